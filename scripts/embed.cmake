@@ -1,0 +1,16 @@
+# Turns the files under rules/ and themes/ into C arrays: cmake -DROOT=... -DOUTPUT=... -P embed.cmake
+file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/rules/*.ini" "${ROOT}/themes/*.ini")
+list(SORT files)
+set(arrays "")
+set(entries "")
+foreach(file IN LISTS files)
+  file(READ "${ROOT}/${file}" hex HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+  string(MAKE_C_IDENTIFIER "${file}" array)
+  get_filename_component(kind "${file}" DIRECTORY)
+  get_filename_component(name "${file}" NAME_WLE)
+  string(APPEND arrays "static const unsigned char ${array}[] = {${bytes}0};\n")
+  string(APPEND entries "    {\"${kind}\", \"${name}\", (const char *)${array}},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "#include \"config/resource.h\"\n\n${arrays}\n"
+                       "const struct builtin_file builtin_files[] = {\n${entries}    {NULL, NULL, NULL},\n};\n")

@@ -1,0 +1,21 @@
+/* Allocation of plain arrays. Release them with free(). */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Zeroed. NULL only when memory runs out, even for a count of 0. */
+void *array_new(size_t count, size_t item_size);
+
+/* Zeroed, and sharing no cache line with the next allocation: for what one thread writes while others run. */
+void *array_new_unshared(size_t count, size_t item_size);
+
+/* Not zeroed, and on huge pages when large: for columns of millions of rows. */
+void *array_new_bulk(size_t count, size_t item_size);
+
+/* Makes room for `needed` items. `array` is the address of the pointer, which stays valid on failure. */
+bool array_reserve(void *array, size_t *capacity, size_t needed, size_t item_size);

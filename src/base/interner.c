@@ -1,0 +1,128 @@
+#include "base/interner.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+
+struct interner_entry {
+    uint64_t hash;
+    size_t offset, length;
+};
+
+static uint64_t mix(uint64_t a, uint64_t b)
+{
+    const __uint128_t product = (__uint128_t)(a ^ 0x9e3779b97f4a7c15U) * (b ^ 0xd1b54a32d192ed03U);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+uint64_t hash_bytes(const void *key, size_t length)
+{
+    const char *bytes = key;
+    uint64_t hash = length;
+    uint64_t words[2];
+    for (; length >= sizeof words; bytes += sizeof words, length -= sizeof words) {
+        memcpy(words, bytes, sizeof words);
+        hash = mix(hash ^ words[0], words[1]);
+    }
+    if (length > 0) {
+        memset(words, 0, sizeof words);
+        memcpy(words, bytes, length);
+        hash = mix(hash ^ words[0], words[1]);
+    }
+    return mix(hash, 0);
+}
+
+/* The slot that holds the key, or the free one where it belongs. */
+static uint32_t *find_slot(const struct interner *interner, uint64_t hash, const void *key, size_t length)
+{
+    for (size_t probe = hash;; probe++) {
+        uint32_t *slot = &interner->slots[probe & (interner->slot_count - 1)];
+        if (*slot == 0)
+            return slot;
+        const struct interner_entry *entry = &interner->entries[*slot - 1];
+        if (entry->hash == hash && entry->length == length && memcmp(interner->bytes + entry->offset, key, length) == 0)
+            return slot;
+    }
+}
+
+static bool grow_slots(struct interner *interner)
+{
+    const size_t slot_count = MAX(interner->slot_count * 2, 256);
+    uint32_t *slots = array_new(slot_count, sizeof *slots);
+    if (!slots)
+        return false;
+    for (uint32_t id = 0; id < interner->count; id++) {
+        size_t probe = interner->entries[id].hash;
+        while (slots[probe & (slot_count - 1)] != 0)
+            probe++;
+        slots[probe & (slot_count - 1)] = id + 1;
+    }
+    free(interner->slots);
+    interner->slots = slots;
+    interner->slot_count = slot_count;
+    return true;
+}
+
+bool interner_add(struct interner *interner, const void *key, size_t length, uint32_t *id)
+{
+    if ((size_t)interner->count * 4 >= interner->slot_count && !grow_slots(interner))
+        return false;
+    const uint64_t hash = hash_bytes(key, length);
+    uint32_t *slot = find_slot(interner, hash, key, length);
+    if (*slot == 0) {
+        const size_t offset = interner->byte_count;
+        const size_t end = (offset + length + 8) & ~(size_t)7;
+        if (interner->count == UINT32_MAX - 1 || !array_reserve(&interner->bytes, &interner->byte_capacity, end, 1) ||
+            !array_reserve(&interner->entries, &interner->entry_capacity, (size_t)interner->count + 1,
+                           sizeof *interner->entries))
+            return false;
+        memcpy(interner->bytes + offset, key, length);
+        interner->bytes[offset + length] = '\0';
+        interner->byte_count = end;
+        interner->entries[interner->count] = (struct interner_entry){hash, offset, length};
+        *slot = ++interner->count;
+    }
+    *id = *slot - 1;
+    return true;
+}
+
+bool interner_find(const struct interner *interner, const void *key, size_t length, uint32_t *id)
+{
+    if (interner->count == 0)
+        return false;
+    const uint32_t slot = *find_slot(interner, hash_bytes(key, length), key, length);
+    if (slot != 0)
+        *id = slot - 1;
+    return slot != 0;
+}
+
+const void *interner_key(const struct interner *interner, uint32_t id)
+{
+    return interner->bytes + interner->entries[id].offset;
+}
+
+static int compare_keys(const void *first, const void *second, void *interner)
+{
+    return strcmp(interner_key(interner, *(const uint32_t *)first), interner_key(interner, *(const uint32_t *)second));
+}
+
+uint32_t *interner_sorted(const struct interner *interner)
+{
+    uint32_t *ids = array_new(interner->count, sizeof *ids);
+    if (!ids)
+        return NULL;
+    for (uint32_t id = 0; id < interner->count; id++)
+        ids[id] = id;
+    struct interner context = *interner; /* qsort_r takes no const */
+    qsort_r(ids, interner->count, sizeof *ids, compare_keys, &context);
+    return ids;
+}
+
+void interner_free(struct interner *interner)
+{
+    free(interner->entries);
+    free(interner->bytes);
+    free(interner->slots);
+    *interner = (struct interner){0};
+}

@@ -1,0 +1,31 @@
+/* Numbers distinct byte strings 0, 1, 2... in order of first appearance. Start from {0}. Not thread-safe. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct interner {
+    uint32_t count;
+
+    struct interner_entry *entries;
+    size_t entry_capacity;
+    char *bytes;
+    size_t byte_count, byte_capacity;
+    uint32_t *slots; /* open addressing: an entry's number plus one, or 0 when free */
+    size_t slot_count;
+};
+
+/* False when memory runs out. The key was new if its id equals `count` from before the call. */
+bool interner_add(struct interner *interner, const void *key, size_t length, uint32_t *id);
+bool interner_find(const struct interner *interner, const void *key, size_t length, uint32_t *id);
+
+/* NUL-terminated and aligned to 8 bytes. Valid until the next interner_add. */
+const void *interner_key(const struct interner *interner, uint32_t id);
+
+/* A new array of all ids, in the bytewise order of their keys taken as strings. NULL when memory runs out. */
+uint32_t *interner_sorted(const struct interner *interner);
+void interner_free(struct interner *interner);
+
+/* The same in every run on one kind of machine. Not cryptographic. */
+uint64_t hash_bytes(const void *key, size_t length);

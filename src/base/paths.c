@@ -1,0 +1,52 @@
+#include "base/paths.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+
+char *path_in_user_folder(enum user_folder folder, const char *child)
+{
+    static const struct {
+        const char *variable, *below_home;
+    } folders[] = {
+        [FOLDER_CONFIG] = {"XDG_CONFIG_HOME", ".config"},
+        [FOLDER_CACHE] = {"XDG_CACHE_HOME", ".cache"},
+    };
+    const char *chosen = getenv(folders[folder].variable);
+    if (chosen && chosen[0] == '/')
+        return string_printf("%s/gpuscope/%s", chosen, child);
+    const char *home = getenv("HOME");
+    if (home && home[0] == '/')
+        return string_printf("%s/%s/gpuscope/%s", home, folders[folder].below_home, child);
+    return NULL;
+}
+
+bool path_make_folders(const char *path)
+{
+    char *partial = strdup(path);
+    if (!partial)
+        return false;
+    for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(partial, 0700); /* a failure that matters shows in the last mkdir */
+        *slash = '/';
+    }
+    free(partial);
+    return mkdir(path, 0700) == 0 || errno == EEXIST;
+}
+
+const char *path_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool path_same_file(const char *first, const char *second)
+{
+    struct stat a;
+    struct stat b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}

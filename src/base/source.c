@@ -1,0 +1,189 @@
+#include "base/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/utf8.h"
+
+enum { READ_BYTES = 256 << 10 };
+
+enum encoding { ENCODING_BYTES, ENCODING_UTF16_LE, ENCODING_UTF16_BE };
+
+struct source_stream {
+    int fd;
+    struct progress *progress;
+    char *buffer; /* the window lies inside it */
+    size_t capacity;
+
+    enum encoding encoding;
+    unsigned char *encoded; /* UTF-16 that has not been converted yet */
+    size_t encoded_length, encoded_capacity;
+};
+
+static bool read_some(struct source *source, void *into, size_t room, size_t *count, struct error *err)
+{
+    ssize_t result = 0;
+    do {
+        if (progress_cancelled(source->stream->progress))
+            return error_cancelled(err);
+        result = read(source->stream->fd, into, room);
+    } while (result < 0 && errno == EINTR);
+    if (result < 0)
+        return error_set(err, "cannot read it: %s", strerror(errno));
+    *count = (size_t)result;
+    source->at_end = result == 0;
+    progress_advance(source->stream->progress, *count);
+    return true;
+}
+
+/* Moves the window to the start of the buffer and leaves `room` bytes after it. */
+static bool make_room(struct source *source, size_t room, struct error *err)
+{
+    struct source_stream *stream = source->stream;
+    if (source->length > 0 && source->data != stream->buffer)
+        memmove(stream->buffer, source->data, source->length);
+    const bool ok = array_reserve(&stream->buffer, &stream->capacity, source->length + room + 1, 1);
+    source->data = stream->buffer;
+    return ok || error_no_memory(err);
+}
+
+static uint32_t utf16_unit(const struct source_stream *stream, size_t offset)
+{
+    const uint32_t first = stream->encoded[offset];
+    const uint32_t second = stream->encoded[offset + 1];
+    return stream->encoding == ENCODING_UTF16_LE ? second << 8 | first : first << 8 | second;
+}
+
+static bool convert_utf16(struct source *source, struct error *err)
+{
+    struct source_stream *stream = source->stream;
+    if (!make_room(source, stream->encoded_length * 2, err))
+        return false;
+    size_t used = 0;
+    for (; used + 2 <= stream->encoded_length; used += 2) {
+        uint32_t code = utf16_unit(stream, used);
+        if (code >= 0xd800 && code < 0xe000) {
+            const bool has_next = used + 4 <= stream->encoded_length;
+            if (!has_next && !source->at_end)
+                break;
+            const uint32_t low = has_next ? utf16_unit(stream, used + 2) : 0;
+            const bool paired = code < 0xdc00 && low >= 0xdc00 && low < 0xe000;
+            code = paired ? 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00) : UTF8_REPLACEMENT;
+            used += paired ? 2 : 0;
+        }
+        source->length += utf8_encode(code, source->data + source->length);
+    }
+    stream->encoded_length -= used;
+    memmove(stream->encoded, stream->encoded + used, stream->encoded_length);
+    source->data[source->length] = '\0';
+    return true;
+}
+
+static bool read_more(struct source *source, struct error *err)
+{
+    struct source_stream *stream = source->stream;
+    size_t count = 0;
+    if (stream->encoding != ENCODING_BYTES) {
+        if (!array_reserve(&stream->encoded, &stream->encoded_capacity, stream->encoded_length + READ_BYTES, 1))
+            return error_no_memory(err);
+        if (!read_some(source, stream->encoded + stream->encoded_length, READ_BYTES, &count, err))
+            return false;
+        stream->encoded_length += count;
+        return convert_utf16(source, err);
+    }
+    if (!make_room(source, READ_BYTES, err) ||
+        !read_some(source, source->data + source->length, READ_BYTES, &count, err))
+        return false;
+    source->length += count;
+    source->data[source->length] = '\0';
+    return true;
+}
+
+bool source_fill(struct source *source, size_t wanted, struct error *err)
+{
+    while (source->length < wanted && !source->at_end) {
+        if (!read_more(source, err))
+            return false;
+    }
+    return true;
+}
+
+void source_consume(struct source *source, size_t count)
+{
+    source->data += count;
+    source->length -= count;
+}
+
+static bool starts_with(const struct source *source, const char *mark)
+{
+    return source->length >= strlen(mark) && memcmp(source->data, mark, strlen(mark)) == 0;
+}
+
+static bool apply_byte_order_mark(struct source *source, struct error *err)
+{
+    struct source_stream *stream = source->stream;
+    if (starts_with(source, "\xef\xbb\xbf")) {
+        source_consume(source, 3);
+        return true;
+    }
+    if (!starts_with(source, "\xff\xfe") && !starts_with(source, "\xfe\xff"))
+        return true;
+    stream->encoding = source->data[0] == '\xff' ? ENCODING_UTF16_LE : ENCODING_UTF16_BE;
+    if (!array_reserve(&stream->encoded, &stream->encoded_capacity, source->length, 1))
+        return error_no_memory(err);
+    stream->encoded_length = source->length - 2;
+    memcpy(stream->encoded, source->data + 2, stream->encoded_length);
+    source->length = 0;
+    return convert_utf16(source, err);
+}
+
+static bool open_file(struct source *source, struct error *err)
+{
+    struct stat status;
+    source->stream->fd = open(source->path, O_RDONLY | O_CLOEXEC);
+    if (source->stream->fd < 0 || fstat(source->stream->fd, &status) != 0)
+        return error_set(err, "cannot open it: %s; check the path", strerror(errno));
+    if (S_ISDIR(status.st_mode))
+        return error_set(err, "it is a folder; name a file inside it");
+    source->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+    progress_begin(source->stream->progress, "Reading", source->size);
+    return true;
+}
+
+bool source_open(const char *path, struct progress *progress, struct source **out, struct error *err)
+{
+    struct source *source = calloc(1, sizeof *source);
+    struct source_stream *stream = calloc(1, sizeof *stream);
+    if (!source || !stream) {
+        free(source);
+        free(stream);
+        return error_no_memory(err);
+    }
+    source->path = path;
+    source->stream = stream;
+    stream->progress = progress;
+    if (!open_file(source, err) || !source_fill(source, 3, err) || !apply_byte_order_mark(source, err) ||
+        !source_fill(source, SOURCE_HEAD_BYTES, err)) {
+        source_free(source);
+        return false;
+    }
+    *out = source;
+    return true;
+}
+
+void source_free(struct source *source)
+{
+    if (!source)
+        return;
+    if (source->stream->fd >= 0)
+        close(source->stream->fd);
+    free(source->stream->buffer);
+    free(source->stream->encoded);
+    free(source->stream);
+    free(source);
+}

@@ -1,0 +1,140 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+
+/* Lengthens the text and returns the new part, for the caller to fill. */
+static char *extend(struct text *text, size_t length)
+{
+    if (text->failed || !array_reserve(&text->data, &text->capacity, text->length + length + 1, 1)) {
+        text->failed = true;
+        return NULL;
+    }
+    char *added = text->data + text->length;
+    text->length += length;
+    added[length] = '\0';
+    return added;
+}
+
+void text_append(struct text *text, const char *bytes, size_t length)
+{
+    char *added = extend(text, length);
+    if (added)
+        memcpy(added, bytes, length);
+}
+
+void text_add(struct text *text, const char *string)
+{
+    text_append(text, string, strlen(string));
+}
+
+void text_add_char(struct text *text, char c)
+{
+    text_repeat(text, c, 1);
+}
+
+void text_repeat(struct text *text, char c, size_t count)
+{
+    char *added = extend(text, count);
+    if (added)
+        memset(added, c, count);
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+    char *formatted = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&formatted, format, arguments);
+    va_end(arguments);
+    if (length < 0) {
+        text->failed = true;
+        return;
+    }
+    text_append(text, formatted, (size_t)length);
+    free(formatted);
+}
+
+void text_add_shell_word(struct text *text, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:=@%";
+    if (word[0] != '\0' && word[strspn(word, plain)] == '\0') {
+        text_add(text, word);
+        return;
+    }
+    text_add_char(text, '\'');
+    for (const char *c = word; *c; c++) {
+        if (*c == '\'')
+            text_add(text, "'\\''");
+        else
+            text_add_char(text, *c);
+    }
+    text_add_char(text, '\'');
+}
+
+const char *text_string(const struct text *text)
+{
+    return text->data ? text->data : "";
+}
+
+void text_truncate(struct text *text, size_t length)
+{
+    if (length < text->length) {
+        text->length = length;
+        text->data[length] = '\0';
+    }
+}
+
+char *text_take(struct text *text)
+{
+    char *string = NULL;
+    if (extend(text, 0)) {
+        string = text->data;
+        text->data = NULL;
+    }
+    text_free(text);
+    return string;
+}
+
+void text_free(struct text *text)
+{
+    free(text->data);
+    *text = (struct text){0};
+}
+
+char *string_printf(const char *format, ...)
+{
+    char *string = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&string, format, arguments);
+    va_end(arguments);
+    return length < 0 ? NULL : string;
+}
+
+bool string_starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool string_ends_with(const char *string, const char *suffix)
+{
+    const size_t length = strlen(string);
+    const size_t suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
+}
+
+char *string_trim(char *string)
+{
+    static const char blanks[] = " \t\r\n";
+    string += strspn(string, blanks);
+    size_t length = strlen(string);
+    while (length > 0 && strchr(blanks, string[length - 1]))
+        length--;
+    string[length] = '\0';
+    return string;
+}

@@ -1,0 +1,38 @@
+/* A growing string. Start from {0}. A failed allocation sets `failed` and later appends do nothing. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+struct text {
+    char *data;
+    size_t length, capacity;
+    bool failed;
+};
+
+void text_append(struct text *text, const char *bytes, size_t length);
+void text_add(struct text *text, const char *string);
+void text_add_char(struct text *text, char c);
+void text_repeat(struct text *text, char c, size_t count);
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Appends `word` so that a POSIX shell reads it back as one word. */
+void text_add_shell_word(struct text *text, const char *word);
+
+/* Never NULL. Valid until the next change. */
+const char *text_string(const struct text *text);
+void text_truncate(struct text *text, size_t length);
+
+/* Hands the string to the caller and empties `text`. NULL if memory ran out. */
+char *text_take(struct text *text);
+void text_free(struct text *text);
+
+/* A new string, or NULL if memory ran out. */
+char *string_printf(const char *format, ...) PRINTF_LIKE(1, 2);
+bool string_starts_with(const char *string, const char *prefix);
+bool string_ends_with(const char *string, const char *suffix);
+
+/* Cuts the blanks off both ends, in place. */
+char *string_trim(char *string);

@@ -1,0 +1,35 @@
+/* Names come from files, so they may hold anything: control codes, broken UTF-8, wide characters. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/text.h"
+
+enum { UTF8_REPLACEMENT = 0xfffd, UTF8_MAX_BYTES = 4 };
+
+/* Reads one character and moves past it. A malformed byte gives UTF8_REPLACEMENT. Not for the final NUL. */
+uint32_t utf8_next(const char **cursor);
+
+/* Returns the number of bytes written. */
+size_t utf8_encode(uint32_t code, char bytes[UTF8_MAX_BYTES]);
+
+/* A character that is safe to send to a terminal. */
+struct glyph {
+    uint32_t code;
+    int width; /* 1 or 2 columns */
+};
+
+/* Like utf8_next, but what would not take up room (or is not ASCII, with `ascii`) becomes '?'. */
+struct glyph utf8_next_glyph(const char **cursor, bool ascii);
+int utf8_width(const char *string, bool ascii);
+
+/* Appends the glyphs of `string`. */
+void utf8_add_printable(struct text *out, const char *string, bool ascii);
+
+/* Appends `string` with each malformed byte replaced. */
+void utf8_add_valid(struct text *out, const char *string);
+
+/* Sets LC_CTYPE, which widths depend on. True when characters beyond ASCII can be shown. */
+bool utf8_use_locale(void);

@@ -1,0 +1,43 @@
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/utf8.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+
+static int run(const struct options *options, int (*explore_command)(const struct options *options))
+{
+    if (options->wants_help) {
+        options_print_help(options->command, stdout);
+        return STATUS_DONE;
+    }
+    if (options->wants_version) {
+        puts("gpuscope " GPUSCOPE_VERSION);
+        return STATUS_DONE;
+    }
+    if (options->command == COMMAND_RULES)
+        return rules_command(options);
+    const bool explores = options->wants_explorer || (options->command == COMMAND_EXPLORE && !options->wants_output);
+    return explores && isatty(STDOUT_FILENO) ? explore_command(options) : analyze_command(options);
+}
+
+int cli_main(int argc, char **argv, int (*explore_command)(const struct options *options))
+{
+    const bool has_unicode = utf8_use_locale();
+    struct options options;
+    struct error err;
+    int status = STATUS_USAGE;
+    if (options_parse(argc, argv, &options, &err)) {
+        options.format.ascii |= !has_unicode;
+        status = run(&options, explore_command);
+    } else {
+        console_say("%s (see gpuscope %s--help)", err.message, options.command == COMMAND_RULES ? "rules " : "");
+    }
+    options_free(&options);
+    if (status == STATUS_DONE && (fflush(stdout) != 0 || ferror(stdout))) {
+        console_say("standard output: cannot write it: %s", strerror(errno));
+        status = STATUS_FAILED;
+    }
+    return status;
+}

@@ -1,0 +1,67 @@
+#include "cli/command_line.h"
+
+#include <string.h>
+
+static void add_option(struct text *out, const char *flag, const char *value)
+{
+    text_printf(out, " %s", flag);
+    if (value) {
+        text_add_char(out, ' ');
+        text_add_shell_word(out, value);
+    }
+}
+
+static void add_input(const struct options *options, struct text *out)
+{
+    if (options->demo) {
+        add_option(out, "--demo", NULL);
+    } else {
+        text_add(out, options->run[0] == '-' ? " ./" : " ");
+        text_add_shell_word(out, options->run);
+    }
+    if (options->nsys_command)
+        add_option(out, "--nsys_cmd", options->nsys_command);
+    if (options->no_cache)
+        add_option(out, "--no-cache", NULL);
+    if (strcmp(options->rules, DEFAULT_RULES) != 0)
+        add_option(out, "--rules", options->rules);
+}
+
+static void add_view(const struct view *view, const struct selection *selection, struct text *out)
+{
+    const struct view_layout *layout = view_layout(view->kind);
+    if (view->kind != VIEW_CATEGORIES)
+        add_option(out, "--view", layout->name);
+    if (view->scope.kind == SCOPE_CATEGORY)
+        add_option(out, "--within", selection->categories->rules->categories[view->scope.index]);
+    else if (view->scope.kind == SCOPE_KERNEL)
+        add_option(out, "--within", number_scaled(selection->profile->kernels[view->scope.index].id, 0, 0).text);
+    if (view->sort_column != layout->default_sort)
+        add_option(out, "--sort", layout->columns[view->sort_column].id);
+    if (view->reversed)
+        add_option(out, "--reverse", NULL);
+    if (view->shows_idle && view->wall_ns != NO_VALUE)
+        add_option(out, "--wall", number_scaled(view->wall_ns, time_unit_scale(TIME_S), ALL_DECIMALS).text);
+    else if (view->shows_idle)
+        add_option(out, "--idle", NULL);
+}
+
+void command_line_write(const struct options *options, const struct selection *selection, const struct export *export,
+                        struct text *out)
+{
+    text_add(out, "gpuscope analyze");
+    add_input(options, out);
+    add_view(&export->view, selection, out);
+    for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
+        if (export->filter->values[kind])
+            add_option(out, filter_spelling(kind)->flag, export->filter->values[kind]);
+    }
+    if (selection->overlap == OVERLAP_MERGED)
+        add_option(out, "--overlap", "merged");
+    if (export->format.unit != TIME_AUTO)
+        add_option(out, "-t", time_unit_name(export->format.unit));
+    if (export->format.decimals != ALL_DECIMALS)
+        add_option(out, "--decimal", number_scaled(export->format.decimals, 0, 0).text);
+    if (export->format.full_names)
+        add_option(out, "--full-names", NULL);
+}

@@ -1,0 +1,22 @@
+/* Standard error: messages, and the progress bar of a long task that Ctrl-C cancels. */
+#pragma once
+
+#include "base/error.h"
+#include "base/progress.h"
+
+enum exit_status {
+    STATUS_DONE = 0,
+    STATUS_FAILED = 1, /* unreadable input or failed output */
+    STATUS_USAGE = 2,
+    STATUS_SIGNAL_BASE = 128, /* plus the signal that cancelled */
+};
+
+/* Prints "gpuscope: MESSAGE" as one line, with control codes made harmless. */
+void console_say(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Prints the error. Returns STATUS_FAILED, or the status for the signal that cancelled the last task. */
+int console_fail(const struct error *err);
+
+/* Until console_end_task, signals cancel the returned progress. With `shows_bar` and a terminal, it is drawn. */
+struct progress *console_begin_task(bool shows_bar);
+void console_end_task(void);

@@ -1,0 +1,79 @@
+#include "cli/option_table.h"
+
+#include "cli/options.h"
+
+enum { HELP_COLUMN = 30 };
+
+const struct option_spec option_specs[OPTION_COUNT] = {
+    [OPTION_PATH] = {"path", 'p', "RUN", FOR_PROFILES, "the profile, if not given as a plain word", "Input"},
+    [OPTION_DEMO] = {"demo", 0, NULL, FOR_PROFILES, "a built-in, synthetic LLM workload", NULL},
+    [OPTION_NSYS] = {"nsys_cmd", 0, "PROGRAM", FOR_PROFILES, "the nsys that exports .nsys-rep and .qdrep", NULL},
+    [OPTION_NO_CACHE] = {"no-cache", 0, NULL, FOR_PROFILES, "neither use nor keep a cached export", NULL},
+    [OPTION_RULES] = {"rules", 0, "NAME|FILE", FOR_ALL, "the category rules", NULL},
+
+    [OPTION_REGEX] = {"kernel-regex", 0, "RE", FOR_PROFILES, "names that match; any case unless RE has a capital",
+                      "Filters (kinds combine with AND, values of one kind with OR)"},
+    [OPTION_EXCLUDE] = {"exclude", 0, "RE", FOR_PROFILES, "names that do not match", NULL},
+    [OPTION_CATEGORY] = {"category", 0, "NAME...", FOR_PROFILES, "categories", NULL},
+    [OPTION_KERNEL] = {"kernel", 'k', "ID...", FOR_PROFILES, "kernel ids: rank by total time, from 0", NULL},
+    [OPTION_GPU] = {"gpu-id", 0, "ID...", FOR_PROFILES, "GPUs", NULL},
+    [OPTION_STREAM] = {"stream", 0, "ID...", FOR_PROFILES, "streams", NULL},
+    [OPTION_DISPATCH] = {"dispatch", 'd', "ID...", FOR_PROFILES, "dispatch ids; an ID is 12, 100-199, 500- or \"> 3\"",
+                         NULL},
+
+    [OPTION_VIEW] = {"view", 0, "VIEW", FOR_PROFILES, "categories (default), kernels, dispatches or gpus", "View"},
+    [OPTION_WITHIN] = {"within", 0, "CATEGORY|ID", FOR_PROFILES, "list only what is in that category or kernel id",
+                       NULL},
+    [OPTION_OVERLAP] = {"overlap", 0, "gpu|merged", FOR_PROFILES, "a clock for each GPU (default), or one for all",
+                        NULL},
+    [OPTION_IDLE] = {"idle", 0, NULL, FOR_PROFILES, "add the row CPU(non-GPU): span less busy time", NULL},
+    [OPTION_WALL] = {"wall", 0, "SECONDS", FOR_PROFILES, "add that row as SECONDS per clock less busy time", NULL},
+    [OPTION_SORT] = {"sort", 0, "COLUMN", FOR_PROFILES, "sort by a column, named as in the CSV", NULL},
+    [OPTION_REVERSE] = {"reverse", 0, NULL, FOR_PROFILES, "sort the other way", NULL},
+    [OPTION_UNIT] = {"time-unit", 't', "s|ms|us|ns", FOR_PROFILES, "default: a fitting unit; ns in CSV and JSON", NULL},
+    [OPTION_DECIMAL] = {"decimal", 0, "N", FOR_PROFILES, "round to N decimals", NULL},
+    [OPTION_FULL_NAMES] = {"full-names", 0, NULL, FOR_PROFILES, "full kernel names on screen and in text too", NULL},
+
+    [OPTION_OUTPUT_FORMAT] = {"output-format", 0, "FORMAT", FOR_PROFILES, "stdout (default), txt, csv or json",
+                              "Output"},
+    [OPTION_OUTPUT_NAME] = {"output-name", 0, "NAME", FOR_PROFILES, "write NAME.FORMAT; - is standard output", NULL},
+    [OPTION_TUI] = {"tui", 0, NULL, FOR_PROFILES, "open the explorer in this state", NULL},
+    [OPTION_THEME] = {"theme", 0, "NAME|FILE", FOR_PROFILES, "dark, light, colorblind, mono, or your own", NULL},
+    [OPTION_ASCII] = {"ascii", 0, NULL, FOR_PROFILES, "draw with ASCII only", NULL},
+
+    [OPTION_CLASSIFY] = {"classify", 0, NULL, FOR_RULES, "read names on stdin and print a category for each", NULL},
+    [OPTION_HELP] = {"help", 'h', NULL, FOR_ALL, "show this help", NULL},
+    [OPTION_VERSION] = {"version", 'v', NULL, FOR_ALL, "show the version", NULL},
+};
+
+static const char profile_usage[] = "Where did the GPU time go? Explore a GPU profile in the terminal.\n"
+                                    "\n"
+                                    "  gpuscope [OPTIONS] RUN           the explorer; prints the view if piped\n"
+                                    "  gpuscope --demo                  the explorer on a synthetic workload\n"
+                                    "  gpuscope analyze [OPTIONS] RUN   print or write one view\n"
+                                    "  gpuscope rules --help            list, print or try category rules\n"
+                                    "\n"
+                                    "RUN is an Nsight Systems report (.nsys-rep, .qdrep), its SQLite export, an\n"
+                                    "`nsys stats` CSV (cuda_gpu_trace or a kernel summary), or an nvprof database.\n";
+
+static const char rules_usage[] = "  gpuscope rules              list the rule sets\n"
+                                  "  gpuscope rules NAME         print one, to start your own from\n"
+                                  "  gpuscope rules --classify   sort kernel names into categories\n"
+                                  "\n";
+
+void options_print_help(enum command command, FILE *out)
+{
+    const enum option_use use = command == COMMAND_RULES ? FOR_RULES : FOR_PROFILES;
+    fputs(use == FOR_RULES ? rules_usage : profile_usage, out);
+    for (const struct option_spec *spec = option_specs; spec < option_specs + OPTION_COUNT; spec++) {
+        if (!(spec->use & use))
+            continue;
+        if (spec->heading)
+            fprintf(out, "\n%s:\n", spec->heading);
+        int width = spec->letter ? fprintf(out, "  -%c, ", spec->letter) : fprintf(out, "      ");
+        width += fprintf(out, "--%s %s", spec->name, spec->argument ? spec->argument : "");
+        fprintf(out, "%*s%s\n", MAX(HELP_COLUMN - width, 1), "", spec->help);
+    }
+    if (use == FOR_PROFILES)
+        fputs("\nExit status: 0 done, 1 unreadable input or failed output, 2 wrong usage.\n", out);
+}

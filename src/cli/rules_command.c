@@ -1,0 +1,61 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "config/resource.h"
+#include "profile/demangle.h"
+
+static bool classify_lines(const char *wanted, struct error *err)
+{
+    struct rules *rules = NULL;
+    char *line = NULL;
+    size_t capacity = 0;
+    bool ok = rules_load(wanted, &rules, err);
+    while (ok && getline(&line, &capacity, stdin) >= 0) {
+        struct verdict verdict;
+        char *name = demangle(string_trim(line));
+        ok = name ? rules_classify(rules, name, &verdict, err) : error_no_memory(err);
+        if (ok)
+            puts(rules->categories[verdict.category]);
+        free(name);
+    }
+    free(line);
+    rules_free(rules);
+    return ok && (!ferror(stdin) || error_set(err, "cannot read standard input"));
+}
+
+static bool print_set(const char *wanted, struct error *err)
+{
+    struct resource file;
+    if (!resource_load("rules", wanted, &file, err))
+        return false;
+    fputs(file.content, stdout);
+    resource_free(&file);
+    return true;
+}
+
+static bool list_sets(struct error *err)
+{
+    struct text names = {0};
+    resource_list("rules", "\n", &names);
+    const bool ok = !names.failed || error_no_memory(err);
+    if (ok)
+        puts(text_string(&names));
+    text_free(&names);
+    return ok;
+}
+
+int rules_command(const struct options *options)
+{
+    const char *wanted = options->run ? options->run : options->rules;
+    struct error err;
+    bool ok = false;
+    if (options->classify)
+        ok = classify_lines(wanted, &err);
+    else if (options->run || strcmp(wanted, DEFAULT_RULES) != 0)
+        ok = print_set(wanted, &err);
+    else
+        ok = list_sets(&err);
+    return ok ? STATUS_DONE : console_fail(&err);
+}

@@ -1,0 +1,113 @@
+#include "config/resource.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/interner.h"
+#include "base/paths.h"
+#include "base/source.h"
+
+#define SUFFIX ".ini"
+
+enum { MAX_FILE_BYTES = 8 << 20 };
+
+static bool fill(struct resource *out, struct resource loaded, struct error *err)
+{
+    if (!loaded.origin || !loaded.content) {
+        resource_free(&loaded);
+        return error_no_memory(err);
+    }
+    *out = loaded;
+    return true;
+}
+
+static bool load_file(const char *path, struct resource *out, struct error *err)
+{
+    struct source *source = NULL;
+    bool ok = source_open(path, NULL, &source, err) && source_fill(source, MAX_FILE_BYTES, err);
+    if (ok && (!source->at_end || strlen(source->data) != source->length))
+        ok = error_set(err, "not an INI file: it is binary or larger than %d MB", MAX_FILE_BYTES >> 20);
+    ok = ok && fill(out, (struct resource){strdup(path), strdup(source->data), false}, err);
+    if (!ok)
+        error_prefix(err, "%s: ", path);
+    source_free(source);
+    return ok;
+}
+
+bool resource_load_builtin(const char *kind, const char *name, struct resource *out, struct error *err)
+{
+    for (const struct builtin_file *file = builtin_files; file->kind; file++) {
+        if (strcmp(file->kind, kind) == 0 && strcmp(file->name, name) == 0)
+            return fill(out, (struct resource){string_printf("%s" SUFFIX, name), strdup(file->content), true}, err);
+    }
+    struct text known = {0};
+    resource_list(kind, ", ", &known);
+    error_write(err, "%s: no such file, and not among the %s (%s)", name, kind, text_string(&known));
+    text_free(&known);
+    return false;
+}
+
+bool resource_is_path(const char *wanted)
+{
+    return strchr(wanted, '/') || string_ends_with(wanted, SUFFIX);
+}
+
+bool resource_load(const char *kind, const char *wanted, struct resource *out, struct error *err)
+{
+    if (resource_is_path(wanted))
+        return load_file(wanted, out, err);
+    char *folder = path_in_user_folder(FOLDER_CONFIG, kind);
+    char *path = folder ? string_printf("%s/%s" SUFFIX, folder, wanted) : NULL;
+    bool ok = false;
+    if (path && access(path, F_OK) == 0)
+        ok = load_file(path, out, err);
+    else
+        ok =
+            resource_load_builtin(kind, wanted, out, err) || (access(wanted, F_OK) == 0 && load_file(wanted, out, err));
+    free(path);
+    free(folder);
+    return ok;
+}
+
+void resource_free(struct resource *resource)
+{
+    free(resource->origin);
+    free(resource->content);
+    *resource = (struct resource){0};
+}
+
+static bool collect_names(const char *kind, struct interner *names)
+{
+    bool ok = true;
+    uint32_t id = 0;
+    for (const struct builtin_file *file = builtin_files; file->kind; file++) {
+        if (strcmp(file->kind, kind) == 0)
+            ok = ok && interner_add(names, file->name, strlen(file->name), &id);
+    }
+    char *path = path_in_user_folder(FOLDER_CONFIG, kind);
+    DIR *folder = path ? opendir(path) : NULL;
+    free(path);
+    if (!folder)
+        return ok;
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+        if (entry->d_name[0] != '.' && string_ends_with(entry->d_name, SUFFIX))
+            ok = ok && interner_add(names, entry->d_name, strlen(entry->d_name) - strlen(SUFFIX), &id);
+    }
+    closedir(folder);
+    return ok;
+}
+
+void resource_list(const char *kind, const char *separator, struct text *out)
+{
+    struct interner names = {0};
+    uint32_t *sorted = collect_names(kind, &names) ? interner_sorted(&names) : NULL;
+    out->failed |= !sorted;
+    for (uint32_t i = 0; sorted && i < names.count; i++) {
+        text_add(out, i > 0 ? separator : "");
+        text_add(out, interner_key(&names, sorted[i]));
+    }
+    free(sorted);
+    interner_free(&names);
+}

@@ -1,0 +1,30 @@
+/* Writes a view. The explorer and `analyze` both come here, which is why their files are the same. */
+#pragma once
+
+#include "query/filter.h"
+#include "table/table.h"
+
+enum output_format { OUTPUT_TEXT, OUTPUT_CSV, OUTPUT_JSON, OUTPUT_FORMAT_COUNT };
+
+struct export
+{
+    const char *path; /* "-" for standard output */
+    enum output_format output_format;
+    struct view view;
+    struct format format;
+    const struct filter *filter; /* the selection's, to be named in text */
+};
+
+/* An error names the path. */
+bool export_write(const struct selection *selection, const struct export *export, struct progress *progress,
+                  size_t *row_count, struct error *err);
+
+/* "txt", "csv" or "json": also the suffix. */
+const char *output_format_name(enum output_format format);
+bool output_format_parse(const char *name, enum output_format *format);
+
+/* By the suffix of `path`; `otherwise` if that is none of ours. */
+enum output_format output_format_of_path(const char *path, enum output_format otherwise);
+
+/* A new string: `name` with the format's suffix, unless it has it or is no file to be made ("-", a device, a pipe). */
+char *export_path(const char *name, enum output_format format);

@@ -1,0 +1,88 @@
+#include "output/sink.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/paths.h"
+
+enum { FLUSH_BYTES = 256 << 10 };
+
+static bool cannot_write(struct error *err)
+{
+    return error_set(err, "cannot write it: %s", strerror(errno));
+}
+
+static bool open_temporary(const char *path, const struct stat *existing, struct sink *sink, struct error *err)
+{
+    /* Through a symbolic link, the file that it points at is the one to replace. */
+    sink->path = existing ? realpath(path, NULL) : strdup(path);
+    if (!sink->path || (existing && access(sink->path, W_OK) != 0))
+        return cannot_write(err);
+    const int folder_length = (int)(path_base_name(sink->path) - sink->path);
+    char *temporary = string_printf("%.*s.gpuscope-%ld-%lld.tmp", folder_length, sink->path, (long)getpid(),
+                                    (long long)clock_now_ns());
+    sink->fd = temporary ? open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
+    if (sink->fd < 0) {
+        free(temporary);
+        return cannot_write(err);
+    }
+    sink->temporary = temporary;
+    if (existing)
+        fchmod(sink->fd, existing->st_mode & 0777);
+    return true;
+}
+
+bool sink_open(const char *path, struct progress *progress, struct sink *sink, struct error *err)
+{
+    *sink = (struct sink){.fd = -1, .progress = progress};
+    struct stat status;
+    const bool is_stdout = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    const bool exists = !is_stdout && stat(path, &status) == 0;
+    if (!is_stdout && (!exists || S_ISREG(status.st_mode)))
+        return open_temporary(path, exists ? &status : NULL, sink, err) || sink_close(sink, false, err);
+    sink->fd = is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
+    return sink->fd >= 0 || cannot_write(err);
+}
+
+static bool flush(struct sink *sink, struct error *err)
+{
+    if (sink->buffer.failed)
+        return error_no_memory(err);
+    for (size_t written = 0; written < sink->buffer.length;) {
+        if (progress_cancelled(sink->progress))
+            return error_cancelled(err);
+        const ssize_t count = write(sink->fd, sink->buffer.data + written, sink->buffer.length - written);
+        if (count < 0 && errno != EINTR)
+            return cannot_write(err);
+        written += count > 0 ? (size_t)count : 0;
+    }
+    text_truncate(&sink->buffer, 0);
+    return true;
+}
+
+bool sink_row_done(struct sink *sink, struct error *err)
+{
+    progress_advance(sink->progress, 1);
+    return sink->buffer.length < FLUSH_BYTES || flush(sink, err);
+}
+
+bool sink_close(struct sink *sink, bool complete, struct error *err)
+{
+    bool ok = complete && flush(sink, err);
+    /* A network file system may report a full disk only now. */
+    if (sink->fd >= 0 && close(sink->fd) != 0 && ok)
+        ok = cannot_write(err);
+    if (ok && sink->temporary && rename(sink->temporary, sink->path) != 0)
+        ok = cannot_write(err);
+    if (!ok && sink->temporary)
+        unlink(sink->temporary);
+    free(sink->path);
+    free(sink->temporary);
+    text_free(&sink->buffer);
+    return ok;
+}

@@ -1,0 +1,51 @@
+/* An array with one object a line, keyed like the CSV. */
+#include "output/writers.h"
+
+static void add_string(struct text *out, const char *text)
+{
+    text_add_char(out, '"');
+    while (*text) {
+        size_t plain = 0;
+        while ((unsigned char)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\' && text[plain] != 0x7f)
+            plain++;
+        text_append(out, text, plain);
+        text += plain;
+        if (*text == '"' || *text == '\\')
+            text_printf(out, "\\%c", *text++);
+        else if (*text)
+            text_printf(out, "\\u%04x", (unsigned char)*text++);
+    }
+    text_add_char(out, '"');
+}
+
+bool write_json(const struct table *table, const struct export *export, struct sink *sink, struct error *err)
+{
+    const struct view_layout *layout = table->layout;
+    struct column_id keys[MAX_COLUMNS];
+    for (size_t column = 0; column < layout->column_count; column++)
+        keys[column] = column_id(&layout->columns[column], export->format.unit);
+
+    struct text *out = &sink->buffer;
+    text_add(out, "[");
+    for (size_t position = 0; position < table->row_count; position++) {
+        const struct table_row row = table_row(table, position);
+        text_add(out, position > 0 ? ",\n{" : "\n{");
+        for (size_t column = 0; column < layout->column_count; column++) {
+            const struct cell cell = table_cell(table, &row, column);
+            text_add(out, column > 0 ? ", " : "");
+            add_string(out, keys[column].text);
+            text_add(out, ": ");
+            if (cell.kind == CELL_ABSENT)
+                text_add(out, "null");
+            else if (cell.kind == CELL_TEXT)
+                add_string(out, cell.text);
+            else
+                text_add(out, cell_exact(cell, layout->columns[column].quantity, &export->format).text);
+        }
+        text_add(out, "}");
+        if (!sink_row_done(sink, err))
+            return false;
+    }
+    text_add(out, table->row_count > 0 ? "\n]\n" : "]\n");
+    return true;
+}

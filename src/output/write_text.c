@@ -1,0 +1,131 @@
+/* A table for reading, under the same headline as the explorer's. */
+#include "base/utf8.h"
+#include "output/writers.h"
+#include "table/headline.h"
+
+enum { GAP = 2 };
+
+struct printer {
+    const struct table *table;
+    const struct format *format;
+    size_t columns[MAX_COLUMNS]; /* in the order printed */
+    int widths[MAX_COLUMNS];     /* by the table's column */
+    struct text content;         /* of the cell in hand */
+};
+
+/* Without a row, the title. */
+static const char *spell(struct printer *printer, const struct table_row *row, size_t column)
+{
+    const struct column *definition = &printer->table->layout->columns[column];
+    struct text *content = &printer->content;
+    text_truncate(content, 0);
+    if (!row) {
+        text_add(content, definition->title);
+        if (quantity_is_time(definition->quantity) && printer->format->unit != TIME_AUTO)
+            text_printf(content, " (%s)", time_unit_name(printer->format->unit));
+    } else if (definition->quantity == QUANTITY_TEXT) {
+        utf8_add_printable(content, cell_shown_text(table_cell(printer->table, row, column), printer->format),
+                           printer->format->ascii);
+    } else {
+        const struct shown_number number =
+            cell_shown(table_cell(printer->table, row, column), definition->quantity, printer->format);
+        text_add(content, number.digits.text);
+        if (*number.unit)
+            text_printf(content, definition->quantity == QUANTITY_DURATION ? " %-2s" : " %s", number.unit);
+    }
+    return text_string(content);
+}
+
+static void measure(struct printer *printer, const struct table_row *row)
+{
+    for (size_t column = 0; column < printer->table->layout->column_count; column++) {
+        const int width = utf8_width(spell(printer, row, column), false);
+        printer->widths[column] = MAX(printer->widths[column], width);
+    }
+}
+
+static void print_line(struct printer *printer, const struct table_row *row, struct text *out)
+{
+    const struct view_layout *layout = printer->table->layout;
+    for (size_t i = 0; i < layout->column_count; i++) {
+        const size_t column = printer->columns[i];
+        const char *content = spell(printer, row, column);
+        const size_t padding = (size_t)(printer->widths[column] - utf8_width(content, false));
+        const bool on_left = layout->columns[column].quantity == QUANTITY_TEXT;
+        text_repeat(out, ' ', (i > 0 ? GAP : 0) + (on_left ? 0 : padding));
+        text_add(out, content);
+        text_repeat(out, ' ', on_left && i + 1 < layout->column_count ? padding : 0);
+    }
+    text_add_char(out, '\n');
+}
+
+static void add_line(struct text *line, const struct format *format, struct text *out)
+{
+    utf8_add_printable(out, text_string(line), format->ascii);
+    text_add_char(out, '\n');
+    out->failed |= line->failed;
+    text_truncate(line, 0);
+}
+
+static void print_headline(const struct table *table, const struct export *export, struct text *out)
+{
+    const struct selection *selection = table->selection;
+    const struct profile *profile = selection->profile;
+    struct text line = {0};
+    text_printf(&line, "%s: ", profile->title);
+    const size_t before_gpus = line.length;
+    headline_gpus(profile, &line);
+    text_add(&line, line.length > before_gpus ? ", " : "");
+    headline_calls(selection, &line);
+    add_line(&line, &export->format, out);
+
+    headline_busy(selection, &export->format, &line);
+    text_printf(&line, ", overlap: %s", headline_overlap(profile, selection->overlap));
+    if (!filter_is_empty(export->filter))
+        text_add(&line, ", filter: ");
+    filter_describe(export->filter, &line);
+    add_line(&line, &export->format, out);
+
+    for (size_t i = 0; i < profile->note_count; i++) {
+        if (profile->notes[i].level == NOTE_REMARK) {
+            text_printf(&line, "note: %s", profile->notes[i].text);
+            add_line(&line, &export->format, out);
+        }
+    }
+    text_add_char(out, '\n');
+    if (table->view.scope.kind != SCOPE_ALL) {
+        view_describe(&table->view, selection, &line);
+        add_line(&line, &export->format, out);
+    }
+    text_free(&line);
+}
+
+bool write_text(const struct table *table, const struct export *export, struct sink *sink, struct error *err)
+{
+    const struct view_layout *layout = table->layout;
+    struct printer printer = {.table = table, .format = &export->format};
+    /* Kernel names go last, where a long one pushes nothing out of sight. */
+    const bool has_kernel_names = table->view.kind == VIEW_KERNELS || table->view.kind == VIEW_DISPATCHES;
+    for (size_t i = 0; i < layout->column_count; i++)
+        printer.columns[i] = i + (has_kernel_names && i >= layout->name_column);
+    if (has_kernel_names)
+        printer.columns[layout->column_count - 1] = layout->name_column;
+
+    bool ok = true;
+    measure(&printer, NULL);
+    for (size_t position = 0; ok && position < table->row_count; position++) {
+        const struct table_row row = table_row(table, position);
+        measure(&printer, &row);
+        ok = !progress_cancelled(sink->progress) || error_cancelled(err);
+    }
+    print_headline(table, export, &sink->buffer);
+    print_line(&printer, NULL, &sink->buffer);
+    for (size_t position = 0; ok && position < table->row_count; position++) {
+        const struct table_row row = table_row(table, position);
+        print_line(&printer, &row, &sink->buffer);
+        ok = sink_row_done(sink, err);
+    }
+    ok = ok && (!printer.content.failed || error_no_memory(err));
+    text_free(&printer.content);
+    return ok;
+}

@@ -1,0 +1,41 @@
+/* The index that makes queries fast. The dispatches are cut into blocks. A block knows the tally of each group in it,
+ * and which of its dispatches overlap another. A query adds up tallies and walks only those dispatches. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "profile/profile.h"
+
+/* The columns of a block fit a core's cache, and an offset within it fits 16 bits. */
+enum { BLOCK_MAX_DISPATCHES = 1 << 15 };
+
+struct group_tally {
+    uint32_t group;
+    struct tally tally;
+};
+
+/* The dispatches of a block that may overlap another on one clock, in order. The rest surely do not. */
+struct contended {
+    uint32_t gpu; /* unused on the merged clock */
+    uint32_t count;
+    const uint16_t *offsets; /* from the block's first dispatch */
+};
+
+struct block {
+    uint32_t first, count; /* its dispatches; a summary has one block with none */
+    int64_t next_start;    /* where the next block begins in time; INT64_MAX for the last */
+
+    uint32_t tally_count;
+    struct group_tally *tallies;
+
+    uint32_t per_gpu_count;
+    struct contended *per_gpu; /* only GPUs that have any */
+    struct contended merged;   /* empty when the run has one GPU */
+    uint16_t *offsets;         /* storage for both */
+};
+
+/* Indexes the ordered dispatches of `profile`. Fails if their sums would not fit 64 bits. */
+bool blocks_build(struct profile *profile, uint32_t block_size, struct progress *progress, struct error *err);
+void blocks_free(struct profile *profile);

@@ -1,0 +1,263 @@
+#include "profile/builder.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/blocks.h"
+#include "profile/catalog.h"
+#include "profile/order.h"
+
+enum {
+    PENDING_DISPATCHES = 4096,
+    LARGEST_SLAB_DISPATCHES = 1 << 20,
+};
+
+#define MAX_DISPATCHES (UINT32_MAX - BLOCK_MAX_DISPATCHES)
+
+struct builder {
+    struct profile *profile; /* gathers the format and notes until the finish */
+    size_t note_capacity;
+    bool lost_a_note;
+    uint32_t block_size;
+    uint64_t lost;
+    struct catalog catalog;
+
+    struct group_tally *summaries;
+    size_t summary_count, summary_capacity;
+    struct tally summary_sum;
+
+    struct dispatch pending[PENDING_DISPATCHES]; /* added one by one, and not yet a batch */
+    size_t pending_count;
+
+    pthread_mutex_t lock; /* guards all below */
+    uint64_t dispatch_count;
+    struct batch *batches;
+    size_t batch_count, batch_capacity;
+    void **slabs; /* batches are carved from these, which are large enough for huge pages */
+    size_t slab_count, slab_capacity;
+    struct dispatch *slab_rest;
+    size_t slab_room;
+};
+
+static void free_slabs(struct builder *builder)
+{
+    while (builder->slab_count > 0)
+        free(builder->slabs[--builder->slab_count]);
+}
+
+static void free_contents(struct builder *builder)
+{
+    free_slabs(builder);
+    free(builder->slabs);
+    free(builder->batches);
+    free(builder->summaries);
+    catalog_free(&builder->catalog);
+    profile_free(builder->profile);
+}
+
+bool builder_reset(struct builder *builder, struct error *err)
+{
+    free_contents(builder);
+    memset(builder, 0, sizeof *builder);
+    pthread_mutex_init(&builder->lock, NULL);
+    builder->block_size = BLOCK_MAX_DISPATCHES;
+    builder->profile = calloc(1, sizeof *builder->profile);
+    return builder->profile || error_no_memory(err);
+}
+
+bool builder_new(struct builder **out, struct error *err)
+{
+    struct builder *builder = calloc(1, sizeof *builder);
+    if (!builder || !builder_reset(builder, err)) {
+        free(builder);
+        return error_no_memory(err);
+    }
+    *out = builder;
+    return true;
+}
+
+void builder_free(struct builder *builder)
+{
+    if (!builder)
+        return;
+    free_contents(builder);
+    free(builder);
+}
+
+void builder_set_format(struct builder *builder, const char *format)
+{
+    if (builder->profile)
+        builder->profile->format = format;
+}
+
+void builder_set_block_size(struct builder *builder, uint32_t dispatches)
+{
+    builder->block_size = MIN(dispatches, BLOCK_MAX_DISPATCHES);
+}
+
+bool builder_add_group(struct builder *builder, const struct group_description *group, struct error *err)
+{
+    return catalog_add(&builder->catalog, group) || error_no_memory(err);
+}
+
+static bool add_slab(struct builder *builder, size_t at_least)
+{
+    const size_t size = MAX(at_least, MIN(builder->dispatch_count, LARGEST_SLAB_DISPATCHES));
+    if (!array_reserve(&builder->slabs, &builder->slab_capacity, builder->slab_count + 1, sizeof *builder->slabs))
+        return false;
+    struct dispatch *slab = array_new_bulk(size, sizeof *slab);
+    if (!slab)
+        return false;
+    builder->slabs[builder->slab_count++] = slab;
+    builder->slab_rest = slab;
+    builder->slab_room = size;
+    return true;
+}
+
+static bool reserve_batch(struct builder *builder, struct batch *batch, struct error *err)
+{
+    if (builder->dispatch_count + batch->count > MAX_DISPATCHES)
+        return error_set(err, "it has more than %s dispatches; record a shorter run",
+                         number_count(MAX_DISPATCHES).text);
+    if ((batch->count > builder->slab_room && !add_slab(builder, batch->count)) ||
+        !array_reserve(&builder->batches, &builder->batch_capacity, builder->batch_count + 1, sizeof *builder->batches))
+        return error_no_memory(err);
+    batch->dispatches = builder->slab_rest;
+    builder->slab_rest += batch->count;
+    builder->slab_room -= batch->count;
+    builder->dispatch_count += batch->count;
+    builder->batches[builder->batch_count++] = *batch;
+    return true;
+}
+
+bool builder_add_batch(struct builder *builder, uint64_t sequence, const struct dispatch *dispatches, size_t count,
+                       struct error *err)
+{
+    if (count == 0)
+        return true;
+    struct batch batch = {.sequence = sequence, .count = count};
+    pthread_mutex_lock(&builder->lock);
+    const bool ok = reserve_batch(builder, &batch, err);
+    pthread_mutex_unlock(&builder->lock);
+    if (ok)
+        memcpy(batch.dispatches, dispatches, count * sizeof *dispatches);
+    return ok;
+}
+
+static bool flush_pending(struct builder *builder, struct error *err)
+{
+    const size_t count = builder->pending_count;
+    builder->pending_count = 0;
+    return builder_add_batch(builder, builder->batch_count, builder->pending, count, err);
+}
+
+bool builder_add_dispatch(struct builder *builder, struct dispatch dispatch, struct error *err)
+{
+    builder->pending[builder->pending_count++] = dispatch;
+    return builder->pending_count < PENDING_DISPATCHES || flush_pending(builder, err);
+}
+
+bool builder_add_summary(struct builder *builder, uint32_t group, const struct tally *tally, struct error *err)
+{
+    struct tally *sum = &builder->summary_sum;
+    if (__builtin_add_overflow(sum->calls, tally->calls, &sum->calls) ||
+        __builtin_add_overflow(sum->total, tally->total, &sum->total))
+        return error_set(err, "its figures add up to more than 64 bits can hold, so they are damaged");
+    if (!array_reserve(&builder->summaries, &builder->summary_capacity, builder->summary_count + 1,
+                       sizeof *builder->summaries))
+        return error_no_memory(err);
+    builder->summaries[builder->summary_count++] = (struct group_tally){group, *tally};
+    return true;
+}
+
+void builder_count_lost(struct builder *builder, uint64_t count)
+{
+    builder->lost += count;
+}
+
+void builder_note(struct builder *builder, enum note_level level, const char *format, ...)
+{
+    struct profile *profile = builder->profile;
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const bool ok =
+        array_reserve(&profile->notes, &builder->note_capacity, profile->note_count + 1, sizeof *profile->notes) &&
+        vasprintf(&text, format, arguments) >= 0;
+    va_end(arguments);
+    if (ok)
+        profile->notes[profile->note_count++] = (struct note){level, text};
+    builder->lost_a_note |= !ok;
+}
+
+bool builder_is_empty(const struct builder *builder)
+{
+    return builder->dispatch_count + builder->pending_count + builder->summary_count + builder->lost == 0;
+}
+
+static bool finish_summary(struct builder *builder, const uint32_t *final_groups, struct error *err)
+{
+    struct profile *profile = builder->profile;
+    profile->blocks = calloc(1, sizeof *profile->blocks);
+    if (!profile->blocks)
+        return error_no_memory(err);
+    for (size_t i = 0; i < builder->summary_count; i++)
+        builder->summaries[i].group = final_groups[builder->summaries[i].group];
+    profile->blocks[0] = (struct block){
+        .next_start = INT64_MAX, .tally_count = (uint32_t)builder->summary_count, .tallies = builder->summaries};
+    builder->summaries = NULL;
+    profile->block_count = 1;
+    profile->is_summary = true;
+    profile->calls = builder->summary_sum.calls;
+    builder_note(builder, NOTE_REMARK,
+                 "a summary has no start times, so overlap is unknown: elapsed equals total, and there are no "
+                 "dispatches, GPUs or idle time");
+    return true;
+}
+
+static bool finish_dispatches(struct builder *builder, const uint32_t *final_groups, struct progress *progress,
+                              struct error *err)
+{
+    struct profile *profile = builder->profile;
+    profile->dispatch_count = (uint32_t)builder->dispatch_count;
+    profile->calls = profile->dispatch_count;
+    if (!order_dispatches(profile, builder->batches, builder->batch_count, final_groups, builder->block_size, progress,
+                          err))
+        return false;
+    free_slabs(builder);
+    return blocks_build(profile, builder->block_size, progress, err);
+}
+
+bool builder_finish(struct builder *builder, const char *title, struct progress *progress, struct profile **out,
+                    struct error *err)
+{
+    if (!flush_pending(builder, err))
+        return false;
+    const struct number_text lost = number_count((int64_t)builder->lost);
+    if (builder->dispatch_count + builder->summary_count == 0) {
+        return builder->lost > 0
+                   ? error_set(err, "no GPU work: all %s dispatches have lost their timestamps; record it again",
+                               lost.text)
+                   : error_set(err, "no GPU work in it; check that the program used the GPU while it was recorded");
+    }
+    if (builder->lost > 0)
+        builder_note(builder, NOTE_WARNING, "dropped %s dispatch%s with lost timestamps (zero, missing or backwards)",
+                     lost.text, builder->lost == 1 ? "" : "es");
+
+    struct profile *profile = builder->profile;
+    profile->title = strdup(title);
+    uint32_t *final_groups = catalog_install(&builder->catalog, profile);
+    bool ok = (profile->title && final_groups) || error_no_memory(err);
+    ok = ok && (builder->summary_count > 0 ? finish_summary(builder, final_groups, err)
+                                           : finish_dispatches(builder, final_groups, progress, err));
+    free(final_groups);
+    ok = ok && ((catalog_rank_kernels(profile) && !builder->lost_a_note) || error_no_memory(err));
+    if (ok) {
+        *out = profile;
+        builder->profile = NULL;
+    }
+    return ok;
+}

@@ -1,0 +1,60 @@
+/* The sink that every reader fills. Dispatches may come in any order, and before their groups are declared.
+ * Only builder_add_batch may be called from several threads. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "profile/profile.h"
+
+struct builder;
+
+struct dispatch {
+    int64_t start;
+    int64_t duration; /* 0 or more */
+    uint32_t group;   /* as builder_add_group numbers them */
+};
+
+struct group_description {
+    const char *kernel;
+    int64_t gpu_number;    /* NO_VALUE when unknown */
+    const char *gpu_model; /* NULL when unknown; names the GPU if it has no number */
+    int64_t stream;        /* NO_VALUE when unknown */
+};
+
+bool builder_new(struct builder **out, struct error *err);
+void builder_free(struct builder *builder);
+
+/* Forgets everything added so far. After a failure the builder can only be freed. */
+bool builder_reset(struct builder *builder, struct error *err);
+
+/* `format` is a string literal. */
+void builder_set_format(struct builder *builder, const char *format);
+
+/* Small blocks let tests reach every block boundary with few dispatches. */
+void builder_set_block_size(struct builder *builder, uint32_t dispatches);
+
+/* Groups are numbered 0, 1, 2... in the order of these calls; equal ones are joined later. Each must get some work. */
+bool builder_add_group(struct builder *builder, const struct group_description *group, struct error *err);
+
+bool builder_add_dispatch(struct builder *builder, struct dispatch dispatch, struct error *err);
+
+/* Copies the dispatches. `sequence` should grow with the batch's place in the file, which makes sorting cheap. */
+bool builder_add_batch(struct builder *builder, uint64_t sequence, const struct dispatch *dispatches, size_t count,
+                       struct error *err);
+
+/* For files with figures but no dispatches. Not to be mixed with dispatches. */
+bool builder_add_summary(struct builder *builder, uint32_t group, const struct tally *tally, struct error *err);
+
+/* Counts dispatches that were left out for want of usable times; the profile gets a warning. */
+void builder_count_lost(struct builder *builder, uint64_t count);
+void builder_note(struct builder *builder, enum note_level level, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* True until some dispatch, summary or loss has been added. */
+bool builder_is_empty(const struct builder *builder);
+
+/* After this the builder can only be freed. */
+bool builder_finish(struct builder *builder, const char *title, struct progress *progress, struct profile **out,
+                    struct error *err);

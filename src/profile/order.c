@@ -1,0 +1,205 @@
+/* Profilers write a few tables that are each in time order, or nearly. So time is cut into slices that fit a core's
+ * cache, and each slice merges the runs that it finds: about one pass for such input, n log n for any other. */
+#include "profile/order.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "base/radix.h"
+
+enum { SAMPLES_PER_SLICE = 32 };
+
+/* One worker's memory. */
+struct scratch {
+    struct dispatch *gathered, *spare;
+    size_t gathered_capacity, spare_capacity;
+};
+
+struct sorter {
+    struct profile *profile;
+    struct batch *batches;
+    size_t batch_count;
+    const uint32_t *final_groups;
+    struct progress *progress;
+    int64_t *slice_starts; /* ascending; a slice reaches to the start of the next */
+    size_t slice_count;
+    struct scratch scratch[PARALLEL_MAX_WORKERS];
+};
+
+/* Groups are numbered by name first, so comparing them breaks the last tie. */
+static bool comes_before(const struct dispatch *a, const struct dispatch *b)
+{
+    if (a->start != b->start)
+        return a->start < b->start;
+    return a->duration != b->duration ? a->duration > b->duration : a->group < b->group;
+}
+
+static size_t end_of_run(const struct dispatch *dispatches, size_t from, size_t count)
+{
+    if (from == count)
+        return count;
+    while (++from < count && !comes_before(&dispatches[from], &dispatches[from - 1]))
+        continue;
+    return from;
+}
+
+static void merge(const struct dispatch *left, const struct dispatch *middle, const struct dispatch *end,
+                  struct dispatch *out)
+{
+    const struct dispatch *right = middle;
+    while (left < middle && right < end)
+        *out++ = comes_before(right, left) ? *right++ : *left++;
+    memcpy(out, left, (size_t)(middle - left) * sizeof *out);
+    memcpy(out + (middle - left), right, (size_t)(end - right) * sizeof *out);
+}
+
+/* Natural merge sort. Returns where the result lies, `dispatches` or the scratch; NULL when memory runs out. */
+static const struct dispatch *merge_runs(struct dispatch *dispatches, size_t count, struct scratch *scratch)
+{
+    if (end_of_run(dispatches, 0, count) == count)
+        return dispatches;
+    if (!array_reserve(&scratch->spare, &scratch->spare_capacity, count, sizeof *scratch->spare))
+        return NULL;
+    struct dispatch *from = dispatches;
+    struct dispatch *to = scratch->spare;
+    for (;;) {
+        size_t runs = 0;
+        for (size_t first = 0; first < count; runs++) {
+            const size_t middle = end_of_run(from, first, count);
+            const size_t end = end_of_run(from, middle, count);
+            merge(from + first, from + middle, from + end, to + first);
+            first = end;
+        }
+        if (runs == 1)
+            return to;
+        struct dispatch *merged = to;
+        to = from;
+        from = merged;
+    }
+}
+
+static bool sort_batch(void *context, size_t task, size_t worker, struct error *err)
+{
+    struct sorter *sorter = context;
+    const struct batch *batch = &sorter->batches[task];
+    for (size_t i = 0; i < batch->count; i++)
+        batch->dispatches[i].group = sorter->final_groups[batch->dispatches[i].group];
+    const struct dispatch *sorted = merge_runs(batch->dispatches, batch->count, &sorter->scratch[worker]);
+    if (!sorted)
+        return error_no_memory(err);
+    if (sorted != batch->dispatches)
+        memcpy(batch->dispatches, sorted, batch->count * sizeof *sorted);
+    progress_advance(sorter->progress, batch->count);
+    return true;
+}
+
+static bool choose_slices(struct sorter *sorter, size_t slice_size, struct error *err)
+{
+    const uint64_t sign = UINT64_C(1) << 63; /* flipped, so that negative times sort first as unsigned keys */
+    const size_t stride = MAX(slice_size / SAMPLES_PER_SLICE, 1);
+    const size_t most = sorter->profile->dispatch_count / stride + sorter->batch_count;
+    uint64_t *samples = array_new(most, sizeof *samples);
+    sorter->slice_starts = array_new(most / SAMPLES_PER_SLICE + 1, sizeof *sorter->slice_starts);
+    bool ok = (samples && sorter->slice_starts) || error_no_memory(err);
+    size_t count = 0;
+    for (const struct batch *batch = sorter->batches; ok && batch < sorter->batches + sorter->batch_count; batch++) {
+        for (size_t i = 0; i < batch->count; i += stride)
+            samples[count++] = (uint64_t)batch->dispatches[i].start ^ sign;
+    }
+    ok = ok && radix_sort(samples, NULL, count, NULL, err);
+    /* Every batch's first start is a sample, so the first slice begins at the run's first start. */
+    for (size_t i = 0; ok && i < count; i += SAMPLES_PER_SLICE)
+        sorter->slice_starts[sorter->slice_count++] = (int64_t)(samples[i] ^ sign);
+    free(samples);
+    return ok;
+}
+
+static size_t count_starting_before(const struct batch *batch, int64_t time)
+{
+    size_t low = 0;
+    size_t high = batch->count;
+    if (batch->dispatches[0].start >= time)
+        return 0;
+    if (batch->dispatches[high - 1].start < time)
+        return high;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (batch->dispatches[middle].start < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool merge_slice(void *context, size_t slice, size_t worker, struct error *err)
+{
+    struct sorter *sorter = context;
+    struct scratch *scratch = &sorter->scratch[worker];
+    const bool is_last = slice + 1 == sorter->slice_count;
+    size_t row = 0;
+    size_t count = 0;
+    for (const struct batch *batch = sorter->batches; batch < sorter->batches + sorter->batch_count; batch++) {
+        const size_t from = count_starting_before(batch, sorter->slice_starts[slice]);
+        const size_t to = is_last ? batch->count : count_starting_before(batch, sorter->slice_starts[slice + 1]);
+        row += from;
+        if (from == to)
+            continue;
+        if (!array_reserve(&scratch->gathered, &scratch->gathered_capacity, count + to - from,
+                           sizeof *scratch->gathered))
+            return error_no_memory(err);
+        memcpy(scratch->gathered + count, batch->dispatches + from, (to - from) * sizeof *scratch->gathered);
+        count += to - from;
+    }
+    if (count == 0)
+        return true;
+    const struct dispatch *sorted = merge_runs(scratch->gathered, count, scratch);
+    if (!sorted)
+        return error_no_memory(err);
+    const struct profile *profile = sorter->profile;
+    for (size_t i = 0; i < count; i++) {
+        profile->starts[row + i] = sorted[i].start;
+        profile->durations[row + i] = sorted[i].duration;
+        profile->dispatch_groups[row + i] = sorted[i].group;
+    }
+    progress_advance(sorter->progress, count);
+    return true;
+}
+
+static int compare_sequences(const void *first, const void *second)
+{
+    const struct batch *a = first;
+    const struct batch *b = second;
+    return (a->sequence > b->sequence) - (a->sequence < b->sequence);
+}
+
+bool order_dispatches(struct profile *profile, struct batch *batches, size_t batch_count, const uint32_t *final_groups,
+                      size_t slice_size, struct progress *progress, struct error *err)
+{
+    profile->starts = array_new_bulk(profile->dispatch_count, sizeof *profile->starts);
+    profile->durations = array_new_bulk(profile->dispatch_count, sizeof *profile->durations);
+    profile->dispatch_groups = array_new_bulk(profile->dispatch_count, sizeof *profile->dispatch_groups);
+    if (!profile->starts || !profile->durations || !profile->dispatch_groups)
+        return error_no_memory(err);
+
+    /* In file order, the batches of one table join into one run. */
+    qsort(batches, batch_count, sizeof *batches, compare_sequences);
+    struct sorter sorter = {
+        .profile = profile,
+        .batches = batches,
+        .batch_count = batch_count,
+        .final_groups = final_groups,
+        .progress = progress,
+    };
+    progress_begin(progress, "Sorting", (uint64_t)profile->dispatch_count * 2);
+    const bool ok = parallel_run(batch_count, sort_batch, &sorter, progress, err) &&
+                    choose_slices(&sorter, slice_size, err) &&
+                    parallel_run(sorter.slice_count, merge_slice, &sorter, progress, err);
+    for (size_t worker = 0; worker < PARALLEL_MAX_WORKERS; worker++) {
+        free(sorter.scratch[worker].gathered);
+        free(sorter.scratch[worker].spare);
+    }
+    free(sorter.slice_starts);
+    return ok;
+}

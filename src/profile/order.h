@@ -1,0 +1,19 @@
+/* Brings the dispatches that readers delivered into the profile's order. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "profile/builder.h"
+
+struct batch {
+    uint64_t sequence;
+    struct dispatch *dispatches;
+    size_t count; /* above 0 */
+};
+
+/* Fills the dispatch columns of `profile`, whose dispatch_count is set. A dispatch's group g becomes final_groups[g].
+ * The batches are used as scratch. `slice_size` is about how many dispatches one task merges. */
+bool order_dispatches(struct profile *profile, struct batch *batches, size_t batch_count, const uint32_t *final_groups,
+                      size_t slice_size, struct progress *progress, struct error *err);

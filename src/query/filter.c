@@ -1,0 +1,242 @@
+#include "query/filter.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "query/id_set.h"
+
+static const struct filter_spelling spellings[FILTER_KIND_COUNT] = {
+    [FILTER_REGEX] = {"--kernel-regex", "kernel"},
+    [FILTER_EXCLUDE] = {"--exclude", "exclude"},
+    [FILTER_CATEGORIES] = {"--category", "category"},
+    [FILTER_KERNELS] = {"-k", "kernel id"},
+    [FILTER_GPUS] = {"--gpu-id", "gpu"},
+    [FILTER_STREAMS] = {"--stream", "stream"},
+    [FILTER_DISPATCHES] = {"-d", "dispatch"},
+};
+
+const struct filter_spelling *filter_spelling(enum filter_kind kind)
+{
+    return &spellings[kind];
+}
+
+static bool is_pattern(enum filter_kind kind)
+{
+    return kind == FILTER_REGEX || kind == FILTER_EXCLUDE;
+}
+
+static bool check_form(enum filter_kind kind, const char *value, struct error *err)
+{
+    struct pattern *pattern = NULL;
+    struct id_set ids = {0};
+    const bool ok =
+        kind == FILTER_CATEGORIES ||
+        (is_pattern(kind) ? pattern_compile(value, PATTERN_SMART_CASE, &pattern, err) : id_set_parse(value, &ids, err));
+    pattern_free(pattern);
+    id_set_free(&ids);
+    return ok;
+}
+
+bool filter_set(struct filter *filter, enum filter_kind kind, const char *value, struct error *err)
+{
+    char *copy = NULL;
+    if (value && value[is_pattern(kind) ? 0 : strspn(value, ", \t")] != '\0') {
+        if (!check_form(kind, value, err))
+            return false;
+        copy = strdup(value);
+        if (!copy)
+            return error_no_memory(err);
+    }
+    free(filter->values[kind]);
+    filter->values[kind] = copy;
+    return true;
+}
+
+/* Opens a group in which the pattern treats letter case as it would alone. */
+static const char *group_opening(const char *expression)
+{
+    return pattern_has_capital(expression) ? "(?:" : "(?i:";
+}
+
+bool filter_add(struct filter *filter, enum filter_kind kind, const char *value, struct error *err)
+{
+    const char *present = filter->values[kind];
+    if (!present)
+        return filter_set(filter, kind, value, err);
+    if (!check_form(kind, value, err))
+        return false;
+    char *joined = is_pattern(kind)
+                       ? string_printf("%s%s)|%s%s)", group_opening(present), present, group_opening(value), value)
+                       : string_printf("%s,%s", present, value);
+    const bool ok = joined ? filter_set(filter, kind, joined, err) : error_no_memory(err);
+    free(joined);
+    return ok;
+}
+
+bool filter_copy(const struct filter *filter, struct filter *copy, struct error *err)
+{
+    *copy = (struct filter){0};
+    for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
+        copy->values[kind] = filter->values[kind] ? strdup(filter->values[kind]) : NULL;
+        if (filter->values[kind] && !copy->values[kind]) {
+            filter_free(copy);
+            return error_no_memory(err);
+        }
+    }
+    return true;
+}
+
+bool filter_is_empty(const struct filter *filter)
+{
+    for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
+        if (filter->values[kind])
+            return false;
+    }
+    return true;
+}
+
+void filter_free(struct filter *filter)
+{
+    for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
+        free(filter->values[kind]);
+        filter->values[kind] = NULL;
+    }
+}
+
+void filter_describe(const struct filter *filter, struct text *out)
+{
+    const char *separator = "";
+    for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
+        if (filter->values[kind]) {
+            text_printf(out, is_pattern(kind) ? "%s%s /%s/" : "%s%s %s", separator, spellings[kind].label,
+                        filter->values[kind]);
+            separator = ", ";
+        }
+    }
+}
+
+/* Commas separate the names, and so do blanks unless they are part of one. `unknown` gets the first that is none. */
+static bool mark_categories(const char *list, const struct rules *rules, uint8_t *marked, struct text *unknown)
+{
+    char *copy = strdup(list);
+    for (char *rest = copy, *item = NULL; (item = strsep(&rest, ","));) {
+        uint32_t category = 0;
+        item = string_trim(item);
+        const char *inner_separators = rules_find_category(rules, item, &category) ? "" : " \t";
+        for (const char *name = NULL; (name = strsep(&item, inner_separators));) {
+            if (rules_find_category(rules, name, &category))
+                marked[category] = 1;
+            else if (unknown && unknown->length == 0)
+                text_add(unknown, name);
+        }
+    }
+    const bool ok = copy != NULL;
+    free(copy);
+    return ok;
+}
+
+/* A filter in the form that is quick to apply. */
+struct matcher {
+    struct pattern *include, *exclude;
+    uint8_t *categories; /* NULL for all */
+    struct id_set kernels, gpus, streams;
+};
+
+static bool matcher_init(struct matcher *matcher, const struct filter *filter, const struct rules *rules,
+                         struct error *err)
+{
+    char *const *values = filter->values;
+    if (values[FILTER_CATEGORIES]) {
+        matcher->categories = array_new(rules->category_count, 1);
+        if (!matcher->categories || !mark_categories(values[FILTER_CATEGORIES], rules, matcher->categories, NULL))
+            return error_no_memory(err);
+    }
+    return (!values[FILTER_REGEX] ||
+            pattern_compile(values[FILTER_REGEX], PATTERN_SMART_CASE, &matcher->include, err)) &&
+           (!values[FILTER_EXCLUDE] ||
+            pattern_compile(values[FILTER_EXCLUDE], PATTERN_SMART_CASE, &matcher->exclude, err)) &&
+           id_set_parse(values[FILTER_KERNELS], &matcher->kernels, err) &&
+           id_set_parse(values[FILTER_GPUS], &matcher->gpus, err) &&
+           id_set_parse(values[FILTER_STREAMS], &matcher->streams, err);
+}
+
+static bool match_kernel(const struct matcher *matcher, const struct kernel *kernel, uint32_t category, bool *passes,
+                         struct error *err)
+{
+    struct pattern_match included = {.found = true};
+    struct pattern_match excluded = {.found = false};
+    *passes = id_set_contains(&matcher->kernels, kernel->id) && (!matcher->categories || matcher->categories[category]);
+    if (*passes && ((matcher->include && !pattern_search(matcher->include, kernel->name, &included, err)) ||
+                    (matcher->exclude && !pattern_search(matcher->exclude, kernel->name, &excluded, err))))
+        return false;
+    *passes = *passes && included.found && !excluded.found;
+    return true;
+}
+
+bool filter_groups(const struct filter *filter, const struct profile *profile, const struct categories *categories,
+                   const struct progress *progress, uint8_t *selected, struct error *err)
+{
+    struct matcher matcher = {0};
+    bool ok = matcher_init(&matcher, filter, categories->rules, err);
+    bool kernel_passes = false;
+    for (uint32_t i = 0; ok && i < profile->group_count; i++) {
+        /* Groups are in kernel order, so each name is searched once. */
+        const struct group *group = &profile->groups[i];
+        if (i == 0 || group->kernel != group[-1].kernel)
+            ok = progress_cancelled(progress)
+                     ? error_cancelled(err)
+                     : match_kernel(&matcher, &profile->kernels[group->kernel],
+                                    categories->verdicts[group->kernel].category, &kernel_passes, err);
+        selected[i] = kernel_passes && id_set_contains(&matcher.gpus, profile->gpus[group->gpu].number) &&
+                      id_set_contains(&matcher.streams, group->stream);
+    }
+    pattern_free(matcher.include);
+    pattern_free(matcher.exclude);
+    free(matcher.categories);
+    id_set_free(&matcher.kernels);
+    id_set_free(&matcher.gpus);
+    id_set_free(&matcher.streams);
+    return ok;
+}
+
+static bool check_category_names(const char *list, const struct rules *rules, struct error *err)
+{
+    struct text unknown = {0};
+    uint8_t *marked = array_new(rules->category_count, 1);
+    bool ok = (marked && mark_categories(list, rules, marked, &unknown)) || error_no_memory(err);
+    if (ok && unknown.length > 0)
+        ok = rules_no_such_category(rules, text_string(&unknown), err);
+    text_free(&unknown);
+    free(marked);
+    return ok;
+}
+
+static bool range_names_something(struct id_range range, enum filter_kind kind, const struct profile *profile)
+{
+    if (kind == FILTER_KERNELS || kind == FILTER_DISPATCHES)
+        return range.first < (kind == FILTER_KERNELS ? profile->kernel_count : profile->dispatch_count);
+    for (const struct group *group = profile->groups; group < profile->groups + profile->group_count; group++) {
+        const int64_t id = kind == FILTER_GPUS ? profile->gpus[group->gpu].number : group->stream;
+        if (id >= range.first && id <= range.last)
+            return true;
+    }
+    return false;
+}
+
+bool filter_check_names(const struct filter *filter, enum filter_kind kind, const struct profile *profile,
+                        const struct categories *categories, struct error *err)
+{
+    const char *value = filter->values[kind];
+    if (!value || is_pattern(kind))
+        return true;
+    if (kind == FILTER_CATEGORIES)
+        return check_category_names(value, categories->rules, err);
+    struct id_set ids;
+    bool ok = id_set_parse(value, &ids, err);
+    for (size_t i = 0; ok && i < ids.count; i++) {
+        if (!range_names_something(ids.ranges[i], kind, profile))
+            ok = error_set(err, "this run has no %s %lld", spellings[kind].label, (long long)ids.ranges[i].first);
+    }
+    id_set_free(&ids);
+    return ok;
+}

@@ -1,0 +1,48 @@
+/* What the user asked to see, kept as they wrote it: flags and prompts share one syntax. Start from {0}. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+#include "query/categories.h"
+
+enum filter_kind {
+    FILTER_REGEX,
+    FILTER_EXCLUDE,
+    FILTER_CATEGORIES,
+    FILTER_KERNELS,
+    FILTER_GPUS,
+    FILTER_STREAMS,
+    FILTER_DISPATCHES,
+    FILTER_KIND_COUNT,
+};
+
+struct filter {
+    char *values[FILTER_KIND_COUNT]; /* NULL where that kind filters nothing */
+};
+
+struct filter_spelling {
+    const char *flag;  /* "--gpu-id" */
+    const char *label; /* "gpu" */
+};
+
+const struct filter_spelling *filter_spelling(enum filter_kind kind);
+
+/* Replaces a value; NULL or "" removes it. A value of the wrong form is refused and changes nothing. */
+bool filter_set(struct filter *filter, enum filter_kind kind, const char *value, struct error *err);
+
+/* Adds an alternative to a value. */
+bool filter_add(struct filter *filter, enum filter_kind kind, const char *value, struct error *err);
+bool filter_copy(const struct filter *filter, struct filter *copy, struct error *err);
+bool filter_is_empty(const struct filter *filter);
+void filter_free(struct filter *filter);
+
+/* Appends "kernel gemm, gpu 0-1". */
+void filter_describe(const struct filter *filter, struct text *out);
+
+/* Sets selected[group] to 1 or 0, by every kind of filter but FILTER_DISPATCHES. */
+bool filter_groups(const struct filter *filter, const struct profile *profile, const struct categories *categories,
+                   const struct progress *progress, uint8_t *selected, struct error *err);
+
+/* False, with an explanation, if part of the value names nothing in this profile: most likely a slip. */
+bool filter_check_names(const struct filter *filter, enum filter_kind kind, const struct profile *profile,
+                        const struct categories *categories, struct error *err);

@@ -1,0 +1,46 @@
+/* Category rules: patterns in order, of which the first that is found in a name wins. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/pattern.h"
+
+#define DEFAULT_RULES "default"
+#define FALLBACK_CATEGORY "misc"
+
+struct rule {
+    char *expression;
+    char *origin; /* the file it is in */
+    uint32_t line;
+    uint32_t category;
+    struct pattern *pattern;
+};
+
+struct rules {
+    struct rule *list;
+    size_t count, capacity;
+    char **categories; /* by name, FALLBACK_CATEGORY among them */
+    uint32_t category_count;
+    uint32_t fallback;
+};
+
+struct verdict {
+    uint32_t category;
+    const struct rule *rule;    /* NULL when none matched */
+    struct pattern_match match; /* the part of the name that did */
+};
+
+/* `wanted` is the name of a set or a path. */
+bool rules_load(const char *wanted, struct rules **out, struct error *err);
+void rules_free(struct rules *rules);
+
+/* For one thread at a time. */
+bool rules_classify(const struct rules *rules, const char *name, struct verdict *verdict, struct error *err);
+
+/* Letter case matters only if it has to. */
+bool rules_find_category(const struct rules *rules, const char *name, uint32_t *category);
+
+/* Always false: sets an error that lists the categories there are. */
+bool rules_no_such_category(const struct rules *rules, const char *name, struct error *err);

@@ -1,0 +1,324 @@
+/* The hot path. A walk in order looks serial, but all it carries from block to block is a frontier, and frontiers can
+ * be worked out from the blocks' tallies. So:
+ *   1. in parallel, add up the tallies of the selected groups, and note what each block leaves running;
+ *   2. carry those frontiers forward;
+ *   3. in parallel, walk each block's contended dispatches to find how much of them is covered by earlier ones.
+ * Then elapsed = total - covered, and exposed = elapsed - shared. */
+#include "query/sweep.h"
+
+#include <stdlib.h>
+
+#include "base/parallel.h"
+
+#define NO_FRONTIER ((struct frontier){INT64_MIN, INT64_MIN, 0})
+
+enum { PICKED_AT_ONCE = 1024 }; /* few enough that they are still in the fastest cache when walked */
+
+/* All that the walk needs to know of a group, in one load. */
+struct label {
+    uint32_t kernel, category;
+};
+
+/* One worker's share of the sums. */
+struct share {
+    struct tally *kernels, *gpus;
+    int64_t *kernel_covered, *gpu_covered;
+    int64_t *category_shared; /* elapsed time during which another category runs too */
+};
+
+struct sweeper {
+    struct selection *selection;
+    bool walks_merged; /* with one GPU, the merged clock is that GPU's */
+    struct label *labels;
+    size_t share_count;
+    struct share shares[PARALLEL_MAX_WORKERS];
+};
+
+static void frontier_extend(struct frontier *frontier, int64_t end, uint32_t category)
+{
+    if (category != frontier->category)
+        frontier->other_end = MAX(frontier->other_end, MIN(end, frontier->end));
+    if (end > frontier->end) {
+        frontier->end = end;
+        frontier->category = category;
+    }
+}
+
+static void frontier_join(struct frontier *frontier, const struct frontier *other)
+{
+    frontier_extend(frontier, other->end, other->category);
+    /* Whatever its category, some category other than the leading one runs until then. */
+    frontier->other_end = MAX(frontier->other_end, other->other_end);
+}
+
+static inline void add_part(const struct sweeper *sweeper, const struct share *share, size_t block, uint32_t group,
+                            const struct tally *part)
+{
+    const struct profile *profile = sweeper->selection->profile;
+    const uint32_t gpu = profile->groups[group].gpu;
+    tally_add(&share->kernels[sweeper->labels[group].kernel], part);
+    tally_add(&share->gpus[gpu], part);
+    if (part->last_end > profile->blocks[block].next_start)
+        frontier_extend(&selection_frontiers(sweeper->selection, block + 1)[gpu], part->last_end,
+                        sweeper->labels[group].category);
+}
+
+static bool add_up_block(void *context, size_t task, size_t worker, struct error *err)
+{
+    (void)err;
+    const struct sweeper *sweeper = context;
+    const struct share *share = &sweeper->shares[worker];
+    const struct selection *selection = sweeper->selection;
+    const struct profile *profile = selection->profile;
+    const struct block *block = &profile->blocks[task];
+    if (selection_coverage(selection, block) == COVERS_ALL) {
+        for (const struct group_tally *part = block->tallies; part < block->tallies + block->tally_count; part++) {
+            if (selection->group_selected[part->group])
+                add_part(sweeper, share, task, part->group, &part->tally);
+        }
+        return true;
+    }
+    for (struct stretch stretch = {0}; selection_next_stretch(selection, block, &stretch);) {
+        for (uint32_t row = stretch.first; row < stretch.end; row++) {
+            const struct tally one = tally_of_dispatch(profile->starts[row], profile->durations[row]);
+            if (selection->group_selected[profile->dispatch_groups[row]])
+                add_part(sweeper, share, task, profile->dispatch_groups[row], &one);
+        }
+    }
+    return true;
+}
+
+static void carry_frontiers(const struct selection *selection)
+{
+    const uint32_t gpu_count = selection->profile->gpu_count;
+    for (size_t block = 1; block < selection->profile->block_count; block++) {
+        const struct frontier *before = selection_frontiers(selection, block - 1);
+        struct frontier *frontiers = selection_frontiers(selection, block);
+        for (uint32_t gpu = 0; gpu < gpu_count; gpu++) {
+            frontier_join(&frontiers[gpu], &before[gpu]);
+            frontier_join(&frontiers[gpu_count], &frontiers[gpu]);
+        }
+    }
+}
+
+/* The columns of one block. */
+struct columns {
+    const int64_t *starts, *durations;
+    const uint32_t *groups;
+};
+
+/* Keeps the selected ones of `offsets`. Filters are unpredictable, so nothing here branches on them. */
+static size_t pick(const uint8_t *group_selected, const uint32_t *groups, const uint16_t *offsets, size_t count,
+                   uint16_t *picked)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint16_t offset = offsets[i];
+        picked[kept] = offset;
+        kept += group_selected[groups[offset]];
+    }
+    return kept;
+}
+
+static size_t pick_by_id(const struct id_set *ids, uint32_t first_id, uint16_t *picked, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        picked[kept] = picked[i];
+        kept += id_set_contains(ids, (int64_t)first_id + picked[i]);
+    }
+    return kept;
+}
+
+/* All ones if `condition` holds, else 0. Selecting by mask keeps the compiler from turning it back into a branch. */
+static inline int64_t mask_if(bool condition)
+{
+    return -(int64_t)condition;
+}
+
+/* Returns the time covered by earlier dispatches. */
+static int64_t walk(struct columns columns, const struct label *labels, const uint16_t *picked, size_t count,
+                    struct frontier *frontier, const struct share *share)
+{
+    int64_t *restrict kernel_covered = share->kernel_covered;
+    int64_t *restrict category_shared = share->category_shared;
+    int64_t latest_end = frontier->end;
+    int64_t other_end = frontier->other_end;
+    int64_t leader = frontier->category;
+    int64_t all_covered = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct label label = labels[columns.groups[picked[i]]];
+        const int64_t start = columns.starts[picked[i]];
+        const int64_t end = start + columns.durations[picked[i]];
+        const int64_t covered_until = MAX(start, MIN(end, latest_end));
+        kernel_covered[label.kernel] += covered_until - start;
+        all_covered += covered_until - start;
+
+        /* The leading category had the time from other_end on to itself. Another one takes that away. */
+        const int64_t is_other = mask_if(label.category != leader);
+        const int64_t alone_from = MAX(start, other_end);
+        const int64_t shared = (MAX(covered_until, alone_from) - alone_from) & is_other;
+        category_shared[leader] += shared;
+        other_end = alone_from + shared;
+
+        leader ^= (leader ^ label.category) & mask_if(end > latest_end);
+        latest_end = MAX(latest_end, end);
+    }
+    *frontier = (struct frontier){latest_end, other_end, (uint32_t)leader};
+    return all_covered;
+}
+
+/* The same for a clock of which only the busy time is wanted. */
+static int64_t walk_for_busy_time(struct columns columns, const uint16_t *picked, size_t count,
+                                  struct frontier *frontier)
+{
+    int64_t latest_end = frontier->end;
+    int64_t all_covered = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int64_t start = columns.starts[picked[i]];
+        const int64_t end = start + columns.durations[picked[i]];
+        all_covered += MAX(start, MIN(end, latest_end)) - start;
+        latest_end = MAX(latest_end, end);
+    }
+    frontier->end = latest_end;
+    return all_covered;
+}
+
+/* Without a `share`, only returns the covered time. */
+static int64_t walk_clock(const struct sweeper *sweeper, const struct block *block, const struct contended *contended,
+                          struct frontier frontier, const struct share *share)
+{
+    const struct selection *selection = sweeper->selection;
+    const struct profile *profile = selection->profile;
+    const struct columns columns = {profile->starts + block->first, profile->durations + block->first,
+                                    profile->dispatch_groups + block->first};
+    const bool is_whole = selection_coverage(selection, block) == COVERS_ALL;
+    uint16_t picked[PICKED_AT_ONCE];
+    int64_t covered = 0;
+    for (size_t done = 0; done < contended->count; done += PICKED_AT_ONCE) {
+        size_t count = pick(selection->group_selected, columns.groups, contended->offsets + done,
+                            MIN(contended->count - done, PICKED_AT_ONCE), picked);
+        if (!is_whole)
+            count = pick_by_id(&selection->dispatch_ids, block->first, picked, count);
+        covered += share ? walk(columns, sweeper->labels, picked, count, &frontier, share)
+                         : walk_for_busy_time(columns, picked, count, &frontier);
+    }
+    return covered;
+}
+
+static bool walk_block(void *context, size_t task, size_t worker, struct error *err)
+{
+    (void)err;
+    const struct sweeper *sweeper = context;
+    const struct share *share = &sweeper->shares[worker];
+    const struct profile *profile = sweeper->selection->profile;
+    const struct block *block = &profile->blocks[task];
+    const struct frontier *frontiers = selection_frontiers(sweeper->selection, task);
+    if (selection_coverage(sweeper->selection, block) == COVERS_NONE)
+        return true;
+    if (sweeper->walks_merged)
+        walk_clock(sweeper, block, &block->merged, frontiers[profile->gpu_count], share);
+    for (uint32_t i = 0; i < block->per_gpu_count; i++) {
+        const struct contended *contended = &block->per_gpu[i];
+        share->gpu_covered[contended->gpu] +=
+            walk_clock(sweeper, block, contended, frontiers[contended->gpu], sweeper->walks_merged ? NULL : share);
+    }
+    return true;
+}
+
+static void sums_add(struct sums *sums, const struct tally *tally, int64_t elapsed)
+{
+    tally_add(&sums->tally, tally);
+    sums->elapsed += elapsed;
+}
+
+static void gather_shares(const struct sweeper *sweeper)
+{
+    const struct sums nothing = {TALLY_EMPTY, 0};
+    struct selection *selection = sweeper->selection;
+    const struct share *const shares_end = sweeper->shares + sweeper->share_count;
+    for (uint32_t gpu = 0; gpu < selection->profile->gpu_count; gpu++) {
+        selection->gpus[gpu] = nothing;
+        for (const struct share *share = sweeper->shares; share < shares_end; share++)
+            sums_add(&selection->gpus[gpu], &share->gpus[gpu], share->gpus[gpu].total - share->gpu_covered[gpu]);
+    }
+    for (uint32_t category = 0; category < selection->categories->rules->category_count; category++) {
+        selection->category_sums[category].sums = nothing;
+        for (const struct share *share = sweeper->shares; share < shares_end; share++)
+            selection->category_sums[category].exposed -= share->category_shared[category];
+    }
+    selection->all = nothing;
+    for (uint32_t kernel = 0; kernel < selection->profile->kernel_count; kernel++) {
+        struct sums *sums = &selection->kernels[kernel];
+        *sums = nothing;
+        for (const struct share *share = sweeper->shares; share < shares_end; share++)
+            sums_add(sums, &share->kernels[kernel], share->kernels[kernel].total - share->kernel_covered[kernel]);
+        struct category_sums *category = &selection->category_sums[selection->categories->verdicts[kernel].category];
+        sums_add(&category->sums, &sums->tally, sums->elapsed);
+        category->exposed += sums->elapsed;
+        category->kernel_count += sums->tally.calls > 0;
+        sums_add(&selection->all, &sums->tally, sums->elapsed);
+    }
+}
+
+static struct tally *new_tallies(size_t count)
+{
+    struct tally *tallies = array_new_unshared(count, sizeof *tallies);
+    for (size_t i = 0; tallies && i < count; i++)
+        tallies[i] = TALLY_EMPTY;
+    return tallies;
+}
+
+static bool prepare(struct sweeper *sweeper)
+{
+    const struct selection *selection = sweeper->selection;
+    const struct profile *profile = selection->profile;
+    for (size_t i = 0; i < (size_t)profile->block_count * (profile->gpu_count + 1); i++)
+        selection->frontiers[i] = NO_FRONTIER;
+    sweeper->labels = array_new(profile->group_count, sizeof *sweeper->labels);
+    if (!sweeper->labels)
+        return false;
+    for (uint32_t group = 0; group < profile->group_count; group++) {
+        const uint32_t kernel = profile->groups[group].kernel;
+        sweeper->labels[group] = (struct label){kernel, selection->categories->verdicts[kernel].category};
+    }
+    for (struct share *share = sweeper->shares; share < sweeper->shares + sweeper->share_count; share++) {
+        *share = (struct share){
+            .kernels = new_tallies(profile->kernel_count),
+            .gpus = new_tallies(profile->gpu_count),
+            .kernel_covered = array_new_unshared(profile->kernel_count, sizeof(int64_t)),
+            .gpu_covered = array_new_unshared(profile->gpu_count, sizeof(int64_t)),
+            .category_shared = array_new_unshared(selection->categories->rules->category_count, sizeof(int64_t)),
+        };
+        if (!share->kernels || !share->gpus || !share->kernel_covered || !share->gpu_covered || !share->category_shared)
+            return false;
+    }
+    return true;
+}
+
+bool sweep(struct selection *selection, const struct progress *progress, struct error *err)
+{
+    const struct profile *profile = selection->profile;
+    struct sweeper sweeper = {
+        .selection = selection,
+        .walks_merged = selection->overlap == OVERLAP_MERGED && profile->gpu_count > 1,
+        .share_count = parallel_workers(profile->block_count),
+    };
+    bool ok = (prepare(&sweeper) || error_no_memory(err)) &&
+              parallel_run(profile->block_count, add_up_block, &sweeper, progress, err);
+    if (ok && !profile->is_summary) {
+        carry_frontiers(selection);
+        ok = parallel_run(profile->block_count, walk_block, &sweeper, progress, err);
+    }
+    if (ok)
+        gather_shares(&sweeper);
+    for (struct share *share = sweeper.shares; share < sweeper.shares + sweeper.share_count; share++) {
+        free(share->kernels);
+        free(share->gpus);
+        free(share->kernel_covered);
+        free(share->gpu_covered);
+        free(share->category_shared);
+    }
+    free(sweeper.labels);
+    return ok;
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "query/selection.h"
+
+/* Fills the sums and frontiers of a selection whose groups and dispatch ids are chosen. Uses all cores. */
+bool sweep(struct selection *selection, const struct progress *progress, struct error *err);

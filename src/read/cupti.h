@@ -1,0 +1,18 @@
+/* CUPTI's activity tables, which Nsight Systems and nvprof both write with small differences. */
+#pragma once
+
+#include "profile/builder.h"
+#include "read/database.h"
+#include "read/gpu_map.h"
+
+#define CUPTI_TABLE(kind) "CUPTI_ACTIVITY_KIND_" kind
+
+struct cupti_dialect {
+    const char *string_table, *string_id; /* where names are kept, and its key */
+    const struct gpu_map *gpus;
+    bool has_one_gpu; /* so that it cannot matter how processes number theirs */
+};
+
+/* Reads the kernels, copies, memsets and graph launches of whichever tables are there. */
+bool cupti_read(const struct database *database, const struct cupti_dialect *dialect, struct builder *out,
+                struct error *err);

@@ -1,0 +1,206 @@
+/* The names follow real libraries; every time is made up. Each GPU runs the same steps, a little apart, and they meet
+ * at every all-reduce. In prefill the all-reduce runs on a stream of its own, partly hidden by the next kernels. */
+#include "read/demo.h"
+
+#include "base/random.h"
+#include "profile/builder.h"
+
+enum {
+    GPU_COUNT = 4,
+    LAYERS = 24,
+    STEPS = 120,
+    STEPS_PER_PREFILL = 12,
+    SLOW_GPU = 2, /* runs 6% slower, so the others wait for it */
+    MAIN_STREAM = 7,
+    COPY_STREAM = 13,
+    COMM_STREAM = 20,
+    US = 1000,
+};
+
+enum role {
+    ROLE_COMPUTE,
+    ROLE_GROWS,      /* slows as the context gets longer */
+    ROLE_COPY,       /* on the copy stream, beside the compute */
+    ROLE_COLLECTIVE, /* ends on all GPUs together, and compute waits for it */
+    ROLE_OVERLAPPED, /* the same, but compute resumes at the ROLE_JOIN after it */
+    ROLE_JOIN,
+};
+
+enum part { BEFORE_LAYERS, IN_LAYER, AFTER_LAYERS };
+
+#define BF16 "c10::BFloat16"
+#define ELEMENTWISE(functor) \
+    "void at::native::vectorized_elementwise_kernel<4, at::native::" functor ", std::array<char*, 2ul> >(int)"
+#define ADD_NORM \
+    "void vllm::fused_add_rms_norm_kernel<" BF16 ", 8>(" BF16 "*, " BF16 "*, " BF16 " const*, float, int, int)"
+#define RING_ALL_REDUCE "ncclDevKernel_AllReduce_Sum_bf16_RING_LL(ncclDevKernelArgsStorage<4096ul>)"
+#define SMALL_ALL_REDUCE \
+    "void vllm::cross_device_reduce_1stage<__nv_bfloat16, 4>(vllm::RankData*, vllm::RankSignals, int, int)"
+
+static const struct operation {
+    const char *name;
+    enum part part;
+    enum role role;
+    int64_t prefill_ns, decode_ns; /* 0 where it does not run */
+} operations[] = {
+    {"[CUDA memcpy Host-to-Device]", BEFORE_LAYERS, ROLE_COPY, 410000, 5200},
+    {"[CUDA memset]", BEFORE_LAYERS, ROLE_COMPUTE, 2400, 1100},
+    {"void at::native::indexSelectLargeIndex<" BF16
+     ", long, unsigned int, 2, 2, -2, true>(at::cuda::detail::TensorInfo)",
+     BEFORE_LAYERS, ROLE_COMPUTE, 96000, 3900},
+
+    {ADD_NORM, IN_LAYER, ROLE_COMPUTE, 58000, 3600},
+    {"void vllm::dynamic_per_token_scaled_fp8_quant_kernel<" BF16 ", c10::Float8_e4m3fn>(c10::Float8_e4m3fn*, float*)",
+     IN_LAYER, ROLE_COMPUTE, 34000, 2300},
+    {"nvjet_tst_256x128_64x4_1x2_h_bz_coopA_TNT", IN_LAYER, ROLE_COMPUTE, 385000, 0},
+    {"nvjet_tst_64x16_64x16_4x1_v_bz_TNT", IN_LAYER, ROLE_COMPUTE, 0, 19500},
+    {"void vllm::rotary_embedding_kernel<" BF16 ", true>(long const*, " BF16 "*, " BF16 "*, int, long, int)", IN_LAYER,
+     ROLE_COMPUTE, 27000, 2900},
+    {"void vllm::reshape_and_cache_flash_kernel<__nv_bfloat16, __nv_bfloat16>(__nv_bfloat16 const*, long const*, int)",
+     IN_LAYER, ROLE_COMPUTE, 16000, 2600},
+    {"void flash::flash_fwd_kernel<Flash_fwd_kernel_traits<128, 128, 64, 4, cutlass::bfloat16_t>, "
+     "true>(flash::Flash_fwd_params)",
+     IN_LAYER, ROLE_COMPUTE, 690000, 0},
+    {"void flash::flash_fwd_splitkv_kernel<Flash_fwd_kernel_traits<128, 64, 128, 4, cutlass::bfloat16_t>, "
+     "false>(flash::Flash_fwd_params)",
+     IN_LAYER, ROLE_GROWS, 0, 41000},
+    {"void flash::flash_fwd_splitkv_combine_kernel<Flash_fwd_kernel_traits<128, 64, 128, 4, cutlass::bfloat16_t>, "
+     "4>(flash::Flash_fwd_params)",
+     IN_LAYER, ROLE_COMPUTE, 0, 4400},
+    {"sm90_xmma_gemm_bf16bf16_bf16f32_f32_tn_n_tilesize128x128x64_warpgroupsize1x1x1_execute_kernel__5x_cublas",
+     IN_LAYER, ROLE_COMPUTE, 265000, 0},
+    {"nvjet_tst_64x8_64x16_2x1_v_bz_splitK_TNT", IN_LAYER, ROLE_COMPUTE, 0, 11800},
+    {"void cublasLt::splitKreduce_kernel<32, 16, int, float, __nv_bfloat16>(cublasLt::cublasSplitKParams<float>)",
+     IN_LAYER, ROLE_COMPUTE, 0, 2200},
+    {RING_ALL_REDUCE, IN_LAYER, ROLE_COLLECTIVE, 310000, 0},
+    {SMALL_ALL_REDUCE, IN_LAYER, ROLE_COLLECTIVE, 0, 7400},
+    {ADD_NORM, IN_LAYER, ROLE_COMPUTE, 58000, 3600},
+    {"void vllm::moe::topkGatingSoftmax<4, 64, 4, 16>(float const*, bool const*, float*, int, int*)", IN_LAYER,
+     ROLE_COMPUTE, 21000, 3300},
+    {"void vllm::moe::moe_align_block_size_kernel<int>(int const*, int*, int*, int*, int, int)", IN_LAYER, ROLE_COMPUTE,
+     33000, 4100},
+    {"fused_moe_kernel", IN_LAYER, ROLE_COMPUTE, 820000, 57000},
+    {"void vllm::act_and_mul_kernel<" BF16 ", &vllm::silu_kernel<" BF16 ">, true>(" BF16 "*, " BF16 " const*, int)",
+     IN_LAYER, ROLE_COMPUTE, 92000, 3400},
+    {"fused_moe_kernel", IN_LAYER, ROLE_COMPUTE, 440000, 30000},
+    {"void vllm::moe::moe_sum_kernel<" BF16 ", 4>(" BF16 "*, " BF16 " const*, int)", IN_LAYER, ROLE_COMPUTE, 47000,
+     2500},
+    {RING_ALL_REDUCE, IN_LAYER, ROLE_OVERLAPPED, 340000, 0},
+    {"nvjet_tst_192x192_64x4_2x1_v_bz_coopB_TNN", IN_LAYER, ROLE_COMPUTE, 295000, 0},
+    {SMALL_ALL_REDUCE, IN_LAYER, ROLE_COLLECTIVE, 0, 7400},
+    {ELEMENTWISE("CUDAFunctor_add<" BF16 ">"), IN_LAYER, ROLE_JOIN, 39000, 1900},
+
+    {"void vllm::rms_norm_kernel<" BF16 ">(" BF16 "*, " BF16 " const*, float, int, int)", AFTER_LAYERS, ROLE_COMPUTE,
+     31000, 3200},
+    {"nvjet_tst_128x16_64x11_4x1_v_bz_TNT", AFTER_LAYERS, ROLE_COMPUTE, 148000, 141000},
+    {"ncclDevKernel_AllGather_RING_LL(ncclDevKernelArgsStorage<4096ul>)", AFTER_LAYERS, ROLE_COLLECTIVE, 52000, 49000},
+    {ELEMENTWISE("bfloat16tofloat32_copy_kernel_cuda(at::TensorIteratorBase&)::{lambda(" BF16 ")#1}"), AFTER_LAYERS,
+     ROLE_COMPUTE, 14000, 13000},
+    {ELEMENTWISE("BUnaryFunctor<float, float, float, at::native::binary_internal::DivFunctor<float> >"), AFTER_LAYERS,
+     ROLE_COMPUTE, 17000, 16000},
+    {"void at::native::cunn_SoftMaxForward<4, float, float, float>(float*, float const*, int)", AFTER_LAYERS,
+     ROLE_COMPUTE, 63000, 61000},
+    {"void flashinfer::sampling::TopPSamplingFromProbKernel<1024u, 4u, true, float, int>(float*, int*, float*)",
+     AFTER_LAYERS, ROLE_COMPUTE, 88000, 84000},
+    {"[CUDA memcpy Device-to-Host]", AFTER_LAYERS, ROLE_COPY, 2700, 2600},
+};
+
+struct simulation {
+    struct builder *out;
+    struct random random;
+    int step;
+    int64_t batch_percent;           /* this step's size, against a typical one */
+    int64_t compute_free[GPU_COUNT]; /* when each GPU's main stream can take the next kernel */
+    int64_t collective_end;
+};
+
+static int64_t stream_of(const struct operation *operation)
+{
+    if (operation->role == ROLE_OVERLAPPED)
+        return COMM_STREAM;
+    return operation->role == ROLE_COPY ? COPY_STREAM : MAIN_STREAM;
+}
+
+static int64_t draw_duration(struct simulation *simulation, const struct operation *operation, int64_t typical, int gpu)
+{
+    struct random *random = &simulation->random;
+    int64_t per_mille =
+        900 + random_between(random, 0, 70) + random_between(random, 0, 70) + random_between(random, 0, 60);
+    per_mille += gpu == SLOW_GPU ? 60 : 0;
+    per_mille += operation->role == ROLE_GROWS ? simulation->step * 6 : 0;
+    per_mille += random_between(random, 0, 149) == 0 ? random_between(random, 100, 600) : 0;
+    return typical * per_mille / 1000 * simulation->batch_percent / 100;
+}
+
+static bool run_operation(struct simulation *simulation, size_t number, struct error *err)
+{
+    const struct operation *operation = &operations[number];
+    const int64_t typical = simulation->step % STEPS_PER_PREFILL == 0 ? operation->prefill_ns : operation->decode_ns;
+    const bool is_collective = operation->role == ROLE_COLLECTIVE || operation->role == ROLE_OVERLAPPED;
+    if (typical == 0)
+        return true;
+    if (is_collective) {
+        for (int gpu = 0; gpu < GPU_COUNT; gpu++)
+            simulation->collective_end = MAX(simulation->collective_end, simulation->compute_free[gpu]);
+        simulation->collective_end += draw_duration(simulation, operation, typical, 0);
+    }
+    for (int gpu = 0; gpu < GPU_COUNT; gpu++) {
+        int64_t *free_at = &simulation->compute_free[gpu];
+        if (operation->role == ROLE_JOIN)
+            *free_at = MAX(*free_at, simulation->collective_end);
+        const int64_t start = *free_at + random_between(&simulation->random, 300, 1100);
+        const int64_t duration =
+            is_collective ? simulation->collective_end - start : draw_duration(simulation, operation, typical, gpu);
+        *free_at = stream_of(operation) == MAIN_STREAM ? start + duration : start;
+        if (!builder_add_dispatch(simulation->out,
+                                  (struct dispatch){.start = start,
+                                                    .duration = duration,
+                                                    .group = (uint32_t)(number * GPU_COUNT) + (uint32_t)gpu},
+                                  err))
+            return false;
+    }
+    return true;
+}
+
+static bool run_part(struct simulation *simulation, enum part part, struct error *err)
+{
+    for (size_t number = 0; number < COUNT_OF(operations); number++) {
+        if (operations[number].part == part && !run_operation(simulation, number, err))
+            return false;
+    }
+    return true;
+}
+
+static bool run_step(struct simulation *simulation, struct error *err)
+{
+    const int64_t spread = simulation->step % STEPS_PER_PREFILL == 0 ? 30 : 6;
+    simulation->batch_percent = random_between(&simulation->random, 100 - spread, 100 + spread);
+    const int64_t scheduling = random_between(&simulation->random, 500, 1400) * US; /* the host picks the next batch */
+    for (int gpu = 0; gpu < GPU_COUNT; gpu++)
+        simulation->compute_free[gpu] += scheduling + random_between(&simulation->random, 0, 40) * US;
+    bool ok = run_part(simulation, BEFORE_LAYERS, err);
+    for (int layer = 0; ok && layer < LAYERS; layer++)
+        ok = run_part(simulation, IN_LAYER, err);
+    return ok && run_part(simulation, AFTER_LAYERS, err);
+}
+
+bool demo_load(struct profile **out, struct error *err)
+{
+    struct simulation simulation = {.random = {2024}};
+    if (!builder_new(&simulation.out, err))
+        return false;
+    builder_set_format(simulation.out, "synthetic demo");
+    builder_note(simulation.out, NOTE_REMARK, "this demo is synthetic: an invented LLM serving run, not a measurement");
+    bool ok = true;
+    for (size_t group = 0; ok && group < COUNT_OF(operations) * GPU_COUNT; group++) {
+        const struct operation *operation = &operations[group / GPU_COUNT];
+        const struct group_description description = {operation->name, (int64_t)(group % GPU_COUNT),
+                                                      "NVIDIA H100 80GB HBM3", stream_of(operation)};
+        ok = builder_add_group(simulation.out, &description, err);
+    }
+    for (; ok && simulation.step < STEPS; simulation.step++)
+        ok = run_step(&simulation, err);
+    ok = ok && builder_finish(simulation.out, "demo (synthetic)", NULL, out, err);
+    builder_free(simulation.out);
+    return ok;
+}

@@ -1,0 +1,8 @@
+/* From a path to a profile. */
+#pragma once
+
+#include "profile/profile.h"
+#include "read/reader.h"
+
+/* An error is one line that names the file, the cause and what to do. */
+bool profile_load(const char *path, const struct load_options *options, struct profile **out, struct error *err);

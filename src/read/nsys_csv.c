@@ -1,0 +1,320 @@
+/* What `nsys stats --format csv` writes. Captured output holds messages too, and may hold several reports: the first
+ * trace is read, or failing that the first summary. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/interner.h"
+#include "base/text.h"
+#include "profile/demangle.h"
+#include "read/csv.h"
+#include "read/nsys_heading.h"
+#include "read/reader.h"
+
+struct parser {
+    struct csv csv;
+    struct builder *out;
+    struct nsys_heading heading; /* of the report that the file is in the middle of */
+    struct nsys_heading chosen;  /* of the report that went to the builder */
+    bool saw_other_report;
+    uint32_t skipped_reports;
+
+    struct interner groups; /* by name, device and stream as the file spells them */
+    struct text key;
+    uint64_t rounded_to_zero;
+    struct interner kernels_in_ranges; /* by name and thread */
+    bool ranges_may_nest;
+};
+
+static bool is_message(const char *line)
+{
+    static const char *const openings[] = {
+        "Processing [", "Generating SQLite", "NOTICE:", "SKIPPED:", "Exporting ", "** "};
+    for (size_t i = 0; i < COUNT_OF(openings); i++) {
+        if (string_starts_with(line, openings[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool is_padded_table(const char *head)
+{
+    return strstr(head, "\n ** CUDA GPU") || strstr(head, "\n ** NVTX Range Kernel");
+}
+
+static bool probe(const struct input *input)
+{
+    struct csv csv = {0};
+    struct nsys_heading heading = {0};
+    struct error ignored;
+    char *head = input->database ? NULL : strdup(input->source->data);
+    char *rest = head;
+    for (const char *line = NULL; heading.report == NSYS_NO_HEADER && (line = strsep(&rest, "\r\n"));)
+        nsys_heading_detect(&csv, line, &heading, &ignored);
+    free(head);
+    csv_free(&csv);
+    return heading.report != NSYS_NO_HEADER || is_padded_table(input->source->data);
+}
+
+/* "" for a column that the report lacks. */
+static const char *field_text(const struct parser *parser, enum nsys_field field)
+{
+    const struct nsys_column *column = &parser->heading.columns[field];
+    return column->present ? parser->csv.fields[column->place] : "";
+}
+
+/* In nanoseconds if it is a time. NO_VALUE if missing. */
+static bool field_number(const struct parser *parser, enum nsys_field field, int64_t *value, struct error *err)
+{
+    const char *text = field_text(parser, field);
+    switch (csv_parse_number(&parser->csv, text, time_unit_scale(parser->heading.columns[field].unit), value)) {
+    case CSV_NUMBER_OK:
+        return true;
+    case CSV_NUMBER_MISSING:
+        *value = NO_VALUE;
+        return true;
+    case CSV_NUMBER_AMBIGUOUS:
+        return error_set(err, "%s is \"%.40s\", which may be a fraction or thousands; write numbers as 1234.5",
+                         nsys_field_title(field), text);
+    case CSV_NUMBER_MALFORMED:
+        break;
+    }
+    return error_set(err, "%s is \"%.40s\", not a number that fits 64 bits; mend the line or write the report again",
+                     nsys_field_title(field), text);
+}
+
+/* "NVIDIA H100 (3)", "3", or a bare model. Changes `device`. */
+static void parse_device(char *device, struct group_description *group)
+{
+    char *open = strrchr(device, '(');
+    group->gpu_number = NO_VALUE;
+    if (csv_is_missing(device) || number_parse_scaled(device, 0, &group->gpu_number))
+        return;
+    if (open && string_ends_with(open, ")")) {
+        char *close = open + strlen(open) - 1;
+        *close = '\0';
+        if (number_parse_integer(open + 1, &group->gpu_number))
+            *open = '\0';
+        else
+            *close = ')';
+    }
+    group->gpu_model = string_trim(device);
+}
+
+static bool declare_group(struct parser *parser, struct error *err)
+{
+    struct group_description group = {0};
+    if (!field_number(parser, FIELD_STREAM, &group.stream, err))
+        return false;
+    if (group.stream == NO_VALUE && parser->heading.columns[FIELD_STREAM].present)
+        group.stream = 0; /* nsys leaves stream 0 blank */
+    const char *spelled = field_text(parser, FIELD_NAME);
+    if (!*spelled)
+        builder_note(parser->out, NOTE_WARNING, "line %llu has no name; such rows appear as [unnamed kernel]",
+                     (unsigned long long)parser->csv.line);
+    char *name = demangle(*spelled ? spelled : "[unnamed kernel]");
+    char *device = strdup(field_text(parser, FIELD_DEVICE));
+    bool ok = (name && device) || error_no_memory(err);
+    if (ok) {
+        group.kernel = name;
+        parse_device(device, &group);
+        ok = builder_add_group(parser->out, &group, err);
+    }
+    free(name);
+    free(device);
+    return ok;
+}
+
+/* Numbers the distinct combinations of some fields of the current row. */
+static bool intern_fields(struct parser *parser, struct interner *interner, const enum nsys_field *fields, size_t count,
+                          uint32_t *id, struct error *err)
+{
+    text_truncate(&parser->key, 0);
+    for (size_t i = 0; i < count; i++) {
+        const char *text = field_text(parser, fields[i]);
+        text_append(&parser->key, text, strlen(text) + 1);
+    }
+    return (!parser->key.failed && interner_add(interner, parser->key.data, parser->key.length, id)) ||
+           error_no_memory(err);
+}
+
+static bool find_group(struct parser *parser, uint32_t *group, struct error *err)
+{
+    static const enum nsys_field fields[] = {FIELD_NAME, FIELD_DEVICE, FIELD_STREAM};
+    const uint32_t known = parser->groups.count;
+    return intern_fields(parser, &parser->groups, fields, COUNT_OF(fields), group, err) &&
+           (*group < known || declare_group(parser, err));
+}
+
+static bool read_dispatch(struct parser *parser, struct error *err)
+{
+    struct dispatch dispatch = {0};
+    if (!field_number(parser, FIELD_START, &dispatch.start, err) ||
+        !field_number(parser, FIELD_DURATION, &dispatch.duration, err))
+        return false;
+    if (dispatch.start == NO_VALUE || dispatch.duration < 0 || (dispatch.start == 0 && dispatch.duration == 0)) {
+        builder_count_lost(parser->out, 1);
+        return true;
+    }
+    const enum time_unit unit = parser->heading.columns[FIELD_DURATION].unit;
+    parser->rounded_to_zero += dispatch.duration == 0 && (unit == TIME_MS || unit == TIME_S);
+    return find_group(parser, &dispatch.group, err) && builder_add_dispatch(parser->out, dispatch, err);
+}
+
+/* nvtx_kern_sum credits a kernel to every range around it, and does not say which ranges nest. */
+static bool check_for_nesting(struct parser *parser, struct error *err)
+{
+    static const enum nsys_field fields[] = {FIELD_NAME, FIELD_THREAD};
+    if (csv_is_missing(field_text(parser, FIELD_RANGE)))
+        return true;
+    const uint32_t known = parser->kernels_in_ranges.count;
+    uint32_t id = 0;
+    if (!intern_fields(parser, &parser->kernels_in_ranges, fields, COUNT_OF(fields), &id, err))
+        return false;
+    parser->ranges_may_nest |= id < known;
+    return true;
+}
+
+static bool read_summary_row(struct parser *parser, struct error *err)
+{
+    struct tally tally = TALLY_EMPTY;
+    int64_t shortest = 0;
+    int64_t longest = 0;
+    if (!field_number(parser, FIELD_CALLS, &tally.calls, err) ||
+        !field_number(parser, FIELD_TOTAL, &tally.total, err) ||
+        !field_number(parser, FIELD_SHORTEST, &shortest, err) || !field_number(parser, FIELD_LONGEST, &longest, err))
+        return false;
+    if (tally.calls <= 0 || tally.total < 0)
+        return error_set(err,
+                         "Instances or Total Time is missing or out of range; mend the line or write the report again");
+    if (shortest >= 0 && longest >= shortest) {
+        tally.shortest = shortest;
+        tally.longest = longest;
+    }
+    uint32_t group = 0;
+    return check_for_nesting(parser, err) && find_group(parser, &group, err) &&
+           builder_add_summary(parser->out, group, &tally, err);
+}
+
+static bool read_row(struct parser *parser, struct error *err)
+{
+    const struct csv *csv = &parser->csv;
+    const bool is_short = csv->field_count < parser->heading.width;
+    if (csv->ending == CSV_INSIDE_QUOTES && csv->lines_read > csv->line + 1)
+        return error_set(err, "a quote is never closed; mend the line or write the report again");
+    if (csv->ending == CSV_INSIDE_QUOTES || (is_short && csv->ending == CSV_NO_NEWLINE)) {
+        builder_note(parser->out, NOTE_WARNING, "the file is cut short: dropped line %llu, which is incomplete",
+                     (unsigned long long)csv->line);
+        return true;
+    }
+    if (is_short || csv->field_count > parser->heading.title_count + 1 ||
+        (csv->field_count > parser->heading.title_count && csv->fields[csv->field_count - 1][0]))
+        return error_set(err, "it has %zu fields where the header has %zu; mend the line or write the report again",
+                         csv->field_count, parser->heading.title_count);
+    return parser->heading.report == NSYS_TRACE ? read_dispatch(parser, err) : read_summary_row(parser, err);
+}
+
+/* Decides whether the report under `heading` is read or passed over. */
+static bool begin_report(struct parser *parser, const struct nsys_heading *heading, struct error *err)
+{
+    parser->heading = (struct nsys_heading){0};
+    parser->saw_other_report |= heading->report == NSYS_OTHER_REPORT;
+    if (heading->report <= NSYS_OTHER_REPORT)
+        return true;
+    if (heading->report <= parser->chosen.report) {
+        parser->skipped_reports += heading->report == parser->chosen.report;
+        return true;
+    }
+    for (enum nsys_field field = 0; field < FIELD_COUNT; field++) {
+        if (heading->columns[field].unit_is_unknown)
+            return error_set(err, "the unit of %s is none of ns, us, ms and s; write the report again",
+                             nsys_field_title(field));
+    }
+    parser->heading = parser->chosen = *heading;
+    parser->skipped_reports = 0;
+    parser->ranges_may_nest = false;
+    interner_free(&parser->groups);
+    return builder_reset(parser->out, err);
+}
+
+static bool read_record(struct parser *parser, struct error *err)
+{
+    const struct csv *csv = &parser->csv;
+    struct nsys_heading heading = {0};
+    if (csv_record_is_blank(csv))
+        return true;
+    if (!is_message(csv->fields[0])) {
+        nsys_heading_parse(csv, &heading);
+        if (heading.report == NSYS_NO_HEADER)
+            return read_row(parser, err);
+    }
+    /* A header that repeats with no message between continues the report. */
+    if (nsys_heading_equal(&heading, &parser->heading))
+        return true;
+    return begin_report(parser, &heading, err);
+}
+
+static bool read_reports(struct parser *parser, struct error *err)
+{
+    struct csv *csv = &parser->csv;
+    for (;;) {
+        const bool in_report = parser->heading.report != NSYS_NO_HEADER;
+        char *line = NULL;
+        if (in_report ? !csv_next_record(csv, err) : !csv_next_line(csv, &line, err))
+            return false;
+        if (in_report ? csv->field_count == 0 : !line)
+            return true;
+        struct nsys_heading heading;
+        if (in_report ? !read_record(parser, err)
+                      : !nsys_heading_detect(csv, line, &heading, err) || !begin_report(parser, &heading, err)) {
+            error_prefix(err, "line %llu: ", (unsigned long long)csv->line);
+            return false;
+        }
+    }
+}
+
+static void write_notes(const struct parser *parser)
+{
+    const struct nsys_column *columns = parser->chosen.columns;
+    const bool is_trace = parser->chosen.report == NSYS_TRACE;
+    const enum time_unit unit = columns[is_trace ? FIELD_DURATION : FIELD_TOTAL].unit;
+    const enum time_unit start_unit = is_trace ? columns[FIELD_START].unit : TIME_NS;
+    if (is_trace && (unit == TIME_AUTO || start_unit == TIME_AUTO))
+        builder_note(parser->out, NOTE_WARNING,
+                     "the header gives no unit for Start or Duration; nanoseconds are assumed");
+    if (parser->rounded_to_zero > 0)
+        builder_note(parser->out, NOTE_WARNING,
+                     "%s durations are rounded to 0 in this file; write it in ns for exact sums",
+                     number_count((int64_t)parser->rounded_to_zero).text);
+    else if (unit == TIME_MS || unit == TIME_S || start_unit == TIME_MS || start_unit == TIME_S)
+        builder_note(parser->out, NOTE_REMARK,
+                     "the file's times are in ms or s, which nsys rounds; write it in ns for exact sums");
+    if (parser->ranges_may_nest)
+        builder_note(parser->out, NOTE_WARNING,
+                     "some kernels are listed under several NVTX ranges; where those nest, their time is counted more "
+                     "than once");
+    if (parser->skipped_reports > 0)
+        builder_note(parser->out, NOTE_WARNING, "it holds %u more report%s of the same kind; only the first was read",
+                     parser->skipped_reports, parser->skipped_reports == 1 ? "" : "s");
+}
+
+static bool load(const struct input *input, struct builder *out, struct error *err)
+{
+    struct parser parser = {.csv = {.source = input->source}, .out = out};
+    bool ok = read_reports(&parser, err);
+    if (ok && parser.chosen.report == NSYS_NO_HEADER)
+        ok = error_set(err, "%s; write one with `nsys stats --format csv --report cuda_gpu_trace`",
+                       parser.saw_other_report ? "it is not a report of GPU work, which needs Start, Duration and Name "
+                                                 "or Total Time, Instances and Name"
+                                               : "it is a table laid out for reading, not a CSV report");
+    if (ok) {
+        builder_set_format(out, parser.chosen.report == NSYS_TRACE ? "nsys trace CSV" : "nsys summary CSV");
+        write_notes(&parser);
+    }
+    csv_free(&parser.csv);
+    interner_free(&parser.groups);
+    interner_free(&parser.kernels_in_ranges);
+    text_free(&parser.key);
+    return ok;
+}
+
+const struct reader nsys_csv_reader = {probe, load};

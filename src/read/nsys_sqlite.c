@@ -1,0 +1,132 @@
+/* The SQLite export of Nsight Systems, from 2020 on. Any table may be absent, and columns come and go. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "read/cupti.h"
+#include "read/reader.h"
+
+#define MACHINE_GPUS "TARGET_INFO_GPU"
+#define PROCESS_GPUS "TARGET_INFO_CUDA_DEVICE" /* from 2025.1 */
+#define PROCESS_GPUS_2020 "TARGET_INFO_CUDA_GPU"
+
+static bool probe(const struct input *input)
+{
+    const struct database *database = input->database;
+    return database && (database_has_table(database, "StringIds") || database_has_table(database, "META_DATA_EXPORT") ||
+                        database_has_table(database, "EXPORT_META_DATA") ||
+                        database_has_column(database, CUPTI_TABLE("KERNEL"), "globalPid") ||
+                        database_has_column(database, CUPTI_TABLE("MEMCPY"), "globalPid"));
+}
+
+/* A row is process, ordinal, GPU number, model. */
+static bool take_mapping(void *map, sqlite3_stmt *row, struct error *err)
+{
+    return row_integer(row, 2) == NO_VALUE ||
+           gpu_map_add(map, row_integer(row, 0), row_integer(row, 1), row_integer(row, 2), row_text(row, 3), err);
+}
+
+/* A subquery for the machine's GPUs that has the same columns whatever the version, and if the table is missing. */
+static char *describe_machine(const struct database *database)
+{
+    if (!database_has_table(database, MACHINE_GPUS))
+        return strdup("(SELECT NULL AS number, NULL AS model, NULL AS bus, NULL AS ordinal, NULL AS sms WHERE 0)");
+    const char *number = database_has_column(database, MACHINE_GPUS, "id")
+                             ? "id"
+                             : database_column_or_null(database, MACHINE_GPUS, "deviceId");
+    return string_printf("(SELECT %s AS number, %s AS model, %s AS bus, %s AS ordinal, %s AS sms FROM " MACHINE_GPUS
+                         ")",
+                         number, database_column_or_null(database, MACHINE_GPUS, "name"),
+                         database_column_or_null(database, MACHINE_GPUS, "busLocation"),
+                         database_column_or_null(database, MACHINE_GPUS, "cuDevice"),
+                         database_column_or_null(database, MACHINE_GPUS, "smCount"));
+}
+
+static bool has_columns(const struct database *database, const char *table, const char *const *columns)
+{
+    for (; *columns; columns++) {
+        if (!database_has_column(database, table, *columns))
+            return false;
+    }
+    return true;
+}
+
+static bool map_by_process(const struct database *database, const char *machine, struct gpu_map *map, struct error *err)
+{
+    return !has_columns(database, PROCESS_GPUS, (const char *const[]){"pid", "cudaId", "gpuId", NULL}) ||
+           database_each_row(database, take_mapping, map, err,
+                             "SELECT p.pid, p.cudaId, p.gpuId, m.model FROM " PROCESS_GPUS " p LEFT JOIN %s m "
+                             "ON m.number = p.gpuId",
+                             machine);
+}
+
+/* Without a list of the machine's GPUs, ordinals serve, unless two processes disagree; then bus order does. */
+static bool map_by_bus(const struct database *database, const char *machine, struct gpu_map *map, struct error *err)
+{
+    return !has_columns(database, PROCESS_GPUS_2020,
+                        (const char *const[]){"pid", "deviceId", "name", "pciBusId", NULL}) ||
+           database_each_row(
+               database, take_mapping, map, err,
+               "WITH p AS (SELECT pid, deviceId, name, upper(pciBusId) AS bus FROM " PROCESS_GPUS_2020 ") "
+               "SELECT p.pid, p.deviceId, coalesce(m.number, CASE WHEN EXISTS "
+               "  (SELECT 1 FROM p a, p b WHERE (a.deviceId = b.deviceId) <> (a.bus = b.bus)) "
+               "  THEN (SELECT count(DISTINCT a.bus) FROM p a WHERE a.bus < p.bus) ELSE p.deviceId END), p.name "
+               "FROM p LEFT JOIN %s m ON upper(m.bus) = p.bus",
+               machine);
+}
+
+/* A guess, since cuDevice ignores CUDA_VISIBLE_DEVICES. Adapters that CUDA cannot use have no SMs. */
+static bool map_by_ordinal(const struct database *database, const char *machine, struct gpu_map *map, struct error *err)
+{
+    return database_each_row(database, take_mapping, map, err,
+                             "SELECT NULL, coalesce(ordinal, number), number, model FROM %s WHERE sms IS NOT 0 "
+                             "ORDER BY ordinal IS NULL, number",
+                             machine);
+}
+
+static bool take_diagnosis(void *diagnosis, sqlite3_stmt *row, struct error *err)
+{
+    (void)err;
+    const char *text = row_text(row, 0);
+    text_add(diagnosis, " (nsys noted: ");
+    text_append(diagnosis, text, MIN(strcspn(text, "\r\n"), 200));
+    text_add(diagnosis, ")");
+    return true;
+}
+
+static bool explain_no_work(const struct database *database, struct error *err)
+{
+    struct text diagnosis = {0};
+    /* Only a hint, so a missing table or column is of no account. */
+    database_each_row(database, take_diagnosis, &diagnosis, err,
+                      "SELECT text FROM DIAGNOSTIC_EVENT WHERE severity >= 2 AND (text LIKE '%%CUDA%%' OR text LIKE "
+                      "'%%CUPTI%%') ORDER BY severity DESC, text LIKE 'No CUDA%%' DESC LIMIT 1");
+    error_write(err,
+                "no GPU work in it%s; record with `nsys profile -t cuda`, adding --trace-fork-before-exec=true if "
+                "child processes use the GPU",
+                text_string(&diagnosis));
+    text_free(&diagnosis);
+    return false;
+}
+
+static bool load(const struct input *input, struct builder *out, struct error *err)
+{
+    const struct database *database = input->database;
+    builder_set_format(out, "Nsight Systems export");
+    char *machine = describe_machine(database);
+    if (!machine)
+        return error_no_memory(err);
+    /* Most reliable first: the first mapping that applies is used. */
+    struct gpu_map gpus = {0};
+    bool ok = map_by_process(database, machine, &gpus, err) && map_by_bus(database, machine, &gpus, err);
+    const size_t certain = gpus.count;
+    ok = ok && map_by_ordinal(database, machine, &gpus, err);
+
+    const struct cupti_dialect dialect = {"StringIds", "id", &gpus, .has_one_gpu = gpus.count - certain == 1};
+    ok = ok && cupti_read(database, &dialect, out, err) && (!builder_is_empty(out) || explain_no_work(database, err));
+    gpu_map_free(&gpus);
+    free(machine);
+    return ok;
+}
+
+const struct reader nsys_sqlite_reader = {probe, load};

@@ -1,0 +1,199 @@
+#include "read/nsys_tool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/text.h"
+
+enum { POLL_MS = 20, KEPT_OUTPUT_BYTES = 1 << 16 };
+
+static const char *const install_patterns[] = {
+    "/usr/local/cuda/bin/nsys",
+    "/opt/nvidia/nsight-systems/*/bin/nsys",
+    "/opt/nvidia/nsight-systems-cli/*/bin/nsys",
+    "/usr/local/cuda-*/bin/nsys",
+    "/usr/local/cuda*/nsight-systems*/bin/nsys",
+    "/opt/cuda/bin/nsys",
+    "/opt/nvidia/hpc_sdk/*/*/compilers/bin/nsys",
+    "/opt/nvidia/nsight-compute/*/host/target-linux-*/nsys",
+};
+
+static bool is_program(const char *path)
+{
+    struct stat status;
+    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+/* `folders` is separated by colons, and may be NULL. */
+static char *find_below(const char *folders, const char *relative)
+{
+    while (folders && *folders) {
+        const size_t length = strcspn(folders, ":");
+        char *path = length > 0 ? string_printf("%.*s/%s", (int)length, folders, relative) : NULL;
+        if (is_program(path))
+            return path;
+        free(path);
+        folders += length + (folders[length] == ':');
+    }
+    return NULL;
+}
+
+/* The newest, since a newer nsys reads older reports. */
+static char *find_installed(const char *pattern)
+{
+    glob_t found = {0};
+    const char *best = NULL;
+    const size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (is_program(found.gl_pathv[i]) && (!best || strverscmp(found.gl_pathv[i], best) > 0))
+            best = found.gl_pathv[i];
+    }
+    char *path = best ? strdup(best) : NULL;
+    globfree(&found);
+    return path;
+}
+
+static char *find_preferred(const char *preferred, struct error *err)
+{
+    char *path = NULL;
+    if (!strchr(preferred, '/'))
+        path = find_below(getenv("PATH"), preferred);
+    else if (is_program(preferred))
+        path = strdup(preferred);
+    if (!path)
+        error_write(err, "only nsys can read this report, and %s is not a program", preferred);
+    return path;
+}
+
+char *nsys_find(const char *preferred, struct error *err)
+{
+    if (preferred)
+        return find_preferred(preferred, err);
+    char *path = find_below(getenv("PATH"), "nsys");
+    if (!path)
+        path = find_below(getenv("CUDA_HOME"), "bin/nsys");
+    for (size_t i = 0; !path && i < COUNT_OF(install_patterns); i++)
+        path = find_installed(install_patterns[i]);
+    if (!path)
+        error_write(err, "only nsys can read this report, and it was not found");
+    return path;
+}
+
+/* In a process group of its own, so that cancelling reaches whatever a wrapper script started. Returns an errno. */
+static int spawn(char *const *arguments, int output_fd, pid_t *child)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output_fd, STDERR_FILENO);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    const int failure = posix_spawn(child, arguments[0], &actions, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+/* Waits up to POLL_MS for output. At the end of it, sets the descriptor to -1, which poll skips. */
+static bool gather_output(struct pollfd *pipe_end, struct text *said)
+{
+    if (poll(pipe_end, 1, POLL_MS) <= 0)
+        return false;
+    char bytes[4096];
+    const ssize_t count = read(pipe_end->fd, bytes, sizeof bytes);
+    if (count == 0)
+        pipe_end->fd = -1;
+    if (count > 0 && said->length < KEPT_OUTPUT_BYTES)
+        text_append(said, bytes, (size_t)count);
+    return count > 0;
+}
+
+/* Returns the wait status. Meanwhile reports how far the export has grown. */
+static int supervise(pid_t child, int pipe_fd, const char *output, struct progress *progress, struct text *said)
+{
+    struct pollfd pipe_end = {.fd = pipe_fd, .events = POLLIN};
+    int status = 0;
+    progress_begin(progress, "Exporting with nsys", 0);
+    for (off_t written = 0; waitpid(child, &status, WNOHANG) == 0;) {
+        if (progress_cancelled(progress))
+            kill(-child, SIGKILL);
+        gather_output(&pipe_end, said);
+        struct stat file;
+        if (stat(output, &file) == 0 && file.st_size > written) {
+            progress_advance(progress, (uint64_t)(file.st_size - written));
+            written = file.st_size;
+        }
+    }
+    while (pipe_end.fd >= 0 && said->length < KEPT_OUTPUT_BYTES && gather_output(&pipe_end, said))
+        continue;
+    return status;
+}
+
+static bool explain_failure(int status, struct text *said, struct error *err)
+{
+    const char *advice = "check that the report is whole and that nsys is as new as the one that recorded it";
+    if (WIFSIGNALED(status))
+        return error_set(err, "nsys export was ended by signal %d; %s", WTERMSIG(status), advice);
+    if (said->length == 0)
+        return error_set(err, "nsys export wrote nothing and exited with status %d; %s", WEXITSTATUS(status), advice);
+    for (char *c = said->data; *c; c++)
+        *c = *c == '\n' || *c == '\r' ? ' ' : *c;
+    return error_set(err, "nsys export failed (%.400s); %s", string_trim(said->data), advice);
+}
+
+static bool run_export(char *const *arguments, const char *output, struct progress *progress, struct error *err)
+{
+    int pipe_fds[2];
+    if (pipe2(pipe_fds, O_CLOEXEC) != 0)
+        return error_set(err, "cannot run nsys: %s", strerror(errno));
+    pid_t child = 0;
+    const int failure = spawn(arguments, pipe_fds[1], &child);
+    close(pipe_fds[1]);
+    struct text said = {0};
+    const int status = failure == 0 ? supervise(child, pipe_fds[0], output, progress, &said) : 0;
+    close(pipe_fds[0]);
+
+    struct stat file;
+    bool ok = true;
+    if (failure != 0)
+        ok = error_set(err, "cannot run %s: %s", arguments[0], strerror(failure));
+    else if (progress_cancelled(progress))
+        ok = error_cancelled(err);
+    else if (status != 0 || stat(output, &file) != 0 || file.st_size == 0)
+        ok = explain_failure(status, &said, err);
+    text_free(&said);
+    return ok;
+}
+
+bool nsys_export(const char *nsys, const char *report, const char *output, struct progress *progress, struct error *err)
+{
+    char *arguments[] = {
+        strdup(nsys),
+        strdup("export"),
+        strdup("--type=sqlite"),
+        strdup("--force-overwrite=true"),
+        strdup("--quiet=true"),
+        string_printf("--output=%s", output),
+        strdup(report),
+        NULL,
+    };
+    bool ok = true;
+    for (size_t i = 0; i + 1 < COUNT_OF(arguments); i++)
+        ok = ok && (arguments[i] || error_no_memory(err));
+    ok = ok && run_export(arguments, output, progress, err);
+    for (size_t i = 0; i < COUNT_OF(arguments); i++)
+        free(arguments[i]);
+    return ok;
+}

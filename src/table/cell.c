@@ -1,0 +1,121 @@
+#include "table/cell.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct cell cell_integer(int64_t value)
+{
+    return value == NO_VALUE ? ABSENT_CELL : (struct cell){.kind = CELL_INTEGER, .integer = value};
+}
+
+struct cell cell_ratio(int64_t numerator, int64_t divisor)
+{
+    if (numerator == NO_VALUE || divisor <= 0)
+        return ABSENT_CELL;
+    return (struct cell){.kind = CELL_RATIO, .integer = numerator, .divisor = divisor};
+}
+
+struct cell cell_text(const char *text, int64_t rank)
+{
+    return text ? (struct cell){.kind = CELL_TEXT, .integer = rank, .text = text, .brief = text} : ABSENT_CELL;
+}
+
+uint64_t cell_sort_key(struct cell cell)
+{
+    const uint64_t sign = UINT64_C(1) << 63;
+    if (cell.kind != CELL_RATIO)
+        return (uint64_t)cell.integer ^ sign;
+    const double value = (double)cell.integer / (double)cell.divisor;
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits & sign ? ~bits : bits | sign;
+}
+
+bool quantity_is_time(enum quantity quantity)
+{
+    return quantity == QUANTITY_DURATION || quantity == QUANTITY_INSTANT;
+}
+
+static struct number_text spell(struct cell cell, enum quantity quantity, int scale, int decimals)
+{
+    if (cell.kind == CELL_INTEGER)
+        return number_scaled(cell.integer, scale, scale > 0 ? decimals : 0);
+    const long double numerator = (long double)cell.integer * (quantity == QUANTITY_PERCENT ? 100 : 1);
+    return number_real((double)(numerator / ((long double)cell.divisor * (long double)power_of_ten(scale))), decimals);
+}
+
+struct number_text cell_exact(struct cell cell, enum quantity quantity, const struct format *format)
+{
+    return spell(cell, quantity, quantity_is_time(quantity) ? time_unit_scale(format->unit) : 0, format->decimals);
+}
+
+static enum time_unit shown_unit(struct cell cell, enum quantity quantity, const struct format *format)
+{
+    if (!quantity_is_time(quantity))
+        return TIME_NS;
+    if (format->unit != TIME_AUTO)
+        return format->unit;
+    return quantity == QUANTITY_INSTANT
+               ? TIME_S
+               : time_unit_fitting(cell.integer / (cell.kind == CELL_RATIO ? cell.divisor : 1));
+}
+
+static int shown_decimals(enum quantity quantity, enum time_unit unit, const struct format *format)
+{
+    if (format->decimals != ALL_DECIMALS)
+        return format->decimals;
+    if (quantity == QUANTITY_PERCENT)
+        return 1;
+    if (unit == TIME_NS)
+        return 0;
+    if (format->unit == TIME_AUTO && quantity == QUANTITY_DURATION)
+        return 2;
+    return unit == TIME_S ? 6 : 3;
+}
+
+struct shown_number cell_shown(struct cell cell, enum quantity quantity, const struct format *format)
+{
+    struct shown_number shown = {{"-"}, ""};
+    if (cell.kind == CELL_ABSENT)
+        return shown;
+    const enum time_unit unit = shown_unit(cell, quantity, format);
+    const struct number_text number =
+        spell(cell, quantity, time_unit_scale(unit), shown_decimals(quantity, unit, format));
+    shown.digits = quantity == QUANTITY_ID ? number : number_grouped(number);
+    shown.unit = quantity_is_time(quantity) && format->unit == TIME_AUTO ? time_unit_name(unit) : "";
+
+    /* Something that is not nothing should not read as 0. */
+    const size_t length = strlen(number.text);
+    if (cell.integer > 0 && strspn(number.text, "0.") == length)
+        snprintf(shown.digits.text, sizeof shown.digits.text, "<%.*s1", (int)length - 1, number.text);
+    return shown;
+}
+
+const char *cell_shown_text(struct cell cell, const struct format *format)
+{
+    if (cell.kind == CELL_ABSENT)
+        return "-";
+    return format->full_names ? cell.text : cell.brief;
+}
+
+static struct number_text with_suffix(struct number_text number, const char *space, const char *suffix)
+{
+    const size_t length = strlen(number.text);
+    snprintf(number.text + length, sizeof number.text - length, "%s%s", space, suffix);
+    return number;
+}
+
+struct number_text format_time(struct cell time, const struct format *format)
+{
+    const struct number_text digits = cell_shown(time, QUANTITY_DURATION, format).digits;
+    if (time.kind == CELL_ABSENT)
+        return digits;
+    return with_suffix(digits, " ", time_unit_name(shown_unit(time, QUANTITY_DURATION, format)));
+}
+
+struct number_text format_percent(int64_t part, int64_t whole)
+{
+    const struct format plain = {.decimals = ALL_DECIMALS};
+    const struct cell share = cell_ratio(part, whole);
+    return with_suffix(cell_shown(share, QUANTITY_PERCENT, &plain).digits, "", share.kind == CELL_ABSENT ? "" : "%");
+}

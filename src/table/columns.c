@@ -1,0 +1,261 @@
+#include "table/columns.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "table/table.h"
+
+#define IDLE_CELL cell_text(IDLE_NAME, -1)
+
+static const struct profile *profile_of(const struct table *table)
+{
+    return table->selection->profile;
+}
+
+/* The idle row has elapsed time and nothing else. */
+static struct cell unless_idle(const struct table_row *row, int64_t value)
+{
+    return row->index == IDLE_ROW ? ABSENT_CELL : cell_integer(value);
+}
+
+static struct cell elapsed(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return cell_integer(row->sums.elapsed);
+}
+
+static struct cell elapsed_share(const struct table *table, const struct table_row *row)
+{
+    return cell_ratio(row->sums.elapsed, table->whole);
+}
+
+static struct cell total(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return unless_idle(row, row->sums.tally.total);
+}
+
+static struct cell calls(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return unless_idle(row, row->sums.tally.calls);
+}
+
+static struct cell mean(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return cell_ratio(row->sums.tally.total, row->sums.tally.calls);
+}
+
+static struct cell shortest(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return tally_has_extremes(&row->sums.tally) ? cell_integer(row->sums.tally.shortest) : ABSENT_CELL;
+}
+
+static struct cell longest(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return tally_has_extremes(&row->sums.tally) ? cell_integer(row->sums.tally.longest) : ABSENT_CELL;
+}
+
+static struct cell category_name(const struct table *table, const struct table_row *row)
+{
+    if (row->index == IDLE_ROW)
+        return IDLE_CELL;
+    return cell_text(table->selection->categories->rules->categories[row->category], row->category);
+}
+
+static struct cell category_exposed(const struct table *table, const struct table_row *row)
+{
+    /* Without start times there is no telling what ran alone. */
+    if (row->index == IDLE_ROW || !tally_has_times(&row->sums.tally))
+        return ABSENT_CELL;
+    return cell_integer(table->selection->category_sums[row->category].exposed);
+}
+
+static struct cell category_kernels(const struct table *table, const struct table_row *row)
+{
+    return unless_idle(row, table->selection->category_sums[row->category].kernel_count);
+}
+
+static struct cell kernel_id(const struct table *table, const struct table_row *row)
+{
+    return unless_idle(row, profile_of(table)->kernels[row->kernel].id);
+}
+
+static struct cell kernel_name(const struct table *table, const struct table_row *row)
+{
+    if (row->index == IDLE_ROW)
+        return IDLE_CELL;
+    const struct kernel *kernel = &profile_of(table)->kernels[row->kernel];
+    struct cell cell = cell_text(kernel->name, row->kernel);
+    cell.brief = kernel->short_name;
+    return cell;
+}
+
+static struct cell dispatch_id(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return cell_integer(row->index);
+}
+
+static struct cell dispatch_stream(const struct table *table, const struct table_row *row)
+{
+    return cell_integer(profile_group_of(profile_of(table), row->index)->stream);
+}
+
+static struct cell start(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return cell_integer(row->sums.tally.first_start);
+}
+
+static struct cell share_of_longest(const struct table *table, const struct table_row *row)
+{
+    const struct selection *selection = table->selection;
+    const struct sums *peers =
+        table->view.scope.kind == SCOPE_KERNEL ? &selection->kernels[row->kernel] : &selection->all;
+    return cell_ratio(row->sums.tally.total, peers->tally.longest);
+}
+
+static struct cell gpu_label(const struct table *table, const struct table_row *row)
+{
+    return cell_text(profile_of(table)->gpus[row->gpu].label, row->gpu);
+}
+
+static struct cell gpu_model(const struct table *table, const struct table_row *row)
+{
+    const struct profile *profile = profile_of(table);
+    const char *model = profile->gpus[row->gpu].model;
+    int64_t rank = 0;
+    for (uint32_t gpu = 0; model && gpu < profile->gpu_count; gpu++)
+        rank += profile->gpus[gpu].model && strcmp(profile->gpus[gpu].model, model) < 0;
+    struct cell cell = cell_text(model, rank);
+    cell.brief = model ? gpu_short_model(model) : NULL;
+    return cell;
+}
+
+/* A run that is one file has no ranks. */
+static struct cell gpu_rank(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    (void)row;
+    return ABSENT_CELL;
+}
+
+static struct cell gpu_span(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return cell_integer(tally_span(&row->sums.tally));
+}
+
+static struct cell gpu_idle(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return cell_integer(tally_span(&row->sums.tally) - row->sums.elapsed);
+}
+
+static struct cell gpu_busy_share(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return cell_ratio(row->sums.elapsed, tally_span(&row->sums.tally));
+}
+
+static const struct column category_columns[] = {
+    {"category", "Category", QUANTITY_TEXT, 0, category_name},
+    {"elapsed", "Elapsed", QUANTITY_DURATION, 0, elapsed},
+    {"elapsed_pct", "%", QUANTITY_PERCENT, 1, elapsed_share},
+    {"exposed", "Exposed", QUANTITY_DURATION, 2, category_exposed},
+    {"total", "Total", QUANTITY_DURATION, 4, total},
+    {"calls", "Calls", QUANTITY_COUNT, 3, calls},
+    {"kernels", "Kernels", QUANTITY_COUNT, 5, category_kernels},
+};
+
+static const struct column kernel_columns[] = {
+    {"id", "Id", QUANTITY_ID, 4, kernel_id},
+    {"kernel", "Kernel", QUANTITY_TEXT, 0, kernel_name},
+    {"category", "Category", QUANTITY_TEXT, 6, category_name},
+    {"elapsed", "Elapsed", QUANTITY_DURATION, 0, elapsed},
+    {"elapsed_pct", "%", QUANTITY_PERCENT, 1, elapsed_share},
+    {"total", "Total", QUANTITY_DURATION, 5, total},
+    {"calls", "Calls", QUANTITY_COUNT, 2, calls},
+    {"mean", "Mean", QUANTITY_DURATION, 3, mean},
+    {"min", "Min", QUANTITY_DURATION, 8, shortest},
+    {"max", "Max", QUANTITY_DURATION, 7, longest},
+};
+
+static const struct column dispatch_columns[] = {
+    {"id", "Id", QUANTITY_ID, 0, dispatch_id},
+    {"kernel", "Kernel", QUANTITY_TEXT, 5, kernel_name},
+    {"category", "Category", QUANTITY_TEXT, 6, category_name},
+    {"gpu", "GPU", QUANTITY_TEXT, 2, gpu_label},
+    {"stream", "Stream", QUANTITY_ID, 4, dispatch_stream},
+    {"start", "Start", QUANTITY_INSTANT, 1, start},
+    {"duration", "Duration", QUANTITY_DURATION, 0, total},
+    {"elapsed", "Elapsed", QUANTITY_DURATION, 3, elapsed},
+};
+
+static const struct column gpu_columns[] = {
+    {"gpu", "GPU", QUANTITY_TEXT, 0, gpu_label},      {"name", "Name", QUANTITY_TEXT, 3, gpu_model},
+    {"rank", "Rank", QUANTITY_ID, 6, gpu_rank},       {"calls", "Calls", QUANTITY_COUNT, 4, calls},
+    {"span", "Span", QUANTITY_DURATION, 5, gpu_span}, {"busy", "Busy", QUANTITY_DURATION, 0, elapsed},
+    {"idle", "Idle", QUANTITY_DURATION, 2, gpu_idle}, {"busy_pct", "Busy%", QUANTITY_PERCENT, 1, gpu_busy_share},
+};
+
+#define COLUMNS(array) array, COUNT_OF(array)
+
+static const struct view_layout layouts[VIEW_KIND_COUNT] = {
+    [VIEW_CATEGORIES] = {"categories", COLUMNS(category_columns), .name_column = 0, .default_sort = 1,
+                         .bar = elapsed_share},
+    [VIEW_KERNELS] = {"kernels", COLUMNS(kernel_columns), .name_column = 1, .default_sort = 3, .bar = elapsed_share},
+    [VIEW_DISPATCHES] = {"dispatches", COLUMNS(dispatch_columns), .name_column = 1, .default_sort = 0,
+                         .bar = share_of_longest},
+    [VIEW_GPUS] = {"gpus", COLUMNS(gpu_columns), .name_column = 1, .default_sort = 0, .bar = gpu_busy_share},
+};
+
+const struct view_layout *view_layout(enum view_kind kind)
+{
+    return &layouts[kind];
+}
+
+bool view_find(const char *name, enum view_kind *kind)
+{
+    for (enum view_kind candidate = 0; candidate < VIEW_KIND_COUNT; candidate++) {
+        if (strcasecmp(layouts[candidate].name, name) == 0) {
+            *kind = candidate;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool view_find_column(enum view_kind kind, const char *id, size_t *column)
+{
+    for (size_t i = 0; i < layouts[kind].column_count; i++) {
+        bool found = strcasecmp(layouts[kind].columns[i].id, id) == 0;
+        for (enum time_unit unit = TIME_S; unit < TIME_UNIT_COUNT; unit++)
+            found = found || strcasecmp(column_id(&layouts[kind].columns[i], unit).text, id) == 0;
+        if (found) {
+            *column = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct column_id column_id(const struct column *column, enum time_unit unit)
+{
+    struct column_id id;
+    if (quantity_is_time(column->quantity))
+        snprintf(id.text, sizeof id.text, "%s_%s", column->id, time_unit_name(unit == TIME_AUTO ? TIME_NS : unit));
+    else
+        snprintf(id.text, sizeof id.text, "%s", column->id);
+    return id;
+}
+
+bool column_sorts_descending(const struct column *column)
+{
+    return column->quantity != QUANTITY_TEXT && column->quantity != QUANTITY_ID && column->quantity != QUANTITY_INSTANT;
+}

@@ -1,0 +1,42 @@
+#include "table/headline.h"
+
+#include <string.h>
+
+void headline_gpus(const struct profile *profile, struct text *out)
+{
+    const char *model = profile->gpus[0].model;
+    for (uint32_t gpu = 1; model && gpu < profile->gpu_count; gpu++) {
+        if (!profile->gpus[gpu].model || strcmp(profile->gpus[gpu].model, model) != 0)
+            model = NULL;
+    }
+    if (model && profile->gpu_count > 1)
+        text_printf(out, "%u x ", profile->gpu_count);
+    if (model)
+        text_add(out, gpu_short_model(model));
+    else if (profile->gpu_count > 1 || profile->gpus[0].label)
+        text_printf(out, "%u GPU%s", profile->gpu_count, profile->gpu_count == 1 ? "" : "s");
+}
+
+void headline_calls(const struct selection *selection, struct text *out)
+{
+    const int64_t calls = selection->profile->calls;
+    if (selection->all.tally.calls != calls)
+        text_printf(out, "%s of ", number_count(selection->all.tally.calls).text);
+    text_printf(out, "%s dispatch%s", number_count(calls).text, calls == 1 ? "" : "es");
+}
+
+void headline_busy(const struct selection *selection, const struct format *format, struct text *out)
+{
+    const int64_t busy = selection->all.elapsed;
+    const int64_t span = selection_span(selection);
+    text_printf(out, "%s %s", span == NO_VALUE ? "total" : "busy", format_time(cell_integer(busy), format).text);
+    if (span > 0)
+        text_printf(out, " of %s (%s)", format_time(cell_integer(span), format).text, format_percent(busy, span).text);
+}
+
+const char *headline_overlap(const struct profile *profile, enum overlap overlap)
+{
+    if (profile->is_summary)
+        return "unknown";
+    return overlap == OVERLAP_GPU ? "per GPU" : "merged";
+}

@@ -1,0 +1,18 @@
+/* The phrases above a table, on screen and in text. */
+#pragma once
+
+#include "base/text.h"
+#include "query/selection.h"
+#include "table/cell.h"
+
+/* "2 x H100 PCIe", "3 GPUs", or nothing if the file does not say. */
+void headline_gpus(const struct profile *profile, struct text *out);
+
+/* "1,204,311 dispatches", or "5,200 of 1,204,311 dispatches". */
+void headline_calls(const struct selection *selection, struct text *out);
+
+/* "busy 5.41 s of 5.99 s (90.3%)" */
+void headline_busy(const struct selection *selection, const struct format *format, struct text *out);
+
+/* "per GPU", "merged" or "unknown". */
+const char *headline_overlap(const struct profile *profile, enum overlap overlap);

@@ -1,0 +1,71 @@
+#include "draw/draw.h"
+
+#include "draw/layout.h"
+
+static bool can_hold_a_box(struct rect area)
+{
+    return area.width >= 4 && area.height >= 3;
+}
+
+void draw_screen(struct app *app, const struct theme *theme, struct canvas *canvas)
+{
+    const struct frame frame = {app, theme, theme->styles, canvas};
+    const struct layout layout = layout_screen(canvas->width, canvas->height, app->model.focus, app->is_zoomed,
+                                               app->model.workload->profile->gpu_count);
+    canvas_clear(canvas, (struct rect){0, 0, canvas->width, canvas->height}, theme->styles[ROLE_TEXT]);
+    canvas->cursor_x = -1;
+    app->hotspot_count = 0;
+
+    draw_header(&frame, layout.header);
+    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
+        if (can_hold_a_box(layout.panes[kind]))
+            draw_pane(&frame, layout.panes[kind], kind);
+    }
+    if (can_hold_a_box(layout.kernel))
+        draw_kernel(&frame, layout.kernel);
+    if (can_hold_a_box(layout.durations))
+        draw_durations(&frame, layout.durations);
+    if (app->page != PAGE_NONE && can_hold_a_box(layout.body))
+        draw_page(&frame, layout.body);
+    if (layout.footer.height > 0)
+        draw_footer(&frame, layout.footer);
+}
+
+struct rect draw_box(const struct frame *frame, struct rect area, char number, const char *title, bool has_focus)
+{
+    const struct style *styles = frame->styles;
+    const struct style border = {has_focus ? styles[ROLE_FOCUS].foreground : styles[ROLE_BORDER].foreground, 0, 0};
+    canvas_box(frame->canvas, area, has_focus ? border : styles[ROLE_BORDER]);
+    struct pen pen = pen_in(frame->canvas, rect_inset(area, 2, 0), 0);
+    pen.end--;
+    pen_write(&pen, " ", PLAIN);
+    if (number)
+        pen_write(&pen, (const char[]){number, ' ', '\0'}, styles[has_focus ? ROLE_FOCUS : ROLE_FAINT]);
+    pen_write_elided(&pen, title, styles[has_focus ? ROLE_FOCUS : ROLE_HEADING]);
+    pen.end++;
+    pen_write(&pen, " ", PLAIN);
+    return rect_inset(area, 1, 1);
+}
+
+void draw_box_note(const struct frame *frame, struct rect area, const char *note)
+{
+    struct pen pen = pen_in(frame->canvas, rect_inset(area, 2, 0), area.height - 1);
+    if (canvas_text_width(frame->canvas, note) + 2 > pen_room(&pen))
+        return;
+    pen_write_right(&pen, " ", PLAIN);
+    pen_write_right(&pen, note, frame->styles[ROLE_FAINT]);
+    pen_write_right(&pen, " ", PLAIN);
+}
+
+struct style category_style(const struct frame *frame, uint32_t category)
+{
+    if (category == IDLE_ROW)
+        return frame->styles[ROLE_FAINT];
+    return theme_category(frame->theme, frame->app->model.workload->categories->rules->categories[category], category);
+}
+
+void add_hotspot(const struct frame *frame, struct hotspot hotspot)
+{
+    if (frame->app->hotspot_count < MAX_HOTSPOTS)
+        frame->app->hotspots[frame->app->hotspot_count++] = hotspot;
+}

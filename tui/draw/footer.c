@@ -1,0 +1,128 @@
+/* The bottom line: a prompt, a message, an export's progress, or the main keys. */
+#include <string.h>
+
+#include "base/utf8.h"
+#include "draw/draw.h"
+#include "input/actions.h"
+#include "input/prompts.h"
+#include "terminal/keys.h"
+
+enum { KEY_GAP = 2, MAX_MESSAGE_ROWS = 6 };
+
+static bool is_listed(const struct action *action, int worst_rank)
+{
+    return action->brief && action->brief_rank <= worst_rank;
+}
+
+static int width_of_key(const struct action *action)
+{
+    return (int)(strlen(key_spelling(action->keys[0]).text) + 1 + strlen(action->brief));
+}
+
+static void draw_keys(const struct frame *frame, struct pen pen)
+{
+    int worst_rank = 10;
+    for (; worst_rank > 0; worst_rank--) {
+        int width = -KEY_GAP;
+        for (size_t i = 0; i < action_count; i++)
+            width += is_listed(&actions[i], worst_rank) ? width_of_key(&actions[i]) + KEY_GAP : 0;
+        if (width <= pen_room(&pen))
+            break;
+    }
+    for (const struct action *action = actions; action < actions + action_count; action++) {
+        if (!is_listed(action, worst_rank) || width_of_key(action) > pen_room(&pen))
+            continue;
+        add_hotspot(frame,
+                    (struct hotspot){{pen.x, pen.y, width_of_key(action), 1}, HOTSPOT_KEY, .value = action->keys[0]});
+        pen_write(&pen, key_spelling(action->keys[0]).text, frame->styles[ROLE_KEY]);
+        pen.x++;
+        pen_write(&pen, action->brief, frame->styles[ROLE_FAINT]);
+        pen.x += KEY_GAP;
+    }
+}
+
+/* Ends on the row of `area`, and covers as many rows above it as it needs. */
+static void draw_message(const struct frame *frame, struct rect area, const char *message, struct style style)
+{
+    int rows = 0;
+    struct rect nowhere = {1, -1, area.width - 2, 1};
+    for (const char *rest = message; *rest && rows < MIN(MAX_MESSAGE_ROWS, area.y); rows++) {
+        struct pen pen = pen_in(frame->canvas, nowhere, 0);
+        rest = pen_write_wrapped(&pen, rest, style);
+    }
+    const struct rect covered = {area.x, area.y + 1 - rows, area.width, rows};
+    canvas_clear(frame->canvas, covered, frame->styles[ROLE_TEXT]);
+    for (int row = 0; row < rows; row++) {
+        struct pen pen = pen_in(frame->canvas, rect_inset(covered, 1, 0), row);
+        if (row + 1 < rows)
+            message = pen_write_wrapped(&pen, message, style);
+        else
+            pen_write(&pen, message, style);
+    }
+}
+
+static void draw_typed_line(const struct frame *frame, struct pen *pen, const struct line_editor *editor)
+{
+    /* Scrolls so that the cursor is in sight. */
+    const char *shown = text_string(&editor->line);
+    const char *cursor = shown + editor->cursor;
+    int before_cursor = canvas_text_width(frame->canvas, shown) - canvas_text_width(frame->canvas, cursor);
+    while (shown < cursor && before_cursor >= pen_room(pen))
+        before_cursor -= utf8_next_glyph(&shown, frame->canvas->ascii).width;
+    frame->canvas->cursor_x = MIN(pen->x + before_cursor, frame->canvas->width - 1);
+    frame->canvas->cursor_y = pen->y;
+    pen_write(pen, shown, PLAIN);
+}
+
+static void draw_prompt(const struct frame *frame, struct rect area, struct pen pen)
+{
+    const struct prompt *prompt = &frame->app->prompt;
+    const struct prompt_wording wording = prompt_wording(prompt);
+    pen_write(&pen, wording.label, frame->styles[ROLE_KEY]);
+    if (prompt->kind == PROMPT_OVERWRITE) {
+        pen.x++;
+        pen_write_elided(&pen, prompt->path, PLAIN);
+        return;
+    }
+    pen_write(&pen, ": ", frame->styles[ROLE_KEY]);
+    draw_typed_line(frame, &pen, &prompt->editor);
+    pen.x += 3;
+    if (!prompt->has_problem) {
+        pen_write_right(&pen, wording.hint, frame->styles[ROLE_FAINT]);
+    } else if (!pen_write_right(&pen, prompt->problem.message, frame->styles[ROLE_WARNING])) {
+        area.y--;
+        draw_message(frame, area, prompt->problem.message, frame->styles[ROLE_WARNING]);
+    }
+}
+
+static void draw_export_progress(const struct frame *frame, struct pen pen)
+{
+    const struct exporter *exporter = &frame->app->exporter;
+    const struct progress *progress = &exporter->job.progress;
+    struct text text = {0};
+    text_printf(&text, "  %s  Ctrl-C cancels",
+                progress->total > 0 ? format_percent((int64_t)progress->done, (int64_t)progress->total).text
+                                    : progress->stage);
+    pen_write_right(&pen, text_string(&text), frame->styles[ROLE_FAINT]);
+    pen_write(&pen, frame->app->wants_quit ? "Quitting after writing " : "Writing ", frame->styles[ROLE_KEY]);
+    pen_write_elided(&pen, exporter->path, PLAIN);
+    text_free(&text);
+}
+
+void draw_footer(const struct frame *frame, struct rect area)
+{
+    static const enum role roles[] = {
+        [TONE_PLAIN] = ROLE_STRONG, [TONE_WARNING] = ROLE_WARNING, [TONE_ERROR] = ROLE_ERROR};
+    const struct app *app = frame->app;
+    const struct pen pen = pen_in(frame->canvas, rect_inset(area, 1, 0), 0);
+    if (app->prompt.kind != PROMPT_NONE)
+        draw_prompt(frame, area, pen);
+    else if (app->exporter.job.is_active)
+        draw_export_progress(frame, pen);
+    else
+        draw_keys(frame, pen);
+    /* Above the keys, which a newcomer needs most when there is a note to read. */
+    area.y--;
+    if (app->message.length > 0)
+        draw_message(frame, area, text_string(&app->message), frame->styles[roles[app->tone]]);
+}

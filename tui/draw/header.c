@@ -1,0 +1,145 @@
+/* The top of the screen: the run, the busy time with the filters, and a bar of the categories stacked. */
+#include <math.h>
+
+#include "draw/draw.h"
+#include "table/headline.h"
+
+static void write_setting(const struct frame *frame, struct pen *pen, const char *label, const char *value,
+                          uint32_t key)
+{
+    const int width = canvas_text_width(frame->canvas, label) + canvas_text_width(frame->canvas, value);
+    if (width > pen_room(pen))
+        return;
+    pen_write_right(pen, value, frame->styles[ROLE_STRONG]);
+    pen_write_right(pen, label, frame->styles[ROLE_FAINT]);
+    add_hotspot(frame, (struct hotspot){{pen->end, pen->y, width, 1}, HOTSPOT_KEY, .value = key});
+}
+
+static void write_if_it_fits(struct pen *pen, struct text *text, struct style style)
+{
+    if (text->length > 0 && canvas_text_width(pen->canvas, text_string(text)) + 2 <= pen_room(pen)) {
+        pen->x += 2;
+        pen_write(pen, text_string(text), style);
+    }
+    text_truncate(text, 0);
+}
+
+static void draw_run(const struct frame *frame, struct pen pen)
+{
+    const struct selection *selection = frame->app->model.selection;
+    const struct profile *profile = selection->profile;
+    pen_write(&pen, " gpuscope ", frame->styles[ROLE_BRAND]);
+    pen.x++;
+    pen.end--;
+    size_t warnings = 0;
+    for (size_t i = 0; i < profile->note_count; i++)
+        warnings += profile->notes[i].level == NOTE_WARNING;
+    struct text text = {0};
+    if (warnings > 0) {
+        text_printf(&text, "  w: %zu warning%s", warnings, warnings == 1 ? "" : "s");
+        const int end = pen.end;
+        pen_write_right(&pen, text_string(&text), frame->styles[ROLE_WARNING]);
+        add_hotspot(frame, (struct hotspot){{pen.end, pen.y, end - pen.end, 1}, HOTSPOT_KEY, .value = 'w'});
+        text_truncate(&text, 0);
+    }
+    pen_write_elided(&pen, profile->title, frame->styles[ROLE_STRONG]);
+
+    /* The count follows the filters, so it has the first claim on the room. */
+    struct text calls = {0};
+    headline_calls(selection, &calls);
+    headline_gpus(profile, &text);
+    const int end = pen.end;
+    pen.end -= (int)calls.length + 2;
+    write_if_it_fits(&pen, &text, PLAIN);
+    pen.end = end;
+    write_if_it_fits(&pen, &calls, frame->styles[ROLE_FAINT]);
+    text_free(&text);
+    text_free(&calls);
+}
+
+static void draw_status(const struct frame *frame, struct pen pen)
+{
+    const struct app *app = frame->app;
+    const struct model *model = &app->model;
+    struct text busy = {0};
+    headline_busy(model->selection, &app->format, &busy);
+    pen.x++;
+    pen.end--;
+    pen_write(&pen, text_string(&busy), PLAIN);
+    text_free(&busy);
+    write_setting(frame, &pen, "  unit: ", time_unit_name(app->format.unit), 't');
+    write_setting(frame, &pen, "  overlap: ", headline_overlap(model->workload->profile, model->overlap), 'o');
+    if (model->query.job.is_active) {
+        pen.x += 2;
+        pen_write(&pen, "working", frame->styles[ROLE_WARNING]);
+    }
+}
+
+static void draw_filters(const struct frame *frame, struct pen *pen)
+{
+    if (filter_is_empty(&frame->app->model.filter))
+        return;
+    struct text text = {0};
+    text_add(&text, "filter: ");
+    filter_describe(&frame->app->model.filter, &text);
+    const int width = MIN(canvas_text_width(frame->canvas, text_string(&text)), pen_room(pen) * 2 / 3);
+    struct pen right = {pen->canvas, pen->end - width, pen->y, pen->end};
+    pen_write(&right, text_string(&text), frame->styles[ROLE_FILTER]);
+    pen->end -= width + 2;
+    text_free(&text);
+}
+
+static void draw_segment(const struct frame *frame, struct pen pen, const struct table *table,
+                         const struct table_row *row, size_t rank)
+{
+    static const enum symbol shades[] = {SYMBOL_SOLID, SYMBOL_MEDIUM, SYMBOL_DARK, SYMBOL_LIGHT};
+    struct style style = category_style(frame, row->index);
+    const bool has_color = style.foreground >= COLOR_FIRST_INDEXED;
+    style.attributes = has_color ? ATTRIBUTE_REVERSE : 0;
+    for (int x = pen.x; !has_color && x < pen.end; x++)
+        canvas_symbol(frame->canvas, x, pen.y, shades[rank % COUNT_OF(shades)], style);
+    canvas_tint(frame->canvas, (struct rect){pen.x, pen.y, pen_room(&pen), 1}, style);
+
+    struct text label = {0};
+    text_printf(&label, " %s ", table_cell(table, row, table->layout->name_column).text);
+    const size_t name_length = label.length;
+    text_printf(&label, "%s ", format_percent(row->sums.elapsed, table->whole).text);
+    const int margin = has_color ? 0 : 2;
+    if (canvas_text_width(frame->canvas, text_string(&label)) + margin > pen_room(&pen))
+        text_truncate(&label, name_length);
+    pen.x += margin / 2;
+    if (canvas_text_width(frame->canvas, text_string(&label)) + margin / 2 <= pen_room(&pen))
+        pen_write(&pen, text_string(&label), style);
+    text_free(&label);
+}
+
+/* In the order of the categories pane. Idle time, when that row is shown, is what is left at the end. */
+static void draw_stack(const struct frame *frame, struct pen pen)
+{
+    const struct table *table = frame->app->model.panes[VIEW_CATEGORIES].table;
+    const int left = pen.x;
+    const int width = pen_room(&pen);
+    int64_t stacked = 0;
+    size_t rank = 0;
+    for (size_t position = 0; table && table->whole > 0 && position < table->row_count; position++) {
+        const struct table_row row = table_row(table, position);
+        if (row.index == IDLE_ROW)
+            continue;
+        stacked += row.sums.elapsed;
+        pen.end = left + (int)lround((double)stacked / (double)table->whole * width);
+        if (pen.end > pen.x)
+            draw_segment(frame, pen, table, &row, rank++);
+        pen.x = pen.end;
+    }
+    for (int x = pen.x; x < left + width; x++)
+        canvas_symbol(frame->canvas, x, pen.y, SYMBOL_DOT, frame->styles[ROLE_IDLE]);
+}
+
+void draw_header(const struct frame *frame, struct rect area)
+{
+    draw_run(frame, pen_in(frame->canvas, area, 0));
+    draw_status(frame, pen_in(frame->canvas, area, 1));
+    struct pen pen = pen_in(frame->canvas, rect_inset(area, 1, 0), 2);
+    draw_filters(frame, &pen);
+    draw_stack(frame, pen);
+}

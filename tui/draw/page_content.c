@@ -1,0 +1,215 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "draw/facts.h"
+#include "draw/page.h"
+#include "input/actions.h"
+#include "table/headline.h"
+#include "terminal/keys.h"
+
+static void add_styled(struct page *page, const char *label, enum role label_role, const char *text,
+                       enum role text_role)
+{
+    const struct paragraph paragraph = {strdup(label), strdup(text), label_role, text_role};
+    if (paragraph.label && paragraph.text &&
+        array_reserve(&page->paragraphs, &page->capacity, page->count + 1, sizeof paragraph)) {
+        page->paragraphs[page->count++] = paragraph;
+        return;
+    }
+    free(paragraph.label);
+    free(paragraph.text);
+}
+
+static void add_fact(struct page *page, const char *label, const char *text)
+{
+    add_styled(page, label, ROLE_FAINT, text, ROLE_TEXT);
+}
+
+/* Empties `text`. */
+static void add_written_fact(struct page *page, const char *label, struct text *text)
+{
+    add_fact(page, label, text_string(text));
+    text_free(text);
+}
+
+static void add_heading(struct page *page, const char *heading)
+{
+    if (page->count > 0)
+        add_fact(page, "", "");
+    add_styled(page, "", ROLE_TEXT, heading, ROLE_HEADING);
+}
+
+static void compose_help(struct page *page)
+{
+    static const char *const terms[][2] = {
+        {"Elapsed", "GPU time with overlap counted once: it goes to whichever dispatch started first."},
+        {"Exposed", "Time in which this category ran and no other did."},
+        {"Total", "The plain sum of durations."},
+        {"Filters", "Every sum is worked out afresh, so what is filtered out hides nothing."},
+        {"Mouse", "Click a row to select it and again to open it. Click a heading to sort. The wheel scrolls."},
+    };
+    page->title = "Help";
+    const struct action *const end = actions + action_count;
+    for (const struct action *action = actions; action < end;) {
+        const struct action *first = action;
+        if (first->heading && page->second_column == 0 && first - actions >= end - first)
+            page->second_column = page->count;
+        if (first->heading)
+            add_heading(page, first->heading);
+        struct text keys = {0};
+        do {
+            for (size_t i = 0; i < KEYS_PER_ACTION && action->keys[i]; i++)
+                text_printf(&keys, "%s%s", keys.length > 0 ? " " : "", key_spelling(action->keys[i]).text);
+        } while (++action < end && !action->help);
+        add_styled(page, text_string(&keys), ROLE_KEY, first->help, ROLE_TEXT);
+        text_free(&keys);
+    }
+    page->after_columns = page->count;
+    add_heading(page, "Terms");
+    for (size_t i = 0; i < COUNT_OF(terms); i++)
+        add_styled(page, terms[i][0], ROLE_STRONG, terms[i][1], ROLE_TEXT);
+}
+
+/* Every column, also those that the pane had no room for. Times come in the user's unit and exactly. */
+static void add_columns(const struct app *app, const struct table *table, const struct table_row *row,
+                        struct page *page)
+{
+    for (size_t column = 0; column < table->layout->column_count; column++) {
+        const struct column *definition = &table->layout->columns[column];
+        const struct cell cell = table_cell(table, row, column);
+        const bool is_kernel_name = strcmp(definition->id, "kernel") == 0;
+        struct text text = {0};
+        if (cell.kind == CELL_ABSENT || is_kernel_name)
+            continue;
+        if (cell.kind == CELL_TEXT)
+            text_add(&text, cell.text);
+        else if (definition->quantity == QUANTITY_PERCENT)
+            text_add(&text, format_percent(cell.integer, cell.divisor).text);
+        else if (quantity_is_time(definition->quantity))
+            text_printf(&text, "%-12s", format_time(cell, &app->format).text);
+        else
+            text_add(&text, cell_shown(cell, definition->quantity, &app->format).digits.text);
+        if (quantity_is_time(definition->quantity) && cell.kind == CELL_INTEGER && app->format.unit != TIME_NS)
+            text_printf(&text, "  %s ns", number_count(cell.integer).text);
+        add_written_fact(page, strcmp(definition->title, "%") == 0 ? "Share" : definition->title, &text);
+    }
+}
+
+static void add_kernel(const struct app *app, uint32_t kernel, struct page *page)
+{
+    const struct model *model = &app->model;
+    const struct rule *rule = model->workload->categories->verdicts[kernel].rule;
+    struct text verdict = {0};
+    describe_verdict(model, kernel, &verdict);
+    add_fact(page, "", "");
+    add_written_fact(page, "Rule", &verdict);
+    if (rule)
+        add_styled(page, "Pattern", ROLE_FAINT, rule->expression, ROLE_FAINT);
+}
+
+static void add_quantiles(const struct app *app, uint32_t kernel, struct page *page)
+{
+    struct figure figures[KERNEL_FIGURE_COUNT];
+    kernel_figures(app, kernel, figures);
+    add_fact(page, "Median", figures[FIGURE_MEDIAN].value.text);
+    add_fact(page, "p99", figures[FIGURE_P99].value.text);
+}
+
+static void add_streams(const struct profile *profile, uint32_t gpu, struct page *page)
+{
+    enum { MOST_LISTED = 200 };
+    struct text streams = {0};
+    int64_t previous = NO_VALUE;
+    for (int listed = 0; listed <= MOST_LISTED; listed++) {
+        int64_t next = INT64_MAX;
+        for (const struct group *group = profile->groups; group < profile->groups + profile->group_count; group++)
+            next = group->gpu == gpu && group->stream > previous ? MIN(next, group->stream) : next;
+        if (next == INT64_MAX)
+            break;
+        text_printf(&streams, "%s%s", listed > 0 ? ", " : "",
+                    listed < MOST_LISTED ? number_scaled(next, 0, 0).text : "...");
+        previous = next;
+    }
+    if (streams.length > 0)
+        add_written_fact(page, "Streams", &streams);
+}
+
+static void add_rules(const struct rules *rules, uint32_t category, struct page *page)
+{
+    add_heading(page, category == rules->fallback ? "Rules (it also gets what no rule matches)" : "Rules");
+    for (const struct rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
+        char *place = rule->category == category ? string_printf("line %u", rule->line) : NULL;
+        if (place)
+            add_fact(page, place, rule->expression);
+        free(place);
+    }
+}
+
+static void compose_details(const struct app *app, struct page *page)
+{
+    static const char *const titles[VIEW_KIND_COUNT] = {"Category", "Kernel", "Dispatch", "GPU"};
+    const struct model *model = &app->model;
+    const struct pane *pane = &model->panes[model->focus];
+    struct table_row row;
+    page->title = titles[model->focus];
+    if (!pane_current_row(pane, &row))
+        return;
+    const bool has_kernel = row.index != IDLE_ROW && (model->focus == VIEW_KERNELS || model->focus == VIEW_DISPATCHES);
+    if (has_kernel) {
+        add_styled(page, "", ROLE_TEXT, model->workload->profile->kernels[row.kernel].name, ROLE_STRONG);
+        add_fact(page, "", "");
+    }
+    add_columns(app, pane->table, &row, page);
+    if (row.index == IDLE_ROW) {
+        add_heading(page, "Time in which no selected GPU work ran");
+        return;
+    }
+    if (model->focus == VIEW_KERNELS)
+        add_quantiles(app, row.kernel, page);
+    if (has_kernel)
+        add_kernel(app, row.kernel, page);
+    else if (model->focus == VIEW_GPUS)
+        add_streams(model->workload->profile, row.gpu, page);
+    else
+        add_rules(model->workload->categories->rules, row.category, page);
+}
+
+static void compose_about(const struct app *app, struct page *page)
+{
+    const struct profile *profile = app->model.workload->profile;
+    struct text gpus = {0};
+    page->title = "This run";
+    add_fact(page, "File", app->options->demo ? profile->title : app->options->run);
+    add_fact(page, "Format", profile->format);
+    headline_gpus(profile, &gpus);
+    if (gpus.length > 0)
+        add_written_fact(page, "GPUs", &gpus);
+    add_fact(page, "Dispatches", number_count(profile->calls).text);
+    add_fact(page, "Kernels", number_count(profile->kernel_count).text);
+    add_fact(page, "Rules", app->options->rules);
+    for (size_t i = 0; i < profile->note_count; i++) {
+        const bool is_warning = profile->notes[i].level == NOTE_WARNING;
+        add_fact(page, "", "");
+        add_styled(page, is_warning ? "Warning" : "Note", is_warning ? ROLE_WARNING : ROLE_FAINT,
+                   profile->notes[i].text, ROLE_TEXT);
+    }
+}
+
+void page_compose(const struct app *app, struct page *page)
+{
+    if (app->page == PAGE_HELP)
+        compose_help(page);
+    else if (app->page == PAGE_DETAILS)
+        compose_details(app, page);
+    else
+        compose_about(app, page);
+}
+
+void page_free(struct page *page)
+{
+    for (size_t i = 0; i < page->count; i++) {
+        free(page->paragraphs[i].label);
+        free(page->paragraphs[i].text);
+    }
+    free(page->paragraphs);
+}

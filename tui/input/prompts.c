@@ -1,0 +1,178 @@
+#include "input/prompts.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "terminal/keys.h"
+
+struct prompt_wording prompt_wording(const struct prompt *prompt)
+{
+    static const struct prompt_wording filters[FILTER_KIND_COUNT] = {
+        [FILTER_REGEX] = {"Kernel regex", "Enter keeps, Esc restores"},
+        [FILTER_EXCLUDE] = {"Exclude regex", "Enter keeps, Esc restores"},
+        [FILTER_CATEGORIES] = {"Categories", "such as gemm comm"},
+        [FILTER_KERNELS] = {"Kernel ids", "such as 0 3-5"},
+        [FILTER_GPUS] = {"GPUs", "such as 0 2-3"},
+        [FILTER_STREAMS] = {"Streams", "such as 7 20-23"},
+        [FILTER_DISPATCHES] = {"Dispatches", "such as 12, 100-199, 500- or > 3"},
+    };
+    if (prompt->kind == PROMPT_FILTER)
+        return filters[prompt->filter];
+    if (prompt->kind == PROMPT_EXPORT)
+        return (struct prompt_wording){"Export to", ".csv, .json or .txt"};
+    return (struct prompt_wording){"File exists. Overwrite? (y/n)", ""};
+}
+
+void prompt_for_filter(struct app *app, enum filter_kind kind)
+{
+    struct prompt *prompt = &app->prompt;
+    const char *value = app->model.filter.values[kind] ? app->model.filter.values[kind] : "";
+    free(prompt->earlier_value);
+    prompt->earlier_value = strdup(value);
+    if (!prompt->earlier_value)
+        return;
+    prompt->kind = PROMPT_FILTER;
+    prompt->filter = kind;
+    prompt->has_problem = false;
+    line_editor_open(&prompt->editor, value, &prompt->filter_histories[kind]);
+}
+
+/* False if the value is malformed, as one half typed often is; the last good one then stays. */
+static bool apply_filter(struct app *app, const char *value)
+{
+    struct prompt *prompt = &app->prompt;
+    struct model *model = &app->model;
+    const char *present = model->filter.values[prompt->filter];
+    if (strcmp(present ? present : "", value) != 0) {
+        prompt->has_problem = !filter_set(&model->filter, prompt->filter, value, &prompt->problem);
+        if (prompt->has_problem)
+            return false;
+        model_query(model);
+    }
+    prompt->has_problem = !filter_check_names(&model->filter, prompt->filter, model->workload->profile,
+                                              model->workload->categories, &prompt->problem);
+    return true;
+}
+
+static bool is_refusal(uint32_t key)
+{
+    return key == PRESS_ESCAPE || key == CONTROL('C') || key == CONTROL('G');
+}
+
+static void press_in_filter(struct app *app, uint32_t key)
+{
+    struct prompt *prompt = &app->prompt;
+    if (is_refusal(key)) {
+        apply_filter(app, prompt->earlier_value);
+        prompt->kind = PROMPT_NONE;
+        return;
+    }
+    line_editor_press(&prompt->editor, key);
+    const char *value = text_string(&prompt->editor.line);
+    if (!apply_filter(app, value) || key != PRESS_ENTER)
+        return;
+    history_add(&prompt->filter_histories[prompt->filter], value);
+    prompt->kind = PROMPT_NONE;
+    if (prompt->has_problem)
+        app_say(app, TONE_WARNING, "%s", prompt->problem.message);
+}
+
+static void add_file_name_part(struct text *name, const char *part, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        text_add_char(name, isalnum((unsigned char)part[i]) || part[i] == '.' || part[i] == '-' ? part[i] : '_');
+}
+
+/* "train-kernels-gemm.csv" */
+static void suggest_name(const struct app *app, const struct view *view, struct text *name)
+{
+    const struct workload *workload = app->model.workload;
+    const char *title = app->options->demo ? "demo" : workload->profile->title;
+    const char *dot = strrchr(title, '.');
+    add_file_name_part(name, title, dot && dot > title ? (size_t)(dot - title) : strlen(title));
+    text_printf(name, "-%s", view_layout(view->kind)->name);
+    if (view->scope.kind == SCOPE_CATEGORY) {
+        const char *category = workload->categories->rules->categories[view->scope.index];
+        text_add_char(name, '-');
+        add_file_name_part(name, category, strlen(category));
+    } else if (view->scope.kind == SCOPE_KERNEL) {
+        text_printf(name, "-k%u", workload->profile->kernels[view->scope.index].id);
+    }
+    text_add(name, ".csv");
+}
+
+void prompt_for_export(struct app *app)
+{
+    struct export export;
+    if (app->exporter.job.is_active) {
+        app_say(app, TONE_WARNING, "An export is still being written; Ctrl-C cancels it");
+        return;
+    }
+    if (!app_current_export(app, &export))
+        return;
+    struct text name = {0};
+    suggest_name(app, &export.view, &name);
+    app->prompt.kind = PROMPT_EXPORT;
+    app->prompt.has_problem = false;
+    line_editor_open(&app->prompt.editor, text_string(&name), &app->prompt.export_history);
+    text_free(&name);
+}
+
+static void start_export(struct app *app)
+{
+    struct export export;
+    struct error err;
+    app->prompt.kind = PROMPT_NONE;
+    if (!app_current_export(app, &export))
+        return;
+    export.path = app->prompt.path;
+    export.output_format = output_format_of_path(export.path, OUTPUT_CSV);
+    if (!exporter_start(&app->exporter, &app->model, &export, &err))
+        app_say(app, TONE_ERROR, "%s", err.message);
+}
+
+static bool choose_path(struct app *app, const char *name, struct error *err)
+{
+    if (!*name || strcmp(name, "-") == 0 || strcmp(name, "/dev/stdout") == 0 || string_ends_with(name, "/"))
+        return error_set(err, "name a file");
+    const char *home = string_starts_with(name, "~/") ? getenv("HOME") : NULL;
+    char *expanded = string_printf("%s%s", home ? home : "", name + (home != NULL));
+    free(app->prompt.path);
+    app->prompt.path = expanded ? export_path(expanded, output_format_of_path(expanded, OUTPUT_CSV)) : NULL;
+    free(expanded);
+    return app->prompt.path ? workload_may_overwrite(app->options, app->prompt.path, err) : error_no_memory(err);
+}
+
+static void press_in_export(struct app *app, uint32_t key)
+{
+    struct prompt *prompt = &app->prompt;
+    line_editor_press(&prompt->editor, key);
+    const char *name = text_string(&prompt->editor.line);
+    prompt->has_problem = key == PRESS_ENTER && !choose_path(app, name, &prompt->problem);
+    if (is_refusal(key))
+        prompt->kind = PROMPT_NONE;
+    if (key != PRESS_ENTER || prompt->has_problem)
+        return;
+    history_add(&prompt->export_history, name);
+    struct stat status;
+    if (lstat(prompt->path, &status) == 0)
+        prompt->kind = PROMPT_OVERWRITE;
+    else
+        start_export(app);
+}
+
+void prompt_press(struct app *app, uint32_t key)
+{
+    if (app->prompt.kind == PROMPT_FILTER) {
+        press_in_filter(app, key);
+    } else if (app->prompt.kind == PROMPT_EXPORT) {
+        press_in_export(app, key);
+    } else if (key == 'y' || key == 'Y') {
+        start_export(app);
+    } else if (key == 'n' || key == 'N' || key == PRESS_ENTER || is_refusal(key)) {
+        app->prompt.kind = PROMPT_NONE;
+        app_say(app, TONE_PLAIN, "Kept %s as it was", app->prompt.path);
+    }
+}

@@ -1,0 +1,7 @@
+#include "cli/commands.h"
+#include "explorer.h"
+
+int main(int argc, char **argv)
+{
+    return cli_main(argc, argv, explore_command);
+}

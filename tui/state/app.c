@@ -1,0 +1,91 @@
+#include "state/app.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The first warning or, failing that, the first remark. */
+static void greet(struct app *app)
+{
+    const struct profile *profile = app->model.workload->profile;
+    const struct note *chosen = NULL;
+    for (size_t i = 0; i < profile->note_count; i++) {
+        if (!chosen || profile->notes[i].level > chosen->level)
+            chosen = &profile->notes[i];
+    }
+    if (chosen)
+        app_say(app, chosen->level == NOTE_WARNING ? TONE_WARNING : TONE_PLAIN, "Note: %s%s", chosen->text,
+                profile->note_count > 1 ? " (w shows all notes)" : "");
+}
+
+bool app_init(struct app *app, struct workload *workload, const struct options *options, void (*notify)(void),
+              struct error *err)
+{
+    *app = (struct app){.options = options, .format = options->format};
+    if (!model_init(&app->model, workload, options, notify, err))
+        return false;
+    greet(app);
+    return true;
+}
+
+void app_free(struct app *app)
+{
+    exporter_free(&app->exporter);
+    model_free(&app->model);
+    struct prompt *prompt = &app->prompt;
+    line_editor_free(&prompt->editor);
+    free(prompt->earlier_value);
+    free(prompt->path);
+    for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++)
+        history_free(&prompt->filter_histories[kind]);
+    history_free(&prompt->export_history);
+    text_free(&app->message);
+    text_free(&app->clipboard);
+}
+
+void app_update(struct app *app)
+{
+    model_update(&app->model);
+    if (app->model.has_failed)
+        app_say(app, TONE_ERROR, "%s", app->model.failure.message);
+    app->model.has_failed = false;
+
+    struct exporter *exporter = &app->exporter;
+    if (!job_collect(&exporter->job, false))
+        return;
+    if (exporter->job.succeeded) {
+        app_say(app, TONE_PLAIN, "Wrote %s row%s to %s", number_count((int64_t)exporter->row_count).text,
+                exporter->row_count == 1 ? "" : "s", exporter->path);
+    } else {
+        app_say(app, TONE_ERROR, "%s", exporter->job.err.message);
+        app->wants_quit = false; /* the user has to see this */
+    }
+}
+
+void app_say(struct app *app, enum tone tone, const char *format, ...)
+{
+    char *message = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const bool formatted = vasprintf(&message, format, arguments) >= 0;
+    va_end(arguments);
+    text_free(&app->message);
+    text_add(&app->message, formatted ? message : "out of memory");
+    app->tone = tone;
+    if (formatted)
+        free(message);
+}
+
+struct pane *app_focused_pane(struct app *app)
+{
+    return &app->model.panes[app->model.focus];
+}
+
+bool app_current_export(struct app *app, struct export *export)
+{
+    model_await_query(&app->model, INT64_MAX);
+    *export = (struct export){.view = app_focused_pane(app)->view, .format = app->format, .filter = &app->model.filter};
+    if (export->view.scope.kind == SCOPE_NOTHING)
+        app_say(app, TONE_WARNING, "Idle time has no kernels or dispatches");
+    return export->view.scope.kind != SCOPE_NOTHING;
+}

@@ -1,0 +1,70 @@
+/* Everything that the explorer knows between two keys. */
+#pragma once
+
+#include "cli/options.h"
+#include "state/exporter.h"
+#include "state/line_editor.h"
+#include "state/model.h"
+#include "terminal/canvas.h"
+
+enum prompt_kind { PROMPT_NONE, PROMPT_FILTER, PROMPT_EXPORT, PROMPT_OVERWRITE };
+
+struct prompt {
+    enum prompt_kind kind;
+    enum filter_kind filter;
+    struct line_editor editor;
+    char *earlier_value; /* of the filter, for Esc */
+    char *path;          /* that would be overwritten */
+    bool has_problem;    /* with what is typed */
+    struct error problem;
+    struct history filter_histories[FILTER_KIND_COUNT], export_history;
+};
+
+enum page_kind { PAGE_NONE, PAGE_HELP, PAGE_DETAILS, PAGE_ABOUT };
+
+enum tone { TONE_PLAIN, TONE_WARNING, TONE_ERROR };
+
+/* A part of the screen that answers the mouse, as last drawn. */
+struct hotspot {
+    struct rect area;
+    enum hotspot_kind { HOTSPOT_PANE, HOTSPOT_ROWS, HOTSPOT_HEADING, HOTSPOT_KEY } kind;
+    enum view_kind pane;
+    uint32_t value; /* the column, or the key */
+};
+
+enum { MAX_HOTSPOTS = 128 };
+
+struct app {
+    const struct options *options;
+    struct model model;
+    struct format format;
+    bool is_zoomed;
+
+    struct prompt prompt;
+    struct exporter exporter;
+    enum page_kind page;
+    int page_top, page_height;
+
+    struct text message; /* shown until the next key */
+    enum tone tone;
+
+    struct hotspot hotspots[MAX_HOTSPOTS]; /* later ones lie on top */
+    size_t hotspot_count;
+
+    /* Requests to whoever owns the terminal. */
+    bool wants_quit, wants_suspend, wants_repaint;
+    struct text clipboard;
+};
+
+/* Free the app whatever this returns. */
+bool app_init(struct app *app, struct workload *workload, const struct options *options, void (*notify)(void),
+              struct error *err);
+void app_free(struct app *app);
+
+/* Collects finished jobs and brings the panes up to date. */
+void app_update(struct app *app);
+void app_say(struct app *app, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+struct pane *app_focused_pane(struct app *app);
+
+/* The focused table, once its sums are in. False, with a message, if it lists nothing that could be asked for. */
+bool app_current_export(struct app *app, struct export *export);

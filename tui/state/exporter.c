@@ -1,0 +1,39 @@
+#include "state/exporter.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool run_export(void *context, struct progress *progress, struct error *err)
+{
+    struct exporter *exporter = context;
+    struct selection *selection = NULL;
+    const bool ok = selection_compute(exporter->workload->profile, exporter->workload->categories, &exporter->filter,
+                                      exporter->overlap, progress, &selection, err) &&
+                    export_write(selection, &exporter->export, progress, &exporter->row_count, err);
+    selection_free(selection);
+    return ok;
+}
+
+bool exporter_start(struct exporter *exporter, const struct model *model, const struct export *export,
+                    struct error *err)
+{
+    exporter_free(exporter);
+    exporter->path = strdup(export->path);
+    if (!exporter->path || !filter_copy(export->filter, &exporter->filter, err))
+        return error_no_memory(err);
+    exporter->workload = model->workload;
+    exporter->overlap = model->overlap;
+    exporter->export = *export;
+    exporter->export.path = exporter->path;
+    exporter->export.filter = &exporter->filter;
+    job_start(&exporter->job, run_export, exporter, model->notify);
+    return true;
+}
+
+void exporter_free(struct exporter *exporter)
+{
+    job_cancel(&exporter->job);
+    filter_free(&exporter->filter);
+    free(exporter->path);
+    exporter->path = NULL;
+}

@@ -1,0 +1,69 @@
+/* What the user has asked for, and the results so far. Change the request, then call model_update: quick results
+ * follow at once, and slow ones from jobs, while the last good ones stay. For the main thread only. */
+#pragma once
+
+#include "cli/workload.h"
+#include "query/distribution.h"
+#include "state/job.h"
+#include "state/pane.h"
+
+#define NO_KERNEL UINT32_MAX
+
+struct model {
+    struct workload *workload; /* borrowed */
+    void (*notify)(void);
+
+    /* The request. After changing either of the first two, call model_query. */
+    struct filter filter;
+    enum overlap overlap;
+    struct pane panes[VIEW_KIND_COUNT];
+    enum view_kind focus;
+
+    /* The results. */
+    struct selection *selection; /* never NULL */
+    struct filter selection_filter;
+    uint32_t distribution_kernel; /* NO_KERNEL while there is none */
+    struct distribution distribution;
+    bool has_failed; /* set with `failure`; the reader clears it */
+    struct error failure;
+
+    struct query_job {
+        struct job job;
+        const struct workload *workload;
+        struct filter filter;
+        enum overlap overlap;
+        struct selection *result;
+    } query;
+    struct sort_job {
+        struct job job;
+        const struct selection *selection;
+        struct view view;
+        struct table *result;
+    } sort;
+    struct distribution_job {
+        struct job job;
+        const struct selection *selection;
+        uint32_t kernel;
+        struct distribution result;
+    } spread;
+};
+
+/* `notify` is called from another thread when model_update has something to collect. Free the model whatever this
+ * returns. */
+bool model_init(struct model *model, struct workload *workload, const struct options *options, void (*notify)(void),
+                struct error *err);
+void model_free(struct model *model);
+
+/* Starts working out the sums for the filter and overlap mode, in place of any that are under way. */
+void model_query(struct model *model);
+void model_update(struct model *model);
+bool model_is_working(const struct model *model);
+
+/* Waits for the sums, but no longer than that. */
+void model_await_query(struct model *model, int64_t patience_ns);
+
+/* The kernel under the cursor, or NO_KERNEL. */
+uint32_t model_current_kernel(const struct model *model);
+
+/* On failure the present rules stay. */
+bool model_reload_rules(struct model *model, const char *wanted, struct error *err);

@@ -1,0 +1,41 @@
+/* A table with a cursor. */
+#pragma once
+
+#include <stddef.h>
+
+#include "table/table.h"
+
+struct pane {
+    struct view view;    /* what it should show */
+    struct table *table; /* what it does show; NULL while that is being made */
+    bool lists_all;      /* rather than only what is in the row chosen to its left */
+
+    size_t cursor, top;
+    size_t page_rows; /* as last drawn */
+
+    /* Once the user has chosen a row, the cursor stays with it when the table changes. Until then it stays on top. */
+    bool is_pinned;
+    uint32_t pinned_index;
+
+    int widths[MAX_COLUMNS]; /* the widest cells seen in this table, so that columns hold still while it scrolls */
+};
+
+/* Takes over `table`, which may be NULL. */
+void pane_show(struct pane *pane, struct table *table);
+size_t pane_row_count(const struct pane *pane);
+
+/* False if it has no rows. */
+bool pane_current_row(const struct pane *pane, struct table_row *row);
+
+/* Both stop at the ends. */
+void pane_move_to(struct pane *pane, size_t position);
+void pane_move_by(struct pane *pane, long rows);
+
+/* Scrolls as little as it takes to have the cursor among `rows` rows. */
+void pane_fit(struct pane *pane, size_t rows);
+
+/* For when cells are spelled differently from now on. */
+void pane_forget_widths(struct pane *pane);
+
+/* False for a column that would be the same, or empty, in every row. */
+bool pane_column_says_something(const struct pane *pane, size_t column);
