@@ -215,7 +215,7 @@ static bool place_on_gpu(struct file_reader *file, const struct row_key *key, st
     const struct gpu_mapping *mapping = gpu_map_find(file->dialect->gpus, process, key->device);
     group->gpu_number = mapping ? mapping->number : key->device;
     group->gpu_model = mapping ? mapping->model : NULL;
-    if (mapping && mapping->process != NO_VALUE)
+    if (process == NO_VALUE || (mapping && mapping->process != NO_VALUE))
         return true;
     const struct gpu_mapping *first = gpu_map_find(&file->first_user, NO_VALUE, key->device);
     file->gpus_are_doubtful |= first && first->number != process && !file->dialect->has_one_gpu;

@@ -127,8 +127,12 @@ static void draw_stack(const struct frame *frame, struct pen pen)
             continue;
         stacked += row.sums.elapsed;
         pen.end = left + (int)lround((double)stacked / (double)table->whole * width);
-        if (pen.end > pen.x)
+        if (pen.end > pen.x) {
             draw_segment(frame, pen, table, &row, rank++);
+            add_hotspot(
+                frame,
+                (struct hotspot){{pen.x, pen.y, pen_room(&pen), 1}, HOTSPOT_ROW, VIEW_CATEGORIES, (uint32_t)position});
+        }
         pen.x = pen.end;
     }
     for (int x = pen.x; x < left + width; x++)

@@ -89,6 +89,8 @@ static void click(struct app *app, const struct hotspot *hotspot, int y)
     const size_t position = pane->top + (size_t)(y - hotspot->area.y);
     if (hotspot->kind == HOTSPOT_HEADING)
         sort_by_column(app, hotspot->value);
+    else if (hotspot->kind == HOTSPOT_ROW)
+        pane_move_to(pane, hotspot->value);
     else if (hotspot->kind == HOTSPOT_ROWS && had_focus && position == pane->cursor && pane->is_pinned)
         press(app, PRESS_ENTER); /* so a double click opens a row */
     else if (hotspot->kind == HOTSPOT_ROWS && position < pane_row_count(pane))

@@ -27,9 +27,9 @@ enum tone { TONE_PLAIN, TONE_WARNING, TONE_ERROR };
 /* A part of the screen that answers the mouse, as last drawn. */
 struct hotspot {
     struct rect area;
-    enum hotspot_kind { HOTSPOT_PANE, HOTSPOT_ROWS, HOTSPOT_HEADING, HOTSPOT_KEY } kind;
+    enum hotspot_kind { HOTSPOT_PANE, HOTSPOT_ROWS, HOTSPOT_HEADING, HOTSPOT_ROW, HOTSPOT_KEY } kind;
     enum view_kind pane;
-    uint32_t value; /* the column, or the key */
+    uint32_t value; /* the column, the position of the row, or the key */
 };
 
 enum { MAX_HOTSPOTS = 128 };

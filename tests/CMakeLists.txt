@@ -1,0 +1,29 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(VTERM REQUIRED IMPORTED_TARGET vterm)
+
+# What the benchmark shares with the tests. It knows nothing of cmocka.
+add_library(harness STATIC support/pty_session.c support/process.c)
+target_include_directories(harness PUBLIC .)
+target_compile_definitions(harness PUBLIC GPUSCOPE_BINARY="$<TARGET_FILE:gpuscope>")
+target_link_libraries(harness PUBLIC gpuscope_core PkgConfig::VTERM util)
+add_dependencies(harness gpuscope)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+list(FILTER support_sources EXCLUDE REGEX "/(pty_session|process)\\.c$")
+add_library(support STATIC ${support_sources})
+target_link_libraries(support PUBLIC harness gpuscope_tui PkgConfig::CMOCKA)
+
+file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS test_sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE support)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
+endforeach()
+
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
+add_executable(bench ${bench_sources})
+target_link_libraries(bench PRIVATE harness)
+# Small, and untimed: it shows that the benchmark still runs, and the benchmark checks every answer that it times.
+add_test(NAME bench_runs COMMAND bench --dispatches 100000 --repeats 1)

@@ -1,0 +1,29 @@
+/* The benchmark. Each part times gpuscope beside a baseline in the same run, and checks the answers that it times. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+enum { MAX_REPEATS = 99 };
+
+struct bench {
+    int64_t dispatches;
+    int repeats;
+    const char *nsys; /* a peer to time as well, or NULL */
+};
+
+enum workload_shape {
+    SHAPE_LIGHT, /* compute on one stream per GPU, and copies that seldom overlap it */
+    SHAPE_HEAVY, /* communication runs over half of the compute */
+};
+
+/* Writes an Nsight Systems export: 2 GPUs, 500 kernel names, a few of them frequent. */
+bool generate_export(const char *path, enum workload_shape shape, int64_t dispatches, struct error *err);
+
+bool bench_keystrokes(const struct bench *bench, const char *path, struct error *err);
+bool bench_loading(const struct bench *bench, const char *path, struct error *err);
+
+/* In milliseconds. Sorts the times. */
+double median_ms(int64_t *times_ns, int count);

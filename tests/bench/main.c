@@ -1,0 +1,93 @@
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/number.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "bench/bench.h"
+
+static const char usage[] =
+    "bench [--dispatches N] [--repeats N] [--nsys PROGRAM] [EXPORT.sqlite]\n"
+    "Times gpuscope on generated exports with light and heavy overlap (10,000,000 dispatches, about 1 GB\n"
+    "in TMPDIR), or on the export given. With --nsys, also times `nsys stats` on the export given.\n";
+
+static int compare_times(const void *first, const void *second)
+{
+    const int64_t a = *(const int64_t *)first;
+    const int64_t b = *(const int64_t *)second;
+    return (a > b) - (a < b);
+}
+
+double median_ms(int64_t *times_ns, int count)
+{
+    qsort(times_ns, (size_t)count, sizeof *times_ns, compare_times);
+    return (double)(times_ns[(count - 1) / 2] + times_ns[count / 2]) / 2e6;
+}
+
+static bool bench_file(const struct bench *bench, const char *title, const char *path, struct error *err)
+{
+    printf("\n%s\n", title);
+    return bench_loading(bench, path, err) && bench_keystrokes(bench, path, err);
+}
+
+static bool bench_generated(const struct bench *bench, struct error *err)
+{
+    static const char *const titles[] = {[SHAPE_LIGHT] = "Light overlap", [SHAPE_HEAVY] = "Heavy overlap"};
+    const char *path = "generated.sqlite";
+    bool ok = true;
+    for (enum workload_shape shape = SHAPE_LIGHT; ok && shape <= SHAPE_HEAVY; shape++)
+        ok = generate_export(path, shape, bench->dispatches, err) && bench_file(bench, titles[shape], path, err);
+    remove(path);
+    return ok;
+}
+
+static bool parse_arguments(int argc, char **argv, struct bench *bench)
+{
+    static const struct option options[] = {
+        {"dispatches", required_argument, NULL, 'd'},
+        {"repeats", required_argument, NULL, 'r'},
+        {"nsys", required_argument, NULL, 'n'},
+        {0},
+    };
+    int64_t repeats = 9;
+    for (int option = 0; (option = getopt_long(argc, argv, ":", options, NULL)) != -1;) {
+        if (option == 'n')
+            bench->nsys = optarg;
+        else if ((option != 'd' && option != 'r') ||
+                 !number_parse_integer(optarg, option == 'd' ? &bench->dispatches : &repeats))
+            return false;
+    }
+    bench->repeats = (int)MIN(MAX(repeats, 1), MAX_REPEATS);
+    return argc - optind <= 1;
+}
+
+int main(int argc, char **argv)
+{
+    struct bench bench = {.dispatches = 10000000};
+    if (!parse_arguments(argc, argv, &bench)) {
+        fputs(usage, stderr);
+        return 2;
+    }
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    setenv("TERM", "xterm-256color", 1);
+    setenv("LC_ALL", "C.UTF-8", 1);
+    char *given = optind < argc ? realpath(argv[optind], NULL) : NULL;
+    const char *parent = getenv("TMPDIR");
+    char *folder = string_printf("%s/gpuscope-bench-XXXXXX", parent ? parent : "/tmp");
+    struct error err;
+    bool ok = (given || optind == argc || error_set(&err, "%s: no such file", argv[optind])) &&
+              ((folder && mkdtemp(folder) && chdir(folder) == 0) || error_set(&err, "cannot make a temporary folder"));
+    if (ok) {
+        printf("%zu cores, median of %d\n", parallel_workers(SIZE_MAX), bench.repeats);
+        ok = given ? bench_file(&bench, argv[optind], given, &err) : bench_generated(&bench, &err);
+        rmdir(folder);
+    }
+    if (!ok)
+        fprintf(stderr, "bench: %s\n", err.message);
+    free(folder);
+    free(given);
+    return !ok;
+}

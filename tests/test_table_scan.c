@@ -1,0 +1,213 @@
+/* The page reader against SQLite's own answers, on whole files and on damaged ones. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/interner.h"
+#include "base/number.h"
+#include "base/random.h"
+#include "read/btree.h"
+#include "read/table_scan.h"
+#include "support/testing.h"
+
+static const char *const columns[] = {"c", "a", "missing", NULL, "b"};
+
+/* The same for equal rows in any order. */
+struct digest {
+    _Atomic uint64_t rows, hash;
+};
+
+static bool digest_batch(void *context, const struct scan_batch *batch, struct error *err)
+{
+    (void)err;
+    struct digest *digest = context;
+    for (size_t row = 0; row < batch->row_count; row++)
+        digest->hash += hash_bytes(batch->values + row * COUNT_OF(columns), COUNT_OF(columns) * sizeof(int64_t));
+    digest->rows += batch->row_count;
+    return true;
+}
+
+static bool digest_row(void *digest, sqlite3_stmt *row, struct error *err)
+{
+    const int64_t values[] = {row_integer(row, 0), row_integer(row, 1), NO_VALUE, NO_VALUE, row_integer(row, 2)};
+    return digest_batch(digest, &(struct scan_batch){.values = values, .row_count = 1}, err);
+}
+
+static bool take_integer(void *value, sqlite3_stmt *row, struct error *err)
+{
+    (void)err;
+    *(int64_t *)value = row_integer(row, 0);
+    return true;
+}
+
+struct opened {
+    struct source *source;
+    struct database *database;
+};
+
+static bool open_database(const char *path, struct opened *opened, struct error *err)
+{
+    *opened = (struct opened){0};
+    return source_open(path, NULL, &opened->source, err) && database_open(opened->source, NULL, &opened->database, err);
+}
+
+static void close_database(struct opened *opened)
+{
+    database_free(opened->database);
+    source_free(opened->source);
+}
+
+static bool scan_digest(const struct database *database, struct digest *digest, struct error *err)
+{
+    return table_scan(database, &(struct scan){"t", columns, COUNT_OF(columns), "", digest_batch, digest}, err);
+}
+
+static void assert_scan_agrees(const char *path)
+{
+    struct error err;
+    struct opened opened;
+    struct digest ours = {0};
+    struct digest theirs = {0};
+    assert_ok(open_database(path, &opened, &err) && scan_digest(opened.database, &ours, &err));
+    assert_ok(database_each_row(opened.database, digest_row, &theirs, &err, "SELECT c, a, b FROM t"));
+    expect(ours.rows == theirs.rows && ours.hash == theirs.hash, "%s: the scan differs from SQLite", path);
+    close_database(&opened);
+}
+
+/* Integers of every stored width and sign, and NULLs, with text of changing length between them. */
+static const char *random_table(uint64_t seed, int page_size, int rows, const char *definition)
+{
+    struct random random = {seed};
+    struct text sql = {0};
+    text_printf(&sql, "PRAGMA page_size = %d; BEGIN; CREATE TABLE t %s;", page_size, definition);
+    for (int row = 0; row < rows; row++) {
+        text_printf(&sql, "INSERT INTO t (k, pad, a, b, c) VALUES (%d, zeroblob(%d)", row * 3 - 50,
+                    (int)random_between(&random, 0, 3) * 30);
+        for (int column = 0; column < 3; column++) {
+            const int64_t shift = random_between(&random, 1, 70);
+            if (shift > 63)
+                text_add(&sql, shift > 67 ? ", NULL" : shift > 65 ? ", 1" : ", 0");
+            else
+                text_printf(&sql, ", %lld", (long long)((int64_t)random_next(&random) >> shift));
+        }
+        text_add(&sql, ");");
+    }
+    text_add(&sql, "COMMIT;");
+    return write_database(formatted("%llu.sqlite", (unsigned long long)seed), kept(text_take(&sql)));
+}
+
+#define PLAIN_TABLE "(k, a INTEGER, pad, b INTEGER, c INTEGER)"
+
+/* So that agreeing with SQLite is not merely the work of falling back on it. */
+static void assert_pages_decode(const char *path, size_t rows)
+{
+    struct error err;
+    struct opened opened;
+    struct btree tree;
+    int64_t root = 0;
+    assert_ok(open_database(path, &opened, &err) &&
+              database_each_row(opened.database, take_integer, &root, &err, "SELECT rootpage FROM sqlite_master"));
+    assert_true(btree_open(path, root, &tree));
+    static uint8_t page[65536 + BTREE_PAGE_SLACK];
+    static int64_t values[65536];
+    for (size_t leaf = 0; leaf < tree.leaf_count; leaf++) {
+        assert_true(btree_read_leaves(&tree, leaf, 1, page) &&
+                    btree_decode_leaf(&tree, page, &(struct btree_columns){{1, 4}, 2}, values));
+        rows -= btree_leaf_rows(page);
+    }
+    assert_int_equal(rows, 0);
+    btree_close(&tree);
+    close_database(&opened);
+}
+
+static void plain_tables_of_any_page_size_and_depth(void **state)
+{
+    (void)state;
+    const struct {
+        int page_size, rows;
+    } shapes[] = {{512, 0}, {512, 3}, {512, 9000}, {4096, 9000}, {65536, 9000}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        const char *path = random_table(i, shapes[i].page_size, shapes[i].rows, PLAIN_TABLE);
+        assert_scan_agrees(path);
+        assert_pages_decode(path, (size_t)shapes[i].rows);
+    }
+}
+
+static void unusual_tables_go_through_sqlite(void **state)
+{
+    (void)state;
+    const struct {
+        const char *definition, *afterwards;
+    } cases[] = {
+        {PLAIN_TABLE, "UPDATE t SET pad = zeroblob(5000) WHERE k % 9001 = 1"}, /* overflow pages, in some tasks only */
+        {PLAIN_TABLE, "DELETE FROM t WHERE k % 7 < 4; INSERT INTO t SELECT * FROM t WHERE k % 5 = 0"},
+        {PLAIN_TABLE, "ALTER TABLE t RENAME c TO old; ALTER TABLE t ADD c INTEGER DEFAULT 42"},
+        {"(k, a, pad, b, c)", "UPDATE t SET b = 1e15 WHERE k = 100"},
+        {"(k INTEGER PRIMARY KEY, a, pad, b, c)", "ALTER TABLE t RENAME a TO old; ALTER TABLE t RENAME k TO a"},
+        {"(k PRIMARY KEY, a, pad, b, c) WITHOUT ROWID", ""},
+        {PLAIN_TABLE, "PRAGMA journal_mode = WAL"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_scan_agrees(write_database(random_table(i, 1024, 9000, cases[i].definition), cases[i].afterwards));
+    assert_int_equal(count_entries("."), COUNT_OF(cases)); /* no -shm or -wal was left beside them */
+}
+
+static void rows_still_in_a_write_ahead_log_are_read(void **state)
+{
+    (void)state;
+    sqlite3 *writer = NULL;
+    const char *path = random_table(1, 4096, 100, PLAIN_TABLE);
+    assert_int_equal(sqlite3_open(path, &writer), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(writer, "PRAGMA journal_mode = WAL; INSERT INTO t SELECT * FROM t", NULL, NULL, NULL),
+                     SQLITE_OK);
+    struct error err;
+    struct opened opened;
+    struct digest digest = {0};
+    assert_ok(open_database(path, &opened, &err) && scan_digest(opened.database, &digest, &err));
+    assert_int_equal(digest.rows, 200);
+    close_database(&opened);
+    sqlite3_close(writer);
+}
+
+/* The sanitizers watch the bounds here. */
+static void damage_gives_rows_or_an_error(void **state)
+{
+    (void)state;
+    enum { PAGE = 512, ROUNDS = 600 };
+    const char *path = random_table(1, PAGE, 400, PLAIN_TABLE);
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    const char *whole = read_whole_file(path);
+    char *bytes = malloc((size_t)status.st_size);
+    expect(bytes, "out of memory");
+    struct random random = {7};
+    int refused = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        memcpy(bytes, whole, (size_t)status.st_size);
+        for (int hits = 0; hits < 4; hits++) {
+            const int64_t page = random_between(&random, 1, status.st_size / PAGE - 1);
+            bytes[page * PAGE + random_between(&random, 0, hits % 2 ? PAGE - 1 : 24)] = (char)random_next(&random);
+        }
+        struct error err = {""};
+        struct opened opened;
+        struct digest digest = {0};
+        const bool ok = open_database(write_bytes("damaged", bytes, (size_t)status.st_size), &opened, &err) &&
+                        scan_digest(opened.database, &digest, &err);
+        assert_true(ok ? digest.rows > 0 : strstr(err.message, "again") != NULL);
+        refused += !ok;
+        close_database(&opened);
+    }
+    assert_in_range(refused, 1, ROUNDS - 1);
+    free(bytes);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOXED(plain_tables_of_any_page_size_and_depth),
+        SANDBOXED(unusual_tables_go_through_sqlite),
+        SANDBOXED(rows_still_in_a_write_ahead_log_are_read),
+        SANDBOXED(damage_gives_rows_or_an_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
