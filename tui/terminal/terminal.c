@@ -19,7 +19,7 @@
 #include "terminal/colors.h"
 #include "terminal/keys.h"
 
-enum { ESCAPE_DELAY_MS = 25, MAX_PAIRS = 256 };
+enum { ESCAPE_DELAY_MS = 25, MAX_PAIRS = 256, MAX_MOUSE_EVENTS = 8 };
 
 static const int handled_signals[] = {SIGWINCH, SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
@@ -30,6 +30,8 @@ static struct {
     atomic_bool resized;
     atomic_int stop_signal;
     bool cursor_visible;
+    struct event mouse_events[MAX_MOUSE_EVENTS]; /* not yet handed on, newest first */
+    size_t mouse_event_count;
     struct {
         uint16_t foreground, background;
     } pairs[MAX_PAIRS]; /* pair 0 is the terminal's own */
@@ -130,17 +132,19 @@ static struct event key_event(uint32_t key)
     return (struct event){.kind = EVENT_KEY, .key = key};
 }
 
+/* Curses announces mouse events that arrive together once, and hands them over newest first. */
 static struct event mouse_event(void)
 {
-    MEVENT mouse;
-    if (getmouse(&mouse) != OK)
-        return (struct event){EVENT_NONE};
-    struct event event = {.x = mouse.x, .y = mouse.y};
-    if (mouse.bstate & BUTTON1_PRESSED)
-        event.kind = EVENT_CLICK;
-    else if (mouse.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
-        event.kind = mouse.bstate & BUTTON4_PRESSED ? EVENT_WHEEL_UP : EVENT_WHEEL_DOWN;
-    return event;
+    for (MEVENT mouse; tty.mouse_event_count < MAX_MOUSE_EVENTS && getmouse(&mouse) == OK;) {
+        struct event event = {.x = mouse.x, .y = mouse.y};
+        if (mouse.bstate & BUTTON1_PRESSED)
+            event.kind = EVENT_CLICK;
+        else if (mouse.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
+            event.kind = mouse.bstate & BUTTON4_PRESSED ? EVENT_WHEEL_UP : EVENT_WHEEL_DOWN;
+        if (event.kind != EVENT_NONE)
+            tty.mouse_events[tty.mouse_event_count++] = event;
+    }
+    return tty.mouse_event_count > 0 ? tty.mouse_events[--tty.mouse_event_count] : (struct event){EVENT_NONE};
 }
 
 static struct event function_key_event(wint_t code)
@@ -204,6 +208,10 @@ static struct event escape_event(void)
 /* False if nothing is waiting. */
 static bool read_event(struct event *event)
 {
+    if (tty.mouse_event_count > 0) {
+        *event = tty.mouse_events[--tty.mouse_event_count];
+        return true;
+    }
     wint_t code = 0;
     const int kind = get_wch(&code);
     if (kind == KEY_CODE_YES)
