@@ -1,4 +1,4 @@
-/* Seeded property tests: every fast path against an oracle that looks at each nanosecond in turn. */
+/* Seeded property tests: every fast path against an oracle that looks at each tick of time in turn. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +36,7 @@ struct row {
 struct trial {
     uint64_t seed;
     struct random random;
-    int64_t origin;
+    int64_t origin, tick; /* a row's times count ticks from the origin */
     struct row rows[MOST_ROWS];
     size_t count;
     int kernel_ids[NAMES];
@@ -78,6 +78,8 @@ static void invent_rows(struct trial *trial)
     const int longest = (int[]){3, 12, 60}[pick(trial, 3)];
     const int gpus = 1 + pick(trial, GPUS);
     trial->origin = origins[pick(trial, COUNT_OF(origins))];
+    /* Long ticks make some times, or all, too large to pack. */
+    trial->tick = (int64_t[]){1, 1, 500000, INT64_C(10000000000)}[pick(trial, 4)];
     trial->count = 1 + (size_t)pick(trial, MOST_ROWS);
     for (struct row *row = trial->rows; row < trial->rows + trial->count; row++) {
         row->start = pick(trial, 500 / step) * step;
@@ -104,8 +106,9 @@ static void build_profile(struct trial *trial)
         const struct group_description group = {
             .kernel = names[row->name], .gpu_number = row->gpu, .stream = row->stream};
         assert_ok(builder_add_group(builder, &group, &err));
-        batch[pending++] =
-            (struct dispatch){.start = trial->origin + row->start, .duration = row->duration, .group = (uint32_t)i};
+        batch[pending++] = (struct dispatch){.start = trial->origin + row->start * trial->tick,
+                                             .duration = row->duration * trial->tick,
+                                             .group = (uint32_t)i};
         if (pick(trial, 20) == 0 || i + 1 == trial->count) {
             assert_ok(builder_add_batch(builder, (uint64_t)pick(trial, 4), batch, pending, &err));
             pending = 0;
@@ -166,8 +169,8 @@ static bool runs_at(const struct row *row, int64_t time)
     return row->selected && row->start <= time && time < row->start + row->duration;
 }
 
-/* A nanosecond belongs to the first row in order that runs in it, and is exposed if all those share a category. */
-static void judge_nanosecond(struct trial *trial, int64_t time, int clock)
+/* A tick belongs to the first row in order that runs in it, and is exposed if all those share a category. */
+static void judge_tick(struct trial *trial, int64_t time, int clock)
 {
     struct row *owner = NULL;
     bool alone = true;
@@ -179,10 +182,10 @@ static void judge_nanosecond(struct trial *trial, int64_t time, int clock)
             alone &= category_of[row->name] == category_of[owner->name];
         }
     }
-    trial->busy[clock] += gpu_busy;
+    trial->busy[clock] += gpu_busy * trial->tick;
     if (owner) {
-        owner->elapsed++;
-        trial->exposed[category_of[owner->name]] += alone;
+        owner->elapsed += trial->tick;
+        trial->exposed[category_of[owner->name]] += alone * trial->tick;
     }
 }
 
@@ -202,7 +205,7 @@ static void invent_query(struct trial *trial)
     trial->overlap = pick(trial, 2) ? OVERLAP_MERGED : OVERLAP_GPU;
     for (int64_t time = 0; time < HORIZON; time++) {
         for (int clock = 0; clock < GPUS; clock++)
-            judge_nanosecond(trial, time, clock);
+            judge_tick(trial, time, clock);
     }
 }
 
@@ -216,11 +219,11 @@ static struct sums oracle_sums(const struct trial *trial, int name, int category
             (category != ANY && category_of[row->name] != category) || (gpu != ANY && row->gpu != gpu))
             continue;
         sums.tally.calls++;
-        sums.tally.total += row->duration;
-        sums.tally.shortest = MIN(sums.tally.shortest, row->duration);
-        sums.tally.longest = MAX(sums.tally.longest, row->duration);
-        sums.tally.first_start = MIN(sums.tally.first_start, trial->origin + row->start);
-        sums.tally.last_end = MAX(sums.tally.last_end, trial->origin + row->start + row->duration);
+        sums.tally.total += row->duration * trial->tick;
+        sums.tally.shortest = MIN(sums.tally.shortest, row->duration * trial->tick);
+        sums.tally.longest = MAX(sums.tally.longest, row->duration * trial->tick);
+        sums.tally.first_start = MIN(sums.tally.first_start, trial->origin + row->start * trial->tick);
+        sums.tally.last_end = MAX(sums.tally.last_end, trial->origin + (row->start + row->duration) * trial->tick);
         sums.elapsed += row->elapsed;
     }
     return sums;
@@ -283,7 +286,7 @@ static void check_dispatches(struct trial *trial, const struct selection *select
         const struct table_row row = table_row(table, count);
         const struct row *wanted = &trial->rows[listed[count]];
         assert_same(trial, row.index, listed[count]);
-        assert_same(trial, row.sums.tally.first_start, trial->origin + wanted->start);
+        assert_same(trial, row.sums.tally.first_start, trial->origin + wanted->start * trial->tick);
         assert_same(trial, name_of(trial, row.kernel), wanted->name);
         assert_same(trial, row.sums.elapsed, wanted->elapsed);
         assert_same(trial, table_find(table, row.index), count);
@@ -299,7 +302,7 @@ static void check_distribution(struct trial *trial, const struct selection *sele
     for (int64_t duration = 0; duration < HORIZON; duration++) {
         for (const struct row *row = trial->rows; row < trial->rows + trial->count; row++) {
             if (row->duration == duration && row->selected && row->name == name_of(trial, kernel))
-                sorted[count++] = duration;
+                sorted[count++] = duration * trial->tick;
         }
     }
     struct error err;

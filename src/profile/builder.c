@@ -25,7 +25,10 @@ struct builder {
     uint64_t lost;
     struct catalog catalog;
 
-    struct group_tally *summaries;
+    struct summary {
+        uint32_t group;
+        struct tally tally;
+    } * summaries;
     size_t summary_count, summary_capacity;
     struct tally summary_sum;
 
@@ -169,7 +172,7 @@ bool builder_add_summary(struct builder *builder, uint32_t group, const struct t
     if (!array_reserve(&builder->summaries, &builder->summary_capacity, builder->summary_count + 1,
                        sizeof *builder->summaries))
         return error_no_memory(err);
-    builder->summaries[builder->summary_count++] = (struct group_tally){group, *tally};
+    builder->summaries[builder->summary_count++] = (struct summary){group, *tally};
     return true;
 }
 
@@ -204,12 +207,17 @@ static bool finish_summary(struct builder *builder, const uint32_t *final_groups
     profile->blocks = calloc(1, sizeof *profile->blocks);
     if (!profile->blocks)
         return error_no_memory(err);
-    for (size_t i = 0; i < builder->summary_count; i++)
-        builder->summaries[i].group = final_groups[builder->summaries[i].group];
-    profile->blocks[0] = (struct block){
-        .next_start = INT64_MAX, .tally_count = (uint32_t)builder->summary_count, .tallies = builder->summaries};
-    builder->summaries = NULL;
     profile->block_count = 1;
+    struct block *block = profile->blocks;
+    block->groups = array_new(builder->summary_count, sizeof *block->groups);
+    block->tallies = array_new(builder->summary_count, sizeof *block->tallies);
+    if (!block->groups || !block->tallies)
+        return error_no_memory(err);
+    block->next_start = INT64_MAX;
+    for (; block->group_count < builder->summary_count; block->group_count++) {
+        block->groups[block->group_count].group = final_groups[builder->summaries[block->group_count].group];
+        block->tallies[block->group_count] = builder->summaries[block->group_count].tally;
+    }
     profile->is_summary = true;
     profile->calls = builder->summary_sum.calls;
     builder_note(builder, NOTE_REMARK,

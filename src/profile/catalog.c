@@ -138,8 +138,8 @@ bool catalog_rank_kernels(struct profile *profile)
             profile->kernels_by_id[kernel] = kernel;
         }
         for (const struct block *block = profile->blocks; block < profile->blocks + profile->block_count; block++) {
-            for (const struct group_tally *part = block->tallies; part < block->tallies + block->tally_count; part++)
-                keys[profile->groups[part->group].kernel] -= (uint64_t)part->tally.total;
+            for (uint32_t i = 0; i < block->group_count; i++)
+                keys[profile->groups[block->groups[i].group].kernel] -= (uint64_t)block->tallies[i].total;
         }
         struct error ignored;
         ok = radix_sort(keys, profile->kernels_by_id, profile->kernel_count, NULL, &ignored);

@@ -23,8 +23,10 @@ static size_t count_listed(const struct dispatch_list *list, const struct block 
 {
     size_t count = 0;
     if (block->count > 0 && selection_coverage(list->selection, block) == COVERS_ALL) {
-        for (const struct group_tally *part = block->tallies; part < block->tallies + block->tally_count; part++)
-            count += (size_t)part->tally.calls * list->group_listed[part->group];
+        for (uint32_t i = 0; i < block->group_count; i++) {
+            if (list->group_listed[block->groups[i].group])
+                count += (size_t)block->tallies[i].calls;
+        }
         return count;
     }
     for (struct stretch stretch = {0}; selection_next_stretch(list->selection, block, &stretch);) {

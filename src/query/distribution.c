@@ -7,7 +7,7 @@
 #include "base/parallel.h"
 #include "base/radix.h"
 
-enum { LOGARITHMIC_FROM_RATIO = 8, QUANTILE_COUNT = 3, PICKED_AT_ONCE = 1024 };
+enum { LOGARITHMIC_FROM_RATIO = 8, QUANTILE_COUNT = 3 };
 
 struct scale {
     bool is_logarithmic;
@@ -18,7 +18,7 @@ struct scale {
 struct gatherer {
     const struct dispatch_list *list;
     struct scale scale;
-    uint64_t *durations;                 /* in list order */
+    uint64_t *durations;                 /* block by block */
     uint16_t *duration_bins;             /* likewise */
     uint32_t (*bins)[DISTRIBUTION_BINS]; /* by worker */
 };
@@ -56,27 +56,22 @@ static bool gather_block(void *context, size_t task, size_t worker, struct error
     (void)err;
     const struct gatherer *gatherer = context;
     const struct dispatch_list *list = gatherer->list;
-    const struct profile *profile = list->selection->profile;
-    const uint8_t *group_listed = list->group_listed;
-    const uint32_t *groups = profile->dispatch_groups;
+    const struct selection *selection = list->selection;
+    const struct block *block = &selection->profile->blocks[task];
+    const int64_t *durations = selection->profile->durations + block->first;
+    const bool is_whole = selection_coverage(selection, block) == COVERS_ALL;
     size_t place = list->block_starts[task];
-    const size_t end_place = list->block_starts[task + 1];
-    for (struct stretch stretch = {0};
-         place < end_place && selection_next_stretch(list->selection, &profile->blocks[task], &stretch);) {
-        for (uint32_t row = stretch.first; row < stretch.end;) {
-            uint32_t picked[PICKED_AT_ONCE];
-            size_t count = 0;
-            for (const uint32_t end = MIN(stretch.end, row + PICKED_AT_ONCE); row < end; row++) {
-                picked[count] = row;
-                count += group_listed[groups[row]];
-            }
-            for (size_t i = 0; i < count; i++, place++) {
-                const int64_t duration = profile->durations[picked[i]];
-                const uint16_t bin = bin_on(gatherer->scale, duration);
-                gatherer->durations[place] = (uint64_t)duration;
-                gatherer->duration_bins[place] = bin;
-                gatherer->bins[worker][bin]++;
-            }
+    for (uint32_t i = 0; i < block->group_count && place < list->block_starts[task + 1]; i++) {
+        if (!list->group_listed[block->groups[i].group])
+            continue;
+        const uint16_t *member = block->members + block->groups[i].first_member;
+        for (const uint16_t *end = member + block->tallies[i].calls; member < end; member++) {
+            if (!is_whole && !id_set_contains(&selection->dispatch_ids, block->first + *member))
+                continue;
+            const uint16_t bin = bin_on(gatherer->scale, durations[*member]);
+            gatherer->durations[place] = (uint64_t)durations[*member];
+            gatherer->duration_bins[place++] = bin;
+            gatherer->bins[worker][bin]++;
         }
     }
     return true;

@@ -14,22 +14,27 @@
 
 enum { PICKED_AT_ONCE = 1024 }; /* few enough that they are still in the fastest cache when walked */
 
-/* All that the walk needs to know of a group, in one load. */
+/* All that the walk needs to know of a group. */
 struct label {
-    uint32_t kernel, category;
+    uint32_t kernel, category, gpu;
 };
 
 /* One worker's share of the sums. */
 struct share {
     struct tally *kernels, *gpus;
-    int64_t *kernel_covered, *gpu_covered;
+    int64_t *kernel_covered;
+    struct gpu_clock {
+        int64_t covered;
+        int64_t latest_end; /* during a merged walk */
+    } * gpu_clocks;
     int64_t *category_shared; /* elapsed time during which another category runs too */
 };
 
 struct sweeper {
     struct selection *selection;
-    bool walks_merged; /* with one GPU, the merged clock is that GPU's */
+    bool walks_merged; /* with one GPU selected, the merged clock is that GPU's */
     struct label *labels;
+    uint8_t *gpu_has_selected;
     size_t share_count;
     struct share shares[PARALLEL_MAX_WORKERS];
 };
@@ -55,7 +60,7 @@ static inline void add_part(const struct sweeper *sweeper, const struct share *s
                             const struct tally *part)
 {
     const struct profile *profile = sweeper->selection->profile;
-    const uint32_t gpu = profile->groups[group].gpu;
+    const uint32_t gpu = sweeper->labels[group].gpu;
     tally_add(&share->kernels[sweeper->labels[group].kernel], part);
     tally_add(&share->gpus[gpu], part);
     if (part->last_end > profile->blocks[block].next_start)
@@ -72,9 +77,9 @@ static bool add_up_block(void *context, size_t task, size_t worker, struct error
     const struct profile *profile = selection->profile;
     const struct block *block = &profile->blocks[task];
     if (selection_coverage(selection, block) == COVERS_ALL) {
-        for (const struct group_tally *part = block->tallies; part < block->tallies + block->tally_count; part++) {
-            if (selection->group_selected[part->group])
-                add_part(sweeper, share, task, part->group, &part->tally);
+        for (uint32_t i = 0; i < block->group_count; i++) {
+            if (selection->group_selected[block->groups[i].group])
+                add_part(sweeper, share, task, block->groups[i].group, &block->tallies[i]);
         }
         return true;
     }
@@ -101,31 +106,24 @@ static void carry_frontiers(const struct selection *selection)
     }
 }
 
-/* The columns of one block. */
-struct columns {
-    const int64_t *starts, *durations;
-    const uint32_t *groups;
-};
-
-/* Keeps the selected ones of `offsets`. Filters are unpredictable, so nothing here branches on them. */
-static size_t pick(const uint8_t *group_selected, const uint32_t *groups, const uint16_t *offsets, size_t count,
-                   uint16_t *picked)
+/* Notes the places from..to whose group is selected. Filters are unpredictable, so nothing here branches on them. */
+static size_t pick(const uint8_t *group_selected, const uint32_t *groups, size_t from, size_t to, uint16_t *picked)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const uint16_t offset = offsets[i];
-        picked[kept] = offset;
-        kept += group_selected[groups[offset]];
+    size_t count = 0;
+    for (size_t place = from; place < to; place++) {
+        picked[count] = (uint16_t)place;
+        count += group_selected[groups[place]];
     }
-    return kept;
+    return count;
 }
 
-static size_t pick_by_id(const struct id_set *ids, uint32_t first_id, uint16_t *picked, size_t count)
+static size_t pick_by_id(const struct id_set *ids, uint32_t first_id, const uint16_t *offsets, uint16_t *picked,
+                         size_t count)
 {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         picked[kept] = picked[i];
-        kept += id_set_contains(ids, (int64_t)first_id + picked[i]);
+        kept += id_set_contains(ids, (int64_t)first_id + offsets[picked[i]]);
     }
     return kept;
 }
@@ -136,74 +134,85 @@ static inline int64_t mask_if(bool condition)
     return -(int64_t)condition;
 }
 
-/* Returns the time covered by earlier dispatches. */
-static int64_t walk(struct columns columns, const struct label *labels, const uint16_t *picked, size_t count,
-                    struct frontier *frontier, const struct share *share)
+/* One clock's way through one block. */
+struct walk {
+    const struct contended *list;
+    const int64_t *starts, *durations; /* the block's columns */
+    const struct label *labels;
+    const struct share *share;
+    struct frontier frontier;
+};
+
+/* Always inlined, so that each kind of clock gets a loop without the other's work. */
+static inline __attribute__((always_inline)) void walk_on(struct walk *walk, const uint16_t *picked, size_t count,
+                                                          bool is_merged)
 {
-    int64_t *restrict kernel_covered = share->kernel_covered;
-    int64_t *restrict category_shared = share->category_shared;
-    int64_t latest_end = frontier->end;
-    int64_t other_end = frontier->other_end;
-    int64_t leader = frontier->category;
+    const uint64_t *packed_times = walk->list->packed_times;
+    const uint32_t *groups = walk->list->groups;
+    const struct label *labels = walk->labels;
+    int64_t *restrict kernel_covered = walk->share->kernel_covered;
+    int64_t *restrict category_shared = walk->share->category_shared;
+    struct gpu_clock *restrict gpu_clocks = walk->share->gpu_clocks;
+    const int64_t origin = walk->starts[0];
+    int64_t latest_end = walk->frontier.end;
+    int64_t other_end = walk->frontier.other_end;
+    int64_t leader = walk->frontier.category;
     int64_t all_covered = 0;
-    for (size_t i = 0; i < count; i++) {
-        const struct label label = labels[columns.groups[picked[i]]];
-        const int64_t start = columns.starts[picked[i]];
-        const int64_t end = start + columns.durations[picked[i]];
+    for (const uint16_t *place = picked; place < picked + count; place++) {
+        const struct label *label = &labels[groups[*place]];
+        const uint64_t packed = packed_times[*place];
+        int64_t start = 0;
+        int64_t end = 0;
+        if (__builtin_expect(packed != DOES_NOT_PACK, true)) {
+            start = origin + (int64_t)(packed >> PACKED_DURATION_BITS);
+            end = start + (int64_t)(packed & ((1U << PACKED_DURATION_BITS) - 1));
+        } else {
+            start = walk->starts[walk->list->offsets[*place]];
+            end = start + walk->durations[walk->list->offsets[*place]];
+        }
         const int64_t covered_until = MAX(start, MIN(end, latest_end));
-        kernel_covered[label.kernel] += covered_until - start;
-        all_covered += covered_until - start;
+        kernel_covered[label->kernel] += covered_until - start;
+        if (is_merged) {
+            /* Each GPU's own busy time is wanted too, and what overlaps on a GPU also overlaps on this clock. */
+            struct gpu_clock *clock = &gpu_clocks[label->gpu];
+            clock->covered += MAX(start, MIN(end, clock->latest_end)) - start;
+            clock->latest_end = MAX(clock->latest_end, end);
+        } else {
+            all_covered += covered_until - start;
+        }
 
         /* The leading category had the time from other_end on to itself. Another one takes that away. */
-        const int64_t is_other = mask_if(label.category != leader);
         const int64_t alone_from = MAX(start, other_end);
-        const int64_t shared = (MAX(covered_until, alone_from) - alone_from) & is_other;
+        const int64_t shared = (MAX(covered_until, alone_from) - alone_from) & mask_if(label->category != leader);
         category_shared[leader] += shared;
         other_end = alone_from + shared;
 
-        leader ^= (leader ^ label.category) & mask_if(end > latest_end);
+        leader ^= (leader ^ label->category) & mask_if(end > latest_end);
         latest_end = MAX(latest_end, end);
     }
-    *frontier = (struct frontier){latest_end, other_end, (uint32_t)leader};
-    return all_covered;
+    walk->frontier = (struct frontier){latest_end, other_end, (uint32_t)leader};
+    gpu_clocks[walk->list->gpu].covered += all_covered;
 }
 
-/* The same for a clock of which only the busy time is wanted. */
-static int64_t walk_for_busy_time(struct columns columns, const uint16_t *picked, size_t count,
-                                  struct frontier *frontier)
-{
-    int64_t latest_end = frontier->end;
-    int64_t all_covered = 0;
-    for (size_t i = 0; i < count; i++) {
-        const int64_t start = columns.starts[picked[i]];
-        const int64_t end = start + columns.durations[picked[i]];
-        all_covered += MAX(start, MIN(end, latest_end)) - start;
-        latest_end = MAX(latest_end, end);
-    }
-    frontier->end = latest_end;
-    return all_covered;
-}
-
-/* Without a `share`, only returns the covered time. */
-static int64_t walk_clock(const struct sweeper *sweeper, const struct block *block, const struct contended *contended,
-                          struct frontier frontier, const struct share *share)
+static void walk_clock(const struct sweeper *sweeper, const struct block *block, const struct contended *list,
+                       struct frontier frontier, const struct share *share)
 {
     const struct selection *selection = sweeper->selection;
     const struct profile *profile = selection->profile;
-    const struct columns columns = {profile->starts + block->first, profile->durations + block->first,
-                                    profile->dispatch_groups + block->first};
+    struct walk walk = {
+        list, profile->starts + block->first, profile->durations + block->first, sweeper->labels, share, frontier};
     const bool is_whole = selection_coverage(selection, block) == COVERS_ALL;
     uint16_t picked[PICKED_AT_ONCE];
-    int64_t covered = 0;
-    for (size_t done = 0; done < contended->count; done += PICKED_AT_ONCE) {
-        size_t count = pick(selection->group_selected, columns.groups, contended->offsets + done,
-                            MIN(contended->count - done, PICKED_AT_ONCE), picked);
+    for (size_t from = 0; from < list->count; from += PICKED_AT_ONCE) {
+        size_t count =
+            pick(selection->group_selected, list->groups, from, MIN(from + PICKED_AT_ONCE, list->count), picked);
         if (!is_whole)
-            count = pick_by_id(&selection->dispatch_ids, block->first, picked, count);
-        covered += share ? walk(columns, sweeper->labels, picked, count, &frontier, share)
-                         : walk_for_busy_time(columns, picked, count, &frontier);
+            count = pick_by_id(&selection->dispatch_ids, block->first, list->offsets, picked, count);
+        if (sweeper->walks_merged)
+            walk_on(&walk, picked, count, true);
+        else
+            walk_on(&walk, picked, count, false);
     }
-    return covered;
 }
 
 static bool walk_block(void *context, size_t task, size_t worker, struct error *err)
@@ -216,12 +225,15 @@ static bool walk_block(void *context, size_t task, size_t worker, struct error *
     const struct frontier *frontiers = selection_frontiers(sweeper->selection, task);
     if (selection_coverage(sweeper->selection, block) == COVERS_NONE)
         return true;
-    if (sweeper->walks_merged)
+    if (sweeper->walks_merged) {
+        for (uint32_t gpu = 0; gpu < profile->gpu_count; gpu++)
+            share->gpu_clocks[gpu].latest_end = frontiers[gpu].end;
         walk_clock(sweeper, block, &block->merged, frontiers[profile->gpu_count], share);
-    for (uint32_t i = 0; i < block->per_gpu_count; i++) {
-        const struct contended *contended = &block->per_gpu[i];
-        share->gpu_covered[contended->gpu] +=
-            walk_clock(sweeper, block, contended, frontiers[contended->gpu], sweeper->walks_merged ? NULL : share);
+        return true;
+    }
+    for (const struct contended *list = block->per_gpu; list < block->per_gpu + block->per_gpu_count; list++) {
+        if (sweeper->gpu_has_selected[list->gpu])
+            walk_clock(sweeper, block, list, frontiers[list->gpu], share);
     }
     return true;
 }
@@ -240,7 +252,7 @@ static void gather_shares(const struct sweeper *sweeper)
     for (uint32_t gpu = 0; gpu < selection->profile->gpu_count; gpu++) {
         selection->gpus[gpu] = nothing;
         for (const struct share *share = sweeper->shares; share < shares_end; share++)
-            sums_add(&selection->gpus[gpu], &share->gpus[gpu], share->gpus[gpu].total - share->gpu_covered[gpu]);
+            sums_add(&selection->gpus[gpu], &share->gpus[gpu], share->gpus[gpu].total - share->gpu_clocks[gpu].covered);
     }
     for (uint32_t category = 0; category < selection->categories->rules->category_count; category++) {
         selection->category_sums[category].sums = nothing;
@@ -276,21 +288,28 @@ static bool prepare(struct sweeper *sweeper)
     for (size_t i = 0; i < (size_t)profile->block_count * (profile->gpu_count + 1); i++)
         selection->frontiers[i] = NO_FRONTIER;
     sweeper->labels = array_new(profile->group_count, sizeof *sweeper->labels);
-    if (!sweeper->labels)
+    sweeper->gpu_has_selected = array_new(profile->gpu_count, 1);
+    if (!sweeper->labels || !sweeper->gpu_has_selected)
         return false;
     for (uint32_t group = 0; group < profile->group_count; group++) {
         const uint32_t kernel = profile->groups[group].kernel;
-        sweeper->labels[group] = (struct label){kernel, selection->categories->verdicts[kernel].category};
+        sweeper->labels[group] =
+            (struct label){kernel, selection->categories->verdicts[kernel].category, profile->groups[group].gpu};
+        sweeper->gpu_has_selected[profile->groups[group].gpu] |= selection->group_selected[group];
     }
+    uint32_t selected_gpus = 0;
+    for (uint32_t gpu = 0; gpu < profile->gpu_count; gpu++)
+        selected_gpus += sweeper->gpu_has_selected[gpu];
+    sweeper->walks_merged = selection->overlap == OVERLAP_MERGED && selected_gpus > 1;
     for (struct share *share = sweeper->shares; share < sweeper->shares + sweeper->share_count; share++) {
         *share = (struct share){
             .kernels = new_tallies(profile->kernel_count),
             .gpus = new_tallies(profile->gpu_count),
             .kernel_covered = array_new_unshared(profile->kernel_count, sizeof(int64_t)),
-            .gpu_covered = array_new_unshared(profile->gpu_count, sizeof(int64_t)),
+            .gpu_clocks = array_new_unshared(profile->gpu_count, sizeof(struct gpu_clock)),
             .category_shared = array_new_unshared(selection->categories->rules->category_count, sizeof(int64_t)),
         };
-        if (!share->kernels || !share->gpus || !share->kernel_covered || !share->gpu_covered || !share->category_shared)
+        if (!share->kernels || !share->gpus || !share->kernel_covered || !share->gpu_clocks || !share->category_shared)
             return false;
     }
     return true;
@@ -301,7 +320,7 @@ bool sweep(struct selection *selection, const struct progress *progress, struct 
     const struct profile *profile = selection->profile;
     struct sweeper sweeper = {
         .selection = selection,
-        .walks_merged = selection->overlap == OVERLAP_MERGED && profile->gpu_count > 1,
+
         .share_count = parallel_workers(profile->block_count),
     };
     bool ok = (prepare(&sweeper) || error_no_memory(err)) &&
@@ -316,9 +335,10 @@ bool sweep(struct selection *selection, const struct progress *progress, struct 
         free(share->kernels);
         free(share->gpus);
         free(share->kernel_covered);
-        free(share->gpu_covered);
+        free(share->gpu_clocks);
         free(share->category_shared);
     }
     free(sweeper.labels);
+    free(sweeper.gpu_has_selected);
     return ok;
 }
