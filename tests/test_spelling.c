@@ -68,7 +68,7 @@ static void unsafe_characters_never_reach_a_terminal(void **state)
 {
     (void)state;
     struct text shown = {0};
-    utf8_add_printable(&shown, "a\033\xc2\x9b\u202e\u00e9\u6838\xc0\xaf\xe2\x82", false);
+    utf8_add_printable(&shown, "a\033\xc2\x9b\u200b\u00e9\u6838\xc0\xaf\xe2\x82", false);
     assert_string_equal(kept(text_take(&shown)), "a???\u00e9\u6838\ufffd\ufffd\ufffd\ufffd");
     assert_int_equal(utf8_width("a\u00e9\u6838", false), 4);
     assert_int_equal(utf8_width("a\u00e9\u6838", true), 3);

@@ -202,7 +202,7 @@ static void walk_clock(const struct sweeper *sweeper, const struct block *block,
     struct walk walk = {
         list, profile->starts + block->first, profile->durations + block->first, sweeper->labels, share, frontier};
     const bool is_whole = selection_coverage(selection, block) == COVERS_ALL;
-    uint16_t picked[PICKED_AT_ONCE];
+    uint16_t picked[PICKED_AT_ONCE] = {0};
     for (size_t from = 0; from < list->count; from += PICKED_AT_ONCE) {
         size_t count =
             pick(selection->group_selected, list->groups, from, MIN(from + PICKED_AT_ONCE, list->count), picked);

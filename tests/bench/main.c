@@ -24,7 +24,8 @@ static int compare_times(const void *first, const void *second)
 double median_ms(int64_t *times_ns, int count)
 {
     qsort(times_ns, (size_t)count, sizeof *times_ns, compare_times);
-    return (double)(times_ns[(count - 1) / 2] + times_ns[count / 2]) / 2e6;
+    const int64_t middle_two = times_ns[(count - 1) / 2] + times_ns[count / 2];
+    return (double)middle_two / 2e6;
 }
 
 static bool bench_file(const struct bench *bench, const char *title, const char *path, struct error *err)

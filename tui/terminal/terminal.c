@@ -144,7 +144,7 @@ static struct event mouse_event(void)
         if (event.kind != EVENT_NONE)
             tty.mouse_events[tty.mouse_event_count++] = event;
     }
-    return tty.mouse_event_count > 0 ? tty.mouse_events[--tty.mouse_event_count] : (struct event){EVENT_NONE};
+    return tty.mouse_event_count > 0 ? tty.mouse_events[--tty.mouse_event_count] : (struct event){.kind = EVENT_NONE};
 }
 
 static struct event function_key_event(wint_t code)
@@ -171,7 +171,7 @@ static struct event function_key_event(wint_t code)
         if (keys[i].curses == code)
             return key_event(keys[i].ours);
     }
-    return code == KEY_MOUSE ? mouse_event() : (struct event){EVENT_NONE};
+    return code == KEY_MOUSE ? mouse_event() : (struct event){.kind = EVENT_NONE};
 }
 
 /* After an Escape that curses made nothing of. The terminal may not be what TERM says, so the common spellings of
@@ -202,7 +202,7 @@ static struct event escape_event(void)
         if (strcmp(keys[i].tail, tail) == 0)
             return key_event(keys[i].key);
     }
-    return (struct event){EVENT_NONE};
+    return (struct event){.kind = EVENT_NONE};
 }
 
 /* False if nothing is waiting. */
@@ -233,7 +233,7 @@ static void follow_resize(void)
 
 struct event terminal_wait(int timeout_ms)
 {
-    struct event event = {EVENT_NONE};
+    struct event event = {.kind = EVENT_NONE};
     /* Curses may hold keys that it has already read, so it is asked before the descriptor is. */
     if (!tty.stop_signal && read_event(&event))
         return event;
