@@ -14,6 +14,7 @@ build_needs=(
     "libsqlite3-dev has_library sqlite3"
     "libpcre2-dev has_library libpcre2-8"
     "libinih-dev has_library inih"
+    "libzstd-dev has_library libzstd"
     "libiberty-dev has_header libiberty/demangle.h demangle.h"
 )
 test_needs=(

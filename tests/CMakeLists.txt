@@ -2,14 +2,14 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(VTERM REQUIRED IMPORTED_TARGET vterm)
 
 # What the benchmark shares with the tests. It knows nothing of cmocka.
-add_library(harness STATIC support/pty_session.c support/process.c)
+add_library(harness STATIC support/ncu_fixture.c support/process.c support/pty_session.c)
 target_include_directories(harness PUBLIC .)
 target_compile_definitions(harness PUBLIC GPUSCOPE_BINARY="$<TARGET_FILE:gpuscope>")
 target_link_libraries(harness PUBLIC gpuscope_core PkgConfig::VTERM util)
 add_dependencies(harness gpuscope)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-list(FILTER support_sources EXCLUDE REGEX "/(pty_session|process)\\.c$")
+list(FILTER support_sources EXCLUDE REGEX "/(ncu_fixture|process|pty_session)\\.c$")
 add_library(support STATIC ${support_sources})
 target_link_libraries(support PUBLIC harness gpuscope_tui PkgConfig::CMOCKA)
 

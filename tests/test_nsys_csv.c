@@ -88,6 +88,7 @@ static void doubts_get_a_warning(void **state)
     (void)state;
     const char *const cases[][2] = {
         {TRACE_HEADER "5,1,a\n7,2,\"cut sho", "cut short: dropped line 3"},
+        {TRACE_HEADER "5,1,[CUDA memcpy Host-to-", "may be cut short in the name"},
         {TRACE_HEADER "5,1,a\n7", "cut short: dropped line 3"},
         {TRACE_HEADER "5,1,a\n0,0,b\n9,-1,b\n,3,b\n", "dropped 3 dispatches"},
         {"Start (ms),Duration (ms),Name\n1.0000,0.0000,a\n", "1 durations are rounded to 0"},

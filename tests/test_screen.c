@@ -17,8 +17,10 @@ static int area_of(struct rect rect)
 
 static void assert_tiles(const struct layout *layout, int width, int height)
 {
-    const struct rect rects[] = {layout->header,   layout->footer,   layout->panes[0], layout->panes[1],
-                                 layout->panes[2], layout->panes[3], layout->kernel,   layout->durations};
+    const struct rect rects[] = {layout->header,    layout->footer,    layout->panes[0],  layout->panes[1],
+                                 layout->panes[2],  layout->panes[3],  layout->panes[4],  layout->panes[5],
+                                 layout->panes[6],  layout->kernel,    layout->durations, layout->blocks[0],
+                                 layout->blocks[1], layout->blocks[2], layout->blocks[3]};
     int covered = 0;
     for (const struct rect *a = rects; a < rects + COUNT_OF(rects); a++) {
         expect(a->x >= 0 && a->y >= 0 && a->width >= 0 && a->height >= 0 && a->x + a->width <= width &&
@@ -38,8 +40,9 @@ static void panes_tile_every_screen(void **state)
     (void)state;
     for (int width = 1; width <= 260; width++) {
         for (int height = 1; height <= 80; height++) {
-            for (enum view_kind focus = 0; focus <= VIEW_GPUS; focus++) {
-                const struct layout layout = layout_screen(width, height, focus, false, (uint32_t)width % 12);
+            for (enum view_kind focus = 0; focus < VIEW_KIND_COUNT; focus++) {
+                const struct layout layout = layout_screen(
+                    &(struct layout_request){width, height, focus, false, width % 2, (uint32_t)width % 12});
                 assert_tiles(&layout, width, height);
                 assert_true(height < 3 || area_of(layout.panes[focus]) > 0);
             }
@@ -107,7 +110,8 @@ static void mash_keys(const char *path)
     struct error err;
     struct options options = {.run = path,
                               .rules = DEFAULT_RULES,
-                              .view = {.sort_column = 1, .wall_ns = NO_VALUE},
+                              .demo = !path,
+                              .view = {.blocks = ALL_BLOCKS, .sort_column = 1, .wall_ns = NO_VALUE},
                               .format = {.decimals = ALL_DECIMALS}};
     struct workload workload;
     struct theme theme;
@@ -116,11 +120,13 @@ static void mash_keys(const char *path)
     struct random random = {11};
     assert_int_equal(workload_open(&options, &workload), 0);
     assert_ok(theme_load(DEFAULT_THEME, &theme, &err) && app_init(&app, &workload, &options, ignore_wake, &err));
-    for (int step = 0; step < 3000; step++) {
+    for (int step = 0; step < (path ? 3000 : 1200); step++) {
         const int64_t most = step % 2 ? 24 : 220;
         assert_true(
             canvas_resize(&canvas, (int)random_between(&random, 1, most), (int)random_between(&random, 1, most / 3)));
-        app_update(&app);
+        do /* every other time, until the jobs are in, so that their tables get drawn too */
+            app_update(&app);
+        while (step % 4 < 2 && model_is_working(&app.model));
         draw_screen(&app, &theme, &canvas);
         for (int cell = 0; cell < canvas.width * canvas.height; cell++)
             assert_true(canvas.cells[cell].code >= ' ' ||
@@ -148,6 +154,7 @@ static void any_keys_at_any_size(void **state)
     (void)state;
     mash_keys(
         write_file("trace.csv", PAPER_TRACE "7000,0,,,\u6838\u6838\u6838\u6838\u6838\u6838\u6838\u6838\u6838\033\n"));
+    mash_keys(NULL);
     mash_keys(write_file("summary.csv", "Total Time (ns),Instances,Name\n5,2,gemm\n0,1,other\n"));
 }
 

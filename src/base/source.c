@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include "base/array.h"
 #include "base/utf8.h"
@@ -20,12 +21,17 @@ struct source_stream {
     char *buffer; /* the window lies inside it */
     size_t capacity;
 
+    ZSTD_DStream *zstd; /* NULL unless the file is compressed */
+    char *compressed;
+    ZSTD_inBuffer unread; /* of `compressed` */
+    bool is_inside_frame;
+
     enum encoding encoding;
     unsigned char *encoded; /* UTF-16 that has not been converted yet */
     size_t encoded_length, encoded_capacity;
 };
 
-static bool read_some(struct source *source, void *into, size_t room, size_t *count, struct error *err)
+static bool read_file_bytes(struct source *source, void *into, size_t room, size_t *count, struct error *err)
 {
     ssize_t result = 0;
     do {
@@ -36,9 +42,37 @@ static bool read_some(struct source *source, void *into, size_t room, size_t *co
     if (result < 0)
         return error_set(err, "cannot read it: %s", strerror(errno));
     *count = (size_t)result;
-    source->at_end = result == 0;
     progress_advance(source->stream->progress, *count);
     return true;
+}
+
+static bool decompress(struct source *source, void *into, size_t room, size_t *count, struct error *err)
+{
+    struct source_stream *stream = source->stream;
+    ZSTD_outBuffer output = {into, room, 0};
+    for (bool file_ended = false; output.pos == 0 && !file_ended;) {
+        if (stream->unread.pos == stream->unread.size) {
+            stream->unread = (ZSTD_inBuffer){stream->compressed, 0, 0};
+            if (!read_file_bytes(source, stream->compressed, READ_BYTES, &stream->unread.size, err))
+                return false;
+            file_ended = stream->unread.size == 0;
+        }
+        if (file_ended && !stream->is_inside_frame)
+            break;
+        const size_t wanted = ZSTD_decompressStream(stream->zstd, &output, &stream->unread);
+        if (ZSTD_isError(wanted))
+            return error_set(err, "the compressed data is damaged (%s)", ZSTD_getErrorName(wanted));
+        stream->is_inside_frame = wanted != 0;
+    }
+    *count = output.pos;
+    return output.pos > 0 || !stream->is_inside_frame || error_set(err, "the compressed data is cut short");
+}
+
+static bool read_some(struct source *source, void *into, size_t room, size_t *count, struct error *err)
+{
+    const bool ok = (source->stream->zstd ? decompress : read_file_bytes)(source, into, room, count, err);
+    source->at_end = ok && *count == 0;
+    return ok;
 }
 
 /* Moves the window to the start of the buffer and leaves `room` bytes after it. */
@@ -124,6 +158,25 @@ static bool starts_with(const struct source *source, const char *mark)
     return source->length >= strlen(mark) && memcmp(source->data, mark, strlen(mark)) == 0;
 }
 
+/* What is in the window so far becomes the decompressor's first input. */
+static bool apply_compression(struct source *source, struct error *err)
+{
+    struct source_stream *stream = source->stream;
+    if (!starts_with(source, "\x28\xb5\x2f\xfd"))
+        return true;
+    stream->zstd = ZSTD_createDStream();
+    stream->compressed = malloc(MAX(source->length, READ_BYTES));
+    if (!stream->zstd || !stream->compressed)
+        return error_no_memory(err);
+    memcpy(stream->compressed, source->data, source->length);
+    stream->unread = (ZSTD_inBuffer){stream->compressed, source->length, 0};
+    source->length = 0;
+    source->data[0] = '\0';
+    source->size = 0;
+    source->at_end = false;
+    return source_fill(source, 3, err);
+}
+
 static bool apply_byte_order_mark(struct source *source, struct error *err)
 {
     struct source_stream *stream = source->stream;
@@ -167,8 +220,8 @@ bool source_open(const char *path, struct progress *progress, struct source **ou
     source->path = path;
     source->stream = stream;
     stream->progress = progress;
-    if (!open_file(source, err) || !source_fill(source, 3, err) || !apply_byte_order_mark(source, err) ||
-        !source_fill(source, SOURCE_HEAD_BYTES, err)) {
+    if (!open_file(source, err) || !source_fill(source, 4, err) || !apply_compression(source, err) ||
+        !apply_byte_order_mark(source, err) || !source_fill(source, SOURCE_HEAD_BYTES, err)) {
         source_free(source);
         return false;
     }
@@ -182,6 +235,8 @@ void source_free(struct source *source)
         return;
     if (source->stream->fd >= 0)
         close(source->stream->fd);
+    ZSTD_freeDStream(source->stream->zstd);
+    free(source->stream->compressed);
     free(source->stream->buffer);
     free(source->stream->encoded);
     free(source->stream);

@@ -1,4 +1,5 @@
-/* A file read once from start to end through a sliding window. Text with a byte order mark arrives as plain UTF-8. */
+/* A file read once from start to end through a sliding window. zstd is undone, and text with a byte order mark arrives
+ * as plain UTF-8. */
 #pragma once
 
 #include <stddef.h>
@@ -12,7 +13,7 @@ enum { SOURCE_HEAD_BYTES = 256 << 10 };
 
 struct source {
     const char *path; /* borrowed */
-    uint64_t size;    /* on disk; 0 for a pipe */
+    uint64_t size;    /* on disk; 0 for a pipe or a compressed file, which no other reader can open */
 
     /* The window: bytes read and not yet consumed. Writable, and followed by a NUL. */
     char *data;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/array.h"
 
@@ -126,6 +127,14 @@ bool string_ends_with(const char *string, const char *suffix)
     const size_t length = strlen(string);
     const size_t suffix_length = strlen(suffix);
     return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
+}
+
+size_t string_index(const char *const *strings, size_t count, const char *string)
+{
+    size_t place = 0;
+    while (place < count && strcasecmp(strings[place], string) != 0)
+        place++;
+    return place;
 }
 
 char *string_trim(char *string)

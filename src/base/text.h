@@ -34,5 +34,8 @@ char *string_printf(const char *format, ...) PRINTF_LIKE(1, 2);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
 
+/* The place of `string` among `strings`, whatever its letter case; `count` if it is not there. */
+size_t string_index(const char *const *strings, size_t count, const char *string);
+
 /* Cuts the blanks off both ends, in place. */
 char *string_trim(char *string);

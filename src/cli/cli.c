@@ -16,6 +16,8 @@ static int run(const struct options *options, int (*explore_command)(const struc
         puts("gpuscope " GPUSCOPE_VERSION);
         return STATUS_DONE;
     }
+    if (options->lists_metrics)
+        return list_metrics_command(options);
     if (options->command == COMMAND_RULES)
         return rules_command(options);
     const bool explores = options->wants_explorer || (options->command == COMMAND_EXPLORE && !options->wants_output);

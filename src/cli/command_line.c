@@ -19,12 +19,33 @@ static void add_input(const struct options *options, struct text *out)
         text_add(out, options->run[0] == '-' ? " ./" : " ");
         text_add_shell_word(out, options->run);
     }
+    if (options->counters)
+        add_option(out, "--counters", options->counters);
     if (options->nsys_command)
         add_option(out, "--nsys_cmd", options->nsys_command);
     if (options->no_cache)
         add_option(out, "--no-cache", NULL);
     if (strcmp(options->rules, DEFAULT_RULES) != 0)
         add_option(out, "--rules", options->rules);
+}
+
+static void add_counter_options(const struct view *view, struct text *out)
+{
+    for (enum metric_block block = 0; view->kind == VIEW_METRICS && view->blocks != ALL_BLOCKS && block < BLOCK_COUNT;
+         block++) {
+        if (view->blocks >> block & 1)
+            add_option(out, "-b", block_name(block));
+    }
+    if (view->kind == VIEW_COUNTERS && *view->search)
+        add_option(out, "--counter-regex", view->search);
+    if (view->kind == VIEW_ROOFLINE && *view->data_types)
+        add_option(out, "-R", view->data_types);
+    if (view->kind == VIEW_ROOFLINE && *view->levels)
+        add_option(out, "-m", view->levels);
+    if (view->kind == VIEW_ROOFLINE && view->per_dispatch)
+        add_option(out, "--sort", "dispatches");
+    if (view->average == AVERAGE_MEAN)
+        add_option(out, "--average", "mean");
 }
 
 static void add_view(const struct view *view, const struct selection *selection, struct text *out)
@@ -36,6 +57,10 @@ static void add_view(const struct view *view, const struct selection *selection,
         add_option(out, "--within", selection->categories->rules->categories[view->scope.index]);
     else if (view->scope.kind == SCOPE_KERNEL)
         add_option(out, "--within", number_scaled(selection->profile->kernels[view->scope.index].id, 0, 0).text);
+    else if (view->scope.kind == SCOPE_DISPATCH)
+        add_option(out, "-d", number_scaled(profile_dispatch_id(selection->profile, view->scope.index), 0, 0).text);
+    if (view_is_of_counters(view->kind))
+        add_counter_options(view, out);
     if (view->sort_column != layout->default_sort)
         add_option(out, "--sort", layout->columns[view->sort_column].id);
     if (view->reversed)
@@ -53,7 +78,7 @@ void command_line_write(const struct options *options, const struct selection *s
     add_input(options, out);
     add_view(&export->view, selection, out);
     for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
-        if (export->filter->values[kind])
+        if (export->filter->values[kind] && !(kind == FILTER_DISPATCHES && export->view.scope.kind == SCOPE_DISPATCH))
             add_option(out, filter_spelling(kind)->flag, export->filter->values[kind]);
     }
     if (selection->overlap == OVERLAP_MERGED)

@@ -2,7 +2,9 @@
 
 #include "cli/options.h"
 
-enum { HELP_COLUMN = 30 };
+#define HELP_INDENT "                              "
+
+enum { HELP_COLUMN = sizeof HELP_INDENT - 1 };
 
 const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_PATH] = {"path", 'p', "RUN", FOR_PROFILES, "the profile, if not given as a plain word", "Input"},
@@ -10,6 +12,8 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_NSYS] = {"nsys_cmd", 0, "PROGRAM", FOR_PROFILES, "the nsys that exports .nsys-rep and .qdrep", NULL},
     [OPTION_NO_CACHE] = {"no-cache", 0, NULL, FOR_PROFILES, "neither use nor keep a cached export", NULL},
     [OPTION_RULES] = {"rules", 0, "NAME|FILE", FOR_ALL, "the category rules", NULL},
+
+    [OPTION_COUNTERS] = {"counters", 0, "REPORT", FOR_PROFILES, "join Nsight Compute's counters to a trace", NULL},
 
     [OPTION_REGEX] = {"kernel-regex", 0, "RE", FOR_PROFILES, "names that match; any case unless RE has a capital",
                       "Filters (kinds combine with AND, values of one kind with OR)"},
@@ -21,18 +25,32 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_DISPATCH] = {"dispatch", 'd', "ID...", FOR_PROFILES, "dispatch ids; an ID is 12, 100-199, 500- or \"> 3\"",
                          NULL},
 
-    [OPTION_VIEW] = {"view", 0, "VIEW", FOR_PROFILES, "categories (default), kernels, dispatches or gpus", "View"},
+    [OPTION_VIEW] = {"view", 0, "VIEW", FOR_PROFILES,
+                     "categories (default), kernels, dispatches, gpus,\n" HELP_INDENT "metrics, counters or roofline",
+                     "View"},
     [OPTION_WITHIN] = {"within", 0, "CATEGORY|ID", FOR_PROFILES, "list only what is in that category or kernel id",
                        NULL},
     [OPTION_OVERLAP] = {"overlap", 0, "gpu|merged", FOR_PROFILES, "a clock for each GPU (default), or one for all",
                         NULL},
     [OPTION_IDLE] = {"idle", 0, NULL, FOR_PROFILES, "add the row CPU(non-GPU): span less busy time", NULL},
     [OPTION_WALL] = {"wall", 0, "SECONDS", FOR_PROFILES, "add that row as SECONDS per clock less busy time", NULL},
-    [OPTION_SORT] = {"sort", 0, "COLUMN", FOR_PROFILES, "sort by a column, named as in the CSV", NULL},
+    [OPTION_SORT] = {"sort", 0, "COLUMN", FOR_PROFILES,
+                     "sort by a column, named as in the CSV; for the\n" HELP_INDENT
+                     "roofline also kernels or dispatches, as points",
+                     NULL},
     [OPTION_REVERSE] = {"reverse", 0, NULL, FOR_PROFILES, "sort the other way", NULL},
     [OPTION_UNIT] = {"time-unit", 't', "s|ms|us|ns", FOR_PROFILES, "default: a fitting unit; ns in CSV and JSON", NULL},
     [OPTION_DECIMAL] = {"decimal", 0, "N", FOR_PROFILES, "round to N decimals", NULL},
     [OPTION_FULL_NAMES] = {"full-names", 0, NULL, FOR_PROFILES, "full kernel names on screen and in text too", NULL},
+
+    [OPTION_BLOCK] = {"block", 'b', "BLOCK...", FOR_PROFILES,
+                      "compute memory roofline occupancy instruction\n" HELP_INDENT "scheduler branch", "Counters"},
+    [OPTION_AVERAGE] = {"average", 0, "weighted|mean", FOR_PROFILES, "ratios of sums (default), or plain means", NULL},
+    [OPTION_SEARCH] = {"counter-regex", 0, "RE", FOR_PROFILES, "only raw counters whose name matches", NULL},
+    [OPTION_DATA_TYPE] = {"roofline-data-type", 'R', "TYPE...", FOR_PROFILES, "fp64, fp32, fp16, tensor or tensor_PATH",
+                          NULL},
+    [OPTION_LEVEL] = {"mem-level", 'm', "LEVEL...", FOR_PROFILES, "of the roofline: dram, l2 or l1", NULL},
+    [OPTION_LIST_METRICS] = {"list-metrics", 0, NULL, FOR_PROFILES, "print every metric with its explanation", NULL},
 
     [OPTION_OUTPUT_FORMAT] = {"output-format", 0, "FORMAT", FOR_PROFILES, "stdout (default), txt, csv or json",
                               "Output"},
@@ -54,7 +72,8 @@ static const char profile_usage[] = "Where did the GPU time go? Explore a GPU pr
                                     "  gpuscope rules --help            list, print or try category rules\n"
                                     "\n"
                                     "RUN is an Nsight Systems report (.nsys-rep, .qdrep), its SQLite export, an\n"
-                                    "`nsys stats` CSV (cuda_gpu_trace or a kernel summary), or an nvprof database.\n";
+                                    "`nsys stats` CSV (cuda_gpu_trace or a kernel summary), an nvprof database, or\n"
+                                    "an Nsight Compute report (.ncu-rep, .ncu-repz) or CSV.\n";
 
 static const char rules_usage[] = "  gpuscope rules              list the rule sets\n"
                                   "  gpuscope rules NAME         print one, to start your own from\n"

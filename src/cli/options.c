@@ -9,35 +9,89 @@
 
 enum { PLAIN_WORD = 1, FIRST_LONG_VALUE = 256 };
 
-#define NO_LIST FILTER_KIND_COUNT
+#define NO_LIST OPTION_COUNT
 
 struct parser {
     struct options *options;
-    enum filter_kind open_list; /* the filter that following words may add to */
-    const char *held_word;      /* the last such word, which may yet turn out to be the run */
-    enum filter_kind held_for;
+    enum option_id open_list; /* the option that following words may add to */
+    const char *held_word;    /* the last such word, which may yet turn out to be the run */
+    enum option_id held_for;
     const char *view, *sort, *output_format;
 };
 
-static bool add_filter(struct parser *parser, enum filter_kind kind, const char *value, struct error *err)
+/* FILTER_KIND_COUNT if the option is no filter. */
+static enum filter_kind filter_of(enum option_id id)
 {
-    if (filter_add(&parser->options->filter, kind, value, err))
-        return true;
-    error_prefix(err, "%s: ", filter_spelling(kind)->flag);
-    return false;
+    static const enum option_id options[FILTER_KIND_COUNT] = {
+        [FILTER_REGEX] = OPTION_REGEX,         [FILTER_EXCLUDE] = OPTION_EXCLUDE, [FILTER_CATEGORIES] = OPTION_CATEGORY,
+        [FILTER_KERNELS] = OPTION_KERNEL,      [FILTER_GPUS] = OPTION_GPU,        [FILTER_STREAMS] = OPTION_STREAM,
+        [FILTER_DISPATCHES] = OPTION_DISPATCH,
+    };
+    enum filter_kind kind = 0;
+    while (kind < FILTER_KIND_COUNT && options[kind] != id)
+        kind++;
+    return kind;
+}
+
+static bool takes_names(enum option_id id)
+{
+    return id == OPTION_CATEGORY || id == OPTION_BLOCK || id == OPTION_DATA_TYPE || id == OPTION_LEVEL;
+}
+
+static bool wrong_value(enum option_id id, const char *value, const char *expected, struct error *err)
+{
+    return error_set(err, "--%s takes %s, not \"%s\"", option_specs[id].name, expected, value);
+}
+
+static bool add_blocks(struct view *view, const char *names, struct error *err)
+{
+    for (const char *at = names; *at; at += strspn(at, ", ")) {
+        char name[32];
+        enum metric_block block = BLOCK_COUNT;
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(at, ", "), at);
+        if (!block_find(name, &block))
+            return wrong_value(OPTION_BLOCK, name,
+                               "compute, memory, roofline, occupancy, instruction, scheduler or branch", err);
+        view->blocks |= 1U << block;
+        at += strcspn(at, ", ");
+    }
+    return true;
+}
+
+static bool add_to_text(char *text, const char *separator, enum option_id id, const char *value, struct error *err)
+{
+    const size_t used = strlen(text);
+    return snprintf(text + used, VIEW_TEXT_BYTES - used, "%s%s", used > 0 ? separator : "", value) <
+               (int)(VIEW_TEXT_BYTES - used) ||
+           error_set(err, "--%s takes at most %d bytes", option_specs[id].name, VIEW_TEXT_BYTES - 1);
+}
+
+/* For the options that may be repeated. */
+static bool add_value(struct options *options, enum option_id id, const char *value, struct error *err)
+{
+    struct view *view = &options->view;
+    /* Most likely a shell variable that was not set. */
+    if (id != OPTION_REGEX && id != OPTION_EXCLUDE && !value[strspn(value, ", ")])
+        return error_set(err, "--%s needs a value that is not empty", option_specs[id].name);
+    if (id == OPTION_BLOCK)
+        return add_blocks(view, value, err);
+    if (id == OPTION_DATA_TYPE || id == OPTION_LEVEL)
+        return add_to_text(id == OPTION_LEVEL ? view->levels : view->data_types, ",", id, value, err);
+    struct pattern *pattern = NULL;
+    const bool ok = id == OPTION_SEARCH ? pattern_compile(value, PATTERN_SMART_CASE, &pattern, err) &&
+                                              add_to_text(view->search, "|", id, value, err)
+                                        : filter_add(&options->filter, filter_of(id), value, err);
+    pattern_free(pattern);
+    if (!ok)
+        error_prefix(err, "%s: ", id == OPTION_SEARCH ? "--counter-regex" : filter_spelling(filter_of(id))->flag);
+    return ok;
 }
 
 static bool release_held_word(struct parser *parser, struct error *err)
 {
     const char *word = parser->held_word;
     parser->held_word = NULL;
-    return !word || add_filter(parser, parser->held_for, word, err);
-}
-
-static bool open_list(struct parser *parser, enum filter_kind kind, const char *value, struct error *err)
-{
-    parser->open_list = kind;
-    return release_held_word(parser, err) && add_filter(parser, kind, value, err);
+    return !word || add_value(parser->options, parser->held_for, word, err);
 }
 
 static bool set_run(struct options *options, const char *path, struct error *err)
@@ -52,7 +106,7 @@ static bool set_run(struct options *options, const char *path, struct error *err
 static bool take_word(struct parser *parser, const char *word, struct error *err)
 {
     const bool fits =
-        parser->open_list == FILTER_CATEGORIES ? !strpbrk(word, "./") : word[strspn(word, "0123456789-,<>= ")] == '\0';
+        takes_names(parser->open_list) ? !strpbrk(word, "./") : word[strspn(word, "0123456789-,<>= ")] == '\0';
     if (parser->open_list == NO_LIST || !fits) {
         parser->open_list = NO_LIST;
         return set_run(parser->options, word, err);
@@ -63,11 +117,6 @@ static bool take_word(struct parser *parser, const char *word, struct error *err
     return ok;
 }
 
-static bool wrong_value(enum option_id id, const char *value, const char *expected, struct error *err)
-{
-    return error_set(err, "--%s takes %s, not \"%s\"", option_specs[id].name, expected, value);
-}
-
 static bool take_value_to_check(struct options *options, enum option_id id, const char *value, struct error *err)
 {
     int64_t number = 0;
@@ -76,6 +125,10 @@ static bool take_value_to_check(struct options *options, enum option_id id, cons
         options->overlap = strcasecmp(value, "merged") == 0 ? OVERLAP_MERGED : OVERLAP_GPU;
         return options->overlap == OVERLAP_MERGED || strcasecmp(value, "gpu") == 0 ||
                wrong_value(id, value, "gpu or merged", err);
+    case OPTION_AVERAGE:
+        options->view.average = strcasecmp(value, "mean") == 0 ? AVERAGE_MEAN : AVERAGE_WEIGHTED;
+        return options->view.average == AVERAGE_MEAN || strcasecmp(value, "weighted") == 0 ||
+               wrong_value(id, value, "weighted or mean", err);
     case OPTION_WALL:
         options->view.shows_idle = true;
         return (number_parse_scaled(value, time_unit_scale(TIME_S), &options->view.wall_ns) &&
@@ -97,6 +150,7 @@ static bool take_option(struct parser *parser, enum option_id id, const char *va
     const char **const strings[OPTION_COUNT] = {
         [OPTION_NSYS] = &options->nsys_command,
         [OPTION_RULES] = &options->rules,
+        [OPTION_COUNTERS] = &options->counters,
         [OPTION_VIEW] = &parser->view,
         [OPTION_WITHIN] = &options->within,
         [OPTION_SORT] = &parser->sort,
@@ -113,6 +167,7 @@ static bool take_option(struct parser *parser, enum option_id id, const char *va
         [OPTION_TUI] = &options->wants_explorer,
         [OPTION_ASCII] = &options->format.ascii,
         [OPTION_CLASSIFY] = &options->classify,
+        [OPTION_LIST_METRICS] = &options->lists_metrics,
         [OPTION_HELP] = &options->wants_help,
         [OPTION_VERSION] = &options->wants_version,
     };
@@ -125,26 +180,14 @@ static bool take_option(struct parser *parser, enum option_id id, const char *va
         *strings[id] = value;
         return *value || error_set(err, "--%s needs a value that is not empty", option_specs[id].name);
     }
-    switch (id) {
-    case OPTION_PATH:
+    if (id == OPTION_PATH)
         return set_run(options, value, err);
-    case OPTION_REGEX:
-        return add_filter(parser, FILTER_REGEX, value, err);
-    case OPTION_EXCLUDE:
-        return add_filter(parser, FILTER_EXCLUDE, value, err);
-    case OPTION_CATEGORY:
-        return open_list(parser, FILTER_CATEGORIES, value, err);
-    case OPTION_KERNEL:
-        return open_list(parser, FILTER_KERNELS, value, err);
-    case OPTION_GPU:
-        return open_list(parser, FILTER_GPUS, value, err);
-    case OPTION_STREAM:
-        return open_list(parser, FILTER_STREAMS, value, err);
-    case OPTION_DISPATCH:
-        return open_list(parser, FILTER_DISPATCHES, value, err);
-    default:
+    if (id == OPTION_REGEX || id == OPTION_EXCLUDE || id == OPTION_SEARCH)
+        return add_value(options, id, value, err);
+    if (filter_of(id) == FILTER_KIND_COUNT && !takes_names(id))
         return take_value_to_check(options, id, value, err);
-    }
+    parser->open_list = id;
+    return release_held_word(parser, err) && add_value(options, id, value, err);
 }
 
 /* The option table in the two forms that getopt_long reads. */
@@ -214,14 +257,21 @@ static bool settle_view(const struct parser *parser, struct error *err)
     const char *within = parser->options->within;
     int64_t kernel_id = 0;
     if (parser->view && !view_find(parser->view, &view->kind))
-        return wrong_value(OPTION_VIEW, parser->view, "categories, kernels, dispatches or gpus", err);
-    if (within && !parser->view)
+        return wrong_value(OPTION_VIEW, parser->view,
+                           "categories, kernels, dispatches, gpus, metrics, counters or roofline", err);
+    if (!parser->view && (view->blocks || *view->search || *view->data_types || *view->levels))
+        view->kind = view->blocks ? VIEW_METRICS : *view->search ? VIEW_COUNTERS : VIEW_ROOFLINE;
+    else if (!parser->view && within)
         view->kind = number_parse_integer(within, &kernel_id) ? VIEW_DISPATCHES : VIEW_KERNELS;
-    if (within && view->kind != VIEW_KERNELS && view->kind != VIEW_DISPATCHES)
-        return error_set(err, "--within goes with --view kernels or --view dispatches");
+    if (within && (view->kind == VIEW_CATEGORIES || view->kind == VIEW_GPUS))
+        return error_set(err, "--within does not go with the %s view", view_layout(view->kind)->name);
+    view->blocks = view->blocks ? view->blocks : ALL_BLOCKS;
 
     const struct view_layout *layout = view_layout(view->kind);
     view->sort_column = layout->default_sort;
+    view->per_dispatch = view->kind == VIEW_ROOFLINE && parser->sort && strcasecmp(parser->sort, "dispatches") == 0;
+    if (view->per_dispatch || (view->kind == VIEW_ROOFLINE && parser->sort && strcasecmp(parser->sort, "kernels") == 0))
+        return true;
     if (!parser->sort || view_find_column(view->kind, parser->sort, &view->sort_column))
         return true;
     struct text ids = {0};
@@ -263,10 +313,10 @@ bool options_parse(int argc, char **argv, struct options *options, struct error 
     struct parser parser = {.options = options, .open_list = NO_LIST};
     if (!read_arguments(&parser, argc - skipped, argv + skipped, err))
         return false;
-    if (options->wants_help || options->wants_version || options->command == COMMAND_RULES)
+    if (options->wants_help || options->wants_version || options->lists_metrics || options->command == COMMAND_RULES)
         return true;
     if (options->run && options->demo)
-        return error_set(err, "give either --demo or a profile, not both");
+        return error_set(err, "give either --demo or a profile, not both (\"%s\" is no command)", options->run);
     if (!options->run && !options->demo)
         return error_set(err, "name a profile, or try --demo");
     return settle_view(&parser, err) && settle_output(&parser, err);

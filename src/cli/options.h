@@ -12,13 +12,14 @@ enum command { COMMAND_EXPLORE, COMMAND_ANALYZE, COMMAND_RULES };
 /* Strings point into argv. */
 struct options {
     enum command command;
-    bool wants_help, wants_version;
+    bool wants_help, wants_version, lists_metrics;
 
     const char *run; /* the profile's path; for `rules`, a set to print */
     bool demo;
     const char *nsys_command;
     bool no_cache;
     const char *rules;
+    const char *counters; /* a counter profile to join */
 
     struct filter filter;
     enum overlap overlap;

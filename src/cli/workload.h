@@ -8,7 +8,8 @@
 struct workload {
     struct profile *profile;
     struct categories *categories;
-    struct view view; /* the options' view, with its scope */
+    struct metric_set *metrics;
+    struct view view; /* the options' view, with its scope and metrics */
 };
 
 /* Shows progress, and prints warnings and errors. Returns an exit status. Free the workload whatever it returns. */

@@ -14,6 +14,7 @@ struct parser {
     char *rest; /* the text not yet read, or NULL at the end */
     uint32_t line;
     const char *held_value;
+    bool section_is_new;
     ini_entry_handler *handle;
     void *context;
     struct error *err;
@@ -65,6 +66,7 @@ static char *next_line(char *for_inih, int room, void *stream)
     parser->line++;
 
     line = string_trim(line);
+    parser->section_is_new |= *line == '[';
     if (!*line || strchr(";#", *line))
         snprintf(for_inih, (size_t)room, "\n");
     else if (*line == '[')
@@ -78,7 +80,8 @@ static int take_entry(void *stream, const char *section, const char *key, const 
 {
     (void)empty_value;
     struct parser *parser = stream;
-    const struct ini_entry entry = {section, key, parser->held_value, parser->line};
+    const struct ini_entry entry = {section, key, parser->held_value, parser->line, parser->section_is_new};
+    parser->section_is_new = false;
     parser->failed = !parser->handle(parser->context, &entry, parser->err);
     return !parser->failed;
 }

@@ -11,6 +11,7 @@ struct ini_entry {
     const char *key;     /* in lower case */
     const char *value;
     uint32_t line;
+    bool opens_section; /* it is the first under its section line */
 };
 
 typedef bool ini_entry_handler(void *context, const struct ini_entry *entry, struct error *err);

@@ -15,18 +15,36 @@ static const struct {
     [OUTPUT_JSON] = {"json", write_json},
 };
 
+/* Only for blocks that were asked for by name: few profiles have them all. */
+static void explain_empty_blocks(const struct table *table, struct text *notes)
+{
+    const struct view *view = &table->view;
+    const unsigned blocks = view->kind == VIEW_ROOFLINE ? 1U << BLOCK_ROOFLINE : view->blocks;
+    for (enum metric_block block = 0;
+         (view->kind == VIEW_ROOFLINE || (view->kind == VIEW_METRICS && blocks != ALL_BLOCKS)) && block < BLOCK_COUNT;
+         block++) {
+        struct text why = {0};
+        if (blocks >> block & 1 && !table_explain_missing(table, block, &why) && why.length > 0 &&
+            table->roofline.count == 0)
+            text_printf(notes, "the %s block %s\n", block_name(block), text_string(&why));
+        text_free(&why);
+    }
+}
+
 bool export_write(const struct selection *selection, const struct export *export, struct progress *progress,
-                  size_t *row_count, struct error *err)
+                  struct export_outcome *outcome, struct error *err)
 {
     struct table *table = NULL;
     struct sink sink;
+    struct view view = export->view;
+    view.metric_time_unit = export->format.unit;
     progress_begin(progress, "Sorting", 0);
-    bool ok =
-        table_new(selection, &export->view, progress, &table, err) && sink_open(export->path, progress, &sink, err);
+    bool ok = table_new(selection, &view, progress, &table, err) && sink_open(export->path, progress, &sink, err);
     if (ok) {
         progress_begin(progress, "Writing", table->row_count);
         ok = sink_close(&sink, formats[export->output_format].write(table, export, &sink, err), err);
-        *row_count = table->row_count;
+        outcome->row_count = table->row_count;
+        explain_empty_blocks(table, &outcome->notes);
     }
     if (!ok)
         error_prefix(err, "%s: ", strcmp(export->path, "-") == 0 ? "standard output" : export->path);

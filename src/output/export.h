@@ -15,9 +15,15 @@ struct export
     const struct filter *filter; /* the selection's, to be named in text */
 };
 
+/* Start from {0}. */
+struct export_outcome {
+    size_t row_count;
+    struct text notes; /* lines for the user on why something is empty; the caller frees it */
+};
+
 /* An error names the path. */
 bool export_write(const struct selection *selection, const struct export *export, struct progress *progress,
-                  size_t *row_count, struct error *err);
+                  struct export_outcome *outcome, struct error *err);
 
 /* "txt", "csv" or "json": also the suffix. */
 const char *output_format_name(enum output_format format);

@@ -1,4 +1,6 @@
 /* A table for reading, under the same headline as the explorer's. */
+#include <string.h>
+
 #include "base/utf8.h"
 #include "output/writers.h"
 #include "table/headline.h"
@@ -9,9 +11,19 @@ struct printer {
     const struct table *table;
     const struct format *format;
     size_t columns[MAX_COLUMNS]; /* in the order printed */
-    int widths[MAX_COLUMNS];     /* by the table's column */
-    struct text content;         /* of the cell in hand */
+    size_t column_count;
+    bool has_values[MAX_COLUMNS];
+    int widths[MAX_COLUMNS]; /* by the table's column */
+    struct text content;     /* of the cell in hand */
 };
+
+/* CSV keeps a metric's words out of its column of numbers. For reading, they belong there. */
+static struct cell cell_to_read(const struct table *table, const struct table_row *row, size_t column)
+{
+    const bool is_value = table->view.kind == VIEW_METRICS && strcmp(table->layout->columns[column].id, "value") == 0;
+    const char *words = is_value ? table->readings.list[row->item].text : NULL;
+    return words ? cell_text(words, 0) : table_cell(table, row, column);
+}
 
 /* Without a row, the title. */
 static const char *spell(struct printer *printer, const struct table_row *row, size_t column)
@@ -23,12 +35,12 @@ static const char *spell(struct printer *printer, const struct table_row *row, s
         text_add(content, definition->title);
         if (quantity_is_time(definition->quantity) && printer->format->unit != TIME_AUTO)
             text_printf(content, " (%s)", time_unit_name(printer->format->unit));
-    } else if (definition->quantity == QUANTITY_TEXT) {
-        utf8_add_printable(content, cell_shown_text(table_cell(printer->table, row, column), printer->format),
+    } else if (cell_to_read(printer->table, row, column).kind == CELL_TEXT) {
+        utf8_add_printable(content, cell_shown_text(cell_to_read(printer->table, row, column), printer->format),
                            printer->format->ascii);
     } else {
         const struct shown_number number =
-            cell_shown(table_cell(printer->table, row, column), definition->quantity, printer->format);
+            cell_shown(cell_to_read(printer->table, row, column), definition->quantity, printer->format);
         text_add(content, number.digits.text);
         if (*number.unit)
             text_printf(content, definition->quantity == QUANTITY_DURATION ? " %-2s" : " %s", number.unit);
@@ -41,20 +53,21 @@ static void measure(struct printer *printer, const struct table_row *row)
     for (size_t column = 0; column < printer->table->layout->column_count; column++) {
         const int width = utf8_width(spell(printer, row, column), false);
         printer->widths[column] = MAX(printer->widths[column], width);
+        printer->has_values[column] |= row && cell_to_read(printer->table, row, column).kind != CELL_ABSENT;
     }
 }
 
 static void print_line(struct printer *printer, const struct table_row *row, struct text *out)
 {
     const struct view_layout *layout = printer->table->layout;
-    for (size_t i = 0; i < layout->column_count; i++) {
+    for (size_t i = 0; i < printer->column_count; i++) {
         const size_t column = printer->columns[i];
         const char *content = spell(printer, row, column);
         const size_t padding = (size_t)(printer->widths[column] - utf8_width(content, false));
         const bool on_left = layout->columns[column].quantity == QUANTITY_TEXT;
         text_repeat(out, ' ', (i > 0 ? GAP : 0) + (on_left ? 0 : padding));
         text_add(out, content);
-        text_repeat(out, ' ', on_left && i + 1 < layout->column_count ? padding : 0);
+        text_repeat(out, ' ', on_left && i + 1 < printer->column_count ? padding : 0);
     }
     text_add_char(out, '\n');
 }
@@ -86,6 +99,10 @@ static void print_headline(const struct table *table, const struct export *expor
     filter_describe(export->filter, &line);
     add_line(&line, &export->format, out);
 
+    if (view_is_of_counters(table->view.kind))
+        headline_coverage(profile, &table->readings, &line);
+    if (line.length > 0)
+        add_line(&line, &export->format, out);
     for (size_t i = 0; i < profile->note_count; i++) {
         if (profile->notes[i].level == NOTE_REMARK) {
             text_printf(&line, "note: %s", profile->notes[i].text);
@@ -100,17 +117,41 @@ static void print_headline(const struct table *table, const struct export *expor
     text_free(&line);
 }
 
+/* Columns with nothing in them are left out. Long names go last, where they push nothing out of sight. */
+static void choose_columns(struct printer *printer)
+{
+    const struct table *table = printer->table;
+    const enum view_kind kind = table->view.kind;
+    const bool name_goes_last = kind != VIEW_CATEGORIES && kind != VIEW_GPUS && kind != VIEW_METRICS;
+    for (size_t column = 0; column < table->layout->column_count; column++) {
+        const bool is_wordy = kind == VIEW_METRICS && table->layout->columns[column].drop_order >= 9;
+        if ((printer->has_values[column] || table->row_count == 0) && !is_wordy &&
+            !(name_goes_last && column == table->layout->name_column))
+            printer->columns[printer->column_count++] = column;
+    }
+    if (name_goes_last)
+        printer->columns[printer->column_count++] = table->layout->name_column;
+}
+
+static void print_missing(const struct table *table, const struct format *format, struct text *out)
+{
+    const struct view *view = &table->view;
+    const unsigned blocks =
+        view->kind == VIEW_METRICS ? view->blocks : (unsigned)(view->kind == VIEW_ROOFLINE) << BLOCK_ROOFLINE;
+    for (enum metric_block block = 0; block < BLOCK_COUNT; block++) {
+        struct text why = {0};
+        const bool has_some = blocks >> block & 1 && table_explain_missing(table, block, &why);
+        if (why.length > 0) {
+            text_printf(out, "\n%s %s block ", has_some ? "The rest of the" : "The", block_name(block));
+            add_line(&why, format, out);
+        }
+        text_free(&why);
+    }
+}
+
 bool write_text(const struct table *table, const struct export *export, struct sink *sink, struct error *err)
 {
-    const struct view_layout *layout = table->layout;
     struct printer printer = {.table = table, .format = &export->format};
-    /* Kernel names go last, where a long one pushes nothing out of sight. */
-    const bool has_kernel_names = table->view.kind == VIEW_KERNELS || table->view.kind == VIEW_DISPATCHES;
-    for (size_t i = 0; i < layout->column_count; i++)
-        printer.columns[i] = i + (has_kernel_names && i >= layout->name_column);
-    if (has_kernel_names)
-        printer.columns[layout->column_count - 1] = layout->name_column;
-
     bool ok = true;
     measure(&printer, NULL);
     for (size_t position = 0; ok && position < table->row_count; position++) {
@@ -118,6 +159,7 @@ bool write_text(const struct table *table, const struct export *export, struct s
         measure(&printer, &row);
         ok = !progress_cancelled(sink->progress) || error_cancelled(err);
     }
+    choose_columns(&printer);
     print_headline(table, export, &sink->buffer);
     print_line(&printer, NULL, &sink->buffer);
     for (size_t position = 0; ok && position < table->row_count; position++) {
@@ -125,6 +167,7 @@ bool write_text(const struct table *table, const struct export *export, struct s
         print_line(&printer, &row, &sink->buffer);
         ok = sink_row_done(sink, err);
     }
+    print_missing(table, &export->format, &sink->buffer);
     ok = ok && (!printer.content.failed || error_no_memory(err));
     text_free(&printer.content);
     return ok;

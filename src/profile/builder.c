@@ -8,6 +8,8 @@
 
 #include "profile/blocks.h"
 #include "profile/catalog.h"
+#include "profile/launch_counters.h"
+#include "profile/occupancy.h"
 #include "profile/order.h"
 
 enum {
@@ -19,7 +21,7 @@ enum {
 
 struct builder {
     struct profile *profile; /* gathers the format and notes until the finish */
-    size_t note_capacity;
+    bool is_counter_profile;
     bool lost_a_note;
     uint32_t block_size;
     uint64_t lost;
@@ -181,19 +183,23 @@ void builder_count_lost(struct builder *builder, uint64_t count)
     builder->lost += count;
 }
 
+void builder_take_measurements(struct builder *builder, struct counters *counters, int64_t *ids, bool has_durations)
+{
+    builder->is_counter_profile = true;
+    builder->profile->counters = *counters;
+    builder->profile->dispatch_ids = ids;
+    builder->profile->has_durations = has_durations;
+    *counters = (struct counters){0};
+}
+
 void builder_note(struct builder *builder, enum note_level level, const char *format, ...)
 {
-    struct profile *profile = builder->profile;
     char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    const bool ok =
-        array_reserve(&profile->notes, &builder->note_capacity, profile->note_count + 1, sizeof *profile->notes) &&
-        vasprintf(&text, format, arguments) >= 0;
+    const bool formatted = vasprintf(&text, format, arguments) >= 0;
     va_end(arguments);
-    if (ok)
-        profile->notes[profile->note_count++] = (struct note){level, text};
-    builder->lost_a_note |= !ok;
+    builder->lost_a_note |= !profile_add_note(builder->profile, level, formatted ? text : NULL);
 }
 
 bool builder_is_empty(const struct builder *builder)
@@ -201,7 +207,7 @@ bool builder_is_empty(const struct builder *builder)
     return builder->dispatch_count + builder->pending_count + builder->summary_count + builder->lost == 0;
 }
 
-static bool finish_summary(struct builder *builder, const uint32_t *final_groups, struct error *err)
+static bool finish_summary(struct builder *builder, const uint32_t *final_launches, struct error *err)
 {
     struct profile *profile = builder->profile;
     profile->blocks = calloc(1, sizeof *profile->blocks);
@@ -215,8 +221,12 @@ static bool finish_summary(struct builder *builder, const uint32_t *final_groups
         return error_no_memory(err);
     block->next_start = INT64_MAX;
     for (; block->group_count < builder->summary_count; block->group_count++) {
-        block->groups[block->group_count].group = final_groups[builder->summaries[block->group_count].group];
-        block->tallies[block->group_count] = builder->summaries[block->group_count].tally;
+        const struct summary *summary = &builder->summaries[block->group_count];
+        struct launch *launch = &profile->launches[final_launches[summary->group]];
+        launch->calls += summary->tally.calls;
+        launch->total += summary->tally.total;
+        block->groups[block->group_count].group = launch->group;
+        block->tallies[block->group_count] = summary->tally;
     }
     profile->is_summary = true;
     profile->calls = builder->summary_sum.calls;
@@ -226,22 +236,46 @@ static bool finish_summary(struct builder *builder, const uint32_t *final_groups
     return true;
 }
 
-static bool finish_dispatches(struct builder *builder, const uint32_t *final_groups, struct progress *progress,
+static bool finish_dispatches(struct builder *builder, const uint32_t *final_launches, struct progress *progress,
                               struct error *err)
 {
     struct profile *profile = builder->profile;
     profile->dispatch_count = (uint32_t)builder->dispatch_count;
     profile->calls = profile->dispatch_count;
-    if (!order_dispatches(profile, builder->batches, builder->batch_count, final_groups, builder->block_size, progress,
-                          err))
+    if (!order_dispatches(profile, builder->batches, builder->batch_count, final_launches, builder->block_size,
+                          progress, err))
         return false;
     free_slabs(builder);
-    return blocks_build(profile, builder->block_size, progress, err);
+    if (!blocks_build(profile, builder->block_size, progress, err))
+        return false;
+    for (uint32_t row = 0; row < profile->dispatch_count; row++) {
+        struct launch *launch = &profile->launches[profile->dispatch_launches[row]];
+        launch->calls++;
+        launch->total += profile->durations[row];
+    }
+    profile->has_starts = !builder->is_counter_profile;
+    if (builder->is_counter_profile)
+        builder_note(builder, NOTE_REMARK,
+                     "a counter profile runs each launch alone and has no start times, so elapsed equals total");
+    return true;
+}
+
+static bool finish_counters(struct builder *builder, struct error *err)
+{
+    struct profile *profile = builder->profile;
+    if (!builder->is_counter_profile) {
+        profile->has_durations = true;
+        return launch_counters_attach(profile, NULL, err);
+    }
+    occupancy_derive(&profile->counters);
+    return !profile->counters.failed || error_no_memory(err);
 }
 
 bool builder_finish(struct builder *builder, const char *title, struct progress *progress, struct profile **out,
                     struct error *err)
 {
+    if (builder->profile->counters.failed)
+        return error_no_memory(err);
     if (!flush_pending(builder, err))
         return false;
     const struct number_text lost = number_count((int64_t)builder->lost);
@@ -257,12 +291,13 @@ bool builder_finish(struct builder *builder, const char *title, struct progress 
 
     struct profile *profile = builder->profile;
     profile->title = strdup(title);
-    uint32_t *final_groups = catalog_install(&builder->catalog, profile);
-    bool ok = (profile->title && final_groups) || error_no_memory(err);
-    ok = ok && (builder->summary_count > 0 ? finish_summary(builder, final_groups, err)
-                                           : finish_dispatches(builder, final_groups, progress, err));
-    free(final_groups);
-    ok = ok && ((catalog_rank_kernels(profile) && !builder->lost_a_note) || error_no_memory(err));
+    uint32_t *final_launches = catalog_install(&builder->catalog, profile);
+    bool ok = (profile->title && final_launches) || error_no_memory(err);
+    ok = ok && (builder->summary_count > 0 ? finish_summary(builder, final_launches, err)
+                                           : finish_dispatches(builder, final_launches, progress, err));
+    free(final_launches);
+    ok = ok && finish_counters(builder, err) &&
+         ((catalog_rank_kernels(profile) && !builder->lost_a_note) || error_no_memory(err));
     if (ok) {
         *out = profile;
         builder->profile = NULL;

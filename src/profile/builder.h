@@ -15,6 +15,7 @@ struct dispatch {
     int64_t start;
     int64_t duration; /* 0 or more */
     uint32_t group;   /* as builder_add_group numbers them */
+    uint32_t launch;  /* for the builder to set */
 };
 
 struct group_description {
@@ -22,6 +23,11 @@ struct group_description {
     int64_t gpu_number;    /* NO_VALUE when unknown */
     const char *gpu_model; /* NULL when unknown; names the GPU if it has no number */
     int64_t stream;        /* NO_VALUE when unknown */
+
+    const struct shape *shape;       /* NULL when unknown; one group is declared again for each shape */
+    const struct gpu_limits *limits; /* NULL when unknown */
+    bool model_tells_gpus_apart;     /* where the number is only the process's own */
+    uint32_t first_row, row_count;   /* its rows in the counters of builder_take_measurements */
 };
 
 bool builder_new(struct builder **out, struct error *err);
@@ -47,6 +53,10 @@ bool builder_add_batch(struct builder *builder, uint64_t sequence, const struct 
 
 /* For files with figures but no dispatches. Not to be mixed with dispatches. */
 bool builder_add_summary(struct builder *builder, uint32_t group, const struct tally *tally, struct error *err);
+
+/* For a counter profile, whose starts only give the order. Takes over `counters`, leaving it empty, and `ids`, which
+ * may be NULL: those of the dispatches in order, ascending. */
+void builder_take_measurements(struct builder *builder, struct counters *counters, int64_t *ids, bool has_durations);
 
 /* Counts dispatches that were left out for want of usable times; the profile gets a warning. */
 void builder_count_lost(struct builder *builder, uint64_t count);

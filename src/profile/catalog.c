@@ -1,5 +1,6 @@
 #include "profile/catalog.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,30 +21,47 @@ static bool add_gpu(struct catalog *catalog, const struct group_description *des
     const char *model = description->gpu_model ? description->gpu_model : "";
     const struct number_text number = number_scaled(description->gpu_number, 0, 0);
     const char *label = description->gpu_number != NO_VALUE ? number.text : model;
+    char key[256];
+    snprintf(key, sizeof key, "%s\n%s", label, description->model_tells_gpus_apart ? model : "");
     const uint32_t known = catalog->gpu_labels.count;
     if (!array_reserve(&catalog->gpus, &catalog->gpu_capacity, (size_t)known + 1, sizeof *catalog->gpus) ||
-        !interner_add(&catalog->gpu_labels, label, strlen(label), id))
+        !interner_add(&catalog->gpu_labels, key, strlen(key), id))
         return false;
     if (*id < known)
         return true;
     struct gpu *gpu = &catalog->gpus[*id];
     *gpu =
-        (struct gpu){description->gpu_number, *label ? copy_as_utf8(label) : NULL, *model ? copy_as_utf8(model) : NULL};
+        (struct gpu){description->gpu_number, *label ? copy_as_utf8(label) : NULL, *model ? copy_as_utf8(model) : NULL,
+                     description->limits ? *description->limits : UNKNOWN_LIMITS};
     return (gpu->label || !*label) && (gpu->model || !*model);
+}
+
+static bool add_kernel(struct catalog *catalog, const char *name, uint32_t *id)
+{
+    if (interner_find(&catalog->kernel_names, name, strlen(name), id))
+        return true;
+    char *valid = copy_as_utf8(name);
+    const bool ok = valid && interner_add(&catalog->kernel_names, valid, strlen(valid), id);
+    free(valid);
+    return ok;
 }
 
 bool catalog_add(struct catalog *catalog, const struct group_description *description)
 {
     struct group group = {.stream = description->stream};
-    char *name = copy_as_utf8(description->kernel);
-    const bool ok =
-        name && interner_add(&catalog->kernel_names, name, strlen(name), &group.kernel) &&
-        add_gpu(catalog, description, &group.gpu) &&
-        array_reserve(&catalog->groups, &catalog->group_capacity, catalog->group_count + 1, sizeof *catalog->groups);
-    if (ok)
-        catalog->groups[catalog->group_count++] = group;
-    free(name);
-    return ok;
+    if (!add_kernel(catalog, description->kernel, &group.kernel) || !add_gpu(catalog, description, &group.gpu) ||
+        !array_reserve(&catalog->groups, &catalog->group_capacity, catalog->group_count + 1, sizeof *catalog->groups) ||
+        !array_reserve(&catalog->launches, &catalog->launch_capacity, catalog->group_count + 1,
+                       sizeof *catalog->launches))
+        return false;
+    catalog->launches[catalog->group_count] = (struct launch){
+        .shape = description->shape ? *description->shape : UNKNOWN_SHAPE,
+        .first_row = description->first_row,
+        .row_count = description->row_count,
+        .is_measured = description->row_count > 0,
+    };
+    catalog->groups[catalog->group_count++] = group;
+    return true;
 }
 
 static bool install_kernels(struct catalog *catalog, struct profile *profile)
@@ -71,7 +89,8 @@ static int compare_gpus(const void *first, const void *second)
     const struct gpu *b = second;
     if (a->number != b->number)
         return a->number < b->number ? -1 : 1;
-    return strcmp(a->label ? a->label : "", b->label ? b->label : "");
+    const int by_label = strcmp(a->label ? a->label : "", b->label ? b->label : "");
+    return by_label != 0 ? by_label : strcmp(a->model ? a->model : "", b->model ? b->model : "");
 }
 
 static bool install_gpus(struct catalog *catalog, struct profile *profile)
@@ -104,27 +123,59 @@ static int compare_groups(const void *first, const void *second)
     return (a->stream > b->stream) - (a->stream < b->stream);
 }
 
+/* Any order would do within a group, so long as it does not depend on which thread met a shape first. */
+static int compare_declarations(const void *first, const void *second, void *context)
+{
+    const struct catalog *catalog = context;
+    const uint32_t a = *(const uint32_t *)first;
+    const uint32_t b = *(const uint32_t *)second;
+    const struct launch *launches = catalog->launches;
+    const int by_group = compare_groups(&catalog->groups[a], &catalog->groups[b]);
+    if (by_group != 0)
+        return by_group;
+    if (launches[a].first_row != launches[b].first_row)
+        return launches[a].first_row < launches[b].first_row ? -1 : 1;
+    return memcmp(&launches[a].shape, &launches[b].shape, sizeof launches[a].shape);
+}
+
+static bool spell_extent(struct profile *profile, const struct extent *extent, uint32_t *id)
+{
+    char text[64] = "";
+    if (extent_is_known(extent))
+        snprintf(text, sizeof text, "%lldx%lldx%lld", (long long)extent->x, (long long)extent->y, (long long)extent->z);
+    return interner_add(&profile->shape_texts, text, strlen(text), id);
+}
+
 uint32_t *catalog_install(struct catalog *catalog, struct profile *profile)
 {
-    if (!install_kernels(catalog, profile) || !install_gpus(catalog, profile))
-        return NULL;
-    struct group *groups = profile->groups = array_new(catalog->group_count, sizeof *groups);
-    uint32_t *final = groups ? array_new(catalog->group_count, sizeof *final) : NULL;
-    if (!final)
-        return NULL;
-    memcpy(groups, catalog->groups, catalog->group_count * sizeof *groups);
-    qsort(groups, catalog->group_count, sizeof *groups, compare_groups);
-    uint32_t count = 0;
-    for (size_t i = 0; i < catalog->group_count; i++) {
-        if (count == 0 || compare_groups(&groups[count - 1], &groups[i]) != 0)
-            groups[count++] = groups[i];
+    const size_t count = catalog->group_count;
+    uint32_t *sorted = array_new(count, sizeof *sorted);
+    uint32_t *final = array_new(count, sizeof *final);
+    profile->groups = array_new(count, sizeof *profile->groups);
+    profile->launches = array_new(count, sizeof *profile->launches);
+    bool ok = sorted && final && profile->groups && profile->launches && install_kernels(catalog, profile) &&
+              install_gpus(catalog, profile);
+    for (uint32_t i = 0; ok && i < count; i++)
+        sorted[i] = i;
+    if (ok)
+        qsort_r(sorted, count, sizeof *sorted, compare_declarations, catalog);
+    for (size_t i = 0; ok && i < count; i++) {
+        if (i == 0 || compare_groups(&catalog->groups[sorted[i - 1]], &catalog->groups[sorted[i]]) != 0)
+            profile->groups[profile->group_count++] = catalog->groups[sorted[i]];
+        if (i == 0 || compare_declarations(&sorted[i - 1], &sorted[i], catalog) != 0) {
+            struct launch *launch = &profile->launches[profile->launch_count++];
+            *launch = catalog->launches[sorted[i]];
+            launch->group = profile->group_count - 1;
+            ok = spell_extent(profile, &launch->shape.grid, &launch->grid_text) &&
+                 spell_extent(profile, &launch->shape.block, &launch->block_text);
+        }
+        final[sorted[i]] = profile->launch_count - 1;
     }
-    profile->group_count = count;
-    for (size_t i = 0; i < catalog->group_count; i++)
-        final[i] =
-            (uint32_t)((struct group *)bsearch(&catalog->groups[i], groups, count, sizeof *groups, compare_groups) -
-                       groups);
-    return final;
+    free(sorted);
+    if (ok)
+        return final;
+    free(final);
+    return NULL;
 }
 
 bool catalog_rank_kernels(struct profile *profile)
@@ -158,6 +209,7 @@ void catalog_free(struct catalog *catalog)
     }
     free(catalog->gpus);
     free(catalog->groups);
+    free(catalog->launches);
     interner_free(&catalog->kernel_names);
     interner_free(&catalog->gpu_labels);
 }

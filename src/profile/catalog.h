@@ -11,11 +11,14 @@ struct catalog {
     size_t gpu_capacity;
     struct group *groups; /* as declared, holding ids of the two interners */
     size_t group_count, group_capacity;
+    struct launch *launches; /* one for each of those */
+    size_t launch_capacity;
 };
 
 bool catalog_add(struct catalog *catalog, const struct group_description *description);
 
-/* Gives `profile` its sorted kernels, GPUs and groups. Returns a new array: the final number of each declared group. */
+/* Gives `profile` its sorted kernels, GPUs, groups and launches. Returns a new array: the launch of each declared
+ * group. */
 uint32_t *catalog_install(struct catalog *catalog, struct profile *profile);
 
 /* Sets kernel ids and short names, once the profile has its blocks. */

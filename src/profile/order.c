@@ -20,19 +20,19 @@ struct sorter {
     struct profile *profile;
     struct batch *batches;
     size_t batch_count;
-    const uint32_t *final_groups;
+    const uint32_t *final_launches;
     struct progress *progress;
     int64_t *slice_starts; /* ascending; a slice reaches to the start of the next */
     size_t slice_count;
     struct scratch scratch[PARALLEL_MAX_WORKERS];
 };
 
-/* Groups are numbered by name first, so comparing them breaks the last tie. */
+/* Launches are numbered by name first, so comparing them breaks the last tie. */
 static bool comes_before(const struct dispatch *a, const struct dispatch *b)
 {
     if (a->start != b->start)
         return a->start < b->start;
-    return a->duration != b->duration ? a->duration > b->duration : a->group < b->group;
+    return a->duration != b->duration ? a->duration > b->duration : a->launch < b->launch;
 }
 
 static size_t end_of_run(const struct dispatch *dispatches, size_t from, size_t count)
@@ -83,8 +83,10 @@ static bool sort_batch(void *context, size_t task, size_t worker, struct error *
 {
     struct sorter *sorter = context;
     const struct batch *batch = &sorter->batches[task];
-    for (size_t i = 0; i < batch->count; i++)
-        batch->dispatches[i].group = sorter->final_groups[batch->dispatches[i].group];
+    for (struct dispatch *dispatch = batch->dispatches; dispatch < batch->dispatches + batch->count; dispatch++) {
+        dispatch->launch = sorter->final_launches[dispatch->group];
+        dispatch->group = sorter->profile->launches[dispatch->launch].group;
+    }
     const struct dispatch *sorted = merge_runs(batch->dispatches, batch->count, &sorter->scratch[worker]);
     if (!sorted)
         return error_no_memory(err);
@@ -162,6 +164,7 @@ static bool merge_slice(void *context, size_t slice, size_t worker, struct error
         profile->starts[row + i] = sorted[i].start;
         profile->durations[row + i] = sorted[i].duration;
         profile->dispatch_groups[row + i] = sorted[i].group;
+        profile->dispatch_launches[row + i] = sorted[i].launch;
     }
     progress_advance(sorter->progress, count);
     return true;
@@ -174,13 +177,14 @@ static int compare_sequences(const void *first, const void *second)
     return (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
-bool order_dispatches(struct profile *profile, struct batch *batches, size_t batch_count, const uint32_t *final_groups,
-                      size_t slice_size, struct progress *progress, struct error *err)
+bool order_dispatches(struct profile *profile, struct batch *batches, size_t batch_count,
+                      const uint32_t *final_launches, size_t slice_size, struct progress *progress, struct error *err)
 {
     profile->starts = array_new_bulk(profile->dispatch_count, sizeof *profile->starts);
     profile->durations = array_new_bulk(profile->dispatch_count, sizeof *profile->durations);
     profile->dispatch_groups = array_new_bulk(profile->dispatch_count, sizeof *profile->dispatch_groups);
-    if (!profile->starts || !profile->durations || !profile->dispatch_groups)
+    profile->dispatch_launches = array_new_bulk(profile->dispatch_count, sizeof *profile->dispatch_launches);
+    if (!profile->dispatch_launches || !profile->starts || !profile->durations || !profile->dispatch_groups)
         return error_no_memory(err);
 
     /* In file order, the batches of one table join into one run. */
@@ -189,7 +193,7 @@ bool order_dispatches(struct profile *profile, struct batch *batches, size_t bat
         .profile = profile,
         .batches = batches,
         .batch_count = batch_count,
-        .final_groups = final_groups,
+        .final_launches = final_launches,
         .progress = progress,
     };
     progress_begin(progress, "Sorting", (uint64_t)profile->dispatch_count * 2);

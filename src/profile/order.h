@@ -13,7 +13,8 @@ struct batch {
     size_t count; /* above 0 */
 };
 
-/* Fills the dispatch columns of `profile`, whose dispatch_count is set. A dispatch's group g becomes final_groups[g].
- * The batches are used as scratch. `slice_size` is about how many dispatches one task merges. */
-bool order_dispatches(struct profile *profile, struct batch *batches, size_t batch_count, const uint32_t *final_groups,
-                      size_t slice_size, struct progress *progress, struct error *err);
+/* Fills the dispatch columns of `profile`, whose dispatch_count is set. A dispatch of declared group g gets the launch
+ * final_launches[g], and its group. The batches are used as scratch. `slice_size` is about how many dispatches one task
+ * merges. */
+bool order_dispatches(struct profile *profile, struct batch *batches, size_t batch_count,
+                      const uint32_t *final_launches, size_t slice_size, struct progress *progress, struct error *err);

@@ -25,6 +25,11 @@ void profile_free(struct profile *profile)
     free(profile->starts);
     free(profile->durations);
     free(profile->dispatch_groups);
+    free(profile->dispatch_launches);
+    free(profile->dispatch_ids);
+    free(profile->launches);
+    interner_free(&profile->shape_texts);
+    counters_free(&profile->counters);
     free(profile->kernels);
     free(profile->kernels_by_id);
     free(profile->gpus);
@@ -39,4 +44,44 @@ const char *gpu_short_model(const char *model)
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         model += string_starts_with(model, prefixes[i]) ? strlen(prefixes[i]) : 0;
     return model;
+}
+
+bool profile_is_measured(const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->launch_count; i++) {
+        if (profile->launches[i].is_measured)
+            return true;
+    }
+    return false;
+}
+
+bool profile_is_joined(const struct profile *profile)
+{
+    return profile->has_starts && profile_is_measured(profile);
+}
+
+uint32_t profile_count_ids_below(const struct profile *profile, int64_t id)
+{
+    uint32_t low = 0;
+    uint32_t high = profile->dispatch_count;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (profile_dispatch_id(profile, middle) < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool profile_add_note(struct profile *profile, enum note_level level, char *text)
+{
+    struct note *notes = text ? reallocarray(profile->notes, profile->note_count + 1, sizeof *notes) : NULL;
+    if (!notes) {
+        free(text);
+        return false;
+    }
+    profile->notes = notes;
+    notes[profile->note_count++] = (struct note){level, text};
+    return true;
 }

@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 #include "base/number.h"
+#include "profile/counters.h"
+#include "profile/shape.h"
 #include "profile/tally.h"
 
 /* Every distinct name of GPU work: copies, memsets and graph launches are "kernels" here too. */
@@ -19,12 +21,23 @@ struct gpu {
     int64_t number; /* NO_VALUE when the file gives none */
     char *label;    /* the number as text, or what the file calls it; NULL when unknown */
     char *model;    /* NULL when unknown */
+    struct gpu_limits limits;
 };
 
 /* The dispatches of one kernel on one stream. Most filters keep or drop a group whole. */
 struct group {
     uint32_t kernel, gpu;
     int64_t stream; /* NO_VALUE when unknown */
+};
+
+/* The dispatches of one group that were launched alike. In a counter profile each is its own. */
+struct launch {
+    uint32_t group;
+    struct shape shape;
+    uint32_t grid_text, block_text; /* "128x1x1": ids in the profile's shape_texts */
+    int64_t calls, total;           /* over the whole run */
+    uint32_t first_row, row_count;  /* in the profile's counters */
+    bool is_measured;               /* its rows hold more than its shape says */
 };
 
 enum note_level {
@@ -43,13 +56,17 @@ struct profile {
 
     /* A summary has figures per kernel but no dispatches, so no overlap, GPUs or streams. */
     bool is_summary;
-    int64_t calls; /* of the whole run; equals dispatch_count unless a summary */
+    bool has_starts;    /* without them, dispatches are laid end to end and no start may be shown */
+    bool has_durations; /* without them all are 0, and no time may be shown */
+    int64_t calls;      /* of the whole run; equals dispatch_count unless a summary */
 
-    /* The dispatches, by start; on a tie the longer first, then by name. A dispatch's id is its index. */
+    /* The dispatches, by start; on a tie the longer first, then by name. */
     uint32_t dispatch_count;
     int64_t *starts;
     int64_t *durations;
     uint32_t *dispatch_groups;
+    uint32_t *dispatch_launches;
+    int64_t *dispatch_ids; /* the file's own, ascending; NULL where a dispatch's id is its index */
 
     uint32_t kernel_count;
     struct kernel *kernels; /* by name */
@@ -61,6 +78,11 @@ struct profile {
     uint32_t group_count;
     struct group *groups; /* by kernel, then GPU, then stream */
 
+    uint32_t launch_count;
+    struct launch *launches; /* by group, then shape */
+    struct interner shape_texts;
+    struct counters counters;
+
     /* See profile/blocks.h. */
     uint32_t block_count;
     struct block *blocks;
@@ -70,6 +92,23 @@ struct profile {
 };
 
 void profile_free(struct profile *profile);
+
+/* Whether any launch has hardware counters. */
+bool profile_is_measured(const struct profile *profile);
+
+/* Whether it is a trace with the counters of another profile. */
+bool profile_is_joined(const struct profile *profile);
+
+/* How many dispatches have an id below `id`. */
+uint32_t profile_count_ids_below(const struct profile *profile, int64_t id);
+
+/* Takes over `text`, which may be NULL. False when memory ran out. Only before other threads see the profile. */
+bool profile_add_note(struct profile *profile, enum note_level level, char *text);
+
+static inline int64_t profile_dispatch_id(const struct profile *profile, uint32_t dispatch)
+{
+    return profile->dispatch_ids ? profile->dispatch_ids[dispatch] : dispatch;
+}
 
 /* The model without its maker: a tail of `model`. */
 const char *gpu_short_model(const char *model);

@@ -112,7 +112,7 @@ bool distribution_compute(const struct selection *selection, uint32_t kernel, co
 {
     const struct tally *tally = &selection->kernels[kernel].tally;
     *out = (struct distribution){0};
-    if (!tally_has_times(tally))
+    if (!tally_has_times(tally) || !selection->profile->has_durations)
         return true;
     struct dispatch_list *list = NULL;
     if (!dispatch_list_new(selection, (struct scope){SCOPE_KERNEL, kernel}, &list, err))

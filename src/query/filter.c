@@ -213,8 +213,10 @@ static bool check_category_names(const char *list, const struct rules *rules, st
 
 static bool range_names_something(struct id_range range, enum filter_kind kind, const struct profile *profile)
 {
-    if (kind == FILTER_KERNELS || kind == FILTER_DISPATCHES)
-        return range.first < (kind == FILTER_KERNELS ? profile->kernel_count : profile->dispatch_count);
+    if (kind == FILTER_KERNELS)
+        return range.first < profile->kernel_count;
+    if (kind == FILTER_DISPATCHES)
+        return profile_count_ids_below(profile, range.first) < profile_count_ids_below(profile, range.last + 1);
     for (const struct group *group = profile->groups; group < profile->groups + profile->group_count; group++) {
         const int64_t id = kind == FILTER_GPUS ? profile->gpus[group->gpu].number : group->stream;
         if (id >= range.first && id <= range.last)

@@ -27,6 +27,27 @@ enum coverage selection_coverage(const struct selection *selection, const struct
     return stretch.end - stretch.first == block->count ? COVERS_ALL : COVERS_PART;
 }
 
+/* The sweep works with indexes. */
+static void turn_ids_into_indexes(const struct profile *profile, struct id_set *set)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        const struct id_range range = {profile_count_ids_below(profile, set->ranges[i].first),
+                                       (int64_t)profile_count_ids_below(profile, set->ranges[i].last + 1) - 1};
+        if (range.first <= range.last)
+            set->ranges[kept++] = range;
+    }
+    set->count = kept;
+}
+
+static bool choose_dispatches(struct selection *selection, const struct filter *filter, struct error *err)
+{
+    if (!id_set_parse(filter->values[FILTER_DISPATCHES], &selection->dispatch_ids, err))
+        return false;
+    turn_ids_into_indexes(selection->profile, &selection->dispatch_ids);
+    return true;
+}
+
 static bool allocate(struct selection *selection)
 {
     const struct profile *profile = selection->profile;
@@ -48,8 +69,7 @@ bool selection_compute(const struct profile *profile, const struct categories *c
     if (!selection)
         return error_no_memory(err);
     *selection = (struct selection){.profile = profile, .categories = categories, .overlap = overlap};
-    const bool ok = (allocate(selection) || error_no_memory(err)) &&
-                    id_set_parse(filter->values[FILTER_DISPATCHES], &selection->dispatch_ids, err) &&
+    const bool ok = (allocate(selection) || error_no_memory(err)) && choose_dispatches(selection, filter, err) &&
                     filter_groups(filter, profile, categories, progress, selection->group_selected, err) &&
                     sweep(selection, progress, err);
     if (ok)
@@ -74,7 +94,7 @@ void selection_free(struct selection *selection)
 
 int64_t selection_span(const struct selection *selection)
 {
-    if (selection->profile->is_summary)
+    if (!selection->profile->has_starts)
         return NO_VALUE;
     if (selection->overlap == OVERLAP_MERGED)
         return tally_span(&selection->all.tally);

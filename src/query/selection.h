@@ -46,8 +46,8 @@ struct selection {
     struct sums *gpus;                   /* like profile->gpus; each on its own clock in either mode */
     struct category_sums *category_sums; /* like rules->categories */
 
-    uint8_t *group_selected; /* by group: 1 or 0 */
-    struct id_set dispatch_ids;
+    uint8_t *group_selected;    /* by group: 1 or 0 */
+    struct id_set dispatch_ids; /* as indexes */
     struct frontier *frontiers; /* see selection_frontiers */
 };
 

@@ -51,6 +51,7 @@ static const char *const copy_kinds[] = {
 /* What sets a row's group apart, as the table spells it. */
 struct row_key {
     int64_t name, device, global_pid, stream;
+    struct shape shape;
 };
 
 /* The scanned columns, in order. */
@@ -215,6 +216,7 @@ static bool place_on_gpu(struct file_reader *file, const struct row_key *key, st
     const struct gpu_mapping *mapping = gpu_map_find(file->dialect->gpus, process, key->device);
     group->gpu_number = mapping ? mapping->number : key->device;
     group->gpu_model = mapping ? mapping->model : NULL;
+    group->limits = mapping ? &mapping->limits : NULL;
     if (process == NO_VALUE || (mapping && mapping->process != NO_VALUE))
         return true;
     const struct gpu_mapping *first = gpu_map_find(&file->first_user, NO_VALUE, key->device);
@@ -230,7 +232,7 @@ static bool declare_groups(struct file_reader *file, const struct table_reader *
     for (uint32_t i = 0; ok && i < reader->keys.count; i++) {
         const struct row_key *key = interner_key(&reader->keys, i);
         write_name(file, reader, work, key->name, &name);
-        struct group_description group = {.kernel = text_string(&name), .stream = key->stream};
+        struct group_description group = {.kernel = text_string(&name), .stream = key->stream, .shape = &key->shape};
         ok = (!name.failed || error_no_memory(err)) && place_on_gpu(file, key, &group, err) &&
              builder_add_group(file->out, &group, err);
     }
@@ -268,7 +270,22 @@ static bool read_table(struct file_reader *file, const char *table, const struct
     if (!database_has_column(file->database, table, "start") || !database_has_column(file->database, table, "end"))
         return error_set(err, "table %s lacks its start or end column; export it again", table);
     const char *name_column = find_name_column(file->database, table, activity->work);
-    const char *const columns[] = {"start", "end", name_column, "deviceId", "globalPid", "streamId"};
+    const char *const columns[] = {"start",
+                                   "end",
+                                   name_column,
+                                   "deviceId",
+                                   "globalPid",
+                                   "streamId",
+                                   "gridX",
+                                   "gridY",
+                                   "gridZ",
+                                   "blockX",
+                                   "blockY",
+                                   "blockZ",
+                                   "registersPerThread",
+                                   "staticSharedMemory",
+                                   "dynamicSharedMemory",
+                                   "bytes"};
     _Static_assert(COUNT_OF(columns) * sizeof(int64_t) == sizeof(struct row), "struct row mirrors the columns");
 
     struct table_reader reader = {

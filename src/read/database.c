@@ -39,7 +39,8 @@ static bool explain_failure(const struct database *database, struct error *err)
 static bool check_length(const struct source *source, struct error *err)
 {
     if (source->size == 0)
-        return error_set(err, "a SQLite database cannot be read from a pipe; save it to a file first");
+        return error_set(err,
+                         "a SQLite database cannot be read from a pipe or compressed; save it as a plain file first");
     if (source->length < DATABASE_HEADER_BYTES)
         return error_set(err, "the database is cut short; " ADVICE);
     const uint8_t *header = (const uint8_t *)source->data;

@@ -3,7 +3,8 @@
 #include "read/demo.h"
 
 #include "base/random.h"
-#include "profile/builder.h"
+#include "profile/launch_counters.h"
+#include "read/demo_counters.h"
 
 enum {
     GPU_COUNT = 4,
@@ -41,68 +42,70 @@ static const struct operation {
     const char *name;
     enum part part;
     enum role role;
+    enum demo_kind kind;
     int64_t prefill_ns, decode_ns; /* 0 where it does not run */
 } operations[] = {
-    {"[CUDA memcpy Host-to-Device]", BEFORE_LAYERS, ROLE_COPY, 410000, 5200},
-    {"[CUDA memset]", BEFORE_LAYERS, ROLE_COMPUTE, 2400, 1100},
+    {"[CUDA memcpy Host-to-Device]", BEFORE_LAYERS, ROLE_COPY, DEMO_UNMEASURED, 410000, 5200},
+    {"[CUDA memset]", BEFORE_LAYERS, ROLE_COMPUTE, DEMO_UNMEASURED, 2400, 1100},
     {"void at::native::indexSelectLargeIndex<" BF16
      ", long, unsigned int, 2, 2, -2, true>(at::cuda::detail::TensorInfo)",
-     BEFORE_LAYERS, ROLE_COMPUTE, 96000, 3900},
+     BEFORE_LAYERS, ROLE_COMPUTE, DEMO_STREAMING, 96000, 3900},
 
-    {ADD_NORM, IN_LAYER, ROLE_COMPUTE, 58000, 3600},
+    {ADD_NORM, IN_LAYER, ROLE_COMPUTE, DEMO_STREAMING, 58000, 3600},
     {"void vllm::dynamic_per_token_scaled_fp8_quant_kernel<" BF16 ", c10::Float8_e4m3fn>(c10::Float8_e4m3fn*, float*)",
-     IN_LAYER, ROLE_COMPUTE, 34000, 2300},
-    {"nvjet_tst_256x128_64x4_1x2_h_bz_coopA_TNT", IN_LAYER, ROLE_COMPUTE, 385000, 0},
-    {"nvjet_tst_64x16_64x16_4x1_v_bz_TNT", IN_LAYER, ROLE_COMPUTE, 0, 19500},
+     IN_LAYER, ROLE_COMPUTE, DEMO_STREAMING, 34000, 2300},
+    {"nvjet_tst_256x128_64x4_1x2_h_bz_coopA_TNT", IN_LAYER, ROLE_COMPUTE, DEMO_TENSOR, 385000, 0},
+    {"nvjet_tst_64x16_64x16_4x1_v_bz_TNT", IN_LAYER, ROLE_COMPUTE, DEMO_TENSOR, 0, 19500},
     {"void vllm::rotary_embedding_kernel<" BF16 ", true>(long const*, " BF16 "*, " BF16 "*, int, long, int)", IN_LAYER,
-     ROLE_COMPUTE, 27000, 2900},
+     ROLE_COMPUTE, DEMO_STREAMING, 27000, 2900},
     {"void vllm::reshape_and_cache_flash_kernel<__nv_bfloat16, __nv_bfloat16>(__nv_bfloat16 const*, long const*, int)",
-     IN_LAYER, ROLE_COMPUTE, 16000, 2600},
+     IN_LAYER, ROLE_COMPUTE, DEMO_STREAMING, 16000, 2600},
     {"void flash::flash_fwd_kernel<Flash_fwd_kernel_traits<128, 128, 64, 4, cutlass::bfloat16_t>, "
      "true>(flash::Flash_fwd_params)",
-     IN_LAYER, ROLE_COMPUTE, 690000, 0},
+     IN_LAYER, ROLE_COMPUTE, DEMO_ATTENTION, 690000, 0},
     {"void flash::flash_fwd_splitkv_kernel<Flash_fwd_kernel_traits<128, 64, 128, 4, cutlass::bfloat16_t>, "
      "false>(flash::Flash_fwd_params)",
-     IN_LAYER, ROLE_GROWS, 0, 41000},
+     IN_LAYER, ROLE_GROWS, DEMO_ATTENTION, 0, 41000},
     {"void flash::flash_fwd_splitkv_combine_kernel<Flash_fwd_kernel_traits<128, 64, 128, 4, cutlass::bfloat16_t>, "
      "4>(flash::Flash_fwd_params)",
-     IN_LAYER, ROLE_COMPUTE, 0, 4400},
+     IN_LAYER, ROLE_COMPUTE, DEMO_TINY, 0, 4400},
     {"sm90_xmma_gemm_bf16bf16_bf16f32_f32_tn_n_tilesize128x128x64_warpgroupsize1x1x1_execute_kernel__5x_cublas",
-     IN_LAYER, ROLE_COMPUTE, 265000, 0},
-    {"nvjet_tst_64x8_64x16_2x1_v_bz_splitK_TNT", IN_LAYER, ROLE_COMPUTE, 0, 11800},
+     IN_LAYER, ROLE_COMPUTE, DEMO_TENSOR, 265000, 0},
+    {"nvjet_tst_64x8_64x16_2x1_v_bz_splitK_TNT", IN_LAYER, ROLE_COMPUTE, DEMO_TENSOR, 0, 11800},
     {"void cublasLt::splitKreduce_kernel<32, 16, int, float, __nv_bfloat16>(cublasLt::cublasSplitKParams<float>)",
-     IN_LAYER, ROLE_COMPUTE, 0, 2200},
-    {RING_ALL_REDUCE, IN_LAYER, ROLE_COLLECTIVE, 310000, 0},
-    {SMALL_ALL_REDUCE, IN_LAYER, ROLE_COLLECTIVE, 0, 7400},
-    {ADD_NORM, IN_LAYER, ROLE_COMPUTE, 58000, 3600},
+     IN_LAYER, ROLE_COMPUTE, DEMO_TINY, 0, 2200},
+    {RING_ALL_REDUCE, IN_LAYER, ROLE_COLLECTIVE, DEMO_UNMEASURED, 310000, 0},
+    {SMALL_ALL_REDUCE, IN_LAYER, ROLE_COLLECTIVE, DEMO_UNMEASURED, 0, 7400},
+    {ADD_NORM, IN_LAYER, ROLE_COMPUTE, DEMO_STREAMING, 58000, 3600},
     {"void vllm::moe::topkGatingSoftmax<4, 64, 4, 16>(float const*, bool const*, float*, int, int*)", IN_LAYER,
-     ROLE_COMPUTE, 21000, 3300},
+     ROLE_COMPUTE, DEMO_TINY, 21000, 3300},
     {"void vllm::moe::moe_align_block_size_kernel<int>(int const*, int*, int*, int*, int, int)", IN_LAYER, ROLE_COMPUTE,
-     33000, 4100},
-    {"fused_moe_kernel", IN_LAYER, ROLE_COMPUTE, 820000, 57000},
+     DEMO_TINY, 33000, 4100},
+    {"fused_moe_kernel", IN_LAYER, ROLE_COMPUTE, DEMO_TENSOR, 820000, 57000},
     {"void vllm::act_and_mul_kernel<" BF16 ", &vllm::silu_kernel<" BF16 ">, true>(" BF16 "*, " BF16 " const*, int)",
-     IN_LAYER, ROLE_COMPUTE, 92000, 3400},
-    {"fused_moe_kernel", IN_LAYER, ROLE_COMPUTE, 440000, 30000},
-    {"void vllm::moe::moe_sum_kernel<" BF16 ", 4>(" BF16 "*, " BF16 " const*, int)", IN_LAYER, ROLE_COMPUTE, 47000,
-     2500},
-    {RING_ALL_REDUCE, IN_LAYER, ROLE_OVERLAPPED, 340000, 0},
-    {"nvjet_tst_192x192_64x4_2x1_v_bz_coopB_TNN", IN_LAYER, ROLE_COMPUTE, 295000, 0},
-    {SMALL_ALL_REDUCE, IN_LAYER, ROLE_COLLECTIVE, 0, 7400},
-    {ELEMENTWISE("CUDAFunctor_add<" BF16 ">"), IN_LAYER, ROLE_JOIN, 39000, 1900},
+     IN_LAYER, ROLE_COMPUTE, DEMO_STREAMING, 92000, 3400},
+    {"fused_moe_kernel", IN_LAYER, ROLE_COMPUTE, DEMO_TENSOR, 440000, 30000},
+    {"void vllm::moe::moe_sum_kernel<" BF16 ", 4>(" BF16 "*, " BF16 " const*, int)", IN_LAYER, ROLE_COMPUTE,
+     DEMO_STREAMING, 47000, 2500},
+    {RING_ALL_REDUCE, IN_LAYER, ROLE_OVERLAPPED, DEMO_UNMEASURED, 340000, 0},
+    {"nvjet_tst_192x192_64x4_2x1_v_bz_coopB_TNN", IN_LAYER, ROLE_COMPUTE, DEMO_TENSOR, 295000, 0},
+    {SMALL_ALL_REDUCE, IN_LAYER, ROLE_COLLECTIVE, DEMO_UNMEASURED, 0, 7400},
+    {ELEMENTWISE("CUDAFunctor_add<" BF16 ">"), IN_LAYER, ROLE_JOIN, DEMO_STREAMING, 39000, 1900},
 
     {"void vllm::rms_norm_kernel<" BF16 ">(" BF16 "*, " BF16 " const*, float, int, int)", AFTER_LAYERS, ROLE_COMPUTE,
-     31000, 3200},
-    {"nvjet_tst_128x16_64x11_4x1_v_bz_TNT", AFTER_LAYERS, ROLE_COMPUTE, 148000, 141000},
-    {"ncclDevKernel_AllGather_RING_LL(ncclDevKernelArgsStorage<4096ul>)", AFTER_LAYERS, ROLE_COLLECTIVE, 52000, 49000},
+     DEMO_STREAMING, 31000, 3200},
+    {"nvjet_tst_128x16_64x11_4x1_v_bz_TNT", AFTER_LAYERS, ROLE_COMPUTE, DEMO_TENSOR, 148000, 141000},
+    {"ncclDevKernel_AllGather_RING_LL(ncclDevKernelArgsStorage<4096ul>)", AFTER_LAYERS, ROLE_COLLECTIVE,
+     DEMO_UNMEASURED, 52000, 49000},
     {ELEMENTWISE("bfloat16tofloat32_copy_kernel_cuda(at::TensorIteratorBase&)::{lambda(" BF16 ")#1}"), AFTER_LAYERS,
-     ROLE_COMPUTE, 14000, 13000},
+     ROLE_COMPUTE, DEMO_STREAMING, 14000, 13000},
     {ELEMENTWISE("BUnaryFunctor<float, float, float, at::native::binary_internal::DivFunctor<float> >"), AFTER_LAYERS,
-     ROLE_COMPUTE, 17000, 16000},
+     ROLE_COMPUTE, DEMO_STREAMING, 17000, 16000},
     {"void at::native::cunn_SoftMaxForward<4, float, float, float>(float*, float const*, int)", AFTER_LAYERS,
-     ROLE_COMPUTE, 63000, 61000},
+     ROLE_COMPUTE, DEMO_TINY, 63000, 61000},
     {"void flashinfer::sampling::TopPSamplingFromProbKernel<1024u, 4u, true, float, int>(float*, int*, float*)",
-     AFTER_LAYERS, ROLE_COMPUTE, 88000, 84000},
-    {"[CUDA memcpy Device-to-Host]", AFTER_LAYERS, ROLE_COPY, 2700, 2600},
+     AFTER_LAYERS, ROLE_COMPUTE, DEMO_TINY, 88000, 84000},
+    {"[CUDA memcpy Device-to-Host]", AFTER_LAYERS, ROLE_COPY, DEMO_UNMEASURED, 2700, 2600},
 };
 
 struct simulation {
@@ -112,6 +115,7 @@ struct simulation {
     int64_t batch_percent;           /* this step's size, against a typical one */
     int64_t compute_free[GPU_COUNT]; /* when each GPU's main stream can take the next kernel */
     int64_t collective_end;
+    uint32_t first_groups[COUNT_OF(operations)][2]; /* in decode and in prefill; one follows for each GPU */
 };
 
 static int64_t stream_of(const struct operation *operation)
@@ -152,11 +156,13 @@ static bool run_operation(struct simulation *simulation, size_t number, struct e
         const int64_t duration =
             is_collective ? simulation->collective_end - start : draw_duration(simulation, operation, typical, gpu);
         *free_at = stream_of(operation) == MAIN_STREAM ? start + duration : start;
-        if (!builder_add_dispatch(simulation->out,
-                                  (struct dispatch){.start = start,
-                                                    .duration = duration,
-                                                    .group = (uint32_t)(number * GPU_COUNT) + (uint32_t)gpu},
-                                  err))
+        if (!builder_add_dispatch(
+                simulation->out,
+                (struct dispatch){.start = start,
+                                  .duration = duration,
+                                  .group = simulation->first_groups[number][simulation->step % STEPS_PER_PREFILL == 0] +
+                                           (uint32_t)gpu},
+                err))
             return false;
     }
     return true;
@@ -184,23 +190,62 @@ static bool run_step(struct simulation *simulation, struct error *err)
     return ok && run_part(simulation, AFTER_LAYERS, err);
 }
 
+static bool declare_groups(struct simulation *simulation, struct ncu_launches *report, struct error *err)
+{
+    uint32_t declared = 0;
+    for (size_t i = 0; i < COUNT_OF(operations) * 2; i++) {
+        const struct operation *operation = &operations[i / 2];
+        const struct demo_launch launch = {operation->name, operation->kind, i % 2,
+                                           i % 2 ? operation->prefill_ns : operation->decode_ns};
+        if (launch.typical_ns == 0)
+            continue;
+        const struct shape shape = demo_shape(&launch);
+        demo_measure(&launch, report);
+        simulation->first_groups[i / 2][i % 2] = declared;
+        for (int gpu = 0; gpu < GPU_COUNT; gpu++, declared++) {
+            const struct group_description group = {.kernel = operation->name,
+                                                    .gpu_number = gpu,
+                                                    .gpu_model = "NVIDIA H100 80GB HBM3",
+                                                    .stream = stream_of(operation),
+                                                    .shape = &shape,
+                                                    .limits = &demo_gpu_limits};
+            if (!builder_add_group(simulation->out, &group, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool join_counters(struct profile *trace, struct ncu_launches *launches, struct error *err)
+{
+    struct builder *builder = NULL;
+    struct profile *report = NULL;
+    const bool ok = builder_new(&builder, err) && ncu_launches_finish(launches, builder, err) &&
+                    builder_finish(builder, "", NULL, &report, err) && launch_counters_attach(trace, report, err);
+    builder_free(builder);
+    profile_free(report);
+    return ok;
+}
+
 bool demo_load(struct profile **out, struct error *err)
 {
     struct simulation simulation = {.random = {2024}};
+    struct ncu_launches report = {0};
+    struct profile *trace = NULL;
     if (!builder_new(&simulation.out, err))
         return false;
     builder_set_format(simulation.out, "synthetic demo");
     builder_note(simulation.out, NOTE_REMARK, "this demo is synthetic: an invented LLM serving run, not a measurement");
-    bool ok = true;
-    for (size_t group = 0; ok && group < COUNT_OF(operations) * GPU_COUNT; group++) {
-        const struct operation *operation = &operations[group / GPU_COUNT];
-        const struct group_description description = {operation->name, (int64_t)(group % GPU_COUNT),
-                                                      "NVIDIA H100 80GB HBM3", stream_of(operation)};
-        ok = builder_add_group(simulation.out, &description, err);
-    }
+    bool ok = declare_groups(&simulation, &report, err);
     for (; ok && simulation.step < STEPS; simulation.step++)
         ok = run_step(&simulation, err);
-    ok = ok && builder_finish(simulation.out, "demo (synthetic)", NULL, out, err);
+    ok = ok && builder_finish(simulation.out, "demo (synthetic)", NULL, &trace, err) &&
+         join_counters(trace, &report, err);
+    if (ok)
+        *out = trace;
+    else
+        profile_free(trace);
     builder_free(simulation.out);
+    ncu_launches_free(&report);
     return ok;
 }

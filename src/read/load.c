@@ -6,10 +6,10 @@
 #include "base/text.h"
 #include "read/database.h"
 
-#define FORMATS "give it an Nsight Systems report, SQLite export or `nsys stats` CSV, or an nvprof database"
+#define FORMATS "give it a report, export or CSV of Nsight Systems or Nsight Compute, or an nvprof database"
 
-static const struct reader *const readers[] = {&nsys_sqlite_reader, &nvprof_reader, &nsys_report_reader,
-                                               &nsys_csv_reader};
+static const struct reader *const readers[] = {&nsys_sqlite_reader, &nvprof_reader,  &nsys_report_reader,
+                                               &ncu_report_reader,  &ncu_csv_reader, &nsys_csv_reader};
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
 
@@ -24,9 +24,7 @@ static const struct {
     {MAGIC("<?xml"),
      "it is XML, such as a Visual Profiler project, and holds no trace; open the file that nvprof wrote"},
     {MAGIC("\x1f\x8b"), "it is compressed; unpack it with gunzip first"},
-    {MAGIC("\x28\xb5\x2f\xfd"), "it is compressed; unpack it with unzstd first"},
     {MAGIC("PK\3\4"), "it is a zip archive or a spreadsheet; unpack it, or save it as CSV"},
-    {MAGIC("NVR\0"), "it is an Nsight Compute report, which gpuscope does not read; " FORMATS},
 };
 
 static bool refuse(const struct input *input, struct error *err)

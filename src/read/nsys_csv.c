@@ -15,10 +15,10 @@ struct parser {
     struct builder *out;
     struct nsys_heading heading; /* of the report that the file is in the middle of */
     struct nsys_heading chosen;  /* of the report that went to the builder */
-    bool saw_other_report;
+    bool saw_other_report, saw_nameless;
     uint32_t skipped_reports;
 
-    struct interner groups; /* by name, device and stream as the file spells them */
+    struct interner groups; /* by name, device, stream and shape as the file spells them */
     struct text key;
     uint64_t rounded_to_zero;
     struct interner kernels_in_ranges; /* by name and thread */
@@ -100,17 +100,38 @@ static void parse_device(char *device, struct group_description *group)
     group->gpu_model = string_trim(device);
 }
 
+/* A shape only describes a dispatch, so what cannot be read of it is unknown and no error. */
+static int64_t shape_number(const struct parser *parser, enum nsys_field field)
+{
+    const struct nsys_column *column = &parser->heading.columns[field];
+    int64_t value = 0;
+    if (column->is_other_size || csv_parse_number(&parser->csv, field_text(parser, field), column->is_megabytes ? 6 : 0,
+                                                  &value) != CSV_NUMBER_OK)
+        return NO_VALUE;
+    /* Rounded to 1,000 bytes, shared memory would mislead, and a small copy would seem to move nothing. */
+    return column->is_megabytes && (field != FIELD_BYTES || value == 0) ? NO_VALUE : value;
+}
+
 static bool declare_group(struct parser *parser, struct error *err)
 {
-    struct group_description group = {0};
+    const struct shape shape = {
+        {shape_number(parser, FIELD_GRID_X), shape_number(parser, FIELD_GRID_Y), shape_number(parser, FIELD_GRID_Z)},
+        {shape_number(parser, FIELD_BLOCK_X), shape_number(parser, FIELD_BLOCK_Y), shape_number(parser, FIELD_BLOCK_Z)},
+        shape_number(parser, FIELD_REGISTERS),
+        shape_number(parser, FIELD_STATIC_SHARED),
+        shape_number(parser, FIELD_DYNAMIC_SHARED),
+        shape_number(parser, FIELD_BYTES),
+    };
+    struct group_description group = {.shape = &shape};
     if (!field_number(parser, FIELD_STREAM, &group.stream, err))
         return false;
     if (group.stream == NO_VALUE && parser->heading.columns[FIELD_STREAM].present)
         group.stream = 0; /* nsys leaves stream 0 blank */
     const char *spelled = field_text(parser, FIELD_NAME);
-    if (!*spelled)
+    if (!*spelled && !parser->saw_nameless)
         builder_note(parser->out, NOTE_WARNING, "line %llu has no name; such rows appear as [unnamed kernel]",
                      (unsigned long long)parser->csv.line);
+    parser->saw_nameless |= !*spelled;
     char *name = demangle(*spelled ? spelled : "[unnamed kernel]");
     char *device = strdup(field_text(parser, FIELD_DEVICE));
     bool ok = (name && device) || error_no_memory(err);
@@ -139,7 +160,10 @@ static bool intern_fields(struct parser *parser, struct interner *interner, cons
 
 static bool find_group(struct parser *parser, uint32_t *group, struct error *err)
 {
-    static const enum nsys_field fields[] = {FIELD_NAME, FIELD_DEVICE, FIELD_STREAM};
+    static const enum nsys_field fields[] = {FIELD_NAME,    FIELD_DEVICE,    FIELD_STREAM,        FIELD_GRID_X,
+                                             FIELD_GRID_Y,  FIELD_GRID_Z,    FIELD_BLOCK_X,       FIELD_BLOCK_Y,
+                                             FIELD_BLOCK_Z, FIELD_REGISTERS, FIELD_STATIC_SHARED, FIELD_DYNAMIC_SHARED,
+                                             FIELD_BYTES};
     const uint32_t known = parser->groups.count;
     return intern_fields(parser, &parser->groups, fields, COUNT_OF(fields), group, err) &&
            (*group < known || declare_group(parser, err));
@@ -195,6 +219,20 @@ static bool read_summary_row(struct parser *parser, struct error *err)
            builder_add_summary(parser->out, group, &tally, err);
 }
 
+/* Many editors leave out the last newline, so its absence alone is no sign. A name that is the start of another is. */
+static bool name_looks_cut(const struct parser *parser)
+{
+    const char *name = field_text(parser, FIELD_NAME);
+    bool starts_another = name[0] == '[' && !strchr(name, ']');
+    for (uint32_t i = 0; i < parser->groups.count; i++) {
+        const char *known = interner_key(&parser->groups, i); /* a key begins with its name */
+        if (strcmp(known, name) == 0)
+            return false;
+        starts_another |= string_starts_with(known, name);
+    }
+    return starts_another && name == parser->csv.fields[parser->csv.field_count - 1];
+}
+
 static bool read_row(struct parser *parser, struct error *err)
 {
     const struct csv *csv = &parser->csv;
@@ -210,6 +248,8 @@ static bool read_row(struct parser *parser, struct error *err)
         (csv->field_count > parser->heading.title_count && csv->fields[csv->field_count - 1][0]))
         return error_set(err, "it has %zu fields where the header has %zu; mend the line or write the report again",
                          csv->field_count, parser->heading.title_count);
+    if (csv->ending == CSV_NO_NEWLINE && name_looks_cut(parser))
+        builder_note(parser->out, NOTE_WARNING, "the file may be cut short in the name on its last line");
     return parser->heading.report == NSYS_TRACE ? read_dispatch(parser, err) : read_summary_row(parser, err);
 }
 

@@ -16,6 +16,16 @@ static const struct {
     [FIELD_DURATION] = {true, {"Duration"}},
     [FIELD_DEVICE] = {false, {"Device"}},
     [FIELD_STREAM] = {false, {"Strm", "Stream"}},
+    [FIELD_GRID_X] = {false, {"GrdX"}},
+    [FIELD_GRID_Y] = {false, {"GrdY"}},
+    [FIELD_GRID_Z] = {false, {"GrdZ"}},
+    [FIELD_BLOCK_X] = {false, {"BlkX"}},
+    [FIELD_BLOCK_Y] = {false, {"BlkY"}},
+    [FIELD_BLOCK_Z] = {false, {"BlkZ"}},
+    [FIELD_REGISTERS] = {false, {"Reg/Trd"}},
+    [FIELD_STATIC_SHARED] = {false, {"StcSMem"}},
+    [FIELD_DYNAMIC_SHARED] = {false, {"DymSMem"}},
+    [FIELD_BYTES] = {false, {"Bytes"}},
     [FIELD_TOTAL] = {true, {"Total Time"}},
     [FIELD_CALLS] = {false, {"Instances", "Kern Inst"}},
     [FIELD_SHORTEST] = {true, {"Min", "Minimum"}},
@@ -105,6 +115,8 @@ void nsys_heading_parse(const struct csv *csv, struct nsys_heading *heading)
         struct nsys_column *column = &heading->columns[field];
         *column = (struct nsys_column){.present = true, .place = place};
         column->unit_is_unknown = fields[field].is_time && title.unit && !time_unit_parse(title.unit, &column->unit);
+        column->is_megabytes = title.unit && strcasecmp(title.unit, "B") != 0;
+        column->is_other_size = column->is_megabytes && strcasecmp(title.unit, "MB") != 0;
         heading->width = place + 1;
     }
     heading->title_count = csv->field_count;

@@ -19,6 +19,16 @@ enum nsys_field {
     FIELD_DURATION,
     FIELD_DEVICE,
     FIELD_STREAM,
+    FIELD_GRID_X,
+    FIELD_GRID_Y,
+    FIELD_GRID_Z,
+    FIELD_BLOCK_X,
+    FIELD_BLOCK_Y,
+    FIELD_BLOCK_Z,
+    FIELD_REGISTERS,
+    FIELD_STATIC_SHARED,
+    FIELD_DYNAMIC_SHARED,
+    FIELD_BYTES,
     FIELD_TOTAL,
     FIELD_CALLS,
     FIELD_SHORTEST,
@@ -38,6 +48,8 @@ struct nsys_heading {
         size_t place;
         enum time_unit unit; /* TIME_AUTO if the header gives none */
         bool unit_is_unknown;
+        bool is_megabytes;  /* a size, rounded to 1,000 bytes */
+        bool is_other_size; /* in a unit that is not read */
     } columns[FIELD_COUNT];
 };
 

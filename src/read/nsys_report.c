@@ -63,7 +63,7 @@ static bool load(const struct input *input, struct builder *out, struct error *e
 {
     char *report = input->source->size > 0 ? realpath(input->source->path, NULL) : NULL;
     if (!report)
-        return error_set(err, "nsys cannot read a report from a pipe; save it to a file first");
+        return error_set(err, "nsys cannot read a report from a pipe or compressed; save it as a plain file first");
     struct export_place place = {0};
     if (!input->options->no_cache)
         export_place_find(report, &place);

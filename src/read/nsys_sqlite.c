@@ -19,27 +19,24 @@ static bool probe(const struct input *input)
                         database_has_column(database, CUPTI_TABLE("MEMCPY"), "globalPid"));
 }
 
-/* A row is process, ordinal, GPU number, model. */
-static bool take_mapping(void *map, sqlite3_stmt *row, struct error *err)
-{
-    return row_integer(row, 2) == NO_VALUE ||
-           gpu_map_add(map, row_integer(row, 0), row_integer(row, 1), row_integer(row, 2), row_text(row, 3), err);
-}
+#define LIMITS_OF(table) table ".l0, " table ".l1, " table ".l2, " table ".l3, " table ".l4, " table ".l5, " table ".l6"
 
 /* A subquery for the machine's GPUs that has the same columns whatever the version, and if the table is missing. */
 static char *describe_machine(const struct database *database)
 {
-    if (!database_has_table(database, MACHINE_GPUS))
-        return strdup("(SELECT NULL AS number, NULL AS model, NULL AS bus, NULL AS ordinal, NULL AS sms WHERE 0)");
     const char *number = database_has_column(database, MACHINE_GPUS, "id")
                              ? "id"
                              : database_column_or_null(database, MACHINE_GPUS, "deviceId");
-    return string_printf("(SELECT %s AS number, %s AS model, %s AS bus, %s AS ordinal, %s AS sms FROM " MACHINE_GPUS
-                         ")",
-                         number, database_column_or_null(database, MACHINE_GPUS, "name"),
-                         database_column_or_null(database, MACHINE_GPUS, "busLocation"),
-                         database_column_or_null(database, MACHINE_GPUS, "cuDevice"),
-                         database_column_or_null(database, MACHINE_GPUS, "smCount"));
+    char *limits = gpu_map_limit_columns(database, MACHINE_GPUS);
+    char *machine = limits
+                        ? string_printf("(SELECT %s AS number, %s AS model, %s AS bus, %s AS ordinal, %s %s)", number,
+                                        database_column_or_null(database, MACHINE_GPUS, "name"),
+                                        database_column_or_null(database, MACHINE_GPUS, "busLocation"),
+                                        database_column_or_null(database, MACHINE_GPUS, "cuDevice"), limits,
+                                        database_has_table(database, MACHINE_GPUS) ? "FROM " MACHINE_GPUS : "WHERE 0")
+                        : NULL;
+    free(limits);
+    return machine;
 }
 
 static bool has_columns(const struct database *database, const char *table, const char *const *columns)
@@ -54,33 +51,36 @@ static bool has_columns(const struct database *database, const char *table, cons
 static bool map_by_process(const struct database *database, const char *machine, struct gpu_map *map, struct error *err)
 {
     return !has_columns(database, PROCESS_GPUS, (const char *const[]){"pid", "cudaId", "gpuId", NULL}) ||
-           database_each_row(database, take_mapping, map, err,
-                             "SELECT p.pid, p.cudaId, p.gpuId, m.model FROM " PROCESS_GPUS " p LEFT JOIN %s m "
-                             "ON m.number = p.gpuId",
+           database_each_row(database, gpu_map_take_row, map, err,
+                             "SELECT p.pid, p.cudaId, p.gpuId, m.model, " LIMITS_OF(
+                                 "m") " FROM " PROCESS_GPUS " p LEFT JOIN %s m ON m.number = p.gpuId",
                              machine);
 }
 
 /* Without a list of the machine's GPUs, ordinals serve, unless two processes disagree; then bus order does. */
 static bool map_by_bus(const struct database *database, const char *machine, struct gpu_map *map, struct error *err)
 {
-    return !has_columns(database, PROCESS_GPUS_2020,
-                        (const char *const[]){"pid", "deviceId", "name", "pciBusId", NULL}) ||
-           database_each_row(
-               database, take_mapping, map, err,
-               "WITH p AS (SELECT pid, deviceId, name, upper(pciBusId) AS bus FROM " PROCESS_GPUS_2020 ") "
-               "SELECT p.pid, p.deviceId, coalesce(m.number, CASE WHEN EXISTS "
-               "  (SELECT 1 FROM p a, p b WHERE (a.deviceId = b.deviceId) <> (a.bus = b.bus)) "
-               "  THEN (SELECT count(DISTINCT a.bus) FROM p a WHERE a.bus < p.bus) ELSE p.deviceId END), p.name "
-               "FROM p LEFT JOIN %s m ON upper(m.bus) = p.bus",
-               machine);
+    static const char query[] =
+        "WITH p AS (SELECT pid, deviceId, name, upper(pciBusId) AS bus, %s FROM " PROCESS_GPUS_2020 ") "
+        "SELECT p.pid, p.deviceId, coalesce(m.number, CASE WHEN EXISTS "
+        "  (SELECT 1 FROM p a, p b WHERE (a.deviceId = b.deviceId) <> (a.bus = b.bus)) "
+        "  THEN (SELECT count(DISTINCT a.bus) FROM p a WHERE a.bus < p.bus) ELSE p.deviceId END), p.name, " LIMITS_OF(
+            "p") " FROM p LEFT JOIN %s m ON upper(m.bus) = p.bus";
+    if (!has_columns(database, PROCESS_GPUS_2020, (const char *const[]){"pid", "deviceId", "name", "pciBusId", NULL}))
+        return true;
+    char *limits = gpu_map_limit_columns(database, PROCESS_GPUS_2020);
+    const bool ok =
+        limits ? database_each_row(database, gpu_map_take_row, map, err, query, limits, machine) : error_no_memory(err);
+    free(limits);
+    return ok;
 }
 
 /* A guess, since cuDevice ignores CUDA_VISIBLE_DEVICES. Adapters that CUDA cannot use have no SMs. */
 static bool map_by_ordinal(const struct database *database, const char *machine, struct gpu_map *map, struct error *err)
 {
-    return database_each_row(database, take_mapping, map, err,
-                             "SELECT NULL, coalesce(ordinal, number), number, model FROM %s WHERE sms IS NOT 0 "
-                             "ORDER BY ordinal IS NULL, number",
+    return database_each_row(database, gpu_map_take_row, map, err,
+                             "SELECT NULL, coalesce(ordinal, number), number, model, " LIMITS_OF(
+                                 "m") " FROM %s m WHERE l2 IS NOT 0 ORDER BY ordinal IS NULL, number",
                              machine);
 }
 

@@ -1,4 +1,6 @@
 /* The database that `nvprof -o` writes: one process, mangled names, times from 1970. */
+#include <stdlib.h>
+
 #include "read/cupti.h"
 #include "read/reader.h"
 
@@ -10,9 +12,16 @@ static bool probe(const struct input *input)
     return input->database && database_has_column(input->database, "StringTable", "_id_");
 }
 
-static bool take_device(void *map, sqlite3_stmt *row, struct error *err)
+static bool map_devices(const struct database *database, struct gpu_map *map, struct error *err)
 {
-    return gpu_map_add(map, NO_VALUE, row_integer(row, 0), row_integer(row, 0), row_text(row, 1), err);
+    char *limits = gpu_map_limit_columns(database, DEVICES);
+    const bool ok = limits ? database_each_row(database, gpu_map_take_row, map, err,
+                                               "SELECT NULL, d.id, d.id, s.value, %s FROM " DEVICES
+                                               " d LEFT JOIN StringTable s ON s._id_ = d.name",
+                                               limits)
+                           : error_no_memory(err);
+    free(limits);
+    return ok;
 }
 
 static bool warn_of_unified_memory(void *builder, sqlite3_stmt *row, struct error *err)
@@ -31,9 +40,7 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     struct gpu_map gpus = {0};
     const struct cupti_dialect dialect = {"StringTable", "_id_", &gpus, .has_one_gpu = false};
     const bool ok =
-        (!database_has_table(database, DEVICES) ||
-         database_each_row(database, take_device, &gpus, err,
-                           "SELECT d.id, s.value FROM " DEVICES " d LEFT JOIN StringTable s ON s._id_ = d.name")) &&
+        (!database_has_table(database, DEVICES) || map_devices(database, &gpus, err)) &&
         cupti_read(database, &dialect, out, err) &&
         (!database_has_table(database, UNIFIED_MEMORY) ||
          database_each_row(database, warn_of_unified_memory, out, err, "SELECT count(*) FROM " UNIFIED_MEMORY));

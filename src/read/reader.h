@@ -28,6 +28,8 @@ extern const struct reader nsys_sqlite_reader;
 extern const struct reader nsys_report_reader;
 extern const struct reader nsys_csv_reader;
 extern const struct reader nvprof_reader;
+extern const struct reader ncu_report_reader;
+extern const struct reader ncu_csv_reader;
 
 /* Recognises the file at `path` and reads it into `out`. Errors do not name the file. */
 bool read_file(const char *path, const struct load_options *options, struct builder *out, struct error *err);

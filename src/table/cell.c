@@ -1,7 +1,10 @@
 #include "table/cell.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "base/array.h"
 
 struct cell cell_integer(int64_t value)
 {
@@ -15,6 +18,11 @@ struct cell cell_ratio(int64_t numerator, int64_t divisor)
     return (struct cell){.kind = CELL_RATIO, .integer = numerator, .divisor = divisor};
 }
 
+struct cell cell_real(double value)
+{
+    return isfinite(value) ? (struct cell){.kind = CELL_REAL, .real = value} : ABSENT_CELL;
+}
+
 struct cell cell_text(const char *text, int64_t rank)
 {
     return text ? (struct cell){.kind = CELL_TEXT, .integer = rank, .text = text, .brief = text} : ABSENT_CELL;
@@ -23,9 +31,9 @@ struct cell cell_text(const char *text, int64_t rank)
 uint64_t cell_sort_key(struct cell cell)
 {
     const uint64_t sign = UINT64_C(1) << 63;
-    if (cell.kind != CELL_RATIO)
+    if (cell.kind != CELL_RATIO && cell.kind != CELL_REAL)
         return (uint64_t)cell.integer ^ sign;
-    const double value = (double)cell.integer / (double)cell.divisor;
+    const double value = cell.kind == CELL_REAL ? cell.real : (double)cell.integer / (double)cell.divisor;
     uint64_t bits = 0;
     memcpy(&bits, &value, sizeof bits);
     return bits & sign ? ~bits : bits | sign;
@@ -40,6 +48,8 @@ static struct number_text spell(struct cell cell, enum quantity quantity, int sc
 {
     if (cell.kind == CELL_INTEGER)
         return number_scaled(cell.integer, scale, scale > 0 ? decimals : 0);
+    if (cell.kind == CELL_REAL)
+        return number_real(cell.real, decimals);
     const long double numerator = (long double)cell.integer * (quantity == QUANTITY_PERCENT ? 100 : 1);
     return number_real((double)(numerator / ((long double)cell.divisor * (long double)power_of_ten(scale))), decimals);
 }
@@ -60,10 +70,12 @@ static enum time_unit shown_unit(struct cell cell, enum quantity quantity, const
                : time_unit_fitting(cell.integer / (cell.kind == CELL_RATIO ? cell.divisor : 1));
 }
 
-static int shown_decimals(enum quantity quantity, enum time_unit unit, const struct format *format)
+static int shown_decimals(struct cell cell, enum quantity quantity, enum time_unit unit, const struct format *format)
 {
     if (format->decimals != ALL_DECIMALS)
         return format->decimals;
+    if (cell.kind == CELL_REAL)
+        return cell.real == floor(cell.real) || fabs(cell.real) >= 1e6 ? 0 : fabs(cell.real) < 0.1 ? 4 : 2;
     if (quantity == QUANTITY_PERCENT)
         return 1;
     if (unit == TIME_NS)
@@ -80,13 +92,13 @@ struct shown_number cell_shown(struct cell cell, enum quantity quantity, const s
         return shown;
     const enum time_unit unit = shown_unit(cell, quantity, format);
     const struct number_text number =
-        spell(cell, quantity, time_unit_scale(unit), shown_decimals(quantity, unit, format));
+        spell(cell, quantity, time_unit_scale(unit), shown_decimals(cell, quantity, unit, format));
     shown.digits = quantity == QUANTITY_ID ? number : number_grouped(number);
     shown.unit = quantity_is_time(quantity) && format->unit == TIME_AUTO ? time_unit_name(unit) : "";
 
     /* Something that is not nothing should not read as 0. */
     const size_t length = strlen(number.text);
-    if (cell.integer > 0 && strspn(number.text, "0.") == length)
+    if ((cell.integer > 0 || cell.real > 0) && strspn(number.text, "0.") == length)
         snprintf(shown.digits.text, sizeof shown.digits.text, "<%.*s1", (int)length - 1, number.text);
     return shown;
 }
@@ -118,4 +130,32 @@ struct number_text format_percent(int64_t part, int64_t whole)
     const struct format plain = {.decimals = ALL_DECIMALS};
     const struct cell share = cell_ratio(part, whole);
     return with_suffix(cell_shown(share, QUANTITY_PERCENT, &plain).digits, "", share.kind == CELL_ABSENT ? "" : "%");
+}
+
+struct number_text format_measure(double value, const char *unit, const struct format *format)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
+    static const char *const symbols[][2] = {{"byte", "B"}, {"byte/s", "B/s"}, {"hz", "Hz"}, {"FLOP/s", "FLOP/s"}};
+    unit = unit ? unit : "";
+    if (!isfinite(value))
+        return (struct number_text){"-"};
+    if (strcmp(unit, "ns") == 0 && fabs(value) < 9e18)
+        return format_time(cell_integer(llround(value)), format);
+    const char *symbol = NULL;
+    for (size_t i = 0; i < COUNT_OF(symbols); i++)
+        symbol = strcmp(unit, symbols[i][0]) == 0 ? symbols[i][1] : symbol;
+
+    /* A count stays whole for as long as it is easy to read. */
+    size_t prefix = 0;
+    for (const bool scales = symbol || fabs(value) >= 1e6;
+         scales && fabs(value) >= 1000 && prefix + 1 < COUNT_OF(prefixes); prefix++)
+        value /= 1000;
+    const bool is_percent = strcmp(unit, "%") == 0;
+    int decimals = is_percent || fabs(value) >= 100 ? 1 : 2;
+    decimals = value == floor(value) || fabs(value) >= 1000 ? 0 : decimals;
+    const struct number_text digits =
+        number_grouped(number_real(value, format->decimals != ALL_DECIMALS ? format->decimals : decimals));
+    if (symbol)
+        return with_suffix(with_suffix(digits, " ", prefixes[prefix]), "", symbol);
+    return with_suffix(with_suffix(digits, "", prefixes[prefix]), is_percent || !*unit ? "" : " ", unit);
 }

@@ -14,23 +14,26 @@ enum quantity {
     QUANTITY_DURATION, /* nanoseconds */
     QUANTITY_INSTANT,  /* nanoseconds on the file's clock */
     QUANTITY_PERCENT,  /* a ratio, shown times 100 */
+    QUANTITY_REAL,     /* a measurement; in a column of raw counters, now and then a text */
 };
 
-enum cell_kind { CELL_ABSENT, CELL_INTEGER, CELL_RATIO, CELL_TEXT };
+enum cell_kind { CELL_ABSENT, CELL_INTEGER, CELL_RATIO, CELL_REAL, CELL_TEXT };
 
 struct cell {
     enum cell_kind kind;
-    int64_t integer;   /* the value; a ratio's numerator; or where a text sorts */
-    int64_t divisor;   /* of a ratio, above 0 */
+    int64_t integer; /* the value; a ratio's numerator; or where a text sorts */
+    int64_t divisor; /* of a ratio, above 0 */
+    double real;
     const char *text;  /* borrowed from the profile or the rules */
     const char *brief; /* the text's short form */
 };
 
 #define ABSENT_CELL ((struct cell){.kind = CELL_ABSENT})
 
-/* Each is absent for NO_VALUE, a divisor of 0, or NULL. */
+/* Each is absent for NO_VALUE, a divisor of 0, what is not finite, or NULL. */
 struct cell cell_integer(int64_t value);
 struct cell cell_ratio(int64_t numerator, int64_t divisor);
+struct cell cell_real(double value);
 struct cell cell_text(const char *text, int64_t rank);
 
 /* Rises with the value. Not for absent cells. */
@@ -62,3 +65,6 @@ const char *cell_shown_text(struct cell cell, const struct format *format);
 /* For running text, so always with its unit: "3.96 ms". */
 struct number_text format_time(struct cell time, const struct format *format);
 struct number_text format_percent(int64_t part, int64_t whole);
+
+/* A measurement in about four digits, with its unit and a prefix: "771.2 GB/s", "25%". */
+struct number_text format_measure(double value, const char *unit, const struct format *format);

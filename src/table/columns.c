@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "profile/occupancy.h"
+#include "table/metric_columns.h"
 #include "table/table.h"
 
 #define IDLE_CELL cell_text(IDLE_NAME, -1)
@@ -70,7 +72,7 @@ static struct cell category_name(const struct table *table, const struct table_r
 static struct cell category_exposed(const struct table *table, const struct table_row *row)
 {
     /* Without start times there is no telling what ran alone. */
-    if (row->index == IDLE_ROW || !tally_has_times(&row->sums.tally))
+    if (row->index == IDLE_ROW || !profile_of(table)->has_starts)
         return ABSENT_CELL;
     return cell_integer(table->selection->category_sums[row->category].exposed);
 }
@@ -85,7 +87,7 @@ static struct cell kernel_id(const struct table *table, const struct table_row *
     return unless_idle(row, profile_of(table)->kernels[row->kernel].id);
 }
 
-static struct cell kernel_name(const struct table *table, const struct table_row *row)
+struct cell kernel_cell(const struct table *table, const struct table_row *row)
 {
     if (row->index == IDLE_ROW)
         return IDLE_CELL;
@@ -97,8 +99,7 @@ static struct cell kernel_name(const struct table *table, const struct table_row
 
 static struct cell dispatch_id(const struct table *table, const struct table_row *row)
 {
-    (void)table;
-    return cell_integer(row->index);
+    return cell_integer(profile_dispatch_id(profile_of(table), row->index));
 }
 
 static struct cell dispatch_stream(const struct table *table, const struct table_row *row)
@@ -108,8 +109,7 @@ static struct cell dispatch_stream(const struct table *table, const struct table
 
 static struct cell start(const struct table *table, const struct table_row *row)
 {
-    (void)table;
-    return cell_integer(row->sums.tally.first_start);
+    return cell_integer(profile_of(table)->has_starts ? row->sums.tally.first_start : NO_VALUE);
 }
 
 static struct cell share_of_longest(const struct table *table, const struct table_row *row)
@@ -147,20 +147,64 @@ static struct cell gpu_rank(const struct table *table, const struct table_row *r
 
 static struct cell gpu_span(const struct table *table, const struct table_row *row)
 {
-    (void)table;
-    return cell_integer(tally_span(&row->sums.tally));
+    return cell_integer(profile_of(table)->has_starts ? tally_span(&row->sums.tally) : NO_VALUE);
 }
 
 static struct cell gpu_idle(const struct table *table, const struct table_row *row)
 {
-    (void)table;
-    return cell_integer(tally_span(&row->sums.tally) - row->sums.elapsed);
+    return cell_integer(profile_of(table)->has_starts ? tally_span(&row->sums.tally) - row->sums.elapsed : NO_VALUE);
 }
 
 static struct cell gpu_busy_share(const struct table *table, const struct table_row *row)
 {
-    (void)table;
-    return cell_ratio(row->sums.elapsed, tally_span(&row->sums.tally));
+    return cell_ratio(row->sums.elapsed, profile_of(table)->has_starts ? tally_span(&row->sums.tally) : 0);
+}
+
+static const struct launch *launch_of(const struct table *table, const struct table_row *row)
+{
+    return &profile_of(table)->launches[profile_of(table)->dispatch_launches[row->index]];
+}
+
+static struct cell extent_cell(const struct table *table, const struct extent *extent, uint32_t text)
+{
+    return extent_is_known(extent) ? cell_text(interner_key(&profile_of(table)->shape_texts, text),
+                                               (int64_t)fmin(extent_size(extent), 9e18))
+                                   : ABSENT_CELL;
+}
+
+static struct cell grid(const struct table *table, const struct table_row *row)
+{
+    return extent_cell(table, &launch_of(table, row)->shape.grid, launch_of(table, row)->grid_text);
+}
+
+static struct cell block(const struct table *table, const struct table_row *row)
+{
+    return extent_cell(table, &launch_of(table, row)->shape.block, launch_of(table, row)->block_text);
+}
+
+static struct cell registers(const struct table *table, const struct table_row *row)
+{
+    return cell_integer(launch_of(table, row)->shape.registers);
+}
+
+static struct cell shared_bytes(const struct table *table, const struct table_row *row)
+{
+    const struct shape *shape = &launch_of(table, row)->shape;
+    int64_t sum = 0;
+    const bool is_known = shape->static_shared >= 0 && shape->dynamic_shared >= 0 &&
+                          !__builtin_add_overflow(shape->static_shared, shape->dynamic_shared, &sum);
+    return cell_integer(is_known ? sum : NO_VALUE);
+}
+
+static struct cell occupancy(const struct table *table, const struct table_row *row)
+{
+    return cell_real(
+        counters_number(&profile_of(table)->counters, COUNTER_OCCUPANCY, launch_of(table, row)->first_row));
+}
+
+static struct cell bytes_moved(const struct table *table, const struct table_row *row)
+{
+    return cell_integer(launch_of(table, row)->shape.bytes);
 }
 
 static const struct column category_columns[] = {
@@ -175,7 +219,7 @@ static const struct column category_columns[] = {
 
 static const struct column kernel_columns[] = {
     {"id", "Id", QUANTITY_ID, 4, kernel_id},
-    {"kernel", "Kernel", QUANTITY_TEXT, 0, kernel_name},
+    {"kernel", "Kernel", QUANTITY_TEXT, 0, kernel_cell},
     {"category", "Category", QUANTITY_TEXT, 6, category_name},
     {"elapsed", "Elapsed", QUANTITY_DURATION, 0, elapsed},
     {"elapsed_pct", "%", QUANTITY_PERCENT, 1, elapsed_share},
@@ -188,13 +232,19 @@ static const struct column kernel_columns[] = {
 
 static const struct column dispatch_columns[] = {
     {"id", "Id", QUANTITY_ID, 0, dispatch_id},
-    {"kernel", "Kernel", QUANTITY_TEXT, 5, kernel_name},
-    {"category", "Category", QUANTITY_TEXT, 6, category_name},
-    {"gpu", "GPU", QUANTITY_TEXT, 2, gpu_label},
-    {"stream", "Stream", QUANTITY_ID, 4, dispatch_stream},
-    {"start", "Start", QUANTITY_INSTANT, 1, start},
+    {"kernel", "Kernel", QUANTITY_TEXT, 1, kernel_cell},
+    {"category", "Category", QUANTITY_TEXT, 8, category_name},
+    {"gpu", "GPU", QUANTITY_TEXT, 3, gpu_label},
+    {"stream", "Stream", QUANTITY_ID, 5, dispatch_stream},
+    {"start", "Start", QUANTITY_INSTANT, 2, start},
     {"duration", "Duration", QUANTITY_DURATION, 0, total},
-    {"elapsed", "Elapsed", QUANTITY_DURATION, 3, elapsed},
+    {"elapsed", "Elapsed", QUANTITY_DURATION, 4, elapsed},
+    {"grid", "Grid", QUANTITY_TEXT, 6, grid},
+    {"block", "Block", QUANTITY_TEXT, 7, block},
+    {"registers", "Regs", QUANTITY_COUNT, 9, registers},
+    {"shared_bytes", "Shared", QUANTITY_COUNT, 10, shared_bytes},
+    {"occupancy_pct", "Occ%", QUANTITY_REAL, 7, occupancy},
+    {"bytes", "Bytes", QUANTITY_COUNT, 6, bytes_moved},
 };
 
 static const struct column gpu_columns[] = {
@@ -204,9 +254,7 @@ static const struct column gpu_columns[] = {
     {"idle", "Idle", QUANTITY_DURATION, 2, gpu_idle}, {"busy_pct", "Busy%", QUANTITY_PERCENT, 1, gpu_busy_share},
 };
 
-#define COLUMNS(array) array, COUNT_OF(array)
-
-static const struct view_layout layouts[VIEW_KIND_COUNT] = {
+static const struct view_layout time_layouts[] = {
     [VIEW_CATEGORIES] = {"categories", COLUMNS(category_columns), .name_column = 0, .default_sort = 1,
                          .bar = elapsed_share},
     [VIEW_KERNELS] = {"kernels", COLUMNS(kernel_columns), .name_column = 1, .default_sort = 3, .bar = elapsed_share},
@@ -217,13 +265,14 @@ static const struct view_layout layouts[VIEW_KIND_COUNT] = {
 
 const struct view_layout *view_layout(enum view_kind kind)
 {
-    return &layouts[kind];
+    static const struct view_layout *const counter_layouts[] = {&metrics_layout, &counters_layout, &roofline_layout};
+    return view_is_of_counters(kind) ? counter_layouts[kind - VIEW_METRICS] : &time_layouts[kind];
 }
 
 bool view_find(const char *name, enum view_kind *kind)
 {
     for (enum view_kind candidate = 0; candidate < VIEW_KIND_COUNT; candidate++) {
-        if (strcasecmp(layouts[candidate].name, name) == 0) {
+        if (strcasecmp(view_layout(candidate)->name, name) == 0) {
             *kind = candidate;
             return true;
         }
@@ -233,10 +282,10 @@ bool view_find(const char *name, enum view_kind *kind)
 
 bool view_find_column(enum view_kind kind, const char *id, size_t *column)
 {
-    for (size_t i = 0; i < layouts[kind].column_count; i++) {
-        bool found = strcasecmp(layouts[kind].columns[i].id, id) == 0;
+    for (size_t i = 0; i < view_layout(kind)->column_count; i++) {
+        bool found = strcasecmp(view_layout(kind)->columns[i].id, id) == 0;
         for (enum time_unit unit = TIME_S; unit < TIME_UNIT_COUNT; unit++)
-            found = found || strcasecmp(column_id(&layouts[kind].columns[i], unit).text, id) == 0;
+            found = found || strcasecmp(column_id(&view_layout(kind)->columns[i], unit).text, id) == 0;
         if (found) {
             *column = i;
             return true;

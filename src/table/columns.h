@@ -5,7 +5,25 @@
 
 #include "table/cell.h"
 
-enum view_kind { VIEW_CATEGORIES, VIEW_KERNELS, VIEW_DISPATCHES, VIEW_GPUS, VIEW_KIND_COUNT };
+enum view_kind {
+    VIEW_CATEGORIES,
+    VIEW_KERNELS,
+    VIEW_DISPATCHES,
+    VIEW_GPUS,
+    VIEW_METRICS,
+    VIEW_COUNTERS,
+    VIEW_ROOFLINE,
+    VIEW_KIND_COUNT
+};
+
+/* These show counters, and the others times. */
+static inline bool view_is_of_counters(enum view_kind kind)
+{
+    return kind >= VIEW_METRICS;
+}
+
+#define OWN_ORDER SIZE_MAX /* in place of a column to sort by */
+#define COLUMNS(array) array, COUNT_OF(array)
 
 enum { MAX_COLUMNS = 16 };
 
@@ -25,8 +43,8 @@ struct view_layout {
     const struct column *columns;
     size_t column_count;
     size_t name_column;  /* the text that takes whatever width is left */
-    size_t default_sort; /* a column */
-    struct cell (*bar)(const struct table *table, const struct table_row *row); /* a ratio worth drawing */
+    size_t default_sort; /* a column, or OWN_ORDER */
+    struct cell (*bar)(const struct table *table, const struct table_row *row); /* a ratio worth drawing, or NULL */
 };
 
 const struct view_layout *view_layout(enum view_kind kind);
@@ -44,3 +62,5 @@ struct column_id column_id(const struct column *column, enum time_unit unit);
 
 /* Amounts sort with the largest first; names, ids and instants the other way. */
 bool column_sorts_descending(const struct column *column);
+
+struct cell kernel_cell(const struct table *table, const struct table_row *row);

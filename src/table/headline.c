@@ -29,6 +29,10 @@ void headline_busy(const struct selection *selection, const struct format *forma
 {
     const int64_t busy = selection->all.elapsed;
     const int64_t span = selection_span(selection);
+    if (!selection->profile->has_durations) {
+        text_add(out, "no durations");
+        return;
+    }
     text_printf(out, "%s %s", span == NO_VALUE ? "total" : "busy", format_time(cell_integer(busy), format).text);
     if (span > 0)
         text_printf(out, " of %s (%s)", format_time(cell_integer(span), format).text, format_percent(busy, span).text);
@@ -36,7 +40,13 @@ void headline_busy(const struct selection *selection, const struct format *forma
 
 const char *headline_overlap(const struct profile *profile, enum overlap overlap)
 {
-    if (profile->is_summary)
-        return "unknown";
+    if (!profile->has_starts)
+        return profile->is_summary ? "unknown" : "none";
     return overlap == OVERLAP_GPU ? "per GPU" : "merged";
+}
+
+void headline_coverage(const struct profile *profile, const struct readings *readings, struct text *out)
+{
+    if (profile_is_joined(profile))
+        text_printf(out, "counters for %s of GPU time", format_percent(readings->measured_total, readings->total).text);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "metrics/readings.h"
 #include "query/selection.h"
 #include "table/cell.h"
 
@@ -16,3 +17,6 @@ void headline_busy(const struct selection *selection, const struct format *forma
 
 /* "per GPU", "merged" or "unknown". */
 const char *headline_overlap(const struct profile *profile, enum overlap overlap);
+
+/* "counters for 83.1% of GPU time", of a trace that was joined with counters; else nothing. */
+void headline_coverage(const struct profile *profile, const struct readings *readings, struct text *out);

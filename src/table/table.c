@@ -1,6 +1,7 @@
 #include "table/table.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/radix.h"
 
@@ -11,13 +12,19 @@ static struct table_row row_of_item(const struct table *table, uint32_t item)
 {
     const struct selection *selection = table->selection;
     const struct verdict *verdicts = selection->categories->verdicts;
+    if (table->view.kind == VIEW_ROOFLINE) {
+        const uint32_t kernel = table->roofline.points[item].kernel;
+        return (struct table_row){.index = item, .category = verdicts[kernel].category, .kernel = kernel, .item = item};
+    }
+    if (view_is_of_counters(table->view.kind))
+        return (struct table_row){.index = table->readings.list[item].source, .item = item};
     if (table->view.kind == VIEW_DISPATCHES) {
         const struct profile *profile = selection->profile;
         const struct listed_dispatch dispatch = dispatch_list_get(table->dispatches, item);
         const struct group *group = profile_group_of(profile, dispatch.row);
         const struct tally tally = tally_of_dispatch(profile->starts[dispatch.row], profile->durations[dispatch.row]);
-        return (struct table_row){
-            dispatch.row, verdicts[group->kernel].category, group->kernel, group->gpu, {tally, dispatch.elapsed}};
+        return (struct table_row){dispatch.row, verdicts[group->kernel].category, group->kernel,
+                                  group->gpu,   {tally, dispatch.elapsed},        item};
     }
     if (item == IDLE_ROW)
         return (struct table_row){.index = IDLE_ROW, .sums = {TALLY_EMPTY, table->idle}};
@@ -36,7 +43,9 @@ struct table_row table_row(const struct table *table, size_t position)
 
 struct cell table_cell(const struct table *table, const struct table_row *row, size_t column)
 {
-    return table->layout->columns[column].get(table, row);
+    const struct column *definition = &table->layout->columns[column];
+    const bool is_unknown = definition->quantity == QUANTITY_DURATION && !table->selection->profile->has_durations;
+    return is_unknown ? ABSENT_CELL : definition->get(table, row);
 }
 
 /* Rows start in name order, and the sort is stable, so names break ties. */
@@ -61,10 +70,20 @@ static bool sort_rows(struct table *table, const struct progress *progress, stru
 
 bool view_is_slow(const struct view *view)
 {
+    if (view_is_of_counters(view->kind))
+        return true;
     const enum quantity quantity = view_layout(view->kind)->columns[view->sort_column].quantity;
     const bool in_own_order =
         view->sort_column == view_layout(view->kind)->default_sort || quantity == QUANTITY_INSTANT;
     return view->kind == VIEW_DISPATCHES && (view->reversed || !in_own_order);
+}
+
+static bool start_in_own_order(struct table *table, struct error *err)
+{
+    table->order = array_new_bulk(table->row_count, sizeof *table->order);
+    for (size_t position = 0; table->order && position < table->row_count; position++)
+        table->order[position] = (uint32_t)position;
+    return table->order || error_no_memory(err);
 }
 
 static bool list_dispatches(struct table *table, const struct progress *progress, struct error *err)
@@ -72,14 +91,30 @@ static bool list_dispatches(struct table *table, const struct progress *progress
     if (!dispatch_list_new(table->selection, table->view.scope, &table->dispatches, err))
         return false;
     table->row_count = table->dispatches->count;
-    if (!view_is_slow(&table->view))
-        return true;
-    table->order = array_new_bulk(table->row_count, sizeof *table->order);
-    if (!table->order)
-        return error_no_memory(err);
-    for (size_t position = 0; position < table->row_count; position++)
-        table->order[position] = (uint32_t)position;
-    return dispatch_list_complete(table->dispatches, progress, err) && sort_rows(table, progress, err);
+    return !view_is_slow(&table->view) ||
+           (start_in_own_order(table, err) && dispatch_list_complete(table->dispatches, progress, err) &&
+            sort_rows(table, progress, err));
+}
+
+static const char *or_null(const char *text)
+{
+    return *text ? text : NULL;
+}
+
+static bool list_counters(struct table *table, const struct progress *progress, struct error *err)
+{
+    const struct view *view = &table->view;
+    const struct reading_request request = {table->selection, view->scope, view->average, progress};
+    const struct roofline_choice choice = {or_null(view->data_types), or_null(view->levels), view->per_dispatch};
+    const bool is_roofline = view->kind == VIEW_ROOFLINE;
+    bool ok = view->kind == VIEW_COUNTERS
+                  ? read_counters(&request, or_null(view->search), &table->readings, err)
+                  : read_metrics(&request, view->metrics, is_roofline ? 1U << BLOCK_ROOFLINE : view->blocks,
+                                 &table->readings, err);
+    ok = ok && (!is_roofline || roofline_compute(&request, view->metrics, &choice, &table->roofline, err));
+    table->row_count = is_roofline ? table->roofline.count : table->readings.count;
+    return ok &&
+           (view->sort_column == OWN_ORDER || (start_in_own_order(table, err) && sort_rows(table, progress, err)));
 }
 
 static uint32_t candidate_count(const struct table *table)
@@ -124,8 +159,11 @@ bool table_new(const struct selection *selection, const struct view *view, const
         .idle = idle,
         .whole = selection->all.elapsed + MAX(idle, 0),
     };
-    const bool ok =
-        view->kind == VIEW_DISPATCHES ? list_dispatches(table, progress, err) : list_sums(table, progress, err);
+    bool ok = false;
+    if (view_is_of_counters(view->kind))
+        ok = list_counters(table, progress, err);
+    else
+        ok = view->kind == VIEW_DISPATCHES ? list_dispatches(table, progress, err) : list_sums(table, progress, err);
     if (ok)
         *out = table;
     else
@@ -138,6 +176,8 @@ void table_free(struct table *table)
     if (!table)
         return;
     dispatch_list_free(table->dispatches);
+    readings_free(&table->readings);
+    roofline_free(&table->roofline);
     free(table->order);
     free(table);
 }
@@ -145,10 +185,11 @@ void table_free(struct table *table)
 size_t table_find(const struct table *table, uint32_t index)
 {
     const size_t item = table->dispatches ? dispatch_list_find(table->dispatches, index) : index;
-    if (!table->order)
+    if (table->dispatches && !table->order)
         return item;
     size_t position = 0;
-    while (position < table->row_count && table->order[position] != item)
+    while (position < table->row_count &&
+           (table->dispatches ? table->order[position] : table_row(table, position).index) != item)
         position++;
     return position;
 }
@@ -157,15 +198,58 @@ bool view_equal(const struct view *a, const struct view *b)
 {
     return a->kind == b->kind && a->scope.kind == b->scope.kind && a->scope.index == b->scope.index &&
            a->sort_column == b->sort_column && a->reversed == b->reversed && a->shows_idle == b->shows_idle &&
-           a->wall_ns == b->wall_ns;
+           a->wall_ns == b->wall_ns && a->average == b->average && a->blocks == b->blocks &&
+           a->per_dispatch == b->per_dispatch && strcmp(a->search, b->search) == 0 &&
+           strcmp(a->data_types, b->data_types) == 0 && strcmp(a->levels, b->levels) == 0;
 }
 
 void view_describe(const struct view *view, const struct selection *selection, struct text *out)
 {
-    static const char *const titles[VIEW_KIND_COUNT] = {"Categories", "Kernels", "Dispatches", "GPUs"};
+    static const char *const titles[VIEW_KIND_COUNT] = {"Categories", "Kernels",  "Dispatches", "GPUs",
+                                                        "Metrics",    "Counters", "Roofline"};
     text_add(out, titles[view->kind]);
-    if (view->scope.kind == SCOPE_CATEGORY)
-        text_printf(out, " in %s", selection->categories->rules->categories[view->scope.index]);
-    else if (view->scope.kind == SCOPE_KERNEL)
-        text_printf(out, " of %s", selection->profile->kernels[view->scope.index].short_name);
+    scope_describe(view->scope, selection, out);
+}
+
+void scope_describe(struct scope scope, const struct selection *selection, struct text *out)
+{
+    if (scope.kind == SCOPE_CATEGORY)
+        text_printf(out, " in %s", selection->categories->rules->categories[scope.index]);
+    else if (scope.kind == SCOPE_KERNEL)
+        text_printf(out, " of %s", selection->profile->kernels[scope.index].short_name);
+    else if (scope.kind == SCOPE_DISPATCH)
+        text_printf(out, " of dispatch %lld", (long long)profile_dispatch_id(selection->profile, scope.index));
+}
+
+/* The one in the scope with the most time, or NULL. */
+static const struct kernel *main_kernel(const struct table *table)
+{
+    const struct selection *selection = table->selection;
+    const struct profile *profile = selection->profile;
+    if (table->view.scope.kind == SCOPE_DISPATCH)
+        return &profile->kernels[profile_group_of(profile, table->view.scope.index)->kernel];
+    for (uint32_t id = 0; id < profile->kernel_count; id++) {
+        const uint32_t kernel = profile->kernels_by_id[id];
+        if (selection->kernels[kernel].tally.calls > 0 &&
+            scope_has_kernel(table->view.scope, selection->categories, kernel) &&
+            profile->kernels[kernel].name[0] != '[')
+            return &profile->kernels[kernel];
+    }
+    return NULL;
+}
+
+bool table_explain_missing(const struct table *table, enum metric_block block, struct text *out)
+{
+    struct text sections = {0};
+    const bool has_any = find_missing_sections(&table->readings, table->view.metrics, block, &sections);
+    const struct kernel *kernel = main_kernel(table);
+    if (sections.length > 0 && kernel && kernel->name[0] != '[') {
+        text_add(out, "needs ");
+        for (const char *c = text_string(&sections); *c; c++)
+            text_add(out, *c == ' ' ? ", " : (const char[]){*c, '\0'});
+        text_add(out, ": ");
+        write_ncu_command(text_string(&sections), kernel, out);
+    }
+    text_free(&sections);
+    return has_any;
 }

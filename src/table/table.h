@@ -4,12 +4,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "metrics/roofline.h"
 #include "query/dispatch_list.h"
 #include "query/selection.h"
 #include "table/columns.h"
 
 #define IDLE_NAME "CPU(non-GPU)"
 #define IDLE_ROW UINT32_MAX
+
+enum { VIEW_TEXT_BYTES = 256 };
 
 struct view {
     enum view_kind kind;
@@ -18,6 +21,15 @@ struct view {
     bool reversed;   /* against the column's usual direction */
     bool shows_idle; /* adds the row IDLE_NAME to all categories or all kernels */
     int64_t wall_ns; /* for that row; NO_VALUE to go by the span */
+
+    /* For the views of counters. The strings are arrays so that a view can be copied to another thread. */
+    const struct metric_set *metrics;
+    enum average average;
+    unsigned blocks;
+    enum time_unit metric_time_unit;
+    char search[VIEW_TEXT_BYTES];                              /* among the counters' names; "" for all */
+    char data_types[VIEW_TEXT_BYTES], levels[VIEW_TEXT_BYTES]; /* of the roofline; "" for all */
+    bool per_dispatch;
 };
 
 struct table {
@@ -31,12 +43,15 @@ struct table {
 
     uint32_t *order; /* indexes, or positions in `dispatches`; NULL for dispatches in their own order */
     struct dispatch_list *dispatches;
+    struct readings readings; /* of the roofline view: its block's, which say what was collected */
+    struct roofline roofline;
 };
 
 struct table_row {
-    uint32_t index;                 /* of the category, kernel, dispatch or GPU; or IDLE_ROW */
+    uint32_t index;                 /* of the category, kernel, dispatch, GPU, metric, counter or point; or IDLE_ROW */
     uint32_t category, kernel, gpu; /* each where it applies, else 0 */
     struct sums sums;
+    uint32_t item; /* its place among the table's readings or points */
 };
 
 /* Quick, unless view_is_slow. */
@@ -44,7 +59,7 @@ bool table_new(const struct selection *selection, const struct view *view, const
                struct table **out, struct error *err);
 void table_free(struct table *table);
 
-/* True if making the table takes a pass over the dispatches. */
+/* True if making the table takes a pass over the dispatches or launches. */
 bool view_is_slow(const struct view *view);
 bool view_equal(const struct view *a, const struct view *b);
 
@@ -56,3 +71,10 @@ size_t table_find(const struct table *table, uint32_t index);
 
 /* Appends "Kernels in gemm". */
 void view_describe(const struct view *view, const struct selection *selection, struct text *out);
+
+/* Appends " in gemm", or nothing for everything. */
+void scope_describe(struct scope scope, const struct selection *selection, struct text *out);
+
+/* Of a view of counters: appends which ncu sections the block lacks, and the command that would collect them.
+ * Nothing if it lacks none. Returns whether the block has anything that ncu measured. */
+bool table_explain_missing(const struct table *table, enum metric_block block, struct text *out);

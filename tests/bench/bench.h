@@ -11,7 +11,7 @@ enum { MAX_REPEATS = 99 };
 struct bench {
     int64_t dispatches;
     int repeats;
-    const char *nsys; /* a peer to time as well, or NULL */
+    const char *nsys, *ncu; /* peers to time as well, or NULL */
 };
 
 enum workload_shape {
@@ -22,6 +22,11 @@ enum workload_shape {
 /* Writes an Nsight Systems export: 2 GPUs, 500 kernel names, a few of them frequent. */
 bool generate_export(const char *path, enum workload_shape shape, int64_t dispatches, struct error *err);
 
+/* Writes an Nsight Compute report with 200 counters a launch. */
+bool generate_report(const char *path, int64_t launches, struct error *err);
+
+bool bench_first_screen(const struct bench *bench, const char *path, struct error *err);
+bool bench_blocks(const struct bench *bench, const char *path, struct error *err);
 bool bench_keystrokes(const struct bench *bench, const char *path, struct error *err);
 bool bench_loading(const struct bench *bench, const char *path, struct error *err);
 

@@ -95,7 +95,7 @@ static struct answer sweep_for(const struct plain_input *input, enum filter_kind
     return answer;
 }
 
-/* The sums are right, the median is in, and the frame is whole: the prompt is on its last row. */
+/* The sums are right, the median and the blocks are in, and the frame is whole: the prompt is on its last row. */
 struct settled {
     const char *headline;
     char prompt[300];
@@ -105,7 +105,7 @@ static bool has_settled(const char *screen, const void *context)
 {
     const struct settled *settled = context;
     return strstr(screen, settled->headline) && strstr(screen, settled->prompt) && !strstr(screen, " ...") &&
-           !strstr(screen, "working");
+           !strstr(screen, "working") && strstr(screen, "grid");
 }
 
 static bool send_and_settle(struct pty_session *session, const char *keys, const struct answer *answer,

@@ -1,6 +1,7 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -10,9 +11,10 @@
 #include "bench/bench.h"
 
 static const char usage[] =
-    "bench [--dispatches N] [--repeats N] [--nsys PROGRAM] [EXPORT.sqlite]\n"
-    "Times gpuscope on generated exports with light and heavy overlap (10,000,000 dispatches, about 1 GB\n"
-    "in TMPDIR), or on the export given. With --nsys, also times `nsys stats` on the export given.\n";
+    "bench [--dispatches N] [--repeats N] [--nsys PROGRAM] [--ncu PROGRAM] [EXPORT.sqlite | REPORT.ncu-rep]\n"
+    "Times gpuscope on the file given, beside `nsys stats` or `ncu --import` if named. Without a file: on\n"
+    "generated exports with light and heavy overlap (N = 10,000,000, about 1 GB in TMPDIR), and on a\n"
+    "generated report of N / 100 launches.\n";
 
 static int compare_times(const void *first, const void *second)
 {
@@ -31,6 +33,8 @@ double median_ms(int64_t *times_ns, int count)
 static bool bench_file(const struct bench *bench, const char *title, const char *path, struct error *err)
 {
     printf("\n%s\n", title);
+    if (strstr(path, ".ncu-rep"))
+        return bench_first_screen(bench, path, err);
     return bench_loading(bench, path, err) && bench_keystrokes(bench, path, err);
 }
 
@@ -42,6 +46,12 @@ static bool bench_generated(const struct bench *bench, struct error *err)
     for (enum workload_shape shape = SHAPE_LIGHT; ok && shape <= SHAPE_HEAVY; shape++)
         ok = generate_export(path, shape, bench->dispatches, err) && bench_file(bench, titles[shape], path, err);
     remove(path);
+    path = "generated.ncu-rep";
+    if (ok)
+        printf("\n%s launches of 200 counters\n", number_count(bench->dispatches / 100).text);
+    ok = ok && generate_report(path, bench->dispatches / 100, err) &&
+         bench_first_screen(&(struct bench){.repeats = bench->repeats}, path, err) && bench_blocks(bench, path, err);
+    remove(path);
     return ok;
 }
 
@@ -51,12 +61,13 @@ static bool parse_arguments(int argc, char **argv, struct bench *bench)
         {"dispatches", required_argument, NULL, 'd'},
         {"repeats", required_argument, NULL, 'r'},
         {"nsys", required_argument, NULL, 'n'},
+        {"ncu", required_argument, NULL, 'c'},
         {0},
     };
     int64_t repeats = 9;
     for (int option = 0; (option = getopt_long(argc, argv, ":", options, NULL)) != -1;) {
-        if (option == 'n')
-            bench->nsys = optarg;
+        if (option == 'n' || option == 'c')
+            *(option == 'n' ? &bench->nsys : &bench->ncu) = optarg;
         else if ((option != 'd' && option != 'r') ||
                  !number_parse_integer(optarg, option == 'd' ? &bench->dispatches : &repeats))
             return false;

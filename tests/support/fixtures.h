@@ -23,3 +23,26 @@
     "CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start INTEGER, end INTEGER, deviceId INTEGER, streamId INTEGER," \
     " globalPid INTEGER, demangledName INTEGER);"
 #define ADD_KERNELS "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES "
+
+/* A raw page of Nsight Compute. The two launches of sgemm take 1 and 3 us, so their weighted mean differs from the
+ * plain one. */
+#define PAPER_COUNTERS                                                                                                 \
+    "\"ID\",\"Kernel Name\",\"Block Size\",\"Grid Size\",\"Device\",\"CC\",\"gpu__time_duration.sum\","                \
+    "\"sm__throughput.avg.pct_of_peak_sustained_elapsed\",\"gpu__compute_memory_throughput.avg.pct_of_peak_sustained_" \
+    "elapsed\","                                                                                                       \
+    "\"lts__t_sector_hit_rate.pct\",\"lts__t_sectors.sum\",\"launch__registers_per_thread\",\"launch__shared_mem_per_" \
+    "block_static\","                                                                                                  \
+    "\"launch__shared_mem_per_block_dynamic\",\"launch__sm_count\",\"launch__waves_per_multiprocessor\",\"sm__cycles_" \
+    "elapsed.avg.per_second\","                                                                                        \
+    "\"dram__bytes.sum.per_second\",\"dram__bytes.sum.peak_sustained\",\"dram__cycles_elapsed.avg.per_second\","       \
+    "\"smsp__sass_thread_inst_executed_op_fadd_pred_on.sum\",\"smsp__sass_thread_inst_executed_op_fmul_pred_on.sum\"," \
+    "\"smsp__sass_thread_inst_executed_op_ffma_pred_on.sum\",\"smsp__average_warps_issue_stalled_wait_per_issue_"      \
+    "active.ratio\","                                                                                                  \
+    "\"smsp__average_warps_issue_stalled_barrier_per_issue_active.ratio\"\n"                                           \
+    "\"\",\"\",\"\",\"\",\"\",\"\",\"us\",\"%\",\"%\",\"%\",\"sector\",\"\",\"\",\"\",\"\",\"\",\"Ghz\",\"Gbyte/"      \
+    "s\",\"Kbyte/cycle\",\"Ghz\",\"\",\"\",\"\",\"\",\"\"\n"                                                           \
+    "\"0\",\"void sgemm<128, 1>(float *)\",\"(256, 1, 1)\",\"(800, 1, "                                                \
+    "1)\",0,8.0,1,10,85,20,300,64,0,0,100,2,1,500,1,1,0,0,250000,3,1\n"                                                \
+    "\"1\",\"void sgemm<128, 1>(float *)\",\"(256, 1, 1)\",\"(800, 1, "                                                \
+    "1)\",0,8.0,3,90,25,60,100,64,0,0,100,2,1,100,1,1,0,0,15750000,3,1\n"                                              \
+    "\"5\",\"tiny\",\"(32, 1, 1)\",\"(4, 1, 1)\",0,8.0,2,1,2,n/a,n/a,16,0,0,100,0.01,1,1,1,1,0,0,0,1,7\n"

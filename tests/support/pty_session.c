@@ -12,7 +12,7 @@
 #include "base/utf8.h"
 #include "support/process.h"
 
-#define PATIENCE_NS INT64_C(30000000000)
+#define PATIENCE_NS INT64_C(20000000000)
 
 void pty_start(struct pty_session *session, int columns, int rows, const char *const *words)
 {

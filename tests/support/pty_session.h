@@ -37,7 +37,7 @@ bool pty_pump(struct pty_session *session, int timeout_ms);
 
 typedef bool screen_condition(const char *screen, const void *context);
 
-/* Each is false if the program ends, or half a minute passes, first. */
+/* Each is false if the program ends, or 20 seconds pass, first. */
 bool pty_wait_until(struct pty_session *session, screen_condition *holds, const void *context);
 bool pty_wait_for(struct pty_session *session, const char *text);
 bool pty_wait_for_absence(struct pty_session *session, const char *text);

@@ -1,31 +1,28 @@
 #include "draw/draw.h"
 
-#include "draw/layout.h"
-
-static bool can_hold_a_box(struct rect area)
-{
-    return area.width >= 4 && area.height >= 3;
-}
-
 void draw_screen(struct app *app, const struct theme *theme, struct canvas *canvas)
 {
     const struct frame frame = {app, theme, theme->styles, canvas};
-    const struct layout layout = layout_screen(canvas->width, canvas->height, app->model.focus, app->is_zoomed,
-                                               app->model.workload->profile->gpu_count);
+    const struct layout layout =
+        layout_screen(&(struct layout_request){canvas->width, canvas->height, app->model.focus, app->is_zoomed,
+                                               app->prefers_blocks, app->model.workload->profile->gpu_count});
     canvas_clear(canvas, (struct rect){0, 0, canvas->width, canvas->height}, theme->styles[ROLE_TEXT]);
     canvas->cursor_x = -1;
     app->hotspot_count = 0;
 
     draw_header(&frame, layout.header);
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
-        if (can_hold_a_box(layout.panes[kind]))
+        if (rect_can_hold_a_box(layout.panes[kind]) && view_is_of_counters(kind))
+            draw_inspector(&frame, layout.panes[kind]);
+        else if (rect_can_hold_a_box(layout.panes[kind]))
             draw_pane(&frame, layout.panes[kind], kind);
     }
-    if (can_hold_a_box(layout.kernel))
+    draw_block_panes(&frame, layout.blocks);
+    if (rect_can_hold_a_box(layout.kernel))
         draw_kernel(&frame, layout.kernel);
-    if (can_hold_a_box(layout.durations))
+    if (rect_can_hold_a_box(layout.durations))
         draw_durations(&frame, layout.durations);
-    if (app->page != PAGE_NONE && can_hold_a_box(layout.body))
+    if (app->page != PAGE_NONE && rect_can_hold_a_box(layout.body))
         draw_page(&frame, layout.body);
     if (layout.footer.height > 0)
         draw_footer(&frame, layout.footer);
@@ -62,6 +59,41 @@ struct style category_style(const struct frame *frame, uint32_t category)
     if (category == IDLE_ROW)
         return frame->styles[ROLE_FAINT];
     return theme_category(frame->theme, frame->app->model.workload->categories->rules->categories[category], category);
+}
+
+int draw_wrapped(const struct frame *frame, struct rect area, int row, const char *text, struct style style)
+{
+    for (; *text && row < area.height; row++) {
+        struct pen pen = pen_in(frame->canvas, area, row);
+        if (row + 1 < area.height)
+            text = pen_write_wrapped(&pen, text, style);
+        else
+            pen_write(&pen, text, style);
+    }
+    return row;
+}
+
+void draw_gauge(const struct frame *frame, struct pen pen, const struct reading *reading, struct style style)
+{
+    const double share = (isnan(reading->value) ? reading->lowest : reading->value) / reading->peak;
+    const int width = pen_room(&pen);
+    if (!isfinite(share) || width < 3)
+        return;
+    for (int x = pen.x; x < pen.end; x++)
+        canvas_symbol(frame->canvas, x, pen.y, SYMBOL_DOT, frame->styles[ROLE_IDLE]);
+    if (share > 0)
+        canvas_bar(frame->canvas, pen.x, pen.y, MAX((int)lround(fmin(share, 1) * width * 8), 1), style);
+}
+
+struct style scope_style(const struct frame *frame, struct scope scope)
+{
+    const struct workload *workload = frame->app->model.workload;
+    if (scope.kind == SCOPE_ALL || scope.kind == SCOPE_NOTHING)
+        return (struct style){.foreground = frame->styles[ROLE_FOCUS].foreground};
+    const uint32_t kernel =
+        scope.kind == SCOPE_DISPATCH ? profile_group_of(workload->profile, scope.index)->kernel : scope.index;
+    return category_style(frame,
+                          scope.kind == SCOPE_CATEGORY ? scope.index : workload->categories->verdicts[kernel].category);
 }
 
 void add_hotspot(const struct frame *frame, struct hotspot hotspot)

@@ -1,6 +1,7 @@
 /* Draws the app on a canvas. It changes only what follows from the screen's size: scrolling, widths and hotspots. */
 #pragma once
 
+#include "draw/layout.h"
 #include "draw/theme.h"
 #include "state/app.h"
 #include "terminal/canvas.h"
@@ -21,7 +22,20 @@ void draw_footer(const struct frame *frame, struct rect area);
 void draw_pane(const struct frame *frame, struct rect area, enum view_kind kind);
 void draw_kernel(const struct frame *frame, struct rect area);
 void draw_durations(const struct frame *frame, struct rect area);
+void draw_block_panes(const struct frame *frame, const struct rect areas[BLOCK_PANE_COUNT]);
+void draw_inspector(const struct frame *frame, struct rect box);
 void draw_page(const struct frame *frame, struct rect area);
+
+/* A pane's headings and rows in `inside`, and its place in the list on the border of `box`. */
+void draw_table(const struct frame *frame, struct rect box, struct rect inside, enum view_kind kind);
+void draw_roofline_plot(const struct frame *frame, struct rect area, const struct roofline *roofline,
+                        const struct roof_point *chosen);
+
+/* A bar against the peak, if there is one, in all the pen's room. */
+void draw_gauge(const struct frame *frame, struct pen pen, const struct reading *reading, struct style style);
+
+/* From that row of the area on. Returns the row after the text. */
+int draw_wrapped(const struct frame *frame, struct rect area, int row, const char *text, struct style style);
 
 /* A border with a title. Returns the inside. `number` is the key that focuses it, or 0. */
 struct rect draw_box(const struct frame *frame, struct rect area, char number, const char *title, bool has_focus);
@@ -31,4 +45,5 @@ void draw_box_note(const struct frame *frame, struct rect area, const char *note
 
 /* `category` may be IDLE_ROW. */
 struct style category_style(const struct frame *frame, uint32_t category);
+struct style scope_style(const struct frame *frame, struct scope scope);
 void add_hotspot(const struct frame *frame, struct hotspot hotspot);

@@ -1,5 +1,8 @@
 #include "draw/facts.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include "base/paths.h"
 
 enum { LONGEST_QUOTE = 40 };
@@ -36,10 +39,12 @@ void kernel_figures(const struct app *app, uint32_t kernel, struct figure figure
     const struct distribution *distribution = known_distribution(&app->model, kernel);
     const struct format *format = &app->format;
     const bool has_quantiles = distribution && distribution->count > 0;
-    const bool has_extremes = tally_has_extremes(tally);
+    const bool has_durations = app->model.workload->profile->has_durations;
+    const bool has_extremes = has_durations && tally_has_extremes(tally);
     const struct number_text waiting = {"..."};
     figures[FIGURE_CALLS] = (struct figure){"calls", number_count(tally->calls)};
-    figures[FIGURE_MEAN] = (struct figure){"mean", format_time(cell_ratio(tally->total, tally->calls), format)};
+    figures[FIGURE_MEAN] =
+        (struct figure){"mean", format_time(cell_ratio(tally->total, has_durations ? tally->calls : 0), format)};
     figures[FIGURE_MEDIAN] = (struct figure){
         "median", distribution ? format_time(has_quantiles ? median_of(distribution) : ABSENT_CELL, format) : waiting};
     figures[FIGURE_P99] = (struct figure){
@@ -49,4 +54,61 @@ void kernel_figures(const struct app *app, uint32_t kernel, struct figure figure
         (struct figure){"min", format_time(cell_integer(has_extremes ? tally->shortest : NO_VALUE), format)};
     figures[FIGURE_MAX] =
         (struct figure){"max", format_time(cell_integer(has_extremes ? tally->longest : NO_VALUE), format)};
+}
+
+static bool is_symbol(const char *unit)
+{
+    static const char *const symbols[] = {"%", "byte", "byte/s", "hz", "ns", "FLOP/s"};
+    return string_index(symbols, COUNT_OF(symbols), unit) < COUNT_OF(symbols);
+}
+
+static const char *unit_of(const struct table *table, const struct reading *reading, bool is_brief)
+{
+    const char *unit = table->view.metrics->list[reading->source].definition->texts[KEY_UNIT];
+    return unit && (!is_brief || is_symbol(unit)) ? unit : "";
+}
+
+static struct number_text join_range(const struct reading *reading, const char *unit, const char *dash,
+                                     const struct format *format)
+{
+    /* A unit that takes prefixes is needed at both ends. */
+    struct number_text range =
+        format_measure(reading->lowest, is_symbol(unit) && strcmp(unit, "%") != 0 ? unit : "", format);
+    const size_t length = strlen(range.text);
+    snprintf(range.text + length, sizeof range.text - length, "%s%s", dash,
+             format_measure(reading->highest, unit, format).text);
+    return range;
+}
+
+struct number_text spell_range(const struct table *table, const struct reading *reading, const struct format *format)
+{
+    return reading->lowest < reading->highest ? join_range(reading, unit_of(table, reading, true), " to ", format)
+                                              : (struct number_text){""};
+}
+
+struct number_text spell_reading(const struct table *table, const struct reading *reading, bool is_brief,
+                                 const struct format *format)
+{
+    const char *unit = unit_of(table, reading, is_brief);
+    struct number_text text;
+    if (reading->text)
+        snprintf(text.text, sizeof text.text, "%s", reading->text);
+    else if (isnan(reading->value) && is_brief && reading->lowest >= 10 && strcmp(unit, "%") == 0)
+        text = join_range(&(struct reading){.lowest = round(reading->lowest), .highest = round(reading->highest)}, unit,
+                          "-", format);
+    else if (isnan(reading->value))
+        text = join_range(reading, unit, is_brief ? "-" : " to ", format);
+    else
+        text = format_measure(is_brief && reading->value >= 10 && strcmp(unit, "%") == 0 ? round(reading->value)
+                                                                                         : reading->value,
+                              unit, format);
+    return text;
+}
+
+void describe_point_kind(const struct model *model, const struct roof_point *point, bool is_brief, struct text *out)
+{
+    const struct metric *metrics = model->workload->metrics->list;
+    const char *work = metrics[point->work].name;
+    text_printf(out, "%.*s, %s", (int)(is_brief ? strcspn(work, "_") : strlen(work)), work,
+                metrics[point->traffic].name);
 }

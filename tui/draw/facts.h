@@ -1,4 +1,4 @@
-/* Phrases about the kernel under the cursor, shared by its pane and its page. */
+/* Phrases about what is under the cursor, shared by the panes and pages. */
 #pragma once
 
 #include "state/app.h"
@@ -17,3 +17,13 @@ struct figure {
 };
 
 void kernel_figures(const struct app *app, uint32_t kernel, struct figure figures[KERNEL_FIGURE_COUNT]);
+
+/* A metric's text, its value, or the range of a setting that varies. A brief one has no unit that is a word. */
+struct number_text spell_reading(const struct table *table, const struct reading *reading, bool is_brief,
+                                 const struct format *format);
+
+/* "12 to 80%", or "" when all launches agree. */
+struct number_text spell_range(const struct table *table, const struct reading *reading, const struct format *format);
+
+/* Appends "fp32, dram". */
+void describe_point_kind(const struct model *model, const struct roof_point *point, bool is_brief, struct text *out);

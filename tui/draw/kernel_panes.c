@@ -6,17 +6,6 @@
 
 enum { LABEL_WIDTH = 7, FIGURE_GAP = 3 };
 
-static void draw_full_name(const struct frame *frame, struct rect area, const char *name)
-{
-    for (int line = 0; line < area.height && *name; line++) {
-        struct pen pen = pen_in(frame->canvas, area, line);
-        if (line + 1 < area.height)
-            name = pen_write_wrapped(&pen, name, frame->styles[ROLE_FAINT]);
-        else
-            pen_write(&pen, name, frame->styles[ROLE_FAINT]);
-    }
-}
-
 /* Returns how many rows they took. */
 static int draw_figures(const struct frame *frame, struct rect area, uint32_t kernel)
 {
@@ -48,7 +37,7 @@ void draw_kernel(const struct frame *frame, struct rect area)
         return;
     }
     const struct kernel *names = &model->workload->profile->kernels[kernel];
-    struct rect inside = rect_inset(draw_box(frame, area, 0, names->short_name, false), 1, 0);
+    const struct rect inside = rect_inset(draw_box(frame, area, 0, names->short_name, false), 1, 0);
     const int spacing = inside.height >= 8;
     int used = draw_figures(frame, inside, kernel) + spacing;
 
@@ -61,9 +50,7 @@ void draw_kernel(const struct frame *frame, struct rect area)
     pen_write(&pen, text_string(&verdict), PLAIN);
     text_free(&verdict);
 
-    inside.y += used + spacing;
-    inside.height -= used + spacing;
-    draw_full_name(frame, inside, names->name);
+    draw_wrapped(frame, inside, used + spacing, names->name, frame->styles[ROLE_FAINT]);
 }
 
 struct histogram {
@@ -147,7 +134,7 @@ void draw_durations(const struct frame *frame, struct rect area)
         return;
     if (distribution->count == 0) {
         struct pen pen = pen_in(frame->canvas, inside, 1);
-        pen_write(&pen, "Not in a summary", frame->styles[ROLE_FAINT]);
+        pen_write(&pen, "Not in this profile", frame->styles[ROLE_FAINT]);
         return;
     }
     inside.height -= 2;

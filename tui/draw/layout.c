@@ -4,7 +4,8 @@
 
 enum {
     SPACIOUS_WIDTH = 110, /* from here on, every pane is in sight */
-    SPACIOUS_HEIGHT = 28,
+    SPACIOUS_HEIGHT = 34,
+    TWO_BANDS_HEIGHT = 26,
     TWO_PANE_WIDTH = 64,
     BAND_FROM_HEIGHT = 17,
     SHORTEST_BAND = 8,
@@ -44,10 +45,22 @@ static int gpu_pane_height(uint32_t gpu_count, int most)
     return MIN(frame_rows + (int)MIN(MAX(gpu_count, 2), 64), most);
 }
 
+/* The roofline goes first when they do not all fit, and gets the most room when they do. */
+static void lay_out_blocks(struct layout *layout, struct rect band)
+{
+    const int count = clamp(band.width / 19, 1, BLOCK_PANE_COUNT);
+    const int width = count < BLOCK_PANE_COUNT ? band.width / count : MAX(band.width * 22 / 100, 18);
+    for (int i = 0; i + 1 < count; i++)
+        layout->blocks[i] = take_left(&band, width);
+    layout->blocks[count - 1] = band;
+}
+
 static void lay_out_spacious(struct layout *layout, struct rect area, uint32_t gpu_count)
 {
-    const int left_width = clamp(area.width * 42 / 100, 50, 84);
-    struct rect band = take_bottom(&area, clamp(area.height / 4, SHORTEST_BAND, 14));
+    const int left_width = clamp(area.width * 45 / 100, 50, 96);
+    const int height = area.height;
+    lay_out_blocks(layout, take_bottom(&area, clamp(height / 4, SHORTEST_BAND, 16)));
+    struct rect band = take_bottom(&area, clamp(height / 6, 7, 11));
     struct rect left = take_left(&area, left_width);
     layout->panes[VIEW_GPUS] = take_bottom(&left, gpu_pane_height(gpu_count, left.height * 2 / 5));
     layout->panes[VIEW_CATEGORIES] = left;
@@ -57,19 +70,32 @@ static void lay_out_spacious(struct layout *layout, struct rect area, uint32_t g
     layout->durations = band;
 }
 
-/* Two tables of the drill-down, the focused one wider. Below them the GPUs at the top level, and further in the kernel.
- */
-static void lay_out_compact(struct layout *layout, struct rect area, enum view_kind focus, uint32_t gpu_count)
+/* Cuts the bands off `area`: the blocks; and the GPUs at the top level, or further in the kernel. */
+static void lay_out_bands(struct layout *layout, struct rect *area, const struct layout_request *request)
 {
+    const bool has_both = area->height >= TWO_BANDS_HEIGHT;
+    const int height = has_both ? SHORTEST_BAND : clamp(area->height / 3, SHORTEST_BAND, 12);
+    if (has_both || (request->prefers_blocks && request->focus != VIEW_GPUS)) {
+        lay_out_blocks(layout, take_bottom(area, height));
+        if (!has_both)
+            return;
+    }
+    if (request->focus == VIEW_CATEGORIES || request->focus == VIEW_GPUS) {
+        layout->panes[VIEW_GPUS] = take_bottom(area, gpu_pane_height(request->gpu_count, height - 1));
+        return;
+    }
+    struct rect band = take_bottom(area, height);
+    layout->kernel = take_left(&band, band.width >= TWO_PANE_WIDTH ? band.width * 3 / 5 : band.width);
+    layout->durations = band;
+}
+
+/* Two tables of the drill-down, the focused one wider. */
+static void lay_out_compact(struct layout *layout, struct rect area, const struct layout_request *request)
+{
+    const enum view_kind focus = request->focus;
     const bool is_drilled = focus == VIEW_KERNELS || focus == VIEW_DISPATCHES;
-    struct rect band =
-        take_bottom(&area, area.height >= BAND_FROM_HEIGHT ? clamp(area.height / 3, SHORTEST_BAND, 12) : 0);
-    if (is_drilled) {
-        layout->kernel = take_left(&band, band.width >= TWO_PANE_WIDTH ? band.width * 3 / 5 : band.width);
-        layout->durations = band;
-    } else if (band.height > 0) {
-        area.height += take_top(&band, band.height - gpu_pane_height(gpu_count, band.height - 1)).height;
-        layout->panes[VIEW_GPUS] = band;
+    if (area.height >= BAND_FROM_HEIGHT) {
+        lay_out_bands(layout, &area, request);
     } else if (focus == VIEW_GPUS) {
         layout->panes[VIEW_GPUS] = area;
         return;
@@ -84,18 +110,18 @@ static void lay_out_compact(struct layout *layout, struct rect area, enum view_k
     layout->panes[left + 1] = area;
 }
 
-struct layout layout_screen(int width, int height, enum view_kind focus, bool is_zoomed, uint32_t gpu_count)
+struct layout layout_screen(const struct layout_request *request)
 {
     struct layout layout = {0};
-    struct rect area = {0, 0, width, height};
-    layout.footer = take_bottom(&area, height >= 2);
+    struct rect area = {0, 0, request->width, request->height};
+    layout.footer = take_bottom(&area, request->height >= 2);
     layout.header = take_top(&area, clamp(area.height - 6, MIN(area.height, 1), 3));
     layout.body = area;
-    if (is_zoomed)
-        layout.panes[focus] = area;
+    if (request->is_zoomed || view_is_of_counters(request->focus))
+        layout.panes[request->focus] = area;
     else if (area.width >= SPACIOUS_WIDTH && area.height >= SPACIOUS_HEIGHT)
-        lay_out_spacious(&layout, area, gpu_count);
+        lay_out_spacious(&layout, area, request->gpu_count);
     else
-        lay_out_compact(&layout, area, focus, gpu_count);
+        lay_out_compact(&layout, area, request);
     return layout;
 }

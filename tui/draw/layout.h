@@ -1,16 +1,28 @@
-/* Where everything goes: a pure function of the screen's size and the focus. What does not fit gets an empty rect. */
+/* Where everything goes: a pure function of the screen's size and a few choices. What does not fit gets an empty rect.
+ */
 #pragma once
 
 #include "table/columns.h"
 #include "terminal/canvas.h"
+
+enum { BLOCK_PANE_COUNT = 4 };
+
+struct layout_request {
+    int width, height;
+    enum view_kind focus;
+    bool is_zoomed;
+    bool prefers_blocks; /* where there is room for one band only */
+    uint32_t gpu_count;
+};
 
 struct layout {
     struct rect header, footer;
     struct rect body; /* between them */
     struct rect panes[VIEW_KIND_COUNT];
 
-    /* The band below the tables, for panes that describe the row under the cursor. */
+    /* The bands below the tables, which describe the row under the cursor. */
     struct rect kernel, durations;
+    struct rect blocks[BLOCK_PANE_COUNT];
 };
 
-struct layout layout_screen(int width, int height, enum view_kind focus, bool is_zoomed, uint32_t gpu_count);
+struct layout layout_screen(const struct layout_request *request);

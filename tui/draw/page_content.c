@@ -107,6 +107,54 @@ static void add_kernel(const struct app *app, uint32_t kernel, struct page *page
         add_styled(page, "Pattern", ROLE_FAINT, rule->expression, ROLE_FAINT);
 }
 
+/* The kernel's selected, measured launch with the most time; NULL if it has none. */
+static const struct launch *main_launch(const struct selection *selection, uint32_t kernel)
+{
+    const struct profile *profile = selection->profile;
+    const struct launch *best = NULL;
+    for (const struct launch *launch = profile->launches; launch < profile->launches + profile->launch_count;
+         launch++) {
+        if (launch->is_measured && selection->group_selected[launch->group] &&
+            profile->groups[launch->group].kernel == kernel && (!best || launch->total > best->total))
+            best = launch;
+    }
+    return best;
+}
+
+/* The verdict, and what the profiler's own rules said. */
+static void add_advice(const struct app *app, const struct table_row *row, struct page *page)
+{
+    const struct model *model = &app->model;
+    const struct profile *profile = model->workload->profile;
+    const struct table *metrics = model->focus != VIEW_ROOFLINE ? model->panes[VIEW_METRICS].table : NULL;
+    for (size_t i = 0; metrics && i < metrics->readings.count; i++) {
+        const struct reading *reading = &metrics->readings.list[i];
+        if (reading->text)
+            add_styled(page, metrics->view.metrics->list[reading->source].name, ROLE_FAINT, reading->text, ROLE_STRONG);
+    }
+    const bool is_dispatch = model->focus == VIEW_DISPATCHES;
+    const struct launch *launch = is_dispatch ? &profile->launches[profile->dispatch_launches[row->index]]
+                                              : main_launch(model->selection, row->kernel);
+    const struct counters *counters = &profile->counters;
+    bool has_heading = false;
+    for (size_t i = 0; launch && i < counters->advice_count; i++) {
+        const struct advice *advice = &counters->advice[i];
+        if (advice->row != launch->first_row)
+            continue;
+        if (!has_heading)
+            add_heading(page, is_dispatch ? "Nsight Compute's advice" : "Nsight Compute's advice on its main launch");
+        has_heading = true;
+        struct text title = {0};
+        text_add(&title, counters_text(counters, advice->title));
+        if (advice->speedup_pct > 0)
+            text_printf(&title, " (could save %.0f%%)", advice->speedup_pct);
+        add_fact(page, "", "");
+        add_styled(page, "", ROLE_TEXT, text_string(&title), ROLE_STRONG);
+        add_fact(page, "", counters_text(counters, advice->text));
+        text_free(&title);
+    }
+}
+
 static void add_quantiles(const struct app *app, uint32_t kernel, struct page *page)
 {
     struct figure figures[KERNEL_FIGURE_COUNT];
@@ -131,7 +179,7 @@ static void add_streams(const struct profile *profile, uint32_t gpu, struct page
         previous = next;
     }
     if (streams.length > 0)
-        add_written_fact(page, "Streams", &streams);
+        add_written_fact(page, "All streams", &streams);
 }
 
 static void add_rules(const struct rules *rules, uint32_t category, struct page *page)
@@ -147,14 +195,16 @@ static void add_rules(const struct rules *rules, uint32_t category, struct page 
 
 static void compose_details(const struct app *app, struct page *page)
 {
-    static const char *const titles[VIEW_KIND_COUNT] = {"Category", "Kernel", "Dispatch", "GPU"};
+    static const char *const titles[VIEW_KIND_COUNT] = {"Category", "Kernel",  "Dispatch", "GPU",
+                                                        "Metric",   "Counter", "Point"};
     const struct model *model = &app->model;
     const struct pane *pane = &model->panes[model->focus];
     struct table_row row;
     page->title = titles[model->focus];
     if (!pane_current_row(pane, &row))
         return;
-    const bool has_kernel = row.index != IDLE_ROW && (model->focus == VIEW_KERNELS || model->focus == VIEW_DISPATCHES);
+    const bool has_kernel = row.index != IDLE_ROW && (model->focus == VIEW_KERNELS || model->focus == VIEW_DISPATCHES ||
+                                                      model->focus == VIEW_ROOFLINE);
     if (has_kernel) {
         add_styled(page, "", ROLE_TEXT, model->workload->profile->kernels[row.kernel].name, ROLE_STRONG);
         add_fact(page, "", "");
@@ -166,11 +216,13 @@ static void compose_details(const struct app *app, struct page *page)
     }
     if (model->focus == VIEW_KERNELS)
         add_quantiles(app, row.kernel, page);
-    if (has_kernel)
+    if (has_kernel) {
         add_kernel(app, row.kernel, page);
-    else if (model->focus == VIEW_GPUS)
+        add_advice(app, &row, page);
+    }
+    if (model->focus == VIEW_GPUS)
         add_streams(model->workload->profile, row.gpu, page);
-    else
+    if (model->focus == VIEW_CATEGORIES)
         add_rules(model->workload->categories->rules, row.category, page);
 }
 

@@ -11,13 +11,14 @@ enum {
     SAMPLED_ROWS = 200, /* measured beyond those in sight, where that is cheap */
     SHORTEST_NAME = 11,
     COMFORTABLE_NAME = 36, /* other columns give way until the name has this much */
+    WIDEST_VALUE = 22,
     SHORTEST_BAR = 5,
     LONGEST_BAR = 32,
 };
 
 /* Columns with a drop_order above this give way to the bar. */
 static const int bar_drop_orders[VIEW_KIND_COUNT] = {
-    [VIEW_CATEGORIES] = 2, [VIEW_KERNELS] = 4, [VIEW_DISPATCHES] = 9, [VIEW_GPUS] = 4};
+    [VIEW_CATEGORIES] = 2, [VIEW_KERNELS] = 4, [VIEW_DISPATCHES] = 12, [VIEW_GPUS] = 4};
 
 struct grid {
     const struct frame *frame;
@@ -26,6 +27,7 @@ struct grid {
     int widths[MAX_COLUMNS]; /* 0 for a hidden column */
     int bar_width;
     int gap;
+    bool has_bars;
     double full_bar; /* the share that fills it */
 };
 
@@ -39,7 +41,7 @@ static int unit_width(const struct column *column, const struct format *format)
 static double share_of(const struct grid *grid, const struct table_row *row)
 {
     const struct table *table = grid->pane->table;
-    const struct cell cell = grid->layout->bar(table, row);
+    const struct cell cell = grid->layout->bar ? grid->layout->bar(table, row) : ABSENT_CELL;
     return cell.kind == CELL_RATIO ? (double)cell.integer / (double)cell.divisor : 0;
 }
 
@@ -50,14 +52,18 @@ static void measure_rows(struct grid *grid, size_t first, size_t end)
     for (size_t position = first; position < MIN(end, pane_row_count(pane)); position++) {
         const struct table_row row = table_row(pane->table, position);
         grid->full_bar = fmax(grid->full_bar, share_of(grid, &row));
+        grid->has_bars |= share_of(grid, &row) > 0;
         for (size_t column = 0; column < grid->layout->column_count; column++) {
             const struct column *definition = &grid->layout->columns[column];
             const struct cell cell = table_cell(pane->table, &row, column);
-            const int width = definition->quantity == QUANTITY_TEXT
+            if (cell.kind == CELL_ABSENT)
+                continue;
+            const int width = cell.kind == CELL_TEXT
                                   ? canvas_text_width(grid->frame->canvas, cell_shown_text(cell, format))
                                   : (int)strlen(cell_shown(cell, definition->quantity, format).digits.text) +
                                         unit_width(definition, format);
-            pane->widths[column] = MAX(pane->widths[column], width);
+            pane->widths[column] =
+                MAX(pane->widths[column], definition->quantity == QUANTITY_REAL ? MIN(width, WIDEST_VALUE) : width);
         }
     }
 }
@@ -110,11 +116,21 @@ static void fit_columns(struct grid *grid, int room)
     int *name = &grid->widths[layout->name_column];
     const int whole_name = *name;
     *name = MIN(whole_name,
-                MAX(SHORTEST_NAME, MIN(room * 3 / 5, grid->frame->app->format.full_names ? room : COMFORTABLE_NAME)));
-    grid->bar_width = SHORTEST_BAR;
+                MAX(SHORTEST_NAME, MIN(room * (grid->pane->view.kind == VIEW_DISPATCHES ? 2 : 3) / 5,
+                                       grid->frame->app->format.full_names || grid->pane->view.kind == VIEW_COUNTERS
+                                           ? room
+                                           : COMFORTABLE_NAME)));
+    grid->bar_width = grid->has_bars ? SHORTEST_BAR : 0;
     grid->gap = room >= 60 ? 2 : 1;
     while (used_width(grid) > room && drop_one(grid))
         continue;
+    /* In a pane too narrow even for that, the sorted column takes the place of the other figures. */
+    for (size_t column = layout->column_count;
+         column-- > 0 && used_width(grid) - *name + MIN(*name, SHORTEST_NAME) > room;) {
+        if (column != layout->name_column && column != grid->pane->view.sort_column &&
+            grid->pane->view.sort_column != layout->default_sort)
+            grid->widths[column] = 0;
+    }
 
     /* What is left goes to the name until it is whole, then to the bar, then to the name again. */
     if (*name > 0)
@@ -210,7 +226,7 @@ static void draw_row(const struct grid *grid, struct pen line, size_t position, 
         const struct cell cell = table_cell(table, &row, column);
         struct pen field = next_field(grid, &line, grid->widths[column]);
         const bool is_colored = !is_lit && strcmp(definition->id, "category") == 0;
-        if (definition->quantity == QUANTITY_TEXT)
+        if (definition->quantity == QUANTITY_TEXT || cell.kind == CELL_TEXT)
             draw_name(field, cell_shown_text(cell, &frame->app->format), !frame->app->format.full_names,
                       is_colored ? color : PLAIN);
         else
@@ -229,7 +245,7 @@ static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
     /* Of the panes without focus, only those that the cursor came through keep their row marked. */
     const enum view_kind focus = frame->app->model.focus;
     const bool is_on_path =
-        pane->view.kind < focus && focus != VIEW_GPUS && !frame->app->model.panes[pane->view.kind + 1].lists_all;
+        pane->view.kind < focus && focus < VIEW_GPUS && !frame->app->model.panes[pane->view.kind + 1].lists_all;
     for (int line = 0; line < area.height && pane->top + (size_t)line < pane_row_count(pane); line++) {
         const size_t position = pane->top + (size_t)line;
         struct pen pen = pen_in(frame->canvas, area, line);
@@ -237,7 +253,8 @@ static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
         if (is_current && (has_focus || is_on_path))
             canvas_tint(frame->canvas, (struct rect){pen.x, pen.y, area.width, 1},
                         frame->styles[has_focus ? ROLE_CURSOR : ROLE_RESTING_CURSOR]);
-        if (is_current && (has_focus || pane->view.kind < VIEW_DISPATCHES))
+        if (is_current && (has_focus || (pane->view.kind < VIEW_DISPATCHES &&
+                                         !frame->app->model.panes[pane->view.kind + 1].lists_all)))
             canvas_symbol(frame->canvas, pen.x, pen.y, SYMBOL_POINTER, has_focus ? PLAIN : frame->styles[ROLE_FAINT]);
         pen.x += GUTTER;
         pen.end--;
@@ -249,11 +266,15 @@ static const char *reason_for_no_rows(const struct model *model, const struct pa
 {
     if (!pane->table)
         return "Sorting...";
+    if (pane->view.kind == VIEW_COUNTERS)
+        return *pane->view.search ? "No counter matches" : "No counters here";
     if (model->workload->profile->is_summary && pane->view.kind >= VIEW_DISPATCHES)
         return "A summary has only totals for each kernel";
     if (pane->view.scope.kind == SCOPE_NOTHING)
         return "No GPU work runs in idle time";
-    return "Nothing passes the filters; x clears them";
+    return model->filter.values[FILTER_REGEX]
+               ? "Nothing passes the filters; x clears them. Patterns match full names, which n shows."
+               : "Nothing passes the filters; x clears them";
 }
 
 static void draw_position(const struct frame *frame, struct rect box, struct rect rows, const struct pane *pane,
@@ -273,34 +294,36 @@ static void draw_position(const struct frame *frame, struct rect box, struct rec
                       has_focus ? PLAIN : frame->styles[ROLE_FAINT]);
 }
 
-void draw_pane(const struct frame *frame, struct rect area, enum view_kind kind)
+void draw_table(const struct frame *frame, struct rect box, struct rect inside, enum view_kind kind)
 {
     struct model *model = &frame->app->model;
     struct pane *pane = &model->panes[kind];
-    const bool has_focus = model->focus == kind;
-    struct text title = {0};
-    view_describe(&pane->view, model->selection, &title);
-    const struct rect inside = draw_box(frame, area, (char)('1' + kind), text_string(&title), has_focus);
-    text_free(&title);
     const struct rect rows = {inside.x, inside.y + 1, inside.width, inside.height - 1};
-    add_hotspot(frame, (struct hotspot){area, HOTSPOT_PANE, kind, 0});
     add_hotspot(frame, (struct hotspot){rows, HOTSPOT_ROWS, kind, 0});
     pane_fit(pane, (size_t)rows.height);
-
     if (pane_row_count(pane) == 0) {
-        const char *reason = reason_for_no_rows(model, pane);
-        for (int line = inside.height > 2; line < inside.height && *reason; line++) {
-            struct pen pen = pen_in(frame->canvas, rect_inset(inside, 1, 0), line);
-            reason = pen_write_wrapped(&pen, reason, frame->styles[ROLE_FAINT]);
-        }
+        draw_wrapped(frame, rect_inset(inside, 1, 0), inside.height > 2, reason_for_no_rows(model, pane),
+                     frame->styles[ROLE_FAINT]);
         return;
     }
     struct grid grid = {.frame = frame, .pane = pane, .layout = view_layout(kind), .full_bar = kind >= VIEW_DISPATCHES};
     if (kind != VIEW_DISPATCHES)
         measure_rows(&grid, 0, SAMPLED_ROWS);
     measure_rows(&grid, pane->top, pane->top + pane->page_rows);
+    pane->is_measured = true;
     fit_columns(&grid, inside.width - GUTTER - 1);
     draw_headings(&grid, pen_in(frame->canvas, rect_inset(inside, GUTTER, 0), 0));
-    draw_rows(&grid, rows, has_focus);
-    draw_position(frame, area, rows, pane, has_focus);
+    draw_rows(&grid, rows, model->focus == kind);
+    draw_position(frame, box, rows, pane, model->focus == kind);
+}
+
+void draw_pane(const struct frame *frame, struct rect area, enum view_kind kind)
+{
+    const struct model *model = &frame->app->model;
+    struct text title = {0};
+    view_describe(&model->panes[kind].view, model->selection, &title);
+    const struct rect inside = draw_box(frame, area, (char)('1' + kind), text_string(&title), model->focus == kind);
+    text_free(&title);
+    add_hotspot(frame, (struct hotspot){area, HOTSPOT_PANE, kind, 0});
+    draw_table(frame, area, inside, kind);
 }

@@ -21,18 +21,9 @@ static const char *const role_names[ROLE_COUNT] = {
 static const char *const color_names[] = {"black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"};
 static const char *const attribute_names[] = {"bold", "dim", "underline", "reverse"}; /* by bit */
 
-/* `count` if it is not there. */
-static size_t find_name(const char *const *names, size_t count, const char *name)
-{
-    size_t place = 0;
-    while (place < count && strcasecmp(names[place], name) != 0)
-        place++;
-    return place;
-}
-
 static bool parse_color(const char *word, uint16_t *color, struct error *err)
 {
-    int64_t index = (int64_t)find_name(color_names, COUNT_OF(color_names), word);
+    int64_t index = (int64_t)string_index(color_names, COUNT_OF(color_names), word);
     if (strcasecmp(word, "default") == 0) {
         *color = COLOR_TERMINAL;
         return true;
@@ -47,14 +38,14 @@ static bool parse_color(const char *word, uint16_t *color, struct error *err)
 
 static bool set_style(struct theme *theme, const char *key, char *words, struct error *err)
 {
-    const size_t role = find_name(role_names, ROLE_COUNT, key);
+    const size_t role = string_index(role_names, ROLE_COUNT, key);
     if (role == ROLE_COUNT)
         return error_set(err, "there is no style \"%s\"", key);
     struct style style = PLAIN;
     uint16_t *color = &style.foreground;
     char *rest = NULL;
     for (const char *word = strtok_r(words, BLANKS, &rest); word; word = strtok_r(NULL, BLANKS, &rest)) {
-        const size_t bit = find_name(attribute_names, COUNT_OF(attribute_names), word);
+        const size_t bit = string_index(attribute_names, COUNT_OF(attribute_names), word);
         if (bit < COUNT_OF(attribute_names))
             style.attributes |= (uint8_t)(1U << bit);
         else if (strcasecmp(word, "on") == 0)
@@ -118,7 +109,7 @@ bool theme_load(const char *wanted, struct theme *theme, struct error *err)
     /* What a theme leaves out stays readable without colour. */
     *theme = (struct theme){0};
     struct resource file = {0};
-    const bool ok = take_entry(theme, &(struct ini_entry){"", "base", COLORLESS_THEME, 0}, err) &&
+    const bool ok = take_entry(theme, &(struct ini_entry){"", "base", COLORLESS_THEME, 0, false}, err) &&
                     resource_load("themes", wanted, &file, err) && ini_file_parse(&file, take_entry, theme, err);
     resource_free(&file);
     return ok;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/command_line.h"
+#include "input/counter_actions.h"
 #include "input/prompts.h"
 #include "terminal/keys.h"
 
@@ -31,7 +32,11 @@ static void focus_pane(struct app *app, int kind)
 
 static void cycle_panes(struct app *app, int step)
 {
-    focus_pane(app, ((int)app->model.focus + step + VIEW_KIND_COUNT) % VIEW_KIND_COUNT);
+    const int pane_count = VIEW_GPUS + 1;
+    if (view_is_of_counters(app->model.focus))
+        inspect_next(app, step);
+    else
+        focus_pane(app, ((int)app->model.focus + step + pane_count) % pane_count);
 }
 
 static void show_page(struct app *app, int page)
@@ -69,7 +74,9 @@ static void go_back(struct app *app, int unused)
 {
     (void)unused;
     struct model *model = &app->model;
-    if (model->focus != VIEW_CATEGORIES) {
+    if (view_is_of_counters(model->focus)) {
+        model->focus = model->anchor;
+    } else if (model->focus != VIEW_CATEGORIES) {
         app_focused_pane(app)->lists_all = false;
         model->focus = model->focus == VIEW_DISPATCHES ? VIEW_KERNELS : VIEW_CATEGORIES;
     } else if (app->is_zoomed) {
@@ -82,11 +89,13 @@ static void go_back(struct app *app, int unused)
 static void list_all(struct app *app, int unused)
 {
     (void)unused;
-    const bool is_drilled = app->model.focus == VIEW_KERNELS || app->model.focus == VIEW_DISPATCHES;
+    const bool is_drilled = app->model.focus != VIEW_CATEGORIES && app->model.focus != VIEW_GPUS;
     if (!is_drilled)
         app->model.focus = VIEW_KERNELS;
     struct pane *pane = app_focused_pane(app);
     pane->lists_all = !pane->lists_all || !is_drilled;
+    if (app->model.focus == VIEW_METRICS || app->model.focus == VIEW_COUNTERS)
+        app->model.panes[VIEW_METRICS].lists_all = app->model.panes[VIEW_COUNTERS].lists_all = pane->lists_all;
 }
 
 static void zoom(struct app *app, int unused)
@@ -97,7 +106,10 @@ static void zoom(struct app *app, int unused)
 
 static void ask_filter(struct app *app, int kind)
 {
-    prompt_for_filter(app, (enum filter_kind)kind);
+    if (kind == FILTER_REGEX && app->model.focus == VIEW_COUNTERS)
+        prompt_for_search(app);
+    else
+        prompt_for_filter(app, (enum filter_kind)kind);
 }
 
 static void filter_to_row(struct app *app, int unused)
@@ -108,7 +120,7 @@ static void filter_to_row(struct app *app, int unused)
     struct model *model = &app->model;
     struct pane *pane = app_focused_pane(app);
     struct table_row row;
-    if (!pane_current_row(pane, &row) || row.index == IDLE_ROW)
+    if (view_is_of_counters(model->focus) || !pane_current_row(pane, &row) || row.index == IDLE_ROW)
         return;
     /* Each table's first column is what its filter takes. */
     const struct cell cell = table_cell(pane->table, &row, 0);
@@ -151,8 +163,8 @@ static void switch_names(struct app *app, int unused)
 static void switch_overlap(struct app *app, int unused)
 {
     (void)unused;
-    if (app->model.workload->profile->is_summary) {
-        app_say(app, TONE_WARNING, "A summary has no start times, so its overlap is unknown");
+    if (!app->model.workload->profile->has_starts) {
+        app_say(app, TONE_WARNING, "This profile has no start times, so its overlap is unknown");
         return;
     }
     app->model.overlap = app->model.overlap == OVERLAP_GPU ? OVERLAP_MERGED : OVERLAP_GPU;
@@ -169,6 +181,8 @@ static void switch_idle(struct app *app, int unused)
 void sort_by_column(struct app *app, size_t column)
 {
     struct view *view = &app_focused_pane(app)->view;
+    if (view->kind == VIEW_METRICS || (view->kind == VIEW_ROOFLINE && view->per_dispatch) || column == OWN_ORDER)
+        return;
     view->reversed = column == view->sort_column && !view->reversed;
     view->sort_column = column;
 }
@@ -178,9 +192,9 @@ static void next_sort(struct app *app, int unused)
     (void)unused;
     const struct pane *pane = app_focused_pane(app);
     size_t column = pane->view.sort_column;
-    do
-        column = (column + 1) % view_layout(pane->view.kind)->column_count;
-    while (!pane_column_says_something(pane, column));
+    const size_t count = view_layout(pane->view.kind)->column_count;
+    for (size_t tries = 0; tries == 0 || (tries < count && !pane_column_says_something(pane, column)); tries++)
+        column = (column + 1) % count;
     sort_by_column(app, column);
 }
 
@@ -276,6 +290,18 @@ const struct action actions[] = {
     {{'n'}, switch_names, 0, .help = "Full or short kernel names"},
     {{'v'}, show_details, 0, "Details and full name", .brief = "details", .brief_rank = 6},
     {{'z'}, zoom, 0, "Zoom the pane", .brief = "zoom", .brief_rank = 10},
+
+    {{'5'}, inspect, BLOCK_COMPUTE, "Open that block", .heading = "Counters"},
+    {{'6'}, inspect, BLOCK_MEMORY, .help = NULL},
+    {{'7'}, inspect, BLOCK_OCCUPANCY, .help = NULL},
+    {{'8'}, inspect, BLOCK_ROOFLINE, .help = NULL},
+    {{'b'}, inspect_next, 1, "Each block in turn", .brief = "blocks", .brief_rank = 4},
+    {{'9'}, inspect, TAB_COUNTERS, .help = "Raw counters; / searches"},
+    {{'f'}, next_roofline_choice, DEFINE_WORK, .help = "Roofline's type, level"},
+    {{'m'}, next_roofline_choice, DEFINE_TRAFFIC, .help = NULL},
+    {{'p'}, switch_points, 0, .help = "A point per dispatch"},
+    {{'A'}, switch_average, 0, .help = "Weighted or plain means"},
+    {{'B'}, switch_band, 0, .help = "Blocks, or GPUs and kernel"},
 
     {{'e'}, export_table, 0, "Export the table", "export", 1, "Other"},
     {{'y'}, copy_command, 0, .help = "Show and copy its command line"},

@@ -1,6 +1,7 @@
 #include "input/input.h"
 
 #include "input/actions.h"
+#include "input/counter_actions.h"
 #include "input/prompts.h"
 #include "terminal/keys.h"
 
@@ -83,6 +84,10 @@ static void click(struct app *app, const struct hotspot *hotspot, int y)
         press(app, hotspot->value);
         return;
     }
+    if (hotspot->kind == HOTSPOT_TAB) {
+        inspect(app, (int)hotspot->value);
+        return;
+    }
     const bool had_focus = app->model.focus == hotspot->pane;
     app->model.focus = hotspot->pane;
     struct pane *pane = app_focused_pane(app);
@@ -107,7 +112,7 @@ static void use_mouse(struct app *app, struct event event)
         app->page_top = MAX(app->page_top + rows, 0);
     else if (hotspot && event.kind == EVENT_CLICK)
         click(app, hotspot, event.y);
-    else if (hotspot && hotspot->kind != HOTSPOT_KEY)
+    else if (hotspot && hotspot->kind != HOTSPOT_KEY && hotspot->kind != HOTSPOT_TAB)
         pane_move_by(&app->model.panes[hotspot->pane], rows);
 }
 

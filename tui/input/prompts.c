@@ -20,23 +20,48 @@ struct prompt_wording prompt_wording(const struct prompt *prompt)
     };
     if (prompt->kind == PROMPT_FILTER)
         return filters[prompt->filter];
+    if (prompt->kind == PROMPT_SEARCH)
+        return (struct prompt_wording){"Counter regex", filters[FILTER_REGEX].hint};
     if (prompt->kind == PROMPT_EXPORT)
         return (struct prompt_wording){"Export to", ".csv, .json or .txt"};
     return (struct prompt_wording){"File exists. Overwrite? (y/n)", ""};
 }
 
-void prompt_for_filter(struct app *app, enum filter_kind kind)
+static void open_live_prompt(struct prompt *prompt, enum prompt_kind kind, const char *value,
+                             const struct history *history)
 {
-    struct prompt *prompt = &app->prompt;
-    const char *value = app->model.filter.values[kind] ? app->model.filter.values[kind] : "";
     free(prompt->earlier_value);
     prompt->earlier_value = strdup(value);
-    if (!prompt->earlier_value)
-        return;
-    prompt->kind = PROMPT_FILTER;
-    prompt->filter = kind;
+    prompt->kind = prompt->earlier_value ? kind : PROMPT_NONE;
     prompt->has_problem = false;
-    line_editor_open(&prompt->editor, value, &prompt->filter_histories[kind]);
+    line_editor_open(&prompt->editor, value, history);
+}
+
+void prompt_for_filter(struct app *app, enum filter_kind kind)
+{
+    const char *value = app->model.filter.values[kind];
+    app->prompt.filter = kind;
+    open_live_prompt(&app->prompt, PROMPT_FILTER, value ? value : "", &app->prompt.filter_histories[kind]);
+}
+
+void prompt_for_search(struct app *app)
+{
+    open_live_prompt(&app->prompt, PROMPT_SEARCH, app->model.panes[VIEW_COUNTERS].view.search,
+                     &app->prompt.search_history);
+}
+
+static bool apply_search(struct app *app, const char *value)
+{
+    struct prompt *prompt = &app->prompt;
+    struct pattern *pattern = NULL;
+    const bool ok = strlen(value) < VIEW_TEXT_BYTES
+                        ? pattern_compile(value, PATTERN_SMART_CASE, &pattern, &prompt->problem)
+                        : error_set(&prompt->problem, "that is too long");
+    pattern_free(pattern);
+    prompt->has_problem = !ok;
+    if (ok)
+        memcpy(app->model.panes[VIEW_COUNTERS].view.search, value, strlen(value) + 1);
+    return ok;
 }
 
 /* False if the value is malformed, as one half typed often is; the last good one then stays. */
@@ -61,19 +86,21 @@ static bool is_refusal(uint32_t key)
     return key == PRESS_ESCAPE || key == CONTROL('C') || key == CONTROL('G');
 }
 
-static void press_in_filter(struct app *app, uint32_t key)
+static void press_in_live_prompt(struct app *app, uint32_t key)
 {
     struct prompt *prompt = &app->prompt;
+    const bool is_search = prompt->kind == PROMPT_SEARCH;
+    bool (*const apply)(struct app *, const char *) = is_search ? apply_search : apply_filter;
     if (is_refusal(key)) {
-        apply_filter(app, prompt->earlier_value);
+        apply(app, prompt->earlier_value);
         prompt->kind = PROMPT_NONE;
         return;
     }
     line_editor_press(&prompt->editor, key);
     const char *value = text_string(&prompt->editor.line);
-    if (!apply_filter(app, value) || key != PRESS_ENTER)
+    if (!apply(app, value) || key != PRESS_ENTER)
         return;
-    history_add(&prompt->filter_histories[prompt->filter], value);
+    history_add(is_search ? &prompt->search_history : &prompt->filter_histories[prompt->filter], value);
     prompt->kind = PROMPT_NONE;
     if (prompt->has_problem)
         app_say(app, TONE_WARNING, "%s", prompt->problem.message);
@@ -142,6 +169,10 @@ static bool choose_path(struct app *app, const char *name, struct error *err)
     free(app->prompt.path);
     app->prompt.path = expanded ? export_path(expanded, output_format_of_path(expanded, OUTPUT_CSV)) : NULL;
     free(expanded);
+    /* A pipe or a device could block the export for ever, or write over the screen. */
+    struct stat status;
+    if (app->prompt.path && stat(app->prompt.path, &status) == 0 && !S_ISREG(status.st_mode))
+        return error_set(err, "that is no plain file");
     return app->prompt.path ? workload_may_overwrite(app->options, app->prompt.path, err) : error_no_memory(err);
 }
 
@@ -165,8 +196,8 @@ static void press_in_export(struct app *app, uint32_t key)
 
 void prompt_press(struct app *app, uint32_t key)
 {
-    if (app->prompt.kind == PROMPT_FILTER) {
-        press_in_filter(app, key);
+    if (app->prompt.kind == PROMPT_FILTER || app->prompt.kind == PROMPT_SEARCH) {
+        press_in_live_prompt(app, key);
     } else if (app->prompt.kind == PROMPT_EXPORT) {
         press_in_export(app, key);
     } else if (key == 'y' || key == 'Y') {

@@ -4,6 +4,7 @@
 #include "state/app.h"
 
 void prompt_for_filter(struct app *app, enum filter_kind kind);
+void prompt_for_search(struct app *app);
 void prompt_for_export(struct app *app);
 
 /* While app->prompt.kind is not PROMPT_NONE. */

@@ -4,16 +4,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The first warning or, failing that, the first remark. */
+/* The last warning or, failing that, the last remark: those on the whole run come last. The demo says so in its title.
+ */
 static void greet(struct app *app)
 {
     const struct profile *profile = app->model.workload->profile;
     const struct note *chosen = NULL;
     for (size_t i = 0; i < profile->note_count; i++) {
-        if (!chosen || profile->notes[i].level > chosen->level)
+        if (!chosen || profile->notes[i].level >= chosen->level)
             chosen = &profile->notes[i];
     }
-    if (chosen)
+    if (chosen && !(app->options->demo && chosen->level == NOTE_REMARK))
         app_say(app, chosen->level == NOTE_WARNING ? TONE_WARNING : TONE_PLAIN, "Note: %s%s", chosen->text,
                 profile->note_count > 1 ? " (w shows all notes)" : "");
 }
@@ -21,10 +22,15 @@ static void greet(struct app *app)
 bool app_init(struct app *app, struct workload *workload, const struct options *options, void (*notify)(void),
               struct error *err)
 {
-    *app = (struct app){.options = options, .format = options->format};
+    *app = (struct app){
+        .options = options, .format = options->format, .prefers_blocks = profile_is_measured(workload->profile)};
     if (!model_init(&app->model, workload, options, notify, err))
         return false;
     greet(app);
+    model_update(&app->model);
+    const struct scope shown = app_focused_pane(app)->view.scope;
+    if (options->within && (shown.kind != workload->view.scope.kind || shown.index != workload->view.scope.index))
+        app_say(app, TONE_WARNING, "Nothing in --within %s passes the filters", options->within);
     return true;
 }
 
@@ -38,6 +44,7 @@ void app_free(struct app *app)
     free(prompt->path);
     for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++)
         history_free(&prompt->filter_histories[kind]);
+    history_free(&prompt->search_history);
     history_free(&prompt->export_history);
     text_free(&app->message);
     text_free(&app->clipboard);
@@ -54,8 +61,8 @@ void app_update(struct app *app)
     if (!job_collect(&exporter->job, false))
         return;
     if (exporter->job.succeeded) {
-        app_say(app, TONE_PLAIN, "Wrote %s row%s to %s", number_count((int64_t)exporter->row_count).text,
-                exporter->row_count == 1 ? "" : "s", exporter->path);
+        app_say(app, TONE_PLAIN, "Wrote %s row%s to %s", number_count((int64_t)exporter->outcome.row_count).text,
+                exporter->outcome.row_count == 1 ? "" : "s", exporter->path);
     } else {
         app_say(app, TONE_ERROR, "%s", exporter->job.err.message);
         app->wants_quit = false; /* the user has to see this */

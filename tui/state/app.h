@@ -7,7 +7,7 @@
 #include "state/model.h"
 #include "terminal/canvas.h"
 
-enum prompt_kind { PROMPT_NONE, PROMPT_FILTER, PROMPT_EXPORT, PROMPT_OVERWRITE };
+enum prompt_kind { PROMPT_NONE, PROMPT_FILTER, PROMPT_SEARCH, PROMPT_EXPORT, PROMPT_OVERWRITE };
 
 struct prompt {
     enum prompt_kind kind;
@@ -17,7 +17,7 @@ struct prompt {
     char *path;          /* that would be overwritten */
     bool has_problem;    /* with what is typed */
     struct error problem;
-    struct history filter_histories[FILTER_KIND_COUNT], export_history;
+    struct history filter_histories[FILTER_KIND_COUNT], search_history, export_history;
 };
 
 enum page_kind { PAGE_NONE, PAGE_HELP, PAGE_DETAILS, PAGE_ABOUT };
@@ -27,18 +27,19 @@ enum tone { TONE_PLAIN, TONE_WARNING, TONE_ERROR };
 /* A part of the screen that answers the mouse, as last drawn. */
 struct hotspot {
     struct rect area;
-    enum hotspot_kind { HOTSPOT_PANE, HOTSPOT_ROWS, HOTSPOT_HEADING, HOTSPOT_ROW, HOTSPOT_KEY } kind;
+    enum hotspot_kind { HOTSPOT_PANE, HOTSPOT_ROWS, HOTSPOT_HEADING, HOTSPOT_ROW, HOTSPOT_TAB, HOTSPOT_KEY } kind;
     enum view_kind pane;
-    uint32_t value; /* the column, the position of the row, or the key */
+    uint32_t value; /* the column, the position of the row, the tab, or the key */
 };
 
-enum { MAX_HOTSPOTS = 128 };
+enum { MAX_HOTSPOTS = 256 };
 
 struct app {
     const struct options *options;
     struct model model;
     struct format format;
     bool is_zoomed;
+    bool prefers_blocks; /* where the screen has room for one band below the tables */
 
     struct prompt prompt;
     struct exporter exporter;

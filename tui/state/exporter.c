@@ -9,7 +9,7 @@ static bool run_export(void *context, struct progress *progress, struct error *e
     struct selection *selection = NULL;
     const bool ok = selection_compute(exporter->workload->profile, exporter->workload->categories, &exporter->filter,
                                       exporter->overlap, progress, &selection, err) &&
-                    export_write(selection, &exporter->export, progress, &exporter->row_count, err);
+                    export_write(selection, &exporter->export, progress, &exporter->outcome, err);
     selection_free(selection);
     return ok;
 }
@@ -34,6 +34,7 @@ void exporter_free(struct exporter *exporter)
 {
     job_cancel(&exporter->job);
     filter_free(&exporter->filter);
+    text_free(&exporter->outcome.notes);
     free(exporter->path);
     exporter->path = NULL;
 }

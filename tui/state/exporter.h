@@ -8,7 +8,7 @@
 struct exporter {
     struct job job;
     char *path;
-    size_t row_count; /* once it has succeeded */
+    struct export_outcome outcome; /* once it has succeeded */
 
     const struct workload *workload; /* whose rules must stay while the job is active */
     struct filter filter;

@@ -16,10 +16,10 @@ static bool run_query(void *context, struct progress *progress, struct error *er
                              progress, &query->result, err);
 }
 
-static bool run_sort(void *context, struct progress *progress, struct error *err)
+static bool run_table(void *context, struct progress *progress, struct error *err)
 {
-    struct sort_job *sort = context;
-    return table_new(sort->selection, &sort->view, progress, &sort->result, err);
+    struct table_job *job = context;
+    return table_new(job->selection, &job->view, progress, &job->result, err);
 }
 
 static bool run_spread(void *context, struct progress *progress, struct error *err)
@@ -28,16 +28,17 @@ static bool run_spread(void *context, struct progress *progress, struct error *e
     return distribution_compute(spread->selection, spread->kernel, progress, &spread->result, err);
 }
 
-static void cancel_sort(struct model *model)
+static void cancel_table(struct table_job *job)
 {
-    job_cancel(&model->sort.job);
-    table_free(model->sort.result);
-    model->sort.result = NULL;
+    job_cancel(&job->job);
+    table_free(job->result);
+    job->result = NULL;
 }
 
 static void cancel_jobs(struct model *model)
 {
-    cancel_sort(model);
+    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
+        cancel_table(&model->tables[kind]);
     job_cancel(&model->spread.job);
     job_cancel(&model->query.job);
     selection_free(model->query.result);
@@ -101,67 +102,103 @@ static void collect_query(struct model *model)
     model->overlap = model->selection->overlap;
 }
 
+static enum view_kind subject_pane(const struct model *model)
+{
+    return view_is_of_counters(model->focus) ? model->anchor : model->focus;
+}
+
 static struct scope scope_of(const struct model *model, enum view_kind kind)
 {
+    static const enum scope_kind kinds[] = {SCOPE_CATEGORY, SCOPE_KERNEL, SCOPE_DISPATCH};
     const struct scope everything = {SCOPE_ALL, 0};
+    const enum view_kind parent_kind = view_is_of_counters(kind) ? subject_pane(model) : kind - 1;
     struct table_row parent;
-    if (kind == VIEW_CATEGORIES || kind == VIEW_GPUS)
+    if (kind == VIEW_CATEGORIES || kind == VIEW_GPUS || parent_kind == VIEW_GPUS ||
+        model->selection->all.tally.calls == 0)
         return everything;
     if (model->panes[kind].lists_all)
         return kind == VIEW_DISPATCHES ? scope_of(model, VIEW_KERNELS) : everything;
-    if (!pane_current_row(&model->panes[kind - 1], &parent))
-        return model->selection->all.tally.calls == 0 ? everything : (struct scope){SCOPE_NOTHING, 0};
-    if (parent.index == IDLE_ROW)
+    if (!pane_current_row(&model->panes[parent_kind], &parent) || parent.index == IDLE_ROW)
         return (struct scope){SCOPE_NOTHING, 0};
-    return (struct scope){kind == VIEW_KERNELS ? SCOPE_CATEGORY : SCOPE_KERNEL, parent.index};
+    return (struct scope){kinds[parent_kind], parent.index};
 }
 
-static void update_sorted_dispatches(struct model *model, struct pane *pane)
+static void update_slow_pane(struct model *model, struct pane *pane)
 {
-    struct sort_job *sort = &model->sort;
-    if (sort->job.is_active && !view_equal(&sort->view, &pane->view))
-        cancel_sort(model);
-    if (job_collect(&sort->job, false)) {
-        pane_show(pane, sort->result);
-        sort->result = NULL;
-        if (!sort->job.succeeded) {
-            fail(model, &sort->job.err);
-            pane->view.sort_column = view_layout(pane->view.kind)->default_sort;
-            pane->view.reversed = false;
-        }
-    } else if (!sort->job.is_active && !model->query.job.is_active) {
-        sort->selection = model->selection;
-        sort->view = pane->view;
-        job_start(&sort->job, run_sort, sort, model->notify);
+    struct table_job *job = &model->tables[pane->view.kind];
+    if (!view_equal(&job->view, &pane->view) || job->selection != model->selection) {
+        cancel_table(job);
+        job->has_failed = false;
+    }
+    if (job_collect(&job->job, false)) {
+        pane_show(pane, job->result);
+        job->result = NULL;
+        job->has_failed = !job->job.succeeded;
+        if (job->has_failed)
+            fail(model, &job->job.err);
+    } else if (!job->job.is_active && !job->has_failed && !model->query.job.is_active) {
+        job->selection = model->selection;
+        job->view = pane->view;
+        job_start(&job->job, run_table, job, model->notify);
     }
 }
 
 static void update_pane(struct model *model, struct pane *pane)
 {
-    pane->view.scope = scope_of(model, pane->view.kind);
+    const enum view_kind kind = pane->view.kind;
+    if (kind == VIEW_METRICS && model->focus != kind)
+        pane->view.blocks = 1U << BLOCK_COMPUTE | 1U << BLOCK_MEMORY | 1U << BLOCK_ROOFLINE | 1U << BLOCK_OCCUPANCY;
+    /* On the main screen the roofline shows every kernel, and the blocks one row. */
+    if (view_is_of_counters(kind) && !view_is_of_counters(model->focus))
+        pane->lists_all = kind == VIEW_ROOFLINE;
+    pane->view.scope = scope_of(model, kind);
     if (pane->table && view_equal(&pane->table->view, &pane->view))
         return;
     pane_show(pane, NULL);
-    if (view_is_slow(&pane->view))
-        update_sorted_dispatches(model, pane);
-    if (view_is_slow(&pane->view))
+    const bool is_wanted = kind != VIEW_COUNTERS || model->focus == kind;
+    if (is_wanted && view_is_slow(&pane->view)) {
+        update_slow_pane(model, pane);
         return;
-    if (pane->view.kind == VIEW_DISPATCHES)
-        cancel_sort(model);
+    }
+    cancel_table(&model->tables[kind]);
     struct table *table = NULL;
     struct error err;
-    if (table_new(model->selection, &pane->view, NULL, &table, &err))
-        pane_show(pane, table);
-    else
+    if (is_wanted && !table_new(model->selection, &pane->view, NULL, &table, &err))
         fail(model, &err);
+    pane_show(pane, table);
 }
 
 uint32_t model_current_kernel(const struct model *model)
 {
     struct table_row row;
-    if (model->focus == VIEW_DISPATCHES && pane_current_row(&model->panes[VIEW_DISPATCHES], &row))
+    if (subject_pane(model) == VIEW_DISPATCHES && pane_current_row(&model->panes[VIEW_DISPATCHES], &row))
         return row.kernel;
     return pane_current_row(&model->panes[VIEW_KERNELS], &row) && row.index != IDLE_ROW ? row.kernel : NO_KERNEL;
+}
+
+const struct roof_point *model_current_point(const struct model *model)
+{
+    const struct table *table = model->panes[VIEW_ROOFLINE].table;
+    const uint32_t kernel = model_current_kernel(model);
+    const struct scope subject = model->panes[VIEW_METRICS].view.scope;
+    const struct roof_point *best = NULL;
+    for (size_t i = 0; table && i < table->roofline.count; i++) {
+        const struct roof_point *point = &table->roofline.points[i];
+        const bool is_meant =
+            point->kernel == kernel &&
+            (point->dispatch == NO_DISPATCH || subject.kind != SCOPE_DISPATCH || point->dispatch == subject.index);
+        if (is_meant && (!best || point->traffic < best->traffic ||
+                         (point->traffic == best->traffic && point->flops > best->flops)))
+            best = point;
+    }
+    return best;
+}
+
+int model_inspected_tab(const struct model *model)
+{
+    if (model->focus != VIEW_METRICS)
+        return model->focus == VIEW_COUNTERS ? TAB_COUNTERS : BLOCK_ROOFLINE;
+    return __builtin_ctz(model->panes[VIEW_METRICS].view.blocks);
 }
 
 static void update_distribution(struct model *model)
@@ -195,7 +232,10 @@ void model_update(struct model *model)
 
 bool model_is_working(const struct model *model)
 {
-    return model->query.job.is_active || model->sort.job.is_active || model->spread.job.is_active;
+    bool is_working = model->query.job.is_active || model->spread.job.is_active;
+    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
+        is_working |= model->tables[kind].job.is_active;
+    return is_working;
 }
 
 void model_await_query(struct model *model, int64_t patience_ns)
@@ -218,13 +258,15 @@ static void enter_view(struct model *model)
     const struct view *view = &model->workload->view;
     struct pane *panes = model->panes;
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
-        panes[kind].view = (struct view){.kind = kind,
-                                         .sort_column = view_layout(kind)->default_sort,
-                                         .shows_idle = view->shows_idle,
-                                         .wall_ns = view->wall_ns};
+        panes[kind].view = *view;
+        panes[kind].view.kind = kind;
+        panes[kind].view.sort_column =
+            kind == view->kind && kind != VIEW_METRICS ? view->sort_column : view_layout(kind)->default_sort;
+        panes[kind].view.reversed = kind == view->kind && view->reversed;
+        panes[kind].lists_all = view_is_of_counters(kind) && view->scope.kind == SCOPE_ALL;
     }
     model->focus = view->kind;
-    panes[view->kind].view = *view;
+    model->anchor = view->scope.kind == SCOPE_KERNEL ? VIEW_KERNELS : VIEW_CATEGORIES;
     const bool is_drilled = view->kind == VIEW_KERNELS || view->kind == VIEW_DISPATCHES;
     panes[VIEW_KERNELS].lists_all = is_drilled && view->scope.kind == SCOPE_ALL;
     panes[VIEW_DISPATCHES].lists_all = view->kind == VIEW_DISPATCHES && view->scope.kind != SCOPE_KERNEL;

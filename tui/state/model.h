@@ -9,6 +9,9 @@
 
 #define NO_KERNEL UINT32_MAX
 
+/* The full-screen views of counters: one for each block, and the raw list. */
+enum { TAB_COUNTERS = BLOCK_COUNT, TAB_COUNT };
+
 struct model {
     struct workload *workload; /* borrowed */
     void (*notify)(void);
@@ -17,7 +20,8 @@ struct model {
     struct filter filter;
     enum overlap overlap;
     struct pane panes[VIEW_KIND_COUNT];
-    enum view_kind focus;
+    enum view_kind focus;  /* a view of counters takes the full screen */
+    enum view_kind anchor; /* then: the pane that it was opened from, whose row it describes */
 
     /* The results. */
     struct selection *selection; /* never NULL */
@@ -34,12 +38,13 @@ struct model {
         enum overlap overlap;
         struct selection *result;
     } query;
-    struct sort_job {
+    struct table_job {
         struct job job;
         const struct selection *selection;
         struct view view;
         struct table *result;
-    } sort;
+        bool has_failed; /* for this view, which is then not tried again */
+    } tables[VIEW_KIND_COUNT];
     struct distribution_job {
         struct job job;
         const struct selection *selection;
@@ -64,6 +69,13 @@ void model_await_query(struct model *model, int64_t patience_ns);
 
 /* The kernel under the cursor, or NO_KERNEL. */
 uint32_t model_current_kernel(const struct model *model);
+
+/* Its point on the roofline, or that of the dispatch: at the first level, in the data type that it does most of. Or
+ * NULL. */
+const struct roof_point *model_current_point(const struct model *model);
+
+/* While the focus is on a view of counters. */
+int model_inspected_tab(const struct model *model);
 
 /* On failure the present rules stay. */
 bool model_reload_rules(struct model *model, const char *wanted, struct error *err);

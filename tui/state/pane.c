@@ -50,6 +50,7 @@ void pane_fit(struct pane *pane, size_t rows)
 void pane_forget_widths(struct pane *pane)
 {
     memset(pane->widths, 0, sizeof pane->widths);
+    pane->is_measured = false;
 }
 
 bool pane_column_says_something(const struct pane *pane, size_t column)
@@ -59,6 +60,6 @@ bool pane_column_says_something(const struct pane *pane, size_t column)
     if (strcmp(id, "category") == 0)
         return scope == SCOPE_ALL;
     if (strcmp(id, "kernel") == 0)
-        return scope != SCOPE_KERNEL || pane->view.kind == VIEW_KERNELS;
-    return strcmp(id, "rank") != 0;
+        return scope != SCOPE_KERNEL || pane->view.kind != VIEW_DISPATCHES;
+    return pane->widths[column] > 0 || column == view_layout(pane->view.kind)->name_column || !pane->is_measured;
 }

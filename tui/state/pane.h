@@ -18,6 +18,7 @@ struct pane {
     uint32_t pinned_index;
 
     int widths[MAX_COLUMNS]; /* the widest cells seen in this table, so that columns hold still while it scrolls */
+    bool is_measured;        /* once it has been drawn; a width of 0 then means that no cell had a value */
 };
 
 /* Takes over `table`, which may be NULL. */

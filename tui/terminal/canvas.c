@@ -14,7 +14,7 @@ static const struct {
     [SYMBOL_POINTER] = {0x25b8, '>'},    [SYMBOL_ELLIPSIS] = {0x2026, '~'},    [SYMBOL_DESCENDING] = {0x25be, 'v'},
     [SYMBOL_ASCENDING] = {0x25b4, '^'},  [SYMBOL_MARK] = {0x2534, '^'},        [SYMBOL_THUMB] = {0x2503, '#'},
     [SYMBOL_SOLID] = {0x2588, '#'},      [SYMBOL_DARK] = {0x2593, '='},        [SYMBOL_MEDIUM] = {0x2592, '+'},
-    [SYMBOL_LIGHT] = {0x2591, ':'},      [SYMBOL_DOT] = {0x00b7, '.'},
+    [SYMBOL_LIGHT] = {0x2591, ':'},      [SYMBOL_DOT] = {0x00b7, '.'},         [SYMBOL_TARGET] = {0x25c9, '@'},
 };
 
 enum { FULL_BLOCK = 0x2588, BELOW_LOWER_EIGHTH_BLOCK = 0x2580 };
@@ -29,6 +29,11 @@ struct style style_over(struct style base, struct style top)
 bool rect_contains(struct rect rect, int x, int y)
 {
     return x >= rect.x && x < rect.x + rect.width && y >= rect.y && y < rect.y + rect.height;
+}
+
+bool rect_can_hold_a_box(struct rect rect)
+{
+    return rect.width >= 4 && rect.height >= 3;
 }
 
 struct rect rect_inset(struct rect rect, int columns, int rows)
@@ -63,7 +68,13 @@ static struct canvas_cell *cell_at(const struct canvas *canvas, int x, int y)
     return inside ? &canvas->cells[y * canvas->width + x] : NULL;
 }
 
-static void put(struct canvas *canvas, int x, int y, uint32_t code, struct style style)
+uint32_t canvas_code(const struct canvas *canvas, int x, int y)
+{
+    const struct canvas_cell *cell = cell_at(canvas, x, y);
+    return cell ? cell->code : ' ';
+}
+
+void canvas_put(struct canvas *canvas, int x, int y, uint32_t code, struct style style)
 {
     struct canvas_cell *cell = cell_at(canvas, x, y);
     if (!cell)
@@ -80,7 +91,7 @@ void canvas_clear(struct canvas *canvas, struct rect area, struct style style)
 {
     for (int y = MAX(area.y, 0); y < MIN(area.y + area.height, canvas->height); y++) {
         for (int x = MAX(area.x, 0); x < MIN(area.x + area.width, canvas->width); x++) {
-            put(canvas, x, y, ' ', PLAIN);
+            canvas_put(canvas, x, y, ' ', PLAIN);
             canvas->cells[y * canvas->width + x].style = style;
         }
     }
@@ -99,7 +110,7 @@ void canvas_tint(struct canvas *canvas, struct rect area, struct style style)
 
 void canvas_symbol(struct canvas *canvas, int x, int y, enum symbol symbol, struct style style)
 {
-    put(canvas, x, y, canvas->ascii ? (uint32_t)symbols[symbol].ascii : symbols[symbol].unicode, style);
+    canvas_put(canvas, x, y, canvas->ascii ? (uint32_t)symbols[symbol].ascii : symbols[symbol].unicode, style);
 }
 
 void canvas_bar(struct canvas *canvas, int x, int y, int eighths, struct style style)
@@ -107,7 +118,8 @@ void canvas_bar(struct canvas *canvas, int x, int y, int eighths, struct style s
     for (; eighths >= 8; eighths -= 8)
         canvas_symbol(canvas, x++, y, SYMBOL_SOLID, style);
     if (eighths > 0)
-        put(canvas, x, y, canvas->ascii ? (eighths >= 4 ? '#' : '|') : (uint32_t)(FULL_BLOCK + 8 - eighths), style);
+        canvas_put(canvas, x, y, canvas->ascii ? (eighths >= 4 ? '#' : '|') : (uint32_t)(FULL_BLOCK + 8 - eighths),
+                   style);
 }
 
 void canvas_column(struct canvas *canvas, int x, int y, int eighths, struct style style)
@@ -115,8 +127,8 @@ void canvas_column(struct canvas *canvas, int x, int y, int eighths, struct styl
     for (; eighths >= 8; eighths -= 8)
         canvas_symbol(canvas, x, y--, SYMBOL_SOLID, style);
     if (eighths > 0)
-        put(canvas, x, y, canvas->ascii ? (eighths >= 4 ? ':' : '.') : (uint32_t)(BELOW_LOWER_EIGHTH_BLOCK + eighths),
-            style);
+        canvas_put(canvas, x, y,
+                   canvas->ascii ? (eighths >= 4 ? ':' : '.') : (uint32_t)(BELOW_LOWER_EIGHTH_BLOCK + eighths), style);
 }
 
 void canvas_box(struct canvas *canvas, struct rect area, struct style style)
@@ -168,9 +180,9 @@ static void write_span(struct pen *pen, const char *text, const char *end, struc
 {
     while (text < end) {
         const struct glyph glyph = utf8_next_glyph(&text, pen->canvas->ascii);
-        put(pen->canvas, pen->x, pen->y, glyph.code, style);
+        canvas_put(pen->canvas, pen->x, pen->y, glyph.code, style);
         if (glyph.width == 2)
-            put(pen->canvas, pen->x + 1, pen->y, 0, style);
+            canvas_put(pen->canvas, pen->x + 1, pen->y, 0, style);
         pen->x += glyph.width;
     }
 }

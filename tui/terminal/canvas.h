@@ -39,6 +39,7 @@ struct rect {
 };
 
 bool rect_contains(struct rect rect, int x, int y);
+bool rect_can_hold_a_box(struct rect rect);
 struct rect rect_inset(struct rect rect, int columns, int rows);
 
 /* Each has an ASCII twin. */
@@ -60,6 +61,7 @@ enum symbol {
     SYMBOL_MEDIUM,
     SYMBOL_LIGHT,
     SYMBOL_DOT,
+    SYMBOL_TARGET,
     SYMBOL_COUNT,
 };
 
@@ -73,6 +75,11 @@ void canvas_tint(struct canvas *canvas, struct rect area, struct style style);
 
 /* Whatever falls outside the canvas is left out. */
 void canvas_symbol(struct canvas *canvas, int x, int y, enum symbol symbol, struct style style);
+
+void canvas_put(struct canvas *canvas, int x, int y, uint32_t code, struct style style);
+
+/* A blank outside the canvas. */
+uint32_t canvas_code(const struct canvas *canvas, int x, int y);
 
 /* A bar of `eighths` eighths of a cell, rightwards from x or upwards from y. */
 void canvas_bar(struct canvas *canvas, int x, int y, int eighths, struct style style);

@@ -1,0 +1,184 @@
+#include "metrics/definitions.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/array.h"
+#include "config/ini_file.h"
+#include "metrics/expression.h"
+
+#define FOLDER "rules/metrics"
+#define NO_TABLE SIZE_MAX
+
+static const char *const block_names[BLOCK_COUNT] = {"compute",     "memory",    "roofline", "occupancy",
+                                                     "instruction", "scheduler", "branch"};
+static const char *const kind_names[] = {"table", "metric", "symbol", "work", "traffic"};
+static const char *const text_keys[TEXT_KEY_COUNT] = {"unit", "help", "pane", "words", "each", "collect"};
+static const char *const formula_keys[FORMULA_KEY_COUNT] = {"value", "peak", "weight"};
+static const char *const combinations[] = {[COMBINE_MEAN] = "mean", [COMBINE_SUM] = "sum", [COMBINE_SAME] = "same"};
+
+const char *block_name(enum metric_block block)
+{
+    return block_names[block];
+}
+
+bool block_find(const char *name, enum metric_block *block)
+{
+    *block = (enum metric_block)string_index(block_names, BLOCK_COUNT, name);
+    return *block < BLOCK_COUNT;
+}
+
+char *fill_placeholders(const char *text, const char *word)
+{
+    struct text filled = {0};
+    for (const char *place = NULL; (place = strstr(text, PLACEHOLDER)); text = place + strlen(PLACEHOLDER)) {
+        text_append(&filled, text, (size_t)(place - text));
+        text_add(&filled, word);
+    }
+    text_add(&filled, text);
+    return text_take(&filled);
+}
+
+struct loader {
+    struct definitions *out;
+    size_t table; /* the last one in this file */
+};
+
+static bool open_definition(struct loader *loader, const char *section, struct error *err)
+{
+    struct definitions *out = loader->out;
+    const size_t length = strcspn(section, " ");
+    char *word = strndup(section, length);
+    const size_t kind = word ? string_index(kind_names, COUNT_OF(kind_names), word) : 0;
+    free(word);
+    if (kind == COUNT_OF(kind_names) || !section[length])
+        return error_set(err, "a section is [table NAME], [metric NAME], [symbol NAME], [work NAME] or [traffic NAME]");
+    if (kind == DEFINE_METRIC && loader->table == NO_TABLE)
+        return error_set(err, "a metric needs a [table NAME] with its block above it");
+    if (!array_reserve(&out->list, &out->capacity, out->count + 1, sizeof *out->list))
+        return error_no_memory(err);
+    loader->table = kind == DEFINE_TABLE ? out->count : loader->table;
+    struct definition *definition = &out->list[out->count++];
+    *definition = (struct definition){.kind = (enum definition_kind)kind,
+                                      .name = strdup(section + length + strspn(section + length, " ")),
+                                      .table = loader->table,
+                                      .block = BLOCK_COUNT};
+    return definition->name || error_no_memory(err);
+}
+
+/* A symbol comes before its uses, so none can depend on itself. */
+static bool check_symbols(const struct definitions *definitions, const struct expression *expression, struct error *err)
+{
+    for (uint32_t id = 0; id < expression->names.count; id++) {
+        const char *name = interner_key(&expression->names, id);
+        bool is_known = name[0] != '$';
+        for (size_t i = 0; i + 1 < definitions->count; i++)
+            is_known |= definitions->list[i].kind == DEFINE_SYMBOL && strcmp(definitions->list[i].name, name + 1) == 0;
+        if (!is_known)
+            return error_set(err, "%s is not defined above", name);
+    }
+    return true;
+}
+
+static bool add_formula(const struct definitions *definitions, char **alternatives, const char *text, struct error *err)
+{
+    size_t count = 0;
+    while (alternatives[count])
+        count++;
+    if (count == MAX_ALTERNATIVES)
+        return error_set(err, "a formula has at most %d alternatives", MAX_ALTERNATIVES);
+    struct expression trial = {0};
+    char *filled = fill_placeholders(text, "x");
+    alternatives[count] = strdup(text);
+    const bool ok = ((filled && alternatives[count]) || error_no_memory(err)) &&
+                    expression_compile(&trial, filled, err) && check_symbols(definitions, &trial, err);
+    expression_free(&trial);
+    free(filled);
+    return ok;
+}
+
+static bool set_choice(struct definition *definition, const struct ini_entry *entry, struct error *err)
+{
+    if (strcmp(entry->key, "block") == 0 && definition->kind == DEFINE_TABLE)
+        return block_find(entry->value, &definition->block) || error_set(err, "there is no block \"%s\"", entry->value);
+    if (strcmp(entry->key, "ranked") == 0 && definition->kind == DEFINE_TABLE) {
+        definition->is_ranked = strcasecmp(entry->value, "yes") == 0;
+        return definition->is_ranked || strcasecmp(entry->value, "no") == 0 || error_set(err, "ranked is yes or no");
+    }
+    if (strcmp(entry->key, "combine") != 0)
+        return error_set(err, "a %s has no key \"%s\"", kind_names[definition->kind], entry->key);
+    definition->combination = (enum combination)string_index(combinations, COUNT_OF(combinations), entry->value);
+    return definition->combination < COUNT_OF(combinations) || error_set(err, "combine is mean, sum or same");
+}
+
+static bool take_entry(void *context, const struct ini_entry *entry, struct error *err)
+{
+    struct loader *loader = context;
+    if ((entry->opens_section || !*entry->section) && !open_definition(loader, entry->section, err))
+        return false;
+    struct definition *definition = &loader->out->list[loader->out->count - 1];
+    if (definition->kind == DEFINE_METRIC && loader->out->list[definition->table].block == BLOCK_COUNT)
+        return error_set(err, "the table above needs a `block`");
+    const size_t formula = string_index(formula_keys, FORMULA_KEY_COUNT, entry->key);
+    const size_t text = string_index(text_keys, TEXT_KEY_COUNT, entry->key);
+    if (formula < FORMULA_KEY_COUNT)
+        return add_formula(loader->out, definition->formulas[formula], entry->value, err);
+    if (text == TEXT_KEY_COUNT)
+        return set_choice(definition, entry, err);
+    if (text == KEY_EACH && !strstr(entry->value, PLACEHOLDER))
+        return error_set(err, "`each` is a counter's name with " PLACEHOLDER " for the part that varies");
+    free(definition->texts[text]);
+    definition->texts[text] = strdup(entry->value);
+    return definition->texts[text] || error_no_memory(err);
+}
+
+static bool load_file(struct definitions *definitions, const char *name, struct error *err)
+{
+    struct resource file = {0};
+    struct loader loader = {definitions, NO_TABLE};
+    const bool ok = resource_load(FOLDER, name, &file, err) && ini_file_parse(&file, take_entry, &loader, err);
+    resource_free(&file);
+    return ok;
+}
+
+static bool is_built_in(const char *name)
+{
+    for (const struct builtin_file *file = builtin_files; file->kind; file++) {
+        if (strcmp(file->kind, FOLDER) == 0 && strcmp(file->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool definitions_load(struct definitions *definitions, struct error *err)
+{
+    *definitions = (struct definitions){0};
+    bool ok = true;
+    /* Ours first, so that a user's file can use their symbols whatever it is called. */
+    for (int built_in = 1; ok && built_in >= 0; built_in--) {
+        struct text names = {0};
+        resource_list(FOLDER, "/", &names);
+        ok = !names.failed || error_no_memory(err);
+        for (char *rest = names.data, *name = NULL; ok && (name = strsep(&rest, "/"));)
+            ok = is_built_in(name) != built_in || load_file(definitions, name, err);
+        text_free(&names);
+    }
+    return ok;
+}
+
+void definitions_free(struct definitions *definitions)
+{
+    for (size_t i = 0; i < definitions->count; i++) {
+        struct definition *definition = &definitions->list[i];
+        free(definition->name);
+        for (size_t key = 0; key < TEXT_KEY_COUNT; key++)
+            free(definition->texts[key]);
+        for (size_t key = 0; key < FORMULA_KEY_COUNT; key++) {
+            for (size_t k = 0; k < MAX_ALTERNATIVES; k++)
+                free(definition->formulas[key][k]);
+        }
+    }
+    free(definitions->list);
+    *definitions = (struct definitions){0};
+}

@@ -1,0 +1,202 @@
+#include "metrics/expression.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/array.h"
+
+enum { MAX_DEPTH = 100, UNARY_LEVEL = 6 };
+
+/* Loosest first. Of two that begin alike, the longer comes first. */
+static const struct infix {
+    const char *symbol;
+    int level;
+    enum operation operation;
+} infixes[] = {
+    {"==", 1, OP_EQUAL},        {"!=", 1, OP_UNEQUAL}, {"<=", 1, OP_AT_MOST}, {">=", 1, OP_AT_LEAST},
+    {"<", 1, OP_LESS},          {">", 1, OP_GREATER},  {"|", 2, OP_OR},       {"&", 3, OP_AND},
+    {"+", 4, OP_ADD},           {"-", 4, OP_SUBTRACT}, {"**", 7, OP_POWER},   {"*", 5, OP_MULTIPLY},
+    {"//", 5, OP_FLOOR_DIVIDE}, {"/", 5, OP_DIVIDE},   {"%", 5, OP_MODULO},
+};
+
+static const struct function {
+    const char *name;
+    enum operation operation;
+    bool takes_more; /* than two arguments */
+} functions[] = {
+    {"MIN", OP_MIN, true},     {"MAX", OP_MAX, true},        {"FIRST", OP_FIRST, true}, {"ROUND", OP_ROUND, false},
+    {"MOD", OP_MODULO, false}, {"TO_INT", OP_TO_INT, false}, {"ABS", OP_ABS, false},
+};
+
+struct parser {
+    struct expression *out;
+    const char *at;
+    int depth;
+    struct error *err;
+};
+
+int operand_count(enum operation operation)
+{
+    if (operation <= OP_NAME)
+        return 0;
+    if (operation <= OP_ABS)
+        return 1;
+    return operation == OP_CHOOSE ? 3 : 2;
+}
+
+static bool emit(struct parser *parser, struct node node)
+{
+    struct expression *out = parser->out;
+    if (!array_reserve(&out->nodes, &out->node_capacity, out->node_count + 1, sizeof node))
+        return error_no_memory(parser->err);
+    out->nodes[out->node_count++] = node;
+    return true;
+}
+
+static bool apply(struct parser *parser, enum operation operation)
+{
+    return emit(parser, (struct node){.operation = operation});
+}
+
+static bool is_name_byte(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || c == '.';
+}
+
+static bool accept(struct parser *parser, const char *token)
+{
+    parser->at += strspn(parser->at, " \t\n");
+    const size_t length = strlen(token);
+    if (strncmp(parser->at, token, length) != 0 || (is_name_byte(token[0]) && is_name_byte(parser->at[length])))
+        return false;
+    parser->at += length;
+    return true;
+}
+
+static bool expected(const struct parser *parser, const char *what)
+{
+    return *parser->at ? error_set(parser->err, "expected %s before \"%.20s\"", what, parser->at)
+                       : error_set(parser->err, "expected %s at the end", what);
+}
+
+static bool parse_choice(struct parser *parser);
+
+static bool parse_call(struct parser *parser, const char *name, size_t length)
+{
+    const struct function *function = functions;
+    while (function < functions + COUNT_OF(functions) &&
+           !(strlen(function->name) == length && strncasecmp(function->name, name, length) == 0))
+        function++;
+    if (function == functions + COUNT_OF(functions))
+        return error_set(parser->err, "there is no function %.*s", (int)length, name);
+    const int wanted = operand_count(function->operation);
+    int count = 0;
+    do {
+        if (!parse_choice(parser) || (++count >= wanted && !apply(parser, function->operation)))
+            return false;
+    } while (accept(parser, ","));
+    if (count < wanted || (count > wanted && !function->takes_more))
+        return error_set(parser->err, "%s takes %d argument%s", function->name, wanted, wanted == 1 ? "" : "s");
+    return accept(parser, ")") || expected(parser, ")");
+}
+
+static bool parse_atom(struct parser *parser)
+{
+    if (accept(parser, "("))
+        return parse_choice(parser) && (accept(parser, ")") || expected(parser, ")"));
+    if (accept(parser, "None"))
+        return emit(parser, (struct node){.operation = OP_NUMBER, .number = NO_READING});
+    const char *start = parser->at;
+    if (isdigit((unsigned char)start[*start == '.'])) {
+        char *end = NULL;
+        const double number = strtod(start, &end);
+        parser->at = end;
+        return emit(parser, (struct node){.operation = OP_NUMBER, .number = number});
+    }
+    parser->at += *start == '$';
+    if (!is_name_byte(*parser->at))
+        return expected(parser, "a number, a name or (");
+    while (is_name_byte(*parser->at))
+        parser->at++;
+    const size_t digits = *parser->at == '[' ? strspn(parser->at + 1, "0123456789") : 0;
+    if (digits > 0 && parser->at[digits + 1] == ']')
+        parser->at += digits + 2; /* one instance of a counter is a counter of that name */
+    const size_t length = (size_t)(parser->at - start);
+    if (accept(parser, "("))
+        return parse_call(parser, start, length);
+    struct node node = {.operation = OP_NAME};
+    return interner_add(&parser->out->names, start, length, &node.name) ? emit(parser, node)
+                                                                        : error_no_memory(parser->err);
+}
+
+static const struct infix *accept_infix(struct parser *parser, int loosest)
+{
+    const char *before = parser->at;
+    for (const struct infix *infix = infixes; infix < infixes + COUNT_OF(infixes); infix++) {
+        if (accept(parser, infix->symbol)) {
+            parser->at = infix->level >= loosest ? parser->at : before;
+            return infix->level >= loosest ? infix : NULL;
+        }
+    }
+    return NULL;
+}
+
+static bool parse_infixes(struct parser *parser, int loosest)
+{
+    if (++parser->depth > MAX_DEPTH)
+        return error_set(parser->err, "it nests too deeply");
+    bool ok = true;
+    if (accept(parser, "-"))
+        ok = parse_infixes(parser, UNARY_LEVEL) && apply(parser, OP_NEGATE);
+    else
+        ok = accept(parser, "+") ? parse_infixes(parser, UNARY_LEVEL) : parse_atom(parser);
+    bool has_compared = false;
+    for (const struct infix *infix = NULL; ok && (infix = accept_infix(parser, loosest));) {
+        if (infix->level == 1 && has_compared)
+            return error_set(parser->err, "comparisons cannot be chained; join them as (a < b) & (b < c)");
+        has_compared |= infix->level == 1;
+        ok = parse_infixes(parser, infix->operation == OP_POWER ? UNARY_LEVEL : infix->level + 1) &&
+             apply(parser, infix->operation);
+    }
+    parser->depth--;
+    return ok;
+}
+
+static bool parse_choice(struct parser *parser)
+{
+    bool ok = parse_infixes(parser, 1);
+    parser->depth++;
+    if (ok && accept(parser, "if"))
+        ok = parse_infixes(parser, 1) && (accept(parser, "else") || expected(parser, "else")) && parse_choice(parser) &&
+             apply(parser, OP_CHOOSE);
+    parser->depth--;
+    return ok;
+}
+
+bool expression_compile(struct expression *expression, const char *text, struct error *err)
+{
+    struct parser parser = {expression, text, 0, err};
+    const bool is_alternative = expression->node_count > 0;
+    return parse_choice(&parser) && (!*parser.at || expected(&parser, "an operator")) &&
+           (!is_alternative || apply(&parser, OP_FIRST));
+}
+
+const char *expression_plain_name(const struct expression *expression)
+{
+    /* The first node stays at the bottom of the stack. It is a whole alternative if only FIRST ever takes it. */
+    int height = 0;
+    for (size_t i = 0; i < expression->node_count; i++) {
+        height += 1 - operand_count(expression->nodes[i].operation);
+        if (height == 1 && expression->nodes[i].operation != (i == 0 ? OP_NAME : OP_FIRST))
+            return NULL;
+    }
+    return height > 0 ? interner_key(&expression->names, expression->nodes[0].name) : NULL;
+}
+
+void expression_free(struct expression *expression)
+{
+    free(expression->nodes);
+    interner_free(&expression->names);
+    *expression = (struct expression){0};
+}

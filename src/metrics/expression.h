@@ -1,0 +1,60 @@
+/* Formulas over counters, in Python's syntax and precedence, as AMD's panel files write them. Compiled once, and
+ * evaluated a whole column at a time. A missing value is NaN and spreads; x / 0 is infinite and 0 / 0 is missing. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/interner.h"
+#include "metrics/series.h"
+
+enum operation {
+    OP_NUMBER,
+    OP_NAME,
+    OP_NEGATE,
+    OP_TO_INT,
+    OP_ABS,
+    OP_ADD,
+    OP_SUBTRACT,
+    OP_MULTIPLY,
+    OP_DIVIDE,
+    OP_FLOOR_DIVIDE,
+    OP_MODULO,
+    OP_POWER,
+    OP_AND,
+    OP_OR,
+    OP_EQUAL,
+    OP_UNEQUAL,
+    OP_LESS,
+    OP_AT_MOST,
+    OP_GREATER,
+    OP_AT_LEAST,
+    OP_MIN,
+    OP_MAX,
+    OP_ROUND,
+    OP_FIRST,  /* the first operand that is not missing */
+    OP_CHOOSE, /* operands: if true, the condition, if false */
+};
+
+/* Start from {0}. */
+struct expression {
+    struct node {
+        enum operation operation;
+        double number;
+        uint32_t name; /* an id in `names` */
+    } * nodes;         /* operands before their operation */
+    size_t node_count, node_capacity;
+    struct interner names; /* counters, and symbols with their $ */
+};
+
+/* Compiling into an expression that has a formula already adds an alternative, for where that one is missing. */
+bool expression_compile(struct expression *expression, const char *text, struct error *err);
+void expression_free(struct expression *expression);
+
+/* The name that the first alternative consists of, or NULL if it is more than a name. */
+const char *expression_plain_name(const struct expression *expression);
+int operand_count(enum operation operation);
+
+/* `inputs` is like `names`. The result may borrow from them. An empty expression gives NO_SERIES. */
+bool expression_evaluate(const struct expression *expression, const struct series *inputs, struct series *result,
+                         struct error *err);

@@ -1,0 +1,322 @@
+#include "metrics/readings.h"
+
+#include <string.h>
+
+#include "base/parallel.h"
+#include "base/pattern.h"
+
+/* The sums from which any way of combining follows. */
+struct accumulator {
+    double calls, plain;     /* plain: each value times its calls */
+    double weight, weighted; /* weighted: each value times its weight */
+    double lowest, highest;
+    bool lacks_weight;
+};
+
+#define NO_SUMS ((struct accumulator){.lowest = HUGE_VAL, .highest = -HUGE_VAL})
+
+static inline void accumulate(struct accumulator *sums, double value, double calls, double weight)
+{
+    sums->calls += calls;
+    sums->plain += value * calls;
+    sums->weight += weight;
+    sums->weighted += value * weight;
+    sums->lowest = MIN(sums->lowest, value);
+    sums->highest = MAX(sums->highest, value);
+}
+
+/* Weighs by time without `weights`. A bound of a summary is one only for a plain counter, not for a formula over some.
+ */
+static struct accumulator add_up(const struct sample *sample, struct series values, const struct series *weights,
+                                 bool heeds_bounds)
+{
+    struct accumulator sums = NO_SUMS;
+    for (size_t i = 0; i < sample->count && !series_is_missing(&values); i++) {
+        const struct sample_item *item = &sample->items[i];
+        const double value = series_at(&values, item->row);
+        if (!isfinite(value) || (item->calls == 0 && !heeds_bounds))
+            continue;
+        accumulate(&sums, value, item->calls, weights ? series_at(weights, item->row) * item->calls : item->ns);
+    }
+    sums.lacks_weight = isnan(sums.weight);
+    return sums;
+}
+
+/* By the first weight that every launch with a value has, since weights of two kinds cannot be mixed; else by time. */
+static struct accumulator add_up_weighted(const struct sample *sample, struct series values,
+                                          const struct series *weights, size_t count, bool heeds_bounds)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct accumulator sums =
+            series_is_missing(&weights[i]) ? NO_SUMS : add_up(sample, values, &weights[i], heeds_bounds);
+        if (sums.calls > 0 && !sums.lacks_weight)
+            return sums;
+    }
+    return add_up(sample, values, NULL, heeds_bounds);
+}
+
+static double combine(const struct accumulator *sums, enum combination combination, enum average average)
+{
+    if (sums->calls == 0 || (combination == COMBINE_SAME && sums->lowest != sums->highest))
+        return NO_READING;
+    if (combination == COMBINE_SUM && average == AVERAGE_WEIGHTED)
+        return sums->plain;
+    if (sums->lowest == sums->highest)
+        return sums->lowest; /* exactly, which dividing might spoil */
+    return average == AVERAGE_WEIGHTED && sums->weight > 0 ? sums->weighted / sums->weight : sums->plain / sums->calls;
+}
+
+struct reader {
+    const struct reading_request *request;
+    const struct metric_set *set;
+    struct sample sample;
+    struct reading *list; /* a task each, with its source set */
+};
+
+static void fill_reading(const struct reader *reader, const struct accumulator *sums, enum combination combination,
+                         bool is_text, struct reading *reading)
+{
+    *reading =
+        (struct reading){reading->source, NO_READING, NO_READING, NO_READING, NO_READING, NULL, llround(sums->calls)};
+    if (sums->calls > 0 && is_text) {
+        reading->text = sums->lowest == sums->highest
+                            ? counters_text(&reader->request->selection->profile->counters, (uint32_t)sums->lowest)
+                            : "varies";
+    } else if (sums->calls > 0) {
+        reading->value = combine(sums, combination, reader->request->average);
+        reading->lowest = sums->lowest;
+        reading->highest = sums->highest;
+    }
+    reading->calls = sums->calls > 0 ? MAX(reading->calls, 1) : 0;
+}
+
+enum { CHUNK = 2048 };
+
+/* Evaluates a formula that uses the duration, for a chunk of dispatches at a time. */
+struct timed {
+    const struct profile *profile;
+    const struct metric *metric;
+    struct sample chunk;
+    struct accumulator sums;
+};
+
+static bool flush_timed(struct timed *timed, struct error *err)
+{
+    const struct metric *metric = timed->metric;
+    const size_t count = timed->chunk.count;
+    const uint32_t input_count = metric->formula.names.count;
+    struct series *inputs = array_new(input_count, sizeof *inputs);
+    double *columns = array_new_bulk(input_count * count, sizeof *columns);
+    struct series values = NO_SERIES;
+    bool ok = (inputs && columns) || error_no_memory(err);
+    for (uint32_t input = 0; ok && input < input_count; input++) {
+        double *column = columns + input * count;
+        for (size_t i = 0; i < count; i++) {
+            const struct sample_item *item = &timed->chunk.items[i];
+            column[i] =
+                input == metric->duration_input ? item->ns / item->calls : series_at(&metric->inputs[input], item->row);
+        }
+        inputs[input] = (struct series){column, count, NO_READING, NULL};
+    }
+    ok = ok && expression_evaluate(&metric->formula, inputs, &values, err);
+    for (size_t i = 0; ok && i < count; i++) {
+        if (isfinite(series_at(&values, i)) && timed->chunk.items[i].calls > 0)
+            accumulate(&timed->sums, series_at(&values, i), timed->chunk.items[i].calls, timed->chunk.items[i].ns);
+    }
+    timed->chunk.count = 0;
+    series_free(&values);
+    free(inputs);
+    free(columns);
+    return ok;
+}
+
+static bool take_timed(void *context, uint32_t dispatch, struct error *err)
+{
+    struct timed *timed = context;
+    if (!sample_add(&timed->chunk, timed->profile, timed->profile->dispatch_launches[dispatch], 1,
+                    timed->profile->durations[dispatch]))
+        return error_no_memory(err);
+    return timed->chunk.count < CHUNK || flush_timed(timed, err);
+}
+
+static bool add_up_timed(const struct reading_request *request, const struct metric *metric, struct accumulator *sums,
+                         struct error *err)
+{
+    const struct profile *profile = request->selection->profile;
+    struct timed timed = {.profile = profile, .metric = metric, .sums = NO_SUMS};
+    uint8_t *wanted = array_new(profile->group_count, 1);
+    for (const struct launch *launch = profile->launches; wanted && launch < profile->launches + profile->launch_count;
+         launch++)
+        wanted[launch->group] = wanted[launch->group] || !isnan(series_at(&metric->values, launch->first_row));
+    const bool ok =
+        (wanted || error_no_memory(err)) &&
+        visit_dispatches(request->selection, request->scope, wanted, request->progress, take_timed, &timed, err) &&
+        flush_timed(&timed, err);
+    *sums = timed.sums;
+    sample_free(&timed.chunk);
+    free(wanted);
+    return ok;
+}
+
+/* The word that holds for the most time. Judging the launches' average would call a mix of compute-bound and
+ * memory-bound ones neither. */
+static void choose_word(const struct reader *reader, const struct metric *metric, struct reading *reading)
+{
+    double weights[MAX_WORDS] = {0};
+    size_t best = 0;
+    for (size_t i = 0; i < reader->sample.count; i++) {
+        const struct sample_item *item = &reader->sample.items[i];
+        const double place = series_at(&metric->values, item->row);
+        if (place >= 0 && place < MAX_WORDS && metric->words[(size_t)place] && item->calls > 0)
+            weights[(size_t)place] += reader->request->average == AVERAGE_MEAN ? item->calls : fmax(item->ns, 1);
+    }
+    for (size_t i = 1; i < MAX_WORDS; i++)
+        best = weights[i] > weights[best] ? i : best;
+    reading->text =
+        weights[best] > 0 ? metric->words[best] + (reading->lowest == reading->highest ? strlen(MOSTLY) : 0) : NULL;
+    reading->value = reading->lowest = reading->highest = NO_READING;
+}
+
+static bool read_metric(void *context, size_t task, size_t worker, struct error *err)
+{
+    (void)worker;
+    const struct reader *reader = context;
+    struct reading *reading = &reader->list[task];
+    const struct metric *metric = &reader->set->list[reading->source];
+    const enum combination combination = metric->definition->combination;
+    struct accumulator sums =
+        add_up_weighted(&reader->sample, metric->values, metric->weights, MAX_ALTERNATIVES, metric->id != NULL);
+    if (metric->inputs && sums.calls > 0 && !add_up_timed(reader->request, metric, &sums, err))
+        return false;
+    fill_reading(reader, &sums, combination, metric->is_text, reading);
+    if (reading->calls > 0 && metric->words[0])
+        choose_word(reader, metric, reading);
+    if (reading->calls > 0 && metric->peaks.length > 0) {
+        sums = add_up_weighted(&reader->sample, metric->peaks, metric->weights, MAX_ALTERNATIVES, false);
+        reading->peak = combine(&sums, combination, reader->request->average);
+    } else {
+        reading->peak = metric->peaks.rest;
+    }
+    return true;
+}
+
+static bool read_counter(void *context, size_t task, size_t worker, struct error *err)
+{
+    (void)worker;
+    (void)err;
+    const struct reader *reader = context;
+    const struct counters *counters = &reader->request->selection->profile->counters;
+    struct reading *reading = &reader->list[task];
+    const struct counter_rule rule = counter_rule(counters, reading->source);
+    const struct series weight =
+        series_of_counter(counters, rule.weight ? counters_find(counters, rule.weight) : NO_COUNTER);
+    const struct accumulator sums =
+        add_up_weighted(&reader->sample, series_of_counter(counters, reading->source), &weight, 1, true);
+    fill_reading(reader, &sums, rule.combination, counters->columns[reading->source].is_text, reading);
+    return true;
+}
+
+/* Fills the readings that `out` lists, and keeps those that some dispatch had. */
+static bool run_readers(const struct reading_request *request, const struct metric_set *set, parallel_task *read,
+                        struct readings *out, struct error *err)
+{
+    struct reader reader = {.request = request, .set = set, .list = out->list};
+    const bool ok = sample_gather(request->selection, request->scope, request->progress, &reader.sample, err) &&
+                    parallel_run(out->count, read, &reader, request->progress, err);
+    out->calls = reader.sample.calls;
+    out->total = reader.sample.total;
+    out->measured_total = reader.sample.measured_total;
+    sample_free(&reader.sample);
+    size_t kept = 0;
+    for (size_t i = 0; ok && i < out->count; i++) {
+        if (out->list[i].calls > 0)
+            out->list[kept++] = out->list[i];
+    }
+    out->count = kept;
+    return ok;
+}
+
+static int compare_values_descending(const void *first, const void *second)
+{
+    const struct reading *a = first;
+    const struct reading *b = second;
+    return a->value != b->value ? (a->value < b->value) - (a->value > b->value)
+                                : (a->source > b->source) - (a->source < b->source);
+}
+
+static void rank_tables(struct readings *readings, const struct metric_set *set)
+{
+    for (size_t first = 0, end = 0; first < readings->count; first = end) {
+        const struct definition *table = set->list[readings->list[first].source].table;
+        double sum = 0;
+        for (; end < readings->count && set->list[readings->list[end].source].table == table; end++)
+            sum += readings->list[end].value;
+        for (size_t i = first; table->is_ranked && i < end; i++)
+            readings->list[i].peak = sum;
+        if (table->is_ranked && !isnan(sum))
+            qsort(readings->list + first, end - first, sizeof *readings->list, compare_values_descending);
+    }
+}
+
+bool read_metrics(const struct reading_request *request, const struct metric_set *set, unsigned blocks,
+                  struct readings *out, struct error *err)
+{
+    *out = (struct readings){.list = array_new(set->count, sizeof *out->list)};
+    if (!out->list)
+        return error_no_memory(err);
+    for (enum metric_block block = 0; block < BLOCK_COUNT; block++) {
+        for (uint32_t i = 0; blocks >> block & 1 && i < set->count; i++) {
+            if (set->list[i].table && set->list[i].table->block == block && !series_is_missing(&set->list[i].values))
+                out->list[out->count++].source = i;
+        }
+    }
+    if (!run_readers(request, set, read_metric, out, err))
+        return false;
+    rank_tables(out, set);
+    return true;
+}
+
+bool read_counters(const struct reading_request *request, const char *search, struct readings *out, struct error *err)
+{
+    const struct counters *counters = &request->selection->profile->counters;
+    struct pattern *pattern = NULL;
+    uint32_t *by_name = interner_sorted(&counters->names);
+    *out = (struct readings){.list = array_new(counters->names.count, sizeof *out->list)};
+    bool ok = ((by_name && out->list) || error_no_memory(err)) &&
+              (!search || pattern_compile(search, PATTERN_SMART_CASE, &pattern, err));
+    for (uint32_t i = 0; ok && i < counters->names.count; i++) {
+        struct pattern_match match = {.found = true};
+        ok = !pattern || pattern_search(pattern, counters_name(counters, by_name[i]), &match, err);
+        if (ok && match.found && !counters->columns[by_name[i]].is_internal)
+            out->list[out->count++].source = by_name[i];
+    }
+    free(by_name);
+    pattern_free(pattern);
+    return ok && run_readers(request, NULL, read_counter, out, err);
+}
+
+void readings_free(struct readings *readings)
+{
+    free(readings->list);
+    *readings = (struct readings){0};
+}
+
+bool find_missing_sections(const struct readings *readings, const struct metric_set *set, enum metric_block block,
+                           struct text *sections)
+{
+    bool has_any = false;
+    for (const struct definition *table = set->definitions.list; table < set->definitions.list + set->definitions.count;
+         table++) {
+        const char *collect = table->texts[KEY_COLLECT];
+        if (table->kind != DEFINE_TABLE || table->block != block || !collect)
+            continue;
+        bool has_reading = false;
+        for (size_t i = 0; i < readings->count; i++)
+            has_reading |= set->list[readings->list[i].source].table == table;
+        has_any |= has_reading;
+        const char *listed = strstr(text_string(sections), collect);
+        if (!has_reading && !(listed && (listed[strlen(collect)] == ' ' || !listed[strlen(collect)])))
+            text_printf(sections, "%s%s", sections->length > 0 ? " " : "", collect);
+    }
+    return has_any;
+}

@@ -1,0 +1,37 @@
+/* Work against memory traffic: a point for each kernel or dispatch, data type and memory level. */
+#pragma once
+
+#include "metrics/readings.h"
+
+#define NO_DISPATCH UINT32_MAX
+
+/* Rates are per second. A peak is NaN where the profile gives none. */
+struct roof_point {
+    uint32_t kernel;
+    uint32_t dispatch;      /* NO_DISPATCH for a kernel's point */
+    uint32_t work, traffic; /* places in the metric set */
+    double flops, intensity;
+    double peak_flops, peak_bytes;
+};
+
+/* Start from {0}. */
+struct roofline {
+    struct roof_point *points; /* by kernel id or in dispatch order; then as the data types and levels are defined */
+    size_t count, capacity;
+};
+
+struct roofline_choice {
+    const char *data_types, *levels; /* names separated by commas, or NULL for all; "tensor" is every tensor path */
+    bool per_dispatch;
+};
+
+/* Free the roofline whatever this returns. */
+bool roofline_compute(const struct reading_request *request, const struct metric_set *set,
+                      const struct roofline_choice *choice, struct roofline *out, struct error *err);
+void roofline_free(struct roofline *roofline);
+
+/* Whether a list such as that of `data_types` names this one. */
+bool roofline_list_has(const char *list, const char *name);
+
+/* The most that the point's intensity allows; NaN without both peaks. */
+double roof_of(const struct roof_point *point);

@@ -1,0 +1,164 @@
+#include "metrics/sample.h"
+
+#include <stdlib.h>
+
+#include "profile/counter_names.h"
+
+static bool group_is_in(const struct selection *selection, struct scope scope, uint32_t group)
+{
+    return selection->group_selected[group] &&
+           scope_has_kernel(scope, selection->categories, selection->profile->groups[group].kernel);
+}
+
+static bool visit_members(const struct selection *selection, const struct block *block, uint32_t place,
+                          dispatch_visitor *visit, void *context, struct error *err)
+{
+    const bool is_whole = selection_coverage(selection, block) == COVERS_ALL;
+    const uint16_t *member = block->members + block->groups[place].first_member;
+    for (const uint16_t *end = member + block->tallies[place].calls; member < end; member++) {
+        if ((is_whole || id_set_contains(&selection->dispatch_ids, block->first + *member)) &&
+            !visit(context, block->first + *member, err))
+            return false;
+    }
+    return true;
+}
+
+bool visit_dispatches(const struct selection *selection, struct scope scope, const uint8_t *wanted_groups,
+                      const struct progress *progress, dispatch_visitor *visit, void *context, struct error *err)
+{
+    const struct profile *profile = selection->profile;
+    if (scope.kind == SCOPE_DISPATCH)
+        return !wanted_groups[profile->dispatch_groups[scope.index]] || visit(context, scope.index, err);
+    for (const struct block *block = profile->blocks;
+         !profile->is_summary && block < profile->blocks + profile->block_count; block++) {
+        if (progress_cancelled(progress))
+            return error_cancelled(err);
+        const uint32_t count = selection_coverage(selection, block) == COVERS_NONE ? 0 : block->group_count;
+        for (uint32_t i = 0; i < count; i++) {
+            const uint32_t group = block->groups[i].group;
+            if (wanted_groups[group] && group_is_in(selection, scope, group) &&
+                !visit_members(selection, block, i, visit, context, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* How long a row's launch took when it was measured, times its share. The shares alone if that is unknown. */
+static double measured_time(const struct counters *counters, uint32_t durations, uint32_t row)
+{
+    const double ns = counters_get(counters, durations, row);
+    return counters->shares[row] * (ns > 0 ? ns : 1);
+}
+
+bool sample_add(struct sample *sample, const struct profile *profile, uint32_t launch_index, int64_t calls,
+                int64_t total)
+{
+    const struct counters *counters = &profile->counters;
+    const struct launch *launch = &profile->launches[launch_index];
+    if (!array_reserve(&sample->items, &sample->capacity, sample->count + launch->row_count, sizeof *sample->items))
+        return false;
+    sample->calls += calls;
+    sample->total += total;
+    sample->measured_total += launch->is_measured ? total : 0;
+
+    /* Several measurements divide the time as they took it. */
+    const uint32_t durations = launch->row_count > 1 ? counters_find(counters, COUNTER_DURATION) : NO_COUNTER;
+    const uint32_t end = launch->first_row + launch->row_count;
+    double whole = 0;
+    for (uint32_t row = launch->first_row; row < end; row++)
+        whole += measured_time(counters, durations, row);
+    for (uint32_t row = launch->first_row; row < end; row++)
+        sample->items[sample->count++] = (struct sample_item){
+            row,
+            profile->groups[launch->group].kernel,
+            (double)calls * counters->shares[row],
+            (double)(profile->has_durations ? total : calls) * (measured_time(counters, durations, row) / whole),
+        };
+    return true;
+}
+
+struct counted {
+    const struct profile *profile;
+    struct count {
+        int64_t calls, total;
+    } * launches;
+};
+
+static bool count_dispatch(void *context, uint32_t dispatch, struct error *err)
+{
+    (void)err;
+    const struct counted *counted = context;
+    struct count *count = &counted->launches[counted->profile->dispatch_launches[dispatch]];
+    count->calls++;
+    count->total += counted->profile->durations[dispatch];
+    return true;
+}
+
+/* A group of one launch is counted by the blocks' tallies, where the dispatch filter leaves a block whole. */
+static bool count_block(const struct selection *selection, const struct block *block, const uint32_t *only_launch,
+                        struct counted *counted, struct error *err)
+{
+    const enum coverage coverage = selection_coverage(selection, block);
+    for (uint32_t i = 0; coverage != COVERS_NONE && i < block->group_count; i++) {
+        const uint32_t launch = only_launch[block->groups[i].group];
+        if (launch != 0 && launch != UINT32_MAX && coverage == COVERS_ALL) {
+            counted->launches[launch - 1].calls += block->tallies[i].calls;
+            counted->launches[launch - 1].total += block->tallies[i].total;
+        } else if (launch != 0 && block->count > 0 &&
+                   !visit_members(selection, block, i, count_dispatch, counted, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool gather_by_dispatch(const struct selection *selection, struct scope scope, const struct progress *progress,
+                               struct sample *sample, struct error *err)
+{
+    const struct profile *profile = selection->profile;
+    struct counted counted = {profile, array_new(profile->launch_count, sizeof *counted.launches)};
+    /* By group: 0 if not wanted, its launch plus one, or UINT32_MAX if it has several. */
+    uint32_t *only_launch = array_new(profile->group_count, sizeof *only_launch);
+    bool ok = (counted.launches && only_launch) || error_no_memory(err);
+    for (uint32_t i = 0; ok && i < profile->launch_count; i++) {
+        const uint32_t group = profile->launches[i].group;
+        if (group_is_in(selection, scope, group))
+            only_launch[group] = only_launch[group] == 0 ? i + 1 : UINT32_MAX;
+    }
+    for (uint32_t i = 0; ok && i < profile->block_count; i++)
+        ok = progress_cancelled(progress) ? error_cancelled(err)
+                                          : count_block(selection, &profile->blocks[i], only_launch, &counted, err);
+    for (uint32_t i = 0; ok && i < profile->launch_count; i++)
+        ok = counted.launches[i].calls == 0 ||
+             sample_add(sample, profile, i, counted.launches[i].calls, counted.launches[i].total) ||
+             error_no_memory(err);
+    free(counted.launches);
+    free(only_launch);
+    return ok;
+}
+
+bool sample_gather(const struct selection *selection, struct scope scope, const struct progress *progress,
+                   struct sample *sample, struct error *err)
+{
+    const struct profile *profile = selection->profile;
+    if (scope.kind == SCOPE_DISPATCH)
+        return sample_add(sample, profile, profile->dispatch_launches[scope.index], 1,
+                          profile->durations[scope.index]) ||
+               error_no_memory(err);
+    if (!selection->dispatch_ids.is_everything)
+        return gather_by_dispatch(selection, scope, progress, sample, err);
+    for (uint32_t i = 0; i < profile->launch_count; i++) {
+        const struct launch *launch = &profile->launches[i];
+        if (group_is_in(selection, scope, launch->group) &&
+            !sample_add(sample, profile, i, launch->calls, launch->total))
+            return error_no_memory(err);
+    }
+    return true;
+}
+
+void sample_free(struct sample *sample)
+{
+    free(sample->items);
+    *sample = (struct sample){0};
+}

@@ -1,0 +1,78 @@
+/* Hardware counters as columns of doubles, with a row for each measured launch. Start from {0}.
+ * Running out of memory sets `failed`, and later changes do nothing. */
+#pragma once
+
+#include <math.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/interner.h"
+
+#define NO_COUNTER UINT32_MAX
+
+/* Missing is NaN. */
+#define NO_READING ((double)NAN)
+
+struct counter {
+    double *values;          /* in base units; for text, ids in `texts` */
+    size_t length, capacity; /* rows from `length` on lack it */
+    uint32_t unit;           /* an id in `texts` plus one; 0 if the file gave none */
+    bool is_text;
+    bool is_internal; /* worked out here, and so not listed among the vendor's */
+};
+
+/* What the profiler's own rules said of a launch. */
+struct advice {
+    uint32_t row;
+    uint32_t title, text; /* ids in `texts` */
+    double speedup_pct;
+};
+
+struct counters {
+    uint32_t row_count;
+    struct interner names;
+    struct counter *columns; /* by the id in `names` */
+    size_t column_capacity;
+    struct interner texts;
+    struct advice *advice; /* those of one row are together */
+    size_t advice_count, advice_capacity;
+
+    /* By row: how much of a dispatch it stands for. Several measurements of one launch shape share it, and a row that
+     * only gives the lowest or highest values of a summary has 0. */
+    double *shares;
+    size_t share_capacity;
+
+    uint64_t value_count, cell_count;
+    bool failed;
+};
+
+uint32_t counters_add_row(struct counters *counters, double share);
+
+/* Adds the column if it is new. NO_COUNTER after a failure, which the setters accept. */
+uint32_t counters_column(struct counters *counters, const char *name);
+uint32_t counters_internal_column(struct counters *counters, const char *name);
+uint32_t counters_find(const struct counters *counters, const char *name);
+
+/* A column is of numbers or of text, by its first value. A value of the other kind is ignored, as is NaN. */
+void counters_set(struct counters *counters, uint32_t column, uint32_t row, double value);
+void counters_set_text(struct counters *counters, uint32_t column, uint32_t row, const char *text);
+void counters_set_unit(struct counters *counters, uint32_t column, const char *unit);
+
+/* Sets a value that the row lacks, and leaves one that it has. */
+void counters_supply(struct counters *counters, const char *name, uint32_t row, double value);
+void counters_add_advice(struct counters *counters, uint32_t row, const char *title, const char *text,
+                         double speedup_pct);
+
+static inline double counters_get(const struct counters *counters, uint32_t column, uint32_t row)
+{
+    return column != NO_COUNTER && row < counters->columns[column].length ? counters->columns[column].values[row]
+                                                                          : NO_READING;
+}
+
+/* By name, for use outside loops. A text is no number, and the other way round. */
+double counters_number(const struct counters *counters, const char *name, uint32_t row);
+const char *counters_string(const struct counters *counters, const char *name, uint32_t row);
+
+const char *counters_name(const struct counters *counters, uint32_t column);
+const char *counters_text(const struct counters *counters, uint32_t id);
+void counters_free(struct counters *counters);

@@ -1,0 +1,237 @@
+#include "profile/launch_counters.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "profile/counter_names.h"
+#include "profile/name_parts.h"
+#include "profile/occupancy.h"
+
+#define NO_NAME UINT32_MAX
+
+struct joiner {
+    struct profile *trace;
+    const struct profile *report;
+    struct counters counters;
+
+    struct interner names;  /* of the report's kernels, without the differences of spelling */
+    uint32_t *trace_names;  /* by the trace's kernel: an id in `names`, or NO_NAME */
+    uint32_t *next_launch;  /* by the report's launch: the next with that name, or NO_NAME */
+    uint32_t *first_launch; /* by the id in `names` */
+    uint32_t *columns;      /* by the report's column: ours */
+    size_t *first_advice;   /* by the report's row: a place in its advice, plus one */
+
+    struct interner keys; /* launches that differ only by stream, or by which of two like GPUs ran them, share rows */
+    struct rows {
+        uint32_t first, count;
+    } * rows; /* by the id in `keys` */
+};
+
+/* The function and its template arguments. The tools differ on namespaces, casts, parameters and how to spell true. */
+static bool write_plain_name(const char *name, bool with_arguments, struct text *out)
+{
+    struct name_parts parts;
+    const bool ok = name_parts_parse(name, &parts);
+    text_truncate(out, 0);
+    text_append(out, parts.function.text, parts.function.length);
+    for (size_t i = 0; ok && with_arguments && i < parts.template_word_count; i++) {
+        const struct word word = parts.words[i];
+        if (word.kind == WORD_FLAG)
+            text_add(out, word_is(word, "true") ? " 1" : " 0");
+        else if (word.kind != WORD_PLUMBING)
+            text_printf(out, " %.*s", (int)word.length, word.text);
+    }
+    free(parts.words);
+    return ok && !out->failed;
+}
+
+static bool match_names(struct joiner *joiner)
+{
+    const struct profile *report = joiner->report;
+    struct text name = {0};
+    uint32_t *report_names = array_new(report->kernel_count, sizeof *report_names);
+    bool ok = report_names != NULL;
+    for (uint32_t kernel = 0; ok && kernel < report->kernel_count; kernel++)
+        ok = write_plain_name(report->kernels[kernel].name, true, &name) &&
+             interner_add(&joiner->names, text_string(&name), name.length, &report_names[kernel]);
+    memset(joiner->first_launch, 0xff, report->kernel_count * sizeof *joiner->first_launch);
+    for (uint32_t launch = report->launch_count; ok && launch-- > 0;) {
+        uint32_t *first = &joiner->first_launch[report_names[report->groups[report->launches[launch].group].kernel]];
+        joiner->next_launch[launch] = *first;
+        *first = launch;
+    }
+    for (uint32_t kernel = 0; ok && kernel < joiner->trace->kernel_count; kernel++) {
+        /* Failing the whole name, a report may hold bare function names. */
+        uint32_t *id = &joiner->trace_names[kernel];
+        *id = NO_NAME;
+        for (int with_arguments = 1; ok && *id == NO_NAME && with_arguments >= 0; with_arguments--) {
+            ok = write_plain_name(joiner->trace->kernels[kernel].name, with_arguments, &name);
+            interner_find(&joiner->names, text_string(&name), name.length, id);
+        }
+    }
+    free(report_names);
+    text_free(&name);
+    return ok;
+}
+
+static bool prepare_join(struct joiner *joiner)
+{
+    const struct profile *report = joiner->report;
+    const struct counters *theirs = &report->counters;
+    joiner->trace_names = array_new(joiner->trace->kernel_count, sizeof *joiner->trace_names);
+    joiner->next_launch = array_new(report->launch_count, sizeof *joiner->next_launch);
+    joiner->first_launch = array_new(report->kernel_count, sizeof *joiner->first_launch);
+    joiner->columns = array_new(theirs->names.count, sizeof *joiner->columns);
+    joiner->first_advice = array_new(theirs->row_count, sizeof *joiner->first_advice);
+    if (!joiner->trace_names || !joiner->next_launch || !joiner->first_launch || !joiner->columns ||
+        !joiner->first_advice)
+        return false;
+    for (uint32_t column = 0; column < theirs->names.count; column++) {
+        const struct counter *counter = &theirs->columns[column];
+        joiner->columns[column] = (counter->is_internal ? counters_internal_column : counters_column)(
+            &joiner->counters, counters_name(theirs, column));
+        if (counter->unit > 0)
+            counters_set_unit(&joiner->counters, joiner->columns[column], counters_text(theirs, counter->unit - 1));
+    }
+    for (size_t i = theirs->advice_count; i > 0; i--)
+        joiner->first_advice[theirs->advice[i - 1].row] = i;
+    return match_names(joiner);
+}
+
+static void copy_row(struct joiner *joiner, uint32_t from, double share)
+{
+    const struct counters *theirs = &joiner->report->counters;
+    const uint32_t row = counters_add_row(&joiner->counters, share);
+    for (uint32_t column = 0; column < theirs->names.count; column++) {
+        const double value = counters_get(theirs, column, from);
+        if (theirs->columns[column].is_text && !isnan(value))
+            counters_set_text(&joiner->counters, joiner->columns[column], row, counters_text(theirs, (uint32_t)value));
+        else
+            counters_set(&joiner->counters, joiner->columns[column], row, value);
+    }
+    for (size_t i = joiner->first_advice[from]; i > 0 && i <= theirs->advice_count && theirs->advice[i - 1].row == from;
+         i++) {
+        const struct advice *advice = &theirs->advice[i - 1];
+        counters_add_advice(&joiner->counters, row, counters_text(theirs, advice->title),
+                            counters_text(theirs, advice->text), advice->speedup_pct);
+    }
+}
+
+static bool same_where_known(const struct extent *a, const struct extent *b)
+{
+    return !extent_is_known(a) || !extent_is_known(b) || memcmp(a, b, sizeof *a) == 0;
+}
+
+/* Adds the rows of the report's launches that match. A dispatch is taken to be their average. */
+static void copy_measurements(struct joiner *joiner, uint32_t name, const struct shape *shape)
+{
+    const struct profile *report = joiner->report;
+    const uint32_t first_row = joiner->counters.row_count;
+    double calls = 0;
+    for (uint32_t i = joiner->first_launch[name]; i != NO_NAME; i = joiner->next_launch[i]) {
+        const struct launch *launch = &report->launches[i];
+        if (!same_where_known(&launch->shape.grid, &shape->grid) ||
+            !same_where_known(&launch->shape.block, &shape->block))
+            continue;
+        calls += (double)launch->calls;
+        for (uint32_t row = launch->first_row; row < launch->first_row + launch->row_count; row++)
+            copy_row(joiner, row, report->counters.shares[row] * (double)launch->calls);
+    }
+    for (uint32_t row = first_row; row < joiner->counters.row_count; row++)
+        joiner->counters.shares[row] /= calls;
+}
+
+static double real(int64_t value)
+{
+    return value == NO_VALUE ? NO_READING : (double)value;
+}
+
+/* Everything that decides a launch's rows. */
+struct launch_key {
+    int64_t name;
+    struct shape shape;
+    struct gpu_limits limits;
+};
+
+static void describe(struct counters *counters, uint32_t row, const struct launch_key *key)
+{
+    const struct shape *shape = &key->shape;
+    const struct gpu_limits *limits = &key->limits;
+    counters_supply(counters, COUNTER_COPY_BYTES, row, real(shape->bytes));
+    if (!extent_is_known(&shape->block))
+        return;
+    const struct {
+        const char *name;
+        double value;
+    } facts[] = {
+        {COUNTER_GRID_SIZE, extent_size(&shape->grid)},
+        {COUNTER_BLOCK_SIZE, extent_size(&shape->block)},
+        {COUNTER_REGISTERS, real(shape->registers)},
+        {COUNTER_STATIC_SHARED, real(shape->static_shared)},
+        {COUNTER_DYNAMIC_SHARED, real(shape->dynamic_shared)},
+        {COUNTER_MAJOR, real(limits->major)},
+        {COUNTER_MINOR, real(limits->minor)},
+        {COUNTER_SMS, real(limits->sms)},
+        {COUNTER_MAX_WARPS, real(limits->warps)},
+        {COUNTER_MAX_BLOCKS, real(limits->blocks)},
+        {COUNTER_MAX_REGISTERS, real(limits->registers)},
+        {COUNTER_MAX_SHARED, real(limits->shared_bytes)},
+    };
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        counters_supply(counters, facts[i].name, row, facts[i].value);
+}
+
+/* With `measured`, gives the launch rows only if the report has some for it. */
+static bool attach_launch(struct joiner *joiner, struct launch *launch, bool measured)
+{
+    const struct group *group = &joiner->trace->groups[launch->group];
+    const struct launch_key key = {measured ? joiner->trace_names[group->kernel] : NO_NAME, launch->shape,
+                                   joiner->trace->gpus[group->gpu].limits};
+    const uint32_t known = joiner->keys.count;
+    uint32_t id = 0;
+    if (!interner_add(&joiner->keys, &key, sizeof key, &id))
+        return false;
+    struct rows *rows = &joiner->rows[id];
+    if (id == known) {
+        rows->first = joiner->counters.row_count;
+        if (measured)
+            copy_measurements(joiner, (uint32_t)key.name, &key.shape);
+        else
+            counters_add_row(&joiner->counters, 1);
+        rows->count = joiner->counters.row_count - rows->first;
+        for (uint32_t row = rows->first; row < joiner->counters.row_count; row++)
+            describe(&joiner->counters, row, &key);
+    }
+    launch->first_row = rows->first;
+    launch->row_count = rows->count;
+    launch->is_measured = measured && rows->count > 0;
+    return true;
+}
+
+bool launch_counters_attach(struct profile *trace, const struct profile *report, struct error *err)
+{
+    struct joiner joiner = {
+        .trace = trace, .report = report, .rows = array_new((size_t)trace->launch_count * 2, sizeof *joiner.rows)};
+    for (uint32_t i = 0; i < trace->launch_count; i++)
+        trace->launches[i].is_measured = false;
+    bool ok = joiner.rows && (!report || prepare_join(&joiner));
+    /* Measured rows come first, so that the report's many columns end with them. */
+    for (struct launch *launch = trace->launches; ok && report && launch < trace->launches + trace->launch_count;
+         launch++)
+        ok = joiner.trace_names[trace->groups[launch->group].kernel] == NO_NAME || attach_launch(&joiner, launch, true);
+    for (struct launch *launch = trace->launches; ok && launch < trace->launches + trace->launch_count; launch++)
+        ok = launch->is_measured || attach_launch(&joiner, launch, false);
+    occupancy_derive(&joiner.counters);
+    counters_free(&trace->counters);
+    trace->counters = joiner.counters;
+    interner_free(&joiner.names);
+    interner_free(&joiner.keys);
+    free(joiner.rows);
+    free(joiner.trace_names);
+    free(joiner.next_launch);
+    free(joiner.first_launch);
+    free(joiner.columns);
+    free(joiner.first_advice);
+    return (ok && !trace->counters.failed) || error_no_memory(err);
+}

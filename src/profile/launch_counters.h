@@ -1,0 +1,9 @@
+/* Gives the launches of a trace their rows of counters: what their shapes say, and what a counter profile measured. */
+#pragma once
+
+#include "base/error.h"
+#include "profile/profile.h"
+
+/* Replaces the counters of `trace`, before any other thread has seen it. `report` may be NULL; otherwise its launches
+ * are matched by kernel name, and by grid and block where both sides know them. */
+bool launch_counters_attach(struct profile *trace, const struct profile *report, struct error *err);

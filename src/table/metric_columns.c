@@ -1,0 +1,205 @@
+#include "table/metric_columns.h"
+
+#include <string.h>
+
+#include "table/table.h"
+
+static const struct reading *reading_of(const struct table *table, const struct table_row *row)
+{
+    return &table->readings.list[row->item];
+}
+
+static const struct metric *metric_of(const struct table *table, const struct table_row *row)
+{
+    return &table->view.metrics->list[row->index];
+}
+
+static const char *base_unit(const struct table *table, const struct table_row *row)
+{
+    if (table->view.kind == VIEW_COUNTERS)
+        return counter_unit(&table->selection->profile->counters, row->index);
+    return metric_of(table, row)->definition->texts[KEY_UNIT];
+}
+
+/* Raw counters stay in base units. Of metrics, only a time follows the time unit. */
+static enum time_unit time_unit_of(const struct table *table, const struct table_row *row)
+{
+    const char *unit = base_unit(table, row);
+    return table->view.kind == VIEW_METRICS && unit && strcmp(unit, "ns") == 0 ? table->view.metric_time_unit
+                                                                               : TIME_AUTO;
+}
+
+static struct cell in_unit(const struct table *table, const struct table_row *row, double value)
+{
+    return cell_real(value / (double)power_of_ten(time_unit_scale(time_unit_of(table, row))));
+}
+
+static struct cell unit(const struct table *table, const struct table_row *row)
+{
+    const char *name =
+        time_unit_of(table, row) != TIME_AUTO ? time_unit_name(time_unit_of(table, row)) : base_unit(table, row);
+    return cell_text(name && *name ? name : NULL, 0);
+}
+
+static struct cell value(const struct table *table, const struct table_row *row)
+{
+    return in_unit(table, row, reading_of(table, row)->value);
+}
+
+static struct cell lowest(const struct table *table, const struct table_row *row)
+{
+    return in_unit(table, row, reading_of(table, row)->lowest);
+}
+
+static struct cell highest(const struct table *table, const struct table_row *row)
+{
+    return in_unit(table, row, reading_of(table, row)->highest);
+}
+
+static struct cell peak(const struct table *table, const struct table_row *row)
+{
+    return in_unit(table, row, reading_of(table, row)->peak);
+}
+
+static struct cell pct_of_peak(const struct table *table, const struct table_row *row)
+{
+    const struct reading *reading = reading_of(table, row);
+    return cell_real(reading->peak == 100 ? reading->value : 100 * reading->value / reading->peak);
+}
+
+static struct cell dispatches(const struct table *table, const struct table_row *row)
+{
+    return cell_integer(reading_of(table, row)->calls);
+}
+
+static struct cell note(const struct table *table, const struct table_row *row)
+{
+    return cell_text(reading_of(table, row)->text, 0);
+}
+
+static struct cell metric_id(const struct table *table, const struct table_row *row)
+{
+    return cell_text(metric_of(table, row)->id, 0);
+}
+
+static struct cell metric_block(const struct table *table, const struct table_row *row)
+{
+    return cell_text(block_name(metric_of(table, row)->table->block), metric_of(table, row)->table->block);
+}
+
+static struct cell metric_table(const struct table *table, const struct table_row *row)
+{
+    return cell_text(metric_of(table, row)->table->name, 0);
+}
+
+static struct cell metric_name(const struct table *table, const struct table_row *row)
+{
+    return cell_text(metric_of(table, row)->name, 0);
+}
+
+static struct cell counter_name(const struct table *table, const struct table_row *row)
+{
+    return cell_text(counters_name(&table->selection->profile->counters, row->index), row->item);
+}
+
+static struct cell counter_value(const struct table *table, const struct table_row *row)
+{
+    return reading_of(table, row)->text ? note(table, row) : value(table, row);
+}
+
+static const struct roof_point *point_of(const struct table *table, const struct table_row *row)
+{
+    return &table->roofline.points[row->item];
+}
+
+static struct cell data_type(const struct table *table, const struct table_row *row)
+{
+    return cell_text(table->view.metrics->list[point_of(table, row)->work].name, point_of(table, row)->work);
+}
+
+static struct cell level(const struct table *table, const struct table_row *row)
+{
+    return cell_text(table->view.metrics->list[point_of(table, row)->traffic].name, point_of(table, row)->traffic);
+}
+
+static struct cell gflops(const struct table *table, const struct table_row *row)
+{
+    return cell_real(point_of(table, row)->flops / 1e9);
+}
+
+static struct cell intensity(const struct table *table, const struct table_row *row)
+{
+    return cell_real(point_of(table, row)->intensity);
+}
+
+static struct cell peak_gflops(const struct table *table, const struct table_row *row)
+{
+    return cell_real(point_of(table, row)->peak_flops / 1e9);
+}
+
+static struct cell peak_gbps(const struct table *table, const struct table_row *row)
+{
+    return cell_real(point_of(table, row)->peak_bytes / 1e9);
+}
+
+static struct cell pct_of_roof(const struct table *table, const struct table_row *row)
+{
+    return cell_real(100 * point_of(table, row)->flops / roof_of(point_of(table, row)));
+}
+
+static struct cell bound(const struct table *table, const struct table_row *row)
+{
+    const struct roof_point *point = point_of(table, row);
+    const bool by_memory = roof_of(point) < point->peak_flops;
+    return isnan(roof_of(point)) ? ABSENT_CELL : cell_text(by_memory ? "memory" : "compute", by_memory);
+}
+
+static struct cell point_dispatch(const struct table *table, const struct table_row *row)
+{
+    const uint32_t dispatch = point_of(table, row)->dispatch;
+    return dispatch == NO_DISPATCH ? ABSENT_CELL
+                                   : cell_integer(profile_dispatch_id(table->selection->profile, dispatch));
+}
+
+static const struct column metric_columns[] = {
+    {"id", "Id", QUANTITY_TEXT, 9, metric_id},
+    {"block", "Block", QUANTITY_TEXT, 0, metric_block},
+    {"table", "Table", QUANTITY_TEXT, 9, metric_table},
+    {"metric", "Metric", QUANTITY_TEXT, 0, metric_name},
+    {"value", "Value", QUANTITY_REAL, 0, value},
+    {"min", "Min", QUANTITY_REAL, 3, lowest},
+    {"max", "Max", QUANTITY_REAL, 3, highest},
+    {"peak", "Peak", QUANTITY_REAL, 4, peak},
+    {"pct_of_peak", "%Peak", QUANTITY_REAL, 2, pct_of_peak},
+    {"unit", "Unit", QUANTITY_TEXT, 1, unit},
+    {"dispatches", "Dispatches", QUANTITY_COUNT, 5, dispatches},
+    {"note", "Note", QUANTITY_TEXT, 9, note},
+};
+
+static const struct column counter_columns[] = {
+    {"counter", "Counter", QUANTITY_TEXT, 0, counter_name},
+    {"value", "Value", QUANTITY_REAL, 0, counter_value},
+    {"unit", "Unit", QUANTITY_TEXT, 1, unit},
+    {"dispatches", "Dispatches", QUANTITY_COUNT, 2, dispatches},
+    {"min", "Min", QUANTITY_REAL, 3, lowest},
+    {"max", "Max", QUANTITY_REAL, 3, highest},
+};
+
+static const struct column roofline_columns[] = {
+    {"kernel", "Kernel", QUANTITY_TEXT, 0, kernel_cell},
+    {"data_type", "Type", QUANTITY_TEXT, 2, data_type},
+    {"level", "Level", QUANTITY_TEXT, 1, level},
+    {"gflops", "GFLOP/s", QUANTITY_REAL, 0, gflops},
+    {"intensity", "FLOP/B", QUANTITY_REAL, 3, intensity},
+    {"peak_gflops", "Peak GFLOP/s", QUANTITY_REAL, 7, peak_gflops},
+    {"peak_gbps", "Peak GB/s", QUANTITY_REAL, 7, peak_gbps},
+    {"pct_of_roof", "%Roof", QUANTITY_REAL, 1, pct_of_roof},
+    {"bound", "Bound", QUANTITY_TEXT, 5, bound},
+    {"dispatch", "Dispatch", QUANTITY_ID, 4, point_dispatch},
+};
+
+const struct view_layout metrics_layout = {"metrics", COLUMNS(metric_columns), .name_column = 3,
+                                           .default_sort = OWN_ORDER};
+const struct view_layout counters_layout = {"counters", COLUMNS(counter_columns), .name_column = 0, .default_sort = 0};
+const struct view_layout roofline_layout = {"roofline", COLUMNS(roofline_columns), .name_column = 0,
+                                            .default_sort = OWN_ORDER};

@@ -1,0 +1,26 @@
+/* Writes Nsight Compute reports, field by field. Strings here hold bytes of any value. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/text.h"
+
+void put_integer(struct text *message, int number, uint64_t value);
+void put_double(struct text *message, int number, double value);
+void put_string(struct text *message, int number, const char *string);
+
+/* Each empties `inner`. */
+void put_message(struct text *message, int number, struct text *inner);
+void put_frame(struct text *file, struct text *inner);
+
+/* "NVR\0" and the file's header. */
+void begin_report(struct text *file);
+
+/* A result with its name, a grid of `blocks` and a block of `threads`. */
+void begin_result(struct text *result, const char *name, uint64_t blocks, uint64_t threads);
+
+/* `name` is a place in the file's string table. */
+void put_metric(struct text *result, uint64_t name, double value);
+
+/* A block that adds the NULL-terminated `strings` and holds `result`, which it empties. Either may be NULL. */
+void put_block(struct text *file, uint64_t process, const char *const *strings, struct text *result);

@@ -1,0 +1,248 @@
+/* One block, the roofline or the raw counters on the full screen, under a row of tabs. */
+#include <stdio.h>
+#include <string.h>
+
+#include "draw/draw.h"
+#include "draw/facts.h"
+#include "table/headline.h"
+
+enum { GAP = 2, LONGEST_GAUGE = 40, PERCENT_WIDTH = 6 };
+
+static void draw_tabs(const struct frame *frame, struct pen pen)
+{
+    enum { ALL_NAMES_WIDTH = 76 };
+    const int current = model_inspected_tab(&frame->app->model);
+    const bool has_room = pen_room(&pen) >= ALL_NAMES_WIDTH;
+    for (int tab = 0; tab < TAB_COUNT; tab++) {
+        if (!has_room && tab != current)
+            continue;
+        const int start = pen.x;
+        pen_write(&pen, tab == TAB_COUNTERS ? "counters" : block_name((enum metric_block)tab),
+                  frame->styles[tab == current ? ROLE_CURSOR : ROLE_FAINT]);
+        add_hotspot(frame, (struct hotspot){{start, pen.y, pen.x - start, 1}, HOTSPOT_TAB, .value = (uint32_t)tab});
+        pen.x += 1 + (pen.end - start > ALL_NAMES_WIDTH + TAB_COUNT || frame->canvas->width > 90);
+    }
+}
+
+/* Widths of a block's columns; 0 for one that is left out. */
+struct metric_grid {
+    int name, value, gauge, range, count;
+};
+
+static struct number_text spell_count(const struct table *table, const struct reading *reading)
+{
+    struct number_text text = number_count(reading->calls);
+    const size_t length = strlen(text.text);
+    snprintf(text.text + length, sizeof text.text - length, "/%s", number_count(table->readings.calls).text);
+    return text;
+}
+
+static struct metric_grid fit_metrics(const struct frame *frame, const struct table *table, int room)
+{
+    const struct format *format = &frame->app->format;
+    struct metric_grid grid = {0};
+    for (const struct reading *reading = table->readings.list; reading < table->readings.list + table->readings.count;
+         reading++) {
+        const struct metric *metric = &table->view.metrics->list[reading->source];
+        grid.name = MAX(grid.name, canvas_text_width(frame->canvas, metric->name) + 1);
+        grid.value =
+            MAX(grid.value, canvas_text_width(frame->canvas, spell_reading(table, reading, false, format).text));
+        grid.range = MAX(grid.range, isnan(reading->value) ? 0 : (int)strlen(spell_range(table, reading, format).text));
+        grid.count = MAX(grid.count, table->readings.calls > 1 ? (int)strlen(spell_count(table, reading).text) : 0);
+    }
+    /* The range and count of the metric under the cursor are below the list too, so here they may go. */
+    const int least_gauge = PERCENT_WIDTH + 8;
+    grid.name = MAX(MIN(grid.name, room - grid.value - GAP), 0);
+    room -= grid.name + grid.value + 2 * GAP;
+    grid.range = room >= least_gauge + GAP + grid.range ? grid.range : 0;
+    room -= grid.range > 0 ? grid.range + GAP : 0;
+    grid.count = room >= least_gauge + GAP + grid.count ? grid.count : 0;
+    room -= grid.count > 0 ? grid.count + GAP : 0;
+    grid.gauge = MAX(MIN(room, LONGEST_GAUGE + PERCENT_WIDTH), 0);
+    return grid;
+}
+
+static struct pen take_field(struct pen *line, int width)
+{
+    const struct pen field = {line->canvas, line->x, line->y, MIN(line->x + width, line->end)};
+    line->x += width > 0 ? width + GAP : 0;
+    return field;
+}
+
+static void draw_metric(const struct frame *frame, struct pen line, const struct metric_grid *grid,
+                        const struct table *table, const struct reading *reading, bool is_lit)
+{
+    const struct format *format = &frame->app->format;
+    const struct style faint = is_lit ? PLAIN : frame->styles[ROLE_FAINT];
+    const struct metric *metric = &table->view.metrics->list[reading->source];
+    struct pen field = take_field(&line, grid->name);
+    if (is_lit)
+        canvas_symbol(frame->canvas, field.x, field.y, SYMBOL_POINTER, PLAIN);
+    field.x++;
+    pen_write(&field, metric->name, PLAIN);
+    field = take_field(&line, grid->value);
+    pen_write_right(&field, spell_reading(table, reading, false, format).text, frame->styles[ROLE_STRONG]);
+
+    field = take_field(&line, grid->gauge);
+    const int gauge_end = field.end - PERCENT_WIDTH;
+    if (reading->peak != 100 && isfinite(reading->value / reading->peak) && pen_room(&field) >= PERCENT_WIDTH)
+        pen_write_right(&field, format_measure(round(100 * reading->value / reading->peak), "%", format).text, faint);
+    field.end = gauge_end;
+    draw_gauge(frame, field, reading, scope_style(frame, table->view.scope));
+    field = take_field(&line, grid->range);
+    pen_write_right(&field, isnan(reading->value) ? "" : spell_range(table, reading, format).text, faint);
+    field = take_field(&line, grid->count);
+    pen_write_right(&field, spell_count(table, reading).text, faint);
+}
+
+static bool opens_table(const struct table *table, size_t position)
+{
+    const struct metric *metrics = table->view.metrics->list;
+    const struct reading *readings = table->readings.list;
+    return position == 0 || metrics[readings[position].source].table != metrics[readings[position - 1].source].table;
+}
+
+/* The pane's `top` counts lines here, since each table has a heading. */
+static void draw_metrics(const struct frame *frame, struct rect area, struct pane *pane)
+{
+    const struct table *table = pane->table;
+    const struct metric_grid grid = fit_metrics(frame, table, area.width);
+    size_t cursor_line = 0;
+    for (size_t position = 0; position <= pane->cursor; position++)
+        cursor_line += (size_t)opens_table(table, position) + (position < pane->cursor);
+    pane->page_rows = (size_t)MAX(area.height, 1);
+    pane->top = MIN(pane->top, cursor_line - opens_table(table, pane->cursor));
+    pane->top = MAX(pane->top + pane->page_rows, cursor_line + 1) - pane->page_rows;
+
+    int line = -(int)pane->top;
+    for (size_t position = 0; position < table->row_count && line < area.height; position++, line++) {
+        const struct reading *reading = &table->readings.list[position];
+        if (opens_table(table, position)) {
+            struct pen pen = pen_in(frame->canvas, area, line++);
+            pen_write(&pen, table->view.metrics->list[reading->source].table->name, frame->styles[ROLE_HEADING]);
+        }
+        if (line < 0 || line >= area.height)
+            continue;
+        const struct rect row = {area.x, area.y + line, area.width, 1};
+        if (position == pane->cursor)
+            canvas_tint(frame->canvas, row, frame->styles[ROLE_CURSOR]);
+        add_hotspot(frame, (struct hotspot){row, HOTSPOT_ROW, VIEW_METRICS, (uint32_t)position});
+        draw_metric(frame, pen_in(frame->canvas, area, line), &grid, table, reading, position == pane->cursor);
+    }
+}
+
+static void explain_metric(const struct frame *frame, struct rect area, const struct table *table,
+                           const struct reading *reading)
+{
+    const struct metric *metric = &table->view.metrics->list[reading->source];
+    const struct format *format = &frame->app->format;
+    struct text facts = {0};
+    text_printf(&facts, "%s launches", spell_count(table, reading).text);
+    if (reading->lowest < reading->highest)
+        text_printf(&facts, ", %s", spell_range(table, reading, format).text);
+    if (isfinite(reading->peak) && reading->peak != 100)
+        text_printf(&facts, ", of %s", format_measure(reading->peak, metric->definition->texts[KEY_UNIT], format).text);
+    if (metric->id)
+        text_printf(&facts, ", %s", metric->id);
+    const char *help = metric->definition->texts[KEY_HELP];
+    struct pen pen = pen_in(frame->canvas, area, area.height - 1);
+    pen_write(&pen, text_string(&facts), frame->styles[ROLE_FAINT]);
+    area.height--;
+    draw_wrapped(frame, area, 0, help ? help : "", PLAIN);
+    text_free(&facts);
+}
+
+/* Cuts `rows` and a rule above them off the bottom of `area`, if that leaves enough. */
+static struct rect take_footnote(const struct frame *frame, struct rect *area, int rows)
+{
+    if (area->height < rows + 4)
+        return (struct rect){0};
+    area->height -= rows + 1;
+    for (int x = area->x; x < area->x + area->width; x++)
+        canvas_symbol(frame->canvas, x, area->y + area->height, SYMBOL_HORIZONTAL, frame->styles[ROLE_BORDER]);
+    return (struct rect){area->x, area->y + area->height + 1, area->width, rows};
+}
+
+static void draw_missing(const struct frame *frame, struct rect *area, const struct table *table,
+                         enum metric_block block)
+{
+    struct text why = {0};
+    struct text line = {0};
+    const bool has_some = table_explain_missing(table, block, &why);
+    if (why.length > 0) {
+        text_printf(&line, "%s %s", has_some ? "The rest of this block" : "This block", text_string(&why));
+        const int rows = (int)(line.length + 24) / MAX(area->width, 1) + 1;
+        draw_wrapped(frame, table->row_count > 0 ? take_footnote(frame, area, rows) : *area, table->row_count == 0,
+                     text_string(&line), frame->styles[has_some ? ROLE_FAINT : ROLE_WARNING]);
+    } else if (table->row_count == 0) {
+        draw_wrapped(frame, *area, 1,
+                     table->readings.calls > 0 ? "Nothing of this kind was counted here" : "No GPU work is selected",
+                     frame->styles[ROLE_FAINT]);
+    }
+    text_free(&why);
+    text_free(&line);
+}
+
+static void draw_roofline(const struct frame *frame, struct rect box, struct rect area, struct pane *pane)
+{
+    const struct table *table = pane->table;
+    const struct roof_point *point = &table->roofline.points[table_row(table, pane->cursor).item];
+    const int list_rows = (int)MIN(table->row_count + 1, (size_t)MAX(area.height / 4, 3));
+    const struct rect list = take_footnote(frame, &area, list_rows);
+    struct text kind = {0};
+    text_add(&kind, "FLOP/s of ");
+    describe_point_kind(&frame->app->model, point, false, &kind);
+    struct pen pen = pen_in(frame->canvas, area, 0);
+    pen_write(&pen, text_string(&kind), frame->styles[ROLE_FAINT]);
+    text_free(&kind);
+    draw_roofline_plot(frame, (struct rect){area.x, area.y + 1, area.width, area.height - 1}, &table->roofline, point);
+    if (list.height > 0)
+        draw_table(frame, box, rect_inset(list, -1, 0), VIEW_ROOFLINE);
+}
+
+static void write_title(const struct frame *frame, const struct pane *pane, struct text *title)
+{
+    const struct model *model = &frame->app->model;
+    view_describe(&pane->view, model->selection, title);
+    if (pane->view.kind == VIEW_COUNTERS && *pane->view.search)
+        text_printf(title, " matching /%s/", pane->view.search);
+    if (pane->view.kind == VIEW_ROOFLINE)
+        text_printf(title, ": type %s, level %s, by %s", *pane->view.data_types ? pane->view.data_types : "any",
+                    *pane->view.levels ? pane->view.levels : "any", pane->view.per_dispatch ? "dispatch" : "kernel");
+    if (pane->view.average == AVERAGE_MEAN)
+        text_add(title, ", plain means");
+    if (pane->table && profile_is_joined(model->workload->profile)) {
+        text_add(title, ", ");
+        headline_coverage(model->workload->profile, &pane->table->readings, title);
+    }
+}
+
+void draw_inspector(const struct frame *frame, struct rect box)
+{
+    struct model *model = &frame->app->model;
+    struct pane *pane = &model->panes[model->focus];
+    struct text title = {0};
+    write_title(frame, pane, &title);
+    struct rect area = rect_inset(draw_box(frame, box, 0, text_string(&title), true), 1, 0);
+    text_free(&title);
+    add_hotspot(frame, (struct hotspot){box, HOTSPOT_PANE, model->focus, 0});
+    draw_tabs(frame, pen_in(frame->canvas, area, 0));
+    const int tab_rows = MIN(area.height, area.height > 24 ? 2 : 1);
+    area = (struct rect){area.x, area.y + tab_rows, area.width, area.height - tab_rows};
+    const struct table *table = pane->table;
+    if (!table || area.height == 0)
+        return;
+    if (model->focus == VIEW_COUNTERS) {
+        draw_table(frame, box, rect_inset(area, -1, 0), VIEW_COUNTERS);
+        return;
+    }
+    if (model->focus == VIEW_METRICS || table->row_count == 0)
+        draw_missing(frame, &area, table, (enum metric_block)model_inspected_tab(model));
+    if (table->row_count > 0 && model->focus == VIEW_ROOFLINE) {
+        draw_roofline(frame, box, area, pane);
+    } else if (table->row_count > 0) {
+        explain_metric(frame, take_footnote(frame, &area, area.width < 130 ? 3 : 2), table,
+                       &table->readings.list[pane->cursor]);
+        draw_metrics(frame, area, pane);
+    }
+}

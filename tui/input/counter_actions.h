@@ -1,0 +1,14 @@
+/* The actions on the views of counters. Each is for the table in actions.c. */
+#pragma once
+
+#include "state/app.h"
+
+/* `tab` is a block, or TAB_COUNTERS. */
+void inspect(struct app *app, int tab);
+void inspect_next(struct app *app, int step);
+
+/* `kind` is DEFINE_WORK or DEFINE_TRAFFIC. */
+void next_roofline_choice(struct app *app, int kind);
+void switch_points(struct app *app, int unused);
+void switch_average(struct app *app, int unused);
+void switch_band(struct app *app, int unused);
