@@ -105,7 +105,7 @@ static bool has_settled(const char *screen, const void *context)
 {
     const struct settled *settled = context;
     return strstr(screen, settled->headline) && strstr(screen, settled->prompt) && !strstr(screen, " ...") &&
-           !strstr(screen, "working") && strstr(screen, "grid");
+           !strstr(screen, "working") && (strstr(screen, "grid") || strstr(screen, "moved"));
 }
 
 static bool send_and_settle(struct pty_session *session, const char *keys, const struct answer *answer,
