@@ -110,9 +110,9 @@ static void assert_pages_decode(const char *path, size_t rows)
     assert_true(btree_open(path, root, &tree));
     static uint8_t page[65536 + BTREE_PAGE_SLACK];
     static int64_t values[65536];
+    static struct btree_decoder decoder = {.columns = {{1, 4}, 2}};
     for (size_t leaf = 0; leaf < tree.leaf_count; leaf++) {
-        assert_true(btree_read_leaves(&tree, leaf, 1, page) &&
-                    btree_decode_leaf(&tree, page, &(struct btree_columns){{1, 4}, 2}, values));
+        assert_true(btree_read_leaves(&tree, leaf, 1, page) && btree_decode_leaf(&tree, page, &decoder, values));
         rows -= btree_leaf_rows(page);
     }
     assert_int_equal(rows, 0);

@@ -157,19 +157,6 @@ size_t btree_leaf_rows(const uint8_t *page)
     return big_endian(page + 3, 2);
 }
 
-/* Where each value of a record lies. Neighbouring records mostly have equal headers, and so share one of these. */
-struct record_layout {
-    const uint8_t *header; /* of the record that it was worked out from */
-    size_t header_bytes;   /* that matter: up to the last wanted value's type */
-    size_t needed_bytes;   /* of the record */
-    struct {
-        uint32_t offset;
-        uint32_t shift;   /* brings 8 loaded bytes down to the stored integer */
-        int64_t mask;     /* 0 when the value is a constant, else all ones */
-        int64_t constant; /* 0 unless the value is one */
-    } values[BTREE_MAX_COLUMNS];
-};
-
 static bool find_layout(const uint8_t *record, size_t record_bytes, const struct btree_columns *columns,
                         int last_position, struct record_layout *layout)
 {
@@ -192,8 +179,9 @@ static bool find_layout(const uint8_t *record, size_t record_bytes, const struct
     }
     if (at > header_end)
         return false;
-    layout->header = record;
-    layout->header_bytes = (size_t)(at - record);
+    /* A header too long to keep is worked out anew for each record. */
+    const size_t header_bytes = (size_t)(at - record) <= sizeof layout->header ? (size_t)(at - record) : 0;
+    layout->header_bytes = 0;
     layout->needed_bytes = offset;
     for (size_t i = 0; i < columns->count; i++) {
         const int position = columns->positions[i];
@@ -206,18 +194,32 @@ static bool find_layout(const uint8_t *record, size_t record_bytes, const struct
         layout->values[i].mask = is_stored ? -1 : 0;
         layout->values[i].constant = type == SERIAL_NULL ? NO_VALUE : type == SERIAL_ONE;
     }
+    memcpy(layout->header, record, header_bytes);
+    layout->header_bytes = header_bytes;
     return true;
 }
 
-bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, const struct btree_columns *columns,
-                       int64_t *values)
+/* By the first types of the header, whose length is its first byte. */
+static struct record_layout *remembered_layout(struct btree_decoder *decoder, const uint8_t *record,
+                                               size_t record_bytes)
 {
+    uint64_t hash = 0;
+    for (size_t at = 0; at + sizeof hash <= MIN(MIN(record[0], record_bytes), 24); at += sizeof hash) {
+        uint64_t word = 0;
+        memcpy(&word, record + at, sizeof word);
+        hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    }
+    return &decoder->layouts[hash >> (64 - BTREE_LAYOUT_BITS)];
+}
+
+bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btree_decoder *decoder, int64_t *values)
+{
+    const struct btree_columns *columns = &decoder->columns;
+    const size_t column_count = columns->count;
     int last_position = BTREE_NO_POSITION;
     for (size_t i = 0; i < columns->count; i++)
         last_position = MAX(last_position, columns->positions[i]);
 
-    struct record_layout layout;
-    layout.header = NULL;
     const size_t rows = btree_leaf_rows(page);
     for (size_t row = 0; row < rows; row++, values += columns->count) {
         const size_t cell = big_endian(page + LEAF_HEADER_BYTES + row * 2, 2);
@@ -229,15 +231,16 @@ bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, const stru
         if (record_bytes > tree->usable_size - LOCAL_PAYLOAD_MARGIN ||
             (size_t)(record - page) + record_bytes > tree->usable_size)
             return false;
-        const bool same_layout = layout.header && layout.needed_bytes <= record_bytes &&
-                                 memcmp(record, layout.header, layout.header_bytes) == 0;
-        if (!same_layout && !find_layout(record, record_bytes, columns, last_position, &layout))
+        struct record_layout *layout = remembered_layout(decoder, record, record_bytes);
+        const bool is_known = layout->header_bytes > 0 && layout->needed_bytes <= record_bytes &&
+                              memcmp(record, layout->header, layout->header_bytes) == 0;
+        if (!is_known && !find_layout(record, record_bytes, columns, last_position, layout))
             return false;
-        for (size_t i = 0; i < columns->count; i++) {
+        for (size_t i = 0; i < column_count; i++) {
             uint64_t bytes = 0;
-            memcpy(&bytes, record + layout.values[i].offset, sizeof bytes);
-            const int64_t stored = (int64_t)be64toh(bytes) >> layout.values[i].shift;
-            values[i] = (stored & layout.values[i].mask) | layout.values[i].constant;
+            memcpy(&bytes, record + layout->values[i].offset, sizeof bytes);
+            const int64_t stored = (int64_t)be64toh(bytes) >> layout->values[i].shift;
+            values[i] = (stored & layout->values[i].mask) | layout->values[i].constant;
         }
     }
     return true;

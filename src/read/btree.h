@@ -41,6 +41,26 @@ bool btree_read_leaves(const struct btree *tree, size_t first, size_t count, uin
 
 size_t btree_leaf_rows(const uint8_t *page);
 
-/* Writes columns->count values for each of btree_leaf_rows(page) rows. NULL becomes NO_VALUE. */
-bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, const struct btree_columns *columns,
-                       int64_t *values);
+/* Where each wanted value of a record lies. A table's records have few different headers, so these are remembered. */
+struct record_layout {
+    uint8_t header[64];  /* the part that matters: up to the last wanted value's type */
+    size_t header_bytes; /* 0 while the layout is unused */
+    size_t needed_bytes; /* of the record */
+    struct {
+        uint32_t offset;
+        uint32_t shift;   /* brings 8 loaded bytes down to the stored integer */
+        int64_t mask;     /* 0 when the value is a constant, else all ones */
+        int64_t constant; /* 0 unless the value is one */
+    } values[BTREE_MAX_COLUMNS];
+};
+
+enum { BTREE_LAYOUT_BITS = 7 };
+
+/* For one thread and one set of columns. Start with the rest zeroed. */
+struct btree_decoder {
+    struct btree_columns columns;
+    struct record_layout layouts[1 << BTREE_LAYOUT_BITS];
+};
+
+/* Writes a value for each column of each of btree_leaf_rows(page) rows. NULL becomes NO_VALUE. */
+bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btree_decoder *decoder, int64_t *values);

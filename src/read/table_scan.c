@@ -15,6 +15,7 @@ enum { BYTES_PER_TASK = 256 << 10, ROWS_PER_SQLITE_BATCH = 4096, TASK_SEQUENCE_S
 /* One worker's memory. */
 struct scratch {
     uint8_t *pages;
+    struct btree_decoder *decoder;
     int64_t *values;
     size_t value_capacity;
 };
@@ -122,10 +123,13 @@ static bool scan_leaves(void *context, size_t task, size_t worker, struct error 
     const struct btree *tree = &scanner->tree;
     const size_t first = task * scanner->leaves_per_task;
     const size_t count = MIN(scanner->leaves_per_task, tree->leaf_count - first);
-    if (!scratch->pages)
+    if (!scratch->pages) {
         scratch->pages = array_new(BYTES_PER_TASK + BTREE_PAGE_SLACK, 1);
-    if (!scratch->pages)
+        scratch->decoder = array_new(1, sizeof *scratch->decoder);
+    }
+    if (!scratch->pages || !scratch->decoder)
         return error_no_memory(err);
+    scratch->decoder->columns = scanner->columns;
 
     struct scan_batch batch = {.sequence = (uint64_t)task << TASK_SEQUENCE_SHIFT, .worker = worker};
     bool decoded = btree_read_leaves(tree, first, count, scratch->pages);
@@ -136,7 +140,7 @@ static bool scan_leaves(void *context, size_t task, size_t worker, struct error 
         if (!array_reserve(&scratch->values, &scratch->value_capacity, (batch.row_count + 1) * scanner->columns.count,
                            sizeof *scratch->values))
             return error_no_memory(err);
-        decoded = btree_decode_leaf(tree, page, &scanner->columns, scratch->values + used);
+        decoded = btree_decode_leaf(tree, page, scratch->decoder, scratch->values + used);
     }
     if (!decoded) {
         scanner->left_to_sqlite[task] = true;
@@ -185,6 +189,7 @@ bool table_scan(const struct database *database, const struct scan *scan, struct
         ok = scan_through_sqlite(&scanner, 0, "", err);
     for (size_t worker = 0; worker < PARALLEL_MAX_WORKERS; worker++) {
         free(scanner.scratch[worker].pages);
+        free(scanner.scratch[worker].decoder);
         free(scanner.scratch[worker].values);
     }
     free(scanner.left_to_sqlite);

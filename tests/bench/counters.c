@@ -101,7 +101,7 @@ bool bench_blocks(const struct bench *bench, const char *path, struct error *err
     const struct sight gemm = {softmax.gone, softmax.wanted};
     struct pty_session session;
     pty_start(&session, 160, 50, WORDS(GPUSCOPE_BINARY, path));
-    bool ok = (pty_wait_until(&session, has_settled, &gemm) || error_set(err, "the explorer did not open")) &&
+    bool ok = (pty_wait_until(&session, has_settled, &gemm) || error_set(err, "the explorer showed no blocks")) &&
               time_key(bench, &session, "cursor onto 90% of the launches", WORDS(DOWN, UP),
                        (const struct sight[]){softmax, gemm}, err);
     /* Excluding /gemm_1|gem/ leaves only softmax, and an x at the end brings most of gemm back. */
