@@ -83,15 +83,15 @@ static void launches_combine_by_kind(void **state)
     assert_contains(csv, "id,block,table,metric,value,min,max,peak,pct_of_peak,unit,");
     assert_contains(csv, "\nsm__throughput.avg.pct_of_peak_sustained_elapsed,compute,Speed of Light,Compute (SM) "
                          "Throughput,70,10,90,100,70,%,2,\n");
-    assert_contains(csv, ",L2 Hit Rate,30,20,60,");    /* by sectors */
-    assert_contains(csv, ",Duration,4000,1000,3000,"); /* a sum */
+    assert_contains(csv, ",L2 Hit Rate,30,20,60,");             /* by sectors */
+    assert_contains(csv, ",Profiled Duration,4000,1000,3000,"); /* a sum */
     assert_contains(csv, ",Verdict,,,,,,,2,mostly compute-bound\n");
     assert_contains(csv, ",Theoretical Occupancy,50,50,50,");
     assert_contains(csv, ",Limiter,,,,,,,2,registers\n");
     assert_contains(analyze_csv(REPORT, "-b", "compute", "-k", "0", "--average", "mean", "-t", "us"),
                     "Throughput,50,10,90,");
     assert_contains(analyze_csv(REPORT, "-b", "compute", "-k", "0", "--average", "mean", "-t", "us"),
-                    ",Duration,2,1,3,,,us,");
+                    ",Profiled Duration,2,1,3,,,us,");
 
     csv = analyze_csv(REPORT, "-b", "compute", "memory");
     assert_contains(csv, ",Registers Per Thread,,16,64,");     /* a setting: the range, and no mean */
@@ -166,6 +166,14 @@ static void a_trace_has_shapes_and_takes_counters(void **state)
     assert_refused(gpuscope(REPORT, "--counters", REPORT), 1, "goes with a trace");
 }
 
+static void a_template_takes_counters_only_from_itself_or_a_bare_name(void **state)
+{
+    (void)state;
+    write_file("trace.csv", "Start (ns),Duration (ns),Name\n0,3,void a<float>(float *)\n5,1,void b<float>(float *)\n");
+    write_file("two.csv", "ID,Kernel Name,gpu__time_duration.sum\n0,a(int),7\n1,b,7\n");
+    assert_contains(gpuscope("trace.csv", "--counters", "two.csv").err, "counters for 25.0% of the GPU time");
+}
+
 static void users_add_their_own(void **state)
 {
     (void)state;
@@ -220,6 +228,7 @@ int main(void)
         SANDBOXED(an_empty_block_says_how_to_fill_it),
         SANDBOXED(the_roofline_adds_up_before_it_divides),
         SANDBOXED(a_trace_has_shapes_and_takes_counters),
+        SANDBOXED(a_template_takes_counters_only_from_itself_or_a_bare_name),
         SANDBOXED(users_add_their_own),
         SANDBOXED(filtered_counters_agree_with_a_plain_sum),
     };

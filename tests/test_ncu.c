@@ -204,7 +204,10 @@ static void faults_are_named(void **state)
                    "without --print-summary");
     assert_contains(
         gpuscope(write_file("a", DETAILS "\"0\",\"k\",\"\",\"Duration\",\"ns\",\"5\"\n\"1\",\"k\",\"\",\"Dur")).err,
-        "dropped 1 lines");
+        "dropped 1 line ");
+    assert_refused(gpuscope(write_file("a", "\"Process ID\",\"Kernel Name\",\"Invocations\",\"Metric "
+                                            "Name\",\"Average\"\n\"LSU\",\"3\",\"1\",\"k\",\"2\"\n")),
+                   1, "rows are out of line");
 }
 
 int main(void)

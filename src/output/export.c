@@ -44,7 +44,8 @@ bool export_write(const struct selection *selection, const struct export *export
         progress_begin(progress, "Writing", table->row_count);
         ok = sink_close(&sink, formats[export->output_format].write(table, export, &sink, err), err);
         outcome->row_count = table->row_count;
-        explain_empty_blocks(table, &outcome->notes);
+        if (export->output_format != OUTPUT_TEXT) /* which says so itself */
+            explain_empty_blocks(table, &outcome->notes);
     }
     if (!ok)
         error_prefix(err, "%s: ", strcmp(export->path, "-") == 0 ? "standard output" : export->path);

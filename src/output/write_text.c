@@ -147,6 +147,8 @@ static void print_missing(const struct table *table, const struct format *format
         }
         text_free(&why);
     }
+    if (view->kind == VIEW_ROOFLINE && table->row_count == 0)
+        text_add(out, "\nNo point: no kernel here has both work of the chosen type and traffic at the chosen level.\n");
 }
 
 bool write_text(const struct table *table, const struct export *export, struct sink *sink, struct error *err)

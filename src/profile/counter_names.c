@@ -46,6 +46,7 @@ static const char *const units[][2] = {
     {"device__*", ""},
     {"gpu__time_*", "ns"},
     {"*.pct_of_peak*", "%"},
+    {"derived__*op_branch_pct", ""}, /* a fraction, whatever its name says */
     {"*pct", "%"},
     {"*bytes*.per_second", "byte/s"},
     {"*bytes*.peak_sustained", "byte/cycle"},

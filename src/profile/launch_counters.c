@@ -46,6 +46,15 @@ static bool write_plain_name(const char *name, bool with_arguments, struct text 
     return ok && !out->failed;
 }
 
+/* A bare function name may stand for any instance of a template. A signature without template arguments may not. */
+static bool is_bare_name(const struct joiner *joiner, uint32_t name)
+{
+    const struct profile *report = joiner->report;
+    const uint32_t launch = joiner->first_launch[name];
+    return launch != NO_NAME &&
+           !strchr(report->kernels[report->groups[report->launches[launch].group].kernel].name, '(');
+}
+
 static bool match_names(struct joiner *joiner)
 {
     const struct profile *report = joiner->report;
@@ -62,12 +71,13 @@ static bool match_names(struct joiner *joiner)
         *first = launch;
     }
     for (uint32_t kernel = 0; ok && kernel < joiner->trace->kernel_count; kernel++) {
-        /* Failing the whole name, a report may hold bare function names. */
         uint32_t *id = &joiner->trace_names[kernel];
         *id = NO_NAME;
         for (int with_arguments = 1; ok && *id == NO_NAME && with_arguments >= 0; with_arguments--) {
             ok = write_plain_name(joiner->trace->kernels[kernel].name, with_arguments, &name);
-            interner_find(&joiner->names, text_string(&name), name.length, id);
+            if (interner_find(&joiner->names, text_string(&name), name.length, id) && !with_arguments &&
+                !is_bare_name(joiner, *id))
+                *id = NO_NAME;
         }
     }
     free(report_names);

@@ -381,7 +381,11 @@ static bool skip_line(struct parser *parser, struct text *complaint, struct erro
         return false;
     if (line && complaint->length == 0 && string_starts_with(line, "==ERROR=="))
         text_printf(complaint, "%.300s", string_trim(line + strlen("==ERROR==")));
-    return true;
+    const bool is_broken_row = line && parser->targets && line[0] == '"' && strstr(line, "\",\"");
+    parser->incomplete += is_broken_row;
+    return !is_broken_row || has(parser, FIELD_ID) ||
+           error_set(err, "the summary's rows are out of line, as ncu writes them with --print-details all; write the "
+                          "CSV without --print-summary, or open the report");
 }
 
 static bool read_lines(struct parser *parser, struct text *complaint, struct error *err)
@@ -427,9 +431,10 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     if (complaint.length > 0)
         builder_note(out, NOTE_WARNING, "ncu reported an error: %s", text_string(&complaint));
     if (parser.incomplete > 0)
-        builder_note(out, NOTE_WARNING, "dropped %s lines that are cut short or do not fit the header",
-                     number_count((int64_t)parser.incomplete).text);
-    builder_set_format(out, "Nsight Compute CSV");
+        builder_note(out, NOTE_WARNING, "dropped %s %s cut short or out of line with the header",
+                     number_count((int64_t)parser.incomplete).text,
+                     parser.incomplete == 1 ? "line that is" : "lines that are");
+    builder_set_format(out, FORMAT_NCU_CSV);
     ok = ok && ncu_launches_finish(&parser.launches, out, err);
     ncu_launches_free(&parser.launches);
     csv_free(&parser.csv);

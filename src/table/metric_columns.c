@@ -179,7 +179,7 @@ static const struct column metric_columns[] = {
 static const struct column counter_columns[] = {
     {"counter", "Counter", QUANTITY_TEXT, 0, counter_name},
     {"value", "Value", QUANTITY_REAL, 0, counter_value},
-    {"unit", "Unit", QUANTITY_TEXT, 1, unit},
+    {"unit", "Unit", QUANTITY_TEXT, 0, unit},
     {"dispatches", "Dispatches", QUANTITY_COUNT, 2, dispatches},
     {"min", "Min", QUANTITY_REAL, 3, lowest},
     {"max", "Max", QUANTITY_REAL, 3, highest},
@@ -195,7 +195,7 @@ static const struct column roofline_columns[] = {
     {"peak_gbps", "Peak GB/s", QUANTITY_REAL, 7, peak_gbps},
     {"pct_of_roof", "%Roof", QUANTITY_REAL, 1, pct_of_roof},
     {"bound", "Bound", QUANTITY_TEXT, 5, bound},
-    {"dispatch", "Dispatch", QUANTITY_ID, 4, point_dispatch},
+    {"dispatch", "Dispatch", QUANTITY_ID, 1, point_dispatch},
 };
 
 const struct view_layout metrics_layout = {"metrics", COLUMNS(metric_columns), .name_column = 3,

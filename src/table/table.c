@@ -1,4 +1,5 @@
 #include "table/table.h"
+#include "profile/counter_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -238,17 +239,35 @@ static const struct kernel *main_kernel(const struct table *table)
     return NULL;
 }
 
+#define CACHE_ROOF_SECTIONS                                                                      \
+    "SpeedOfLight_HierarchicalDoubleRooflineChart SpeedOfLight_HierarchicalSingleRooflineChart " \
+    "SpeedOfLight_HierarchicalHalfRooflineChart"
+
+/* The ordinary roofline sections know only DRAM. */
+static bool lacks_cache_roofs(const struct table *table)
+{
+    const struct view *view = &table->view;
+    return view->kind == VIEW_ROOFLINE && table->roofline.count == 0 && view->levels[0] &&
+           !roofline_list_has(view->levels, "dram");
+}
+
 bool table_explain_missing(const struct table *table, enum metric_block block, struct text *out)
 {
     struct text sections = {0};
     const bool has_any = find_missing_sections(&table->readings, table->view.metrics, block, &sections);
     const struct kernel *kernel = main_kernel(table);
+    if (lacks_cache_roofs(table)) {
+        text_truncate(&sections, 0);
+        text_add(&sections, CACHE_ROOF_SECTIONS);
+    }
     if (sections.length > 0 && kernel && kernel->name[0] != '[') {
         text_add(out, "needs ");
         for (const char *c = text_string(&sections); *c; c++)
             text_add(out, *c == ' ' ? ", " : (const char[]){*c, '\0'});
         text_add(out, ": ");
         write_ncu_command(text_string(&sections), kernel, out);
+        if (strcmp(table->selection->profile->format, FORMAT_NCU_CSV) == 0)
+            text_add(out, "  # then open the report: a details CSV leaves counters out");
     }
     text_free(&sections);
     return has_any;

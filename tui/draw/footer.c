@@ -9,34 +9,63 @@
 
 enum { KEY_GAP = 2, MAX_MESSAGE_ROWS = 6 };
 
-static bool is_listed(const struct action *action, int worst_rank)
+struct brief {
+    const char *words; /* NULL if the key is not listed */
+    int rank;
+};
+
+/* An open block has keys of its own, which take the place of those for drilling down. */
+static struct brief brief_of(const struct app *app, const struct action *action)
 {
-    return action->brief && action->brief_rank <= worst_rank;
+    static const struct {
+        enum view_kind focus;
+        uint32_t key;
+        struct brief brief;
+    } own[] = {
+        {VIEW_METRICS, PRESS_ENTER, {NULL, 0}},  {VIEW_METRICS, 'b', {"next block", 1}},
+        {VIEW_METRICS, 'A', {"average", 2}},     {VIEW_METRICS, PRESS_ESCAPE, {"back", 1}},
+        {VIEW_COUNTERS, PRESS_ENTER, {NULL, 0}}, {VIEW_COUNTERS, '/', {"search", 1}},
+        {VIEW_COUNTERS, 'A', {"average", 2}},    {VIEW_COUNTERS, PRESS_ESCAPE, {"back", 1}},
+        {VIEW_ROOFLINE, PRESS_ENTER, {NULL, 0}}, {VIEW_ROOFLINE, PRESS_ESCAPE, {"back", 1}},
+        {VIEW_ROOFLINE, 'f', {"type", 1}},       {VIEW_ROOFLINE, 'm', {"level", 1}},
+        {VIEW_ROOFLINE, 'p', {"points", 1}},
+    };
+    for (size_t i = 0; i < COUNT_OF(own); i++) {
+        if (own[i].focus == app->model.focus && own[i].key == action->keys[0])
+            return own[i].brief;
+    }
+    return (struct brief){action->brief, action->brief_rank};
 }
 
-static int width_of_key(const struct action *action)
+/* 0 if the key is not listed at that rank. */
+static int width_of_key(const struct app *app, const struct action *action, int worst_rank)
 {
-    return (int)(strlen(key_spelling(action->keys[0]).text) + 1 + strlen(action->brief));
+    const struct brief brief = brief_of(app, action);
+    return brief.words && brief.rank <= worst_rank
+               ? (int)(strlen(key_spelling(action->keys[0]).text) + 1 + strlen(brief.words))
+               : 0;
 }
 
 static void draw_keys(const struct frame *frame, struct pen pen)
 {
     int worst_rank = 10;
     for (; worst_rank > 0; worst_rank--) {
-        int width = -KEY_GAP;
-        for (size_t i = 0; i < action_count; i++)
-            width += is_listed(&actions[i], worst_rank) ? width_of_key(&actions[i]) + KEY_GAP : 0;
-        if (width <= pen_room(&pen))
+        int total = -KEY_GAP;
+        for (size_t i = 0; i < action_count; i++) {
+            const int width = width_of_key(frame->app, &actions[i], worst_rank);
+            total += width > 0 ? width + KEY_GAP : 0;
+        }
+        if (total <= pen_room(&pen))
             break;
     }
     for (const struct action *action = actions; action < actions + action_count; action++) {
-        if (!is_listed(action, worst_rank) || width_of_key(action) > pen_room(&pen))
+        const int width = width_of_key(frame->app, action, worst_rank);
+        if (width == 0 || width > pen_room(&pen))
             continue;
-        add_hotspot(frame,
-                    (struct hotspot){{pen.x, pen.y, width_of_key(action), 1}, HOTSPOT_KEY, .value = action->keys[0]});
+        add_hotspot(frame, (struct hotspot){{pen.x, pen.y, width, 1}, HOTSPOT_KEY, .value = action->keys[0]});
         pen_write(&pen, key_spelling(action->keys[0]).text, frame->styles[ROLE_KEY]);
         pen.x++;
-        pen_write(&pen, action->brief, frame->styles[ROLE_FAINT]);
+        pen_write(&pen, brief_of(frame->app, action).words, frame->styles[ROLE_FAINT]);
         pen.x += KEY_GAP;
     }
 }
