@@ -107,7 +107,7 @@ static char separator_of_header(const char *line)
 static bool probe(const struct input *input)
 {
     const char *head = input->source->data;
-    if (input->database)
+    if (input->database || !head)
         return false;
     for (const char *line = head; line; line = strpbrk(line, "\r\n")) {
         line += strspn(line, "\r\n");

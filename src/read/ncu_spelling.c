@@ -98,7 +98,7 @@ static const char *const labels[][5] = {
     {COUNTER_DURATION, "Duration"},
     {"gpc__cycles_elapsed.max", "Elapsed Cycles"},
     {"sm__cycles_active.avg", "SM Active Cycles"},
-    {"sm__throughput" PE, "Compute (SM) Throughput", "SOL SM", "SM [%]", "Compute (SM) [%]"},
+    {("sm__throughput" PE), "Compute (SM) Throughput", "SOL SM", "SM [%]", "Compute (SM) [%]"},
     {"gpu__compute_memory_throughput" PE, "Memory Throughput", "SOL Memory", "Memory [%]"},
     {"gpu__dram_throughput" PE, "DRAM Throughput", "SOL DRAM", "SOL FB"},
     {"l1tex__throughput" PA, "L1/TEX Cache Throughput", "SOL L1/TEX Cache", "SOL TEX"},
