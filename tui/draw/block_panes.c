@@ -1,4 +1,5 @@
 /* The four small panes of counters on the main screen, for the row under the cursor. */
+#include <stdio.h>
 #include <string.h>
 
 #include "draw/draw.h"
@@ -47,7 +48,14 @@ static int draw_readings(const struct frame *frame, struct rect area, const stru
                 pen_write(&pen, label, frame->styles[ROLE_FAINT]);
                 pen.x++;
             }
-            pen_write(&pen, reading->text, frame->styles[ROLE_STRONG]);
+            /* "mostly compute" reads better than "mostly compute-bound" cut short. */
+            char words[64];
+            snprintf(words, sizeof words, "%s", reading->text);
+            const bool is_shortened =
+                canvas_text_width(frame->canvas, words) > pen_room(&pen) && string_ends_with(words, "-bound");
+            if (is_shortened)
+                words[strlen(words) - strlen("-bound")] = '\0';
+            pen_write(&pen, is_shortened ? words : reading->text, frame->styles[ROLE_STRONG]);
             continue;
         }
         struct pen gauge = pen;

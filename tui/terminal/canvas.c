@@ -1,6 +1,7 @@
 #include "terminal/canvas.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/utf8.h"
@@ -203,7 +204,12 @@ const char *pen_write_wrapped(struct pen *pen, const char *text, struct style st
     const char *gap = end;
     while (*end && *gap != ' ' && gap > halfway && gap[-1] != ',')
         gap--;
-    end = gap > halfway ? gap : end;
+    /* A long word that fits a line of its own stays whole, since it may be part of a command to copy. */
+    const char *space = memrchr(text, ' ', (size_t)(end - text));
+    if (gap > halfway)
+        end = gap;
+    else if (*end && space && space > text && strcspn(space + 1, " ") <= (size_t)pen_room(pen))
+        end = space;
     write_span(pen, text, end, style);
     if (end == text && *end)
         utf8_next(&end); /* no room at all: still move on, so that callers' loops end */
