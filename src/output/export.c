@@ -18,11 +18,8 @@ static const struct {
 /* Only for blocks that were asked for by name: few profiles have them all. */
 static void explain_empty_blocks(const struct table *table, struct text *notes)
 {
-    const struct view *view = &table->view;
-    const unsigned blocks = view->kind == VIEW_ROOFLINE ? 1U << BLOCK_ROOFLINE : view->blocks;
-    for (enum metric_block block = 0;
-         (view->kind == VIEW_ROOFLINE || (view->kind == VIEW_METRICS && blocks != ALL_BLOCKS)) && block < BLOCK_COUNT;
-         block++) {
+    const unsigned blocks = view_blocks(&table->view);
+    for (enum metric_block block = 0; blocks != ALL_BLOCKS && block < BLOCK_COUNT; block++) {
         struct text why = {0};
         if (blocks >> block & 1 && !table_explain_missing(table, block, &why) && why.length > 0 &&
             table->roofline.count == 0)

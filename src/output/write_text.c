@@ -28,6 +28,7 @@ static struct cell cell_to_read(const struct table *table, const struct table_ro
 /* Without a row, the title. */
 static const char *spell(struct printer *printer, const struct table_row *row, size_t column)
 {
+    const struct cell cell = row ? cell_to_read(printer->table, row, column) : ABSENT_CELL;
     const struct column *definition = &printer->table->layout->columns[column];
     struct text *content = &printer->content;
     text_truncate(content, 0);
@@ -35,12 +36,10 @@ static const char *spell(struct printer *printer, const struct table_row *row, s
         text_add(content, definition->title);
         if (quantity_is_time(definition->quantity) && printer->format->unit != TIME_AUTO)
             text_printf(content, " (%s)", time_unit_name(printer->format->unit));
-    } else if (cell_to_read(printer->table, row, column).kind == CELL_TEXT) {
-        utf8_add_printable(content, cell_shown_text(cell_to_read(printer->table, row, column), printer->format),
-                           printer->format->ascii);
+    } else if (cell.kind == CELL_TEXT) {
+        utf8_add_printable(content, cell_shown_text(cell, printer->format), printer->format->ascii);
     } else {
-        const struct shown_number number =
-            cell_shown(cell_to_read(printer->table, row, column), definition->quantity, printer->format);
+        const struct shown_number number = cell_shown(cell, definition->quantity, printer->format);
         text_add(content, number.digits.text);
         if (*number.unit)
             text_printf(content, definition->quantity == QUANTITY_DURATION ? " %-2s" : " %s", number.unit);
@@ -136,8 +135,7 @@ static void choose_columns(struct printer *printer)
 static void print_missing(const struct table *table, const struct format *format, struct text *out)
 {
     const struct view *view = &table->view;
-    const unsigned blocks =
-        view->kind == VIEW_METRICS ? view->blocks : (unsigned)(view->kind == VIEW_ROOFLINE) << BLOCK_ROOFLINE;
+    const unsigned blocks = view_blocks(view);
     for (enum metric_block block = 0; block < BLOCK_COUNT; block++) {
         struct text why = {0};
         const bool has_some = blocks >> block & 1 && table_explain_missing(table, block, &why);

@@ -153,8 +153,7 @@ static void read_title(struct parser *parser, size_t place, char *title)
         *unit = '\0';
         unit += 2;
     }
-    const bool is_counter = strchr(title, '_') && !strchr(title, ' ') && !string_starts_with(title, "breakdown:") &&
-                            !string_starts_with(title, "group:") && !string_starts_with(title, "regex:");
+    const bool is_counter = strchr(title, '_') && !strchr(title, ' ') && !ncu_names_a_list(title);
     parser->targets[place] = is_counter ? target_for(parser, title, unit) : (struct target){NO_COUNTER, 0};
     for (enum field which = 0; !is_counter && which < FIELD_COUNT; which++) {
         if (!has(parser, which) && strcasecmp(titles[which], title) == 0)

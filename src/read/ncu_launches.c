@@ -147,7 +147,8 @@ static int64_t *sort_launches(struct ncu_launches *launches)
         by_id &= launches->list[i].id != launches->list[i - 1].id;
     for (size_t i = 0; has_ids && !by_id && i < launches->count; i++)
         launches->list[i].process = 0; /* several runs in one file stay in the file's order */
-    qsort_r(launches->list, launches->count, sizeof *launches->list, compare_launches, &by_id);
+    if (!by_id)
+        qsort_r(launches->list, launches->count, sizeof *launches->list, compare_launches, &by_id);
     int64_t *ids = by_id ? array_new(launches->count, sizeof *ids) : NULL;
     launches->counters.failed |= by_id && !ids;
     for (size_t i = 0; ids && i < launches->count; i++)

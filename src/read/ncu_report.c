@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "profile/counter_names.h"
 #include "read/ncu_launches.h"
+#include "read/ncu_spelling.h"
 #include "read/reader.h"
 #include "read/wire.h"
 
@@ -239,9 +240,7 @@ static void read_strings(struct parser *parser, struct wire table)
     struct counters *counters = &parser->launches.counters;
     for (struct wire_field field; wire_next(&table, &field) && !counters->failed;) {
         const char *name = string_in(&parser->scratch[0], field.bytes);
-        const bool is_list = string_starts_with(name, "breakdown:") || string_starts_with(name, "group:") ||
-                             string_starts_with(name, "regex:");
-        const struct named named = {is_list ? NO_COUNTER : counters_column(counters, name),
+        const struct named named = {ncu_names_a_list(name) ? NO_COUNTER : counters_column(counters, name),
                                     strcmp(name, COUNTER_OPCODES) == 0};
         counters->failed |=
             !array_reserve(&parser->strings, &parser->string_capacity, parser->string_count + 1, sizeof named);

@@ -192,3 +192,9 @@ void ncu_counter_name(const char *label, const char *chart, const struct ncu_uni
         text_printf(name, "%s%s%s", chart, *chart ? ": " : "", label);
     }
 }
+
+bool ncu_names_a_list(const char *name)
+{
+    return string_starts_with(name, "breakdown:") || string_starts_with(name, "group:") ||
+           string_starts_with(name, "regex:");
+}

@@ -19,3 +19,6 @@ struct extent ncu_parse_extent(const char *text);
 
 /* Writes the raw name of a details page's row, or failing that its label. `chart` is its Body Item Label, or "". */
 void ncu_counter_name(const char *label, const char *chart, const struct ncu_unit *unit, struct text *name);
+
+/* Such a name stands for other metrics, and ncu hides it. */
+bool ncu_names_a_list(const char *name);

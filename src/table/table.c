@@ -69,6 +69,13 @@ static bool sort_rows(struct table *table, const struct progress *progress, stru
     return ok;
 }
 
+unsigned view_blocks(const struct view *view)
+{
+    if (view->kind == VIEW_ROOFLINE)
+        return 1U << BLOCK_ROOFLINE;
+    return view->kind == VIEW_METRICS ? view->blocks : 0;
+}
+
 bool view_is_slow(const struct view *view)
 {
     if (view_is_of_counters(view->kind))
@@ -110,8 +117,7 @@ static bool list_counters(struct table *table, const struct progress *progress, 
     const bool is_roofline = view->kind == VIEW_ROOFLINE;
     bool ok = view->kind == VIEW_COUNTERS
                   ? read_counters(&request, or_null(view->search), &table->readings, err)
-                  : read_metrics(&request, view->metrics, is_roofline ? 1U << BLOCK_ROOFLINE : view->blocks,
-                                 &table->readings, err);
+                  : read_metrics(&request, view->metrics, view_blocks(view), &table->readings, err);
     ok = ok && (!is_roofline || roofline_compute(&request, view->metrics, &choice, &table->roofline, err));
     table->row_count = is_roofline ? table->roofline.count : table->readings.count;
     return ok &&

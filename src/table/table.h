@@ -78,3 +78,6 @@ void scope_describe(struct scope scope, const struct selection *selection, struc
 /* Of a view of counters: appends which ncu sections the block lacks, and the command that would collect them.
  * Nothing if it lacks none. Returns whether the block has anything that ncu measured. */
 bool table_explain_missing(const struct table *table, enum metric_block block, struct text *out);
+
+/* The blocks of metrics that a view shows, a bit for each. */
+unsigned view_blocks(const struct view *view);

@@ -81,13 +81,7 @@ static void draw_message(const struct frame *frame, struct rect area, const char
     }
     const struct rect covered = {area.x, area.y + 1 - rows, area.width, rows};
     canvas_clear(frame->canvas, covered, frame->styles[ROLE_TEXT]);
-    for (int row = 0; row < rows; row++) {
-        struct pen pen = pen_in(frame->canvas, rect_inset(covered, 1, 0), row);
-        if (row + 1 < rows)
-            message = pen_write_wrapped(&pen, message, style);
-        else
-            pen_write(&pen, message, style);
-    }
+    draw_wrapped(frame, rect_inset(covered, 1, 0), 0, message, style);
 }
 
 static void draw_typed_line(const struct frame *frame, struct pen *pen, const struct line_editor *editor)
