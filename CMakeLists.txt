@@ -19,6 +19,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prot
 if(GPUSCOPE_SANITIZE)
   add_compile_options(-fsanitize=${GPUSCOPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${GPUSCOPE_SANITIZE})
+  # Clang objects to NULL + 0, the end of every empty list. Compilers give NULL, and the next C standard says so.
+  add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -8,8 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/interner.h"
 #include "base/paths.h"
 #include "base/utf8.h"
+#include "fuzz/fuzz.h"
 
 static char *sandbox;
 static void **kept_memory;
@@ -104,12 +106,30 @@ const char *read_whole_file(const char *path)
     return kept(text_take(&content));
 }
 
+/* scripts/fuzz starts from what the tests write. A seed with a heading grows; one without is replaced. */
+static void keep_seed(const char *kind, uint64_t name, const char *heading, const void *bytes, size_t length)
+{
+    const char *seeds = getenv("GPUSCOPE_KEEP_SEEDS");
+    FILE *file =
+        seeds ? fopen(formatted("%s/%s/%016llx", seeds, kind, (unsigned long long)name), *heading ? "ab" : "wb") : NULL;
+    if (!file)
+        return;
+    fputs(heading, file);
+    fwrite(bytes, 1, length, file);
+    fclose(file);
+}
+
 const char *write_bytes(const char *path, const void *bytes, size_t length)
 {
     if (strchr(path, '/'))
         path_make_folders(formatted("%.*s", (int)(path_base_name(path) - path - 1), path));
     FILE *file = fopen(path, "wb");
     expect(file && fwrite(bytes, 1, length, file) == length && fclose(file) == 0, "cannot write %s", path);
+    const char *folder = formatted("%s/%.*s", sandbox, (int)(path_base_name(path) - path), path);
+    keep_seed("files", hash_bytes(bytes, length), "", bytes, length);
+    if (strchr(path, '/'))
+        keep_seed("folder", hash_bytes(folder, strlen(folder)), formatted(FUZZ_FILE_MARK "%s\n", path_base_name(path)),
+                  bytes, length);
     return path;
 }
 
@@ -126,6 +146,7 @@ const char *write_database(const char *path, const char *sql)
                sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK,
            "%s: %s", path, sqlite3_errmsg(database));
     sqlite3_close(database);
+    keep_seed("tables", hash_bytes(sql, strlen(sql)), "", sql, strlen(sql));
     return path;
 }
 
