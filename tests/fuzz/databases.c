@@ -104,6 +104,18 @@ bool fuzz_tables(const uint8_t *data, size_t size)
 /* Changes the column in `bytes`, and returns its new length. */
 static size_t edit_column(const struct blob_edit *edit, uint8_t *bytes, size_t length, size_t *rows)
 {
+    static const uint64_t extremes[] = {0,
+                                        1,
+                                        UINT64_MAX,
+                                        INT64_MAX,
+                                        INT64_MAX - 1,
+                                        UINT64_C(1) << 63,
+                                        (UINT64_C(1) << 63) + 1,
+                                        UINT64_C(1) << 62,
+                                        UINT32_MAX,
+                                        UINT32_MAX - 1,
+                                        UINT64_C(0x7fe0) << 48,
+                                        UINT64_C(0x7ff0) << 48};
     static uint64_t values[MOST_ROWS];
     uint64_t value = 0;
     memcpy(&value, edit->value, sizeof value);
@@ -115,10 +127,11 @@ static size_t edit_column(const struct blob_edit *edit, uint8_t *bytes, size_t l
         return length;
     }
     uint64_t *chosen = &values[edit->row % MAX(*rows, 1)];
-    *chosen = action == SET_VALUE      ? value
-              : action == ADD_TO_VALUE ? *chosen + (uint64_t)(int8_t)edit->value[0]
-                                       : *chosen;
-    for (size_t row = 0; action == SET_ALL_VALUES && row < *rows; row++)
+    value = action == SET_VALUE      ? value
+            : action == ADD_TO_VALUE ? *chosen + (uint64_t)(int8_t)edit->value[0]
+                                     : extremes[edit->value[0] % COUNT_OF(extremes)];
+    *chosen = action == SET_ROW_COUNT ? *chosen : value;
+    for (size_t row = 0; action == SET_ALL_EXTREME && row < *rows; row++)
         values[row] = value;
     *rows = action == SET_ROW_COUNT ? edit->row : *rows;
     return pack((struct strided){values, *rows, sizeof *values, sizeof *values}, bytes);

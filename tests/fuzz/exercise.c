@@ -13,6 +13,8 @@
 #include "read/load.h"
 #include "table/comparison.h"
 
+enum { SHARE_OF_VIEWS = 5 };
+
 void fuzz_fail(const char *file, int line, const char *condition)
 {
     fprintf(stderr, "%s:%d: wrong answer: %s\n", file, line, condition);
@@ -92,11 +94,11 @@ static bool write_views(const struct selection *selection, const struct metric_s
     export.output_format = formats[roll(&dice, COUNT_OF(formats))];
     export.side_count = roll(&dice, 8) == 0 ? 2 : 1;
     export.view = (struct view){.wall_ns = NO_VALUE, .shows_idle = true, .metrics = metrics, .blocks = ALL_BLOCKS};
-    export.choices.more_columns = roll(&dice, 2) ? "operator,range,step,formula,median" : NULL;
-    const uint64_t skipped = roll(&dice, 2);
+    export.choices.more_columns = roll(&dice, 8) == 0 ? "operator,formula" : NULL;
+    const uint64_t chosen = roll(&dice, SHARE_OF_VIEWS);
     bool ok = true;
     for (enum view_kind kind = 0; ok && kind < VIEW_KIND_COUNT; kind++) {
-        if (kind % 2 == skipped && kind != VIEW_METRICS)
+        if (kind % SHARE_OF_VIEWS != chosen && (kind != VIEW_METRICS || metrics->count == 0))
             continue;
         export.view.kind = kind;
         export.view.sort_column = compared_default_sort(kind, selection->profile, export.side_count);

@@ -29,7 +29,15 @@ struct blob_edit {
     uint8_t row;
     uint8_t value[sizeof(int64_t)];
 };
-enum blob_action { SET_VALUE, ADD_TO_VALUE, SET_ALL_VALUES, SET_ROW_COUNT, SET_PACKED_BYTE, BLOB_ACTION_COUNT };
+enum blob_action {
+    SET_VALUE,
+    SET_EXTREME,
+    ADD_TO_VALUE,
+    SET_ALL_EXTREME,
+    SET_ROW_COUNT,
+    SET_PACKED_BYTE,
+    BLOB_ACTION_COUNT
+};
 
 #define insist(condition) ((condition) ? (void)0 : fuzz_fail(__FILE__, __LINE__, #condition))
 _Noreturn void fuzz_fail(const char *file, int line, const char *condition);
