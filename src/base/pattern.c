@@ -5,9 +5,22 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "base/array.h"
+#include "base/progress.h"
+#include <string.h>
+
 struct pattern {
     pcre2_code *code;
     pcre2_match_data *match_data;
+    pcre2_match_context *limits;
+};
+
+enum {
+    STEPS_PER_PLACE = 10000000,
+    STEPS_PER_QUICK_SEARCH = 100000000,
+    MOST_HEAP_KB = 256 << 10,
+    LONGEST_SEARCH_SECONDS = 2,
+    STARTS_A_LINE = 2, /* what PCRE2 says of a pattern such as .*a, which it tries nowhere else */
 };
 
 struct reason {
@@ -37,8 +50,8 @@ bool pattern_compile(const char *expression, enum pattern_case letter_case, stru
     const bool caseless = letter_case == PATTERN_SMART_CASE && !pattern_has_capital(expression);
     int status = 0;
     PCRE2_SIZE offset = 0;
-    pcre2_code *code = pcre2_compile((PCRE2_SPTR)expression, PCRE2_ZERO_TERMINATED, caseless ? PCRE2_CASELESS : 0,
-                                     &status, &offset, NULL);
+    pcre2_code *code = pcre2_compile((PCRE2_SPTR)expression, PCRE2_ZERO_TERMINATED,
+                                     PCRE2_USE_OFFSET_LIMIT | (caseless ? PCRE2_CASELESS : 0), &status, &offset, NULL);
     if (!code)
         return error_set(err, "%s at character %zu", describe(status).text, (size_t)offset);
     /* Where the system forbids executable memory, the interpreter gives the same answers. */
@@ -49,27 +62,57 @@ bool pattern_compile(const char *expression, enum pattern_case letter_case, stru
         pcre2_code_free(code);
         return error_no_memory(err);
     }
-    *pattern = (struct pattern){code, pcre2_match_data_create(1, NULL)};
-    if (!pattern->match_data) {
+    *pattern = (struct pattern){code, pcre2_match_data_create(1, NULL), pcre2_match_context_create(NULL)};
+    if (!pattern->match_data || !pattern->limits) {
         pattern_free(pattern);
         return error_no_memory(err);
     }
+    pcre2_set_heap_limit(pattern->limits, MOST_HEAP_KB);
     *out = pattern;
     return true;
 }
 
-static int search(struct pattern *pattern, const char *subject, uint32_t options)
+/* For a match that starts from `first` to `last`, which may be PCRE2_UNSET. */
+static int search(struct pattern *pattern, const char *subject, size_t length, size_t first, size_t last, size_t steps)
 {
-    return pcre2_match(pattern->code, (PCRE2_SPTR)subject, PCRE2_ZERO_TERMINATED, 0, options, pattern->match_data,
-                       NULL);
+    pcre2_set_offset_limit(pattern->limits, last);
+    pcre2_set_match_limit(pattern->limits, (uint32_t)MIN(steps, STEPS_PER_PLACE));
+    const int status =
+        pcre2_match(pattern->code, (PCRE2_SPTR)subject, length, first, 0, pattern->match_data, pattern->limits);
+    /* A repeated group over a name of several kilobytes can outgrow the small stack of compiled code. */
+    return status != PCRE2_ERROR_JIT_STACKLIMIT ? status
+                                                : pcre2_match(pattern->code, (PCRE2_SPTR)subject, length, first,
+                                                              PCRE2_NO_JIT, pattern->match_data, pattern->limits);
+}
+
+/* PCRE2 counts its steps anew at each place where a match might start, so on a long name they bound little. A search
+ * that needs more than its share at some place is therefore done a place at a time, under a clock. */
+static int search_within_limits(struct pattern *pattern, const char *subject)
+{
+    const size_t length = strlen(subject);
+    int status = search(pattern, subject, length, 0, PCRE2_UNSET, STEPS_PER_QUICK_SEARCH / (length + 1));
+    if (status != PCRE2_ERROR_MATCHLIMIT)
+        return status;
+    const int64_t deadline = clock_now_ns() + LONGEST_SEARCH_SECONDS * INT64_C(1000000000);
+    uint32_t options = 0;
+    uint32_t first_kind = 0;
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_ALLOPTIONS, &options);
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_FIRSTCODETYPE, &first_kind);
+    status = PCRE2_ERROR_NOMATCH;
+    for (size_t place = 0; status == PCRE2_ERROR_NOMATCH && place <= (options & PCRE2_ANCHORED ? 0 : length); place++) {
+        if (place > 0 && first_kind == STARTS_A_LINE && subject[place - 1] != '\n')
+            continue;
+        status = clock_now_ns() < deadline ? search(pattern, subject, length, place, place, STEPS_PER_PLACE)
+                                           : PCRE2_ERROR_MATCHLIMIT;
+    }
+    return status;
 }
 
 bool pattern_search(struct pattern *pattern, const char *subject, struct pattern_match *match, struct error *err)
 {
-    int status = search(pattern, subject, 0);
-    /* A repeated group over a name of several kilobytes can outgrow the small stack of compiled code. */
-    if (status == PCRE2_ERROR_JIT_STACKLIMIT)
-        status = search(pattern, subject, PCRE2_NO_JIT);
+    const int status = search_within_limits(pattern, subject);
+    if (status == PCRE2_ERROR_NOMEMORY)
+        return error_no_memory(err);
     if (status < 0 && status != PCRE2_ERROR_NOMATCH)
         return error_set(err, "%s; simplify the pattern", describe(status).text);
     *match = (struct pattern_match){.found = status >= 0};
@@ -86,6 +129,7 @@ void pattern_free(struct pattern *pattern)
     if (!pattern)
         return;
     pcre2_match_data_free(pattern->match_data);
+    pcre2_match_context_free(pattern->limits);
     pcre2_code_free(pattern->code);
     free(pattern);
 }

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/array.h"
+#include "base/memory.h"
 
 /* Lengthens the text and returns the new part, for the caller to fill. */
 static char *extend(struct text *text, size_t length)
@@ -53,6 +54,7 @@ void text_printf(struct text *text, const char *format, ...)
     const int length = vasprintf(&formatted, format, arguments);
     va_end(arguments);
     if (length < 0) {
+        memory_note_failure();
         text->failed = true;
         return;
     }
@@ -114,7 +116,7 @@ char *string_printf(const char *format, ...)
     va_start(arguments, format);
     const int length = vasprintf(&string, format, arguments);
     va_end(arguments);
-    return length < 0 ? NULL : string;
+    return memory_checked(length < 0 ? NULL : string);
 }
 
 bool string_starts_with(const char *string, const char *prefix)

@@ -87,6 +87,10 @@ int cli_main(int argc, char **argv, int (*explore_command)(const struct options 
     signal(SIGXFSZ, ignore);
 
     int status = run_command(argc, argv, explore_command);
+    if (memory_has_run_out()) {
+        console_say("out of memory");
+        status = STATUS_FAILED;
+    }
     if (status == STATUS_DONE && (fflush(stdout) != 0 || ferror(stdout))) {
         console_say("standard output: cannot write it: %s", strerror(errno));
         status = STATUS_FAILED;

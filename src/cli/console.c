@@ -74,7 +74,9 @@ void console_set_quiet(bool is_quiet)
 
 int console_fail(const struct error *err)
 {
-    console_say("%s", err->message);
+    /* Whatever else is said may only be a consequence. */
+    console_say("%s", memory_has_run_out() && !strstr(err->message, "out of memory") ? "out of memory" : err->message);
+    memory_forget_failure();
     return task.signal ? STATUS_SIGNAL_BASE + task.signal : STATUS_FAILED;
 }
 

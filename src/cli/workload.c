@@ -258,8 +258,8 @@ int workload_open(const struct options *options, struct workload *workload)
     *workload = (struct workload){.view = options->view};
     struct error err;
     struct progress *progress = console_begin_task(!options->is_quiet);
-    const bool loaded =
-        load(options, progress, workload, &err) && (!progress_cancelled(progress) || error_cancelled(&err));
+    const bool loaded = load(options, progress, workload, &err) && check_memory(&err) &&
+                        (!progress_cancelled(progress) || error_cancelled(&err));
     console_end_task();
     if (!loaded)
         return console_fail(&err);

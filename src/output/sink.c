@@ -51,7 +51,7 @@ bool sink_open(const char *path, struct progress *progress, struct sink *sink, s
 
 static bool flush(struct sink *sink, struct error *err)
 {
-    if (sink->buffer.failed)
+    if (sink->buffer.failed || memory_has_run_out())
         return error_no_memory(err);
     for (size_t written = 0; written < sink->buffer.length;) {
         if (progress_cancelled(sink->progress))

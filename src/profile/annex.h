@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/interner.h"
+#include "base/number.h"
 #include "profile/system.h"
 
 /* How often the program counter was found at one instruction, for one reason. Texts are "" where unknown. */
@@ -33,4 +34,11 @@ void annex_free(struct annex *annex);
 static inline const char *annex_text(const struct annex *annex, uint32_t id)
 {
     return interner_key(&annex->texts, id);
+}
+
+/* Counts of up to 32 bits can be added without a check. */
+static inline bool pc_sample_is_plausible(const struct pc_sample *sample)
+{
+    return (uint64_t)sample->count <= UINT32_MAX &&
+           (sample->issued == NO_VALUE || (uint64_t)sample->issued <= UINT32_MAX);
 }

@@ -8,15 +8,23 @@
 #include "profile/range_labels.h"
 
 #define NO_DISPATCH_FOUND UINT32_MAX
+#define FARTHEST_HOST_TIME INT64_C(4000000000000000000) /* from 1970, it is in 2096 */
 
 /* So many names that differ only in their numbers are taken to be counting. Fewer may be the layers or GPUs of a model.
  */
 enum { SMALLEST_FAMILY = 10 };
 
+static bool is_plausible(int64_t time)
+{
+    return time >= -FARTHEST_HOST_TIME && time <= FARTHEST_HOST_TIME;
+}
+
 bool attribution_begin(struct attribution *attribution, const struct profile *profile, struct origins *origins)
 {
     static const char *const names[FIRST_REAL_RANGE] = {UNATTRIBUTED_NAME, NO_RANGE_NAME};
     *attribution = (struct attribution){.profile = profile, .origins = origins};
+    attribution->has_plausible_times =
+        profile->dispatch_count == 0 || (is_plausible(profile->starts[0]) && is_plausible(profile_last_end(profile)));
     origins->of_dispatch = array_new_bulk(profile->dispatch_count, sizeof *origins->of_dispatch);
     bool ok = origins->of_dispatch &&
               array_reserve(&origins->nodes, &origins->node_capacity, FIRST_REAL_RANGE, sizeof *origins->nodes) &&
@@ -51,6 +59,16 @@ static bool add_threads(struct attribution *attribution, const struct host_event
     return ok;
 }
 
+/* Moves a time of the host to the profile's clock. False, and counted as broken, if it lies where its distance from a
+ * dispatch might not fit 64 bits. */
+static bool move_to_clock(const struct attribution *attribution, const struct host_source *source, int64_t *time)
+{
+    const bool ok =
+        attribution->has_plausible_times && !__builtin_add_overflow(*time, source->shift, time) && is_plausible(*time);
+    attribution->origins->broken += !ok;
+    return ok;
+}
+
 static bool add_pause(struct pauses *pauses, struct pause pause)
 {
     if (!array_reserve(&pauses->list, &pauses->capacity, pauses->count + 1, sizeof pause))
@@ -67,18 +85,20 @@ static bool add_pauses(struct attribution *attribution, const struct host_source
     for (const struct host_call *call = events->blocking; ok && call < events->blocking + events->blocking_count;
          call++) {
         const bool is_wait = call_waits_for_stream(interner_key(&events->texts, call->name));
-        struct pause pause = {first_thread + call->thread, NO_VALUE, call->start + source->shift,
-                              call->end + source->shift, 0};
+        struct pause pause = {first_thread + call->thread, NO_VALUE, call->start, call->end, 0};
         /* A call does not say which stream is to wait, so it serves only where nothing else does. */
-        ok = (is_wait && events->wait_count > 0) ||
-             (origins_add_text(origins, interner_key(&events->texts, call->name), &pause.name) &&
-              add_pause(is_wait ? &origins->waits : &origins->synchronisations, pause));
+        if ((is_wait && events->wait_count > 0) || !move_to_clock(attribution, source, &pause.start) ||
+            !move_to_clock(attribution, source, &pause.end))
+            continue;
+        ok = origins_add_text(origins, interner_key(&events->texts, call->name), &pause.name) &&
+             add_pause(is_wait ? &origins->waits : &origins->synchronisations, pause);
     }
     for (const struct host_wait *wait = events->waits; ok && wait < events->waits + events->wait_count; wait++) {
         uint32_t process = 0;
-        ok = find_process(attribution, wait->process, &process) &&
-             add_pause(&origins->waits, (struct pause){process, wait->stream, wait->time + source->shift,
-                                                       wait->time + source->shift, 0});
+        int64_t time = wait->time;
+        if (move_to_clock(attribution, source, &time))
+            ok = find_process(attribution, wait->process, &process) &&
+                 add_pause(&origins->waits, (struct pause){process, wait->stream, time, time, 0});
     }
     return ok;
 }
@@ -106,7 +126,9 @@ static uint32_t find_dispatch(const struct attribution *attribution, const struc
                               const struct host_link *link, uint32_t near)
 {
     const struct profile *profile = attribution->profile;
-    const int64_t start = link->start + source->shift;
+    int64_t start = 0;
+    if (__builtin_add_overflow(link->start, source->shift, &start))
+        return NO_DISPATCH_FOUND;
     uint32_t best = NO_DISPATCH_FOUND;
     int best_score = -1;
     for (uint32_t row = first_starting_from(profile, start, near);
@@ -139,11 +161,12 @@ static void bind(const struct attribution *attribution, const struct host_source
         if (row == NO_DISPATCH_FOUND)
             continue;
         const struct host_call *call = &events->calls[link->call];
-        const bool is_real = host_thread_at(events, call->thread)->thread != INVENTED_THREAD;
-        attribution->origins->of_dispatch[row] =
-            (struct origin){is_real ? call->start + source->shift : NO_VALUE,
-                            (uint32_t)MIN((uint64_t)call->end - (uint64_t)call->start, UINT32_MAX),
-                            first_thread + call->thread, frames[link->call], steps[link->call]};
+        int64_t launched = call->start;
+        const bool is_real = host_thread_at(events, call->thread)->thread != INVENTED_THREAD &&
+                             move_to_clock(attribution, source, &launched);
+        attribution->origins->of_dispatch[row] = (struct origin){
+            is_real ? launched : NO_VALUE, (uint32_t)MIN((uint64_t)call->end - (uint64_t)call->start, UINT32_MAX),
+            first_thread + call->thread, frames[link->call], steps[link->call]};
         attribution->origins->launched_count++;
         near = row;
     }

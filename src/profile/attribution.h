@@ -8,6 +8,7 @@ struct attribution {
     struct origins *origins;
     struct interner node_keys, step_numbers, processes;
     size_t source_count;
+    bool has_plausible_times; /* the dispatches have */
 };
 
 /* Each of these three is false when memory runs out. Free the attribution whatever they return. */

@@ -115,6 +115,9 @@ void builder_set_block_size(struct builder *builder, uint32_t dispatches)
 
 bool builder_add_group(struct builder *builder, const struct group_description *group, struct error *err)
 {
+    if (strnlen(group->kernel, LONGEST_NAME_BYTES + 1) > LONGEST_NAME_BYTES)
+        return error_set(err, "the name of the kernel \"%.40s...\" is longer than %d MB, so it is damaged",
+                         group->kernel, LONGEST_NAME_BYTES >> 20);
     return catalog_add(&builder->catalog, group) || error_no_memory(err);
 }
 

@@ -73,24 +73,28 @@ static bool add_summaries(struct combiner *combiner, const struct profile *profi
     return ok;
 }
 
+/* INT64_MAX for one that does not fit. */
 static int64_t shift_of(const struct combiner *combiner, const struct profile *profile)
 {
-    return combiner->epoch == NO_VALUE ? 0 : profile->epoch - combiner->epoch;
+    int64_t shift = 0;
+    return combiner->epoch != NO_VALUE && __builtin_sub_overflow(profile->epoch, combiner->epoch, &shift) ? INT64_MAX
+                                                                                                          : shift;
 }
 
 static bool add_dispatches(struct combiner *combiner, const struct profile *profile, struct error *err)
 {
+    const int64_t shift = shift_of(combiner, profile);
     bool ok = true;
     for (uint32_t row = 0; ok && row < profile->dispatch_count; row++) {
         int64_t start = combiner->clock;
-        if (profile->has_starts && __builtin_add_overflow(profile->starts[row], shift_of(combiner, profile), &start))
+        if (profile->has_starts && (shift == INT64_MAX || __builtin_add_overflow(profile->starts[row], shift, &start)))
             return error_set(err, "%s: its times are centuries from those of the other ranks", profile->title);
         const struct dispatch dispatch = {start, profile->durations[row],
                                           combiner->group_count + profile->dispatch_launches[row], row};
-        ok =
-            (profile->has_starts || !__builtin_add_overflow(combiner->clock, dispatch.duration + 1, &combiner->clock) ||
-             error_set(err, "their durations add up to more than 292 years")) &&
-            builder_add_dispatch(combiner->out, dispatch, err);
+        ok = (profile->has_starts ||
+              !__builtin_add_overflow(combiner->clock, (uint64_t)dispatch.duration + 1, &combiner->clock) ||
+              error_set(err, "their durations add up to more than 292 years")) &&
+             builder_add_dispatch(combiner->out, dispatch, err);
     }
     return ok;
 }

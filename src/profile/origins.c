@@ -52,7 +52,8 @@ bool host_sources_move(struct host_sources *sources, struct host_sources *other,
         struct host_source *source = &sources->list[sources->count++];
         *source = other->list[i];
         source->rank = rank != NO_VALUE ? rank : source->rank;
-        source->shift += shift;
+        if (__builtin_add_overflow(source->shift, shift, &source->shift))
+            source->shift = INT64_MAX; /* no time survives it, and each is counted as broken */
     }
     other->count = 0;
     return true;

@@ -13,6 +13,8 @@
 
 #define FORMAT_PYTORCH "PyTorch trace"
 
+enum { LONGEST_NAME_BYTES = 1 << 20 }; /* of a kernel; templates make real ones of a few thousand */
+
 /* Every distinct name of GPU work: copies, memsets and graph launches are "kernels" here too. */
 struct kernel {
     char *name;       /* full, demangled, valid UTF-8 */

@@ -64,6 +64,17 @@ static int64_t arrival_of(const struct profile *profile, uint32_t row, bool trus
     return trusts_clocks ? profile->starts[row] : -profile->durations[row];
 }
 
+/* Overlapping collectives count each other's time again, so these sums have no bound of their own. */
+static void add_wait(int64_t *sum, int64_t time, struct ranks *out)
+{
+    if (*sum == NO_VALUE || !__builtin_add_overflow(*sum, time, sum))
+        return;
+    *sum = NO_VALUE;
+    if (!out->has_overflowed)
+        text_add(&out->warnings, "a GPU's waits add up to more than 292 years, so they are left empty\n");
+    out->has_overflowed = true;
+}
+
 static bool add_collective(const struct profile *profile, const struct meeting *meeting, bool trusts_clocks,
                            struct ranks *out)
 {
@@ -89,12 +100,8 @@ static bool add_collective(const struct profile *profile, const struct meeting *
         const bool is_last = i == last && collective.skew > 0;
         sums->collectives++;
         sums->last += is_last;
-        /* Overlapping collectives count each other's time again, so these sums have no bound of their own. */
-        if (__builtin_add_overflow(sums->late, is_last ? collective.skew : 0, &sums->late))
-            sums->late = INT64_MAX;
-        if (__builtin_add_overflow(sums->waited, latest - arrival_of(profile, row_at(meeting, i), trusts_clocks),
-                                   &sums->waited))
-            sums->waited = INT64_MAX;
+        add_wait(&sums->late, is_last ? collective.skew : 0, out);
+        add_wait(&sums->waited, latest - arrival_of(profile, row_at(meeting, i), trusts_clocks), out);
     }
     if (!array_reserve(&out->collectives, &out->collective_capacity, out->collective_count + 1, sizeof collective))
         return false;

@@ -28,6 +28,7 @@ struct ranks {
     struct rank_sums *gpus;         /* like the profile's */
     struct collective *collectives; /* by the last one's start */
     size_t collective_count, collective_capacity;
+    bool has_overflowed;  /* some `late` or `waited` has, and is NO_VALUE */
     bool has_category;    /* else the rules name no communication, and nothing here is known */
     struct text warnings; /* a line each */
 };

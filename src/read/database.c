@@ -14,6 +14,10 @@
 
 enum { STEPS_PER_CANCEL_CHECK = 20000, LOCK_WAIT_MS = 2000 };
 
+/* AMD's formats are read through views, and a view is a program that need not end. Real files take about one of
+ * SQLite's steps for each byte. */
+enum { FREE_STEPS = 20000000, STEPS_PER_BYTE = 1000 };
+
 bool database_probe(const struct source *source)
 {
     static const char magic[] = "SQLite format 3";
@@ -24,7 +28,9 @@ static bool explain_failure(const struct database *database, struct error *err)
 {
     switch (sqlite3_errcode(database->connection)) {
     case SQLITE_INTERRUPT:
-        return error_cancelled(err);
+        return database->steps_left >= 0
+                   ? error_cancelled(err)
+                   : error_set(err, "its views take far more work than a file of its size can need; " ADVICE);
     case SQLITE_NOMEM:
         return error_no_memory(err);
     case SQLITE_BUSY:
@@ -61,9 +67,23 @@ static bool has_companion(const char *path, const char *suffix)
     return found;
 }
 
-static int is_cancelled(void *progress)
+void database_distrust(sqlite3 *connection)
 {
-    return progress_cancelled(progress);
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+#if SQLITE_VERSION_NUMBER >= 3031000
+
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+
+    sqlite3_drop_modules(connection, NULL);
+#endif
+}
+
+static int must_stop(void *context)
+{
+    struct database *database = context;
+    database->steps_left -= STEPS_PER_CANCEL_CHECK;
+    return database->steps_left < 0 || progress_cancelled(database->progress);
 }
 
 static bool connect_to(struct database *database, struct error *err)
@@ -72,6 +92,8 @@ static bool connect_to(struct database *database, struct error *err)
     if (!path)
         return error_set(err, "cannot open it: %s", strerror(errno));
     database->is_settled = !has_companion(path, "-wal") && !has_companion(path, "-journal");
+    if (!database->is_settled) /* most of it may be in the log */
+        database->steps_left = INT64_MAX;
     struct text uri = {0};
     text_add(&uri, "file:");
     for (const char *c = path; *c; c++)
@@ -85,11 +107,11 @@ static bool connect_to(struct database *database, struct error *err)
     if (status != SQLITE_OK)
         return error_set(err, "cannot open it: %s", sqlite3_errstr(status));
 
-    sqlite3_db_config(database->connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    database_distrust(database->connection);
     sqlite3_busy_timeout(database->connection, LOCK_WAIT_MS);
-    sqlite3_progress_handler(database->connection, STEPS_PER_CANCEL_CHECK, is_cancelled, database->progress);
+    sqlite3_progress_handler(database->connection, STEPS_PER_CANCEL_CHECK, must_stop, database);
     /* The query loads the schema, so that damage to it is reported here and not taken for a missing table. */
-    return sqlite3_exec(database->connection, "PRAGMA trusted_schema = OFF; SELECT count(*) FROM sqlite_master", NULL,
+    return sqlite3_exec(database->connection, "PRAGMA cell_size_check = ON; SELECT count(*) FROM sqlite_master", NULL,
                         NULL, NULL) == SQLITE_OK ||
            explain_failure(database, err);
 }
@@ -99,7 +121,8 @@ bool database_open(const struct source *source, struct progress *progress, struc
     struct database *database = malloc(sizeof *database);
     if (!database)
         return error_no_memory(err);
-    *database = (struct database){.path = source->path, .progress = progress};
+    *database = (struct database){
+        .path = source->path, .progress = progress, .steps_left = FREE_STEPS + (int64_t)source->size * STEPS_PER_BYTE};
     if (!check_length(source, err) || !connect_to(database, err)) {
         database_free(database);
         return false;

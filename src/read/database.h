@@ -12,8 +12,12 @@ struct database {
     sqlite3 *connection;
     const char *path; /* borrowed from the source */
     struct progress *progress;
-    bool is_settled; /* no journal or write-ahead log lies beside it, so the file alone holds the truth */
+    int64_t steps_left; /* of the work that SQLite may do on it */
+    bool is_settled;    /* no journal or write-ahead log lies beside it, so the file alone holds the truth */
 };
+
+/* Keeps what a connection's file defines from having any effect outside it. */
+void database_distrust(sqlite3 *connection);
 
 bool database_probe(const struct source *source);
 bool database_open(const struct source *source, struct progress *progress, struct database **out, struct error *err);

@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "base/paths.h"
+#include "read/database.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -111,10 +112,14 @@ static int connect_to(struct store *store, const char *path, enum store_use use,
     if (status != SQLITE_OK)
         return status;
     sqlite3_extended_result_codes(store->connection, 1);
-    sqlite3_db_config(store->connection, SQLITE_DBCONFIG_DEFENSIVE, use != STORE_SCRATCH, NULL);
-    sqlite3_db_config(store->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    if (use != STORE_SCRATCH)
+        database_distrust(store->connection);
+#ifdef SQLITE_DBCONFIG_ENABLE_VIEW
+    sqlite3_db_config(store->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+#endif
+
     sqlite3_busy_handler(store->connection, wait_for_lock, store);
-    return execute(store, "PRAGMA trusted_schema = OFF; BEGIN; SELECT count(*) FROM sqlite_master");
+    return execute(store, "BEGIN; SELECT count(*) FROM sqlite_master");
 }
 
 static bool copy_file(const char *from, const char *to)
@@ -239,5 +244,5 @@ bool store_begin(struct store *store, struct error *err)
 
 bool store_commit(struct store *store, struct error *err)
 {
-    return store_check(store, execute(store, "COMMIT"), err);
+    return check_memory(err) && store_check(store, execute(store, "COMMIT"), err);
 }

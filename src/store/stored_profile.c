@@ -263,7 +263,8 @@ static bool annex_is_sound(const struct annex *annex)
     for (size_t i = 0; i < annex->system.count; i++)
         ok &= annex->system.facts[i].origin <= FACT_CORRECTED;
     for (const struct pc_sample *sample = annex->samples; sample < annex->samples + annex->sample_count; sample++)
-        ok &= MAX(MAX(sample->kernel, sample->source), MAX(sample->instruction, sample->reason)) < annex->texts.count;
+        ok &= MAX(MAX(sample->kernel, sample->source), MAX(sample->instruction, sample->reason)) < annex->texts.count &&
+              pc_sample_is_plausible(sample);
     return ok;
 }
 

@@ -75,7 +75,11 @@ void app_update(struct app *app)
     model_update(&app->model);
     if (app->model.has_failed)
         app_say(app, TONE_ERROR, "%s", app->model.failure.message);
+    else if (memory_has_run_out() && !app->exporter.job.is_active)
+        app_say(app, TONE_ERROR, "Memory ran out, so what is shown may be incomplete");
     app->model.has_failed = false;
+    if (!app->exporter.job.is_active) /* which must still see it, and fail */
+        memory_forget_failure();
 
     struct exporter *exporter = &app->exporter;
     if (!job_collect(&exporter->job, false))

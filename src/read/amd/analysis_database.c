@@ -166,8 +166,11 @@ static bool take_sample(void *context, sqlite3_stmt *row, struct error *err)
                                      amd_sample_text(run, row_text(row, 3)),
                                      NO_VALUE,
                                      row_integer(row, 4),
-                                     MIN(MAX(row_integer(row, 5), 0), UINT32_MAX),
+                                     row_integer(row, 5) == NO_VALUE ? 0 : row_integer(row, 5),
                                      row_integer(row, 6)};
+    if (!pc_sample_is_plausible(&sample))
+        return error_set(
+            err, "a count of PC samples is negative or over 32 bits, so it is damaged; analyse the workload again");
     return annex_add_sample(&run->annex, sample) || error_no_memory(err);
 }
 
