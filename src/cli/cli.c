@@ -4,17 +4,16 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/array.h"
 #include "base/utf8.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/option_table.h"
+
+const struct command_spec *const commands[] = {&explorer_spec, &analyze_spec,  &profile_spec, &report_spec,
+                                               &pgle_spec,     &database_spec, &rules_spec,   NULL};
 
 static int run(const struct options *options, int (*explore_command)(const struct options *options))
 {
-    if (options->wants_help) {
-        options_print_help(options->command, stdout);
-        return STATUS_DONE;
-    }
     if (options->wants_version) {
         puts("gpuscope " GPUSCOPE_VERSION);
         return STATUS_DONE;
@@ -36,42 +35,42 @@ static int run(const struct options *options, int (*explore_command)(const struc
     return explores && isatty(STDOUT_FILENO) ? explore_command(options) : analyze_command(options);
 }
 
-static const struct tool *const tools[] = {&profile_tool, &report_tool, &pgle_tool};
-
-static int run_tool(const struct tool *tool, int argc, char **argv)
+static int run_with_options(const struct arguments *arguments, bool has_unicode,
+                            int (*explore_command)(const struct options *options))
 {
-    struct tool_arguments arguments;
+    struct options options;
     struct error err;
-    int status = STATUS_DONE;
-    if (!tool_parse(tool, argc, argv, &arguments, &err))
-        status = tool_refuse(tool, &err);
-    else if (arguments.wants_help)
-        tool_print_help(tool, stdout);
-    else
-        status = tool->run(&arguments);
-    free(arguments.values);
+    const bool ok = options_read(arguments, &options, &err);
+    options.format.ascii |= !has_unicode;
+    const int status = ok ? run(&options, explore_command) : arguments_refuse(arguments, &err);
+    options_free(&options);
     return status;
+}
+
+static const struct command_spec *command_named(const char *word)
+{
+    for (const struct command_spec *const *command = commands + 1; *command; command++) {
+        if (strcmp(word, (*command)->name) == 0)
+            return *command;
+    }
+    return &explorer_spec;
 }
 
 static int run_command(int argc, char **argv, int (*explore_command)(const struct options *options))
 {
     const bool has_unicode = utf8_use_locale();
-    for (size_t i = 0; argc > 1 && i < COUNT_OF(tools); i++) {
-        if (strcmp(argv[1], tools[i]->name) == 0)
-            return run_tool(tools[i], argc - 1, argv + 1);
-    }
-    struct options options;
+    const struct command_spec *command = command_named(argc > 1 ? argv[1] : "");
+    const int skipped = command != &explorer_spec;
+    struct arguments arguments;
     struct error err;
-    int status = STATUS_USAGE;
-    if (options_parse(argc, argv, &options, &err)) {
-        options.format.ascii |= !has_unicode;
-        status = run(&options, explore_command);
-    } else {
-        const bool has_own_help = options.command > COMMAND_ANALYZE;
-        console_say("%s (see gpuscope %s%s--help)", err.message, has_own_help ? command_name(options.command) : "",
-                    has_own_help ? " " : "");
-    }
-    options_free(&options);
+    int status = STATUS_DONE;
+    if (!arguments_scan(command, argc - skipped, argv + skipped, &arguments, &err))
+        status = arguments_refuse(&arguments, &err);
+    else if (arguments.wants_help)
+        command_print_help(command, stdout);
+    else
+        status = command->run ? command->run(&arguments) : run_with_options(&arguments, has_unicode, explore_command);
+    free(arguments.values);
     return status;
 }
 

@@ -1,8 +1,8 @@
 /* Each command prints its own messages and returns an exit status. */
 #pragma once
 
+#include "cli/arguments.h"
 #include "cli/options.h"
-#include "cli/tool_options.h"
 
 int analyze_command(const struct options *options);
 int rules_command(const struct options *options);
@@ -12,7 +12,9 @@ int list_nodes_command(const struct options *options);
 int list_libraries_command(void);
 int describe_host_command(void);
 
-extern const struct tool profile_tool, report_tool, pgle_tool;
+extern const struct command_spec profile_spec, report_spec, pgle_spec;
+/* Every command, up to a NULL. The first is the explorer, which has no name. */
+extern const struct command_spec *const commands[];
 
 /* Parses the arguments and runs what they ask for. The explorer is passed in because src/ knows nothing of curses. */
 int cli_main(int argc, char **argv, int (*explore_command)(const struct options *options));

@@ -1,4 +1,4 @@
-/* The parser's state, shared by its two halves: one takes the arguments, and the other settles what they add up to. */
+/* The state that options.c shares with the files that take values, take lists, and settle what all of it adds up to. */
 #pragma once
 
 #include "cli/option_table.h"
@@ -16,11 +16,21 @@ struct parser {
     unsigned numbered_views; /* a bit for each that -b named by its number */
 };
 
+bool options_add_run(struct options *options, const char *path, struct error *err);
+
 /* Always false. */
 bool option_wrong_value(enum option_id id, const char *value, const char *expected, struct error *err);
-/* FILTER_KIND_COUNT if the option is no filter. */
-enum filter_kind option_filter(enum option_id id);
 /* For an option that takes one value, of a fixed form. */
 bool option_take_checked(struct options *options, enum option_id id, const char *value, struct error *err);
-bool options_add_run(struct options *options, const char *path, struct error *err);
+
+/* FILTER_KIND_COUNT if the option is no filter. */
+enum filter_kind option_filter(enum option_id id);
+/* Call it for every option: it ends the list of the one before, and starts this one's if it has one. */
+bool option_list_open(struct parser *parser, enum option_id id, struct error *err);
+bool option_list_add(struct parser *parser, enum option_id id, const char *value, struct error *err);
+/* A list such as `-k 0 1 run.sqlite` ends at the first word of another form, which is a run. */
+bool option_list_take_word(struct parser *parser, const char *word, struct error *err);
+/* With no other run, the last word of a list is the run if there is such a file. */
+bool option_list_finish(struct parser *parser, struct error *err);
+
 bool options_settle(struct parser *parser, struct error *err);

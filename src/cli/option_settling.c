@@ -213,7 +213,7 @@ bool options_settle(struct parser *parser, struct error *err)
     options->loading.nodes = parser->counts[OPTION_NODES] ? text_string(&options->nodes) : NULL;
     options->demo_count = MIN(parser->counts[OPTION_DEMO], 2);
     options->filter.keeps_to_steps = options->view.per_step;
-    if (options->wants_help || options->wants_version || options->lists_libraries)
+    if (options->wants_version || options->lists_libraries)
         return true;
     if (options->command == COMMAND_RULES)
         return options->run_count <= 1 || error_set(err, "name one rule set at a time");

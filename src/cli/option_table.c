@@ -1,157 +1,188 @@
 #include "cli/option_table.h"
 
-#include "cli/options.h"
 #include "store/library.h"
 
-#define HELP_INDENT "                              "
+#define NO_SERVER                                                                                                \
+    "there is no server to log in to: the database is a SQLite file, which --db FILE names; put it on a shared " \
+    "file system to share it"
 
-enum { HELP_COLUMN = sizeof HELP_INDENT - 1 };
-
-const struct option_spec option_specs[OPTION_COUNT] = {
-    [OPTION_IMPORT] = {"import", 'i', NULL, FOR_DATABASE, "store the profile that -w names", NULL},
-    [OPTION_LIST] = {"list", 'l', NULL, FOR_DATABASE, "list the workloads", NULL},
-    [OPTION_REMOVE] = {"remove", 'r', NULL, FOR_DATABASE, "remove the workload that -w names", NULL},
-    [OPTION_SUBJECT] = {"workload", 'w', "PATH|NAME", FOR_DATABASE, "what to import or remove", NULL},
-    [OPTION_NAME] = {"name", 0, "NAME", FOR_DATABASE, "what to call it; default: the profile's own name", NULL},
-    [OPTION_TEAM] = {"team", 't', "TEAM", FOR_DATABASE, "whose it is; it is then known as TEAM/NAME", NULL},
-    [OPTION_LIBRARY] = {"db", 0, "FILE", FOR_DATABASE, "default: ~/.local/share/gpuscope/" DEFAULT_LIBRARY, NULL},
-    [OPTION_HOST] = {"host", 'H', "HOST", FOR_DATABASE, NULL, NULL},
-    [OPTION_PORT] = {"port", 'P', "PORT", FOR_DATABASE, NULL, NULL},
-    [OPTION_USER] = {"username", 'u', "USER", FOR_DATABASE, NULL, NULL},
-    [OPTION_PASSWORD] = {"password", 'p', "PASSWORD", FOR_DATABASE, NULL, NULL},
-    [OPTION_PATH] = {"path", 'p', "RUN", FOR_PROFILES, "a profile, if not given as a plain word", "Input"},
-    [OPTION_DEMO] = {"demo", 0, NULL, FOR_PROFILES, "a built-in, synthetic LLM workload; twice compares", NULL},
-    [OPTION_NSYS] = {"nsys_cmd", 0, "PROGRAM", FOR_LOADING, "the nsys that exports .nsys-rep and .qdrep", NULL},
-    [OPTION_NO_CACHE] = {"no-cache", 0, NULL, FOR_LOADING, "neither read nor write the cache", NULL},
-    [OPTION_RULES] = {"rules", 0, "NAME|FILE", FOR_PROFILES | FOR_RULES, "the category rules", NULL},
-
-    [OPTION_COUNTERS] = {"counters", 0, "REPORT", FOR_LOADING, "join a counter profile to a trace", NULL},
-
-    [OPTION_MERGE] = {"merge", 0, NULL, FOR_PROFILES, "take several runs as the ranks of one", NULL},
-    [OPTION_REGEX] = {"kernel-regex", 0, "RE", FOR_PROFILES, "names that match; any case unless RE has a capital",
-                      "Filters (kinds combine with AND, values of one kind with OR)"},
-    [OPTION_EXCLUDE] = {"exclude", 0, "RE", FOR_PROFILES, "names that do not match", NULL},
-    [OPTION_CATEGORY] = {"category", 0, "NAME...", FOR_PROFILES, "categories", NULL},
-    [OPTION_KERNEL] = {"kernel", 'k', "ID...", FOR_PROFILES, "kernel ids: rank by total time, from 0", NULL},
-    [OPTION_GPU] = {"gpu-id", 0, "ID...", FOR_PROFILES, "GPUs; RANK:DEVICE for that of one rank", NULL},
-    [OPTION_RANK] = {"rank", 0, "N...", FOR_PROFILES, "ranks", NULL},
-    [OPTION_STREAM] = {"stream", 0, "ID...", FOR_PROFILES, "streams", NULL},
-    [OPTION_DISPATCH] = {"dispatch", 'd', "ID...", FOR_PROFILES, "dispatch ids; an ID is 12, 100-199, 500- or \"> 3\"",
-                         NULL},
-
-    [OPTION_RANGE] = {"range", 0, "RE", FOR_PROFILES, "work launched in a range whose label matches", NULL},
-    [OPTION_RANGE_PATH] = {"range-path", 0, "PATH", FOR_PROFILES, "in one place of the tree: \"forward > aten::mm\"",
-                           NULL},
-    [OPTION_STEP] = {"step", 0, "N...", FOR_PROFILES, "work launched in those steps", NULL},
-    [OPTION_FROM] = {"from", 0, "TIME", FOR_PROFILES, "cut off what is before 1.5s or 200ms into the run", NULL},
-    [OPTION_TO] = {"to", 0, "TIME", FOR_PROFILES, "and what is after", NULL},
-    [OPTION_VIEW] = {"view", 0, "VIEW", FOR_PROFILES,
-                     "categories (default), kernels, dispatches, gpus,\n" HELP_INDENT
-                     "ranges, operators, steps, timeline, gaps, ranks,\n" HELP_INDENT
-                     "collectives, metrics, counters, roofline, samples\n" HELP_INDENT "or system",
-                     "View"},
-    [OPTION_WITHIN] = {"within", 0, "CATEGORY|ID", FOR_PROFILES, "list only what is in that category or kernel id",
-                       NULL},
-    [OPTION_PER_STEP] = {"per-step", 0, NULL, FOR_PROFILES, "divide the sums by the number of steps", NULL},
-    [OPTION_TREE] = {"tree", 0, NULL, FOR_PROFILES, "ranges as a tree (default on screen and in text)", NULL},
-    [OPTION_FLAT] = {"flat", 0, NULL, FOR_PROFILES, "a row for each label (default in other files)", NULL},
-    [OPTION_OVERLAP] = {"overlap", 0, "gpu|merged", FOR_PROFILES, "a clock for each GPU (default), or one for all",
-                        NULL},
-    [OPTION_IDLE] = {"idle", 0, NULL, FOR_PROFILES, "add the row CPU(non-GPU): span less busy time", NULL},
-    [OPTION_WALL] = {"wall", 0, "SECONDS", FOR_PROFILES, "add that row as SECONDS per clock less busy time", NULL},
-    [OPTION_SORT] = {"sort", 0, "COLUMN", FOR_PROFILES,
-                     "sort by a column, named as in the CSV; for the\n" HELP_INDENT
-                     "roofline also kernels or dispatches, as points",
-                     NULL},
-    [OPTION_REVERSE] = {"reverse", 0, NULL, FOR_PROFILES, "sort the other way", NULL},
-    [OPTION_UNIT] = {"time-unit", 't', "s|ms|us|ns", FOR_PROFILES, "default: a fitting unit; ns in CSV and JSON", NULL},
-    [OPTION_DECIMAL] = {"decimal", 0, "N", FOR_PROFILES, "round to N decimals", NULL},
-    [OPTION_FULL_NAMES] = {"full-names", 0, NULL, FOR_PROFILES, "full kernel names on screen and in text too", NULL},
-
-    [OPTION_NAME_LEVEL] = {"kernel-verbose", 0, "1-5", FOR_LOADING,
-                           "below 5: drop namespaces and template arguments,\n" HELP_INDENT
-                           "and join kernels that are then named alike",
-                           NULL},
-    [OPTION_ROW_LIMIT] = {"max-stat-num", 0, "N", FOR_PROFILES, "list at most N rows, or N gaps of each GPU", NULL},
-    [OPTION_COLUMNS] = {"cols", 0, "COLUMN...", FOR_PROFILES, "only these columns, by name or by number", NULL},
-    [OPTION_MORE_COLUMNS] = {"include-cols", 0, "COLUMN...", FOR_PROFILES,
-                             "add description, formula or inputs to metrics;\n" HELP_INDENT
-                             "operator, shapes, range or step to dispatches",
-                             NULL},
-    [OPTION_REPORT_DIFF] = {"report-diff", 0, "[PCT]", FOR_PROFILES, "of several runs: warn of changes over PCT", NULL},
-    [OPTION_FAIL_OVER] = {"fail-over", 0, "PCT", FOR_PROFILES, "of several runs: exit 3 if busy time grew by more",
-                          NULL},
-    [OPTION_BLOCK] = {"block", 'b', "BLOCK...", FOR_PROFILES,
-                      "compute memory roofline occupancy instruction\n" HELP_INDENT
-                      "scheduler branch, or AMD's ids: 2, 17.1, 17.1.1",
-                      "Counters"},
-    [OPTION_AVERAGE] = {"average", 0, "weighted|mean", FOR_PROFILES, "ratios of sums (default), or plain means", NULL},
-    [OPTION_SEARCH] = {"counter-regex", 0, "RE", FOR_PROFILES, "only raw counters whose name matches", NULL},
-    [OPTION_DATA_TYPE] = {"roofline-data-type", 'R', "TYPE...", FOR_PROFILES,
-                          "fp64, fp32, fp16, tensor or tensor_PATH; on AMD\n" HELP_INDENT
-                          "also all, int32, int64, and BF16, I8 and the like",
-                          NULL},
-    [OPTION_LEVEL] = {"mem-level", 'm', "LEVEL...", FOR_PROFILES, "of the roofline: dram, l2, l1 or lds", NULL},
-    [OPTION_DEBUG] = {"debug", 'g', NULL, FOR_PROFILES, "show each metric's formula and inputs", NULL},
-    [OPTION_LIST_METRICS] = {"list-metrics", 0, "[ARCH]", FOR_PROFILES,
-                             "explain NVIDIA's metrics, or those of gfx942 etc.", NULL},
-    [OPTION_NORMAL_UNIT] = {"normal-unit", 'n', "UNIT", FOR_PROFILES,
-                            "counts per_kernel (default), per_wave, per_cycle\n" HELP_INDENT "or per_second",
-                            "AMD (see docs/rocprof-compute.md)"},
-    [OPTION_CONFIG_DIR] = {"config-dir", 0, "DIR", FOR_PROFILES, "evaluate these YAML panels; rocm finds ROCm's own",
-                           NULL},
-    [OPTION_CORRECTION] = {"specs-correction", 0, "PAIRS", FOR_LOADING,
-                           "override system facts: num_xcd:8,max_mclk:1300", NULL},
-    [OPTION_JOIN_TYPE] = {"join-type", 0, "grid|kernel", FOR_LOADING,
-                          "join the passes anew, by name and grid or by name", NULL},
-    [OPTION_NODES] = {"nodes", 0, "[NAME...]", FOR_PROFILES, "a workload's subfolders, as ranks", NULL},
-    [OPTION_LIST_NODES] = {"list-nodes", 0, NULL, FOR_PROFILES, "print their names", NULL},
-    [OPTION_MULTIPLEXING] = {"spatial-multiplexing", 0, NULL, FOR_LOADING,
-                             "join passes that ran on several GPUs at once", NULL},
-    [OPTION_WORKLOAD] = {"workload", 0, "NAME", FOR_PROFILES, "one of several in a database; again to compare", NULL},
-    [OPTION_SAMPLE_ORDER] = {"pc-sampling-sorting-type", 0, "offset|count", FOR_PROFILES, "the order of PC samples",
-                             NULL},
-    [OPTION_LIST_STATS] = {"list-stats", 0, NULL, FOR_PROFILES, "list the kernels and, in text, the dispatches", NULL},
-    [OPTION_LIST_AVAILABLE] = {"list-available-metrics", 0, NULL, FOR_PROFILES,
-                               "explain the metrics of this profile's GPU", NULL},
-    [OPTION_SPECS] = {"specs", 's', NULL, FOR_PROFILES, "the system view", NULL},
-    [OPTION_OUTPUT_FORMAT] = {"output-format", 0, "FORMAT", FOR_PROFILES,
-                              "stdout (default), txt, csv, json, html or db", "Output"},
-    [OPTION_OUTPUT_NAME] = {"output-name", 0, "NAME", FOR_PROFILES, "write NAME.FORMAT; - is standard output", NULL},
-    [OPTION_GUI] = {"gui", 0, "[PORT]", FOR_PROFILES, "write a page and print its path; no port is opened", NULL},
-    [OPTION_RANDOM_PORT] = {"random-port", 0, NULL, FOR_PROFILES, "the same", NULL},
-    [OPTION_TUI] = {"tui", 0, NULL, FOR_PROFILES, "open the explorer in this state", NULL},
-    [OPTION_THEME] = {"theme", 0, "NAME|FILE", FOR_PROFILES, "dark, light, colorblind, mono, or your own", NULL},
-    [OPTION_ASCII] = {"ascii", 0, NULL, FOR_PROFILES, "draw with ASCII only", NULL},
-
-    [OPTION_VERBOSE] = {"verbose", 'V', NULL, FOR_LOADING, "also print remarks on the input", NULL},
-    [OPTION_QUIET] = {"quiet", 'q', NULL, FOR_LOADING, "print no warnings or progress", NULL},
-    [OPTION_DEPENDENCY] = {"dependency", 0, NULL, FOR_PROFILES, "list the libraries in use", NULL},
-    [OPTION_CLASSIFY] = {"classify", 0, NULL, FOR_RULES, "read names on stdin and print a category for each", NULL},
-    [OPTION_HELP] = {"help", 'h', NULL, FOR_ALL, "show this help", NULL},
-    [OPTION_VERSION] = {"version", 'v', NULL, FOR_ALL, "show the version", NULL},
+enum option_use {
+    FOR_PROFILES = 1,
+    FOR_RULES = 2,
+    FOR_DATABASE = 4,
+    FOR_LOADING = FOR_PROFILES | FOR_DATABASE,
+    FOR_ALL = FOR_LOADING | FOR_RULES,
 };
 
-static const char profile_usage[] = "Where did the GPU time go? Explore a GPU profile in the terminal.\n"
-                                    "\n"
-                                    "  gpuscope [OPTIONS] RUN...          the explorer; prints the view if piped\n"
-                                    "  gpuscope --demo                    the explorer on a synthetic workload\n"
-                                    "  gpuscope analyze [OPTIONS] RUN...  print or write one view\n"
-                                    "  gpuscope profile --help            record a program on this GPU\n"
-                                    "  gpuscope report --help             chart many runs, as gputrc2graph does\n"
-                                    "  gpuscope pgle --help               the costs for JAX's latency estimator\n"
-                                    "  gpuscope database --help           a library of profiles that open at once\n"
-                                    "  gpuscope rules --help              list, print or try category rules\n"
-                                    "\n"
-                                    "RUN is a report, export or CSV of Nsight Systems or Nsight Compute, an nvprof\n"
-                                    "database, a trace of PyTorch or JAX, any output of rocprof, rocprofv2 or\n"
-                                    "rocprofv3, a workload folder of rocprof-compute, or a folder with one of these\n"
-                                    "for each rank. Several runs are compared with the first.\n";
+const struct option_spec option_specs[OPTION_COUNT] = {
+    [OPTION_IMPORT] = {"import", 'i', NULL, "store the profile that -w names", .use = FOR_DATABASE},
+    [OPTION_LIST] = {"list", 'l', NULL, "list the workloads", .use = FOR_DATABASE},
+    [OPTION_REMOVE] = {"remove", 'r', NULL, "remove the workload that -w names", .use = FOR_DATABASE},
+    [OPTION_SUBJECT] = {"workload", 'w', "PATH|NAME", "what to import or remove", .kind = VALUE_FILE,
+                        .use = FOR_DATABASE},
+    [OPTION_NAME] = {"name", 0, "NAME", "what to call it; default: the profile's own name", .use = FOR_DATABASE},
+    [OPTION_TEAM] = {"team", 't', "TEAM", "whose it is; it is then known as TEAM/NAME", .use = FOR_DATABASE},
+    [OPTION_LIBRARY] = {"db", 0, "FILE", "default: ~/.local/share/gpuscope/" DEFAULT_LIBRARY, .kind = VALUE_FILE,
+                        .use = FOR_DATABASE},
+    [OPTION_HOST] = {"host", 'H', "HOST", .use = FOR_DATABASE, .refusal = NO_SERVER},
+    [OPTION_PORT] = {"port", 'P', "PORT", .use = FOR_DATABASE, .refusal = NO_SERVER},
+    [OPTION_USER] = {"username", 'u', "USER", .use = FOR_DATABASE, .refusal = NO_SERVER},
+    [OPTION_PASSWORD] = {"password", 'p', "PASSWORD", .use = FOR_DATABASE, .refusal = NO_SERVER},
+    [OPTION_PATH] = {"path", 'p', "RUN", "a profile, if not given as a plain word", .heading = "Input",
+                     .kind = VALUE_FILE, .use = FOR_PROFILES},
+    [OPTION_DEMO] = {"demo", 0, NULL, "a built-in, synthetic LLM workload; twice compares", .use = FOR_PROFILES},
+    [OPTION_NSYS] = {"nsys_cmd", 0, "PROGRAM", "the nsys that exports .nsys-rep and .qdrep", .kind = VALUE_PROGRAM,
+                     .use = FOR_LOADING},
+    [OPTION_NO_CACHE] = {"no-cache", 0, NULL, "neither read nor write the cache", .use = FOR_LOADING},
+    [OPTION_RULES] = {"rules", 0, "NAME|FILE", "the category rules", .kind = VALUE_RULE_SET,
+                      .use = FOR_PROFILES | FOR_RULES},
+
+    [OPTION_COUNTERS] = {"counters", 0, "REPORT", "join a counter profile to a trace", .kind = VALUE_FILE,
+                         .use = FOR_LOADING},
+
+    [OPTION_MERGE] = {"merge", 0, NULL, "take several runs as the ranks of one", .use = FOR_PROFILES},
+    [OPTION_REGEX] = {"kernel-regex", 0, "RE", "names that match; any case unless RE has a capital",
+                      .heading = "Filters (kinds combine with AND, values of one kind with OR)", .use = FOR_PROFILES},
+    [OPTION_EXCLUDE] = {"exclude", 0, "RE", "names that do not match", .use = FOR_PROFILES},
+    [OPTION_CATEGORY] = {"category", 0, "NAME...", "categories", .kind = VALUE_CATEGORY, .use = FOR_PROFILES},
+    [OPTION_KERNEL] = {"kernel", 'k', "ID...", "kernel ids: rank by total time, from 0", .use = FOR_PROFILES},
+    [OPTION_GPU] = {"gpu-id", 0, "ID...", "GPUs; RANK:DEVICE for that of one rank", .use = FOR_PROFILES},
+    [OPTION_RANK] = {"rank", 0, "N...", "ranks", .use = FOR_PROFILES},
+    [OPTION_STREAM] = {"stream", 0, "ID...", "streams", .use = FOR_PROFILES},
+    [OPTION_DISPATCH] = {"dispatch", 'd', "ID...", "dispatch ids; an ID is 12, 100-199, 500- or \"> 3\"",
+                         .use = FOR_PROFILES},
+
+    [OPTION_RANGE] = {"range", 0, "RE", "work launched in a range whose label matches", .use = FOR_PROFILES},
+    [OPTION_RANGE_PATH] = {"range-path", 0, "PATH", "in one place of the tree: \"forward > aten::mm\"",
+                           .use = FOR_PROFILES},
+    [OPTION_STEP] = {"step", 0, "N...", "work launched in those steps", .use = FOR_PROFILES},
+    [OPTION_FROM] = {"from", 0, "TIME", "cut off what is before 1.5s or 200ms into the run", .use = FOR_PROFILES},
+    [OPTION_TO] = {"to", 0, "TIME", "and what is after", .use = FOR_PROFILES},
+    [OPTION_VIEW] = {"view", 0, "VIEW",
+                     "categories (default), kernels, dispatches, gpus,\n"
+                     "ranges, operators, steps, timeline, gaps, ranks,\n"
+                     "collectives, metrics, counters, roofline, samples\n"
+                     "or system",
+                     .heading = "View", .kind = VALUE_VIEW, .use = FOR_PROFILES},
+    [OPTION_WITHIN] = {"within", 0, "CATEGORY|ID", "list only what is in that category or kernel id",
+                       .kind = VALUE_CATEGORY, .use = FOR_PROFILES},
+    [OPTION_PER_STEP] = {"per-step", 0, NULL, "divide the sums by the number of steps", .use = FOR_PROFILES},
+    [OPTION_TREE] = {"tree", 0, NULL, "ranges as a tree (default on screen and in text)", .use = FOR_PROFILES},
+    [OPTION_FLAT] = {"flat", 0, NULL, "a row for each label (default in other files)", .use = FOR_PROFILES},
+    [OPTION_OVERLAP] = {"overlap", 0, "gpu|merged", "a clock for each GPU (default), or one for all",
+                        .kind = VALUE_CHOICE, .use = FOR_PROFILES},
+    [OPTION_IDLE] = {"idle", 0, NULL, "add the row CPU(non-GPU): span less busy time", .use = FOR_PROFILES},
+    [OPTION_WALL] = {"wall", 0, "SECONDS", "add that row as SECONDS per clock less busy time", .use = FOR_PROFILES},
+    [OPTION_SORT] = {"sort", 0, "COLUMN",
+                     "sort by a column, named as in the CSV; for the\n"
+                     "roofline also kernels or dispatches, as points",
+                     .kind = VALUE_COLUMN, .use = FOR_PROFILES},
+    [OPTION_REVERSE] = {"reverse", 0, NULL, "sort the other way", .use = FOR_PROFILES},
+    [OPTION_UNIT] = {"time-unit", 't', "s|ms|us|ns", "default: a fitting unit; ns in CSV and JSON",
+                     .kind = VALUE_CHOICE, .use = FOR_PROFILES},
+    [OPTION_DECIMAL] = {"decimal", 0, "N", "round to N decimals", .use = FOR_PROFILES},
+    [OPTION_FULL_NAMES] = {"full-names", 0, NULL, "full kernel names on screen and in text too", .use = FOR_PROFILES},
+
+    [OPTION_NAME_LEVEL] = {"kernel-verbose", 0, "1-5",
+                           "below 5: drop namespaces and template arguments,\n"
+                           "and join kernels that are then named alike",
+                           .use = FOR_LOADING},
+    [OPTION_ROW_LIMIT] = {"max-stat-num", 0, "N", "list at most N rows, or N gaps of each GPU", .use = FOR_PROFILES},
+    [OPTION_COLUMNS] = {"cols", 0, "COLUMN...", "only these columns, by name or by number", .kind = VALUE_COLUMN,
+                        .use = FOR_PROFILES},
+    [OPTION_MORE_COLUMNS] = {"include-cols", 0, "COLUMN...",
+                             "add description, formula or inputs to metrics;\n"
+                             "operator, shapes, range or step to dispatches",
+                             .kind = VALUE_CHOICE,
+                             .choices = "description|formula|inputs|operator|shapes|range|step|offset",
+                             .use = FOR_PROFILES},
+    [OPTION_REPORT_DIFF] = {"report-diff", 0, "[PCT]", "of several runs: warn of changes over PCT",
+                            .use = FOR_PROFILES},
+    [OPTION_FAIL_OVER] = {"fail-over", 0, "PCT", "of several runs: exit 3 if busy time grew by more",
+                          .use = FOR_PROFILES},
+    [OPTION_BLOCK] = {"block", 'b', "BLOCK...",
+                      "compute memory roofline occupancy instruction\n"
+                      "scheduler branch, or AMD's ids: 2, 17.1, 17.1.1",
+                      .heading = "Counters", .kind = VALUE_BLOCK, .use = FOR_PROFILES},
+    [OPTION_AVERAGE] = {"average", 0, "weighted|mean", "ratios of sums (default), or plain means", .kind = VALUE_CHOICE,
+                        .use = FOR_PROFILES},
+    [OPTION_SEARCH] = {"counter-regex", 0, "RE", "only raw counters whose name matches", .use = FOR_PROFILES},
+    [OPTION_DATA_TYPE] = {"roofline-data-type", 'R', "TYPE...",
+                          "fp64, fp32, fp16, tensor or tensor_PATH; on AMD\n"
+                          "also all, int32, int64, and BF16, I8 and the like",
+                          .kind = VALUE_CHOICE, .choices = "fp64|fp32|fp16|tensor|int32|int64|all",
+                          .use = FOR_PROFILES},
+    [OPTION_LEVEL] = {"mem-level", 'm', "LEVEL...", "of the roofline: dram, l2, l1 or lds", .kind = VALUE_CHOICE,
+                      .choices = "dram|l2|l1|lds", .use = FOR_PROFILES},
+    [OPTION_DEBUG] = {"debug", 'g', NULL, "show each metric's formula and inputs", .use = FOR_PROFILES},
+    [OPTION_LIST_METRICS] = {"list-metrics", 0, "[ARCH]", "explain NVIDIA's metrics, or those of gfx942 etc.",
+                             .kind = VALUE_CHOICE, .choices = "gfx908|gfx90a|gfx940|gfx941|gfx942|gfx950",
+                             .use = FOR_PROFILES},
+    [OPTION_NORMAL_UNIT] = {"normal-unit", 'n', "UNIT",
+                            "counts per_kernel (default), per_wave, per_cycle\n"
+                            "or per_second",
+                            .heading = "AMD (see docs/rocprof-compute.md)", .kind = VALUE_CHOICE,
+                            .choices = "per_kernel|per_wave|per_cycle|per_second", .use = FOR_PROFILES},
+    [OPTION_CONFIG_DIR] = {"config-dir", 0, "DIR", "evaluate these YAML panels; rocm finds ROCm's own",
+                           .kind = VALUE_FOLDER, .use = FOR_PROFILES},
+    [OPTION_CORRECTION] = {"specs-correction", 0, "PAIRS", "override system facts: num_xcd:8,max_mclk:1300",
+                           .use = FOR_LOADING},
+    [OPTION_JOIN_TYPE] = {"join-type", 0, "grid|kernel", "join the passes anew, by name and grid or by name",
+                          .kind = VALUE_CHOICE, .use = FOR_LOADING},
+    [OPTION_NODES] = {"nodes", 0, "[NAME...]", "a workload's subfolders, as ranks", .use = FOR_PROFILES},
+    [OPTION_LIST_NODES] = {"list-nodes", 0, NULL, "print their names", .use = FOR_PROFILES},
+    [OPTION_MULTIPLEXING] = {"spatial-multiplexing", 0, NULL, "join passes that ran on several GPUs at once",
+                             .use = FOR_LOADING},
+    [OPTION_WORKLOAD] = {"workload", 0, "NAME", "one of several in a database; again to compare", .use = FOR_PROFILES},
+    [OPTION_SAMPLE_ORDER] = {"pc-sampling-sorting-type", 0, "offset|count", "the order of PC samples",
+                             .kind = VALUE_CHOICE, .use = FOR_PROFILES},
+    [OPTION_LIST_STATS] = {"list-stats", 0, NULL, "list the kernels and, in text, the dispatches", .use = FOR_PROFILES},
+    [OPTION_LIST_AVAILABLE] = {"list-available-metrics", 0, NULL, "explain the metrics of this profile's GPU",
+                               .use = FOR_PROFILES},
+    [OPTION_SPECS] = {"specs", 's', NULL, "the system view", .use = FOR_PROFILES},
+    [OPTION_OUTPUT_FORMAT] = {"output-format", 0, "FORMAT", "stdout (default), txt, csv, json, html or db",
+                              .heading = "Output", .kind = VALUE_CHOICE, .choices = "stdout|txt|csv|json|html|db",
+                              .use = FOR_PROFILES},
+    [OPTION_OUTPUT_NAME] = {"output-name", 0, "NAME", "write NAME.FORMAT; - is standard output", .kind = VALUE_FILE,
+                            .use = FOR_PROFILES},
+    [OPTION_GUI] = {"gui", 0, "[PORT]", "write a page and print its path; no port is opened", .use = FOR_PROFILES},
+    [OPTION_RANDOM_PORT] = {"random-port", 0, NULL, "the same", .use = FOR_PROFILES},
+    [OPTION_TUI] = {"tui", 0, NULL, "open the explorer in this state", .use = FOR_PROFILES},
+    [OPTION_THEME] = {"theme", 0, "NAME|FILE", "dark, light, colorblind, mono, or your own", .kind = VALUE_THEME,
+                      .use = FOR_PROFILES},
+    [OPTION_ASCII] = {"ascii", 0, NULL, "draw with ASCII only", .use = FOR_PROFILES},
+
+    [OPTION_VERBOSE] = {"verbose", 'V', NULL, "also print remarks on the input", .use = FOR_LOADING},
+    [OPTION_QUIET] = {"quiet", 'q', NULL, "print no warnings or progress", .use = FOR_LOADING},
+    [OPTION_DEPENDENCY] = {"dependency", 0, NULL, "list the libraries in use", .use = FOR_PROFILES},
+    [OPTION_CLASSIFY] = {"classify", 0, NULL, "read names on stdin and print a category for each", .use = FOR_RULES},
+    [OPTION_HELP] = {HELP_OPTION, .use = FOR_ALL},
+    [OPTION_VERSION] = {"version", 'v', NULL, "show the version", .use = FOR_ALL},
+};
+
+static const char explorer_usage[] = "Where did the GPU time go? Explore a GPU profile in the terminal.\n"
+                                     "\n"
+                                     "  gpuscope [OPTIONS] RUN...          the explorer; prints the view if piped\n"
+                                     "  gpuscope --demo                    the explorer on a synthetic workload\n"
+                                     "  gpuscope analyze [OPTIONS] RUN...  print or write one view\n"
+                                     "  gpuscope profile --help            record a program on this GPU\n"
+                                     "  gpuscope report --help             chart many runs, as gputrc2graph does\n"
+                                     "  gpuscope pgle --help               the costs for JAX's latency estimator\n"
+                                     "  gpuscope database --help           a library of profiles that open at once\n"
+                                     "  gpuscope rules --help              list, print or try category rules\n"
+                                     "\n"
+                                     "RUN is a report, export or CSV of Nsight Systems or Nsight Compute, an nvprof\n"
+                                     "database, a trace of PyTorch or JAX, any output of rocprof, rocprofv2 or\n"
+                                     "rocprofv3, a workload folder of rocprof-compute, or a folder with one of these\n"
+                                     "for each rank. Several runs are compared with the first. A RUN of - is\n"
+                                     "standard input.\n";
+
+static const char explorer_closing[] = "Exit status: 0 done, 1 unreadable input or failed output, 2 wrong usage,\n"
+                                       "3 over the limit of --fail-over.\n";
 
 static const char rules_usage[] = "  gpuscope rules              list the rule sets\n"
                                   "  gpuscope rules NAME         print one, to start your own from\n"
-                                  "  gpuscope rules --classify   sort kernel names into categories\n"
-                                  "\n";
+                                  "  gpuscope rules --classify   sort kernel names into categories\n";
 
 static const char database_usage[] = "Keep profiles in one SQLite file, from which they open at once.\n"
                                      "\n"
@@ -161,30 +192,51 @@ static const char database_usage[] = "Keep profiles in one SQLite file, from whi
                                      "  gpuscope [FILE] [--workload NAME]\n"
                                      "\n"
                                      "In PATH, NAME and FILE, %r is this task's rank under srun or mpirun, %h the\n"
-                                     "host's name, and %% a percent sign.\n"
-                                     "\n";
+                                     "host's name, and %% a percent sign.\n";
 
-enum option_use command_option_use(enum command command)
-{
-    return command == COMMAND_RULES ? FOR_RULES : command == COMMAND_DATABASE ? FOR_DATABASE : FOR_PROFILES;
-}
+const struct command_spec explorer_spec = {
+    .name = "",
+    .synopsis = "[OPTIONS] RUN...",
+    .summary = "the explorer; prints the view if piped",
+    .usage = explorer_usage,
+    .closing = explorer_closing,
+    .options = option_specs,
+    .option_count = OPTION_COUNT,
+    .use = FOR_PROFILES,
+    .has_explorers_help = true,
+    .word_kind = VALUE_FILE,
+};
 
-void options_print_help(enum command command, FILE *out)
-{
-    const enum option_use use = command_option_use(command);
-    fputs(use == FOR_RULES ? rules_usage : use == FOR_DATABASE ? database_usage : profile_usage, out);
-    for (const struct option_spec *spec = option_specs; spec < option_specs + OPTION_COUNT; spec++) {
-        if (!(spec->use & use) || !spec->help)
-            continue;
-        if (spec->heading)
-            fprintf(out, "\n%s:\n", spec->heading);
-        int width = spec->letter ? fprintf(out, "  -%c, ", spec->letter) : fprintf(out, "      ");
-        width += fprintf(out, "--%s %s", spec->name, spec->argument ? spec->argument : "");
-        fprintf(out, "%s%*s%s\n", width < HELP_COLUMN + 4 ? "" : "\n",
-                width < HELP_COLUMN + 4 ? MAX(HELP_COLUMN - width, 1) : HELP_COLUMN, "", spec->help);
-    }
-    if (use == FOR_PROFILES)
-        fputs("\nExit status: 0 done, 1 unreadable input or failed output, 2 wrong usage,\n"
-              "3 over the limit of --fail-over.\n",
-              out);
-}
+const struct command_spec analyze_spec = {
+    .name = "analyze",
+    .synopsis = "[OPTIONS] RUN...",
+    .summary = "print or write one view",
+    .usage = explorer_usage,
+    .closing = explorer_closing,
+    .options = option_specs,
+    .option_count = OPTION_COUNT,
+    .use = FOR_PROFILES,
+    .has_explorers_help = true,
+    .word_kind = VALUE_FILE,
+};
+
+const struct command_spec database_spec = {
+    .name = "database",
+    .synopsis = "--import|--list|--remove [OPTIONS]",
+    .summary = "a library of profiles that open at once",
+    .usage = database_usage,
+    .options = option_specs,
+    .option_count = OPTION_COUNT,
+    .use = FOR_DATABASE,
+};
+
+const struct command_spec rules_spec = {
+    .name = "rules",
+    .synopsis = "[NAME] [OPTIONS]",
+    .summary = "list, print or try category rules",
+    .usage = rules_usage,
+    .options = option_specs,
+    .option_count = OPTION_COUNT,
+    .use = FOR_RULES,
+    .word_kind = VALUE_RULE_SET,
+};

@@ -1,8 +1,7 @@
-/* What options there are. Shared by the parser and the help. */
+/* The commands that share their options, and those options. */
 #pragma once
 
-#include "cli/options.h"
-#include <stddef.h>
+#include "cli/command_spec.h"
 
 enum option_id {
     OPTION_IMPORT,
@@ -90,23 +89,5 @@ enum option_id {
     OPTION_COUNT,
 };
 
-enum option_use {
-    FOR_PROFILES = 1,
-    FOR_RULES = 2,
-    FOR_DATABASE = 4,
-    FOR_LOADING = FOR_PROFILES | FOR_DATABASE,
-    FOR_ALL = FOR_LOADING | FOR_RULES,
-};
-
-struct option_spec {
-    const char *name;
-    char letter;          /* or 0 */
-    const char *argument; /* or NULL; in brackets if it may be left out */
-    enum option_use use;
-    const char *help;    /* NULL for one that is only there to be explained */
-    const char *heading; /* starts a group in the help */
-};
-
 extern const struct option_spec option_specs[OPTION_COUNT];
-
-enum option_use command_option_use(enum command command);
+extern const struct command_spec explorer_spec, analyze_spec, database_spec, rules_spec;

@@ -7,6 +7,11 @@
 #include "profile/amd_specs.h"
 #include "profile/name_level.h"
 
+bool option_wrong_value(enum option_id id, const char *value, const char *expected, struct error *err)
+{
+    return error_set(err, "--%s takes %s, not \"%s\"", option_specs[id].name, expected, value);
+}
+
 static bool take_correction(struct options *options, const char *value, struct error *err)
 {
     struct system trial = {0};

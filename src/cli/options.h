@@ -1,8 +1,7 @@
-/* The command line of every command. One table drives both parsing and --help. */
+/* What the arguments of the explorer, analyze, rules and database ask for. */
 #pragma once
 
-#include <stdio.h>
-
+#include "cli/arguments.h"
 #include "output/export.h"
 #include "query/filter.h"
 #include "read/reader.h"
@@ -15,7 +14,7 @@ enum command { COMMAND_EXPLORE, COMMAND_ANALYZE, COMMAND_RULES, COMMAND_DATABASE
 /* Strings point into argv. */
 struct options {
     enum command command;
-    bool wants_help, wants_version, lists_libraries, lists_metrics, lists_nodes;
+    bool wants_version, lists_libraries, lists_metrics, lists_nodes;
     const char *architecture; /* whose metrics to list; NULL for NVIDIA's, or the run's */
     bool is_verbose, is_quiet;
 
@@ -62,10 +61,7 @@ struct options {
 };
 
 /* Every error is one of usage. Free the options whatever this returns. */
-bool options_parse(int argc, char **argv, struct options *options, struct error *err);
+bool options_read(const struct arguments *arguments, struct options *options, struct error *err);
 void options_free(struct options *options);
 /* How many runs are compared; 1 if none are. */
 size_t options_side_count(const struct options *options);
-void options_print_help(enum command command, FILE *out);
-/* "analyze"; "" for the explorer. */
-const char *command_name(enum command command);

@@ -21,31 +21,33 @@ enum pgle_option {
     NSYS,
     NO_CACHE,
     QUIET,
+    HELP,
     PGLE_OPTION_COUNT
 };
 
-static const struct tool_option pgle_options[PGLE_OPTION_COUNT] = {
-    [PROFILE] = {"profile_path", 0, "FILE", "a report, an export, or nvtx_kern_sum as CSV", NULL},
-    [OUTPUT] = {"pgle_output_path", 0, "FILE", "the .pbtxt; default: standard output", NULL},
-    [POST_PROCESS] = {"post_process", 0, NULL, "one line for each instruction; always on", NULL},
-    [REDUCE] = {"reduce", 0, "max|min|sum", "of an instruction's kernel means; default: max", NULL},
-    [NO_AUTOTUNING] = {"no-autotuning", 0, NULL, "leave out what XLA ran while it was tuning", NULL},
-    [WORKLOAD] = {"workload", 0, "NAME", "one of several in a library", NULL},
-    [NSYS] = {"nsys_cmd", 0, "PROGRAM", "the nsys that exports .nsys-rep and .qdrep", NULL},
-    [NO_CACHE] = {"no-cache", 0, NULL, "neither read nor write the cache", NULL},
-    [QUIET] = {"quiet", 'q', NULL, "print no warnings or progress", NULL},
+static const struct option_spec pgle_options[PGLE_OPTION_COUNT] = {
+    [PROFILE] = {"profile_path", 0, "FILE", "a report, an export, or nvtx_kern_sum as CSV", .kind = VALUE_FILE},
+    [OUTPUT] = {"pgle_output_path", 0, "FILE", "the .pbtxt; default: standard output", .kind = VALUE_FILE},
+    [POST_PROCESS] = {"post_process", 0, NULL, .help = "one line for each instruction; always on"},
+    [REDUCE] = {"reduce", 0, "max|min|sum", "of an instruction's kernel means; default: max", .kind = VALUE_CHOICE},
+    [NO_AUTOTUNING] = {"no-autotuning", 0, NULL, .help = "leave out what XLA ran while it was tuning"},
+    [WORKLOAD] = {"workload", 0, "NAME", .help = "one of several in a library"},
+    [NSYS] = {"nsys_cmd", 0, "PROGRAM", "the nsys that exports .nsys-rep and .qdrep", .kind = VALUE_PROGRAM},
+    [NO_CACHE] = {"no-cache", 0, NULL, .help = "neither read nor write the cache"},
+    [QUIET] = {"quiet", 'q', NULL, .help = "print no warnings or progress"},
+    [HELP] = {HELP_OPTION},
 };
 
-static bool read_profile(const struct tool_arguments *arguments, struct instruction_costs *costs, struct error *err)
+static bool read_profile(const struct arguments *arguments, struct instruction_costs *costs, struct error *err)
 {
-    const char *path = tool_value(arguments, PROFILE);
+    const char *path = arguments_value(arguments, PROFILE);
     const struct options options = {
         .runs = &path,
         .run_count = 1,
-        .workloads = {tool_value(arguments, WORKLOAD)},
-        .loading = {.nsys_command = tool_value(arguments, NSYS), .no_cache = tool_has(arguments, NO_CACHE)}};
+        .workloads = {arguments_value(arguments, WORKLOAD)},
+        .loading = {.nsys_command = arguments_value(arguments, NSYS), .no_cache = arguments_have(arguments, NO_CACHE)}};
     struct profile *profile = NULL;
-    struct progress *progress = console_begin_task(!tool_has(arguments, QUIET));
+    struct progress *progress = console_begin_task(!arguments_have(arguments, QUIET));
     struct cached_profile cached = {0};
     bool ok = run_load(&options, 0, progress, &cached, &profile, err);
     profile_cache_save(&cached);
@@ -58,9 +60,9 @@ static bool read_profile(const struct tool_arguments *arguments, struct instruct
     return ok;
 }
 
-static bool read_costs(const struct tool_arguments *arguments, struct instruction_costs *costs, struct error *err)
+static bool read_costs(const struct arguments *arguments, struct instruction_costs *costs, struct error *err)
 {
-    const char *path = tool_value(arguments, PROFILE);
+    const char *path = arguments_value(arguments, PROFILE);
     struct source *source = NULL;
     const bool is_csv = !path_is_folder(path) && source_open(path, NULL, &source, err) && costs_probe_csv(source);
     bool ok = !is_csv || (costs_read_csv(costs, source, err) && (!source->is_cut || error_set(err, CUT_WARNING)));
@@ -89,27 +91,28 @@ static bool write_costs(const struct instruction_costs *costs, const char *path,
     return ok;
 }
 
-static bool read_options(const struct tool_arguments *arguments, struct instruction_costs *costs, struct error *err)
+static bool read_options(const struct arguments *arguments, struct instruction_costs *costs, struct error *err)
 {
     static const char *const reductions[] = {[REDUCE_MAX] = "max", [REDUCE_MIN] = "min", [REDUCE_SUM] = "sum"};
-    const char *reduction = tool_value(arguments, REDUCE);
+    const char *reduction = arguments_value(arguments, REDUCE);
     const size_t place = reduction ? string_index(reductions, COUNT_OF(reductions), reduction) : REDUCE_MAX;
     if (place == COUNT_OF(reductions))
         return error_set(err, "--reduce takes max, min or sum, not \"%s\"", reduction);
     costs->reduction = (enum cost_reduction)place;
-    costs->skips_autotuning = tool_has(arguments, NO_AUTOTUNING);
-    return (tool_has(arguments, PROFILE) && !arguments->rest) || error_set(err, "name the profile with --profile_path");
+    costs->skips_autotuning = arguments_have(arguments, NO_AUTOTUNING);
+    return (arguments_have(arguments, PROFILE) && !arguments->rest) ||
+           error_set(err, "name the profile with --profile_path");
 }
 
-static int run_pgle(const struct tool_arguments *arguments)
+static int run_pgle(const struct arguments *arguments)
 {
-    const char *output = tool_has(arguments, OUTPUT) ? tool_value(arguments, OUTPUT) : "-";
+    const char *output = arguments_have(arguments, OUTPUT) ? arguments_value(arguments, OUTPUT) : "-";
     struct instruction_costs costs = {0};
     struct error err;
-    console_set_quiet(tool_has(arguments, QUIET));
+    console_set_quiet(arguments_have(arguments, QUIET));
     if (!read_options(arguments, &costs, &err))
-        return tool_refuse(&pgle_tool, &err);
-    const bool is_taken = path_same_file(output, tool_value(arguments, PROFILE)) || store_probe(output);
+        return arguments_refuse(arguments, &err);
+    const bool is_taken = path_same_file(output, arguments_value(arguments, PROFILE)) || store_probe(output);
     const bool ok =
         (!is_taken ||
          error_set(&err, "%s: that is the input or a library, and will not be overwritten; choose another name",
@@ -119,8 +122,15 @@ static int run_pgle(const struct tool_arguments *arguments)
     return ok ? STATUS_DONE : console_fail(&err);
 }
 
-const struct tool pgle_tool = {"pgle",
-                               "Write the costs that XLA's profile-guided latency estimator reads.\n"
-                               "\n"
-                               "  gpuscope pgle --profile_path train.nsys-rep --pgle_output_path costs.pbtxt\n",
-                               pgle_options, PGLE_OPTION_COUNT, run_pgle};
+const struct command_spec pgle_spec = {
+    .name = "pgle",
+    .synopsis = "--profile_path FILE [OPTIONS]",
+    .summary = "the costs for JAX's latency estimator",
+    .usage = "Write the costs that XLA's profile-guided latency estimator reads.\n"
+             "\n"
+             "  gpuscope pgle --profile_path train.nsys-rep --pgle_output_path costs.pbtxt\n",
+    .options = pgle_options,
+    .option_count = PGLE_OPTION_COUNT,
+    .is_stand_in = true,
+    .run = run_pgle,
+};

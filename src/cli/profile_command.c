@@ -32,9 +32,9 @@ static int list_sets(void)
 }
 
 /* A mistake in -m or -R should show before the program has run a dozen times. */
-static bool check_plot(const struct tool_arguments *arguments, const struct metric_set *set, struct error *err)
+static bool check_plot(const struct arguments *arguments, const struct metric_set *set, struct error *err)
 {
-    for (const struct tool_value *value = arguments->values; value < arguments->values + arguments->count; value++) {
+    for (const struct argument *value = arguments->values; value < arguments->values + arguments->count; value++) {
         if (value->option != PROFILE_LEVEL && value->option != PROFILE_DATA_TYPE)
             continue;
         const enum definition_kind kind = value->option == PROFILE_LEVEL ? DEFINE_TRAFFIC : DEFINE_WORK;
@@ -51,10 +51,10 @@ static bool check_plot(const struct tool_arguments *arguments, const struct metr
 }
 
 /* The plot is drawn when the result is opened, so its options go into that command. */
-static void add_plot_options(const struct tool_arguments *arguments, struct invocation *command)
+static void add_plot_options(const struct arguments *arguments, struct invocation *command)
 {
     bool wants_plot = false;
-    for (const struct tool_value *value = arguments->values; value < arguments->values + arguments->count; value++) {
+    for (const struct argument *value = arguments->values; value < arguments->values + arguments->count; value++) {
         const bool is_passed_on =
             value->option == PROFILE_SORT || value->option == PROFILE_LEVEL || value->option == PROFILE_DATA_TYPE;
         wants_plot |= is_passed_on || value->option == PROFILE_ROOF_ONLY || value->option == PROFILE_KERNEL_NAMES;
@@ -83,7 +83,7 @@ static int open_result(char *const *words)
     return status;
 }
 
-static int present(const struct tool_arguments *arguments, struct collect_result *result, int status)
+static int present(const struct arguments *arguments, struct collect_result *result, int status)
 {
     if (result->opening.words.count == 0)
         return status;
@@ -92,18 +92,18 @@ static int present(const struct tool_arguments *arguments, struct collect_result
     invocation_spell(&result->opening, &line);
     console_say("to open it: gpuscope %s", text_string(&line));
     text_free(&line);
-    if (!tool_has(arguments, PROFILE_OPEN))
+    if (!arguments_have(arguments, PROFILE_OPEN))
         return status;
     const int opened = open_result(result->opening.words.items);
     return status != STATUS_DONE ? status : opened;
 }
 
-static int collect(const struct tool_arguments *arguments, const struct collect_request *request,
+static int collect(const struct arguments *arguments, const struct collect_request *request,
                    const struct metric_set *set)
 {
     struct error err;
     if (!request_check_ids(request, set, &err) || !check_plot(arguments, set, &err))
-        return tool_refuse(&profile_tool, &err);
+        return arguments_refuse(arguments, &err);
     char *program = program_find(request->program[0]);
     const bool has_program = program != NULL;
     free(program);
@@ -122,7 +122,7 @@ static int collect(const struct tool_arguments *arguments, const struct collect_
     return status;
 }
 
-static int run_with_collector(const struct tool_arguments *arguments, const struct collect_request *request)
+static int run_with_collector(const struct arguments *arguments, const struct collect_request *request)
 {
     const bool is_amd = collector_is(&request->collector, BY_AMD);
     struct system system = {0};
@@ -130,10 +130,10 @@ static int run_with_collector(const struct tool_arguments *arguments, const stru
     struct metric_set *set = NULL;
     struct error err;
     int status = STATUS_DONE;
-    if ((is_amd && !amd_describe_machine(request, tool_value(arguments, PROFILE_SPECS), &system, &err)) ||
-        !metrics_load(&context, tool_value(arguments, PROFILE_CONFIG_DIR), NULL, &set, &err))
+    if ((is_amd && !amd_describe_machine(request, arguments_value(arguments, PROFILE_SPECS), &system, &err)) ||
+        !metrics_load(&context, arguments_value(arguments, PROFILE_CONFIG_DIR), NULL, &set, &err))
         status = console_fail(&err);
-    else if (tool_has(arguments, PROFILE_LIST_METRICS))
+    else if (arguments_have(arguments, PROFILE_LIST_METRICS))
         list_metrics(set, request->blocks, request->metric_ids);
     else
         status = collect(arguments, request, set);
@@ -142,15 +142,15 @@ static int run_with_collector(const struct tool_arguments *arguments, const stru
     return status;
 }
 
-static int run_settings(const struct tool_arguments *arguments, struct profile_settings *settings)
+static int run_settings(const struct arguments *arguments, struct profile_settings *settings)
 {
     struct collect_request *request = &settings->request;
     struct error err;
-    if (tool_has(arguments, PROFILE_LIST_SETS))
+    if (arguments_have(arguments, PROFILE_LIST_SETS))
         return list_sets();
     request->say = console_warn;
     request->show = show;
-    console_set_quiet(tool_has(arguments, PROFILE_QUIET));
+    console_set_quiet(arguments_have(arguments, PROFILE_QUIET));
     /* ncu replays every kernel, so it is not what somebody who asked for no counters expects. */
     const unsigned collectors =
         settings->collectors & BY_NSYS ? settings->collectors & ~(unsigned)BY_NCU : settings->collectors;
@@ -158,25 +158,29 @@ static int run_settings(const struct tool_arguments *arguments, struct profile_s
                           : !collector_find(collectors, &request->collector, &err))
         return console_fail(&err);
     return profile_settings_check(settings, &err) ? run_with_collector(arguments, request)
-                                                  : tool_refuse(&profile_tool, &err);
+                                                  : arguments_refuse(arguments, &err);
 }
 
-static int run(const struct tool_arguments *arguments)
+static int run(const struct arguments *arguments)
 {
     struct profile_settings settings;
     struct error err;
     const int status = profile_settings_read(arguments, &settings, &err) ? run_settings(arguments, &settings)
-                                                                         : tool_refuse(&profile_tool, &err);
+                                                                         : arguments_refuse(arguments, &err);
     profile_settings_free(&settings);
     return status;
 }
 
-const struct tool profile_tool = {
-    "profile",
-    "Usage: gpuscope profile -n NAME [OPTIONS] -- PROGRAM [ARGUMENTS]\n\n"
-    "Runs the program under the vendor's collector. On NVIDIA's GPUs that is a trace,\n"
-    "or counters with -b. On AMD's it is counters, in as many runs as they need.\n",
-    profile_options,
-    PROFILE_OPTION_COUNT,
-    run,
+const struct command_spec profile_spec = {
+    .name = "profile",
+    .synopsis = "-n NAME [OPTIONS] -- PROGRAM [ARGUMENTS]",
+    .summary = "record a program on this GPU",
+    .usage = "Usage: gpuscope profile -n NAME [OPTIONS] -- PROGRAM [ARGUMENTS]\n\n"
+             "Runs the program under the vendor's collector. On NVIDIA's GPUs that is a trace,\n"
+             "or counters with -b. On AMD's it is counters, in as many runs as they need.\n",
+    .options = profile_options,
+    .option_count = PROFILE_OPTION_COUNT,
+    .runs_program = true,
+    .is_stand_in = true,
+    .run = run,
 };

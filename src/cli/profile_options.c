@@ -12,52 +12,67 @@ enum { BY_COUNTING = BY_NCU | BY_AMD, MULTIPLEXING_NUMBERS = 3 };
 #define ROOFLINE_ID "4"
 #define PC_SAMPLING_ID "21"
 
-const struct tool_option profile_options[PROFILE_OPTION_COUNT] = {
-    [PROFILE_NAME] = {"name", 'n', "NAME", "of the result", "Where"},
-    [PROFILE_PATH] = {"path", 'p', "FOLDER", "in place of workloads/NAME", NULL},
-    [PROFILE_SUBPATH] = {"subpath", 0, "gpu|node_name", "node_name adds a subfolder for this host", NULL},
-    [PROFILE_OVERWRITE] = {"overwrite", 0, NULL, "replace an earlier result", NULL},
-    [PROFILE_OPEN] = {"open", 0, NULL, "open the result afterwards", NULL},
-    [PROFILE_BACKEND] = {"backend", 0, "NAME|PATH", "nsys, ncu, rocprofv3, rocprofv2, rocprof or\nrocprofiler-sdk",
-                         "How"},
-    [PROFILE_EXTRA] = {"collector-option", 0, "WORD", "passed on: --collector-option=--trace=cuda,mpi", NULL},
-    [PROFILE_DRY_RUN] = {"dry-run", 0, NULL, "print the commands, and run none", NULL},
-    [PROFILE_QUIET] = {"quiet", 'q', NULL, "no progress and no warnings", NULL},
-    [PROFILE_DELAY] = {"delay", 0, "SECONDS", "before the trace begins", "A trace, with nsys"},
-    [PROFILE_DURATION] = {"duration", 0, "SECONDS", "of the trace; nsys then ends the program", NULL},
+const struct option_spec profile_options[PROFILE_OPTION_COUNT] = {
+    [PROFILE_NAME] = {"name", 'n', "NAME", "of the result", .heading = "Where"},
+    [PROFILE_PATH] = {"path", 'p', "FOLDER", "in place of workloads/NAME", .kind = VALUE_FOLDER},
+    [PROFILE_SUBPATH] = {"subpath", 0, "gpu|node_name", "node_name adds a subfolder for this host",
+                         .kind = VALUE_CHOICE},
+    [PROFILE_OVERWRITE] = {"overwrite", 0, NULL, .help = "replace an earlier result"},
+    [PROFILE_OPEN] = {"open", 0, NULL, .help = "open the result afterwards"},
+    [PROFILE_BACKEND] = {"backend", 0, "NAME|PATH",
+                         "nsys, ncu, rocprofv3, rocprofv2, rocprof or\n"
+                         "rocprofiler-sdk",
+                         .heading = "How", .kind = VALUE_COLLECTOR},
+    [PROFILE_EXTRA] = {"collector-option", 0, "WORD", .help = "passed on: --collector-option=--trace=cuda,mpi"},
+    [PROFILE_DRY_RUN] = {"dry-run", 0, NULL, .help = "print the commands, and run none"},
+    [PROFILE_QUIET] = {"quiet", 'q', NULL, .help = "no progress and no warnings"},
+    [PROFILE_HELP] = {HELP_OPTION},
+    [PROFILE_DELAY] = {"delay", 0, "SECONDS", "before the trace begins", .heading = "A trace, with nsys"},
+    [PROFILE_DURATION] = {"duration", 0, "SECONDS", .help = "of the trace; nsys then ends the program"},
     [PROFILE_BLOCK] = {"block", 'b', "BLOCK...",
-                       "compute, memory, roofline, occupancy,\ninstruction, scheduler, branch, all, or AMD's\nids (17, "
-                       "17.1); 21 is PC sampling",
-                       "Counters"},
-    [PROFILE_KERNEL] = {"kernel", 'k', "PATTERN...", "only kernels whose names match", NULL},
-    [PROFILE_DISPATCH] = {"dispatch", 'd', "N|FIRST:END...", "only these launches, from 0 and without END", NULL},
-    [PROFILE_DEVICE] = {"device", 0, "N", "the GPU to measure (NVIDIA), or to describe\nand benchmark (AMD)", NULL},
-    [PROFILE_ROOF_ONLY] = {"roof-only", 0, NULL, "only what the roofline needs", NULL},
-    [PROFILE_SORT] = {"sort", 0, "kernels|dispatches", "what a point is", "The roofline that the result opens with"},
-    [PROFILE_LEVEL] = {"mem-level", 'm', "LEVEL...", "dram, l2, l1 or lds", NULL},
-    [PROFILE_DATA_TYPE] = {"roofline-data-type", 'R', "TYPE...", "fp64, fp32, fp16 and so on", NULL},
-    [PROFILE_KERNEL_NAMES] = {"kernel-names", 0, NULL, "the roofline view, which names every point", NULL},
-    [PROFILE_SET] = {"set", 0, "NAME", "a few metrics that one pass collects", "AMD"},
-    [PROFILE_LIST_SETS] = {"list-sets", 0, NULL, "print those sets", NULL},
-    [PROFILE_LIST_METRICS] = {"list-available-metrics", 0, NULL, "print the metrics of this machine's GPU", NULL},
+                       "compute, memory, roofline, occupancy,\n"
+                       "instruction, scheduler, branch, all, or AMD's\n"
+                       "ids (17, 17.1); 21 is PC sampling",
+                       .heading = "Counters", .kind = VALUE_BLOCK},
+    [PROFILE_KERNEL] = {"kernel", 'k', "PATTERN...", .help = "only kernels whose names match"},
+    [PROFILE_DISPATCH] = {"dispatch", 'd', "N|FIRST:END...", .help = "only these launches, from 0 and without END"},
+    [PROFILE_DEVICE] = {"device", 0, "N",
+                        .help = "the GPU to measure (NVIDIA), or to describe\n"
+                                "and benchmark (AMD)"},
+    [PROFILE_ROOF_ONLY] = {"roof-only", 0, NULL, .help = "only what the roofline needs"},
+    [PROFILE_SORT] = {"sort", 0, "kernels|dispatches", "what a point is",
+                      .heading = "The roofline that the result opens with", .kind = VALUE_CHOICE},
+    [PROFILE_LEVEL] = {"mem-level", 'm', "LEVEL...", "dram, l2, l1 or lds", .kind = VALUE_CHOICE,
+                       .choices = "dram|l2|l1|lds"},
+    [PROFILE_DATA_TYPE] = {"roofline-data-type", 'R', "TYPE...", "fp64, fp32, fp16 and so on", .kind = VALUE_CHOICE,
+                           .choices = "fp64|fp32|fp16|tensor|int32|int64"},
+    [PROFILE_KERNEL_NAMES] = {"kernel-names", 0, NULL, .help = "the roofline view, which names every point"},
+    [PROFILE_SET] = {"set", 0, "NAME", "a few metrics that one pass collects", .heading = "AMD",
+                     .kind = VALUE_METRIC_SET},
+    [PROFILE_LIST_SETS] = {"list-sets", 0, NULL, .help = "print those sets"},
+    [PROFILE_LIST_METRICS] = {"list-available-metrics", 0, NULL, .help = "print the metrics of this machine's GPU"},
     [PROFILE_CONFIG_DIR] = {"config-dir", 0, "FOLDER",
-                            "collect for rocprof-compute's panels; `rocm`\nstands for the installed ones", NULL},
-    [PROFILE_SPECS] = {"specs-correction", 0, "PAIRS", "facts of the GPU: gpu_arch:gfx942,num_xcd:8", NULL},
-    [PROFILE_JOIN] = {"join-type", 0, "grid|kernel", "match launches by name and grid, or by name", NULL},
-    [PROFILE_NO_ROOF] = {"no-roof", 0, NULL, "do not run ROCm's roofline benchmark", NULL},
+                            "collect for rocprof-compute's panels; `rocm`\n"
+                            "stands for the installed ones",
+                            .kind = VALUE_FOLDER},
+    [PROFILE_SPECS] = {"specs-correction", 0, "PAIRS", .help = "facts of the GPU: gpu_arch:gfx942,num_xcd:8"},
+    [PROFILE_JOIN] = {"join-type", 0, "grid|kernel", "match launches by name and grid, or by name",
+                      .kind = VALUE_CHOICE},
+    [PROFILE_NO_ROOF] = {"no-roof", 0, NULL, .help = "do not run ROCm's roofline benchmark"},
     [PROFILE_HIP] = {"hip-trace", 0, NULL, "one more run, which traces kernels and HIP calls",
-                     "AMD, with rocprofv3 or its library"},
-    [PROFILE_KOKKOS] = {"kokkos-trace", 0, NULL, "the same with Kokkos's regions", NULL},
-    [PROFILE_FORMAT] = {"format-rocprof-output", 0, "csv|json|rocpd", "what the collector writes", NULL},
-    [PROFILE_RETAIN] = {"retain-rocpd-output", 0, NULL, "have it write databases, and keep them", NULL},
+                     .heading = "AMD, with rocprofv3 or its library"},
+    [PROFILE_KOKKOS] = {"kokkos-trace", 0, NULL, .help = "the same with Kokkos's regions"},
+    [PROFILE_FORMAT] = {"format-rocprof-output", 0, "csv|json|rocpd", "what the collector writes",
+                        .kind = VALUE_CHOICE},
+    [PROFILE_RETAIN] = {"retain-rocpd-output", 0, NULL, .help = "have it write databases, and keep them"},
     [PROFILE_SAMPLING_METHOD] = {"pc-sampling-method", 0, "stochastic|host_trap",
-                                 "one more run, which samples the program counter", NULL},
-    [PROFILE_SAMPLING_INTERVAL] = {"pc-sampling-interval", 0, "N", "in cycles (stochastic) or microseconds", NULL},
+                                 "one more run, which samples the program counter", .kind = VALUE_CHOICE},
+    [PROFILE_SAMPLING_INTERVAL] = {"pc-sampling-interval", 0, "N", .help = "in cycles (stochastic) or microseconds"},
     [PROFILE_MULTIPLEXING] = {"spatial-multiplexing", 0, "NODE NODES GPUS...",
-                              "deal the passes out: this node's index, the\nnumber of nodes, and the GPUs on each",
-                              NULL},
+                              .help = "deal the passes out: this node's index, the\n"
+                                      "number of nodes, and the GPUs on each"},
     [PROFILE_SDK_LIBRARY] = {"rocprofiler-sdk-library-path", 0, "FILE",
-                             "load this into the program, in place of rocprofv3", NULL},
+                             "load this into the program, in place of rocprofv3", .kind = VALUE_FILE},
 };
 
 /* The collectors that each option works with; 0 for all. */
@@ -111,9 +126,9 @@ static bool narrow(struct reading_state *state, unsigned collectors, const char 
 }
 
 /* The place of the value among the words of the option's argument: "grid|kernel". */
-static bool read_choice(struct tool_value value, int *place, struct error *err)
+static bool read_choice(struct argument value, int *place, struct error *err)
 {
-    const struct tool_option *option = &profile_options[value.option];
+    const struct option_spec *option = &profile_options[value.option];
     *place = 0;
     for (const char *at = option->argument; *at; at += strcspn(at, "|"), at += *at == '|', ++*place) {
         if (strlen(value.text) == strcspn(at, "|") && string_starts_with(at, value.text))
@@ -122,7 +137,7 @@ static bool read_choice(struct tool_value value, int *place, struct error *err)
     return error_set(err, "--%s takes %s, not \"%s\"", option->name, option->argument, value.text);
 }
 
-static bool read_integer(struct tool_value value, int64_t least, int64_t *out, struct error *err)
+static bool read_integer(struct argument value, int64_t least, int64_t *out, struct error *err)
 {
     return (number_parse_integer(value.text, out) && *out >= least && *out <= INT32_MAX) ||
            error_set(err, "--%s takes a whole number from %d, not \"%s\"", profile_options[value.option].name,
@@ -179,7 +194,7 @@ static bool take_launches(struct profile_settings *settings, const char *text, s
                      text);
 }
 
-static bool take_amd_value(struct reading_state *state, struct tool_value value, struct error *err)
+static bool take_amd_value(struct reading_state *state, struct argument value, struct error *err)
 {
     struct collect_request *request = &state->settings->request;
     int place = 0;
@@ -208,7 +223,7 @@ static bool take_amd_value(struct reading_state *state, struct tool_value value,
     }
 }
 
-static bool take_value(struct reading_state *state, struct tool_value value, struct error *err)
+static bool take_value(struct reading_state *state, struct argument value, struct error *err)
 {
     struct profile_settings *settings = state->settings;
     struct collect_request *request = &settings->request;
@@ -249,10 +264,10 @@ static bool take_value(struct reading_state *state, struct tool_value value, str
     }
 }
 
-static bool choose_backend(const struct tool_arguments *arguments, struct reading_state *state, struct error *err)
+static bool choose_backend(const struct arguments *arguments, struct reading_state *state, struct error *err)
 {
-    const char *library = tool_value(arguments, PROFILE_SDK_LIBRARY);
-    const char *backend = tool_value(arguments, PROFILE_BACKEND);
+    const char *library = arguments_value(arguments, PROFILE_SDK_LIBRARY);
+    const char *backend = arguments_value(arguments, PROFILE_BACKEND);
     const char *source = backend ? "--backend " : "ROCPROF=";
     if (!backend && !library)
         backend = getenv("ROCPROF");
@@ -286,19 +301,19 @@ static bool settle_multiplexing(const struct reading_state *state, struct error 
     return true;
 }
 
-static bool settle(const struct tool_arguments *arguments, const struct reading_state *state, struct error *err)
+static bool settle(const struct arguments *arguments, const struct reading_state *state, struct error *err)
 {
     struct profile_settings *settings = state->settings;
     struct collect_request *request = &settings->request;
-    const bool is_roof_only = tool_has(arguments, PROFILE_ROOF_ONLY);
+    const bool is_roof_only = arguments_have(arguments, PROFILE_ROOF_ONLY);
     request->program = arguments->rest;
-    request->path = tool_value(arguments, PROFILE_PATH);
-    request->overwrites = tool_has(arguments, PROFILE_OVERWRITE);
-    request->is_dry_run = tool_has(arguments, PROFILE_DRY_RUN);
-    request->skips_roofs = tool_has(arguments, PROFILE_NO_ROOF);
-    request->traces_hip = tool_has(arguments, PROFILE_HIP);
-    request->traces_kokkos = tool_has(arguments, PROFILE_KOKKOS);
-    request->retains_rocpd = tool_has(arguments, PROFILE_RETAIN);
+    request->path = arguments_value(arguments, PROFILE_PATH);
+    request->overwrites = arguments_have(arguments, PROFILE_OVERWRITE);
+    request->is_dry_run = arguments_have(arguments, PROFILE_DRY_RUN);
+    request->skips_roofs = arguments_have(arguments, PROFILE_NO_ROOF);
+    request->traces_hip = arguments_have(arguments, PROFILE_HIP);
+    request->traces_kokkos = arguments_have(arguments, PROFILE_KOKKOS);
+    request->retains_rocpd = arguments_have(arguments, PROFILE_RETAIN);
     request->metric_ids = text_string(&settings->metric_ids);
     request->kernels = settings->kernels.words.items;
     request->collector_options = settings->collector_options.words.items;
@@ -314,14 +329,14 @@ static bool settle(const struct tool_arguments *arguments, const struct reading_
                          request->raw_format);
     if (settings->metric_ids.failed || settings->kernels.failed || settings->collector_options.failed)
         return error_no_memory(err);
-    if (tool_has(arguments, PROFILE_LIST_SETS) || tool_has(arguments, PROFILE_LIST_METRICS))
+    if (arguments_have(arguments, PROFILE_LIST_SETS) || arguments_have(arguments, PROFILE_LIST_METRICS))
         return true;
     return (request->name || error_set(err, "give the result a name with -n")) &&
            ((request->program && *request->program) || error_set(err, "give the program to run after --")) &&
            settle_multiplexing(state, err);
 }
 
-bool profile_settings_read(const struct tool_arguments *arguments, struct profile_settings *out, struct error *err)
+bool profile_settings_read(const struct arguments *arguments, struct profile_settings *out, struct error *err)
 {
     *out = (struct profile_settings){
         .request = {.device = NO_VALUE, .sampling_interval = NO_VALUE, .join_type = JOIN_BY_GRID},

@@ -1,7 +1,7 @@
 /* The command line of `gpuscope profile`. */
 #pragma once
 
-#include "cli/tool_options.h"
+#include "cli/arguments.h"
 #include "collect/request.h"
 
 enum profile_option {
@@ -14,6 +14,7 @@ enum profile_option {
     PROFILE_EXTRA,
     PROFILE_DRY_RUN,
     PROFILE_QUIET,
+    PROFILE_HELP,
     PROFILE_DELAY,
     PROFILE_DURATION,
     PROFILE_BLOCK,
@@ -43,7 +44,7 @@ enum profile_option {
     PROFILE_OPTION_COUNT,
 };
 
-extern const struct tool_option profile_options[PROFILE_OPTION_COUNT];
+extern const struct option_spec profile_options[PROFILE_OPTION_COUNT];
 
 /* The request, and what it borrows from. */
 struct profile_settings {
@@ -57,7 +58,7 @@ struct profile_settings {
 };
 
 /* Every error is one of usage. Free the settings whatever this returns. */
-bool profile_settings_read(const struct tool_arguments *arguments, struct profile_settings *out, struct error *err);
+bool profile_settings_read(const struct arguments *arguments, struct profile_settings *out, struct error *err);
 /* What depends on the collector that was found. */
 bool profile_settings_check(const struct profile_settings *settings, struct error *err);
 void profile_settings_free(struct profile_settings *settings);

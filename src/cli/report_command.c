@@ -13,20 +13,34 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum report_option { IN_FILE, OUT_DIR, TITLE, NSYS, RULES, WORKLOAD, OVERLAP, NO_CACHE, QUIET, REPORT_OPTION_COUNT };
+enum report_option {
+    IN_FILE,
+    OUT_DIR,
+    TITLE,
+    NSYS,
+    RULES,
+    WORKLOAD,
+    OVERLAP,
+    NO_CACHE,
+    QUIET,
+    HELP,
+    REPORT_OPTION_COUNT
+};
 
-static const struct tool_option report_options[REPORT_OPTION_COUNT] = {
+static const struct option_spec report_options[REPORT_OPTION_COUNT] = {
     [IN_FILE] = {"in_file", 0, "FILE,ENGINE,MODEL,SECONDS...",
-                 "a run: any profile, the rules for it, and its\nwall time without the profiler (0: the trace's)",
-                 NULL},
-    [OUT_DIR] = {"out_dir", 0, "DIR", "where the two files go; default: here", NULL},
-    [TITLE] = {"title", 0, "TEXT", "of the page", NULL},
-    [NSYS] = {"nsys_cmd", 0, "PROGRAM", "the nsys that exports .nsys-rep and .qdrep", NULL},
-    [RULES] = {"rules", 0, "FILE...", "JSON files with engines and models of your own", NULL},
-    [WORKLOAD] = {"workload", 0, "NAME...", "one for each FILE that is a library, in order", NULL},
-    [OVERLAP] = {"overlap", 0, "merged|gpu", "one clock for all GPUs (default), or one each", NULL},
-    [NO_CACHE] = {"no-cache", 0, NULL, "neither read nor write the cache", NULL},
-    [QUIET] = {"quiet", 'q', NULL, "print no warnings or progress", NULL},
+                 "a run: any profile, the rules for it, and its\n"
+                 "wall time without the profiler (0: the trace's)",
+                 .kind = VALUE_FILE},
+    [OUT_DIR] = {"out_dir", 0, "DIR", "where the two files go; default: here", .kind = VALUE_FOLDER},
+    [TITLE] = {"title", 0, "TEXT", .help = "of the page"},
+    [NSYS] = {"nsys_cmd", 0, "PROGRAM", "the nsys that exports .nsys-rep and .qdrep", .kind = VALUE_PROGRAM},
+    [RULES] = {"rules", 0, "FILE...", "JSON files with engines and models of your own", .kind = VALUE_FILE},
+    [WORKLOAD] = {"workload", 0, "NAME...", .help = "one for each FILE that is a library, in order"},
+    [OVERLAP] = {"overlap", 0, "merged|gpu", "one clock for all GPUs (default), or one each", .kind = VALUE_CHOICE},
+    [NO_CACHE] = {"no-cache", 0, NULL, .help = "neither read nor write the cache"},
+    [QUIET] = {"quiet", 'q', NULL, .help = "print no warnings or progress"},
+    [HELP] = {HELP_OPTION},
 };
 
 struct run {
@@ -37,7 +51,7 @@ struct run {
 };
 
 struct report {
-    const struct tool_arguments *arguments;
+    const struct arguments *arguments;
     enum overlap overlap;
     struct run *runs;
     size_t run_count;
@@ -67,10 +81,10 @@ static bool parse_tuple(struct run *run, struct error *err)
 /* A blank after a comma makes the shell split a tuple into words. */
 static bool gather_tuples(struct report *report, struct error *err)
 {
-    const struct tool_arguments *arguments = report->arguments;
+    const struct arguments *arguments = report->arguments;
     report->runs = array_new(arguments->count, sizeof *report->runs);
     bool ok = report->runs || error_no_memory(err);
-    for (const struct tool_value *value = arguments->values; ok && value < arguments->values + arguments->count;
+    for (const struct argument *value = arguments->values; ok && value < arguments->values + arguments->count;
          value++) {
         if (value->option != IN_FILE)
             continue;
@@ -87,7 +101,7 @@ static bool gather_tuples(struct report *report, struct error *err)
 
 static bool read_options(struct report *report, struct error *err)
 {
-    const char *overlap = tool_value(report->arguments, OVERLAP);
+    const char *overlap = arguments_value(report->arguments, OVERLAP);
     report->overlap = overlap && strcmp(overlap, "gpu") == 0 ? OVERLAP_GPU : OVERLAP_MERGED;
     if (overlap && report->overlap == OVERLAP_MERGED && strcmp(overlap, "merged") != 0)
         return error_set(err, "--overlap takes merged or gpu, not \"%s\"", overlap);
@@ -124,7 +138,7 @@ static int load_rules(struct report *report)
     }
     engine_rules_free(&given);
     interner_free(&sets);
-    return ok ? STATUS_DONE : is_known ? console_fail(&err) : tool_refuse(&report_tool, &err);
+    return ok ? STATUS_DONE : is_known ? console_fail(&err) : arguments_refuse(report->arguments, &err);
 }
 
 static bool add_selection(struct report *report, size_t place, const struct selection *selection)
@@ -163,7 +177,7 @@ static bool add_selection(struct report *report, size_t place, const struct sele
 static const char *next_workload(struct report *report)
 {
     while (report->next_argument < report->arguments->count) {
-        const struct tool_value *value = &report->arguments->values[report->next_argument++];
+        const struct argument *value = &report->arguments->values[report->next_argument++];
         if (value->option == WORKLOAD)
             return value->text;
     }
@@ -177,13 +191,13 @@ static bool add_run(struct report *report, size_t place, struct error *err)
     const struct options options = {.runs = &run->path,
                                     .run_count = 1,
                                     .workloads = {store_probe(run->path) ? next_workload(report) : NULL},
-                                    .loading = {.nsys_command = tool_value(report->arguments, NSYS),
-                                                .no_cache = tool_has(report->arguments, NO_CACHE)}};
+                                    .loading = {.nsys_command = arguments_value(report->arguments, NSYS),
+                                                .no_cache = arguments_have(report->arguments, NO_CACHE)}};
     struct cached_profile cached = {0};
     struct profile *profile = NULL;
     struct categories *categories = NULL;
     struct selection *selection = NULL;
-    struct progress *progress = console_begin_task(!tool_has(report->arguments, QUIET));
+    struct progress *progress = console_begin_task(!arguments_have(report->arguments, QUIET));
     bool ok = run_load(&options, 0, progress, &cached, &profile, err) &&
               (profile->has_durations || error_set(err, "%s: it has no durations to report", run->path));
     if (ok) {
@@ -217,7 +231,7 @@ static void add_csv(const struct report *report, struct text *out)
 
 static void add_page(const struct report *report, struct text *out)
 {
-    const char *title = tool_value(report->arguments, TITLE);
+    const char *title = arguments_value(report->arguments, TITLE);
     page_open(title ? title : "GPU time by category", out);
     text_add(out, text_string(&report->remarks));
     page_breakdown(&report->breakdown, &(struct format){.decimals = ALL_DECIMALS}, true, out);
@@ -227,7 +241,7 @@ static void add_page(const struct report *report, struct text *out)
 static bool write_result(const struct report *report, const char *name,
                          void (*add)(const struct report *report, struct text *out), struct error *err)
 {
-    const char *folder = tool_value(report->arguments, OUT_DIR);
+    const char *folder = arguments_value(report->arguments, OUT_DIR);
     char *path = folder && *folder ? string_printf("%s/%s", folder, name) : strdup(name);
     if (!path)
         return error_no_memory(err);
@@ -242,18 +256,18 @@ static bool write_result(const struct report *report, const char *name,
     text_free(&content);
     if (!ok)
         error_prefix(err, "%s: ", path);
-    else if (!tool_has(report->arguments, QUIET))
+    else if (!arguments_have(report->arguments, QUIET))
         printf("wrote %s\n", path);
     free(path);
     return ok;
 }
 
-static int run_report(const struct tool_arguments *arguments)
+static int run_report(const struct arguments *arguments)
 {
     struct report report = {.arguments = arguments};
     struct error err;
-    console_set_quiet(tool_has(arguments, QUIET));
-    int status = read_options(&report, &err) ? load_rules(&report) : tool_refuse(&report_tool, &err);
+    console_set_quiet(arguments_have(arguments, QUIET));
+    int status = read_options(&report, &err) ? load_rules(&report) : arguments_refuse(arguments, &err);
     bool ok = true;
     for (size_t i = 0; status == STATUS_DONE && ok && i < report.run_count; i++)
         ok = add_run(&report, i, &err);
@@ -271,10 +285,17 @@ static int run_report(const struct tool_arguments *arguments)
     return status;
 }
 
-const struct tool report_tool = {"report",
-                                 "Write result.csv and result.html: GPU time by category for any number of runs.\n"
-                                 "\n"
-                                 "  gpuscope report --in_file a.nsys-rep,vllm,llama,100 b.nsys-rep,sglang,ds,0\n"
-                                 "\n"
-                                 "`gpuscope rules` lists the engines and models.\n",
-                                 report_options, REPORT_OPTION_COUNT, run_report};
+const struct command_spec report_spec = {
+    .name = "report",
+    .synopsis = "--in_file FILE,ENGINE,MODEL,SECONDS... [OPTIONS]",
+    .summary = "chart many runs, as gputrc2graph does",
+    .usage = "Write result.csv and result.html: GPU time by category for any number of runs.\n"
+             "\n"
+             "  gpuscope report --in_file a.nsys-rep,vllm,llama,100 b.nsys-rep,sglang,ds,0\n"
+             "\n"
+             "`gpuscope rules` lists the engines and models.\n",
+    .options = report_options,
+    .option_count = REPORT_OPTION_COUNT,
+    .is_stand_in = true,
+    .run = run_report,
+};

@@ -1,0 +1,66 @@
+/* What a command takes. The scanner, the help, the man page and the completions all read this. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+/* What a shell may offer for a value. */
+enum value_kind {
+    VALUE_TEXT, /* nothing */
+    VALUE_FILE,
+    VALUE_FOLDER,
+    VALUE_PROGRAM,
+    VALUE_CHOICE, /* the words of the option's `choices` or else of its `argument`, between bars */
+    VALUE_VIEW,
+    VALUE_BLOCK,
+    VALUE_COLUMN,
+    VALUE_CATEGORY,
+    VALUE_RULE_SET,
+    VALUE_THEME,
+    VALUE_COLLECTOR,
+    VALUE_METRIC_SET,
+};
+
+struct option_spec {
+    const char *name;
+    char letter;          /* or 0 */
+    const char *argument; /* or NULL; has "..." if plain words after it are values too; in brackets if optional */
+    const char *help;     /* a newline starts another line */
+    const char *heading;  /* starts a group in the help */
+    enum value_kind kind;
+    const char *choices;
+    unsigned use;        /* in a table that commands share, a bit for each that has it */
+    const char *refusal; /* in place of `help`: another tool has this option, and this is why gpuscope has not */
+};
+
+/* The members of the entry that every command's table has. */
+#define HELP_OPTION "help", 'h', NULL, .help = "show this help"
+
+struct arguments;
+
+struct command_spec {
+    const char *name;     /* "" for the explorer */
+    const char *synopsis; /* what follows the name */
+    const char *summary;
+    const char *usage;   /* above the options; indented lines are laid out by hand */
+    const char *closing; /* below them, or NULL */
+    const struct option_spec *options;
+    size_t option_count;
+    unsigned use;              /* its bit in a shared table; 0 if the table is its own */
+    bool has_explorers_help;   /* and so its options */
+    enum value_kind word_kind; /* of its plain words */
+    bool runs_program;         /* the one that follows "--" */
+    /* It keeps the habits of a Python tool: every plain word belongs to an option, and no value looks like a flag. */
+    bool is_stand_in;
+    /* Prints its own messages, and returns an exit status. NULL if its arguments become `struct options`. */
+    int (*run)(const struct arguments *arguments);
+};
+
+bool command_accepts(const struct command_spec *command, const struct option_spec *option);
+/* The options to tell users of, in order: start with NULL, and NULL ends them. */
+const struct option_spec *command_next_option(const struct command_spec *command, const struct option_spec *option);
+bool option_takes_list(const struct option_spec *option);
+bool option_value_is_optional(const struct option_spec *option);
+
+void command_print_help(const struct command_spec *command, FILE *out);
