@@ -1,17 +1,14 @@
 #include "read/nsys_tool.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/invocation.h"
 #include "base/programs.h"
 #include "base/text.h"
 
@@ -48,23 +45,6 @@ char *nsys_find(const char *preferred, struct error *err)
     if (!path)
         error_write(err, "only nsys can read this report, and it was not found");
     return path;
-}
-
-/* In a process group of its own, so that cancelling reaches whatever a wrapper script started. Returns an errno. */
-static int spawn(char *const *arguments, int output_fd, pid_t *child)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output_fd, STDERR_FILENO);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    const int failure = posix_spawn(child, arguments[0], &actions, &attributes, arguments, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
 }
 
 /* Waits up to POLL_MS for output. At the end of it, sets the descriptor to -1, which poll skips. */
@@ -114,47 +94,29 @@ static bool explain_failure(int status, struct text *said, struct error *err)
     return error_set(err, "nsys export failed (%.400s); %s", string_trim(said->data), advice);
 }
 
-static bool run_export(char *const *arguments, const char *output, struct progress *progress, struct error *err)
+bool nsys_export(const char *nsys, const char *report, const char *output, struct progress *progress, struct error *err)
 {
-    int pipe_fds[2];
-    if (pipe2(pipe_fds, O_CLOEXEC) != 0)
-        return error_set(err, "cannot run nsys: %s", strerror(errno));
+    const char *const words[] = {nsys, "export", "--type=sqlite", "--force-overwrite=true", "--quiet=true"};
+    struct invocation command = {0};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        invocation_add(&command, "%s", words[i]);
+    invocation_add(&command, "--output=%s", output);
+    invocation_add(&command, "%s", report);
     pid_t child = 0;
-    const int failure = spawn(arguments, pipe_fds[1], &child);
-    close(pipe_fds[1]);
-    struct text said = {0};
-    const int status = failure == 0 ? supervise(child, pipe_fds[0], output, progress, &said) : 0;
-    close(pipe_fds[0]);
+    int pipe_fd = -1;
+    bool ok = invocation_start_apart(&command, &child, &pipe_fd, err);
+    invocation_free(&command);
+    if (!ok)
+        return false;
 
+    struct text said = {0};
+    const int status = supervise(child, pipe_fd, output, progress, &said);
+    close(pipe_fd);
     struct stat file;
-    bool ok = true;
-    if (failure != 0)
-        ok = error_set(err, "cannot run %s: %s", arguments[0], strerror(failure));
-    else if (progress_cancelled(progress))
+    if (progress_cancelled(progress))
         ok = error_cancelled(err);
     else if (status != 0 || stat(output, &file) != 0 || file.st_size == 0)
         ok = explain_failure(status, &said, err);
     text_free(&said);
-    return ok;
-}
-
-bool nsys_export(const char *nsys, const char *report, const char *output, struct progress *progress, struct error *err)
-{
-    char *arguments[] = {
-        strdup(nsys),
-        strdup("export"),
-        strdup("--type=sqlite"),
-        strdup("--force-overwrite=true"),
-        strdup("--quiet=true"),
-        string_printf("--output=%s", output),
-        strdup(report),
-        NULL,
-    };
-    bool ok = true;
-    for (size_t i = 0; i + 1 < COUNT_OF(arguments); i++)
-        ok = ok && (arguments[i] || error_no_memory(err));
-    ok = ok && run_export(arguments, output, progress, err);
-    for (size_t i = 0; i < COUNT_OF(arguments); i++)
-        free(arguments[i]);
     return ok;
 }

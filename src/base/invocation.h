@@ -2,6 +2,8 @@
  * Running out of memory sets `failed`, and then it does not run. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -34,4 +36,7 @@ void invocation_spell(const struct invocation *command, struct text *out);
 bool invocation_run(const struct invocation *command, struct invocation_ending *ending, struct error *err);
 /* Appends its standard output, and drops its messages. False unless it exits with 0. */
 bool invocation_capture(const struct invocation *command, struct text *output, struct error *err);
+/* Starts it in a process group of its own, so that a signal can reach whatever it starts in turn. Its output and its
+ * messages come through `output_fd`, which the caller closes, as it waits for `child`. */
+bool invocation_start_apart(const struct invocation *command, pid_t *child, int *output_fd, struct error *err);
 void invocation_free(struct invocation *command);

@@ -1,4 +1,4 @@
-#include "collect/invocation.h"
+#include "base/invocation.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -157,7 +157,8 @@ bool invocation_run(const struct invocation *command, struct invocation_ending *
     return ok;
 }
 
-bool invocation_capture(const struct invocation *command, struct text *output, struct error *err)
+static bool start_piped(const struct invocation *command, bool keeps_messages, const posix_spawnattr_t *attributes,
+                        pid_t *child, int *output_fd, struct error *err)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -166,17 +167,40 @@ bool invocation_capture(const struct invocation *command, struct text *output, s
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    pid_t child = 0;
-    const bool has_started = start(command, &actions, NULL, &child, err);
+    if (keeps_messages)
+        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    else
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    const bool ok = start(command, &actions, attributes, child, err);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
-    char bytes[4096];
-    for (ssize_t count = 0; (count = read(ends[0], bytes, sizeof bytes)) > 0;)
-        text_append(output, bytes, (size_t)count);
-    close(ends[0]);
-    if (!has_started)
+    if (ok)
+        *output_fd = ends[0];
+    else
+        close(ends[0]);
+    return ok;
+}
+
+bool invocation_start_apart(const struct invocation *command, pid_t *child, int *output_fd, struct error *err)
+{
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    const bool ok = start_piped(command, true, &attributes, child, output_fd, err);
+    posix_spawnattr_destroy(&attributes);
+    return ok;
+}
+
+bool invocation_capture(const struct invocation *command, struct text *output, struct error *err)
+{
+    pid_t child = 0;
+    int fd = -1;
+    if (!start_piped(command, false, NULL, &child, &fd, err))
         return false;
+    char bytes[4096];
+    for (ssize_t count = 0; (count = read(fd, bytes, sizeof bytes)) > 0;)
+        text_append(output, bytes, (size_t)count);
+    close(fd);
     int wait_status = 0;
     waitpid(child, &wait_status, 0);
     if (wait_status != 0)
