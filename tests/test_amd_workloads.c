@@ -303,6 +303,9 @@ static void a_database_has_every_view(void **state)
     (void)state;
     assert_contains(gpuscope("analyze", W, "--output-format", "db").err, "wrote gpuscope.db");
     assert_contains(gpuscope("analyze", W, "--output-format", "db").err, "wrote gpuscope-2.db");
+    const char *piped =
+        "mkdir t && TMPDIR=t \"$0\" analyze \"$1\" --output-format db --output-name - | cmp - gpuscope.db && rmdir t";
+    assert_int_equal(run_words(WORDS("sh", "-c", piped, GPUSCOPE_BINARY, W), NULL).status, 0);
     sqlite3 *database = NULL;
     sqlite3_stmt *row = NULL;
     sqlite3_open("gpuscope.db", &database);

@@ -1,7 +1,11 @@
 /* A SQLite file of plain tables, named and headed like the CSV files of the views. */
+#include <errno.h>
 #include <sqlite3.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/paths.h"
 #include "output/writers.h"
 
 struct writer {
@@ -115,22 +119,41 @@ static bool add_views(const struct writer *writer, const struct selection *selec
     return ok && execute(writer, "COMMIT", err);
 }
 
-bool write_database(const struct table *table, const struct export *export, struct sink *sink, struct error *err)
+/* `file` is empty, and nobody else's. */
+static bool fill_file(const char *file, const struct table *table, struct writer *writer, struct error *err)
 {
-    /* SQLite cannot write to a pipe, so what goes to one is made in memory. */
-    struct writer writer = {.export = export, .progress = sink->progress};
-    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    char *path = sink->temporary ? realpath(sink->temporary, NULL) : NULL;
-    bool ok = (path || !sink->temporary || error_no_memory(err)) &&
-              check(sqlite3_open_v2(path ? path : ":memory:", &writer.connection, flags, "unix-none"), err) &&
-              add_views(&writer, table->selection, err);
-    sqlite3_int64 size = 0;
-    unsigned char *bytes = ok && !path ? sqlite3_serialize(writer.connection, "main", &size, 0) : NULL;
-    if (bytes)
-        text_append(&sink->buffer, (const char *)bytes, (size_t)size);
-    ok = ok && (path || bytes || error_no_memory(err));
-    sqlite3_free(bytes);
-    sqlite3_close(writer.connection);
+    char *path = realpath(file, NULL); /* so that SQLite cannot take it for a URI */
+    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+    const bool ok = (path || error_no_memory(err)) &&
+                    check(sqlite3_open_v2(path, &writer->connection, flags, "unix-none"), err) &&
+                    add_views(writer, table->selection, err);
+    sqlite3_close(writer->connection);
     free(path);
     return ok;
+}
+
+/* SQLite cannot write to a pipe, and before 3.36 it cannot hand over a database that it made in memory. */
+static bool fill_stream(struct sink *sink, const struct table *table, struct writer *writer, struct error *err)
+{
+    char *folder = path_make_temporary_folder(NULL);
+    char *path = folder ? string_printf("%s/export.db", folder) : NULL;
+    FILE *file = path ? fopen(path, "w+e") : NULL;
+    bool ok = (file || error_set(err, "cannot make a file in %s: %s", path_of_temporary_files(), strerror(errno))) &&
+              fill_file(path, table, writer, err);
+    path_remove_flat_folder(folder);
+    char bytes[BUFSIZ];
+    for (size_t count = 0; ok && (count = fread(bytes, 1, sizeof bytes, file)) > 0;)
+        text_append(&sink->buffer, bytes, count);
+    ok = ok && (!ferror(file) || error_set(err, "cannot read %s: %s", path, strerror(errno)));
+    if (file)
+        fclose(file);
+    free(path);
+    free(folder);
+    return ok;
+}
+
+bool write_database(const struct table *table, const struct export *export, struct sink *sink, struct error *err)
+{
+    struct writer writer = {.export = export, .progress = sink->progress};
+    return sink->temporary ? fill_file(sink->temporary, table, &writer, err) : fill_stream(sink, table, &writer, err);
 }
