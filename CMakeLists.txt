@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(gpuscope VERSION 0.1.0 LANGUAGES C)
 
+option(GPUSCOPE_STATIC "Link everything in, for a binary to copy to other machines" OFF)
 option(GPUSCOPE_TESTS "Build the tests and the benchmark (needs cmocka and libvterm)" OFF)
 option(GPUSCOPE_WERROR "Treat warnings as errors" OFF)
 set(GPUSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -49,14 +50,14 @@ target_include_directories(gpuscope_core SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
 target_link_libraries(gpuscope_core PUBLIC PkgConfig::CORE_LIBRARIES ${IBERTY_LIBRARY} Threads::Threads m)
 
 file(GLOB_RECURSE tui_sources CONFIGURE_DEPENDS tui/*.c)
-list(FILTER tui_sources EXCLUDE REGEX "/main\\.c$")
+list(FILTER tui_sources EXCLUDE REGEX "/tui/(main|manual/[^/]*)\\.c$")
 add_library(gpuscope_tui STATIC ${tui_sources})
 target_include_directories(gpuscope_tui PUBLIC tui)
 target_link_libraries(gpuscope_tui PUBLIC gpuscope_core PRIVATE PkgConfig::CURSES)
 
 add_executable(gpuscope tui/main.c)
 target_link_libraries(gpuscope PRIVATE gpuscope_tui)
-install(TARGETS gpuscope RUNTIME DESTINATION bin)
+include(scripts/install.cmake)
 
 if(GPUSCOPE_TESTS)
   enable_testing()

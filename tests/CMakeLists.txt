@@ -5,9 +5,10 @@ pkg_check_modules(VTERM REQUIRED IMPORTED_TARGET vterm)
 add_library(harness STATIC support/ncu_fixture.c support/process.c support/pty_session.c)
 target_include_directories(harness PUBLIC .)
 target_compile_definitions(harness PUBLIC GPUSCOPE_BINARY="$<TARGET_FILE:gpuscope>"
-                                          FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+                                          FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+                                          MANUAL="${PROJECT_BINARY_DIR}/manual")
 target_link_libraries(harness PUBLIC gpuscope_core PkgConfig::VTERM util)
-add_dependencies(harness gpuscope)
+add_dependencies(harness gpuscope gpuscope_manual)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 list(FILTER support_sources EXCLUDE REGEX "/(ncu_fixture|process|pty_session)\\.c$")

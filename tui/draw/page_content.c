@@ -59,10 +59,7 @@ static void compose_help(struct page *page)
         if (first->heading)
             add_heading(page, first->heading);
         struct text keys = {0};
-        do {
-            for (size_t i = 0; i < KEYS_PER_ACTION && action->keys[i]; i++)
-                text_printf(&keys, "%s%s", keys.length > 0 ? " " : "", key_spelling(action->keys[i]).text);
-        } while (++action < end && !action->help);
+        action = action_spell_keys(first, &keys);
         add_styled(page, text_string(&keys), ROLE_KEY, first->help, ROLE_TEXT);
         text_free(&keys);
     }

@@ -417,6 +417,16 @@ const struct action actions[] = {
 
 const size_t action_count = COUNT_OF(actions);
 
+const struct action *action_spell_keys(const struct action *first, struct text *out)
+{
+    const struct action *action = first;
+    do {
+        for (size_t i = 0; i < KEYS_PER_ACTION && action->keys[i]; i++)
+            text_printf(out, "%s%s", action > first || i > 0 ? " " : "", key_spelling(action->keys[i]).text);
+    } while (++action < actions + action_count && !action->help);
+    return action;
+}
+
 const struct action *action_for_key(uint32_t key, enum view_kind focus)
 {
     const struct action *found = NULL;

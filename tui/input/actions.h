@@ -1,4 +1,4 @@
-/* Keys become named actions. One table drives the dispatch, the help and the bottom line. */
+/* Keys become named actions. One table drives the dispatch, the help, the bottom line and the man page. */
 #pragma once
 
 #include <stddef.h>
@@ -21,6 +21,10 @@ struct action {
 
 extern const struct action actions[];
 extern const size_t action_count;
+
+/* Appends the keys of one line of the help: those of `first` and of the actions that share its line. Returns the next.
+ */
+const struct action *action_spell_keys(const struct action *first, struct text *out);
 
 /* NULL if the key does nothing. */
 const struct action *action_for_key(uint32_t key, enum view_kind focus);
