@@ -40,7 +40,10 @@ foreach(libraries CORE_LIBRARIES CURSES)
 endforeach()
 # glibc warns of each function that would load a shared library after all.
 target_link_options(gpuscope PRIVATE -static -s LINKER:--fatal-warnings,--gc-sections,-Map=gpuscope.map
-                    LINKER:--wrap=dlopen,--undefined=no_dlopen,--defsym=__wrap_dlopen=no_dlopen)
+                    LINKER:--undefined=no_dlopen)
+foreach(loader dlopen __libc_dlopen_mode)
+  target_link_options(gpuscope PRIVATE LINKER:--wrap=${loader},--defsym=__wrap_${loader}=no_dlopen)
+endforeach()
 
 # The notices come from dpkg's records, and there is no package without them.
 find_program(DPKG_QUERY dpkg-query)

@@ -1,5 +1,6 @@
-/* The static build's dlopen. SQLite refers to it for extensions, which gpuscope never loads, and the real one would tie
- * the binary to the glibc that built it. */
+/* Stands in for dlopen in the static build, which aborts if it loads a library of another glibc. SQLite refers to it
+ * for extensions, which gpuscope never asks for. glibc calls its own for a locale such as Latin-1, and can do with
+ * ASCII. */
 #include <stddef.h>
 
 void *no_dlopen(const char *path, int flags);
