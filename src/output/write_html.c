@@ -75,7 +75,7 @@ static double share_of(const struct table *table, const struct table_row *row)
 {
     size_t column = 0;
     if (table->comparison)
-        return NAN;
+        return (double)NAN;
     if (table->view.kind == VIEW_METRICS && layout_find_column(table->layout, "pct_of_peak", &column)) {
         const struct cell percent = table_cell(table, row, column);
         return percent.kind == CELL_REAL ? percent.real / 100 : (double)NAN;

@@ -218,15 +218,17 @@ static bool catalog_is_sound(const struct profile *profile)
         ok &= strcmp(profile->kernels[i - 1].name, profile->kernels[i].name) < 0;
     for (uint32_t i = 0; i < profile->group_count; i++)
         ok &= profile->groups[i].kernel < profile->kernel_count && profile->groups[i].gpu < profile->gpu_count;
+    int64_t calls = 0;
     int64_t total = 0;
     for (const struct launch *launch = profile->launches; launch < profile->launches + profile->launch_count; launch++)
         ok &= launch->group < profile->group_count &&
               MAX(launch->grid_text, launch->block_text) < profile->shape_texts.count &&
               (uint64_t)launch->first_row + launch->row_count <= profile->counters.row_count && launch->calls >= 0 &&
-              launch->total >= 0 && !__builtin_add_overflow(total, launch->total, &total);
+              launch->total >= 0 && !__builtin_add_overflow(calls, launch->calls, &calls) &&
+              !__builtin_add_overflow(total, launch->total, &total);
     for (size_t i = 0; i < profile->note_count; i++)
         ok &= profile->notes[i].level <= NOTE_WARNING;
-    return ok;
+    return ok && calls == profile->calls;
 }
 
 static bool summary_is_sound(const struct profile *profile)
