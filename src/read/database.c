@@ -94,13 +94,17 @@ static bool connect_to(struct database *database, struct error *err)
     database->is_settled = !has_companion(path, "-wal") && !has_companion(path, "-journal");
     if (!database->is_settled) /* most of it may be in the log */
         database->steps_left = INT64_MAX;
+    /* A log that no program has open is indexed in memory, where SQLite would make a -shm file for it. */
+    const bool has_idle_log = has_companion(path, "-wal") && !has_companion(path, "-shm");
     struct text uri = {0};
     text_add(&uri, "file:");
     for (const char *c = path; *c; c++)
         text_printf(&uri, isalnum((unsigned char)*c) || *c == '/' ? "%c" : "%%%02X", (unsigned char)*c);
     free(path);
     /* Immutable takes no locks, which network file systems get wrong, and leaves no -shm file beside the input. */
-    text_add(&uri, database->is_settled ? "?immutable=1" : "?mode=ro");
+    text_add(&uri, database->is_settled ? "?immutable=1"
+                   : has_idle_log       ? "?mode=ro&vfs=unix-none"
+                                        : "?mode=ro&readonly_shm=1");
     const int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
     const int status = uri.failed ? SQLITE_NOMEM : sqlite3_open_v2(uri.data, &database->connection, flags, NULL);
     text_free(&uri);
@@ -108,6 +112,9 @@ static bool connect_to(struct database *database, struct error *err)
         return error_set(err, "cannot open it: %s", sqlite3_errstr(status));
 
     database_distrust(database->connection);
+    sqlite3_db_config(database->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    if (has_idle_log)
+        sqlite3_exec(database->connection, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL);
     sqlite3_busy_timeout(database->connection, LOCK_WAIT_MS);
     sqlite3_progress_handler(database->connection, STEPS_PER_CANCEL_CHECK, must_stop, database);
     /* The query loads the schema, so that damage to it is reported here and not taken for a missing table. */
