@@ -53,7 +53,7 @@ static void nothing_of_the_users_is_lost(void **state)
     assert_string_equal(pgle(write_export(), "--pgle_output_path", "out/costs.pbtxt"), "");
     assert_int_equal(count_entries("out"), 2);
     assert_refused(gpuscope("pgle", "--profile_path", "e.sqlite", "--pgle_output_path", "./e.sqlite"), 1,
-                   "that is the input");
+                   "that is an input");
     assert_refused(
         gpuscope("pgle", "--profile_path", write_file("t.csv", PAPER_TRACE), "--pgle_output_path", "out/costs.pbtxt"),
         1, "no kernel ran in a range with hlo_op=");

@@ -8,6 +8,7 @@
 
 #include "base/array.h"
 #include "base/memory.h"
+#include "base/utf8.h"
 
 /* Lengthens the text and returns the new part, for the caller to fill. */
 static char *extend(struct text *text, size_t length)
@@ -62,11 +63,43 @@ void text_printf(struct text *text, const char *format, ...)
     free(formatted);
 }
 
+/* The length of the first glyph of `word`, and whether it shows as what it is. */
+static size_t measure_glyph(const char *word, bool *is_shown)
+{
+    const char *end = word;
+    const uint32_t code = utf8_next_glyph(&end, false).code;
+    *is_shown = code != UTF8_REPLACEMENT && (code != '?' || *word == '?');
+    return (size_t)(end - word);
+}
+
+/* As $'...', in which any byte can be spelled. */
+static void add_escaped_word(struct text *text, const char *word)
+{
+    text_add(text, "$'");
+    for (bool is_shown = false; *word;) {
+        for (const char *end = word + measure_glyph(word, &is_shown); word < end; word++) {
+            if (is_shown && *word != '\'' && *word != '\\')
+                text_add_char(text, *word);
+            else
+                text_printf(text, is_shown ? "\\%c" : "\\%03o", (unsigned char)*word);
+        }
+    }
+    text_add_char(text, '\'');
+}
+
 void text_add_shell_word(struct text *text, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:=@%";
-    if (word[0] != '\0' && word[strspn(word, plain)] == '\0') {
+    /* zsh takes =NAME for the path of a program. */
+    if (word[0] != '\0' && word[0] != '=' && word[strspn(word, plain)] == '\0') {
         text_add(text, word);
+        return;
+    }
+    bool is_shown = true;
+    for (const char *at = word; *at && is_shown;)
+        at += measure_glyph(at, &is_shown);
+    if (!is_shown) {
+        add_escaped_word(text, word);
         return;
     }
     text_add_char(text, '\'');
@@ -77,6 +110,13 @@ void text_add_shell_word(struct text *text, const char *word)
             text_add_char(text, *c);
     }
     text_add_char(text, '\'');
+}
+
+void text_add_shell_option(struct text *text, const char *flag, const char *value)
+{
+    const bool is_joined = value[0] == '-' && value[1] != '\0';
+    text_printf(text, " %s%s", flag, !is_joined ? " " : flag[1] == '-' ? "=" : "");
+    text_add_shell_word(text, value);
 }
 
 const char *text_string(const struct text *text)

@@ -18,8 +18,10 @@ void text_add_char(struct text *text, char c);
 void text_repeat(struct text *text, char c, size_t count);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Appends `word` so that a POSIX shell reads it back as one word. */
+/* Appends `word` so that a shell reads it back as one word. What cannot be shown on a screen is escaped. */
 void text_add_shell_word(struct text *text, const char *word);
+/* Appends " FLAG VALUE", joined if the value would otherwise pass for an option. */
+void text_add_shell_option(struct text *text, const char *flag, const char *value);
 
 /* Never NULL. Valid until the next change. */
 const char *text_string(const struct text *text);

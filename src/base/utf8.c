@@ -2,8 +2,12 @@
 
 #include <langinfo.h>
 #include <locale.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
+#include <wctype.h>
+
+#include "base/array.h"
 
 uint32_t utf8_next(const char **cursor)
 {
@@ -36,13 +40,31 @@ size_t utf8_encode(uint32_t code, char bytes[UTF8_MAX_BYTES])
     return trailing + 1;
 }
 
+/* Under Latin-1 wcwidth knows many characters, but their UTF-8 has bytes that such a terminal takes for controls. */
+static bool has_other_encoding;
+
+/* Variation selectors are left out, since terminals disagree on what they do to the width. */
+static uint32_t take_mark(const char **cursor)
+{
+    const char *next = *cursor;
+    const uint32_t code = utf8_next(&next);
+    if (code >= 0xfe00 || wcwidth((wchar_t)code) != 0 || !iswctype(code, wctype("combining")))
+        return 0;
+    *cursor = next;
+    return code;
+}
+
 struct glyph utf8_next_glyph(const char **cursor, bool ascii)
 {
-    const uint32_t code = utf8_next(cursor);
-    if (code >= ' ' && code < 0x7f)
-        return (struct glyph){code, 1};
-    const int width = ascii ? 0 : wcwidth((wchar_t)code);
-    return width > 0 ? (struct glyph){code, width} : (struct glyph){'?', 1};
+    struct glyph glyph = {utf8_next(cursor), 1, 0};
+    ascii |= has_other_encoding;
+    if (glyph.code < ' ' || glyph.code >= 0x7f)
+        glyph.width = ascii ? 0 : wcwidth((wchar_t)glyph.code);
+    if (glyph.width <= 0)
+        return (struct glyph){'?', 1, 0};
+    if (**cursor & 0x80 && !ascii)
+        glyph.mark = take_mark(cursor);
+    return glyph;
 }
 
 int utf8_width(const char *string, bool ascii)
@@ -61,8 +83,26 @@ static void add_code(struct text *out, uint32_t code)
 
 void utf8_add_printable(struct text *out, const char *string, bool ascii)
 {
-    while (*string)
-        add_code(out, utf8_next_glyph(&string, ascii).code);
+    while (*string) {
+        const struct glyph glyph = utf8_next_glyph(&string, ascii);
+        add_code(out, glyph.code);
+        if (glyph.mark)
+            add_code(out, glyph.mark);
+    }
+}
+
+bool utf8_is_control(uint32_t code)
+{
+    return code < ' ' || (code >= 0x7f && code < 0xa0) || code == 0x61c || code == 0x200e || code == 0x200f ||
+           (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
+void utf8_add_harmless(struct text *out, const char *string)
+{
+    while (*string) {
+        const uint32_t code = utf8_next(&string);
+        add_code(out, utf8_is_control(code) && code != '\n' && code != '\t' ? '?' : code);
+    }
 }
 
 void utf8_add_valid(struct text *out, const char *string)
@@ -71,11 +111,36 @@ void utf8_add_valid(struct text *out, const char *string)
         add_code(out, utf8_next(&string));
 }
 
+static const char *wanted_locale(void)
+{
+    static const char *const variables[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *name = getenv(variables[i]);
+        if (name && *name)
+            return name;
+    }
+    return "C";
+}
+
+/* Cluster nodes often lack the locale that ssh passed on, or set none, though the user's terminal speaks UTF-8. */
+static bool may_assume_utf8(void)
+{
+    const char *name = wanted_locale();
+    /* screen that starts without a working locale garbles UTF-8, and tmux does unless the name asks for it. */
+    if (getenv("STY"))
+        return false;
+    const char *terminal = getenv("TERM");
+    const bool is_multiplexed =
+        getenv("TMUX") ||
+        (terminal && (string_starts_with(terminal, "screen") || string_starts_with(terminal, "tmux")));
+    return strcasestr(name, "UTF-8") || strcasestr(name, "UTF8") || (!strpbrk(name, ".@") && !is_multiplexed);
+}
+
 bool utf8_use_locale(void)
 {
-    /* Cluster nodes often lack the locale that ssh passed on, though the user's terminal speaks UTF-8. */
     const char *locale = setlocale(LC_CTYPE, "");
-    if (!locale || strcmp(locale, "C") == 0 || strcmp(locale, "POSIX") == 0)
+    if ((!locale || strcmp(locale, "C") == 0 || strcmp(locale, "POSIX") == 0) && may_assume_utf8())
         setlocale(LC_CTYPE, "C.UTF-8");
-    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    has_other_encoding = strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
+    return !has_other_encoding;
 }

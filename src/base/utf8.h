@@ -18,15 +18,23 @@ size_t utf8_encode(uint32_t code, char bytes[UTF8_MAX_BYTES]);
 /* A character that is safe to send to a terminal. */
 struct glyph {
     uint32_t code;
-    int width; /* 1 or 2 columns */
+    int width;     /* 1 or 2 columns */
+    uint32_t mark; /* an accent or the like that goes on it, or 0 */
 };
 
-/* Like utf8_next, but what would not take up room (or is not ASCII, with `ascii`) becomes '?'. */
+/* Reads a character and the mark on it, if any. What would not take up room becomes '?', as does all but ASCII with
+ * `ascii` or where the locale is not UTF-8. */
 struct glyph utf8_next_glyph(const char **cursor, bool ascii);
 int utf8_width(const char *string, bool ascii);
 
 /* Appends the glyphs of `string`. */
 void utf8_add_printable(struct text *out, const char *string, bool ascii);
+
+/* Whether it steers a terminal, or the order in which text is shown. */
+bool utf8_is_control(uint32_t code);
+
+/* Appends `string` with '?' for each such character but newline and tab. The locale has no say. */
+void utf8_add_harmless(struct text *out, const char *string);
 
 /* Appends `string` with each malformed byte replaced. */
 void utf8_add_valid(struct text *out, const char *string);

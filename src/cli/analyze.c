@@ -1,10 +1,11 @@
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/overwriting.h"
 #include "cli/workload.h"
 
 /* Every reader that keeps the start of a file without its end warns in these words. */
@@ -83,7 +84,7 @@ static int write_view(const struct options *options, struct workload *workload, 
                      view_layout(workload->view.kind)->name);
     char *full = ok && options->prints_path ? realpath(path, NULL) : NULL;
     if (full)
-        puts(full);
+        console_print("%s\n", full);
     free(full);
     if (ok && !options->output_name && !options->prints_path)
         console_warn("wrote %s", path);
@@ -113,17 +114,14 @@ int analyze_command(const struct options *options)
     struct workload workload = {0};
     char *path = options->output_name ? export_path(options->output_name, options->output_format)
                                       : unused_path(options->output_format);
-    const bool may_write = path ? workload_may_overwrite(options, path, &err) : error_no_memory(&err);
+    const bool may_write = path ? may_overwrite(options, path, &err) : error_no_memory(&err);
     int status = may_write ? workload_open(options, &workload) : console_fail(&err);
     if (may_write && status == STATUS_DONE) {
         workload_save(&workload);
-        /* A reader such as `head` ends this program as soon as it has seen enough. */
-        struct stat output;
-        if (strcmp(path, "-") == 0 && fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode))
-            workload_end_saving(&workload, true);
         status = write_view(options, &workload, path);
     }
-    if (status > STATUS_SIGNAL_BASE)
+    /* After `| head` the cache is still wanted. */
+    if (status > STATUS_SIGNAL_BASE && status != STATUS_SIGNAL_BASE + SIGPIPE)
         workload_end_saving(&workload, false);
     workload_free(&workload);
     free(path);

@@ -1,5 +1,3 @@
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -74,25 +72,8 @@ static int run_command(int argc, char **argv, int (*explore_command)(const struc
     return status;
 }
 
-/* Unlike SIG_IGN, a handler is not passed on to the programs that gpuscope starts. */
-static void ignore(int signal)
-{
-    (void)signal;
-}
-
 int cli_main(int argc, char **argv, int (*explore_command)(const struct options *options))
 {
-    /* A file size limit then fails the write as a full disk does, and the program can say so. */
-    signal(SIGXFSZ, ignore);
-
-    int status = run_command(argc, argv, explore_command);
-    if (memory_has_run_out()) {
-        console_say("out of memory");
-        status = STATUS_FAILED;
-    }
-    if (status == STATUS_DONE && (fflush(stdout) != 0 || ferror(stdout))) {
-        console_say("standard output: cannot write it: %s", strerror(errno));
-        status = STATUS_FAILED;
-    }
-    return status;
+    console_open();
+    return console_close(run_command(argc, argv, explore_command));
 }

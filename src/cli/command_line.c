@@ -3,14 +3,14 @@
 #include "profile/name_level.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 static void add_option(struct text *out, const char *flag, const char *value)
 {
-    text_printf(out, " %s", flag);
-    if (value) {
-        text_add_char(out, ' ');
-        text_add_shell_word(out, value);
-    }
+    if (value)
+        text_add_shell_option(out, flag, value);
+    else
+        text_printf(out, " %s", flag);
 }
 
 static void add_loading(const struct load_options *loading, struct text *out)
@@ -34,7 +34,7 @@ static void add_input(const struct options *options, const struct settings *sett
     for (size_t i = 0; i < options->demo_count; i++)
         add_option(out, "--demo", NULL);
     for (size_t i = 0; i < options->run_count; i++) {
-        text_add(out, options->runs[i][0] == '-' ? " ./" : " ");
+        text_add(out, options->runs[i][0] == '-' && options->runs[i][1] ? " ./" : " ");
         text_add_shell_word(out, options->runs[i]);
     }
     for (size_t i = 0; i < options_side_count(options) && options->workloads[0]; i++)
@@ -136,4 +136,16 @@ void command_line_write(const struct options *options, const struct settings *se
         add_option(out, "--decimal", number_scaled(export->format.decimals, 0, 0).text);
     if (export->format.full_names)
         add_option(out, "--full-names", NULL);
+}
+
+const char *command_line_piped_run(const struct options *options)
+{
+    for (size_t i = 0; i < options->run_count; i++) {
+        const char *run = options->runs[i];
+        struct stat status;
+        if (strcmp(run, "-") == 0 || strcmp(run, "/dev/stdin") == 0 || string_starts_with(run, "/dev/fd/") ||
+            (stat(run, &status) == 0 && S_ISFIFO(status.st_mode)))
+            return run;
+    }
+    return NULL;
 }

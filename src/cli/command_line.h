@@ -7,3 +7,6 @@
  * Only the input and the rules are taken from `options`. */
 void command_line_write(const struct options *options, const struct settings *settings,
                         const struct selection *selection, const struct export *export, struct text *out);
+
+/* The first run that the command could not open again by its name; NULL if there is none. */
+const char *command_line_piped_run(const struct options *options);

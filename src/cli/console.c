@@ -1,5 +1,6 @@
 #include "cli/console.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -13,8 +14,12 @@
 
 #include "base/array.h"
 #include "base/utf8.h"
+#include "output/sink.h"
 
 enum { FIRST_FRAME_MS = 200, FRAME_MS = 80, BAR_WIDTH = 28 };
+
+/* A dropped connection or `timeout` sends its signal twice in a row, which is no sign of impatience. */
+#define REPEAT_NS INT64_C(1000000000)
 
 static const int cancelling_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
@@ -22,6 +27,7 @@ static const int cancelling_signals[] = {SIGINT, SIGTERM, SIGHUP};
 static struct {
     struct progress progress;
     atomic_int signal;
+    _Atomic int64_t signal_time;
     struct sigaction previous[COUNT_OF(cancelling_signals)];
     bool has_painter;
     pthread_t painter;
@@ -29,6 +35,76 @@ static struct {
 } task;
 
 static bool warns = true;
+static bool prints_to_terminal;
+static atomic_bool has_lost_reader;
+static int print_error; /* errno of the first console_print that failed */
+
+static void end_outright(int number)
+{
+    sink_abandon();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void note_failed_write(int number)
+{
+    if (number == SIGPIPE)
+        has_lost_reader = true;
+}
+
+/* What nohup or the like had us ignore stays ignored. No SA_RESTART, so that a blocked read or write returns. */
+static void catch_signal(int number, void (*handler)(int), struct sigaction *previous)
+{
+    sigaction(number, NULL, previous);
+    if (previous->sa_handler != SIG_IGN)
+        sigaction(number, &(struct sigaction){.sa_handler = handler}, NULL);
+}
+
+void console_open(void)
+{
+    static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGUSR1, SIGUSR2};
+    struct sigaction previous;
+    prints_to_terminal = isatty(STDOUT_FILENO);
+    for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
+        catch_signal(ending_signals[i], end_outright, &previous);
+    /* These two then fail the write as a full disk does, and the program can tidy up. Unlike SIG_IGN, a handler is not
+     * passed on to the programs that gpuscope starts. */
+    catch_signal(SIGXFSZ, note_failed_write, &previous);
+    catch_signal(SIGPIPE, note_failed_write, &previous);
+}
+
+int console_close(int status)
+{
+    if (memory_has_run_out()) {
+        console_say("out of memory");
+        status = STATUS_FAILED;
+    }
+    if (status == STATUS_DONE && (fflush(stdout) != 0 || ferror(stdout) || print_error)) {
+        struct error err;
+        error_write(&err, "standard output: cannot write it: %s", strerror(print_error ? print_error : errno));
+        status = console_fail(&err);
+    }
+    if (status == STATUS_SIGNAL_BASE + SIGPIPE && has_lost_reader)
+        end_outright(SIGPIPE);
+    return status;
+}
+
+void console_print(const char *format, ...)
+{
+    char *string = NULL;
+    struct text harmless = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    const bool is_formatted = vasprintf(&string, format, arguments) >= 0;
+    va_end(arguments);
+    if (is_formatted && prints_to_terminal)
+        utf8_add_harmless(&harmless, string);
+    if (!is_formatted || harmless.failed || fputs(prints_to_terminal ? text_string(&harmless) : string, stdout) < 0)
+        print_error = print_error ? print_error : errno;
+    if (is_formatted)
+        free(string);
+    text_free(&harmless);
+}
 
 static void say(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
 
@@ -74,16 +150,31 @@ void console_set_quiet(bool is_quiet)
 
 int console_fail(const struct error *err)
 {
+    /* A reader such as `head` has seen enough, which is nothing to complain of. */
+    if (has_lost_reader && strstr(err->message, strerror(EPIPE)))
+        return STATUS_SIGNAL_BASE + SIGPIPE;
     /* Whatever else is said may only be a consequence. */
     console_say("%s", memory_has_run_out() && !strstr(err->message, "out of memory") ? "out of memory" : err->message);
     memory_forget_failure();
     return task.signal ? STATUS_SIGNAL_BASE + task.signal : STATUS_FAILED;
 }
 
-static void cancel(int signal)
+/* A second Ctrl-C ends the program outright. */
+static void cancel(int number)
 {
-    task.signal = signal;
+    if (!task.signal)
+        task.signal_time = clock_now_ns();
+    else if (number == SIGINT || clock_now_ns() - task.signal_time > REPEAT_NS)
+        end_outright(number);
+    task.signal = number;
     task.progress.cancelled = true;
+}
+
+/* A job in the background must not draw over the shell's prompt. */
+static bool may_paint(void)
+{
+    const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    return foreground < 0 || foreground == getpgrp();
 }
 
 static void paint_frame(void)
@@ -123,9 +214,12 @@ static bool finishes_within(long milliseconds)
 static void *paint(void *unused)
 {
     bool painted = false;
-    for (; !finishes_within(painted ? FRAME_MS : FIRST_FRAME_MS); painted = true)
-        paint_frame();
-    if (painted)
+    for (long wait = FIRST_FRAME_MS; !finishes_within(wait); wait = FRAME_MS) {
+        painted = may_paint();
+        if (painted)
+            paint_frame();
+    }
+    if (painted && may_paint())
         fputs("\r\033[K", stderr);
     return unused;
 }
@@ -133,13 +227,8 @@ static void *paint(void *unused)
 struct progress *console_begin_task(bool shows_bar)
 {
     progress_begin(&task.progress, "Opening", 0);
-    /* No SA_RESTART, so that a blocked read or write returns. A second Ctrl-C ends the program outright. */
-    const struct sigaction action = {.sa_handler = cancel, .sa_flags = (int)SA_RESETHAND};
-    for (size_t i = 0; i < COUNT_OF(cancelling_signals); i++) {
-        sigaction(cancelling_signals[i], NULL, &task.previous[i]);
-        if (task.previous[i].sa_handler != SIG_IGN) /* as under nohup */
-            sigaction(cancelling_signals[i], &action, NULL);
-    }
+    for (size_t i = 0; i < COUNT_OF(cancelling_signals); i++)
+        catch_signal(cancelling_signals[i], cancel, &task.previous[i]);
     const char *terminal = getenv("TERM");
     task.has_painter = shows_bar && isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0) &&
                        sem_init(&task.finished, 0, 0) == 0 && pthread_create(&task.painter, NULL, paint, NULL) == 0;

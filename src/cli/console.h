@@ -1,4 +1,4 @@
-/* Standard error: messages, and the progress bar of a long task that Ctrl-C cancels. */
+/* Messages, the progress bar of a long task, and the signals that cancel one. */
 #pragma once
 
 #include "base/error.h"
@@ -11,6 +11,14 @@ enum exit_status {
     STATUS_OVER_LIMIT = 3,
     STATUS_SIGNAL_BASE = 128, /* plus the signal that cancelled */
 };
+
+/* The first and the last call of the program. console_close returns the exit status, in the light of standard output.
+ */
+void console_open(void);
+int console_close(int status);
+
+/* Writes to standard output: as it is for a script, and with control codes made harmless for a terminal. */
+void console_print(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Prints "gpuscope: MESSAGE" as one line, with control codes made harmless. */
 void console_say(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -83,13 +83,13 @@ static void report_import(const struct options *options, const struct import *im
     struct text printable = {0};
     struct text line = {0};
     char *label = library_label(import->team, import->name);
-    text_printf(&line, "imported %s dispatches; to open them: gpuscope ", number_count(profile->calls).text);
+    text_printf(&line, "imported %s dispatches; to open them: gpuscope", number_count(profile->calls).text);
     if (options->database.path) {
+        /* Without a dot or a slash, it might be a command's name. */
+        text_add(&line, import->path[0] == '-' || !strpbrk(import->path, "./") ? " ./" : " ");
         text_add_shell_word(&line, import->path);
-        text_add_char(&line, ' ');
     }
-    text_add(&line, "--workload ");
-    text_add_shell_word(&line, label ? label : import->name);
+    text_add_shell_option(&line, "--workload", label ? label : import->name);
     utf8_add_printable(&printable, text_string(&line), false);
     if (!options->is_quiet)
         puts(text_string(&printable));
@@ -112,6 +112,9 @@ static void claim_rank(struct profile *profile, int64_t rank)
 static bool import(const struct options *options, const struct request *request, struct error *err)
 {
     const char *subject = request->subject;
+    if (path_same_file(request->path, subject) && !store_probe(subject))
+        return error_set(err, "%s: that is the input, not a database of gpuscope's; give --db another name",
+                         request->path);
     struct options loading = *options;
     loading.runs = &subject;
     loading.run_count = 1;

@@ -119,7 +119,7 @@ int describe_host_command(void)
     if (uname(&host) == 0)
         printf("hostname              %s\nlinux_kernel_version  %s\n", host.nodename, host.release);
     char *panels = panels_find_installed();
-    printf("rocm_panels           %s\n", panels ? panels : "none found");
+    console_print("rocm_panels           %s\n", panels ? panels : "none found");
     free(panels);
     console_warn("that is this machine; name a profile for the one that it was taken on, and its GPUs");
     return STATUS_DONE;

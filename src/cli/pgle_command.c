@@ -6,7 +6,8 @@
 #include "cli/run_loading.h"
 #include "output/sink.h"
 #include "query/instruction_costs.h"
-#include "store/store.h"
+
+#include "cli/overwriting.h"
 
 #include <errno.h>
 #include <string.h>
@@ -112,12 +113,9 @@ static int run_pgle(const struct arguments *arguments)
     console_set_quiet(arguments_have(arguments, QUIET));
     if (!read_options(arguments, &costs, &err))
         return arguments_refuse(arguments, &err);
-    const bool is_taken = path_same_file(output, arguments_value(arguments, PROFILE)) || store_probe(output);
-    const bool ok =
-        (!is_taken ||
-         error_set(&err, "%s: that is the input or a library, and will not be overwritten; choose another name",
-                   output)) &&
-        read_costs(arguments, &costs, &err) && write_costs(&costs, output, &err);
+    const char *input = arguments_value(arguments, PROFILE);
+    const bool ok = may_overwrite(&(struct options){.runs = &input, .run_count = 1}, output, &err) &&
+                    read_costs(arguments, &costs, &err) && write_costs(&costs, output, &err);
     costs_free(&costs);
     return ok ? STATUS_DONE : console_fail(&err);
 }

@@ -2,6 +2,7 @@
 #include "base/paths.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/overwriting.h"
 #include "cli/run_loading.h"
 #include "config/resource.h"
 #include "output/html/page.h"
@@ -238,26 +239,40 @@ static void add_page(const struct report *report, struct text *out)
     page_close(out);
 }
 
+static char *result_path(const struct report *report, const char *name)
+{
+    const char *folder = arguments_value(report->arguments, OUT_DIR);
+    return folder && *folder ? string_printf("%s/%s", folder, name) : strdup(name);
+}
+
+static bool spares_inputs(const struct report *report, const char *name, struct error *err)
+{
+    char *path = result_path(report, name);
+    bool ok = path || error_no_memory(err);
+    for (size_t i = 0; ok && i < report->run_count; i++)
+        ok = may_overwrite(&(struct options){.runs = &report->runs[i].path, .run_count = 1}, path, err);
+    for (size_t i = 0; ok && i < report->arguments->count; i++)
+        ok = report->arguments->values[i].option != RULES ||
+             may_overwrite(&(struct options){.rules = report->arguments->values[i].text}, path, err);
+    free(path);
+    return ok;
+}
+
 static bool write_result(const struct report *report, const char *name,
                          void (*add)(const struct report *report, struct text *out), struct error *err)
 {
-    const char *folder = arguments_value(report->arguments, OUT_DIR);
-    char *path = folder && *folder ? string_printf("%s/%s", folder, name) : strdup(name);
+    char *path = result_path(report, name);
     if (!path)
         return error_no_memory(err);
-    bool ok = true;
-    for (size_t i = 0; ok && i < report->run_count; i++)
-        ok = !path_same_file(path, report->runs[i].path) ||
-             error_set(err, "that is an input, and will not be overwritten; choose another --out_dir");
     struct text content = {0};
     add(report, &content);
-    ok = ok && (path_make_parents(path) || error_set(err, "cannot make its folder: %s", strerror(errno))) &&
-         sink_write_whole(path, &content, err);
+    const bool ok = (path_make_parents(path) || error_set(err, "cannot make its folder: %s", strerror(errno))) &&
+                    sink_write_whole(path, &content, err);
     text_free(&content);
     if (!ok)
         error_prefix(err, "%s: ", path);
     else if (!arguments_have(report->arguments, QUIET))
-        printf("wrote %s\n", path);
+        console_print("wrote %s\n", path);
     free(path);
     return ok;
 }
@@ -268,7 +283,8 @@ static int run_report(const struct arguments *arguments)
     struct error err;
     console_set_quiet(arguments_have(arguments, QUIET));
     int status = read_options(&report, &err) ? load_rules(&report) : arguments_refuse(arguments, &err);
-    bool ok = true;
+    bool ok = status != STATUS_DONE ||
+              (spares_inputs(&report, "result.csv", &err) && spares_inputs(&report, "result.html", &err));
     for (size_t i = 0; status == STATUS_DONE && ok && i < report.run_count; i++)
         ok = add_run(&report, i, &err);
     breakdown_sort(&report.breakdown);

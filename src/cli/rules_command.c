@@ -12,12 +12,12 @@ static bool classify_lines(const char *wanted, struct error *err)
     char *line = NULL;
     size_t capacity = 0;
     bool ok = rules_load(wanted, &rules, err);
-    while (ok && getline(&line, &capacity, stdin) >= 0) {
+    while (ok && !ferror(stdout) && getline(&line, &capacity, stdin) >= 0) {
         struct verdict verdict;
         char *name = demangle(string_trim(line));
         ok = name ? rules_classify(rules, name, &verdict, err) : error_no_memory(err);
         if (ok)
-            puts(rules->categories[verdict.category]);
+            console_print("%s\n", rules->categories[verdict.category]);
         free(name);
     }
     free(line);
@@ -33,14 +33,14 @@ static bool print_set(const char *wanted, struct error *err)
     const bool is_sound = rules_load(wanted, &rules, err);
     const bool is_json = is_sound && string_ends_with(rules->list->origin, ".json");
     for (size_t i = 0; is_json && i < rules->count; i++)
-        printf("%s[%s]\nmatch = %s\n", i > 0 ? "\n" : "", rules->categories[rules->list[i].category],
-               rules->list[i].expression);
+        console_print("%s[%s]\nmatch = %s\n", i > 0 ? "\n" : "", rules->categories[rules->list[i].category],
+                      rules->list[i].expression);
     rules_free(rules);
     if (!is_sound && strstr(wanted, ".json"))
         return false;
     if (!is_json && !resource_load("rules", wanted, &file, err))
         return false;
-    fputs(is_json ? "" : file.content, stdout);
+    console_print("%s", is_json ? "" : file.content);
     resource_free(&file);
     return true;
 }
@@ -54,7 +54,7 @@ static bool list_sets(struct error *err)
     interner_free(&sets);
     ok = ok && (!names.failed || error_no_memory(err));
     if (ok)
-        puts(text_string(&names));
+        console_print("%s\n", text_string(&names));
     text_free(&names);
     return ok;
 }

@@ -6,7 +6,6 @@
 
 #include "base/array.h"
 #include "base/folder.h"
-#include "base/paths.h"
 #include "cli/console.h"
 #include "cli/metric_loading.h"
 #include "metrics/panels.h"
@@ -15,8 +14,6 @@
 #include "profile/name_level.h"
 
 #include "cli/run_loading.h"
-#include "read/load_folder.h"
-#include "store/store.h"
 
 struct workload *workload_side(struct workload *workload, size_t side)
 {
@@ -307,32 +304,4 @@ void workload_free(struct workload *workload)
     profile_free(workload->profile);
     profile_free(workload->unshortened);
     *workload = (struct workload){0};
-}
-
-/* A file that a folder was read from. Exports that were put there earlier are no profiles, and may be replaced. */
-static bool is_input(const struct options *options, const char *input, const char *path)
-{
-    static const char *const companions[] = {"sysinfo.csv", "roofline.csv"};
-    if (!input || path_same_file(input, path))
-        return input != NULL;
-    char *folder = path_is_folder(input) ? realpath(input, NULL) : NULL;
-    char *file = folder ? realpath(path, NULL) : NULL;
-    const bool is_inside = file && string_starts_with(file, folder) && file[strlen(folder)] == '/';
-    const bool is_read =
-        is_inside && (string_index(companions, COUNT_OF(companions), path_base_name(file)) < COUNT_OF(companions) ||
-                      file_is_profile(file, &options->loading));
-    free(folder);
-    free(file);
-    return is_read;
-}
-
-bool workload_may_overwrite(const struct options *options, const char *path, struct error *err)
-{
-    if (store_probe(path))
-        return error_set(err, "%s: that is a library of workloads, and will not be overwritten; choose another name",
-                         path);
-    bool is_taken = path_same_file(path, options->rules) || is_input(options, options->counters, path);
-    for (size_t i = 0; i < options->run_count; i++)
-        is_taken |= is_input(options, options->runs[i], path);
-    return !is_taken || error_set(err, "%s: that is an input, and will not be overwritten; choose another name", path);
 }

@@ -50,6 +50,3 @@ bool workload_prepare(const struct workload *workload, const struct options *opt
                       struct workload *fresh, struct error *err);
 /* Puts those parts in, and leaves in `fresh` what they replace, for workload_free. */
 void workload_exchange(struct workload *workload, struct workload *fresh);
-
-/* False if writing to `path` would destroy an input. */
-bool workload_may_overwrite(const struct options *options, const char *path, struct error *err);

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,8 +11,21 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "base/utf8.h"
 
 enum { FLUSH_BYTES = 256 << 10 };
+
+/* The temporary file, where a signal handler can find it. Files are written one at a time. */
+static struct {
+    char path[PATH_MAX];
+    atomic_bool is_there;
+} unfinished;
+
+void sink_abandon(void)
+{
+    if (unfinished.is_there)
+        unlink(unfinished.path);
+}
 
 static bool cannot_write(struct error *err)
 {
@@ -26,10 +41,13 @@ static bool open_temporary(const char *path, const struct stat *existing, struct
     const int folder_length = (int)(path_base_name(sink->path) - sink->path);
     char *temporary = string_printf("%.*s.gpuscope-%ld-%lld.tmp", folder_length, sink->path, (long)getpid(),
                                     (long long)clock_now_ns());
+    unfinished.is_there =
+        temporary && snprintf(unfinished.path, sizeof unfinished.path, "%s", temporary) < (int)sizeof unfinished.path;
     sink->fd = temporary ? open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
     if (sink->fd < 0) {
+        cannot_write(err);
         free(temporary);
-        return cannot_write(err);
+        return false;
     }
     sink->temporary = temporary;
     if (existing)
@@ -45,12 +63,25 @@ bool sink_open(const char *path, struct progress *progress, struct sink *sink, s
     const bool exists = !is_stdout && stat(path, &status) == 0;
     if (!is_stdout && (!exists || S_ISREG(status.st_mode)))
         return open_temporary(path, exists ? &status : NULL, sink, err) || sink_close(sink, false, err);
-    sink->fd = is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
-    return sink->fd >= 0 || cannot_write(err);
+    sink->fd = is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    if (sink->fd < 0)
+        return cannot_write(err);
+    sink->is_terminal = isatty(sink->fd);
+    return true;
+}
+
+static void make_harmless(struct text *buffer)
+{
+    struct text harmless = {.failed = buffer->failed};
+    utf8_add_harmless(&harmless, text_string(buffer));
+    text_free(buffer);
+    *buffer = harmless;
 }
 
 static bool flush(struct sink *sink, struct error *err)
 {
+    if (sink->is_terminal)
+        make_harmless(&sink->buffer);
     if (sink->buffer.failed || memory_has_run_out())
         return error_no_memory(err);
     for (size_t written = 0; written < sink->buffer.length;) {
@@ -68,7 +99,7 @@ static bool flush(struct sink *sink, struct error *err)
 bool sink_row_done(struct sink *sink, struct error *err)
 {
     progress_advance(sink->progress, 1);
-    return sink->buffer.length < FLUSH_BYTES || flush(sink, err);
+    return (sink->buffer.length < FLUSH_BYTES && !sink->buffer.failed) || flush(sink, err);
 }
 
 bool sink_close(struct sink *sink, bool complete, struct error *err)
@@ -81,6 +112,7 @@ bool sink_close(struct sink *sink, bool complete, struct error *err)
         ok = cannot_write(err);
     if (!ok && sink->temporary)
         unlink(sink->temporary);
+    unfinished.is_there = false;
     free(sink->path);
     free(sink->temporary);
     text_free(&sink->buffer);

@@ -9,6 +9,7 @@ struct sink {
     struct text buffer; /* append to this, then call sink_row_done */
 
     int fd;
+    bool is_terminal;       /* then control codes are made harmless, whatever the format */
     char *path, *temporary; /* NULL when writing straight to `fd` */
     struct progress *progress;
 };
@@ -24,3 +25,6 @@ bool sink_close(struct sink *sink, bool complete, struct error *err);
 
 /* All of that, for a text that is in hand. */
 bool sink_write_whole(const char *path, const struct text *content, struct error *err);
+
+/* Removes the temporary file of the sink that is open, if any. For a signal handler that is ending the program. */
+void sink_abandon(void);

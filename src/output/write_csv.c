@@ -1,9 +1,10 @@
 /* RFC 4180, but with lines that end in LF alone, as Unix tools expect. */
 #include <string.h>
 
+#include "base/utf8.h"
 #include "output/writers.h"
 
-void csv_add_field(struct text *out, const char *text)
+static void add_field(struct text *out, const char *text)
 {
     const bool quoted = strpbrk(text, ",\"\r\n") != NULL;
     if (quoted)
@@ -17,6 +18,33 @@ void csv_add_field(struct text *out, const char *text)
     text_add(out, text);
     if (quoted)
         text_add_char(out, '"');
+}
+
+static bool is_ascii(const char *text)
+{
+    uint64_t bits = 0;
+    size_t length = strlen(text);
+    for (uint64_t word = 0; length >= sizeof word; bits |= word) {
+        length -= sizeof word;
+        memcpy(&word, text + length, sizeof word);
+    }
+    while (length > 0)
+        bits |= (unsigned char)text[--length];
+    return (bits & UINT64_C(0x8080808080808080)) == 0;
+}
+
+void csv_add_field(struct text *out, const char *text)
+{
+    if (is_ascii(text)) {
+        add_field(out, text);
+        return;
+    }
+    /* The name of a file or of a category may be in another encoding. */
+    struct text valid = {0};
+    utf8_add_valid(&valid, text);
+    add_field(out, text_string(&valid));
+    out->failed |= valid.failed;
+    text_free(&valid);
 }
 
 bool write_csv(const struct table *table, const struct export *export, struct sink *sink, struct error *err)

@@ -14,15 +14,20 @@ struct writer {
     struct progress *progress;
 };
 
-static bool check(int status, struct error *err)
+static bool check(const struct writer *writer, int status, struct error *err)
 {
-    return status == SQLITE_OK || status == SQLITE_DONE ||
-           error_set(err, "cannot write it: %s", sqlite3_errstr(status));
+    if (status == SQLITE_OK || status == SQLITE_DONE)
+        return true;
+    /* Of a quota or a size limit, SQLite says only "disk I/O error". */
+    int cause = 0;
+    if (status == SQLITE_IOERR && writer->connection)
+        sqlite3_file_control(writer->connection, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
+    return error_set(err, "cannot write it: %s", cause ? strerror(cause) : sqlite3_errstr(status));
 }
 
 static bool execute(const struct writer *writer, const char *sql, struct error *err)
 {
-    return check(sqlite3_exec(writer->connection, sql, NULL, NULL, NULL), err);
+    return check(writer, sqlite3_exec(writer->connection, sql, NULL, NULL, NULL), err);
 }
 
 static bool is_whole(const struct writer *writer, enum quantity quantity)
@@ -53,7 +58,7 @@ static bool prepare_table(const struct writer *writer, const struct table *table
         text_printf(&values, "?%s", ending);
     }
     const bool ok = (!(create.failed || values.failed) || error_no_memory(err)) && execute(writer, create.data, err) &&
-                    check(sqlite3_prepare_v2(writer->connection, values.data, -1, insert, NULL), err);
+                    check(writer, sqlite3_prepare_v2(writer->connection, values.data, -1, insert, NULL), err);
     text_free(&create);
     text_free(&values);
     return ok;
@@ -88,7 +93,8 @@ static bool add_rows(const struct writer *writer, const struct table *table, int
         for (size_t i = 0; i < chosen.count; i++)
             bind_cell(writer, insert, first + (int)i, table_cell(table, &row, chosen.list[i]),
                       table->layout->columns[chosen.list[i]].quantity);
-        ok = check(sqlite3_step(insert), err) && (!progress_cancelled(writer->progress) || error_cancelled(err));
+        ok =
+            check(writer, sqlite3_step(insert), err) && (!progress_cancelled(writer->progress) || error_cancelled(err));
     }
     sqlite3_finalize(insert);
     return ok;
@@ -125,7 +131,7 @@ static bool fill_file(const char *file, const struct table *table, struct writer
     char *path = realpath(file, NULL); /* so that SQLite cannot take it for a URI */
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     const bool ok = (path || error_no_memory(err)) &&
-                    check(sqlite3_open_v2(path, &writer->connection, flags, "unix-none"), err) &&
+                    check(writer, sqlite3_open_v2(path, &writer->connection, flags, "unix-none"), err) &&
                     add_views(writer, table->selection, err);
     sqlite3_close(writer->connection);
     free(path);
@@ -154,6 +160,8 @@ static bool fill_stream(struct sink *sink, const struct table *table, struct wri
 
 bool write_database(const struct table *table, const struct export *export, struct sink *sink, struct error *err)
 {
+    if (sink->is_terminal)
+        return error_set(err, "a database is not for a terminal; name a file with --output-name");
     struct writer writer = {.export = export, .progress = sink->progress};
     return sink->temporary ? fill_file(sink->temporary, table, &writer, err) : fill_stream(sink, table, &writer, err);
 }

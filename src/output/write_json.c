@@ -1,4 +1,5 @@
 /* An array with one object a line, keyed like the CSV. */
+#include "base/utf8.h"
 #include "output/writers.h"
 
 static void add_string(struct text *out, const char *text)
@@ -6,14 +7,18 @@ static void add_string(struct text *out, const char *text)
     text_add_char(out, '"');
     while (*text) {
         size_t plain = 0;
-        while ((unsigned char)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\' && text[plain] != 0x7f)
+        while (text[plain] >= ' ' && text[plain] < 0x7f && text[plain] != '"' && text[plain] != '\\')
             plain++;
         text_append(out, text, plain);
         text += plain;
-        if (*text == '"' || *text == '\\')
-            text_printf(out, "\\%c", *text++);
-        else if (*text)
-            text_printf(out, "\\u%04x", (unsigned char)*text++);
+        const uint32_t code = *text ? utf8_next(&text) : 0;
+        char bytes[UTF8_MAX_BYTES];
+        if (code == '"' || code == '\\')
+            text_printf(out, "\\%c", (char)code);
+        else if (code && utf8_is_control(code))
+            text_printf(out, "\\u%04x", code);
+        else if (code)
+            text_append(out, bytes, utf8_encode(code, bytes));
     }
     text_add_char(out, '"');
 }

@@ -1,5 +1,6 @@
 #include "support/process.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,12 @@ void harness_abort(const char *what)
 {
     perror(what);
     abort();
+}
+
+void process_reset_signals(void)
+{
+    for (int number = 1; number < SIGSYS; number++)
+        signal(number, SIG_DFL);
 }
 
 void process_exec(const char *const *words)

@@ -20,6 +20,9 @@ struct outcome {
 struct outcome process_run(const char *const *words, const char *input);
 void outcome_free(struct outcome *outcome);
 
+/* For a child: undoes what the shell or the runner above the tests ignores. */
+void process_reset_signals(void);
+
 /* Replaces the calling process, searching PATH. */
 _Noreturn void process_exec(const char *const *words);
 int process_status(int wait_status);

@@ -20,7 +20,7 @@ void pty_start(struct pty_session *session, int columns, int rows, const char *c
     const struct winsize size = {.ws_row = (unsigned short)rows, .ws_col = (unsigned short)columns};
     session->child = forkpty(&session->fd, NULL, NULL, &size);
     if (session->child == 0) {
-        signal(SIGINT, SIG_DFL); /* a shell ignores it for what it runs in the background */
+        process_reset_signals();
         process_exec(words);
     }
     if (session->child < 0)
@@ -48,6 +48,12 @@ void pty_click(struct pty_session *session, int button, int x, int y)
         vterm_mouse_button(session->terminal, button, false, VTERM_MOD_NONE);
     report[vterm_output_read(session->terminal, report, sizeof report - 1)] = '\0';
     pty_send(session, report);
+}
+
+void pty_hang_up(struct pty_session *session)
+{
+    close(session->fd);
+    session->fd = -1;
 }
 
 void pty_resize(struct pty_session *session, int columns, int rows)
@@ -181,7 +187,8 @@ void pty_free(struct pty_session *session)
         kill(session->child, SIGKILL);
         waitpid(session->child, NULL, 0);
     }
-    close(session->fd);
+    if (session->fd >= 0)
+        close(session->fd);
     vterm_free(session->terminal);
     text_free(&session->received);
     text_free(&session->screen);

@@ -17,6 +17,7 @@
 #define BACKSPACE "\177"
 #define CTRL_C "\003"
 #define CTRL_U "\025"
+#define CTRL_Z "\032"
 
 struct pty_session {
     pid_t child;
@@ -31,6 +32,9 @@ void pty_start(struct pty_session *session, int columns, int rows, const char *c
 void pty_send(struct pty_session *session, const char *keys);
 void pty_click(struct pty_session *session, int button, int x, int y);
 void pty_resize(struct pty_session *session, int columns, int rows);
+
+/* Closes the terminal under the program, as a dropped connection does. */
+void pty_hang_up(struct pty_session *session);
 
 /* Takes in what arrives within the time. False if nothing did. */
 bool pty_pump(struct pty_session *session, int timeout_ms);

@@ -59,9 +59,17 @@ const char *formatted(const char *format, ...)
 int sandbox_enter(void **state)
 {
     (void)state;
-    static const char *const unset[] = {"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "GPUSCOPE_CACHE_SIZE",
+    static const char *const unset[] = {"XDG_CONFIG_HOME",
+                                        "XDG_CACHE_HOME",
+                                        "XDG_DATA_HOME",
+                                        "GPUSCOPE_CACHE_SIZE",
 
-                                        "NO_COLOR",        "CUDA_HOME",      "LINES",         "COLUMNS"};
+                                        "NO_COLOR",
+                                        "CUDA_HOME",
+                                        "LINES",
+                                        "COLUMNS",
+                                        "STY",
+                                        "TMUX"};
     const char *parent = getenv("TMPDIR");
     sandbox = string_printf("%s/gpuscope-test-XXXXXX", parent ? parent : "/tmp");
     if (!sandbox || !mkdtemp(sandbox) || chdir(sandbox) != 0)

@@ -270,7 +270,7 @@ static void copy_command(struct app *app, int unused)
     text_free(&app->clipboard);
     command_line_write(app->options, &app->model.workload->settings,
                        app->model.sides.selections[export.view.scope.side], &export, &app->clipboard);
-    app_say(app, TONE_PLAIN, "%s", text_string(&app->clipboard));
+    app_show_command(app);
 }
 
 static void reload_rules(struct app *app, int unused)

@@ -1,11 +1,12 @@
 #include "input/prompts.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/folder.h"
+#include "base/utf8.h"
+#include "cli/overwriting.h"
 #include "terminal/keys.h"
 
 struct prompt_wording prompt_wording(const struct prompt *prompt)
@@ -113,10 +114,27 @@ static void press_in_live_prompt(struct app *app, uint32_t key)
         app_say(app, TONE_WARNING, "%s", prompt->problem.message);
 }
 
+/* It needs no quotes in a shell, and is neither hidden nor an option. */
 static void add_file_name_part(struct text *name, const char *part, size_t length)
 {
-    for (size_t i = 0; i < length; i++)
-        text_add_char(name, isalnum((unsigned char)part[i]) || part[i] == '.' || part[i] == '-' ? part[i] : '_');
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-";
+    for (const char *end = part + length, *next = part; part < end; part = next) {
+        const uint32_t code = utf8_next_glyph(&next, false).code;
+        if (name->length == 0 && (code == '.' || code == '-'))
+            continue;
+        if (code < 0x80 ? strchr(plain, (int)code) != NULL : code != UTF8_REPLACEMENT)
+            text_append(name, part, (size_t)(next - part));
+        else
+            text_add_char(name, '_');
+    }
+}
+
+/* Without ".json.gz" or the like. */
+static size_t stem_length(const char *name)
+{
+    const char *end = name_find_ending(name, "");
+    const char *dot = memrchr(name, '.', (size_t)(end - name));
+    return (size_t)((dot && dot > name ? dot : end) - name);
 }
 
 /* "train-kernels-gemm.csv" */
@@ -124,8 +142,8 @@ static void suggest_name(const struct app *app, const struct view *view, struct 
 {
     const struct workload *workload = app->model.workload;
     const char *title = app->options->demo ? "demo" : workload->profile->title;
-    const char *dot = path_is_folder(workload->name) ? NULL : strrchr(title, '.');
-    add_file_name_part(name, title, dot && dot > title ? (size_t)(dot - title) : strlen(title));
+    add_file_name_part(name, title, path_is_folder(workload->name) ? strlen(title) : stem_length(title));
+    text_add(name, name->length > 0 ? "" : "run");
     text_printf(name, "-%s", view_layout(view->kind)->name);
     if (view->scope.kind == SCOPE_CATEGORY) {
         const char *category = workload->categories->rules->categories[view->scope.index];
@@ -181,7 +199,7 @@ static bool choose_path(struct app *app, const char *name, struct error *err)
     struct stat status;
     if (app->prompt.path && stat(app->prompt.path, &status) == 0 && !S_ISREG(status.st_mode))
         return error_set(err, "that is no plain file");
-    return app->prompt.path ? workload_may_overwrite(app->options, app->prompt.path, err) : error_no_memory(err);
+    return app->prompt.path ? may_overwrite(app->options, app->prompt.path, err) : error_no_memory(err);
 }
 
 static void press_in_export(struct app *app, uint32_t key)

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/command_line.h"
+
 /* The last warning or, failing that, the last remark: those on the whole run come last. The demo says so in its title.
  */
 static void greet(struct app *app)
@@ -119,4 +121,22 @@ bool app_current_export(struct app *app, struct export *export)
     if (export->view.scope.kind == SCOPE_NOTHING)
         app_say(app, TONE_WARNING, "Idle time has no kernels or dispatches");
     return export->view.scope.kind != SCOPE_NOTHING;
+}
+
+void app_show_command(struct app *app)
+{
+    const char *command = text_string(&app->clipboard);
+    if (app->clipboard.failed) { /* half a command would give another table */
+        text_free(&app->clipboard);
+        app_say(app, TONE_ERROR, "out of memory");
+        return;
+    }
+    app_say(app, TONE_PLAIN, "%s", command);
+    const char *piped = command_line_piped_run(app->options);
+    if (piped)
+        text_printf(&app->message, "  # pipe the profile in again, or put its file in place of %s", piped);
+    while (*command && !(*command & 0x80))
+        command++;
+    if (*command && app->shows_only_ascii)
+        text_add(&app->message, "  # what is not ASCII shows here as ?");
 }

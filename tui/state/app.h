@@ -47,6 +47,7 @@ struct app {
     const struct options *options;
     struct model model;
     struct format format;
+    bool shows_only_ascii;
     bool is_zoomed;
     bool prefers_blocks; /* where the screen has room for one band below the tables */
 
@@ -79,3 +80,6 @@ struct pane *app_focused_pane(struct app *app);
 
 /* The focused table, once its sums are in. False, with a message, if it lists nothing that could be asked for. */
 bool app_current_export(struct app *app, struct export *export);
+
+/* Says the command that is in `clipboard`, with what the user must know before running it. */
+void app_show_command(struct app *app);

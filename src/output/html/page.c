@@ -37,7 +37,7 @@ void page_text(const char *text, struct text *out)
         if (found)
             text_add(out, entities[found - special]);
         else
-            text_append(out, bytes, utf8_encode(code < ' ' || (code >= 0x7f && code < 0xa0) ? '?' : code, bytes));
+            text_append(out, bytes, utf8_encode(utf8_is_control(code) ? '?' : code, bytes));
     }
 }
 
