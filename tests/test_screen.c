@@ -1,11 +1,13 @@
 /* The explorer without a terminal: layout, keys, and drawing at every size. */
 #include <string.h>
+#include <unistd.h>
 
 #include "base/random.h"
 #include "draw/draw.h"
 #include "draw/layout.h"
 #include "input/actions.h"
 #include "input/input.h"
+#include "picker.h"
 #include "profile/name_level.h"
 #include "support/fixtures.h"
 #include "support/testing.h"
@@ -95,6 +97,12 @@ static void ignore_wake(void)
 {
 }
 
+static void finish_jobs(struct app *app)
+{
+    for (app_update(app); model_is_working(&app->model); app_update(app))
+        usleep(20);
+}
+
 static struct event random_event(struct random *random, const struct canvas *canvas)
 {
     const struct action *action = &actions[random_between(random, 0, (int64_t)action_count - 1)];
@@ -109,18 +117,36 @@ static struct event random_event(struct random *random, const struct canvas *can
     return (struct event){EVENT_KEY, .key = action->keys[0] == 'e' ? 'x' : action->keys[0]};
 }
 
+/* No control code, and no half of a wide character. */
+static void assert_sound(const struct canvas *canvas)
+{
+    for (int place = 0; place < canvas->width * canvas->height; place++) {
+        const uint32_t code = canvas->cells[place].code;
+        const bool follows_wide = place % canvas->width > 0 && canvas->cells[place - 1].code == 0x6838;
+        expect(follows_wide ? code == 0 : code >= ' ' && (!canvas->ascii || code < 0x7f), "%#x at %d of %dx%d", code,
+               place, canvas->width, canvas->height);
+        assert_false(code == 0x6838 && (place + 1) % canvas->width == 0);
+    }
+    assert_true(canvas->cursor_x < canvas->width && (canvas->cursor_x < 0 || canvas->cursor_y < canvas->height));
+}
+
+static struct options options_for(const char **runs)
+{
+    return (struct options){.runs = runs,
+                            .run_count = (size_t)(runs[0] != NULL) + (runs[1] != NULL),
+                            .settings = {.name_level = FULL_NAME_LEVEL},
+                            .rules = DEFAULT_RULES,
+                            .demo = !runs[0],
+                            .view = {.blocks = ALL_BLOCKS, .sort_column = 1, .wall_ns = NO_VALUE},
+                            .format = {.decimals = ALL_DECIMALS}};
+}
+
 /* Whatever was pressed, the sums must end up as those of a fresh query. The sanitizers watch the rest. */
 static void mash_keys(const char *path, const char *other)
 {
     const char *runs[] = {path, other};
     struct error err;
-    struct options options = {.runs = runs,
-                              .run_count = (size_t)(path != NULL) + (other != NULL),
-                              .settings = {.name_level = FULL_NAME_LEVEL},
-                              .rules = DEFAULT_RULES,
-                              .demo = !path,
-                              .view = {.blocks = ALL_BLOCKS, .sort_column = 1, .wall_ns = NO_VALUE},
-                              .format = {.decimals = ALL_DECIMALS}};
+    const struct options options = options_for(runs);
     struct workload workload;
     struct theme theme;
     struct canvas canvas = {0};
@@ -132,13 +158,12 @@ static void mash_keys(const char *path, const char *other)
         const int64_t most = step % 2 ? 24 : 220;
         assert_true(
             canvas_resize(&canvas, (int)random_between(&random, 1, most), (int)random_between(&random, 1, most / 3)));
-        do /* every other time, until the jobs are in, so that their tables get drawn too */
+        if (step % 4 < 2) /* so that their tables get drawn too */
+            finish_jobs(&app);
+        else
             app_update(&app);
-        while (step % 4 < 2 && model_is_working(&app.model));
         draw_screen(&app, &theme, &canvas);
-        for (int cell = 0; cell < canvas.width * canvas.height; cell++)
-            assert_true(canvas.cells[cell].code >= ' ' ||
-                        (cell % canvas.width > 0 && canvas.cells[cell - 1].code == 0x6838));
+        assert_sound(&canvas);
         const struct event event = random_event(&random, &canvas);
         if (event.kind == EVENT_KEY || event.y + 1 < canvas.height)
             input_handle(&app, event);
@@ -170,13 +195,97 @@ static void any_keys_at_any_size(void **state)
     mash_keys(write_file("summary.csv", "Total Time (ns),Instances,Name\n5,2,gemm\n0,1,other\n"), NULL);
 }
 
+/* Every size up to 8x7, then a few larger ones. False after the last. */
+static bool next_size(struct canvas *canvas, int *step)
+{
+    static const int widths[] = {1, 2, 3, 4, 5, 6, 7, 8, 11, 17, 41};
+    static const int heights[] = {1, 2, 3, 4, 5, 6, 7, 11};
+    const size_t row = (size_t)*step / COUNT_OF(widths);
+    if (row == COUNT_OF(heights))
+        return false;
+    canvas->ascii = *step % 4 == 3;
+    assert_true(canvas_resize(canvas, widths[(size_t)(*step)++ % COUNT_OF(widths)], heights[row]));
+    return true;
+}
+
+/* What each key opens, with a wide character typed into it if it is a prompt. */
+static void draw_after_each_key(const char *path, const char *other)
+{
+    const char *runs[] = {path, other};
+    const struct options options = options_for(runs);
+    struct error err;
+    struct workload workload;
+    struct theme theme;
+    struct canvas canvas = {0};
+    assert_int_equal(workload_open(&options, &workload), 0);
+    assert_ok(theme_load(COLORLESS_THEME, &theme, &err));
+    for (const struct action *action = actions; action < actions + action_count; action++) {
+        struct app app;
+        assert_ok(app_init(&app, &workload, &options, ignore_wake, &err));
+        input_handle(&app, (struct event){EVENT_KEY, .key = action->keys[0]});
+        for (int i = 0; i < 3 && app.prompt.kind != PROMPT_NONE; i++)
+            input_handle(&app, (struct event){EVENT_KEY, .key = i == 1 ? 0x301 : 0x6838});
+        finish_jobs(&app);
+        for (int step = 0; next_size(&canvas, &step);) {
+            draw_screen(&app, &theme, &canvas);
+            assert_sound(&canvas);
+        }
+        app_free(&app);
+    }
+    canvas_free(&canvas);
+    theme_free(&theme);
+    workload_free(&workload);
+}
+
+static void every_screen_at_every_small_size(void **state)
+{
+    (void)state;
+    draw_after_each_key(
+        write_trace("\u6838\u6838.json",
+                    ANNOTATION("\u6838\u6838", 0, 9) LAUNCH(1, 1, 1) KERNEL("\u6838\u6838e\u0301", 7, 5, 9, 1), ""),
+        NULL);
+    draw_after_each_key(write_file("counters.csv", PAPER_COUNTERS), TRAINING);
+}
+
+static void the_picker_takes_any_keys_at_any_size(void **state)
+{
+    (void)state;
+    static const uint32_t keys[] = {
+        PRESS_UP, PRESS_DOWN, PRESS_PAGE_UP,   PRESS_PAGE_DOWN, PRESS_END,    PRESS_HOME, ' ',
+        0x6838,   'a',        PRESS_BACKSPACE, PRESS_BACKSPACE, PRESS_ESCAPE, PRESS_ENTER};
+    write_file("run.csv", PAPER_TRACE);
+    for (const char *const *name = WORDS("a", "\u6838\u6838\u6838", "\u6838a"); *name; name++)
+        assert_int_equal(gpuscope("database", "--import", "-w", "run.csv", "--db", "all.db", "--name", *name).status,
+                         0);
+    struct error err;
+    struct library library = {0};
+    struct theme theme;
+    struct canvas canvas = {0};
+    struct random random = {5};
+    assert_ok(theme_load(DEFAULT_THEME, &theme, &err) && library_read_file("all.db", &library, &err));
+    struct picker picker = {.title = "\u6838\u6838\033", .library = &library, .most = 2};
+    for (int round = 0; round < 20; round++) {
+        for (int step = 0; next_size(&canvas, &step);) {
+            picker_draw(&picker, &theme, &canvas);
+            assert_sound(&canvas);
+            const struct event key = {EVENT_KEY, .key = keys[random_between(&random, 0, COUNT_OF(keys) - 1)]};
+            picker_handle(&picker, step % 5 ? key : random_event(&random, &canvas), canvas.height);
+            assert_true(picker.cursor < library.count && picker.chosen_count <= picker.most);
+            for (size_t i = 0; i < picker.chosen_count; i++)
+                assert_true(picker.chosen[i] < library.count);
+        }
+    }
+    canvas_free(&canvas);
+    theme_free(&theme);
+    library_free(&library);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SANDBOXED(panes_tile_every_screen),
-        SANDBOXED(no_two_actions_share_a_key),
-        SANDBOXED(lines_edit_as_in_a_shell),
-        SANDBOXED(any_keys_at_any_size),
+        SANDBOXED(panes_tile_every_screen),          SANDBOXED(no_two_actions_share_a_key),
+        SANDBOXED(lines_edit_as_in_a_shell),         SANDBOXED(any_keys_at_any_size),
+        SANDBOXED(every_screen_at_every_small_size), SANDBOXED(the_picker_takes_any_keys_at_any_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

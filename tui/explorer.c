@@ -118,7 +118,9 @@ static bool run_on_terminal(struct explorer *explorer, struct workload *workload
 {
     if (!open_terminal(explorer, options, err))
         return false;
-    const bool ok = app_init(&explorer->app, workload, options, terminal_wake, err) && run_loop(explorer, err);
+    bool ok = app_init(&explorer->app, workload, options, terminal_wake, err);
+    explorer->app.shows_only_ascii = explorer->canvas.ascii;
+    ok = ok && run_loop(explorer, err);
     app_free(&explorer->app); /* first, since its jobs wake the terminal */
     terminal_close();
     return ok;
@@ -135,6 +137,8 @@ static bool run_picker(struct explorer *explorer, const struct options *options,
         terminal_show(&explorer->canvas);
         const struct event event = terminal_wait(WAIT_FOR_EVER);
         explorer->signal = event.kind == EVENT_SIGNAL ? event.signal : 0;
+        if (event.kind == EVENT_KEY && event.key == CONTROL('l'))
+            terminal_repaint();
         if (event.kind == EVENT_KEY && event.key == CONTROL('z'))
             terminal_suspend();
         picker_handle(picker, event, explorer->canvas.height);
@@ -195,8 +199,11 @@ static const char *choose_theme(const struct options *options)
 
 int explore_command(const struct options *options)
 {
-    if (!terminal_is_usable())
+    if (!terminal_is_usable()) {
+        if (options->wants_explorer)
+            console_warn("--tui: this terminal has no full screen or no keyboard, so the view is printed");
         return analyze_command(options);
+    }
     struct explorer explorer = {0};
     struct workload workload = {0};
     struct error err;

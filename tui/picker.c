@@ -121,7 +121,7 @@ void picker_draw(struct picker *picker, const struct theme *theme, struct canvas
         return;
     char title[48];
     snprintf(title, sizeof title, " %zu workload%s ", picker->library->count, picker->library->count == 1 ? "" : "s");
-    canvas_box(canvas, box, styles[ROLE_FOCUS]);
+    canvas_box(canvas, box, false, styles[ROLE_FOCUS]);
     pen = pen_in(canvas, rect_inset(box, 2, 0), 0);
     pen_write(&pen, title, styles[ROLE_STRONG]);
     draw_list(picker, styles, canvas, rect_inset(box, 1, 1));

@@ -21,6 +21,8 @@ void draw_screen(struct app *app, const struct theme *theme, struct canvas *canv
         else if (rect_can_hold_a_box(layout.panes[kind]))
             draw_pane(&frame, layout.panes[kind], kind);
     }
+    if (!rect_can_hold_a_box(layout.body))
+        draw_wrapped(&frame, layout.body, 0, " No room for a table", theme->styles[ROLE_FAINT]);
     draw_block_panes(&frame, layout.blocks);
     if (rect_can_hold_a_box(layout.kernel))
         draw_kernel(&frame, layout.kernel);
@@ -36,7 +38,9 @@ struct rect draw_box(const struct frame *frame, struct rect area, char number, c
 {
     const struct style *styles = frame->styles;
     const struct style border = {has_focus ? styles[ROLE_FOCUS].foreground : styles[ROLE_BORDER].foreground, 0, 0};
-    canvas_box(frame->canvas, area, has_focus ? border : styles[ROLE_BORDER]);
+    const bool lacks_color =
+        MAX(styles[ROLE_FOCUS].foreground, COLOR_TERMINAL) == MAX(styles[ROLE_BORDER].foreground, COLOR_TERMINAL);
+    canvas_box(frame->canvas, area, has_focus && lacks_color, has_focus ? border : styles[ROLE_BORDER]);
     struct pen pen = pen_in(frame->canvas, rect_inset(area, 2, 0), 0);
     pen.end--;
     pen_write(&pen, " ", PLAIN);

@@ -56,7 +56,8 @@ static bool press_in_page(struct app *app, uint32_t key)
 
 static void press(struct app *app, uint32_t key)
 {
-    if (app->prompt.kind != PROMPT_NONE) {
+    const bool is_for_terminal = key == CONTROL('L') || key == CONTROL('Z');
+    if (app->prompt.kind != PROMPT_NONE && !is_for_terminal) {
         prompt_press(app, key);
         return;
     }

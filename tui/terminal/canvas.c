@@ -10,12 +10,29 @@ static const struct {
     uint32_t unicode;
     char ascii;
 } symbols[SYMBOL_COUNT] = {
-    [SYMBOL_HORIZONTAL] = {0x2500, '-'}, [SYMBOL_VERTICAL] = {0x2502, '|'},    [SYMBOL_TOP_LEFT] = {0x256d, '+'},
-    [SYMBOL_TOP_RIGHT] = {0x256e, '+'},  [SYMBOL_BOTTOM_LEFT] = {0x2570, '+'}, [SYMBOL_BOTTOM_RIGHT] = {0x256f, '+'},
-    [SYMBOL_POINTER] = {0x25b8, '>'},    [SYMBOL_ELLIPSIS] = {0x2026, '~'},    [SYMBOL_DESCENDING] = {0x25be, 'v'},
-    [SYMBOL_ASCENDING] = {0x25b4, '^'},  [SYMBOL_MARK] = {0x2534, '^'},        [SYMBOL_THUMB] = {0x2503, '#'},
-    [SYMBOL_SOLID] = {0x2588, '#'},      [SYMBOL_DARK] = {0x2593, '='},        [SYMBOL_MEDIUM] = {0x2592, '+'},
-    [SYMBOL_LIGHT] = {0x2591, ':'},      [SYMBOL_DOT] = {0x00b7, '.'},         [SYMBOL_TARGET] = {0x25c9, '@'},
+    [SYMBOL_HORIZONTAL] = {0x2500, '-'},
+    [SYMBOL_VERTICAL] = {0x2502, '|'},
+    [SYMBOL_TOP_LEFT] = {0x256d, '+'},
+    [SYMBOL_TOP_RIGHT] = {0x256e, '+'},
+    [SYMBOL_BOTTOM_LEFT] = {0x2570, '+'},
+    [SYMBOL_BOTTOM_RIGHT] = {0x256f, '+'},
+    [SYMBOL_POINTER] = {0x25b8, '>'},
+    [SYMBOL_ELLIPSIS] = {0x2026, '~'},
+    [SYMBOL_DESCENDING] = {0x25be, 'v'},
+    [SYMBOL_ASCENDING] = {0x25b4, '^'},
+    [SYMBOL_MARK] = {0x2534, '^'},
+    [SYMBOL_THUMB] = {0x2503, '#'},
+    [SYMBOL_SOLID] = {0x2588, '#'},
+    [SYMBOL_DARK] = {0x2593, '='},
+    [SYMBOL_MEDIUM] = {0x2592, '+'},
+    [SYMBOL_LIGHT] = {0x2591, ':'},
+    [SYMBOL_DOT] = {0x00b7, '.'},
+    [SYMBOL_TARGET] = {0x25c9, '@'},
+    [SYMBOL_DOUBLE] = {0x2550, '='},
+    [SYMBOL_DOUBLE_TOP_LEFT] = {0x2552, '+'},
+    [SYMBOL_DOUBLE_TOP_RIGHT] = {0x2555, '+'},
+    [SYMBOL_DOUBLE_BOTTOM_LEFT] = {0x2558, '+'},
+    [SYMBOL_DOUBLE_BOTTOM_RIGHT] = {0x255b, '+'},
 };
 
 enum { FULL_BLOCK = 0x2588, BELOW_LOWER_EIGHTH_BLOCK = 0x2580 };
@@ -82,10 +99,10 @@ void canvas_put(struct canvas *canvas, int x, int y, uint32_t code, struct style
         return;
     /* Half a wide character cannot be shown, so the other half of one that is hit becomes a blank. */
     if (code != 0 && cell->code == 0 && x > 0)
-        cell[-1].code = ' ';
+        cell[-1] = (struct canvas_cell){' ', cell[-1].style, 0};
     if (x + 1 < canvas->width && cell[1].code == 0)
         cell[1].code = ' ';
-    *cell = (struct canvas_cell){code, style_over(cell->style, style)};
+    *cell = (struct canvas_cell){code, style_over(cell->style, style), 0};
 }
 
 void canvas_clear(struct canvas *canvas, struct rect area, struct style style)
@@ -132,22 +149,22 @@ void canvas_column(struct canvas *canvas, int x, int y, int eighths, struct styl
                    canvas->ascii ? (eighths >= 4 ? ':' : '.') : (uint32_t)(BELOW_LOWER_EIGHTH_BLOCK + eighths), style);
 }
 
-void canvas_box(struct canvas *canvas, struct rect area, struct style style)
+void canvas_box(struct canvas *canvas, struct rect area, bool is_doubled, struct style style)
 {
     const int right = area.x + area.width - 1;
     const int bottom = area.y + area.height - 1;
     for (int x = area.x + 1; x < right; x++) {
-        canvas_symbol(canvas, x, area.y, SYMBOL_HORIZONTAL, style);
-        canvas_symbol(canvas, x, bottom, SYMBOL_HORIZONTAL, style);
+        canvas_symbol(canvas, x, area.y, is_doubled ? SYMBOL_DOUBLE : SYMBOL_HORIZONTAL, style);
+        canvas_symbol(canvas, x, bottom, is_doubled ? SYMBOL_DOUBLE : SYMBOL_HORIZONTAL, style);
     }
     for (int y = area.y + 1; y < bottom; y++) {
         canvas_symbol(canvas, area.x, y, SYMBOL_VERTICAL, style);
         canvas_symbol(canvas, right, y, SYMBOL_VERTICAL, style);
     }
-    canvas_symbol(canvas, area.x, area.y, SYMBOL_TOP_LEFT, style);
-    canvas_symbol(canvas, right, area.y, SYMBOL_TOP_RIGHT, style);
-    canvas_symbol(canvas, area.x, bottom, SYMBOL_BOTTOM_LEFT, style);
-    canvas_symbol(canvas, right, bottom, SYMBOL_BOTTOM_RIGHT, style);
+    canvas_symbol(canvas, area.x, area.y, is_doubled ? SYMBOL_DOUBLE_TOP_LEFT : SYMBOL_TOP_LEFT, style);
+    canvas_symbol(canvas, right, area.y, is_doubled ? SYMBOL_DOUBLE_TOP_RIGHT : SYMBOL_TOP_RIGHT, style);
+    canvas_symbol(canvas, area.x, bottom, is_doubled ? SYMBOL_DOUBLE_BOTTOM_LEFT : SYMBOL_BOTTOM_LEFT, style);
+    canvas_symbol(canvas, right, bottom, is_doubled ? SYMBOL_DOUBLE_BOTTOM_RIGHT : SYMBOL_BOTTOM_RIGHT, style);
 }
 
 int canvas_text_width(const struct canvas *canvas, const char *text)
@@ -182,6 +199,8 @@ static void write_span(struct pen *pen, const char *text, const char *end, struc
     while (text < end) {
         const struct glyph glyph = utf8_next_glyph(&text, pen->canvas->ascii);
         canvas_put(pen->canvas, pen->x, pen->y, glyph.code, style);
+        if (glyph.mark && cell_at(pen->canvas, pen->x, pen->y))
+            cell_at(pen->canvas, pen->x, pen->y)->mark = glyph.mark;
         if (glyph.width == 2)
             canvas_put(pen->canvas, pen->x + 1, pen->y, 0, style);
         pen->x += glyph.width;

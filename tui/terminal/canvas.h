@@ -25,6 +25,7 @@ struct style style_over(struct style base, struct style top);
 struct canvas_cell {
     uint32_t code; /* 0 in the right half of a wide character */
     struct style style;
+    uint32_t mark; /* a combining character, or 0 */
 };
 
 struct canvas {
@@ -62,6 +63,11 @@ enum symbol {
     SYMBOL_LIGHT,
     SYMBOL_DOT,
     SYMBOL_TARGET,
+    SYMBOL_DOUBLE,
+    SYMBOL_DOUBLE_TOP_LEFT,
+    SYMBOL_DOUBLE_TOP_RIGHT,
+    SYMBOL_DOUBLE_BOTTOM_LEFT,
+    SYMBOL_DOUBLE_BOTTOM_RIGHT,
     SYMBOL_COUNT,
 };
 
@@ -85,8 +91,8 @@ uint32_t canvas_code(const struct canvas *canvas, int x, int y);
 void canvas_bar(struct canvas *canvas, int x, int y, int eighths, struct style style);
 void canvas_column(struct canvas *canvas, int x, int y, int eighths, struct style style);
 
-/* A border, with its title drawn by the caller. */
-void canvas_box(struct canvas *canvas, struct rect area, struct style style);
+/* A border, with its title drawn by the caller. A doubled one stands out without colour. */
+void canvas_box(struct canvas *canvas, struct rect area, bool is_doubled, struct style style);
 
 /* Writes along a row, up to a limit. */
 struct pen {

@@ -2,7 +2,17 @@
 
 #include "base/array.h"
 
-enum { FIRST_OF_CUBE = 16, FIRST_GRAY = 232, BLACK = 0, WHITE = 7, BRIGHT = 8 };
+enum {
+    FIRST_OF_CUBE = 16,
+    FIRST_GRAY = 232,
+    BLACK = 0,
+    RED = 1,
+    YELLOW = 3,
+    BLUE = 4,
+    CYAN = 6,
+    WHITE = 7,
+    BRIGHT = 8
+};
 
 struct rgb {
     int red, green, blue;
@@ -41,16 +51,49 @@ uint8_t color_nearest(uint32_t rgb)
     return (uint8_t)best;
 }
 
-uint8_t color_reduce(uint8_t index, bool has_bright, bool is_background)
+static uint16_t indexed(int index)
 {
+    return (uint16_t)(COLOR_FIRST_INDEXED + index);
+}
+
+static uint16_t reduce(uint16_t wanted, bool has_bright, bool is_background)
+{
+    const int index = wanted - COLOR_FIRST_INDEXED;
     if (index < FIRST_OF_CUBE)
-        return has_bright ? index : index % BRIGHT;
+        return has_bright || index < 0 ? wanted : indexed(index % BRIGHT);
     const struct rgb color = rgb_of(index);
     const int highest = MAX(color.red, MAX(color.green, color.blue));
     const int lowest = MIN(color.red, MIN(color.green, color.blue));
+    if (highest == lowest && is_background)
+        return indexed(highest < 128 ? BLACK : WHITE + BRIGHT * (has_bright && highest == UINT8_MAX));
     /* Dark grey text, as of a border, must stay visible on black. */
     if (highest == lowest)
-        return highest < (is_background ? 128 : 80) ? BLACK : WHITE;
+        return indexed(highest < 80 ? BLACK : has_bright && highest < 128 ? BLACK + BRIGHT : WHITE);
     const int threshold = is_background ? highest : (highest + lowest + 1) / 2;
-    return (uint8_t)((color.red >= threshold) | (color.green >= threshold) << 1 | (color.blue >= threshold) << 2);
+    return indexed((color.red >= threshold) | (color.green >= threshold) << 1 | (color.blue >= threshold) << 2);
+}
+
+/* Text of a reduced colour that would be hard to read gets another. */
+static uint16_t legible(uint16_t foreground, uint16_t background)
+{
+    if (background < COLOR_FIRST_INDEXED) /* white was a grey, which shows on a light terminal too */
+        return foreground == indexed(WHITE) ? COLOR_TERMINAL : foreground == indexed(BLUE) ? indexed(CYAN) : foreground;
+    if (background == indexed(WHITE) || background == indexed(WHITE + BRIGHT))
+        return foreground == indexed(WHITE)    ? indexed(BLACK)
+               : foreground == indexed(YELLOW) ? indexed(RED)
+                                               : foreground;
+    return foreground == background ? indexed(WHITE) : foreground;
+}
+
+struct style colors_reduce(struct style style, bool has_bright)
+{
+    const bool was_basic = style.foreground < indexed(FIRST_OF_CUBE);
+    style.foreground = reduce(style.foreground, has_bright, false);
+    style.background = reduce(style.background, has_bright, true);
+    style.foreground = was_basic ? style.foreground : legible(style.foreground, style.background);
+    /* Bold brightens these colours, which makes black grey and washes out any on white. */
+    if (style.foreground == indexed(BLACK) || style.background == indexed(WHITE) ||
+        style.background == indexed(WHITE + BRIGHT))
+        style.attributes &= (uint8_t)~ATTRIBUTE_BOLD;
+    return style;
 }

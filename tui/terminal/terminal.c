@@ -2,9 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <locale.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdatomic.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,30 +14,33 @@
 
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
+#include <term.h>
 
 #include "base/array.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "terminal/colors.h"
+#include "terminal/fallback.h"
 #include "terminal/keys.h"
+#include "terminal/signals.h"
 
 enum { ESCAPE_DELAY_MS = 25, MAX_PAIRS = 256, MAX_MOUSE_EVENTS = 8 };
 
-static const int handled_signals[] = {SIGWINCH, SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-
-static struct {
+static struct terminal {
     SCREEN *screen;
     FILE *keyboard;
     int wake_pipe[2];
-    atomic_bool resized;
-    atomic_int stop_signal;
-    bool cursor_visible;
+    struct rescue rescue;
+    bool is_gone;
+    bool is_plain; /* a VT100 or a console: no Unicode to count on, and no clipboard */
+    bool shows_cursor;
     struct event mouse_events[MAX_MOUSE_EVENTS]; /* not yet handed on, newest first */
     size_t mouse_event_count;
     struct {
         uint16_t foreground, background;
     } pairs[MAX_PAIRS]; /* pair 0 is the terminal's own */
     short pair_count;
-    bool has_colors;
+    int color_count; /* 0, 8, 16 or 256 */
 } tty;
 
 /* Standard input may be the profile, coming down a pipe. */
@@ -69,25 +73,16 @@ void terminal_wake(void)
     errno = saved;
 }
 
-static void note_signal(int signal)
+/* NULL if the terminal lacks it. */
+static char *capability(const char *name)
 {
-    if (signal == SIGWINCH)
-        tty.resized = true;
-    else
-        tty.stop_signal = signal;
-    terminal_wake();
+    char *codes = tigetstr(name);
+    return (intptr_t)codes == -1 ? NULL : codes;
 }
 
-static void handle_signals(void (*handler)(int))
+static void cut_out(char *codes, const char *part)
 {
-    const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
-    for (size_t i = 0; i < COUNT_OF(handled_signals); i++)
-        sigaction(handled_signals[i], &action, NULL);
-}
-
-static void cut_out(char *capability, const char *part)
-{
-    char *found = capability && (intptr_t)capability != -1 ? strstr(capability, part) : NULL;
+    char *found = codes ? strstr(codes, part) : NULL;
     if (found)
         memmove(found, found + strlen(part), strlen(found + strlen(part)) + 1);
 }
@@ -95,26 +90,94 @@ static void cut_out(char *capability, const char *part)
 /* The line-drawing character set is never chosen, so it need not be left at every change of style. */
 static void drop_character_set_resets(void)
 {
-    cut_out(tigetstr("sgr0"), "\033(B");
-    cut_out(tigetstr("sgr"), "%?%p9%t\033(0%e\033(B%;");
+    cut_out(capability("sgr0"), "\033(B");
+    cut_out(capability("sgr"), "%?%p9%t\033(0%e\033(B%;");
+}
+
+static int add_rescue_code(int code)
+{
+    if (tty.rescue.length < sizeof tty.rescue.codes)
+        tty.rescue.codes[tty.rescue.length++] = (char)code;
+    return code;
+}
+
+/* What endwin would send. */
+static void plan_rescue(bool has_mouse)
+{
+    static const char *const undoing[] = {"sgr0", "smam", "cnorm", "rmkx", "clear", "rmcup"};
+    /* CAN ends a sequence that was cut off. */
+    tputs(has_mouse ? "\030\033[?1006;1000l" : "\030", 1, add_rescue_code);
+    for (size_t i = 0; i < COUNT_OF(undoing); i++) {
+        if (capability(undoing[i]))
+            tputs(capability(undoing[i]), 1, add_rescue_code);
+    }
+}
+
+/* A node seldom knows the terminal on the user's desk, and may know none at all. */
+static SCREEN *open_screen(const char *name)
+{
+    int status = 0;
+    if (*name && setupterm(name, STDOUT_FILENO, &status) == OK) {
+        del_curterm(cur_term);
+        return newterm(name, stdout, tty.keyboard);
+    }
+    return setenv("TERMINFO", fallback_terminfo, 1) == 0 ? newterm(FALLBACK_TERMINAL, stdout, tty.keyboard) : NULL;
+}
+
+/* In the background this stops the process until `fg`. Before then, the terminal's modes are the shell's business. */
+static bool wait_for_foreground(void)
+{
+    while (tcdrain(STDOUT_FILENO) != 0) {
+        if (errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+/* The terminal's own word counts for more than LINES and COLUMNS, which are often left over from another. */
+static void follow_resize(void)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0)
+        resize_term(size.ws_row, size.ws_col);
+    terminal_repaint();
+}
+
+static void close_descriptors(void)
+{
+    close_keyboard(tty.keyboard);
+    close(tty.wake_pipe[0]);
+    close(tty.wake_pipe[1]);
+}
+
+static int count_colors(const char *name)
+{
+    /* The description may be the built-in one, so the name has a say. */
+    if (string_starts_with(name, "vt") || !has_colors() || start_color() != OK || use_default_colors() != OK ||
+        COLORS < 8)
+        return 0;
+    /* Where colours are given as RGB, only the first eight are indexes. */
+    return COLORS == 256 ? 256 : COLORS == 16 || COLORS == 88 ? 16 : 8;
 }
 
 bool terminal_open(struct terminal_traits *traits, struct error *err)
 {
-    tty.keyboard = open_keyboard();
-    if (!tty.keyboard || pipe2(tty.wake_pipe, O_NONBLOCK | O_CLOEXEC) != 0)
-        return error_set(err, "cannot use the terminal: %s", strerror(errno));
-    handle_signals(note_signal); /* before curses, which then leaves them alone */
-
-    /* A node seldom knows the terminal on the user's desk, and nearly every terminal can pass for xterm. */
     const char *name = getenv("TERM");
-    const char *const names[] = {name ? name : "", "xterm-256color", "xterm", "vt100"};
-    for (size_t i = 0; !tty.screen && i < COUNT_OF(names); i++)
-        tty.screen = *names[i] ? newterm(names[i], stdout, tty.keyboard) : NULL;
-    if (!tty.screen) {
-        handle_signals(SIG_DFL);
-        return error_set(err,
-                         "no description of this terminal was found; install ncurses-base, or use `gpuscope analyze`");
+    name = name ? name : "";
+    tty = (struct terminal){.wake_pipe = {-1, -1}, .pair_count = 1};
+    tty.keyboard = open_keyboard();
+    if (!tty.keyboard || !wait_for_foreground() || tcgetattr(STDOUT_FILENO, &tty.rescue.modes) != 0 ||
+        pipe2(tty.wake_pipe, O_NONBLOCK | O_CLOEXEC) != 0) {
+        error_write(err, "cannot use the terminal: %s", strerror(errno));
+        close_descriptors();
+        return false;
+    }
+    signals_catch(&tty.rescue, terminal_wake); /* before curses, which then leaves them alone */
+    tty.screen = open_screen(name);
+    if (!tty.screen || !capability("cup")) {
+        terminal_close();
+        return error_set(err, "a full screen cannot be drawn with TERM=%s; set another, or use `gpuscope analyze`",
+                         name);
     }
     raw();
     noecho();
@@ -124,26 +187,27 @@ bool terminal_open(struct terminal_traits *traits, struct error *err)
     typeahead(-1);
     curs_set(0);
     mouseinterval(0);
-    mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
-    traits->has_colors = has_colors() && start_color() == OK && use_default_colors() == OK && COLORS >= 8;
-    traits->has_unicode =
-        !string_starts_with(names[0], "vt") && strcmp(names[0], "linux") != 0 && strcmp(names[0], "ansi") != 0;
-    tty.pair_count = 1;
-    tty.has_colors = traits->has_colors;
+    plan_rescue(mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL) != 0);
     drop_character_set_resets();
+    repeat_char = NULL; /* many that call themselves xterm lack it, and curses uses it outside UTF-8 */
+    follow_resize();
+    tty.color_count = count_colors(name);
+    tty.is_plain = string_starts_with(name, "vt") || string_starts_with(name, "linux") || strcmp(name, "ansi") == 0;
+    *traits = (struct terminal_traits){.has_colors = tty.color_count > 0, .has_unicode = !tty.is_plain};
     return true;
 }
 
 void terminal_close(void)
 {
-    endwin();
-    delscreen(tty.screen);
-    tty.screen = NULL;
-    tty.cursor_visible = false;
-    handle_signals(SIG_DFL);
-    close_keyboard(tty.keyboard);
-    close(tty.wake_pipe[0]);
-    close(tty.wake_pipe[1]);
+    if (tty.screen) {
+        /* A job that is killed while it is stopped is in the background, where this would only stop it again. */
+        void (*const previous)(int) = signal(SIGTTOU, SIG_IGN);
+        endwin();
+        signal(SIGTTOU, previous);
+        delscreen(tty.screen);
+    }
+    signals_release();
+    close_descriptors();
 }
 
 static struct event key_event(uint32_t key)
@@ -213,17 +277,37 @@ static struct event escape_event(void)
             ungetch(next);
         return key_event(PRESS_ESCAPE);
     }
+    const int opener = next;
     char tail[24] = "";
     for (size_t length = 0; length + 1 < sizeof tail && (next = getch()) != ERR;) {
         tail[length++] = (char)next;
         if (next >= '@')
             break;
     }
+    /* An old mouse report has three more bytes, and the Linux console's function keys have one. */
+    for (int left = strcmp(tail, "M") == 0 && opener == '[' ? 3 : strcmp(tail, "[") == 0; left > 0; left--)
+        getch();
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (strcmp(keys[i].tail, tail) == 0)
             return key_event(keys[i].key);
     }
     return (struct event){.kind = EVENT_NONE};
+}
+
+/* Like get_wch, which in the C locale drops all but ASCII. Names are UTF-8, so there keys are taken to be too. */
+static int read_character(wint_t *code)
+{
+    if (strcmp(setlocale(LC_CTYPE, NULL), "C") != 0)
+        return get_wch(code);
+    const int first = getch();
+    *code = (wint_t)first;
+    if (first < 0x80 || first > UINT8_MAX)
+        return first == ERR ? ERR : first > UINT8_MAX ? KEY_CODE_YES : OK;
+    char bytes[UTF8_MAX_BYTES + 1] = {(char)first};
+    for (int i = 1; i <= (first >= 0xc0) + (first >= 0xe0) + (first >= 0xf0); i++)
+        bytes[i] = (char)getch();
+    *code = utf8_next(&(const char *){bytes});
+    return OK;
 }
 
 /* False if nothing is waiting. */
@@ -234,7 +318,7 @@ static bool read_event(struct event *event)
         return true;
     }
     wint_t code = 0;
-    const int kind = get_wch(&code);
+    const int kind = read_character(&code);
     if (kind == KEY_CODE_YES)
         *event = function_key_event(code);
     else if (kind == OK && code == PRESS_ESCAPE)
@@ -244,32 +328,66 @@ static bool read_event(struct event *event)
     return kind != ERR;
 }
 
-static void follow_resize(void)
+/* Takes the screen back after a stop. Signals must have been released, so that `kill` ends a job that waits here. */
+static void resume(void)
 {
-    struct winsize size;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0)
-        resize_term(size.ws_row, size.ws_col);
-    terminal_repaint();
+    tty.is_gone = !wait_for_foreground();
+    signals_catch(&tty.rescue, terminal_wake);
+    if (tty.is_gone)
+        return;
+    if (!isendwin())
+        endwin(); /* so that the next update sets every mode again */
+    follow_resize();
+    doupdate();
+}
+
+static void stop(pid_t processes)
+{
+    endwin();
+    signals_release();
+    kill(processes, SIGTSTP);
+    resume();
+}
+
+/* False if none had come. */
+static bool serve_signals(void)
+{
+    if (signals_take(SIGTSTP)) {
+        stop(getpid());
+    } else if (signals_take(SIGCONT)) { /* after SIGSTOP, which gives no warning */
+        signals_release();
+        resume();
+    } else if (signals_take(SIGWINCH)) {
+        follow_resize();
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static int ending_signal(void)
+{
+    return signals_ending() ? signals_ending() : tty.is_gone ? SIGHUP : 0;
 }
 
 struct event terminal_wait(int timeout_ms)
 {
     struct event event = {.kind = EVENT_NONE};
     /* Curses may hold keys that it has already read, so it is asked before the descriptor is. */
-    if (!tty.stop_signal && read_event(&event))
+    if (!ending_signal() && (serve_signals() || read_event(&event)))
         return event;
-    struct pollfd waited[] = {{fileno(tty.keyboard), POLLIN, 0}, {tty.wake_pipe[0], POLLIN, 0}};
-    poll(waited, COUNT_OF(waited), tty.stop_signal ? 0 : timeout_ms);
+    struct pollfd waited[] = {{fileno(tty.keyboard), POLLIN, 0}, {STDOUT_FILENO, 0, 0}, {tty.wake_pipe[0], POLLIN, 0}};
+    poll(waited, COUNT_OF(waited), ending_signal() ? 0 : timeout_ms);
     char wakes[64];
     while (read(tty.wake_pipe[0], wakes, sizeof wakes) > 0)
         continue;
-    if (tty.stop_signal || waited[0].revents & (POLLHUP | POLLERR | POLLNVAL))
-        return (struct event){.kind = EVENT_SIGNAL, .signal = tty.stop_signal ? tty.stop_signal : SIGHUP};
-    if (atomic_exchange(&tty.resized, false))
-        follow_resize();
-    else if (waited[0].revents & POLLIN)
-        read_event(&event);
-    return event;
+    tty.is_gone |= ((waited[0].revents | waited[1].revents) & (POLLHUP | POLLERR | POLLNVAL)) != 0;
+    if (!ending_signal() && !serve_signals() && waited[0].revents & POLLIN) {
+        /* A job whose shell has ended still sees keys waiting, and may never read them. */
+        errno = 0;
+        tty.is_gone = !read_event(&event) && (errno == EIO || errno == EBADF);
+    }
+    return ending_signal() ? (struct event){.kind = EVENT_SIGNAL, .signal = ending_signal()} : event;
 }
 
 void terminal_size(int *width, int *height)
@@ -277,19 +395,15 @@ void terminal_size(int *width, int *height)
     getmaxyx(stdscr, *height, *width);
 }
 
-static short curses_color(uint16_t color, bool is_background)
+static short curses_color(uint16_t color)
 {
-    if (color < COLOR_FIRST_INDEXED)
-        return -1;
-    const uint8_t index = (uint8_t)(color - COLOR_FIRST_INDEXED);
-    /* Where colours are given as RGB, only the first eight are indexes. */
-    return COLORS == 256 ? index : color_reduce(index, COLORS == 16, is_background);
+    return (short)(color < COLOR_FIRST_INDEXED ? -1 : color - COLOR_FIRST_INDEXED);
 }
 
 static short pair_of(struct style style)
 {
     /* Plain text gets a pair too: on the way back to pair 0, curses resets everything, at twice the bytes. */
-    if (!tty.has_colors)
+    if (tty.color_count == 0)
         return 0;
     style.foreground = MAX(style.foreground, COLOR_TERMINAL);
     style.background = MAX(style.background, COLOR_TERMINAL);
@@ -301,7 +415,8 @@ static short pair_of(struct style style)
         return 0;
     tty.pairs[tty.pair_count].foreground = style.foreground;
     tty.pairs[tty.pair_count].background = style.background;
-    init_pair(tty.pair_count, curses_color(style.foreground, false), curses_color(style.background, true));
+
+    init_pair(tty.pair_count, curses_color(style.foreground), curses_color(style.background));
     return tty.pair_count++;
 }
 
@@ -319,19 +434,22 @@ void terminal_show(const struct canvas *canvas)
         for (int x = 0; x < canvas->width; x++, cell++) {
             if (cell->code == 0)
                 continue;
-            const wchar_t characters[] = {(wchar_t)cell->code, 0};
+            const wchar_t characters[] = {(wchar_t)cell->code, (wchar_t)cell->mark, 0};
+            const bool is_reduced = tty.color_count > 0 && tty.color_count < 256;
+            const struct style style = is_reduced ? colors_reduce(cell->style, tty.color_count == 16) : cell->style;
             cchar_t character;
-            setcchar(&character, characters, attributes_of(cell->style), pair_of(cell->style), NULL);
+            setcchar(&character, characters, attributes_of(style), pair_of(style), NULL);
             mvadd_wch(y, x, &character);
         }
     }
-    const bool cursor_visible = canvas->cursor_x >= 0;
-    move(cursor_visible ? canvas->cursor_y : 0, cursor_visible ? canvas->cursor_x : 0);
-    leaveok(stdscr, !cursor_visible);
+    const bool shows_cursor = canvas->cursor_x >= 0;
+    /* A cursor that cannot be hidden waits in the corner. */
+    move(shows_cursor ? canvas->cursor_y : canvas->height - 1, shows_cursor ? canvas->cursor_x : canvas->width - 1);
+    leaveok(stdscr, !shows_cursor && cursor_invisible);
     refresh();
-    if (cursor_visible != tty.cursor_visible)
-        curs_set(cursor_visible);
-    tty.cursor_visible = cursor_visible;
+    if (shows_cursor != tty.shows_cursor)
+        curs_set(shows_cursor);
+    tty.shows_cursor = shows_cursor;
 }
 
 void terminal_repaint(void)
@@ -341,15 +459,14 @@ void terminal_repaint(void)
 
 void terminal_suspend(void)
 {
-    endwin();
-    /* The whole group, as the key would, so that a wrapper script stops too. */
-    kill(0, SIGTSTP);
-    follow_resize();
+    stop(0); /* the whole group, as the key would, so that a wrapper script stops too */
 }
 
 void terminal_copy(const char *text)
 {
     static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    if (tty.is_plain)
+        return;
     fputs("\033]52;c;", stdout);
     for (size_t at = 0, length = strlen(text); at < length; at += 3) {
         const size_t taken = MIN(length - at, 3);
@@ -361,4 +478,5 @@ void terminal_copy(const char *text)
     }
     fputs("\a", stdout);
     fflush(stdout);
+    terminal_repaint(); /* some print what they do not understand, or find too long */
 }
