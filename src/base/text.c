@@ -147,3 +147,14 @@ char *string_trim(char *string)
     string[length] = '\0';
     return string;
 }
+
+char *string_next_line(char **rest)
+{
+    char *line = *rest;
+    if (!line || !*line)
+        return NULL;
+    char *end = line + strcspn(line, "\r\n");
+    *rest = end + (end[0] != '\0') + (end[0] == '\r' && end[1] == '\n');
+    *end = '\0';
+    return line;
+}

@@ -39,3 +39,6 @@ size_t string_index(const char *const *strings, size_t count, const char *string
 
 /* Cuts the blanks off both ends, in place. */
 char *string_trim(char *string);
+
+/* Cuts the next line off `*rest`, in place and without its LF, CRLF or CR. NULL at the end, or if `*rest` is NULL. */
+char *string_next_line(char **rest);

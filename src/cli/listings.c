@@ -96,7 +96,7 @@ int list_nodes_command(const struct options *options)
         ok = folder_list_nodes(options->runs[i], &nodes, &err);
     if (ok && nodes.length == 0)
         console_warn("%s: it has no subfolders with profiles", options->runs[0]);
-    for (char *rest = nodes.data, *name = NULL; (name = strsep(&rest, "\n")) && *name;) {
+    for (char *rest = nodes.data, *name = NULL; (name = string_next_line(&rest));) {
         text_add(&line, name);
         print_line(&line);
     }

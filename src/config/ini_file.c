@@ -11,7 +11,7 @@
 enum { MAX_NAME_BYTES = 49 }; /* what inih keeps of a section or key */
 
 struct parser {
-    char *rest; /* the text not yet read, or NULL at the end */
+    char *rest; /* the text not yet read */
     uint32_t line;
     const char *held_value;
     bool section_is_new;
@@ -56,13 +56,9 @@ static bool prepare_entry(struct parser *parser, char *line, char *for_inih, siz
 static char *next_line(char *for_inih, int room, void *stream)
 {
     struct parser *parser = stream;
-    if (!parser->rest || parser->failed)
+    char *line = parser->failed ? NULL : string_next_line(&parser->rest);
+    if (!line)
         return NULL;
-    char *line = parser->rest;
-    char *end = strpbrk(line, "\r\n");
-    parser->rest = end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
-    if (end)
-        *end = '\0';
     parser->line++;
 
     line = string_trim(line);

@@ -121,7 +121,7 @@ static bool add_table(const struct part *part, struct sink *sink, struct error *
 
 static void add_paragraphs(struct text *lines, struct text *out)
 {
-    for (char *rest = lines->data, *line = NULL; (line = strsep(&rest, "\n")) && *line;)
+    for (char *rest = lines->data, *line = NULL; (line = string_next_line(&rest));)
         page_wrap("<p>", line, "</p>\n", out);
     out->failed |= lines->failed;
     text_free(lines);

@@ -249,7 +249,7 @@ static void print_missing(const struct table *table, const struct format *format
     struct text summary = {0};
     trace_summarise(table, format, &summary);
     text_add(out, summary.length > 0 ? "\n" : "");
-    for (char *rest = summary.data, *line = NULL; (line = strsep(&rest, "\n")) && *line;) {
+    for (char *rest = summary.data, *line = NULL; (line = string_next_line(&rest));) {
         utf8_add_printable(out, line, format->ascii);
         text_add_char(out, '\n');
     }

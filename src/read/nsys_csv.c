@@ -48,7 +48,7 @@ static bool probe(const struct input *input)
     struct error ignored;
     char *head = input->database ? NULL : strdup(input->source->data);
     char *rest = head;
-    for (const char *line = NULL; heading.report == NSYS_NO_HEADER && (line = strsep(&rest, "\r\n"));)
+    for (const char *line = NULL; heading.report == NSYS_NO_HEADER && (line = string_next_line(&rest));)
         nsys_heading_detect(&csv, line, &heading, &ignored);
     free(head);
     csv_free(&csv);

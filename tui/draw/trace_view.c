@@ -7,7 +7,7 @@
 
 static void draw_lines(const struct frame *frame, struct rect area, int *row, struct text *lines, struct style style)
 {
-    for (char *rest = lines->data, *line = NULL; (line = strsep(&rest, "\n")) && *line;)
+    for (char *rest = lines->data, *line = NULL; (line = string_next_line(&rest));)
         *row = draw_wrapped(frame, area, *row, line, style);
 }
 

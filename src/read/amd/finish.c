@@ -207,7 +207,7 @@ static bool add_end_to_end(struct finisher *finisher, struct error *err)
 
 static void pass_notes(struct text *lines, enum note_level level, struct builder *out)
 {
-    for (char *rest = lines->data, *line = NULL; (line = strsep(&rest, "\n")) && *line;)
+    for (char *rest = lines->data, *line = NULL; (line = string_next_line(&rest));)
         builder_note(out, level, "%s", line);
 }
 

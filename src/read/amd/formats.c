@@ -70,7 +70,7 @@ static void name_file_in_warnings(struct amd_run *run, const char *name)
 {
     struct text plain = run->warnings;
     run->warnings = (struct text){.failed = plain.failed};
-    for (char *rest = plain.data, *line = NULL; (line = strsep(&rest, "\n")) && *line;)
+    for (char *rest = plain.data, *line = NULL; (line = string_next_line(&rest));)
         amd_run_note(run, NOTE_WARNING, "%s: %s", name, line);
     text_free(&plain);
 }
