@@ -127,9 +127,9 @@ static void numbers_in_any_locale_and_unit(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct ncu_unit unit = ncu_parse_unit(cases[i].unit);
         assert_string_equal(unit.base, cases[i].base);
-        expect(ncu_parse_number(cases[i].text, ',', unit.exponent) == cases[i].value, "%s", cases[i].text);
+        expect(ncu_parse_number(cases[i].text, NULL, unit.exponent) == cases[i].value, "%s", cases[i].text);
     }
-    assert_true(isnan(ncu_parse_number("CachePreferL1", ',', 0)) && isnan(ncu_parse_number("0x557d10", ',', 0)));
+    assert_true(isnan(ncu_parse_number("CachePreferL1", NULL, 0)) && isnan(ncu_parse_number("0x557d10", NULL, 0)));
 }
 
 #define DETAILS                                                                                                      \

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/paths.h"
@@ -83,4 +84,16 @@ void folder_free(struct folder *folder)
         free(folder->entries[i].path);
     free(folder->entries);
     *folder = (struct folder){0};
+}
+
+char *path_find_packed(const char *path)
+{
+    static const char *const packings[] = {"", ".gz", ".zst"};
+    for (size_t i = 0; i < COUNT_OF(packings); i++) {
+        char *packed = string_printf("%s%s", path, packings[i]);
+        if (!packed || access(packed, F_OK) == 0)
+            return packed;
+        free(packed);
+    }
+    return strdup(path);
 }

@@ -29,3 +29,6 @@ void folder_free(struct folder *folder);
 
 /* Where `ending` starts in `name`, which may go on with .gz or .zst; NULL if it does not end so. */
 const char *name_find_ending(const char *name, const char *ending);
+
+/* A new string: `path`, or if only that exists, `path` with .gz or .zst. NULL if memory ran out. */
+char *path_find_packed(const char *path);

@@ -97,3 +97,25 @@ bool path_same_file(const char *first, const char *second)
     struct stat b;
     return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
+
+bool path_is_standard_input(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+const char *path_shown(const char *input)
+{
+    return path_is_standard_input(input) ? "standard input" : input;
+}
+
+bool path_can_be_reread(const char *path)
+{
+    /* /dev/stdin may lead to a file that has no name left, such as a shell's here-document. */
+    struct stat status;
+    return !path_is_standard_input(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink > 0;
+}
+
+bool path_is_input(const char *output, const char *input)
+{
+    return strcmp(output, "-") != 0 && path_same_file(output, path_is_standard_input(input) ? "/dev/stdin" : input);
+}

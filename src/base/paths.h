@@ -27,3 +27,15 @@ const char *path_base_name(const char *path);
 
 /* True when both exist and are one file, by whatever names. */
 bool path_same_file(const char *first, const char *second);
+
+/* "-", where an input is named. */
+bool path_is_standard_input(const char *path);
+
+/* An input's path for messages: itself, or "standard input". */
+const char *path_shown(const char *input);
+
+/* False for standard input, pipes and devices, where looking at the start would use it up. */
+bool path_can_be_reread(const char *path);
+
+/* True if writing to `output` would destroy `input`, which may be standard input. */
+bool path_is_input(const char *output, const char *input);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/paths.h"
 #include "base/unpacker.h"
 #include "base/utf8.h"
 
@@ -157,12 +158,13 @@ static bool apply_byte_order_mark(struct source *source, struct error *err)
 static bool open_file(struct source *source, struct error *err)
 {
     struct stat status;
-    source->stream->fd = open(source->path, O_RDONLY | O_CLOEXEC);
+    source->stream->fd = path_is_standard_input(source->path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                                              : open(source->path, O_RDONLY | O_CLOEXEC);
     if (source->stream->fd < 0 || fstat(source->stream->fd, &status) != 0)
         return error_set(err, "cannot open it: %s; check the path", strerror(errno));
     if (S_ISDIR(status.st_mode))
         return error_set(err, "it is a folder; name a file inside it");
-    source->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+    source->size = path_can_be_reread(source->path) ? (uint64_t)status.st_size : 0;
     return true;
 }
 
@@ -185,6 +187,20 @@ bool source_open(const char *path, struct progress *progress, struct source **ou
     }
     *out = source;
     return true;
+}
+
+bool source_read_text(const char *path, char **text, struct error *err)
+{
+    struct source *source = NULL;
+    const bool ok = source_open(path, NULL, &source, err) && source_fill(source, SOURCE_MAX_TEXT_BYTES + 1, err) &&
+                    (source->length <= SOURCE_MAX_TEXT_BYTES ||
+                     error_set(err, "it is larger than %d MB", SOURCE_MAX_TEXT_BYTES >> 20)) &&
+                    (strlen(source->data) == source->length ||
+                     error_set(err, "it is binary, or UTF-16 without a byte order mark; save it as UTF-8")) &&
+                    (!source->is_cut || error_set(err, "its compressed data is cut short"));
+    *text = ok ? strdup(source->data) : NULL;
+    source_free(source);
+    return ok && (*text || error_no_memory(err));
 }
 
 void source_free(struct source *source)

@@ -24,10 +24,15 @@ struct source {
     struct source_stream *stream;
 };
 
-/* Bytes taken from the file are added to `progress`, whose cancelling fails the next read. */
+/* "-" is standard input. Bytes taken from the file are added to `progress`, whose cancelling fails the next read. */
 bool source_open(const char *path, struct progress *progress, struct source **out, struct error *err);
 
 /* Reads until the window holds `wanted` bytes or the file ends. Moves `data`. */
 bool source_fill(struct source *source, size_t wanted, struct error *err);
 void source_consume(struct source *source, size_t count);
 void source_free(struct source *source);
+
+enum { SOURCE_MAX_TEXT_BYTES = 8 << 20 };
+
+/* The whole of a file that people write, such as rules, as a new string. Errors do not name the file. */
+bool source_read_text(const char *path, char **text, struct error *err);

@@ -15,6 +15,7 @@ enum { PACKED_BYTES = 256 << 10, CHUNK_BYTES = 512 << 10, CHUNK_COUNT = 8, GZIP_
 
 #define GZIP_MAGIC "\x1f\x8b"
 #define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
+#define PZSTD_MAGIC "\x50\x2a\x4d\x18" /* a frame to skip, with which pzstd starts */
 
 struct unpacker {
     int fd;
@@ -60,7 +61,8 @@ static bool starts_with(const char *head, size_t length, const char *magic)
 
 bool unpacker_recognises(const char *head, size_t length)
 {
-    return starts_with(head, length, GZIP_MAGIC) || starts_with(head, length, ZSTD_MAGIC);
+    return starts_with(head, length, GZIP_MAGIC) || starts_with(head, length, ZSTD_MAGIC) ||
+           starts_with(head, length, PZSTD_MAGIC);
 }
 
 static bool step_zstd(struct unpacker *unpacker, void *into, size_t room, size_t *count, struct error *err)

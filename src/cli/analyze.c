@@ -6,23 +6,14 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/workload.h"
-
-/* Every reader that keeps the start of a file without its end warns in these words. */
-static bool is_cut_short(const struct profile *profile)
-{
-    for (size_t i = 0; i < profile->note_count; i++) {
-        if (profile->notes[i].level == NOTE_WARNING && strstr(profile->notes[i].text, "is cut short"))
-            return true;
-    }
-    return false;
-}
+#include "read/load.h"
 
 /* NULL if it can be judged. Missing work must not pass for a run that got faster. */
 static const char *obstacle_to_verdict(const struct selection *selection)
 {
     if (!selection->profile->has_durations)
         return "has no durations to compare";
-    if (is_cut_short(selection->profile))
+    if (profile_is_cut_short(selection->profile))
         return "is cut short, so its busy time is unknown";
     if (selection->filter.keeps_to_steps && selection->steps.count == 0)
         return "has no selected steps to compare";

@@ -34,7 +34,7 @@ static void add_input(const struct options *options, const struct settings *sett
     for (size_t i = 0; i < options->demo_count; i++)
         add_option(out, "--demo", NULL);
     for (size_t i = 0; i < options->run_count; i++) {
-        text_add(out, options->runs[i][0] == '-' ? " ./" : " ");
+        text_add(out, options->runs[i][0] == '-' && options->runs[i][1] ? " ./" : " ");
         text_add_shell_word(out, options->runs[i]);
     }
     for (size_t i = 0; i < options_side_count(options) && options->workloads[0]; i++)

@@ -8,6 +8,7 @@
 #include "cli/run_loading.h"
 
 #include "profile/name_level.h"
+#include "read/reader.h"
 #include "store/workloads.h"
 #include "table/library_table.h"
 
@@ -115,10 +116,11 @@ static bool import(const struct options *options, const struct request *request,
     struct options loading = *options;
     loading.runs = &subject;
     loading.run_count = 1;
-    char *source = realpath(subject, NULL);
+    char *source = path_is_standard_input(subject) ? NULL : realpath(subject, NULL);
     struct import import = {request->path, options->database.team ? options->database.team : "",
-                            request->name ? request->name : path_base_name(subject), source ? source : subject};
-    const bool knows_name = request->name || !(path_is_folder(subject) || store_probe(subject));
+                            request->name ? request->name : path_base_name(subject),
+                            source ? source : path_shown(subject)};
+    const bool knows_name = request->name || (path_can_be_reread(subject) && !file_is_library(subject));
     struct profile *profile = NULL;
     struct progress *progress = console_begin_task(!options->is_quiet);
     bool ok = (!knows_name || workloads_may_import(&import, progress, err)) &&
@@ -160,7 +162,8 @@ int database_command(const struct options *options)
     struct request request = {.rank = NO_VALUE};
     struct error err;
     int status = STATUS_USAGE;
-    if (make_request(database, &request, &err))
+    if (make_request(database, &request, &err) &&
+        run_check_standard_input(database->imports && path_is_standard_input(request.subject), &err))
         status = (database->lists     ? list
                   : database->imports ? import
                                       : remove_workload)(options, &request, &err)

@@ -7,6 +7,7 @@
 #include "base/folder.h"
 #include "base/paths.h"
 #include "cli/option_parser.h"
+#include "cli/run_loading.h"
 #include "read/load_folder.h"
 #include "store/library.h"
 
@@ -207,6 +208,16 @@ static bool settle_workloads(const struct parser *parser, struct error *err)
     return ok;
 }
 
+static bool settle_standard_input(const struct options *options, struct error *err)
+{
+    size_t uses = 0;
+    for (size_t i = 0; i < options->run_count; i++)
+        uses += path_is_standard_input(options->runs[i]);
+    /* The counters are read anew for each run that is compared. */
+    uses += options->counters && path_is_standard_input(options->counters) ? options_side_count(options) : 0;
+    return run_check_standard_input(uses, err);
+}
+
 bool options_settle(struct parser *parser, struct error *err)
 {
     struct options *options = parser->options;
@@ -232,5 +243,6 @@ bool options_settle(struct parser *parser, struct error *err)
         return error_set(err, "name a profile, or try --demo");
     if (options_side_count(options) > MAX_RUNS)
         return error_set(err, "at most %d runs can be compared; --merge makes them the ranks of one", MAX_RUNS);
-    return settle_filters(parser, err) && settle_view(parser, err) && settle_output(parser, err);
+    return settle_standard_input(options, err) && settle_filters(parser, err) && settle_view(parser, err) &&
+           settle_output(parser, err);
 }

@@ -36,24 +36,29 @@ static const struct tool_option pgle_options[PGLE_OPTION_COUNT] = {
     [QUIET] = {"quiet", 'q', NULL, "print no warnings or progress", NULL},
 };
 
-static bool read_profile(const struct tool_arguments *arguments, struct instruction_costs *costs, struct error *err)
+/* Ends the task that `progress` is of. */
+static bool read_profile(const struct tool_arguments *arguments, struct source *opened, struct progress *progress,
+                         struct instruction_costs *costs, struct error *err)
 {
     const char *path = tool_value(arguments, PROFILE);
-    const struct options options = {
-        .runs = &path,
-        .run_count = 1,
-        .workloads = {tool_value(arguments, WORKLOAD)},
-        .loading = {.nsys_command = tool_value(arguments, NSYS), .no_cache = tool_has(arguments, NO_CACHE)}};
+    const struct options options = {.runs = &path,
+                                    .run_count = 1,
+                                    .workloads = {tool_value(arguments, WORKLOAD)},
+                                    .loading = {.nsys_command = tool_value(arguments, NSYS),
+                                                .no_cache = tool_has(arguments, NO_CACHE),
+                                                .opened = opened}};
     struct profile *profile = NULL;
-    struct progress *progress = console_begin_task(!tool_has(arguments, QUIET));
+
     struct cached_profile cached = {0};
     bool ok = run_load(&options, 0, progress, &cached, &profile, err);
     profile_cache_save(&cached);
     ok = ok && costs_read_profile(costs, profile, progress, err);
     profile_cache_close(&cached, ok);
     console_end_task();
-    if (ok)
+    if (ok) {
         run_print_notes(path, profile, false);
+        run_check_workload(&options, 0, profile);
+    }
     profile_free(profile);
     return ok;
 }
@@ -62,19 +67,26 @@ static bool read_costs(const struct tool_arguments *arguments, struct instructio
 {
     const char *path = tool_value(arguments, PROFILE);
     struct source *source = NULL;
-    const bool is_csv = !path_is_folder(path) && source_open(path, NULL, &source, err) && costs_probe_csv(source);
-    bool ok = !is_csv || (costs_read_csv(costs, source, err) && (!source->is_cut || error_set(err, CUT_WARNING)));
-    source_free(source);
+    struct progress *progress = console_begin_task(!tool_has(arguments, QUIET));
+    const bool is_folder = !path_is_standard_input(path) && path_is_folder(path);
+    bool ok = is_folder || source_open(path, progress, &source, err);
+    const bool is_csv = source && costs_probe_csv(source);
+    ok = ok && (!is_csv || (costs_read_csv(costs, source, err) && (!source->is_cut || error_set(err, CUT_WARNING))));
     if (!ok)
-        error_prefix(err, "%s: ", path);
+        error_prefix(err, "%s: ", path_shown(path));
+    if (ok && !is_csv)
+        ok = read_profile(arguments, source, progress, costs, err);
+    else
+        console_end_task();
+    source_free(source);
     if (ok && is_csv && costs->skipped > 0)
         console_warn("%s: a CSV does not say which ranges lie within the autotuner's, so those stay; an export does",
-                     path);
-    return ok && (is_csv || read_profile(arguments, costs, err)) &&
+                     path_shown(path));
+    return ok &&
            (costs->names.count > 0 || error_set(err,
                                                 "%s: no kernel ran in a range with hlo_op=%s; record with `nsys "
                                                 "profile -t cuda,nvtx`, and XLA's command buffers off",
-                                                path, costs->skipped > 0 ? ", except for autotuning" : ""));
+                                                path_shown(path), costs->skipped > 0 ? ", except for autotuning" : ""));
 }
 
 static bool write_costs(const struct instruction_costs *costs, const char *path, struct error *err)
@@ -98,7 +110,9 @@ static bool read_options(const struct tool_arguments *arguments, struct instruct
         return error_set(err, "--reduce takes max, min or sum, not \"%s\"", reduction);
     costs->reduction = (enum cost_reduction)place;
     costs->skips_autotuning = tool_has(arguments, NO_AUTOTUNING);
-    return (tool_has(arguments, PROFILE) && !arguments->rest) || error_set(err, "name the profile with --profile_path");
+    if (!tool_has(arguments, PROFILE) || arguments->rest)
+        return error_set(err, "name the profile with --profile_path");
+    return run_check_standard_input(path_is_standard_input(tool_value(arguments, PROFILE)), err);
 }
 
 static int run_pgle(const struct tool_arguments *arguments)
@@ -109,7 +123,7 @@ static int run_pgle(const struct tool_arguments *arguments)
     console_set_quiet(tool_has(arguments, QUIET));
     if (!read_options(arguments, &costs, &err))
         return tool_refuse(&pgle_tool, &err);
-    const bool is_taken = path_same_file(output, tool_value(arguments, PROFILE)) || store_probe(output);
+    const bool is_taken = path_is_input(output, tool_value(arguments, PROFILE)) || store_probe(output);
     const bool ok =
         (!is_taken ||
          error_set(&err, "%s: that is the input or a library, and will not be overwritten; choose another name",

@@ -1,4 +1,5 @@
 /* gputrc2graph's command line and files. */
+#include "base/folder.h"
 #include "base/paths.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -80,9 +81,13 @@ static bool gather_tuples(struct report *report, struct error *err)
         report->run_count += !goes_on;
         text_add(&report->runs[report->run_count - 1].tuple, value->text);
     }
-    for (size_t i = 0; ok && i < report->run_count; i++)
+    size_t piped = 0;
+    for (size_t i = 0; ok && i < report->run_count; i++) {
         ok = parse_tuple(&report->runs[i], err);
-    return ok && (report->run_count > 0 || error_set(err, "name the runs with --in_file FILE,ENGINE,MODEL,SECONDS"));
+        piped += ok && path_is_standard_input(report->runs[i].path);
+    }
+    return ok && run_check_standard_input(piped, err) &&
+           (report->run_count > 0 || error_set(err, "name the runs with --in_file FILE,ENGINE,MODEL,SECONDS"));
 }
 
 static bool read_options(struct report *report, struct error *err)
@@ -146,15 +151,16 @@ static bool add_selection(struct report *report, size_t place, const struct sele
     text_free(&line);
     for (size_t i = 0; i < profile->note_count; i++) {
         if (profile->notes[i].level == NOTE_WARNING) {
-            console_warn("%s: %s", run->path, profile->notes[i].text);
+            console_warn("%s: %s", path_shown(run->path), profile->notes[i].text);
             page_wrap("<p>Warning: ", profile->notes[i].text, "</p>\n", &report->remarks);
         }
     }
     if (run->wall_ns > 0 && idle == 0)
-        console_warn("%s: its GPU time of %s is no less than SECONDS, so " IDLE_NAME " is 0", run->path,
+        console_warn("%s: its GPU time of %s is no less than SECONDS, so " IDLE_NAME " is 0", path_shown(run->path),
                      format_time(cell_integer(selection->all.elapsed), &format).text);
     if (idle == NO_VALUE)
-        console_warn("%s: it has no start times, so " IDLE_NAME " needs SECONDS above 0, and is left out", run->path);
+        console_warn("%s: it has no start times, so " IDLE_NAME " needs SECONDS above 0, and is left out",
+                     path_shown(run->path));
     const bool ok = label && breakdown_add(&report->breakdown, label, selection, idle);
     free(label);
     return ok;
@@ -174,18 +180,21 @@ static const char *next_workload(struct report *report)
 static bool add_run(struct report *report, size_t place, struct error *err)
 {
     struct run *run = &report->runs[place];
-    const struct options options = {.runs = &run->path,
-                                    .run_count = 1,
-                                    .workloads = {store_probe(run->path) ? next_workload(report) : NULL},
-                                    .loading = {.nsys_command = tool_value(report->arguments, NSYS),
-                                                .no_cache = tool_has(report->arguments, NO_CACHE)}};
+    const struct options options = {
+        .runs = &run->path,
+        .run_count = 1,
+        .workloads = {file_is_library(run->path) || (report->run_count == 1 && !path_is_folder(run->path))
+                          ? next_workload(report)
+                          : NULL},
+        .loading = {.nsys_command = tool_value(report->arguments, NSYS),
+                    .no_cache = tool_has(report->arguments, NO_CACHE)}};
     struct cached_profile cached = {0};
     struct profile *profile = NULL;
     struct categories *categories = NULL;
     struct selection *selection = NULL;
     struct progress *progress = console_begin_task(!tool_has(report->arguments, QUIET));
     bool ok = run_load(&options, 0, progress, &cached, &profile, err) &&
-              (profile->has_durations || error_set(err, "%s: it has no durations to report", run->path));
+              (profile->has_durations || error_set(err, "%s: it has no durations to report", path_shown(run->path)));
     if (ok) {
         profile_cache_save(&cached);
         ok = categories_new(profile, run->rules, progress, &categories, err) &&
@@ -193,6 +202,8 @@ static bool add_run(struct report *report, size_t place, struct error *err)
         run->rules = NULL;
     }
     console_end_task();
+    if (ok)
+        run_check_workload(&options, 0, profile);
     ok = ok && (add_selection(report, place, selection) || error_no_memory(err));
     profile_cache_close(&cached, ok);
     selection_free(selection);
@@ -233,7 +244,7 @@ static bool write_result(const struct report *report, const char *name,
         return error_no_memory(err);
     bool ok = true;
     for (size_t i = 0; ok && i < report->run_count; i++)
-        ok = !path_same_file(path, report->runs[i].path) ||
+        ok = !path_is_input(path, report->runs[i].path) ||
              error_set(err, "that is an input, and will not be overwritten; choose another --out_dir");
     struct text content = {0};
     add(report, &content);

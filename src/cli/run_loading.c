@@ -1,11 +1,16 @@
 #include "cli/run_loading.h"
 
+#include "base/folder.h"
+#include "base/paths.h"
 #include "cli/console.h"
+#include "profile/counter_names.h"
 #include "read/demo.h"
 #include "read/load.h"
 #include "read/ranks.h"
 
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 static bool join_counters(const struct options *options, const struct load_options *how, const char *name,
                           struct profile *trace, struct error *err)
@@ -17,10 +22,48 @@ static bool join_counters(const struct options *options, const struct load_optio
     if (ok && !profile_is_measured(report))
         ok = error_set(
             err, "%s: it holds no counters; give --counters a profile from Nsight Compute, rocprof or rocprof-compute",
-            options->counters);
-    ok = ok && profile_join(trace, report, options->counters, err);
+            path_shown(options->counters));
+    ok = ok && profile_join(trace, report, path_shown(options->counters), err);
     profile_free(report);
     return ok;
+}
+
+bool run_check_standard_input(size_t uses, struct error *err)
+{
+    if (uses > 1)
+        return error_set(err, "standard input (-) can be read only once; save it as a file");
+    return uses == 0 || !isatty(STDIN_FILENO) ||
+           error_set(err, "- is standard input, which is a terminal; pipe a profile into it, or name a file");
+}
+
+static bool holds_library(const char *path)
+{
+    struct folder folder = {0};
+    struct error ignored;
+    bool found = file_is_library(path);
+    if (path_is_folder(path))
+        folder_list(path, 1, &folder, &ignored);
+    for (size_t i = 0; !found && i < folder.count; i++)
+        found = name_find_ending(folder.entries[i].name, ".db") && file_is_library(folder.entries[i].path);
+    folder_free(&folder);
+    return found;
+}
+
+void run_check_workload(const struct options *options, size_t side, const struct profile *profile)
+{
+    if (!options->workloads[side] || options->demo || strcmp(profile->format, FORMAT_AMD_ANALYSIS) == 0)
+        return;
+    /* A pipe cannot be looked into again, but a stored workload has a title of its own. */
+    const char *path = options->runs[side];
+    bool is_used = !path_can_be_reread(path) && !path_is_folder(path) &&
+                   strcmp(profile->title, STANDARD_INPUT_TITLE) != 0 &&
+                   strcmp(profile->title, path_base_name(path)) != 0;
+    /* Given once, it is meant for those of the runs that are libraries. */
+    for (size_t i = 0; !is_used && i < options->run_count; i++)
+        is_used =
+            (options->merges || options->workloads[i] == options->workloads[side]) && holds_library(options->runs[i]);
+    if (!is_used)
+        console_warn("%s: --workload is ignored, since this is no library of workloads", path_shown(path));
 }
 
 bool run_load(const struct options *options, size_t side, struct progress *progress, struct cached_profile *cached,
@@ -42,9 +85,10 @@ bool run_load(const struct options *options, size_t side, struct progress *progr
     bool ok = options->demo ? demo_load(side > 0, &profile, err)
               : count > 1   ? ranks_load(options->runs, count, title, &how, &profile, err)
                             : profile_load(options->runs[side], &how, &profile, err);
-    ok = ok && (!options->counters ||
-                join_counters(options, &how, options->demo || count > 1 ? profile->title : options->runs[side], profile,
-                              err));
+    ok = ok &&
+         (!options->counters ||
+          join_counters(options, &how, options->demo || count > 1 ? profile->title : path_shown(options->runs[side]),
+                        profile, err));
     if (ok && cached)
         profile_cache_offer(cached, profile);
     if (ok)
@@ -58,6 +102,6 @@ void run_print_notes(const char *name, const struct profile *profile, bool is_ve
 {
     for (size_t i = 0; i < profile->note_count; i++) {
         if (profile->notes[i].level == NOTE_WARNING || is_verbose)
-            console_warn("%s: %s", name, profile->notes[i].text);
+            console_warn("%s: %s", path_shown(name), profile->notes[i].text);
     }
 }

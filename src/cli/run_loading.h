@@ -11,3 +11,9 @@ void run_print_notes(const char *name, const struct profile *profile, bool is_ve
  * else close it whatever this returns. */
 bool run_load(const struct options *options, size_t side, struct progress *progress, struct cached_profile *cached,
               struct profile **out, struct error *err);
+
+/* False, as a fault of usage, unless "-" can be read that many times. */
+bool run_check_standard_input(size_t uses, struct error *err);
+
+/* Warns if --workload had nothing to choose from in that run. */
+void run_check_workload(const struct options *options, size_t side, const struct profile *profile);

@@ -26,7 +26,7 @@ static size_t find_option(const struct tool *tool, const char *word, const char 
 
 static bool is_flag(const char *word)
 {
-    return word[0] == '-' && word[1];
+    return word[0] == '-' && word[1] && word[1] != ','; /* "-,vllm,llama,0" is a run on standard input */
 }
 
 /* Moves `at` past the option's value, if that is a word of its own. */

@@ -124,7 +124,7 @@ static bool load_side(const struct options *options, size_t side, struct progres
     bool ok = run_load(options, side, progress, &workload->cached, &workload->profile, err);
     if (ok)
         workload->name = options->demo || options->merges || options->workloads[side] ? workload->profile->title
-                                                                                      : options->runs[side];
+                                                                                      : path_shown(options->runs[side]);
     ok = ok && (offer_panels(options, workload->profile) || error_no_memory(err)) &&
          prepare(workload, options, &options->settings, progress, &fresh, err);
     if (ok)
@@ -220,6 +220,7 @@ static void print_warnings(const struct options *options, const struct workload 
         console_warn("%s: read as %s: %s dispatches of %u kernels", workload->name, profile->format,
                      number_count(profile->calls).text, profile->kernel_count);
     run_print_notes(workload->name, profile, options->is_verbose);
+    run_check_workload(options, side, profile);
     console_warn_lines(text_string(&workload->metrics->warnings));
     if (profile->is_summary && (view->kind == VIEW_DISPATCHES || view->kind == VIEW_GPUS))
         console_warn("%s: a summary lists no dispatches or GPUs; open the %s for those", workload->name,
@@ -313,7 +314,7 @@ void workload_free(struct workload *workload)
 static bool is_input(const struct options *options, const char *input, const char *path)
 {
     static const char *const companions[] = {"sysinfo.csv", "roofline.csv"};
-    if (!input || path_same_file(input, path))
+    if (!input || path_is_input(path, input))
         return input != NULL;
     char *folder = path_is_folder(input) ? realpath(input, NULL) : NULL;
     char *file = folder ? realpath(path, NULL) : NULL;

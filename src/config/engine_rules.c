@@ -10,7 +10,6 @@
 #include <string.h>
 
 #define SHAPE "rules in JSON look like {\"ENGINE\": {\"MODEL\": {\"PATTERN\": \"CATEGORY\"}}}"
-enum { MAX_FILE_BYTES = 8 << 20 };
 
 struct parser {
     struct engine_rules *rules;
@@ -49,6 +48,8 @@ static bool read_model(struct parser *parser, const char *set, struct error *err
     if (!json_enter_object(json))
         return error_set(err, SHAPE);
     while (json_next_key(json)) {
+        if (rules->count - parser->first == MAX_RULES)
+            return error_set(err, TOO_MANY_RULES);
         struct engine_rule *rule = array_reserve(&rules->list, &rules->capacity, rules->count + 1, sizeof *rule)
                                        ? rule_for(parser, set)
                                        : NULL;
@@ -88,13 +89,12 @@ static bool read_engines(struct parser *parser, struct error *err)
 
 bool engine_rules_read(struct engine_rules *rules, const char *path, struct error *err)
 {
-    struct source *source = NULL;
+    char *content = NULL;
     struct error unused;
-    bool ok = source_open(path, NULL, &source, err) && source_fill(source, MAX_FILE_BYTES, err) &&
-              (source->at_end || error_set(err, "it is too large to be a file of rules"));
+    bool ok = source_read_text(path, &content, err);
     if (ok) {
-        struct parser parser = {rules, rules->count, path, .counted = source->data, .line = 1};
-        json_open_string(&parser.json, source->data, &unused);
+        struct parser parser = {rules, rules->count, path, .counted = content, .line = 1};
+        json_open_string(&parser.json, content + json_preamble_length(content), &unused);
         ok = read_engines(&parser, err) && (rules->count > parser.first || error_set(err, "it holds no rules; " SHAPE));
         if (!ok)
             error_prefix(err, "%s:%u: ", path, current_line(&parser));
@@ -102,7 +102,7 @@ bool engine_rules_read(struct engine_rules *rules, const char *path, struct erro
     } else {
         error_prefix(err, "%s: ", path);
     }
-    source_free(source);
+    free(content);
     return ok;
 }
 
@@ -113,7 +113,7 @@ bool engine_rules_read_users(struct engine_rules *rules, struct error *err)
     bool ok = !path || !path_is_folder(path) || folder_list(path, 0, &folder, err);
     for (size_t i = 0; ok && i < folder.count; i++)
         ok =
-            !string_ends_with(folder.entries[i].name, ".json") || engine_rules_read(rules, folder.entries[i].path, err);
+            !name_find_ending(folder.entries[i].name, ".json") || engine_rules_read(rules, folder.entries[i].path, err);
     folder_free(&folder);
     free(path);
     return ok;

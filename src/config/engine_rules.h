@@ -4,6 +4,11 @@
 
 #include "base/error.h"
 #include "base/interner.h"
+#include "base/number.h"
+
+/* In one file, and in one set with all that it includes. */
+enum { MAX_RULES = 20000 };
+#define TOO_MANY_RULES "there are more than %s rules", number_count(MAX_RULES).text
 
 struct engine_rule {
     char *set; /* "ENGINE/MODEL" */

@@ -1,12 +1,14 @@
 /* inih cuts lines at 199 bytes and ends values at " ;", and does both silently. So it is fed section lines and bare
  * keys only, while the value waits here. */
 #include "config/ini_file.h"
+#include "base/array.h"
 
 #include <ctype.h>
 #include <ini.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_NAME_BYTES = 49 }; /* what inih keeps of a section or key */
 
@@ -15,11 +17,41 @@ struct parser {
     uint32_t line;
     const char *held_value;
     bool section_is_new;
+    bool has_begun;      /* with a section or a key */
+    uint32_t title_line; /* the first above those, or 0 */
     ini_entry_handler *handle;
     void *context;
     struct error *err;
     bool failed;
 };
+
+/* Also of the no-break spaces that come with text from a web page. */
+static char *trim(char *text)
+{
+    static const char no_break[] = "\u00a0";
+    for (text = string_trim(text); string_starts_with(text, no_break);)
+        text = string_trim(text + strlen(no_break));
+    for (size_t length = strlen(text); length > 0;) {
+        const bool is_no_break = length >= strlen(no_break) && strcmp(text + length - strlen(no_break), no_break) == 0;
+        if (!is_no_break && !isblank((unsigned char)text[length - 1]))
+            break;
+        length -= is_no_break ? strlen(no_break) : 1;
+        text[length] = '\0';
+    }
+    return text;
+}
+
+/* For a line above the first section or key. One that may be a key or a section with a slip in it is no title. */
+static bool is_title(const char *line)
+{
+    static const char *const keys[] = {"include", "base", "match"};
+    const size_t word = strcspn(line, " \t=:");
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (word == strlen(keys[i]) && strncasecmp(line, keys[i], word) == 0)
+            return false;
+    }
+    return !strpbrk(line, "[]=") && line[word + strspn(line + word, " \t")] != ':';
+}
 
 static bool prepare_section(char *line, char *for_inih, size_t room, struct error *err)
 {
@@ -43,8 +75,8 @@ static bool prepare_entry(struct parser *parser, char *line, char *for_inih, siz
     if (!separator || separator == line)
         return error_set(parser->err, "expected `key = value` or `[section]`");
     *separator = '\0';
-    parser->held_value = string_trim(separator + 1);
-    char *key = string_trim(line);
+    parser->held_value = trim(separator + 1);
+    char *key = trim(line);
     if (strlen(key) > MAX_NAME_BYTES)
         return error_set(parser->err, "a key must have at most %d bytes", MAX_NAME_BYTES);
     for (char *c = key; *c; c++)
@@ -61,9 +93,13 @@ static char *next_line(char *for_inih, int room, void *stream)
         return NULL;
     parser->line++;
 
-    line = string_trim(line);
+    line = trim(line);
     parser->section_is_new |= *line == '[';
-    if (!*line || strchr(";#", *line))
+    const bool is_remark = !*line || strchr(";#", *line);
+    parser->has_begun = parser->has_begun || !(is_remark || is_title(line));
+    if (!is_remark && !parser->has_begun && parser->title_line == 0)
+        parser->title_line = parser->line;
+    if (is_remark || !parser->has_begun)
         snprintf(for_inih, (size_t)room, "\n");
     else if (*line == '[')
         parser->failed = !prepare_section(line, for_inih, (size_t)room, parser->err);
@@ -88,7 +124,8 @@ bool ini_file_parse(const struct resource *file, ini_entry_handler *handle, void
     if (!copy)
         return error_no_memory(err);
     struct parser parser = {.rest = copy, .handle = handle, .context = context, .err = err};
-    const int bad_line = ini_parse_stream(next_line, &parser, take_entry, &parser);
+    int bad_line = ini_parse_stream(next_line, &parser, take_entry, &parser);
+    bad_line = parser.has_begun ? bad_line : (int)parser.title_line; /* a title with nothing under it is none */
     free(copy);
     if (parser.failed) {
         error_prefix(err, "%s:%u: ", file->origin, parser.line);

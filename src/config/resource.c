@@ -5,15 +5,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "base/interner.h"
 #include "base/paths.h"
 #include "base/source.h"
 
 #define SUFFIX ".ini"
-
-enum { MAX_FILE_BYTES = 8 << 20 };
 
 static bool fill(struct resource *out, struct resource loaded, struct error *err)
 {
@@ -25,19 +25,23 @@ static bool fill(struct resource *out, struct resource loaded, struct error *err
     return true;
 }
 
+/* Rules are read more than once, and `--rules <(...)` can be read only once. The first reading is on the main thread,
+ * before there are others. */
+static struct resource piped;
+
 static bool load_file(const char *path, struct resource *out, struct error *err)
 {
-    struct source *source = NULL;
-    bool ok = source_open(path, NULL, &source, err) && source_fill(source, MAX_FILE_BYTES, err);
-    if (ok && (!source->at_end || strlen(source->data) != source->length))
-        ok = error_set(err, "not an INI file: it is binary or larger than %d MB", MAX_FILE_BYTES >> 20);
-    if (ok && source->is_cut)
-        ok = error_set(err, "its compressed data is cut short");
-    ok = ok && fill(out, (struct resource){strdup(path), strdup(source->data), false}, err);
-    if (!ok)
+    if (piped.origin && strcmp(piped.origin, path) == 0)
+        return fill(out, (struct resource){strdup(path), strdup(piped.content), false}, err);
+    char *content = NULL;
+    if (!source_read_text(path, &content, err)) {
         error_prefix(err, "%s: ", path);
-    source_free(source);
-    return ok;
+        return false;
+    }
+    struct error ignored;
+    if (!piped.origin && !path_can_be_reread(path))
+        fill(&piped, (struct resource){strdup(path), strdup(content), false}, &ignored);
+    return fill(out, (struct resource){strdup(path), content, false}, err);
 }
 
 /* "default" or "vllm/llama"; "" for a file of another kind. */
@@ -55,8 +59,11 @@ static struct name {
 bool resource_load_builtin(const char *kind, const char *name, struct resource *out, struct error *err)
 {
     for (const struct builtin_file *file = builtin_files; file->kind; file++) {
-        if (*name && strcmp(name_of(file, kind).text, name) == 0)
-            return fill(out, (struct resource){string_printf("%s" SUFFIX, name), strdup(file->content), true}, err);
+        if (*name && strcasecmp(name_of(file, kind).text, name) == 0)
+            return fill(
+                out,
+                (struct resource){string_printf("%s" SUFFIX, name_of(file, kind).text), strdup(file->content), true},
+                err);
     }
     struct text known = {0};
     resource_list(kind, ", ", &known);
@@ -70,7 +77,7 @@ bool resource_is_path(const char *wanted)
     const char *slash = strchr(wanted, '/');
     const bool is_of_a_group =
         slash && isalnum((unsigned char)*wanted) && slash[1] && !strchr(slash + 1, '/') && access(wanted, F_OK) != 0;
-    return (slash && !is_of_a_group) || string_ends_with(wanted, SUFFIX);
+    return (slash && !is_of_a_group) || name_find_ending(wanted, SUFFIX);
 }
 
 bool resource_load(const char *kind, const char *wanted, struct resource *out, struct error *err)
@@ -82,6 +89,8 @@ bool resource_load(const char *kind, const char *wanted, struct resource *out, s
     bool ok = false;
     if (path && access(path, F_OK) == 0)
         ok = load_file(path, out, err);
+    else if (strpbrk(wanted, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") && path_can_be_reread(wanted))
+        ok = load_file(wanted, out, err); /* a file called Default is not the built-in set */
     else
         ok =
             resource_load_builtin(kind, wanted, out, err) || (access(wanted, F_OK) == 0 && load_file(wanted, out, err));

@@ -8,6 +8,7 @@
 #include "base/utf8.h"
 #include "config/ini_file.h"
 #include "metrics/expression.h"
+#include "read/csv_number.h"
 
 #define FOLDER "rules/metrics"
 #define NO_TABLE SIZE_MAX
@@ -92,7 +93,7 @@ struct loader {
 static bool open_definition(struct loader *loader, const char *section, struct error *err)
 {
     struct definitions *out = loader->out;
-    const size_t length = strcspn(section, " ");
+    const size_t length = strcspn(section, " \t");
     char *word = strndup(section, length);
     const size_t kind = word ? string_index(kind_names, COUNT_OF(kind_names), word) : 0;
     free(word);
@@ -105,7 +106,7 @@ static bool open_definition(struct loader *loader, const char *section, struct e
     loader->table = kind == DEFINE_TABLE ? out->count : loader->table;
     struct definition *definition = &out->list[out->count++];
     *definition = (struct definition){.kind = (enum definition_kind)kind,
-                                      .name = strdup(section + length + strspn(section + length, " ")),
+                                      .name = strdup(section + length + strspn(section + length, " \t")),
                                       .vendor = loader->vendor,
                                       .table = loader->table,
                                       .block = BLOCK_COUNT};
@@ -126,6 +127,19 @@ static bool check_symbols(const struct definitions *definitions, const struct ex
     return true;
 }
 
+/* A formula that is one number may have a decimal comma, unless that could group thousands. */
+static bool respell_constant(const char **text, struct number_text *storage, struct error *err)
+{
+    const struct csv plain = {0};
+    double value = 0;
+    if (!strchr(*text, ',') || (*text)[strspn(*text, "-0123456789,")])
+        return true;
+    if (csv_parse_real(&plain, *text, &value) == CSV_NUMBER_AMBIGUOUS)
+        return error_set(err, CSV_AMBIGUOUS, "the formula", *text);
+    *text = csv_respell(&plain, *text, storage);
+    return true;
+}
+
 static bool add_formula(const struct definitions *definitions, char **alternatives, bool is_summary, const char *text,
                         struct error *err)
 {
@@ -134,6 +148,9 @@ static bool add_formula(const struct definitions *definitions, char **alternativ
         count++;
     if (count == MAX_ALTERNATIVES)
         return error_set(err, "a formula has at most %d alternatives", MAX_ALTERNATIVES);
+    struct number_text constant;
+    if (!respell_constant(&text, &constant, err))
+        return false;
     struct expression trial = {0};
     char *filled = fill_placeholders(text, "x");
     alternatives[count] = strdup(text);

@@ -11,6 +11,7 @@
 #include "metrics/expression.h"
 #include "metrics/metric_set.h"
 #include "read/csv.h"
+#include "read/csv_number.h"
 
 #define RANGE_KEY "placeholder_range"
 
@@ -52,6 +53,10 @@ const yaml_node_t *panel_member(const struct panel *panel, const yaml_node_t *ma
 {
     for (size_t i = pair_count(map); i-- > 0;) {
         if (strcmp(key_at(panel, map, i), key) == 0)
+            return value_at(panel, map, i);
+    }
+    for (size_t i = pair_count(map); i-- > 0;) {
+        if (strcasecmp(key_at(panel, map, i), key) == 0)
             return value_at(panel, map, i);
     }
     return NULL;
@@ -99,7 +104,7 @@ static const yaml_node_t *cell_at(const struct panel *panel, const struct row *r
 {
     for (size_t i = 0; i < pair_count(row->entries); i++) {
         const char *key = key_at(panel, row->entries, i);
-        if (strcmp(key, "coll_level") != 0 && strcmp(key, "alias") != 0 && --column == 0)
+        if (strcasecmp(key, "coll_level") != 0 && strcasecmp(key, "alias") != 0 && --column == 0)
             return value_at(panel, row->entries, i);
     }
     return NULL;
@@ -244,7 +249,7 @@ bool panel_add_metric_table(const struct panel *panel, const yaml_node_t *table,
     const yaml_node_t *metrics = panel_member(panel, table, "metric");
     const yaml_node_t *range = panel_member(panel, metrics, RANGE_KEY);
     struct row row = {.header = panel_member(panel, table, "header"),
-                      .is_box = strcmp(panel_text(panel_member(panel, table, "cli_style")), "simple_box") == 0};
+                      .is_box = strcasecmp(panel_text(panel_member(panel, table, "cli_style")), "simple_box") == 0};
     int64_t channels = 0;
     if (pair_count(row.header) == 0)
         return panel_error(panel, table, err, "a metric_table needs a header");
@@ -273,7 +278,10 @@ static bool add_csv_cells(const struct panel *panel, struct csv *csv, struct err
 {
     struct text titles = {0};
     struct text *ini = &panel->out->ini;
+    const char after_first_title = csv->source->data[strcspn(csv->source->data, ",;\t\r\n")];
+    csv->separator = after_first_title == ';' || after_first_title == '\t' ? after_first_title : ',';
     bool ok = csv_next_record(csv, err);
+    csv_take_heading(csv);
     const size_t count = ok ? csv->field_count : 0;
     for (size_t i = 0; i < count; i++)
         text_append(&titles, csv->fields[i], strlen(csv->fields[i]) + 1);
@@ -284,7 +292,7 @@ static bool add_csv_cells(const struct panel *panel, struct csv *csv, struct err
         const char *title = titles.data;
         for (size_t i = 0; i < count; i++, title += strlen(title) + 1) {
             double value = 0;
-            if (!number_parse_real(csv_field(csv, i), &value))
+            if (csv_parse_real(csv, csv_field(csv, i), &value) != CSV_NUMBER_OK)
                 continue;
             char name[256];
             snprintf(name, sizeof name, "%s: %s", csv->fields[0], title);
@@ -309,7 +317,7 @@ bool panel_add_csv_table(const struct panel *panel, const yaml_node_t *table, st
         return true;
     if (!open_table(panel, table, err))
         return false;
-    struct csv csv = {.separator = ','};
+    struct csv csv = {0};
     struct error problem = {"its name has a slash"};
     char *path = string_printf("%s/%s", panel->request->workload, source);
     if (!path || strchr(source, '/') || !source_open(path, NULL, &csv.source, &problem) ||

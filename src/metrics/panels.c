@@ -1,13 +1,15 @@
 #include "metrics/panels.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/folder.h"
 #include "base/number.h"
+#include "base/source.h"
 #include "metrics/panel_table.h"
+
+enum { MAX_YAML_DEPTH = 100 };
 
 struct translated {
     int64_t id;
@@ -65,16 +67,37 @@ static bool translate_document(struct panel *panel, int64_t *id, struct error *e
            add_sources(panel, panel_member(panel, config, "data source"), err);
 }
 
+/* libyaml takes time by the square of the depth. Other faults are left for the loading to find. */
+static bool check_depth(const char *path, const char *content, struct error *err)
+{
+    yaml_parser_t parser;
+    yaml_event_t event;
+    if (!yaml_parser_initialize(&parser))
+        return error_no_memory(err);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)content, strlen(content));
+    int depth = 0;
+    for (bool goes_on = true; goes_on && depth <= MAX_YAML_DEPTH && yaml_parser_parse(&parser, &event);
+         yaml_event_delete(&event)) {
+        depth += event.type == YAML_SEQUENCE_START_EVENT || event.type == YAML_MAPPING_START_EVENT;
+        depth -= event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT;
+        goes_on = event.type != YAML_STREAM_END_EVENT;
+    }
+    yaml_parser_delete(&parser);
+    return depth <= MAX_YAML_DEPTH || error_set(err, "%s: it is nested more than %d deep", path, MAX_YAML_DEPTH);
+}
+
 static bool translate_file(struct panel *panel, int64_t *id, struct error *err)
 {
-    FILE *file = fopen(panel->path, "rbe");
-    if (!file)
-        return error_set(err, "%s: cannot open it: %s", panel->path, strerror(errno));
+    char *content = NULL;
+    if (!source_read_text(panel->path, &content, err)) {
+        error_prefix(err, "%s: ", panel->path);
+        return false;
+    }
     yaml_parser_t parser;
     yaml_document_t document;
-    bool ok = yaml_parser_initialize(&parser) || error_no_memory(err);
+    bool ok = check_depth(panel->path, content, err) && (yaml_parser_initialize(&parser) || error_no_memory(err));
     if (ok) {
-        yaml_parser_set_input_file(&parser, file);
+        yaml_parser_set_input_string(&parser, (const unsigned char *)content, strlen(content));
         ok = yaml_parser_load(&parser, &document) ||
              error_set(err, "%s:%zu: not valid YAML: %s", panel->path, parser.problem_mark.line + 1,
                        parser.problem ? parser.problem : "out of memory");
@@ -86,7 +109,7 @@ static bool translate_file(struct panel *panel, int64_t *id, struct error *err)
         panel->document = NULL;
         yaml_document_delete(&document);
     }
-    fclose(file);
+    free(content);
     return ok;
 }
 
@@ -131,7 +154,7 @@ static bool load_folder(const char *path, struct panel *panel, struct error *err
     ok = ok && (list || error_no_memory(err));
     for (size_t i = 0; ok && i < files.count; i++) {
         if (files.entries[i].is_folder ||
-            !(string_ends_with(files.entries[i].name, ".yaml") || string_ends_with(files.entries[i].name, ".yml")))
+            !(name_find_ending(files.entries[i].name, ".yaml") || name_find_ending(files.entries[i].name, ".yml")))
             continue;
         panel->path = files.entries[i].path;
         ok = translate_file(panel, &list[count].id, err);

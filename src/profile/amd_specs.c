@@ -56,7 +56,7 @@ const char *amd_fact_name(const char *name)
         {"num_memory_channels", "num_hbm_channels"},
     };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (strcmp(name, names[i][0]) == 0)
+        if (strcasecmp(name, names[i][0]) == 0)
             return names[i][1];
     }
     return name;

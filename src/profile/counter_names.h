@@ -4,6 +4,7 @@
 #include "profile/counters.h"
 
 #define FORMAT_NCU_CSV "Nsight Compute CSV"
+#define FORMAT_AMD_ANALYSIS "rocprof-compute analysis database"
 #define FORMAT_AMD_WORKLOAD "rocprof-compute workload"
 
 #define COUNTER_DURATION "gpu__time_duration.sum"

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/array.h"
 #include "base/number.h"
@@ -11,7 +12,7 @@
 static size_t place_of(const struct system *system, const char *name)
 {
     size_t place = 0;
-    while (place < system->count && strcmp(system->facts[place].name, name) != 0)
+    while (place < system->count && strcasecmp(system->facts[place].name, name) != 0)
         place++;
     return place;
 }

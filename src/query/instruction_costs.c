@@ -1,7 +1,9 @@
 #include "query/instruction_costs.h"
 
 #include "base/array.h"
+#include "base/time_unit.h"
 #include "profile/origins.h"
+#include "read/csv_number.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +12,7 @@
 #define MARKER "hlo_op="
 #define AUTOTUNER "XlaAutotuner"
 #define RANGE_TITLES "NVTX Range|Range"
-#define MEAN_TITLES "Avg (ns)|Average (ns)|Average|Avg|Avg (us)|Avg (ms)|Avg (s)"
+#define MEAN_TITLES "Avg (ns)|Average (ns)|Average|Avg|Avg (us)|Avg (\u00b5s)|Avg (\xb5s)|Avg (ms)|Avg (s)|Avg (sec)"
 
 /* Ranges of no instruction are passed over. */
 static bool add_cost(struct instruction_costs *costs, const char *label, double microseconds)
@@ -143,10 +145,12 @@ bool costs_probe_csv(const struct source *source)
 
 static double to_microseconds(double value, const char *title)
 {
-    return strstr(title, "(us)")   ? value
-           : strstr(title, "(ms)") ? value * 1e3
-           : strstr(title, "(s)")  ? value * 1e6
-                                   : value / 1000;
+    char word[8] = "";
+    enum time_unit unit = TIME_NS;
+    sscanf(title, "%*[^(](%7[^)]", word);
+    time_unit_parse(word, &unit);
+    return unit == TIME_NS ? value / 1000
+                           : value * (double)power_of_ten(time_unit_scale(unit) - time_unit_scale(TIME_US));
 }
 
 bool costs_read_csv(struct instruction_costs *costs, struct source *source, struct error *err)
@@ -155,15 +159,22 @@ bool costs_read_csv(struct instruction_costs *costs, struct source *source, stru
     bool ok = csv_read_heading(&csv, RANGE_TITLES "," MEAN_TITLES ",Kernel Name", err);
     const size_t range = csv_find_field(&csv, RANGE_TITLES);
     const size_t mean = csv_find_field(&csv, MEAN_TITLES);
-    const size_t width = csv.field_count;
+    const size_t width = csv_filled_width(&csv);
     char title[32];
     snprintf(title, sizeof title, "%s", csv_field(&csv, mean));
     while (ok && (ok = csv_next_record(&csv, err)) && csv.field_count > 0) {
         const char *label = csv_field(&csv, range);
         double value = 0;
-        if (!strstr(label, MARKER))
+        /* Whatever it was about, rows are missing after it. */
+        const bool is_cut = csv.ending == CSV_INSIDE_QUOTES ||
+                            (csv.ending == CSV_NO_NEWLINE && csv.field_count < width && !csv_record_is_blank(&csv));
+        if (!is_cut && !strstr(label, MARKER))
             continue;
-        if (csv.field_count < width || !csv_parse_real(&csv, csv_field(&csv, mean), &value) || !(value >= 0))
+        const enum csv_number kind = csv_parse_real(&csv, csv_field(&csv, mean), &value);
+        if (!is_cut && kind == CSV_NUMBER_AMBIGUOUS)
+            ok =
+                error_set(err, "line %llu: " CSV_AMBIGUOUS, (unsigned long long)csv.line, title, csv_field(&csv, mean));
+        else if (is_cut || csv.field_count < width || !(value >= 0))
             ok = error_set(err, "line %llu is cut short, or its %s is no time", (unsigned long long)csv.line, title);
         else if (costs->skips_autotuning && strstr(label, AUTOTUNER))
             costs->skipped++;

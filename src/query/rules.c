@@ -6,14 +6,16 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/folder.h"
 #include "base/interner.h"
 #include "base/paths.h"
 #include "config/ini_file.h"
 
-enum { MAX_INCLUDE_DEPTH = 8 };
+enum { MAX_INCLUDE_DEPTH = 8, MAX_INCLUDES = 1000 };
 
 struct loader {
     struct rules *rules;
+    size_t include_count;
     struct interner categories; /* in order of appearance, until all are known */
 };
 
@@ -31,6 +33,8 @@ static bool add_rule(struct loader *loader, const char *category, const char *ex
                      uint32_t line, struct error *err)
 {
     struct rules *rules = loader->rules;
+    if (rules->count == MAX_RULES)
+        return error_set(err, TOO_MANY_RULES);
     if (!array_reserve(&rules->list, &rules->capacity, rules->count + 1, sizeof *rules->list))
         return error_no_memory(err);
     struct rule *rule = &rules->list[rules->count++];
@@ -89,6 +93,8 @@ static bool load_included(const struct rule_file *file, const char *wanted, stru
 static bool include(const struct rule_file *file, const char *wanted, struct error *err)
 {
     struct rule_file included = {.loader = file->loader, .parent = file, .depth = file->depth + 1};
+    if (++file->loader->include_count > MAX_INCLUDES)
+        return error_set(err, "there are more than %d includes", MAX_INCLUDES);
     bool ok = load_included(file, wanted, &included.resource, err);
     if (ok && (is_being_read(file, &included.resource) || included.depth > MAX_INCLUDE_DEPTH))
         ok = error_set(err, "%s includes itself, or includes go more than %d deep", wanted, MAX_INCLUDE_DEPTH);
@@ -197,9 +203,14 @@ static bool read_json_file(struct loader *loader, const char *wanted, const char
 
 static bool read_wanted(struct loader *loader, const char *wanted, const struct engine_rules *given, struct error *err)
 {
-    const char *json = strstr(wanted, ".json:");
-    if (json || string_ends_with(wanted, ".json"))
-        return read_json_file(loader, wanted, json ? json + strlen(".json") : wanted + strlen(wanted), err);
+
+    if (name_find_ending(wanted, ".json"))
+        return read_json_file(loader, wanted, wanted + strlen(wanted), err);
+    for (const char *json = wanted; (json = strcasestr(json, ".json")); json++) {
+        const char *end = json + strcspn(json, ":/");
+        if (*end == ':')
+            return read_json_file(loader, wanted, end, err);
+    }
     struct engine_rules users = {0};
     bool ok = !given || add_engine_rules(loader, given, wanted, err);
     if (ok && loader->rules->count == 0 && strchr(wanted, '/') && !resource_is_path(wanted))

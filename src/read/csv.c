@@ -1,12 +1,13 @@
 #include "read/csv.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/array.h"
 #include "base/number.h"
+#include "base/text.h"
+#include "read/csv_number.h"
 
 /* Where the line at `from` ends: at its LF, or at a lone CR, or at the end of the window. */
 static size_t end_of_line(const struct source *source, size_t from)
@@ -101,6 +102,9 @@ bool csv_split(struct csv *csv, char *line, struct error *err)
 {
     csv->field_count = 0;
     for (char *at = line; at;) {
+        if (csv->field_count == CSV_MAX_FIELDS)
+            return error_set(err, "line %llu has more than %s columns", (unsigned long long)csv->line,
+                             number_count(CSV_MAX_FIELDS).text);
         if (csv->field_count == csv->field_capacity &&
             !array_reserve(&csv->fields, &csv->field_capacity, csv->field_count + 1, sizeof *csv->fields))
             return error_no_memory(err);
@@ -134,85 +138,39 @@ bool csv_record_is_blank(const struct csv *csv)
     return true;
 }
 
+size_t csv_filled_width(const struct csv *csv)
+{
+    size_t width = csv->field_count;
+    while (width > 0 && !csv->fields[width - 1][0])
+        width--;
+    return width;
+}
+
+bool csv_record_is_total(const struct csv *csv)
+{
+    static const char *const words[] = {"Total", "TOTAL", "Grand Total"};
+    const char *first = csv_field(csv, 0);
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (first[0] == words[i][0] && strcmp(first, words[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+void csv_take_heading(struct csv *csv)
+{
+    for (size_t i = 0; i < csv->field_count; i++)
+        csv->fields[i] = string_trim(csv->fields[i]);
+    csv_learn_decimal_mark(csv);
+}
+
 void csv_free(struct csv *csv)
 {
     free(csv->fields);
     csv->fields = NULL;
 }
 
-bool csv_is_missing(const char *field)
-{
-    static const char *const words[] = {"None", "n/a", "NA", "NaN", "null", "-", "no data"};
-    for (size_t i = 0; *field && (*field < '0' || *field > '9') && i < COUNT_OF(words); i++) {
-        if (strcasecmp(field, words[i]) == 0)
-            return true;
-    }
-    return *field == '\0';
-}
-
-/* Which of '.' and ',' is the decimal mark of `digits`: 0 if neither, '?' if it cannot be told. */
-static char find_decimal_mark(const char *digits, char separator, bool whole_numbers)
-{
-    const char *first = strpbrk(digits, ".,");
-    const char *dot = strrchr(digits, '.');
-    const char *comma = strrchr(digits, ',');
-    if (!first)
-        return 0;
-    const char *last = dot && (!comma || dot > comma) ? dot : comma;
-    if (first != last)
-        return *first == *last ? 0 : *last;
-    const bool could_group = strspn(last + 1, "0123456789") == 3 && !last[4] && last - digits <= 3 && digits[0] != '0';
-    const char usual_mark = separator == ';' ? ',' : '.';
-    if (!could_group || *last == usual_mark)
-        return *last;
-    if (*last == ',')
-        return whole_numbers ? 0 : '?';
-    return whole_numbers ? '?' : '.';
-}
-
-enum csv_number csv_parse_number(const struct csv *csv, const char *field, int scale, int64_t *value)
-{
-    if (scale == 0 && number_parse_integer(field, value))
-        return CSV_NUMBER_OK;
-    if (csv_is_missing(field))
-        return CSV_NUMBER_MISSING;
-    const char mark = find_decimal_mark(field, csv->separator, scale == 0);
-    if (mark == '?')
-        return CSV_NUMBER_AMBIGUOUS;
-
-    /* Thousands are also grouped by apostrophes and by three kinds of space. */
-    static const char *const group_marks[] = {",", ".", " ", "'", "\u00a0", "\u202f", "\u2019"};
-    char plain[64];
-    size_t length = 0;
-    for (const char *at = field; *at;) {
-        size_t skipped = 0;
-        for (size_t i = 0; *at != mark && (*at < '0' || *at > '9') && i < COUNT_OF(group_marks); i++)
-            skipped += strncmp(at, group_marks[i], strlen(group_marks[i])) == 0 ? strlen(group_marks[i]) : 0;
-        if (length + 1 == sizeof plain || (skipped > 0 && (at == field || strspn(at + skipped, "0123456789") < 2)))
-            return CSV_NUMBER_MALFORMED;
-        if (skipped == 0)
-            plain[length++] = *at == mark ? '.' : *at;
-        at += MAX(skipped, 1);
-    }
-    plain[length] = '\0';
-    return number_parse_scaled(plain, scale, value) ? CSV_NUMBER_OK : CSV_NUMBER_MALFORMED;
-}
-
-bool csv_parse_real(const struct csv *csv, const char *field, double *value)
-{
-    if (number_parse_real(field, value))
-        return true;
-    char pointed[64];
-    const char *comma = strchr(field, ',');
-    *value = (double)NAN;
-    if (!comma || csv->separator == ',' || strlen(field) >= sizeof pointed)
-        return csv_is_missing(field) || strcasecmp(field + (*field == '-'), "inf") == 0;
-    memcpy(pointed, field, strlen(field) + 1);
-    pointed[comma - field] = '.';
-    return number_parse_real(pointed, value);
-}
-
-enum { LINES_BEFORE_HEADING = 20 };
+enum { LINES_BEFORE_HEADING = 200 };
 
 #define FIELD_EDGES ",;\t\" \r\n"
 
@@ -232,7 +190,7 @@ static char find_in_line(const char *line, size_t length, const char *name, size
     return '\0';
 }
 
-static char separator_of_heading(const char *line, const char *names)
+char csv_separator_of_heading(const char *line, const char *names)
 {
     const size_t length = strcspn(line, "\r\n");
     char separator = '\0';
@@ -253,7 +211,7 @@ bool csv_has_heading(const struct source *source, const char *names)
 {
     const char *line = source->data;
     for (int i = 0; i < LINES_BEFORE_HEADING && *line; i++) {
-        if (separator_of_heading(line, names))
+        if (csv_separator_of_heading(line, names))
             return true;
         line += strcspn(line, "\r\n");
         line += strspn(line, "\r\n");
@@ -270,11 +228,14 @@ bool csv_read_heading(struct csv *csv, const char *names, struct error *err)
         if (!line)
             return csv->lines_read == 1 ? error_set(err, "the file is empty")
                                         : error_set(err, "no line has the columns %s", names);
-        csv->separator = separator_of_heading(line, names);
-        if (csv->separator)
-            return csv_split(csv, line, err);
+        csv->separator = csv_separator_of_heading(line, names);
+        if (csv->separator) {
+            const bool ok = csv_split(csv, line, err);
+            csv_take_heading(csv);
+            return ok;
+        }
     }
-    return error_set(err, "none of its first lines has the columns %s", names);
+    return error_set(err, "none of its first %d lines has the columns %s", LINES_BEFORE_HEADING, names);
 }
 
 size_t csv_find_field(const struct csv *csv, const char *spellings)

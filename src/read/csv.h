@@ -7,11 +7,12 @@
 #include "base/error.h"
 #include "base/source.h"
 
-enum { CSV_MAX_RECORD_BYTES = 16 << 20 };
+enum { CSV_MAX_RECORD_BYTES = 16 << 20, CSV_MAX_FIELDS = 100000 };
 
 struct csv {
     struct source *source;
     char separator;
+    char decimal_mark; /* as the file's numbers show it; 0 if they do not */
 
     /* The current record. Fields are unquoted strings, valid until the next call. */
     char **fields;
@@ -37,27 +38,23 @@ bool csv_next_record(struct csv *csv, struct error *err);
 
 /* True if every field is empty or blank. */
 bool csv_record_is_blank(const struct csv *csv);
+
+/* The number of fields, less the empty ones at the end, which a spreadsheet adds as it likes. */
+size_t csv_filled_width(const struct csv *csv);
+
+/* True for a row of sums that someone has added. */
+bool csv_record_is_total(const struct csv *csv);
+
+/* Makes the current record the header: takes the blanks out of its quotes, and looks for the decimal mark below it. */
+void csv_take_heading(struct csv *csv);
 void csv_free(struct csv *csv);
-
-enum csv_number {
-    CSV_NUMBER_OK,
-    CSV_NUMBER_MISSING,
-    CSV_NUMBER_MALFORMED,
-    CSV_NUMBER_AMBIGUOUS, /* such as 1,234, where the mark may be a decimal one or group thousands */
-};
-
-/* Reads `field` times 10^scale. A scale of 0 says that the column holds whole numbers. */
-enum csv_number csv_parse_number(const struct csv *csv, const char *field, int scale, int64_t *value);
-
-/* Empty, or a word that writers put in place of a value. */
-bool csv_is_missing(const char *field);
-
-/* The same for a measurement. NaN if it is missing; false if it is malformed. */
-bool csv_parse_real(const struct csv *csv, const char *field, double *value);
 
 /* Whether one of the first lines of the source has a field for each of `names`, which are separated by commas. A name
  * may list other spellings after '|'. Letter case is ignored. */
 bool csv_has_heading(const struct source *source, const char *names);
+
+/* The separator of `line` if it is such a line, else 0. */
+char csv_separator_of_heading(const char *line, const char *names);
 
 /* Reads up to such a line, which becomes the current record and decides the separator. */
 bool csv_read_heading(struct csv *csv, const char *names, struct error *err);

@@ -13,6 +13,23 @@
 
 enum { LONGEST_NUMBER = 96, LONGEST_PATH = 128, BLOCK = 16 };
 
+static bool opens_json(const char *at)
+{
+    const char next = *at ? at[1 + strspn(at + 1, " \t\r\n,")] : '\0';
+    return (*at == '{' && next == '"') || (*at == '[' && next == '{');
+}
+
+size_t json_preamble_length(const char *head)
+{
+    if (opens_json(head + strspn(head, " \t\r\n")))
+        return 0;
+    for (const char *end = strchr(head, '\n'); end; end = strchr(end + 1, '\n')) {
+        if ((end[1] == '{' || end[1] == '[') && opens_json(end + 1))
+            return (size_t)(end + 1 - head);
+    }
+    return 0;
+}
+
 void json_open(struct json *json, struct source *source, struct error *err)
 {
     *json = (struct json){.err = err, .source = source, .at = source->data, .end = source->data + source->length};
@@ -54,7 +71,7 @@ static bool read_more(struct json *json)
     source_consume(source, (size_t)(json->at - source->data));
     const size_t had = source->length;
     const bool ok = had <= JSON_MAX_STRING_BYTES
-                        ? source_fill(source, had + had / 2 + 1, json->err)
+                        ? source_fill(source, MIN(had + had / 2, JSON_MAX_STRING_BYTES) + 1, json->err)
                         : error_set(json->err, "a JSON string is longer than %d MB", JSON_MAX_STRING_BYTES >> 20);
     json->at = source->data;
     json->end = source->data + source->length;
@@ -300,7 +317,10 @@ static void skip_container(struct json *json, size_t depth)
         } else if (*json->at == '"') {
             take_string(json, false);
         } else if ((*json->at++ | 0x20) == '{') {
-            depth++;
+            if (++depth > JSON_MAX_DEPTH) {
+                error_write(json->err, "its JSON is nested more than %s deep", number_count(JSON_MAX_DEPTH).text);
+                stop(json, JSON_FAILED);
+            }
         } else if (--depth == 0) {
             return;
         }

@@ -11,7 +11,7 @@
 #include "base/source.h"
 #include "base/text.h"
 
-enum { JSON_MAX_STRING_BYTES = 64 << 20, JSON_LOOK_AHEAD = 128 };
+enum { JSON_MAX_STRING_BYTES = 64 << 20, JSON_MAX_DEPTH = 10000, JSON_LOOK_AHEAD = 128 };
 
 enum json_state { JSON_READING, JSON_CUT_SHORT, JSON_MALFORMED, JSON_FAILED };
 
@@ -31,6 +31,9 @@ struct json {
     uint64_t passed; /* bytes before the source's window */
     struct text unescaped;
 };
+
+/* The length of the text before the first line that opens an object or a list of them; 0 if there is none. */
+size_t json_preamble_length(const char *head);
 
 void json_open(struct json *json, struct source *source, struct error *err);
 void json_open_string(struct json *json, const char *string, struct error *err);

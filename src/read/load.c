@@ -14,10 +14,7 @@
 
 #define FORMATS "give it the output of Nsight Systems, Nsight Compute, nvprof, rocprof, rocprof-compute or PyTorch"
 
-static const struct reader *const readers[] = {&nsys_sqlite_reader, &nvprof_reader,  &nsys_report_reader,
-                                               &ncu_report_reader,  &amd_reader,     &torch_reader,
-                                               &ncu_csv_reader,     &nsys_csv_reader};
-
+#define UNPACK_WITH(tool) ", which gpuscope does not undo; run `" tool " -dc FILE | gpuscope -`"
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
 
 /* Files that people try, which deserve better than "unknown". */
@@ -25,13 +22,21 @@ static const struct {
     const char *magic;
     size_t length;
     const char *explanation;
+    size_t offset;
 } foreign_files[] = {
     {MAGIC("\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"),
-     "it starts with zeros, as an interrupted export or copy does; make it again"},
+     "it starts with zeros, as an interrupted export or copy does; make it again", 0},
     {MAGIC("<?xml"),
-     "it is XML, such as a Visual Profiler project, and holds no trace; open the file that nvprof wrote"},
-    {MAGIC("workload_name,"), "it describes a machine and holds no GPU work; open its folder"},
-    {MAGIC("PK\3\4"), "it is a zip archive or a spreadsheet; unpack it, or save it as CSV"},
+     "it is XML, such as a Visual Profiler project, and holds no trace; open the file that nvprof wrote", 0},
+    {MAGIC("workload_name,"), "it describes a machine and holds no GPU work; open its folder", 0},
+    {MAGIC("PK\3\4"), "it is a zip archive or a spreadsheet; unpack it, or save it as CSV", 0},
+    {MAGIC("\xd0\xcf\x11\xe0"), "it is a spreadsheet; save it as CSV", 0},
+    {MAGIC("ustar"), "it is a tar archive; unpack it with `tar xf FILE`, and name what was in it", 257},
+    {MAGIC("\xfd\x37zXZ\0"), "it is compressed with xz" UNPACK_WITH("xz"), 0},
+    {MAGIC("1AY&SY"), "it is compressed with bzip2" UNPACK_WITH("bzip2"), 4},
+    {MAGIC("\x04\x22\x4d\x18"), "it is compressed with lz4" UNPACK_WITH("lz4"), 0},
+    {MAGIC("7z\xbc\xaf"), "it is a 7-Zip archive; unpack it with `7z x FILE`", 0},
+    {MAGIC("version https://git-lfs"), "it is a pointer of Git LFS; fetch the file with `git lfs pull`", 0},
 };
 
 static bool refuse(const struct input *input, struct error *err)
@@ -47,89 +52,104 @@ static bool refuse(const struct input *input, struct error *err)
         return error_set(err,
                          "it is an unconverted capture; turn it into a report with Nsight Systems' QdstrmImporter");
     for (size_t i = 0; i < COUNT_OF(foreign_files); i++) {
-        if (source->length >= foreign_files[i].length &&
-            memcmp(source->data, foreign_files[i].magic, foreign_files[i].length) == 0)
+        if (source->length >= foreign_files[i].offset + foreign_files[i].length &&
+            memcmp(source->data + foreign_files[i].offset, foreign_files[i].magic, foreign_files[i].length) == 0)
             return error_set(err, "%s", foreign_files[i].explanation);
     }
+    const char *head = source->data;
+    if (source->length >= 8 && (head[0] ? head[2] && head[4] && !head[1] && !head[3] : head[1] && head[3] && !head[2]))
+        return error_set(err, "it seems to be UTF-16 without a byte order mark; save it as UTF-8");
     return error_set(err, "not a profile that gpuscope knows; " FORMATS);
 }
 
-static const struct reader *reader_of(const struct input *input)
+/* Opens it with a progress bar. Close the input whatever this returns. */
+static bool begin_reading(const char *path, const struct load_options *options, struct input *input, struct error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(readers); i++) {
-        if (readers[i]->probe(input))
-            return readers[i];
-    }
-    return NULL;
+    struct stat status = {0};
+    progress_begin(options->progress, "Reading",
+                   path_can_be_reread(path) && stat(path, &status) == 0 ? (uint64_t)status.st_size : 0);
+    return input_open(path, options, input, err);
 }
 
-bool input_open(const char *path, const struct load_options *options, struct input *input, struct error *err)
+static bool read_input(const struct input *input, struct builder *out, struct error *err)
 {
-    *input = (struct input){.options = options};
-    return source_open(path, options->progress, &input->source, err) &&
-           (!database_probe(input->source) || database_open(input->source, options->progress, &input->database, err));
-}
-
-bool input_open_database(const char *path, struct progress *progress, struct input *input, struct error *err)
-{
-    const bool ok = input_open(path, &(struct load_options){.progress = progress}, input, err);
-    input->options = NULL;
-    return ok && (input->database || error_set(err, "it is no longer a database"));
-}
-
-void input_close(struct input *input)
-{
-    database_free(input->database);
-    source_free(input->source);
-}
-
-bool file_is_profile(const char *path, const struct load_options *options)
-{
-    if (store_probe(path))
-        return true;
-    struct input input;
-    struct error ignored;
-    const bool is_known = input_open(path, options, &input, &ignored) && reader_of(&input);
-    input_close(&input);
-    return is_known;
+    const struct reader *reader = input_reader(input);
+    bool ok = reader ? reader->load(input, out, err) : refuse(input, err);
+    ok = ok && (!input->copy.path || host_sources_read(builder_host_sources(out), input->options->progress, err));
+    const bool is_cut = input->original->is_cut || input->source->is_cut;
+    if (ok && is_cut)
+        builder_note(out, NOTE_WARNING, CUT_WARNING);
+    else if (is_cut && !strstr(err->message, "cut short"))
+        error_prefix(err, "its compressed data is cut short: ");
+    return ok;
 }
 
 bool read_file(const char *path, const struct load_options *options, struct builder *out, struct error *err)
 {
-    struct stat status = {0};
-    progress_begin(options->progress, "Reading",
-                   stat(path, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0);
     struct input input;
-    bool ok = input_open(path, options, &input, err);
-    const struct reader *reader = ok ? reader_of(&input) : NULL;
-    ok = ok && (reader ? reader->load(&input, out, err) : refuse(&input, err));
-    if (ok && input.source->is_cut)
-        builder_note(out, NOTE_WARNING, CUT_WARNING);
-    else if (input.source && input.source->is_cut && !strstr(err->message, "cut short"))
-        error_prefix(err, "its compressed data is cut short: ");
+    const bool ok = begin_reading(path, options, &input, err) && read_input(&input, out, err);
     input_close(&input);
     return ok;
 }
 
+/* Errors name the file. */
+static bool load_stored(const char *path, const struct load_options *options, struct profile **out, struct error *err)
+{
+    if (options->specs_correction || options->join_type != JOIN_AS_RECORDED || options->spatial_multiplexing ||
+        (options->nodes && *options->nodes))
+        return error_set(err,
+                         "%s: --specs-correction, --join-type, --nodes and --spatial-multiplexing cannot change a "
+                         "stored workload; give them with its source",
+                         path);
+    return workloads_load(path, options->workload, options->progress, out, err);
+}
+
+static bool load_stored_copy(const char *copy, const struct load_options *options, struct profile **out,
+                             struct error *err)
+{
+    struct profile *profile = NULL;
+    struct error cause;
+    if (load_stored(copy, options, &profile, &cause) &&
+        host_sources_read(profile_host_sources(profile), options->progress, &cause)) {
+        *out = profile;
+        return true;
+    }
+    profile_free(profile);
+    /* The copy's name would mean nothing to the user. */
+    return error_set(err, "%s",
+                     cause.message + (string_starts_with(cause.message, copy) ? strlen(copy) + strlen(": ") : 0));
+}
+
 bool profile_load(const char *path, const struct load_options *options, struct profile **out, struct error *err)
 {
-    if (path_is_folder(path))
+    const bool is_standard_input = path_is_standard_input(path);
+    if (!is_standard_input && path_is_folder(path))
         return folder_load(path, options, out, err);
-    const bool shapes_the_load = options->specs_correction || options->join_type != JOIN_AS_RECORDED ||
-                                 options->spatial_multiplexing || (options->nodes && *options->nodes);
-    if (store_probe(path))
-        return (!shapes_the_load || error_set(err,
-                                              "%s: --specs-correction, --join-type, --nodes and --spatial-multiplexing "
-                                              "cannot change a stored workload; give them with its source",
-                                              path)) &&
-               workloads_load(path, options->workload, options->progress, out, err);
+    if (path_can_be_reread(path) && store_probe(path))
+        return load_stored(path, options, out, err);
+    struct input input;
     struct builder *builder = NULL;
-    const bool ok = builder_new(&builder, err) && read_file(path, options, builder, err) &&
-                    builder_finish(builder, path_base_name(path), options->progress, out, err);
+    bool ok = begin_reading(path, options, &input, err);
+    const bool is_stored = ok && input.copy.path && store_probe(input.copy.path);
+    ok = ok && (is_stored ? load_stored_copy(input.copy.path, options, out, err)
+                          : builder_new(&builder, err) && read_input(&input, builder, err));
+    input_close(&input);
+    ok = ok && (is_stored || builder_finish(builder, is_standard_input ? STANDARD_INPUT_TITLE : path_base_name(path),
+                                            options->progress, out, err));
     if (!ok)
-        error_prefix(err, "%s: ", path);
+        error_prefix(err, "%s: ", path_shown(path));
     builder_free(builder);
     return ok;
+}
+
+bool profile_is_cut_short(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->note_count; i++) {
+        const struct note *note = &profile->notes[i];
+        if (note->level == NOTE_WARNING && (strstr(note->text, IS_CUT_SHORT) || strstr(note->text, ARE_CUT_SHORT)))
+            return true;
+    }
+    return false;
 }
 
 static bool note_coverage(struct profile *trace, const char *title)

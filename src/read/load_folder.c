@@ -1,8 +1,10 @@
 #include "read/load_folder.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/folder.h"
@@ -153,6 +155,14 @@ static bool has_report_beside(const struct folder *folder, const struct folder_e
     return ending && folder_find(folder, name);
 }
 
+/* As `gzip -k` leaves it. */
+static bool has_plain_beside(const struct folder_entry *file)
+{
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%.*s", (int)(name_find_ending(file->path, "") - file->path), file->path);
+    return strcmp(name, file->path) != 0 && access(name, F_OK) == 0;
+}
+
 /* A database's journal; rocprofv3's files of calls on the CPU, and its summaries of anything but kernels. */
 static bool is_side_file(const char *name)
 {
@@ -164,7 +174,7 @@ static bool is_side_file(const char *name)
 static void choose_files(const struct folder *folder, const struct load_options *options, struct members *members)
 {
     for (const struct folder_entry *file = folder->entries; file < folder->entries + folder->count; file++) {
-        if (file->is_folder || has_report_beside(folder, file) || is_side_file(file->name))
+        if (file->is_folder || has_report_beside(folder, file) || has_plain_beside(file) || is_side_file(file->name))
             continue;
         if (file->size > 0 && file_is_profile(file->path, options))
             members->paths[members->count++] = file->path;

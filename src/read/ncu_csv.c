@@ -1,17 +1,20 @@
 /* What `ncu --csv` prints, among the profiled program's own output: the details page (a row for each launch and
  * metric), the raw page (a column for each metric) and the per-kernel summary. And the GUI's export, which may be
  * transposed. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "profile/counter_names.h"
 #include "read/csv.h"
+#include "read/csv_number.h"
 #include "read/ncu_launches.h"
 #include "read/ncu_spelling.h"
 #include "read/reader.h"
 
 #define ABSENT SIZE_MAX
+#define HEADING "ID|Invocations,Kernel Name|Function Name|Demangled Name"
 
 /* Names come worst first, so that the best one there is wins. */
 enum field {
@@ -80,8 +83,11 @@ struct parser {
     size_t places[FIELD_COUNT];
     struct target *targets; /* by place */
     size_t title_count;
-    bool is_quoted; /* as ncu writes it, so that a line without a quote is the program's */
-    char **fields;  /* the record in hand */
+    bool is_quoted;            /* as ncu writes it, so that a line without a quote is the program's */
+    bool is_reordered;         /* its rows do not start with an id */
+    const struct csv *resaved; /* `csv` if a spreadsheet or the like wrote it last, else NULL */
+    struct error ambiguity;    /* of the first number that can be read two ways; else empty */
+    char **fields;             /* the record in hand */
     size_t field_count;
 
     struct interner identities; /* of the launches since the last header; see `first_launch` */
@@ -100,7 +106,7 @@ static char separator_of_header(const char *line)
     line += strncasecmp(line, "Process ID", 10) == 0 ? 8 : 0;
     if (strncasecmp(line, "ID", 2) != 0)
         return 0;
-    line += 2 + (line[2] == '"');
+    line += 2 + strspn(line + 2, "\" ");
     return *line && strchr(",;\t", *line) ? *line : 0;
 }
 
@@ -109,11 +115,13 @@ static bool probe(const struct input *input)
     const char *head = input->source->data;
     if (input->database || !head)
         return false;
+    if (csv_has_heading(input->source, HEADING))
+        return true;
     for (const char *line = head; line; line = strpbrk(line, "\r\n")) {
         line += strspn(line, "\r\n");
         if (separator_of_header(line))
             return strcasestr(line, "Kernel Name") || strcasestr(line, "Function Name") ||
-                   strcasestr(line, "Demangled Name") || strstr(line, "Metric Name");
+                   strcasestr(line, "Demangled Name") || strcasestr(line, "Metric Name");
     }
     return strstr(head, "==PROF==") || strstr(head, "==ERROR==") || strstr(head, "\n    Section: ");
 }
@@ -130,7 +138,7 @@ static bool has(const struct parser *parser, enum field which)
 
 static int64_t integer_field(const struct parser *parser, enum field which)
 {
-    const double value = ncu_parse_number(field(parser, which), parser->csv.separator, 0);
+    const double value = ncu_parse_number(field(parser, which), parser->resaved, 0);
     return value >= 0 && value < 9e18 ? (int64_t)value : NO_VALUE;
 }
 
@@ -153,6 +161,11 @@ static void read_title(struct parser *parser, size_t place, char *title)
         *unit = '\0';
         unit += 2;
     }
+    /* A counter's name starts with its unit of hardware, which is in lower case unless someone changed the header. */
+    const char *bars = strstr(title, "__");
+    const bool is_recased = bars && isupper((unsigned char)*title) && !memchr(title, '.', (size_t)(bars - title));
+    for (char *c = title; is_recased && *c; c++)
+        *c = (char)tolower((unsigned char)*c);
     const bool is_counter = strchr(title, '_') && !strchr(title, ' ') && !ncu_names_a_list(title);
     parser->targets[place] = is_counter ? target_for(parser, title, unit) : (struct target){NO_COUNTER, 0};
     for (enum field which = 0; !is_counter && which < FIELD_COUNT; which++) {
@@ -168,6 +181,8 @@ static bool read_header(struct parser *parser, struct error *err)
     if (!parser->targets)
         return error_no_memory(err);
     parser->title_count = parser->field_count;
+    while (parser->title_count > 1 && !*parser->fields[parser->title_count - 1])
+        parser->title_count--;
     for (enum field which = 0; which < FIELD_COUNT; which++)
         parser->places[which] = ABSENT;
     for (size_t place = 0; place < parser->field_count; place++)
@@ -175,6 +190,10 @@ static bool read_header(struct parser *parser, struct error *err)
     interner_free(&parser->identities);
     parser->first_launch = parser->launches.count;
 
+    /* ncu quotes every field. Its GUI does not, and calls a kernel a function. */
+    const bool is_ncus_own = parser->csv.separator == ',' &&
+                             (parser->is_quoted || !has(parser, FIELD_KERNEL) || has(parser, FIELD_FUNCTION));
+    parser->resaved = is_ncus_own ? NULL : &parser->csv;
     const bool is_summary = !has(parser, FIELD_ID);
     const bool has_name = has(parser, FIELD_KERNEL) || has(parser, FIELD_FUNCTION) || has(parser, FIELD_DEMANGLED);
     if (!has_name ||
@@ -198,7 +217,7 @@ static void store_opcodes(struct parser *parser, uint32_t row, const char *text)
         char *count = *colon ? strndup(colon + 1, strcspn(colon + 1, ";)")) : NULL;
         if (name && count)
             counters_set(&parser->launches.counters, counters_internal_column(&parser->launches.counters, name), row,
-                         ncu_parse_number(string_trim(count), parser->csv.separator, 0));
+                         ncu_parse_number(string_trim(count), parser->resaved, 0));
         free(name);
         free(count);
     }
@@ -217,7 +236,10 @@ static void store(struct parser *parser, struct target target, uint32_t row, con
     struct counters *counters = &parser->launches.counters;
     if (target.column == NO_COUNTER || csv_is_missing(text))
         return;
-    double value = ncu_parse_number(text, parser->csv.separator, target.exponent);
+    double value = ncu_parse_number(text, parser->resaved, target.exponent);
+    if (isnan(value) && parser->resaved && !*parser->ambiguity.message && isdigit((unsigned char)*text) &&
+        csv_decimal_mark_of(parser->resaved, text, false) == '?')
+        error_write(&parser->ambiguity, CSV_AMBIGUOUS, counters_name(counters, target.column), text);
     if (target.exponent == 3 && string_starts_with(counters_name(counters, target.column), "launch__shared_mem"))
         value = snap_shared_memory(value);
     if (isnan(value))
@@ -301,13 +323,25 @@ static bool read_labelled_value(struct parser *parser, uint32_t row, struct erro
     return true;
 }
 
+/* A percentage with any number of decimals, so a mark in it is a decimal one. */
+static double speedup_of(const struct parser *parser)
+{
+    double value = 0;
+    csv_parse_real(&(struct csv){.separator = ';'}, field(parser, FIELD_SPEEDUP), &value);
+    return value;
+}
+
 static bool read_row(struct parser *parser, struct error *err)
 {
     const bool is_labelled = has(parser, FIELD_METRIC);
     /* On a details page, the rows of metrics stop before the columns of rules. */
     const size_t needed = is_labelled && has(parser, FIELD_ID) ? parser->places[FIELD_VALUE] + 1 : parser->title_count;
-    if (parser->field_count < needed || parser->csv.ending == CSV_INSIDE_QUOTES ||
-        parser->field_count > parser->title_count + 1) {
+    size_t width = parser->field_count;
+    while (width > 0 && !*parser->fields[width - 1])
+        width--;
+    const bool lacks_id = is_labelled && has(parser, FIELD_ID) && integer_field(parser, FIELD_ID) == NO_VALUE;
+    if (parser->field_count < needed || parser->csv.ending == CSV_INSIDE_QUOTES || width > parser->title_count + 1 ||
+        lacks_id) {
         parser->incomplete++;
         return true;
     }
@@ -327,16 +361,16 @@ static bool read_row(struct parser *parser, struct error *err)
     }
     if (*field(parser, FIELD_ADVICE))
         ncu_launches_add_advice(&parser->launches, row, field(parser, FIELD_RULE), field(parser, FIELD_ADVICE),
-                                *field(parser, FIELD_SPEEDUP) ? strtod(field(parser, FIELD_SPEEDUP), NULL)
-                                                              : NO_READING);
-    return !*field(parser, FIELD_METRIC) || read_labelled_value(parser, row, err);
+                                speedup_of(parser));
+    return (!*field(parser, FIELD_METRIC) || read_labelled_value(parser, row, err)) &&
+           (!*parser->ambiguity.message || error_set(err, "%s", parser->ambiguity.message));
 }
 
 /* The record in hand is the first line, "ID,0,1". The lines are gathered whole, and each column is read as a row. */
 static bool read_transposed(struct parser *parser, struct error *err)
 {
     struct csv *csv = &parser->csv;
-    const size_t width = csv->field_count;
+    const size_t width = csv_filled_width(csv);
     struct text cells = {0};
     size_t lines = 0;
     bool ok = true;
@@ -366,8 +400,10 @@ static bool starts_a_row(const struct parser *parser, const char *line)
 {
     if (!parser->targets)
         return false;
+    if (parser->is_reordered)
+        return memchr(line, parser->csv.separator, strcspn(line, "\r\n")) != NULL;
     const char *digits = line + (*line == '"');
-    const char *after = digits + strspn(digits, "0123456789");
+    const char *after = digits + strspn(digits, "0123456789.");
     return *line == '"' ? *after == '"' && after[1] == parser->csv.separator
                         : !parser->is_quoted && *after == parser->csv.separator;
 }
@@ -394,7 +430,8 @@ static bool read_lines(struct parser *parser, struct text *complaint, struct err
     while (source_fill(csv->source, LOOK_AHEAD, err)) {
         if (csv->source->length == 0)
             return true;
-        const char separator = separator_of_header(csv->source->data);
+        const char usual = separator_of_header(csv->source->data);
+        const char separator = usual || parser->targets ? usual : csv_separator_of_heading(csv->source->data, HEADING);
         if (!separator && !starts_a_row(parser, csv->source->data)) {
             if (!skip_line(parser, complaint, err))
                 return false;
@@ -404,10 +441,14 @@ static bool read_lines(struct parser *parser, struct text *complaint, struct err
         parser->is_quoted = separator ? csv->source->data[0] == '"' : parser->is_quoted;
         if (!csv_next_record(csv, err))
             return false;
+        if (separator) {
+            parser->is_reordered = !usual;
+            csv_take_heading(csv);
+        }
         parser->fields = csv->fields;
         parser->field_count = csv->field_count;
         int64_t id = 0;
-        if (separator && csv->field_count > 1 && number_parse_integer(csv->fields[1], &id))
+        if (usual && csv->field_count > 1 && number_parse_integer(csv->fields[1], &id))
             return read_transposed(parser, err);
         if (!(separator ? read_header(parser, err) : csv_record_is_blank(csv) || read_row(parser, err))) {
             error_prefix(err, "line %llu: ", (unsigned long long)csv->line);
@@ -430,9 +471,9 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     if (complaint.length > 0)
         builder_note(out, NOTE_WARNING, "ncu reported an error: %s", text_string(&complaint));
     if (parser.incomplete > 0)
-        builder_note(out, NOTE_WARNING, "dropped %s %s cut short or out of line with the header",
+        builder_note(out, NOTE_WARNING, "dropped %s %s or out of line with the header",
                      number_count((int64_t)parser.incomplete).text,
-                     parser.incomplete == 1 ? "line that is" : "lines that are");
+                     parser.incomplete == 1 ? "line that " IS_CUT_SHORT : "lines that " ARE_CUT_SHORT);
     builder_set_format(out, FORMAT_NCU_CSV);
     ok = ok && ncu_launches_finish(&parser.launches, out, err);
     ncu_launches_free(&parser.launches);

@@ -9,6 +9,7 @@
 #include "base/array.h"
 #include "base/time_unit.h"
 #include "profile/counter_names.h"
+#include "read/csv_number.h"
 
 #define PE ".avg.pct_of_peak_sustained_elapsed"
 #define PA ".avg.pct_of_peak_sustained_active"
@@ -22,9 +23,9 @@ static int reduce_word(char *word, size_t room, bool is_divisor)
         snprintf(word, room, "%s", is_divisor ? "s" : "ns");
         return time_unit_scale(time) - (is_divisor ? time_unit_scale(TIME_S) : 0);
     }
-    const char *prefix = word[0] ? strchr(prefixes, word[0]) : NULL;
+    const char *prefix = word[0] ? strchr(prefixes, toupper((unsigned char)word[0])) : NULL;
     const char *noun = word + (prefix != NULL);
-    const bool is_bytes = strcmp(noun, "byte") == 0 || strcmp(noun, "bytes") == 0;
+    const bool is_bytes = strcasecmp(noun, "byte") == 0 || strcasecmp(noun, "bytes") == 0;
     if (!is_bytes && strcasecmp(noun, "hz") != 0)
         return 0;
     snprintf(word, room, "%s", is_bytes ? "byte" : "hz");
@@ -39,17 +40,16 @@ struct ncu_unit ncu_parse_unit(const char *text)
     snprintf(top, sizeof top, "%.*s", (int)length, text);
     snprintf(bottom, sizeof bottom, "%s", text + length + (text[length] == '/'));
     struct ncu_unit unit = {.exponent = reduce_word(top, sizeof top, false) - reduce_word(bottom, sizeof bottom, true)};
-    if (strcmp(top, "cycle") == 0 && strcmp(bottom, "s") == 0)
+    if (strcasecmp(top, "cycle") == 0 && strcmp(bottom, "s") == 0)
         snprintf(unit.base, sizeof unit.base, "hz");
     else
         snprintf(unit.base, sizeof unit.base, "%s%s%s", top, *bottom ? "/" : "", bottom);
     return unit;
 }
 
-/* Fractions have two digits or six, and the last group of a whole number has three. So a final mark before exactly
- * three digits groups thousands, whichever mark it is. In a file that a spreadsheet wrote with semicolons, a comma is
- * always the decimal mark. */
-double ncu_parse_number(const char *text, char separator, int exponent)
+/* In ncu's own CSV fractions have two digits or six, and the last group of a whole number has three. So a final mark
+ * before exactly three digits groups thousands, whichever mark it is. A spreadsheet writes any number of digits. */
+double ncu_parse_number(const char *text, const struct csv *resaved, int exponent)
 {
     size_t length = strcspn(text, "({");
     while (length > 0 && text[length - 1] == ' ')
@@ -60,10 +60,16 @@ double ncu_parse_number(const char *text, char separator, int exponent)
     const size_t sign = text[0] == '-';
     if (mark == length || length > 48 || !isdigit((unsigned char)text[sign]))
         return NO_READING;
-    const bool is_decimal = mark > 0 && strchr(".,", text[mark - 1]) &&
-                            (length - mark != 3 || text[sign] == '0' || (separator == ';' && text[mark - 1] == ','));
-    const bool has_exponent = strcspn(text, "eE") < length;
     char plain[80];
+    bool is_decimal = mark > 0 && strchr(".,", text[mark - 1]);
+    if (is_decimal && length - mark == 3 && text[sign] != '0') {
+        snprintf(plain, sizeof plain, "%.*s", (int)length, text);
+        const char found = resaved ? csv_decimal_mark_of(resaved, plain, false) : '\0';
+        if (found == '?')
+            return NO_READING;
+        is_decimal = found != '\0';
+    }
+    const bool has_exponent = strcspn(text, "eE") < length;
     size_t used = 0;
     for (size_t i = 0; i < length; i++) {
         const bool is_mark = text[i] == '.' || text[i] == ',';

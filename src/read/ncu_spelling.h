@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "profile/shape.h"
+#include "read/csv.h"
 
 struct ncu_unit {
     char base[32]; /* "byte/s" for "Gbyte/second" */
@@ -11,8 +12,9 @@ struct ncu_unit {
 
 struct ncu_unit ncu_parse_unit(const char *text);
 
-/* In any locale, times 10^exponent. Of an instanced value, the total. NaN if it is no number. */
-double ncu_parse_number(const char *text, char separator, int exponent);
+/* In any locale, times 10^exponent. Of an instanced value, the total. NaN if it is no number. `resaved` is the file if
+ * another program has saved it since ncu, else NULL. Only there can a number be ambiguous, which is NaN too. */
+double ncu_parse_number(const char *text, const struct csv *resaved, int exponent);
 
 /* "(128, 1, 1)" */
 struct extent ncu_parse_extent(const char *text);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "profile/demangle.h"
 #include "read/csv.h"
+#include "read/csv_number.h"
 #include "read/nsys_heading.h"
 #include "read/reader.h"
 
@@ -15,7 +16,7 @@ struct parser {
     struct builder *out;
     struct nsys_heading heading; /* of the report that the file is in the middle of */
     struct nsys_heading chosen;  /* of the report that went to the builder */
-    bool saw_other_report, saw_nameless;
+    bool saw_other_report, saw_nameless, saw_bad_shape, saw_rounded;
     uint32_t skipped_reports;
 
     struct interner groups; /* by name, device, stream and shape as the file spells them */
@@ -63,9 +64,18 @@ static const char *field_text(const struct parser *parser, enum nsys_field field
 }
 
 /* In nanoseconds if it is a time. NO_VALUE if missing. */
-static bool field_number(const struct parser *parser, enum nsys_field field, int64_t *value, struct error *err)
+static bool field_number(struct parser *parser, enum nsys_field field, int64_t *value, struct error *err)
 {
     const char *text = field_text(parser, field);
+    if (csv_is_rounded(text)) {
+        /* Six digits still make a fair sum, but do not tell what overlaps. */
+        if (field == FIELD_START)
+            return error_set(err, CSV_ROUNDED, nsys_field_title(field), text);
+        if (!parser->saw_rounded)
+            builder_note(parser->out, NOTE_WARNING, "line %llu: " CSV_ROUNDED, (unsigned long long)parser->csv.line,
+                         nsys_field_title(field), text);
+        parser->saw_rounded = true;
+    }
     switch (csv_parse_number(&parser->csv, text, time_unit_scale(parser->heading.columns[field].unit), value)) {
     case CSV_NUMBER_OK:
         return true;
@@ -73,8 +83,7 @@ static bool field_number(const struct parser *parser, enum nsys_field field, int
         *value = NO_VALUE;
         return true;
     case CSV_NUMBER_AMBIGUOUS:
-        return error_set(err, "%s is \"%.40s\", which may be a fraction or thousands; write numbers as 1234.5",
-                         nsys_field_title(field), text);
+        return error_set(err, CSV_AMBIGUOUS, nsys_field_title(field), text);
     case CSV_NUMBER_MALFORMED:
         break;
     }
@@ -101,12 +110,19 @@ static void parse_device(char *device, struct group_description *group)
 }
 
 /* A shape only describes a dispatch, so what cannot be read of it is unknown and no error. */
-static int64_t shape_number(const struct parser *parser, enum nsys_field field)
+static int64_t shape_number(struct parser *parser, enum nsys_field field)
 {
     const struct nsys_column *column = &parser->heading.columns[field];
+    const char *text = field_text(parser, field);
     int64_t value = 0;
-    if (column->is_other_size || csv_parse_number(&parser->csv, field_text(parser, field), column->is_megabytes ? 6 : 0,
-                                                  &value) != CSV_NUMBER_OK)
+    const enum csv_number kind = csv_parse_number(&parser->csv, text, column->is_megabytes ? 6 : 0, &value);
+    if (kind > CSV_NUMBER_MISSING && !parser->saw_bad_shape) {
+        builder_note(parser->out, NOTE_WARNING,
+                     "left out sizes that are no clear numbers, the first on line %llu: %s is \"%.40s\"",
+                     (unsigned long long)parser->csv.line, nsys_field_title(field), text);
+        parser->saw_bad_shape = true;
+    }
+    if (column->is_other_size || kind != CSV_NUMBER_OK)
         return NO_VALUE;
     /* Rounded to 1,000 bytes, shared memory would mislead, and a small copy would seem to move nothing. */
     return column->is_megabytes && (field != FIELD_BYTES || value == 0) ? NO_VALUE : value;
@@ -240,12 +256,16 @@ static bool read_row(struct parser *parser, struct error *err)
     if (csv->ending == CSV_INSIDE_QUOTES && csv->lines_read > csv->line + 1)
         return error_set(err, "a quote is never closed; mend the line or write the report again");
     if (csv->ending == CSV_INSIDE_QUOTES || (is_short && csv->ending == CSV_NO_NEWLINE)) {
-        builder_note(parser->out, NOTE_WARNING, "the file is cut short: dropped line %llu, which is incomplete",
+        builder_note(parser->out, NOTE_WARNING, "the file " IS_CUT_SHORT ": dropped line %llu, which is incomplete",
                      (unsigned long long)csv->line);
         return true;
     }
-    if (is_short || csv->field_count > parser->heading.title_count + 1 ||
-        (csv->field_count > parser->heading.title_count && csv->fields[csv->field_count - 1][0]))
+    if (csv_record_is_total(csv)) {
+        builder_note(parser->out, NOTE_WARNING, "left out the row of totals on line %llu",
+                     (unsigned long long)csv->line);
+        return true;
+    }
+    if (is_short || csv_filled_width(csv) > parser->heading.title_count)
         return error_set(err, "it has %zu fields where the header has %zu; mend the line or write the report again",
                          csv->field_count, parser->heading.title_count);
     if (csv->ending == CSV_NO_NEWLINE && name_looks_cut(parser))
@@ -269,9 +289,10 @@ static bool begin_report(struct parser *parser, const struct nsys_heading *headi
             return error_set(err, "the unit of %s is none of ns, us, ms and s; write the report again",
                              nsys_field_title(field));
     }
+    csv_learn_decimal_mark(&parser->csv);
     parser->heading = parser->chosen = *heading;
     parser->skipped_reports = 0;
-    parser->ranges_may_nest = false;
+    parser->ranges_may_nest = parser->saw_bad_shape = parser->saw_rounded = false;
     interner_free(&parser->groups);
     return builder_reset(parser->out, err);
 }
@@ -306,7 +327,8 @@ static bool read_reports(struct parser *parser, struct error *err)
         struct nsys_heading heading;
         if (in_report ? !read_record(parser, err)
                       : !nsys_heading_detect(csv, line, &heading, err) || !begin_report(parser, &heading, err)) {
-            error_prefix(err, "line %llu: ", (unsigned long long)csv->line);
+            if (!string_starts_with(err->message, "line "))
+                error_prefix(err, "line %llu: ", (unsigned long long)csv->line);
             return false;
         }
     }

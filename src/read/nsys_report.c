@@ -1,4 +1,5 @@
 /* .nsys-rep and .qdrep: a closed format that only `nsys export` can read. */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,12 +38,22 @@ static bool advise_exporting_elsewhere(const char *report, struct error *err)
     return false;
 }
 
+static bool advise_unpacking(struct error *err)
+{
+    const struct error cause = *err;
+    return error_set(
+        err,
+        "%s; name nsys with --nsys_cmd, or unpack the report where it is installed and run `nsys export --type=sqlite`",
+        cause.message);
+}
+
+/* `path` is the user's name for the report, or NULL if nsys could not read that. */
 static bool export(const char *path, const char *report, const char *nsys_command, struct progress *progress,
                    struct export_place *place, struct error *err)
 {
     char *nsys = nsys_find(nsys_command, err);
     if (!nsys)
-        return advise_exporting_elsewhere(path, err);
+        return path ? advise_exporting_elsewhere(path, err) : advise_unpacking(err);
     const bool ok = export_place_prepare(place, err) && nsys_export(nsys, report, place->temporary, progress, err);
     free(nsys);
     return ok;
@@ -85,7 +96,8 @@ static bool export_and_read(const struct input *input, const char *report, struc
                             struct builder *out, struct error *err)
 {
     const struct load_options *options = input->options;
-    if (!export(input->source->path, report, options->nsys_command, options->progress, place, err) ||
+    if (!export(input->copy.path ? NULL : input->source->path, report, options->nsys_command, options->progress, place,
+                err) ||
         !read_file(place->temporary, options, out, err))
         return false;
     /* An export that is about to go is read to its end now. */
@@ -105,11 +117,11 @@ static bool read_kept_export(const struct input *input, const char *report, cons
 
 static bool load(const struct input *input, struct builder *out, struct error *err)
 {
-    char *report = input->source->size > 0 ? realpath(input->source->path, NULL) : NULL;
+    char *report = realpath(input->source->path, NULL);
     if (!report)
-        return error_set(err, "nsys cannot read a report from a pipe or compressed; save it as a plain file first");
+        return error_set(err, "cannot open it: %s", strerror(errno));
     struct export_place place = {0};
-    if (!input->options->no_cache)
+    if (!input->options->no_cache && !input->copy.path)
         export_place_find(report, &place);
     /* A missing or damaged copy in the cache costs only the time to export again. */
     const bool ok = (place.kept && read_kept_export(input, report, place.kept, out)) ||

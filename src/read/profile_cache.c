@@ -68,7 +68,7 @@ static bool add_source(struct text *request, struct text *key, const char *path)
     struct stat status;
     struct folder folder = {0};
     struct error ignored;
-    char *real = realpath(path, NULL);
+    char *real = path_is_standard_input(path) ? NULL : realpath(path, NULL);
     const bool ok =
         real && stat(real, &status) == 0 &&
         (S_ISDIR(status.st_mode) ? folder_list(real, DEEPEST_SOURCE, &folder, &ignored) : S_ISREG(status.st_mode));

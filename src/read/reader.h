@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/source.h"
+#include "base/spool.h"
 #include "profile/builder.h"
 #include "profile/origins.h"
 
@@ -13,6 +14,7 @@ struct load_options {
     const char *nsys_command; /* NULL to search for it */
     bool no_cache;
     struct progress *progress; /* may be NULL */
+    struct source *opened;     /* a file that the caller has looked into, since a pipe opens only once; may be NULL */
 
     /* For AMD's profiles. The strings may be NULL. */
     enum join_type join_type;
@@ -27,9 +29,19 @@ struct input {
     struct source *source;
     struct database *database; /* NULL unless it is a SQLite file */
     const struct load_options *options;
+
+    /* `source` is `original`, or else a plain copy of it. That goes with the input, so nothing can be left in it to
+     * be read later. */
+    struct source *original;
+    struct spool copy;
+    bool is_borrowed;
 };
 
-#define CUT_WARNING "its compressed data is cut short, so its end is missing"
+/* A warning that the end of a file or of some rows is missing has these words, for profile_is_cut_short. The words are
+ * the only mark, since a library stores a note as its level and text. */
+#define IS_CUT_SHORT "is cut short"
+#define ARE_CUT_SHORT "are cut short"
+#define CUT_WARNING "its compressed data " IS_CUT_SHORT ", so its end is missing"
 
 /* Close the input whatever this returns. */
 bool input_open(const char *path, const struct load_options *options, struct input *input, struct error *err);
@@ -41,6 +53,9 @@ struct reader {
     bool (*probe)(const struct input *input); /* by content, and without consuming any */
     bool (*load)(const struct input *input, struct builder *out, struct error *err);
 };
+
+/* NULL if none knows it. */
+const struct reader *input_reader(const struct input *input);
 
 extern const struct reader amd_reader;
 extern const struct reader torch_reader;
@@ -56,5 +71,7 @@ host_fetcher nsys_report_fetch_host;
 
 /* Recognises the file at `path` and reads it into `out`. Errors do not name the file. */
 bool read_file(const char *path, const struct load_options *options, struct builder *out, struct error *err);
+/* Whether it is a library, compressed or not. Neither this nor the next looks into a pipe. */
+bool file_is_library(const char *path);
 /* Whether some reader knows it. */
 bool file_is_profile(const char *path, const struct load_options *options);

@@ -25,17 +25,22 @@ static const char schema[] =
     "UNIQUE (workload, name, number));"
     "PRAGMA application_id = %d; PRAGMA user_version = %d";
 
-bool store_probe(const char *path)
+bool store_probe_header(const char *header, size_t length)
 {
     static const char magic[] = "SQLite format 3";
+    const uint32_t ours = htobe32(STORE_APPLICATION_ID);
+    return length >= APPLICATION_ID_OFFSET + sizeof ours && memcmp(header, magic, sizeof magic) == 0 &&
+           memcmp(header + APPLICATION_ID_OFFSET, &ours, sizeof ours) == 0;
+}
+
+bool store_probe(const char *path)
+{
     struct stat status;
     char header[APPLICATION_ID_OFFSET + sizeof(uint32_t)];
-    const uint32_t ours = htobe32(STORE_APPLICATION_ID);
     const int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0)
         return false;
-    const bool is_ours = read(fd, header, sizeof header) == sizeof header && memcmp(header, magic, sizeof magic) == 0 &&
-                         memcmp(header + APPLICATION_ID_OFFSET, &ours, sizeof ours) == 0;
+    const bool is_ours = read(fd, header, sizeof header) == sizeof header && store_probe_header(header, sizeof header);
     close(fd);
     return is_ours;
 }

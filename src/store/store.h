@@ -26,6 +26,7 @@ struct store {
 
 /* By its header. Reads nothing from a pipe. */
 bool store_probe(const char *path);
+bool store_probe_header(const char *header, size_t length);
 /* For STORE_READ, all that is read until it is closed is of one moment. */
 bool store_open(const char *path, enum store_use use, struct progress *progress, struct store **out, struct error *err);
 /* Undoes what has not been committed. */

@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "read/amd/formats.h"
 #include "read/csv.h"
+#include "read/csv_number.h"
 
 #define HEADING "Node_Id,Agent_Type"
 
@@ -51,7 +52,7 @@ void agent_draft_read_json(struct agent_draft *draft, struct json *json)
 static int64_t or_field(int64_t value, const struct agent_draft *draft, const char *field)
 {
     int64_t number = NO_VALUE;
-    return value == NO_VALUE && number_parse_integer(system_text(&draft->raw, field), &number) ? number : value;
+    return value == NO_VALUE && number_parse_scaled(system_text(&draft->raw, field), 0, &number) ? number : value;
 }
 
 void amd_add_agent(struct amd_run *run, struct agent_draft *draft, int64_t key, int64_t gpu)
@@ -119,15 +120,21 @@ static bool read_agents(const struct input *input, struct amd_run *run, struct e
     struct csv csv = {.source = input->source};
     struct interner columns = {0};
     bool ok = csv_read_heading(&csv, HEADING, err);
-    for (size_t i = 0; ok && i < csv.field_count; i++) {
+    for (size_t i = 0, width = csv_filled_width(&csv); ok && i < width; i++) {
         uint32_t id = 0;
         ok = (interner_add(&columns, csv.fields[i], strlen(csv.fields[i]), &id) || error_no_memory(err)) &&
              (id == i || error_set(err, "it has the column %s twice", csv.fields[i]));
     }
     while (ok && (ok = csv_next_record(&csv, err)) && csv.field_count > 0) {
+        if (csv.ending == CSV_INSIDE_QUOTES ||
+            (csv.ending == CSV_NO_NEWLINE && csv.field_count < columns.count && !csv_record_is_blank(&csv))) {
+            amd_run_note(run, NOTE_WARNING, "left out line %llu, which is incomplete", (unsigned long long)csv.line);
+            break;
+        }
         struct agent_draft draft = {0};
+        struct number_text number;
         for (uint32_t i = 0; i < columns.count; i++)
-            agent_draft_set(&draft, interner_key(&columns, i), csv_field(&csv, i));
+            agent_draft_set(&draft, interner_key(&columns, i), csv_respell(&csv, csv_field(&csv, i), &number));
         amd_add_agent(run, &draft, NO_VALUE, NO_VALUE);
     }
     interner_free(&columns);

@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "metrics/definitions.h"
 #include "profile/amd_specs.h"
+#include "profile/counter_names.h"
 #include "read/amd/formats.h"
 #include "read/amd/samples.h"
 #include "read/amd/sql_rows.h"
@@ -35,7 +36,7 @@ static void take_fact(void *context, const char *path, const char *value)
 {
     struct reader_of_results *reader = context;
     char name[128];
-    snprintf(name, sizeof name, "%s%s", amd_fact_name(path), reader->suffix);
+    snprintf(name, sizeof name, "%s%s", *reader->suffix ? path : amd_fact_name(path), reader->suffix);
     if (strcasecmp(value, "NaN") != 0)
         system_set(&reader->run->annex.system, name, value, FACT_RECORDED);
 }
@@ -202,7 +203,7 @@ static bool read_results(struct reader_of_results *reader, struct error *err)
 static bool read_analysis(const struct input *input, struct amd_run *run, struct error *err)
 {
     struct reader_of_results reader = {input->database, run, NO_VALUE, input->options->workload, .metric = NO_VALUE};
-    run->format = "rocprof-compute analysis database";
+    run->format = FORMAT_AMD_ANALYSIS;
     run->is_synthetic = true;
     bool ok = database_each_row(reader.database, take_workload, &reader, err,
                                 "SELECT workload_id, name, sub_name, sys_info_extdata, roofline_bench_extdata FROM "

@@ -34,10 +34,9 @@ static bool read_copies(const struct input *input, struct amd_run *run, struct e
         launch.shape.bytes = rows_integer(&rows, places[BYTES]);
         if (!strstr(name, "Host-to-Host"))
             amd_parse_agent(csv_field(&rows.csv, places[amd_copy_is_on_source(name) ? SOURCE : DESTINATION]), &launch);
-        amd_run_add(run, NO_VALUE, rows_integer(&rows, places[START]), rows_integer(&rows, places[END]), &launch);
+        amd_run_add(run, NO_VALUE, rows_time(&rows, places[START]), rows_time(&rows, places[END]), &launch);
     }
-    rows_close(&rows, run);
-    return ok;
+    return rows_close(&rows, run, err) && ok;
 }
 
 const struct amd_format amd_copies_format = {probe, read_copies};

@@ -48,6 +48,8 @@ static bool read_as(const struct amd_format *format, const struct input *input, 
         return false;
     host_reader *read_host = host_reader_of(format, input->source->path);
     run->counters.failed |= read_host && !host_sources_defer(&run->hosts, input->source->path, read_host);
+    if (input->copy.path && !host_sources_read(&run->hosts, input->options->progress, err))
+        return false;
     return !(run->counters.failed || run->annex.system.failed) || error_no_memory(err);
 }
 
@@ -56,7 +58,7 @@ bool amd_report_json(const struct json *json, struct amd_run *run, struct error 
     if (json->state == JSON_READING || json->state == JSON_FAILED)
         return json->state == JSON_READING;
     if (json->state == JSON_CUT_SHORT)
-        error_write(err, "it is cut short");
+        error_write(err, "it " IS_CUT_SHORT);
     if (run->dispatch_count == 0) {
         const struct error cause = *err;
         return error_set(err, "%s, before any GPU work; record or copy it again", cause.message);
@@ -86,7 +88,7 @@ bool amd_read_file(const char *path, const struct load_options *options, struct 
         ok = ok &&
              (format ? read_as(format, &input, run, err)
                      : error_set(err, "it is none of the files that AMD's profilers write, or its start is damaged"));
-    if (ok && input.source->is_cut)
+    if (ok && (input.original->is_cut || input.source->is_cut))
         amd_run_note(run, NOTE_WARNING, CUT_WARNING);
     name_file_in_warnings(run, path_base_name(path));
     if (!ok)
@@ -103,10 +105,13 @@ static bool read_neighbours(const struct input *input, struct amd_run *run, stru
     const char *ending = NULL;
     for (size_t i = 0; !ending && i < COUNT_OF(endings); i++)
         ending = name_find_ending(path, endings[i]);
-    if (!ending && (input->database || run->counters.row_count == 0 || run->agent_count > 0))
+    if (!ending &&
+        (input->database || path_is_standard_input(path) || run->counters.row_count == 0 || run->agent_count > 0))
         return true;
-    char *neighbour = ending ? string_printf("%.*sagent_info.csv", (int)(ending - path), path)
-                             : string_printf("%.*ssysinfo.csv", (int)(path_base_name(path) - path), path);
+    char *plain = ending ? string_printf("%.*sagent_info.csv", (int)(ending - path), path)
+                         : string_printf("%.*ssysinfo.csv", (int)(path_base_name(path) - path), path);
+    char *neighbour = plain ? path_find_packed(plain) : NULL;
+    free(plain);
     struct amd_run part = {0};
     struct error problem;
     if (neighbour && access(neighbour, F_OK) == 0 &&

@@ -150,6 +150,7 @@ bool rocprofv3_json_read_host(const char *path, struct progress *progress, struc
         return false;
     struct parser parser = {.events = events};
     struct json *json = &parser.json;
+    source_consume(source, json_preamble_length(source->data));
     json_open(json, source, err);
     for (bool is_in = json_enter_object(json) && json_next_key(json) && json_enter_array(json);
          is_in && json_next_item(json);) {

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/folder.h"
+#include "base/paths.h"
 #include "read/amd/host.h"
 #include "read/amd/rows.h"
 #include "read/host_rows.h"
@@ -15,10 +16,10 @@
 enum content { OF_WORK, OF_CALLS, OF_RANGES };
 enum field { CORRELATION, START, END, THREAD, STREAM, FUNCTION, FIELD_COUNT };
 
-static void take_row(const struct rows *rows, const size_t *places, enum content content, struct host_events *events)
+static void take_row(struct rows *rows, const size_t *places, enum content content, struct host_events *events)
 {
-    const int64_t start = rows_integer(rows, places[START]);
-    const int64_t end = rows_integer(rows, places[END]);
+    const int64_t start = rows_time(rows, places[START]);
+    const int64_t end = rows_time(rows, places[END]);
     const uint64_t key = call_key(0, rows_integer(rows, places[CORRELATION]));
     const char *name = csv_field(&rows->csv, places[FUNCTION]);
     if (amd_duration(start, end) == NO_VALUE) {
@@ -52,6 +53,7 @@ static bool read_csv(const char *path, enum content content, struct progress *pr
         places[field] = csv_find_field(&rows.csv, spellings[field]);
     while (is_usable && rows_next(&rows, &ok, err))
         take_row(&rows, places, content, events);
+    ok = ok && (!*rows.rounding.message || error_set(err, "%s: %s", path_base_name(path), rows.rounding.message));
     events->broken += content == OF_WORK ? 0 : rows.broken + !is_usable;
     csv_free(&rows.csv);
     input_close(&input);
@@ -67,19 +69,18 @@ bool rocprofv3_csv_read_host(const char *path, struct progress *progress, struct
                  {KERNELS, OF_WORK},
                  {"memory_copy_trace.csv", OF_WORK},
                  {"marker_api_trace.csv", OF_RANGES}};
-    static const char *const packings[] = {"", ".gz", ".zst"};
+
     const char *ending = name_find_ending(path, KERNELS);
     progress_begin(progress, "Reading calls", 0);
     bool ok = true;
     /* Without calls there is nothing to attribute. */
     for (size_t i = 0; ok && ending && i < COUNT_OF(files) && (i == 0 || events->call_count > 0); i++) {
-        bool is_there = false;
-        for (size_t packing = 0; ok && !is_there && packing < COUNT_OF(packings); packing++) {
-            char *file = string_printf("%.*s%s%s", (int)(ending - path), path, files[i].ending, packings[packing]);
-            is_there = file && access(file, F_OK) == 0;
-            ok = file ? !is_there || read_csv(file, files[i].content, progress, events, err) : error_no_memory(err);
-            free(file);
-        }
+        char *plain = string_printf("%.*s%s", (int)(ending - path), path, files[i].ending);
+        char *file = plain ? path_find_packed(plain) : NULL;
+        ok = file ? access(file, F_OK) != 0 || read_csv(file, files[i].content, progress, events, err)
+                  : error_no_memory(err);
+        free(plain);
+        free(file);
     }
     return ok;
 }

@@ -10,6 +10,7 @@ struct rows {
     size_t key_column; /* of the first that the heading had to have, to know a heading that is repeated */
     char key_title[64];
     uint64_t broken, first_broken_line;
+    struct error ambiguity, rounding; /* of the first number that has that fault; else empty */
 };
 
 /* Reads up to the heading, which is then the current record. Close the rows whatever this returns. */
@@ -18,7 +19,11 @@ bool rows_open(struct rows *rows, const struct input *input, const char *heading
 bool rows_next(struct rows *rows, bool *ok, struct error *err);
 /* Counts the current row as broken. */
 void rows_reject(struct rows *rows);
-/* NO_VALUE if it is missing or no number. Fractions are rounded. */
-int64_t rows_integer(const struct rows *rows, size_t column);
-/* Warns of the broken rows. */
-void rows_close(struct rows *rows, struct amd_run *run);
+/* NO_VALUE if it is missing or no number. Fractions are rounded. One that can be read two ways fails the next row. */
+int64_t rows_integer(struct rows *rows, size_t column);
+/* The same for a timestamp, which also notes whether a spreadsheet has rounded it. */
+int64_t rows_time(struct rows *rows, size_t column);
+/* NaN if it is missing. False if it is no number. */
+bool rows_real(struct rows *rows, size_t column, double *value);
+/* Warns of the broken rows. False for a trace with rounded times, which has nothing else to give. */
+bool rows_close(struct rows *rows, struct amd_run *run, struct error *err);

@@ -110,8 +110,7 @@ static bool read_samples(const struct input *input, struct amd_run *run, struct 
         };
         amd_add_sample(run, &site, 1);
     }
-    rows_close(&rows, run);
-    return ok;
+    return rows_close(&rows, run, err) && ok;
 }
 
 const struct amd_format amd_samples_format = {probe, read_samples};

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "read/amd/formats.h"
 #include "read/amd/rows.h"
+#include "read/csv_number.h"
 
 #define HEADING "Name,Calls,TotalDurationNs"
 #define API_HEADING "Domain,Function,Start_Timestamp"
@@ -37,6 +38,10 @@ static void add_line(struct amd_run *run, struct rows *rows, const size_t *place
         rows_reject(rows);
         return;
     }
+    const char *total = csv_field(&rows->csv, places[TOTAL]);
+    if (csv_is_rounded(total) && !run->warnings.length)
+        amd_run_note(run, NOTE_WARNING, "line %llu: " CSV_ROUNDED, (unsigned long long)rows->csv.line,
+                     "TotalDurationNs", total);
     if (amd_duration(rows_integer(rows, places[SHORTEST]), rows_integer(rows, places[LONGEST])) != NO_VALUE) {
         tally.shortest = rows_integer(rows, places[SHORTEST]);
         tally.longest = rows_integer(rows, places[LONGEST]);
@@ -65,8 +70,7 @@ static bool read_stats(const struct input *input, struct amd_run *run, struct er
         ok = !is_of_api(csv_field(&rows.csv, places[NAME])) || error_set(err, ADVICE);
         add_line(run, &rows, places);
     }
-    rows_close(&rows, run);
-    return ok;
+    return rows_close(&rows, run, err) && ok;
 }
 
 const struct amd_format amd_stats_format = {probe, read_stats};

@@ -102,7 +102,18 @@ static bool is_no_counter(const char *title)
             name += length;
         }
     }
-    return !*title || string_starts_with(title, "Unnamed:");
+    return !*title || strncasecmp(title, "Unnamed:", strlen("Unnamed:")) == 0;
+}
+
+/* Formulas know a counter as SQ_WAVES or TCC_HIT_sum. */
+static void restore_case(char *title)
+{
+    static const char *const reductions[] = {"_sum", "_avr", "_min", "_max"};
+    char *bar = strrchr(title, '_');
+    const char *reduction =
+        bar && string_index(reductions, COUNT_OF(reductions), bar) < COUNT_OF(reductions) ? bar : NULL;
+    for (char *c = title; *c; c++)
+        *c = (char)(reduction && c > reduction ? tolower((unsigned char)*c) : toupper((unsigned char)*c));
 }
 
 static bool read_heading(struct parser *parser, struct error *err)
@@ -116,6 +127,11 @@ static bool read_heading(struct parser *parser, struct error *err)
     parser->wide = array_new(csv->field_count, sizeof *parser->wide);
     if (!parser->wide)
         return error_no_memory(err);
+    /* No profiler writes this title in one case, so someone has changed the whole header. */
+    const char *name = csv_field(csv, parser->places[FIELD_NAME]);
+    const bool is_recased = *name != 'K' || name[1] != 'e';
+    for (size_t place = 0; is_recased && place < csv->field_count; place++)
+        restore_case(csv->fields[place]);
     /* A kernel trace has no counters, whatever columns a later release adds. */
     for (size_t place = 0; !run->is_long && !parser->adds_repeats && place < csv->field_count; place++) {
         if (!is_no_counter(csv->fields[place]) && counters_find(&run->counters, csv->fields[place]) == NO_COUNTER)
@@ -130,7 +146,7 @@ static bool read_heading(struct parser *parser, struct error *err)
     return true;
 }
 
-static int64_t integer(const struct parser *parser, enum field field)
+static int64_t integer(struct parser *parser, enum field field)
 {
     return parser->places[field] == NO_FIELD ? NO_VALUE : rows_integer(&parser->rows, parser->places[field]);
 }
@@ -140,7 +156,7 @@ static const char *text(const struct parser *parser, enum field field)
     return csv_field(&parser->rows.csv, parser->places[field]);
 }
 
-static struct extent extent_from(const struct parser *parser, enum field x)
+static struct extent extent_from(struct parser *parser, enum field x)
 {
     const bool has_three = parser->places[x + 1] != NO_FIELD;
     return (struct extent){integer(parser, x), has_three ? integer(parser, x + 1) : 1,
@@ -167,8 +183,8 @@ static uint32_t find_dispatch(struct parser *parser)
     struct amd_run *run = parser->run;
     const int64_t id = integer(parser, FIELD_ID);
     const uint32_t name = amd_run_name(run, text(parser, FIELD_NAME));
-    int64_t start = integer(parser, FIELD_START);
-    int64_t end = integer(parser, FIELD_END);
+    int64_t start = rows_time(&parser->rows, parser->places[FIELD_START]);
+    int64_t end = rows_time(&parser->rows, parser->places[FIELD_END]);
     if (parser->places[FIELD_START] == NO_FIELD && integer(parser, FIELD_DURATION) >= 0) {
         start = 0;
         end = integer(parser, FIELD_DURATION);
@@ -199,7 +215,7 @@ static uint32_t find_dispatch(struct parser *parser)
 static double number_at(struct parser *parser, size_t place)
 {
     double value = 0;
-    if (csv_parse_real(&parser->rows.csv, parser->rows.csv.fields[place], &value))
+    if (rows_real(&parser->rows, place, &value))
         return value;
     parser->first_malformed_line = parser->malformed++ > 0 ? parser->first_malformed_line : parser->rows.csv.line;
     return NO_READING;
@@ -225,6 +241,10 @@ static void take_later_xcd(struct parser *parser, uint32_t row, int64_t xcd)
 static void take_row(struct parser *parser)
 {
     struct amd_run *run = parser->run;
+    if (!*text(parser, FIELD_NAME) && parser->places[FIELD_ID] != NO_FIELD && integer(parser, FIELD_ID) == NO_VALUE) {
+        rows_reject(&parser->rows); /* a remark, or a row of units or sums */
+        return;
+    }
     const uint32_t dispatch = find_dispatch(parser);
     if (run->is_trace || run->counters.failed)
         return;
@@ -263,7 +283,7 @@ static bool read_table(const struct input *input, struct amd_run *run, struct er
                      number_count((int64_t)parser.malformed).text,
                      parser.malformed == 1 ? " that is no number" : "s that are no numbers",
                      (unsigned long long)parser.first_malformed_line);
-    rows_close(&parser.rows, run);
+    ok = rows_close(&parser.rows, run, err) && ok;
     interner_free(&parser.keys);
     free(parser.wide);
     return ok;

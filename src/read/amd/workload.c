@@ -16,8 +16,25 @@
 #include "read/amd/samples.h"
 #include "read/amd/trace_folder.h"
 #include "read/csv.h"
+#include "read/csv_number.h"
 
 #define JOINED_FILE "pmc_perf.csv"
+
+enum { MOST_FACTS = 2000 };
+
+static bool find_first_row(struct csv *csv, size_t width, struct error *err)
+{
+    if (width > MOST_FACTS)
+        return error_set(err, "it has more than %d columns", MOST_FACTS);
+    do {
+        if (!csv_next_record(csv, err))
+            return false;
+    } while (csv->field_count > 0 && csv_record_is_blank(csv));
+    if (csv->field_count <= 1)
+        return error_set(err, "it has a heading and no row");
+    return (csv->ending != CSV_INSIDE_QUOTES && (csv->ending == CSV_WHOLE || csv->field_count >= width)) ||
+           error_set(err, "its row is incomplete");
+}
 
 /* Reads a heading and the first row under it. `suffix` follows each name; without one, names are those of sysinfo. */
 static bool read_first_row(const char *path, const char *heading, const char *suffix, struct system *system,
@@ -26,19 +43,19 @@ static bool read_first_row(const char *path, const char *heading, const char *su
     struct csv csv = {0};
     struct text names = {0};
     bool ok = source_open(path, NULL, &csv.source, err) && csv_read_heading(&csv, heading, err);
-    const size_t count = ok ? csv.field_count : 0;
+    const size_t count = ok ? csv_filled_width(&csv) : 0;
     for (size_t i = 0; i < count; i++)
         text_append(&names, csv.fields[i], strlen(csv.fields[i]) + 1);
-    ok = ok && csv_next_record(&csv, err) && (!names.failed || error_no_memory(err)) &&
-         (csv.field_count > 1 || error_set(err, "it has a heading and no row"));
+    ok = ok && find_first_row(&csv, count, err) && (!names.failed || error_no_memory(err));
     const char *name = names.data;
     for (size_t i = 0; ok && i < count; i++, name += strlen(name) + 1) {
         char full[128];
         snprintf(full, sizeof full, "%s%s", suffix ? name : amd_fact_name(name), suffix ? suffix : "");
-        const bool is_bound =
-            suffix && (string_ends_with(name, "Low") || string_ends_with(name, "High") || strcmp(name, "device") == 0);
-        if (!is_bound && !csv_is_missing(csv_field(&csv, i)))
-            system_set(system, full, csv_field(&csv, i), FACT_RECORDED);
+        const bool is_bound = suffix && (name_find_ending(name, "Low") || name_find_ending(name, "High") ||
+                                         strcasecmp(name, "device") == 0);
+        struct number_text number;
+        if (*name && !is_bound && !csv_is_missing(csv_field(&csv, i)))
+            system_set(system, full, csv_respell(&csv, csv_field(&csv, i), &number), FACT_RECORDED);
     }
     if (!ok)
         error_prefix(err, "%s: ", path_base_name(path));
@@ -96,7 +113,7 @@ static bool is_pass_file(const char *name)
 
 static bool is_pass_database(const char *name)
 {
-    return (string_starts_with(name, "pmc_perf_") || string_starts_with(name, "SQ")) && string_ends_with(name, ".db");
+    return (string_starts_with(name, "pmc_perf_") || string_starts_with(name, "SQ")) && name_find_ending(name, ".db");
 }
 
 bool amd_is_workload(const struct folder *folder)
@@ -136,7 +153,8 @@ static bool has_file(const struct folder *folder, bool (*fits)(const char *name)
 static bool is_repeat(const struct folder_entry *file, const struct folder *folder)
 {
     return file > folder->entries && !file[-1].is_folder && string_starts_with(file->name, file[-1].name) &&
-           name_find_ending(file[-1].name, ".csv") && strchr(file->name + strlen(file[-1].name), '.');
+           (name_find_ending(file[-1].name, ".csv") || name_find_ending(file[-1].name, ".db")) &&
+           strchr(file->name + strlen(file[-1].name), '.');
 }
 
 static bool choose_files(const struct folder *folder, struct reader_of_passes *reader)

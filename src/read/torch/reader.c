@@ -21,7 +21,7 @@ static bool probe(const struct input *input)
     /* The user's metadata may fill the head, but comes after the version. */
     if (*head == '{')
         return input->source->length >= SOURCE_HEAD_BYTES && strstr(head, "\"schemaVersion\"");
-    return *head == '[' && strstr(head, "\"ph\"");
+    return *head == '[' && head[1 + strspn(head + 1, " \t\r\n,")] == '{' && strstr(head, "\"ph\"");
 }
 
 static void read_device(struct torch_trace *trace)
@@ -101,7 +101,7 @@ static bool report_damage(const struct torch_trace *trace, const struct source *
 {
     const enum json_state state = trace->json.state;
     if (state == JSON_CUT_SHORT)
-        error_write(err, "it is cut short");
+        error_write(err, "it " IS_CUT_SHORT);
     if (builder_is_empty(out) && state != JSON_READING) {
         const struct error cause = *err;
         return error_set(err, "%s, before any GPU work; record or copy it again", cause.message);
