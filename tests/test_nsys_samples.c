@@ -148,20 +148,6 @@ static void a_report_opens_through_the_real_nsys(void **state)
                       sample_sheet("nsys/expected/gb200_pdl_graph_nodes.nonoverlap.csv"));
 }
 
-static void awkward_traces(void **state)
-{
-    (void)state;
-    const char *const files[] = {"ties-and-nesting.csv", "same-stream-two-gpus.csv", "names-stay-text.csv"};
-    const struct sheet expected = sample_tab_sheet("awkward/expected.tsv");
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        const struct sheet ours = sheet_parse(analyze_csv(sample(formatted("awkward/%s", files[i]))));
-        const size_t row = sheet_find(expected, "file", files[i]);
-        assert_int_equal(sheet_sum(ours, "calls"), sheet_integer(expected, row, "calls"));
-        assert_int_equal(sheet_sum(ours, "elapsed_ns"), sheet_integer(expected, row, "elapsed_ns"));
-    }
-    assert_refused(gpuscope(sample("awkward/header-only.csv")), 1, "no GPU work");
-}
-
 static void the_default_rules_get_95_percent(void **state)
 {
     (void)state;
@@ -183,8 +169,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOXED(merged_sums_equal_gputrc2graph),         SANDBOXED(each_gpu_has_its_union),
         SANDBOXED(medians_and_extremes_equal_the_vendors), SANDBOXED(summaries_nvprof_and_an_empty_export),
-        SANDBOXED(a_report_opens_through_the_real_nsys),   SANDBOXED(awkward_traces),
-        SANDBOXED(the_default_rules_get_95_percent),
+        SANDBOXED(a_report_opens_through_the_real_nsys),   SANDBOXED(the_default_rules_get_95_percent),
     };
     return samples_are_there() ? cmocka_run_group_tests(tests, NULL, NULL) : STATUS_SKIPPED;
 }

@@ -114,23 +114,29 @@ static void the_questions_get_their_known_answers(void **state)
     assert_int_equal(sheet_integer(qwen, sheet_find(qwen, "range", "[unattributed]"), "calls"), 509);
 }
 
-static void awkward_json(void **state)
+static void every_awkward_file_gives_its_listed_result(void **state)
 {
     (void)state;
     const struct sheet cases = sample_tab_sheet("awkward/expected.tsv");
-    size_t tried = 0;
+    assert_true(cases.row_count > 0);
     for (size_t row = 0; row < cases.row_count; row++) {
-        char *const *cells = cases.cells + (row + 1) * cases.column_count; /* file, status, dispatches, busy, warns */
-        if (!string_ends_with(cells[0], ".json"))
-            continue;
+        const char *file = sheet_text(cases, row, "file");
         const struct result result =
-            gpuscope("analyze", sample(formatted("awkward/%s", cells[0])), "--view", "gpus", "--output-format", "csv");
-        assert_string_equal(column_of(result.out, "calls"), cells[2]);
-        assert_string_equal(column_of(result.out, "busy_ns"), cells[3]);
-        assert_string_not_equal(*result.err ? "no" : "yes", cells[4]);
-        tried++;
+            gpuscope("analyze", sample(formatted("awkward/%s", file)), "--output-format", "csv");
+        expect(result.status == sheet_integer(cases, row, "exit") &&
+                   strcmp(*result.err ? "no" : "yes", sheet_text(cases, row, "warns")) != 0,
+               "%s: %s", file, result.err);
+        for (const char *const *column = WORDS("calls", "elapsed_ns"); result.status == 0 && *column; column++)
+            expect(sheet_sum(sheet_parse(result.out), *column) == sheet_integer(cases, row, *column), "%s:\n%s", file,
+                   result.out);
     }
-    assert_true(tried > 0);
+    assert_refused(gpuscope(sample("awkward/header-only.csv")), 1, "no GPU work");
+    assert_string_equal(
+        column_of(analyze_csv(sample("awkward/same-stream-two-gpus.csv"), "--overlap", "merged"), "elapsed_ns"),
+        "1000");
+    assert_string_equal(
+        column_of(analyze_csv(sample("awkward/ties-and-nesting.csv"), "--view", "kernels"), "elapsed_ns"),
+        "1000 500 0 0");
 }
 
 int main(void)
@@ -139,7 +145,7 @@ int main(void)
         SANDBOXED(pytorch_traces_match_to_the_nanosecond),
         SANDBOXED(range_totals_equal_the_vendors),
         SANDBOXED(the_questions_get_their_known_answers),
-        SANDBOXED(awkward_json),
+        SANDBOXED(every_awkward_file_gives_its_listed_result),
     };
     return samples_are_there() ? cmocka_run_group_tests(tests, NULL, NULL) : STATUS_SKIPPED;
 }

@@ -79,8 +79,25 @@ bool csv_next_line(struct csv *csv, char **line, struct error *err)
     return take_lines(csv, false, line, err);
 }
 
-/* Undoes the quoting in place. Returns what follows the closing quote. */
-static char *unquote(char *field)
+/* Text between a closing quote and the separator means that the quotes inside were not doubled: "say "hi"". It goes
+ * to `out` with the quote before it, and without the one that really ends the field. */
+static char *keep_stray_text(char *out, char *text, char separator)
+{
+    char *end = strchrnul(text, separator);
+    size_t length = (size_t)(end - text);
+    if (strspn(text, " \t") < length) {
+        length -= end[-1] == '"';
+        *out++ = '"';
+        memmove(out, text, length);
+        out += length;
+    }
+    if (out < end)
+        *out = '\0';
+    return end;
+}
+
+/* Undoes the quoting in place. Returns the separator after the field, or the end of the line. */
+static char *unquote(char *field, char separator)
 {
     char *out = field;
     for (char *at = field;; at += 2) {
@@ -92,7 +109,7 @@ static char *unquote(char *field)
         if (at[0] == '\0' || at[1] != '"') {
             at += at[0] != '\0';
             *out = '\0';
-            return at;
+            return *at == separator || !*at ? at : keep_stray_text(out, at, separator);
         }
         *out++ = '"';
     }
@@ -112,7 +129,7 @@ bool csv_split(struct csv *csv, char *line, struct error *err)
             at++;
         const bool quoted = *at == '"';
         char *field = csv->fields[csv->field_count++] = at + quoted;
-        char *end = quoted ? unquote(field) : at;
+        char *end = quoted ? unquote(field, csv->separator) : at;
         while (*end && *end != csv->separator)
             end++;
         at = *end ? end + 1 : NULL;
@@ -136,6 +153,12 @@ bool csv_record_is_blank(const struct csv *csv)
             return false;
     }
     return true;
+}
+
+uint64_t csv_record_lines(const struct csv *csv)
+{
+    /* An open quote also takes in the nothing that follows the last newline. */
+    return MAX(csv->lines_read - csv->line + (csv->ending != CSV_INSIDE_QUOTES), 1);
 }
 
 size_t csv_filled_width(const struct csv *csv)

@@ -39,6 +39,9 @@ bool csv_next_record(struct csv *csv, struct error *err);
 /* True if every field is empty or blank. */
 bool csv_record_is_blank(const struct csv *csv);
 
+/* For counting what is lost with a broken record: a stray quote makes one of several rows. */
+uint64_t csv_record_lines(const struct csv *csv);
+
 /* The number of fields, less the empty ones at the end, which a spreadsheet adds as it likes. */
 size_t csv_filled_width(const struct csv *csv);
 

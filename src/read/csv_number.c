@@ -158,7 +158,7 @@ const char *csv_respell(const struct csv *csv, const char *field, struct number_
 {
     double value = 0;
     const bool is_foreign = csv->decimal_mark == ',' || field[strspn(field, DIGITS ".-")];
-    return is_foreign && spell_plainly(csv, field, false, storage) == CSV_NUMBER_OK &&
+    return is_foreign && spell_plainly(csv, field, true, storage) == CSV_NUMBER_OK &&
                    number_parse_real(storage->text, &value)
                ? storage->text
                : field;

@@ -26,7 +26,7 @@ enum csv_number csv_parse_number(const struct csv *csv, const char *field, int s
 /* The same for a measurement, which is NaN unless it is CSV_NUMBER_OK. */
 enum csv_number csv_parse_real(const struct csv *csv, const char *field, double *value);
 
-/* For a field that may be text too: if it is a number in another locale's spelling, the same in C's, else `field`. */
+/* For a field that is text or, as a rule, a whole number: a number in the C locale's spelling, and else `field`. */
 const char *csv_respell(const struct csv *csv, const char *field, struct number_text *storage);
 
 /* Whether it has lost its last digits as in 1.23457E+15, which is of no use as a timestamp. */

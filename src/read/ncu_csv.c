@@ -342,7 +342,7 @@ static bool read_row(struct parser *parser, struct error *err)
     const bool lacks_id = is_labelled && has(parser, FIELD_ID) && integer_field(parser, FIELD_ID) == NO_VALUE;
     if (parser->field_count < needed || parser->csv.ending == CSV_INSIDE_QUOTES || width > parser->title_count + 1 ||
         lacks_id) {
-        parser->incomplete++;
+        parser->incomplete += csv_record_lines(&parser->csv);
         return true;
     }
     const bool is_units = !is_labelled && !*field(parser, FIELD_ID);

@@ -18,7 +18,8 @@ bool rows_open(struct rows *rows, const struct input *input, const char *heading
 
 void rows_reject(struct rows *rows)
 {
-    rows->first_broken_line = rows->broken++ > 0 ? rows->first_broken_line : rows->csv.line;
+    rows->first_broken_line = rows->broken > 0 ? rows->first_broken_line : rows->csv.line;
+    rows->broken += csv_record_lines(&rows->csv);
 }
 
 bool rows_next(struct rows *rows, bool *ok, struct error *err)
