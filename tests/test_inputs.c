@@ -145,6 +145,7 @@ static void every_command_reads_standard_input(void **state)
              WORDS("- -", "- --counters -", "t.csv t.csv --counters -", "report --in_file -,vllm,ds,0 -,vllm,ds,0");
          *twice; twice++)
         assert_refused(shell(formatted("g %s <t.csv", *twice)), 2, "can be read only once");
+    assert_refused(shell("mkfifo fifo; g t.csv t.csv --counters fifo"), 2, "fifo is a pipe");
     assert_refused(shell("g - </dev/null"), 1, "standard input: the file is empty");
     assert_refused(shell("g - --output-name t.csv <t.csv"), 1, "that is an input");
     assert_string_equal(read_whole_file("t.csv"), PAPER_TRACE);

@@ -194,6 +194,7 @@ static void thousands_are_told_from_fractions_or_refused(void **state)
         {"\"ID\",\"Kernel Name\",\"gpu__time_duration.sum\"\n\"0\",\"k\",\"1.125\"\n", "elapsed_ns", "1125"},
         {"ID,Kernel Name,gpu__time_duration.sum\n,,us\n0,k,1.125\n", "elapsed_ns", "1125"},
         {"ID;Kernel Name;gpu__time_duration.sum\n0;k;21,058,944\n", "elapsed_ns", "21058944"},
+        {"ID;Kernel Name;gpu__time_duration.sum\n0;k;40,000\n1;k;1,000,000\n", "elapsed_ns", "1040000"},
     };
     for (size_t i = 0; i < COUNT_OF(readable); i++)
         assert_string_equal(column_of(analyze_csv(write_file("t.csv", readable[i][0])), readable[i][1]),

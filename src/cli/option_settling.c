@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/folder.h"
@@ -208,14 +209,24 @@ static bool settle_workloads(const struct parser *parser, struct error *err)
     return ok;
 }
 
-static bool settle_standard_input(const struct options *options, struct error *err)
+static bool is_pipe(const char *path)
 {
-    size_t uses = 0;
+    struct stat status;
+    return path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+/* Each run that is compared is read anew with its counters, also where one file holds several. */
+static bool settle_pipes(const struct options *options, struct error *err)
+{
+    const size_t count = options_side_count(options);
+    size_t uses = options->counters && path_is_standard_input(options->counters) ? count : 0;
     for (size_t i = 0; i < options->run_count; i++)
         uses += path_is_standard_input(options->runs[i]);
-    /* The counters are read anew for each run that is compared. */
-    uses += options->counters && path_is_standard_input(options->counters) ? options_side_count(options) : 0;
-    return run_check_standard_input(uses, err);
+    const char *repeated = count > 1 && is_pipe(options->counters) ? options->counters : NULL;
+    if (options->run_count > 1 && strcmp(options->runs[0], options->runs[1]) == 0 && is_pipe(options->runs[0]))
+        repeated = options->runs[0];
+    return run_check_standard_input(uses, err) &&
+           (!repeated || error_set(err, "%s is a pipe, which can be read only once; save it as a file", repeated));
 }
 
 bool options_settle(struct parser *parser, struct error *err)
@@ -243,6 +254,6 @@ bool options_settle(struct parser *parser, struct error *err)
         return error_set(err, "name a profile, or try --demo");
     if (options_side_count(options) > MAX_RUNS)
         return error_set(err, "at most %d runs can be compared; --merge makes them the ranks of one", MAX_RUNS);
-    return settle_standard_input(options, err) && settle_filters(parser, err) && settle_view(parser, err) &&
+    return settle_pipes(options, err) && settle_filters(parser, err) && settle_view(parser, err) &&
            settle_output(parser, err);
 }

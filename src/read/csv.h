@@ -12,7 +12,8 @@ enum { CSV_MAX_RECORD_BYTES = 16 << 20, CSV_MAX_FIELDS = 100000 };
 struct csv {
     struct source *source;
     char separator;
-    char decimal_mark; /* as the file's numbers show it; 0 if they do not */
+    char decimal_mark;     /* as the file's numbers show it; 0 if they do not */
+    bool groups_by_commas; /* they have numbers such as 1,234,567 or 1,234.5, and no decimal commas */
 
     /* The current record. Fields are unquoted strings, valid until the next call. */
     char **fields;

@@ -50,6 +50,8 @@ char csv_decimal_mark_of(const struct csv *csv, const char *digits, bool whole_n
     if (own != '?')
         return own;
     const char mark = strchr(digits, ',') ? ',' : '.';
+    if (mark == ',' && csv->groups_by_commas)
+        return 0;
     if (mark == ',' && csv->separator == ';')
         return mark;
     if (csv->decimal_mark)
@@ -71,6 +73,7 @@ void csv_learn_decimal_mark(struct csv *csv)
     bool has_point = false;
     bool has_comma = false;
     bool has_doubtful_comma = false;
+    bool has_grouping_comma = false;
     const char *end = csv->source->data + MIN(csv->source->length, LEARNING_BYTES);
     for (const char *at = csv->source->data; at < end;) {
         const size_t whole = field_length(at, csv->separator);
@@ -85,12 +88,15 @@ void csv_learn_decimal_mark(struct csv *csv)
             const char mark = own_decimal_mark(number.text);
             has_point |= mark == '.';
             has_comma |= mark == ',';
-            has_doubtful_comma |= mark == '?' && strchr(number.text, ',');
+            const char *comma = strchr(number.text, ',');
+            has_doubtful_comma |= mark == '?' && comma;
+            has_grouping_comma |= (mark == '.' || !mark) && comma && strspn(comma + 1, DIGITS) == 3;
         }
         at += MIN(whole + 1, (size_t)(end - at));
     }
+    csv->groups_by_commas = has_grouping_comma && !has_comma;
     /* Beside decimal commas there are still points, in versions such as 8.6. */
-    if (csv->separator == ';' && (has_comma || (has_doubtful_comma && !has_point)))
+    if (csv->separator == ';' && (has_comma || (has_doubtful_comma && !has_point && !has_grouping_comma)))
         csv->decimal_mark = ',';
     else
         csv->decimal_mark = has_point == has_comma ? '\0' : has_point ? '.' : ',';
@@ -166,7 +172,7 @@ const char *csv_respell(const struct csv *csv, const char *field, struct number_
 
 bool csv_is_rounded(const char *field)
 {
-    if (!*field || !field[1] || !strchr(".,Ee", field[1]))
+    if (!*field || !field[1] || (field[1] >= '0' && field[1] <= '9'))
         return false;
     const size_t decimals = field[1] == '.' || field[1] == ',' ? strspn(field + 2, DIGITS) : 0;
     const char *letter = field + 1 + (decimals > 0) + decimals;

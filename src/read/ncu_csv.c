@@ -339,7 +339,7 @@ static bool read_row(struct parser *parser, struct error *err)
     size_t width = parser->field_count;
     while (width > 0 && !*parser->fields[width - 1])
         width--;
-    const bool lacks_id = is_labelled && has(parser, FIELD_ID) && integer_field(parser, FIELD_ID) == NO_VALUE;
+    const bool lacks_id = is_labelled && has(parser, FIELD_ID) && !isdigit((unsigned char)*field(parser, FIELD_ID));
     if (parser->field_count < needed || parser->csv.ending == CSV_INSIDE_QUOTES || width > parser->title_count + 1 ||
         lacks_id) {
         parser->incomplete += csv_record_lines(&parser->csv);

@@ -215,7 +215,10 @@ static uint32_t find_dispatch(struct parser *parser)
 static double number_at(struct parser *parser, size_t place)
 {
     double value = 0;
-    if (rows_real(&parser->rows, place, &value))
+    const struct csv *csv = &parser->rows.csv;
+    /* The first test alone serves nearly every cell of a wide table. */
+    if ((csv->decimal_mark != ',' && number_parse_real(csv->fields[place], &value)) ||
+        rows_real(&parser->rows, place, &value))
         return value;
     parser->first_malformed_line = parser->malformed++ > 0 ? parser->first_malformed_line : parser->rows.csv.line;
     return NO_READING;
