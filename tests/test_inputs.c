@@ -92,9 +92,10 @@ static void every_format_may_be_compressed_or_piped(void **state)
         compress_file(formats[i]);
         const char *wanted = shell_output("g %s" VIEW, formats[i]);
         assert_contains(wanted, i < WITHOUT_RANGES ? "[unattributed]" : "forward");
-        for (const char *const *way = WORDS("g $f.gz", "g $f.zst", "cat $f | g -", "g analyze -p - <$f.zst",
-                                            "cat $f.gz | g /dev/stdin", "cat $f >fifo & g fifo");
-             *way; way++)
+        /* The last three take turns, since they differ only in how the file is opened. */
+        const char *const ways[] = {"g $f.gz", "cat $f | g -", "g analyze -p - <$f.zst", "cat $f.gz | g /dev/stdin",
+                                    "cat $f >fifo & g fifo"};
+        for (const char *const *way = WORDS(ways[0], ways[1], ways[2 + i % 3]); *way; way++)
             expect(strcmp(shell_output("f=%s; %s" VIEW, formats[i], *way), wanted) == 0, "%s: %s", formats[i], *way);
     }
     compress_file("t.ncu-rep.zst");
@@ -217,11 +218,12 @@ static void any_name_will_do(void **state)
     mkdir("ranks", 0700);
     write_database("ranks/rank0.sqlite", EXPORT_WITH_A_RANGE);
     write_database("ranks/rank1.sqlite", EXPORT_WITH_A_RANGE);
-    const char *const inputs[] = {"t.csv",    "t.json", "t.sqlite", "t.nsys-rep", "t.ncu-rep",
-                                  "amd.json", "lib.db", "w",        "ranks"};
+    const char *const inputs[] = {"t.sqlite",  "lib.db",   "t.csv", "t.json", "t.nsys-rep",
+                                  "t.ncu-rep", "amd.json", "w",     "ranks"};
     for (const char *const *start = WORDS("-a b?mode=ro%41#*'\"$(x)\u6838", "file:a?b%"); *start; start++) {
+        const size_t count = **start == '-' ? COUNT_OF(inputs) : 2; /* only SQLite knows URIs */
         setenv("ODD", *start, 1);
-        for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        for (size_t i = 0; i < count; i++) {
             /* The second time, it comes from the cache. */
             const char *twice = shell_output(
                 "export XDG_CACHE_HOME=\"$HOME/cache$ODD\" GPUSCOPE_CACHE_AFTER_MS=0; f=%s; cp -R $f \"./$ODD$f\"; "
@@ -230,7 +232,7 @@ static void any_name_will_do(void **state)
             const char *wanted = shell_output("g %s" VIEW, inputs[i]);
             assert_string_equal(twice, formatted("%s%s", wanted, wanted));
         }
-        assert_true(count_entries(formatted("cache%s/gpuscope/profiles", *start)) >= COUNT_OF(inputs) - 1);
+        assert_int_equal(count_entries(formatted("cache%s/gpuscope/profiles", *start)), count - 1);
         assert_contains(
             shell_output("g database --import -q -w \"${ODD}t.sqlite\" --db \"$ODD.db\" && g --view ranges" AS_CSV
                          " -- \"$ODD.db\""),

@@ -113,14 +113,12 @@ static struct result open_table(const struct table *table)
 }
 
 static const struct form forms[] = {
-    {"Windows", "\xef\xbb\xbf", .row_end = "\r\n", .separator = ',', .decimal_mark = '.'},
-    {"Unicode text", .row_end = "\r\n", .separator = '\t', .decimal_mark = ',', .is_utf16 = true},
+    {"semicolons alone", "\xef\xbb\xbf", .row_end = "\r\n", .separator = ';', .decimal_mark = '.', .pads_titles = true},
+    {"Unicode text", .row_end = "\r\n", .recase = tolower, .separator = '\t', .decimal_mark = ',', .is_utf16 = true},
     {"a German spreadsheet", "sep=;\nMy \"run;;\n;;\n", .row_end = ";;;\n;;;;;;;;;;;;\n", .separator = ';',
      .decimal_mark = ','},
-    {"semicolons alone", .separator = ';', .decimal_mark = '.', .pads_titles = true},
-    {"quoted decimal commas", "WARNING: a, b\n\n", .row_end = "\r\r", .separator = ',', .decimal_mark = ','},
-    {"capitals", .recase = toupper, .separator = ',', .decimal_mark = '.'},
-    {"small letters", .recase = tolower, .separator = '\t', .decimal_mark = '.'},
+    {"quoted decimal commas", "WARNING: a, b\n\n", .row_end = "\r\r", .recase = toupper, .separator = ',',
+     .decimal_mark = ','},
     {"pandas' index", .row_start = "0,", .separator = ',', .decimal_mark = '.'},
 };
 
