@@ -49,6 +49,21 @@ static const struct option_spec *find_option(const struct command_spec *command,
     return NULL;
 }
 
+/* "-" is standard input, and "-,vllm,llama,0" a run that is read from it. */
+static bool is_flag(const char *word)
+{
+    return word[0] == '-' && word[1] && word[1] != ',';
+}
+
+/* getopt_long alone would take the second of those for letters. */
+static int scan_next(const struct getopt_tables *tables, int argc, char **argv)
+{
+    if (optind == 0 || is_flag(argv[optind]))
+        return getopt_long(argc, argv, text_string(&tables->letters), tables->names, NULL);
+    optarg = argv[optind++];
+    return FOUND_WORD;
+}
+
 /* `words` starts at the one that holds the option. */
 static bool take_option(struct arguments *out, int found, char *const *words, struct error *err)
 {
@@ -63,7 +78,7 @@ static bool take_option(struct arguments *out, int found, char *const *words, st
         return error_set(err, "-%c: %s", option->letter, option->refusal);
     if (found == FOUND_FAULT)
         return error_set(err, "--%s takes no value", option->name);
-    const bool took_flag = optarg && optarg == words[1] && optarg[0] == '-' && optarg[1];
+    const bool took_flag = optarg && optarg == words[1] && is_flag(optarg);
     if (found == FOUND_NO_VALUE || (command->is_stand_in && took_flag))
         return error_set(err, "%s needs a value", words[0]);
     if (strcmp(option->name, "help") == 0)
@@ -93,7 +108,7 @@ bool arguments_scan(const struct command_spec *command, int argc, char **argv, s
     bool ok = fill_getopt_tables(command, &tables, err);
     optind = 0; /* starts afresh */
     for (int at = 1; ok && at < argc && !out->rest; at = optind) {
-        const int found = getopt_long(argc, argv, text_string(&tables.letters), tables.names, NULL);
+        const int found = scan_next(&tables, argc, argv);
         if (found == -1)
             out->rest = argv + optind;
         else if (!array_reserve(&out->values, &capacity, out->count + 1, sizeof *out->values))

@@ -47,7 +47,7 @@ static bool folder_holds(const char *path, int depth, const char *file)
 
 static bool is_read_with(const char *input, const char *file, const struct load_options *loading)
 {
-    if (path_same_file(strcmp(input, "-") == 0 ? "/dev/stdin" : input, file))
+    if (path_is_input(file, input))
         return true;
     if (path_is_folder(input))
         return is_member(file, loading) && folder_holds(input, DEEPEST_INPUT, file);

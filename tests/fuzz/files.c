@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include "fuzz/fuzz.h"
 #include "read/csv.h"
+#include "read/csv_number.h"
 #include "read/json.h"
 #include "read/wire.h"
 
