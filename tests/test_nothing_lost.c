@@ -101,6 +101,19 @@ static void a_database_with_a_log_is_left_as_it_is(void **state)
     sqlite3_close(writer);
 }
 
+static void an_export_among_the_ranks_is_none_of_them(void **state)
+{
+    (void)state;
+    write_file("ranks/rank0.csv", PAPER_TRACE);
+    write_file("ranks/rank1.csv", PAPER_TRACE);
+    const char *before = analyze_csv("ranks", "--view", "kernels");
+    assert_int_equal(gpuscope("analyze", "ranks", "--view", "kernels", "--output-name", "ranks/kernels.csv").status, 0);
+    const struct result again = gpuscope("analyze", "ranks", "--view", "kernels", "--output-name", "ranks/kernels.csv");
+    assert_int_equal(again.status, 0);
+    assert_contains(again.err, "left out 1 file of no known format: kernels.csv");
+    assert_string_equal(read_whole_file("ranks/kernels.csv"), before);
+}
+
 static void a_full_disk_keeps_the_old_file(void **state)
 {
     (void)state;
@@ -345,6 +358,7 @@ int main(void)
         SANDBOXED(no_output_replaces_an_input),
         SANDBOXED(nor_a_file_that_is_read_with_one),
         SANDBOXED(a_database_with_a_log_is_left_as_it_is),
+        SANDBOXED(an_export_among_the_ranks_is_none_of_them),
         SANDBOXED(a_full_disk_keeps_the_old_file),
         SANDBOXED(standard_output_that_is_full_or_closed),
         SANDBOXED(a_signal_leaves_no_temporary_file),

@@ -1,0 +1,63 @@
+/* That each fuzz target still gets past its parser, and what the fuzzer has found. */
+#include <string.h>
+
+#include "base/array.h"
+#include "fuzz/fuzz.h"
+#include "support/amd_fixtures.h"
+#include "support/fixtures.h"
+#include "support/ncu_fixture.h"
+#include "support/testing.h"
+#include "support/torch_fixtures.h"
+
+static bool accepts(const char *target, const char *input)
+{
+    return fuzz_find_target(target)((const uint8_t *)input, strlen(input));
+}
+
+static void each_target_takes_good_input_and_refuses_bad(void **state)
+{
+    (void)state;
+    const char *const cases[][3] = {
+        {"csv", PAPER_TRACE, "Start (ns),Duration (ns),Name\nx,y,z\n"},
+        {"json", read_whole_file(TRAINING), "{\"traceEvents\":[]}"},
+        {"folder", FUZZ_FILE_MARK "sysinfo.csv\n" PAPER_SYSINFO FUZZ_FILE_MARK "pmc_perf.csv\n" PAPER_WORKLOAD,
+         FUZZ_FILE_MARK "notes\nnone"},
+        {"expression", "AVG(a / b if b != 0 else None)", "AVG(a /"},
+        {"rules", "[gemm]\nmatch = mm\n", "[gemm]\nmatch = (\n"},
+        {"filter", "agemm\nh0-1\nl1us\n", "h1-0\n"},
+        {"panels", "Panel Config:\n  id: 200\n  title: P\n  data source: []\n", "Panel Config: ["},
+        {"tables", EXPORT_WITH_A_RANGE, NSYS_TABLES},
+        {"blobs", "0", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect(accepts(cases[i][0], cases[i][1]) && !accepts(cases[i][0], cases[i][2]), "%s", cases[i][0]);
+}
+
+static void so_do_the_targets_of_binary_files(void **state)
+{
+    (void)state;
+    struct text report = {0};
+    struct text result = {0};
+    begin_report(&report);
+    begin_result(&result, "gemm", 8, 128);
+    put_metric(&result, 0, 1000);
+    put_block(&report, 1, WORDS("gpu__time_duration.sum"), &result);
+    assert_true(fuzz_report((const uint8_t *)report.data, report.length));
+    assert_false(fuzz_report((const uint8_t *)report.data, 6));
+    text_free(&report);
+
+    enum { PAGE_BYTES = 512 };
+    const char *pages = read_whole_file(write_database(
+        "t.db", "PRAGMA page_size = 512; CREATE TABLE t (a, b, c); INSERT INTO t VALUES (1, 300, NULL)"));
+    assert_true(fuzz_pages((const uint8_t *)pages, 2 * PAGE_BYTES));
+    assert_false(fuzz_pages((const uint8_t *)pages, PAGE_BYTES));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOXED(each_target_takes_good_input_and_refuses_bad),
+        SANDBOXED(so_do_the_targets_of_binary_files),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
