@@ -1,4 +1,4 @@
-/* A format is one file and one entry in the list in load.c. Readers know the builder and nothing of views. */
+/* A format is one file and one entry in the list in input.c. Readers know the builder and nothing of views. */
 #pragma once
 
 #include "base/error.h"
