@@ -157,9 +157,29 @@ static void bad_files_get_one_line(void **state)
     assert_refused(gpuscope("cut"), 1, "cut: the database is cut short (5,000 of");
 }
 
+static const char *cause_of_gap(const char *path, const char *event)
+{
+    write_database(
+        path,
+        formatted(EXPORT_WITH_A_RANGE
+                  "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET start = 300 WHERE streamId = 9;"
+                  "CREATE TABLE CUPTI_ACTIVITY_KIND_SYNCHRONIZATION (start, globalPid, streamId, syncType, eventId);"
+                  "INSERT INTO CUPTI_ACTIVITY_KIND_SYNCHRONIZATION VALUES (50, 16777216, 9, 2, %s)",
+                  event));
+    return column_of(analyze_csv(path, "--view", "gaps"), "cause");
+}
+
+static void a_stream_waits_only_where_an_event_is_named(void **state)
+{
+    (void)state;
+    assert_string_equal(cause_of_gap("wait.sqlite", "5"), "waiting on another stream");
+    assert_string_equal(cause_of_gap("synchronize.sqlite", "4294967295"), "unknown");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SANDBOXED(a_stream_waits_only_where_an_event_is_named),
         SANDBOXED(reads_every_kind_of_work),
         SANDBOXED(times_since_1970_stay_exact),
         SANDBOXED(gpus_resolve_through_the_process_table),

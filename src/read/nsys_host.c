@@ -13,6 +13,8 @@
 
 #define CALLS CUPTI_TABLE("RUNTIME")
 #define WAITS CUPTI_TABLE("SYNCHRONIZATION")
+/* Some versions give cudaStreamSynchronize the type of a wait for an event. It then names no event. */
+#define NO_EVENT UINT32_MAX
 #define RANGES "NVTX_EVENTS"
 
 enum { THREAD_BITS = 24, STREAM_WAIT = 2, DOMAIN_CREATION = 75 };
@@ -250,8 +252,9 @@ bool nsys_read_host(const struct database *database, const struct gpu_map *gpus,
         cupti_each_table(database, read_links, &reader, err) &&
         (!database_has_column(database, WAITS, "syncType") ||
          database_each_row(database, take_wait, &reader, err,
-                           "SELECT %s, streamId, start FROM " WAITS " WHERE syncType = %d",
-                           database_column_or_null(database, WAITS, "globalPid"), STREAM_WAIT));
+                           "SELECT %s, streamId, start FROM " WAITS " WHERE syncType = %d AND %s IS NOT %u",
+                           database_column_or_null(database, WAITS, "globalPid"), STREAM_WAIT,
+                           database_column_or_null(database, WAITS, "eventId"), NO_EVENT));
     host_events_match(events);
     ok = ok && (!database_has_column(database, RANGES, "globalTid") || read_ranges(&reader, err));
     close_reader(&reader);
