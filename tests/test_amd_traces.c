@@ -238,6 +238,22 @@ static void an_analysis_database_combines_its_kernels(void **state)
     assert_string_equal(column_of(analyze_csv("analysis.db", "--workload", "two", "--list-stats"), "kernel"), "c");
 }
 
+static void summaries_stay_out_of_a_folders_trace(void **state)
+{
+    (void)state;
+    static const char stats[] = "Name,Calls,TotalDurationNs\ngemm,1,200\n";
+    write_file("run/results_kernel_trace.csv", KERNELS);
+    const char *alone = analyze_csv("run", "--view", "kernels");
+    write_file("run/results_kernel_stats.csv", stats);
+    write_file("run/results_domain_stats.csv", "Name,Calls,TotalDurationNs\nKERNEL_DISPATCH,2,400\n");
+    assert_string_equal(analyze_csv("run", "--view", "kernels"), alone);
+
+    write_file("run/a_results.csv", stats);
+    const struct result result = gpuscope("analyze", "run", "--view", "kernels", "--output-format", "csv");
+    assert_string_equal(result.out, alone);
+    assert_contains(result.err, "left out a_results.csv: it is a summary");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -248,6 +264,7 @@ int main(void)
         SANDBOXED(rocpd_of_two_schemas_and_processes),
         SANDBOXED(the_older_tools),
         SANDBOXED(an_analysis_database_combines_its_kernels),
+        SANDBOXED(summaries_stay_out_of_a_folders_trace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

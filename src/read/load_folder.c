@@ -163,12 +163,9 @@ static bool has_plain_beside(const struct folder_entry *file)
     return strcmp(name, file->path) != 0 && access(name, F_OK) == 0;
 }
 
-/* A database's journal; rocprofv3's files of calls on the CPU, and its summaries of anything but kernels. */
 static bool is_side_file(const char *name)
 {
-    return string_ends_with(name, "-journal") || name_find_ending(name, "_api_trace.csv") ||
-           name_find_ending(name, "_api_stats.csv") || name_find_ending(name, "domain_stats.csv") ||
-           name_find_ending(name, "memory_copy_stats.csv");
+    return string_ends_with(name, "-journal") || amd_is_side_file(name);
 }
 
 static void choose_files(const struct folder *folder, const struct load_options *options, struct members *members)

@@ -88,6 +88,8 @@ bool amd_read_file(const char *path, const struct load_options *options, struct 
         ok = ok &&
              (format ? read_as(format, &input, run, err)
                      : error_set(err, "it is none of the files that AMD's profilers write, or its start is damaged"));
+    /* Its lines stand for no dispatches, so they cannot be stacked or joined with those of other files. */
+    ok = ok && (!run->is_summary || error_set(err, "it is a summary, which cannot be part of a run; open it alone"));
     if (ok && (input.original->is_cut || input.source->is_cut))
         amd_run_note(run, NOTE_WARNING, CUT_WARNING);
     name_file_in_warnings(run, path_base_name(path));

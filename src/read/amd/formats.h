@@ -21,7 +21,7 @@ extern const struct amd_format rocpd_format;
 extern const struct amd_format rpd_format;
 extern const struct amd_format analysis_database_format;
 
-/* Reads a file of any of these formats into `run`, which is empty. Errors and warnings start with the file's name. */
+/* Reads one of a run's files into `run`, which is empty. Errors and warnings start with the file's name. */
 bool amd_read_file(const char *path, const struct load_options *options, struct amd_run *run, struct error *err);
 /* At the end of a JSON file: warns if it was cut or broken after some whole records, and fails if before any. */
 bool amd_report_json(const struct json *json, struct amd_run *run, struct error *err);

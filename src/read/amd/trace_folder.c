@@ -63,11 +63,23 @@ bool amd_is_trace_folder(const struct folder *folder)
     return false;
 }
 
+bool amd_is_side_file(const char *name)
+{
+    return name_find_ending(name, "_api_trace.csv") || name_find_ending(name, "_api_stats.csv") ||
+           name_find_ending(name, "domain_stats.csv") || name_find_ending(name, "memory_copy_stats.csv");
+}
+
+/* rocprofv2 names the file of a pass results_ANYTHING.csv. So does `rocprofv3 -o results` its summaries and calls. */
+static bool is_pass_of_v2(const struct folder_entry *file)
+{
+    return kind_of(file) == KIND_COUNT && !file->is_folder && string_starts_with(file->name, "results_") &&
+           name_find_ending(file->name, ".csv") && !amd_is_side_file(file->name) &&
+           !name_find_ending(file->name, "kernel_stats.csv");
+}
+
 static bool add_file(struct processes *processes, const struct folder_entry *file)
 {
-    /* rocprofv2 names the file of a pass results_ANYTHING.csv. */
-    const bool is_of_v2 = kind_of(file) == KIND_COUNT && !file->is_folder &&
-                          string_starts_with(file->name, "results_") && name_find_ending(file->name, ".csv");
+    const bool is_of_v2 = is_pass_of_v2(file);
     const enum kind kind = is_of_v2 ? OLD_CSV : kind_of(file);
     if (kind == KIND_COUNT)
         return true;
