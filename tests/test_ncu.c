@@ -210,6 +210,14 @@ static void faults_are_named(void **state)
                    1, "rows are out of line");
 }
 
+static void a_summary_too_long_to_add_up_is_refused(void **state)
+{
+    (void)state;
+    write_file("s.csv", "Process ID,Kernel Name,Invocations,Metric Name,Metric Unit,Minimum,Maximum,Average\n"
+                        "1,k,4000000000,gpu__time_duration.sum,second,5,5,5\n");
+    assert_refused(gpuscope("analyze", "s.csv"), 1, "more than 292 years");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +228,7 @@ int main(void)
         SANDBOXED(a_summary_without_durations_invents_none),
         SANDBOXED(rounded_shared_memory_is_snapped),
         SANDBOXED(faults_are_named),
+        SANDBOXED(a_summary_too_long_to_add_up_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,8 @@
 
 /* Stands for a missing integer, which is never the same as 0. */
 #define NO_VALUE INT64_MIN
+/* A real number below this can be rounded to an int64_t. */
+#define LARGEST_WHOLE 9e18
 
 enum { NUMBER_MAX_DECIMALS = 18, ALL_DECIMALS = -1 };
 

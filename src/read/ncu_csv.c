@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/number.h"
 #include "profile/counter_names.h"
 #include "read/csv.h"
 #include "read/csv_number.h"
@@ -139,7 +140,7 @@ static bool has(const struct parser *parser, enum field which)
 static int64_t integer_field(const struct parser *parser, enum field which)
 {
     const double value = ncu_parse_number(field(parser, which), parser->resaved, 0);
-    return value >= 0 && value < 9e18 ? (int64_t)value : NO_VALUE;
+    return value >= 0 && value < LARGEST_WHOLE ? (int64_t)value : NO_VALUE;
 }
 
 static struct target target_for(struct parser *parser, const char *name, const char *unit_text)

@@ -3,11 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "base/text.h"
 #include "profile/counter_names.h"
 #include "profile/demangle.h"
 
-enum { SUMMARY_ROWS = 3 };
+enum { SUMMARY_ROWS = 3 }; /* the mean, the lowest and the highest */
+
+#define TOO_LONG "its durations add up to more than 292 years, so they are damaged; collect it again"
 
 struct ncu_launch *ncu_launches_add(struct ncu_launches *launches, const char *name, bool is_summary)
 {
@@ -81,7 +84,7 @@ void ncu_launches_add_advice(struct ncu_launches *launches, uint32_t row, const 
 
 static int64_t whole(double value)
 {
-    return value >= 0 && value < 9e18 ? llround(value) : NO_VALUE;
+    return value >= 0 && value < LARGEST_WHOLE ? llround(value) : NO_VALUE;
 }
 
 static int64_t integer_of(const struct ncu_launches *launches, const char *counter, uint32_t row)
@@ -134,7 +137,10 @@ static bool add_summary(const struct counters *counters, const struct ncu_launch
     const int64_t shortest = whole(counters_number(counters, COUNTER_DURATION, launch->row + 1));
     const int64_t longest = whole(counters_number(counters, COUNTER_DURATION, launch->row + 2));
     tally.calls = launch->invocations;
-    tally.total = MAX(whole(duration_of(counters, launch->row) * (double)tally.calls), 0);
+    const double total = duration_of(counters, launch->row) * (double)tally.calls;
+    if (isfinite(total) && total >= LARGEST_WHOLE)
+        return error_set(err, TOO_LONG);
+    tally.total = MAX(whole(total), 0);
     if (shortest >= 0 && longest >= shortest) {
         tally.shortest = shortest;
         tally.longest = longest;
@@ -193,7 +199,7 @@ bool ncu_launches_finish(struct ncu_launches *launches, struct builder *out, str
                                               : builder_add_dispatch(out, dispatch, err));
         /* Laid end to end they keep their order, and each earns its whole duration. */
         if (ok && __builtin_add_overflow(clock, dispatch.duration + 1, &clock))
-            ok = error_set(err, "its durations add up to more than 292 years, so they are damaged; collect it again");
+            ok = error_set(err, TOO_LONG);
     }
     if (untimed == launches->count)
         builder_note(out, NOTE_REMARK, "it holds no durations; add " COUNTER_DURATION " to ncu's --metrics for those");

@@ -84,7 +84,7 @@ static bool take_row(void *context, sqlite3_stmt *row, struct error *err)
         const int type = sqlite3_column_type(row, i);
         /* A table that went through a dataframe may hold its integers as reals. */
         const double real = type == SQLITE_FLOAT ? sqlite3_column_double(row, i) : 0;
-        if (type == SQLITE_TEXT || type == SQLITE_BLOB || real != floor(real) || fabs(real) > 9e18)
+        if (type == SQLITE_TEXT || type == SQLITE_BLOB || real != floor(real) || fabs(real) > LARGEST_WHOLE)
             return error_set(err, "column %s of table %s holds something other than whole numbers; export it again",
                              scanner->scan->columns[i], scanner->scan->table);
         values[i] = type == SQLITE_NULL ? NO_VALUE : sqlite3_column_int64(row, i);

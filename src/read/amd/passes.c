@@ -316,7 +316,7 @@ static int64_t count_votes(const struct amd_vote *votes, size_t count, bool take
         middles += (long double)votes[i].duration *
                    (((total - 1) / 2 >= below && (total - 1) / 2 < above) + (total / 2 >= below && total / 2 < above));
     }
-    return (int64_t)fminl(roundl(takes_median ? middles / 2 : sum / (long double)total), 9e18L);
+    return (int64_t)fminl(roundl(takes_median ? middles / 2 : sum / (long double)total), (long double)LARGEST_WHOLE);
 }
 
 bool amd_settle_times(struct amd_run *run, struct error *err)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/number.h"
 #include "profile/demangle.h"
 #include "read/amd/samples.h"
 
@@ -226,7 +227,7 @@ static int64_t workgroups(int64_t items, int64_t size)
 void amd_shape_set_sizes(struct shape *shape, struct extent grid, struct extent workgroup)
 {
     shape->block = extent_is_known(&workgroup) ? workgroup : UNKNOWN_EXTENT;
-    shape->work_items = extent_size(&grid) < 9e18 ? grid.x * grid.y * grid.z : NO_VALUE;
+    shape->work_items = extent_size(&grid) < LARGEST_WHOLE ? grid.x * grid.y * grid.z : NO_VALUE;
     if (extent_is_known(&grid) && extent_is_known(&workgroup))
         shape->grid = (struct extent){workgroups(grid.x, workgroup.x), workgroups(grid.y, workgroup.y),
                                       workgroups(grid.z, workgroup.z)};
