@@ -222,6 +222,15 @@ static void the_explorer_exports_the_same_page(void **state)
                         gpuscope("analyze", "t.csv", "--rules", "vllm/llama", "--output-format", "html").out);
 }
 
+static void a_fault_in_a_set_is_not_taken_for_its_absence(void **state)
+{
+    (void)state;
+    write_file("t.csv", PAPER_TRACE);
+    assert_refused(gpuscope("report", "--in_file", "t.csv,mine,big,0"), 2, "there are no rules for engine \"mine\"");
+    write_file(".config/gpuscope/rules/mine/big.ini", "include = gone\n");
+    assert_refused(gpuscope("report", "--in_file", "t.csv,mine,big,0"), 1, "big.ini:1: gone: no such file");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +244,7 @@ int main(void)
         SANDBOXED(names_stay_text_on_a_page),
         SANDBOXED(any_view_makes_a_page),
         EXPLORING(the_explorer_exports_the_same_page),
+        SANDBOXED(a_fault_in_a_set_is_not_taken_for_its_absence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

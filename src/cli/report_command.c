@@ -131,8 +131,8 @@ static int load_rules(struct report *report)
         uint32_t id = 0;
         text_printf(&set, "%s/%s", run->engine, run->model);
         ok = rules_load_among(text_string(&set), &given, &run->rules, &err);
-        is_known =
-            ok || interner_find(&sets, text_string(&set), set.length, &id) || !strstr(err.message, "no such file");
+        is_known = ok || interner_find(&sets, text_string(&set), set.length, &id) ||
+                   resource_exists("rules", text_string(&set));
         text_truncate(&set, 0);
         if (!is_known) {
             resource_join_names(&sets, ", ", &set);

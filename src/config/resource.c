@@ -56,15 +56,42 @@ static struct name {
     return name;
 }
 
+static const struct builtin_file *find_builtin(const char *kind, const char *name)
+{
+    for (const struct builtin_file *file = builtin_files; *name && file->kind; file++) {
+        if (strcasecmp(name_of(file, kind).text, name) == 0)
+            return file;
+    }
+    return NULL;
+}
+
+/* A new string: the user's own file of that name. NULL if there is none. */
+static char *find_users(const char *kind, const char *name)
+{
+    char *folder = path_in_user_folder(FOLDER_CONFIG, kind);
+    char *path = folder ? string_printf("%s/%s" SUFFIX, folder, name) : NULL;
+    free(folder);
+    if (path && access(path, F_OK) == 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
+bool resource_exists(const char *kind, const char *wanted)
+{
+    char *path = find_users(kind, wanted);
+    const bool exists = path || find_builtin(kind, wanted) || access(wanted, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
 bool resource_load_builtin(const char *kind, const char *name, struct resource *out, struct error *err)
 {
-    for (const struct builtin_file *file = builtin_files; file->kind; file++) {
-        if (*name && strcasecmp(name_of(file, kind).text, name) == 0)
-            return fill(
-                out,
-                (struct resource){string_printf("%s" SUFFIX, name_of(file, kind).text), strdup(file->content), true},
-                err);
-    }
+    const struct builtin_file *file = find_builtin(kind, name);
+    if (file)
+        return fill(
+            out, (struct resource){string_printf("%s" SUFFIX, name_of(file, kind).text), strdup(file->content), true},
+            err);
     struct text known = {0};
     resource_list(kind, ", ", &known);
     error_write(err, "%s: no such file, and not among the %s (%s)", name, kind, text_string(&known));
@@ -84,10 +111,9 @@ bool resource_load(const char *kind, const char *wanted, struct resource *out, s
 {
     if (resource_is_path(wanted))
         return load_file(wanted, out, err);
-    char *folder = path_in_user_folder(FOLDER_CONFIG, kind);
-    char *path = folder ? string_printf("%s/%s" SUFFIX, folder, wanted) : NULL;
+    char *path = find_users(kind, wanted);
     bool ok = false;
-    if (path && access(path, F_OK) == 0)
+    if (path)
         ok = load_file(path, out, err);
     else if (strpbrk(wanted, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") && path_can_be_reread(wanted))
         ok = load_file(wanted, out, err); /* a file called Default is not the built-in set */
@@ -95,7 +121,6 @@ bool resource_load(const char *kind, const char *wanted, struct resource *out, s
         ok =
             resource_load_builtin(kind, wanted, out, err) || (access(wanted, F_OK) == 0 && load_file(wanted, out, err));
     free(path);
-    free(folder);
     return ok;
 }
 

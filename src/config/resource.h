@@ -25,6 +25,8 @@ struct resource {
 /* `wanted` is a path or a name. A name means the user's file, else ours. */
 bool resource_load(const char *kind, const char *wanted, struct resource *out, struct error *err);
 bool resource_load_builtin(const char *kind, const char *name, struct resource *out, struct error *err);
+/* Whether resource_load has something to read for that name. */
+bool resource_exists(const char *kind, const char *wanted);
 /* A path has a slash or ends in ".ini", except that GROUP/NAME is a name if there is no such file. */
 bool resource_is_path(const char *wanted);
 void resource_free(struct resource *resource);
