@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -167,19 +168,15 @@ static void a_terminal_is_no_input(void **state)
     }
 }
 
-static void a_copy_that_fails_leaves_nothing(void **state)
+/* While it waits for the rest of a pipe. */
+static void stop_a_copy(int number)
 {
-    (void)state;
-    compress_file(write_database("t.sqlite", EXPORT_WITH_A_RANGE));
-    assert_refused(shell("ulimit -f 4; g t.sqlite.gz"), 1, "File too large; set TMPDIR to a folder with room");
-    assert_refused(shell("TMPDIR=/no/such; g t.sqlite.gz"), 1, "failed in /no/such: No such file");
-    assert_refused(shell("head -c 400 t.sqlite.gz | g -"), 1, "cut short");
-
-    /* Stopped while it waits for the rest of a pipe. */
     int ends[2];
     assert_int_equal(pipe(ends), 0);
     const pid_t child = fork();
     if (child == 0) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        signal(number, SIG_DFL);
         dup2(ends[0], STDIN_FILENO);
         close(ends[1]);
         setenv("TMPDIR", formatted("%s/tmp", getenv("HOME")), 1);
@@ -190,11 +187,23 @@ static void a_copy_that_fails_leaves_nothing(void **state)
     assert_int_equal(write(ends[1], start, sizeof start), sizeof start);
     assert_int_equal(count_entries("tmp"), 1);
     int status = 0;
-    kill(child, SIGTERM);
+    kill(child, number);
     close(ends[1]);
     assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(process_status(status), 128 + SIGTERM);
+    assert_int_equal(process_status(status), 128 + number);
     assert_int_equal(count_entries("tmp"), 0);
+}
+
+static void a_copy_that_fails_leaves_nothing(void **state)
+{
+    (void)state;
+    compress_file(write_database("t.sqlite", EXPORT_WITH_A_RANGE));
+    assert_refused(shell("ulimit -f 4; g t.sqlite.gz"), 1, "File too large; set TMPDIR to a folder with room");
+    assert_refused(shell("TMPDIR=/no/such; g t.sqlite.gz"), 1, "failed in /no/such: No such file");
+    assert_refused(shell("head -c 400 t.sqlite.gz | g -"), 1, "cut short");
+
+    stop_a_copy(SIGTERM);
+    stop_a_copy(SIGQUIT); /* which ends it outright */
 }
 
 static void other_packings_say_what_to_run(void **state)

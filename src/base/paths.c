@@ -2,9 +2,11 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -59,29 +61,21 @@ bool path_make_parents(const char *path)
     return ok;
 }
 
-const char *path_of_temporary_files(void)
-{
-    const char *chosen = getenv("TMPDIR");
-    return chosen && chosen[0] == '/' ? chosen : "/tmp";
-}
-
-char *path_make_temporary_folder(const char *parent)
-{
-    char *folder = string_printf("%s/" TEMPORARY_PREFIX "XXXXXX", parent ? parent : path_of_temporary_files());
-    if (folder && mkdtemp(folder))
-        return folder;
-    free(folder);
-    return NULL;
-}
-
 void path_remove_flat_folder(const char *path)
 {
-    DIR *folder = path ? opendir(path) : NULL;
-    if (!folder)
+    const int fd = path ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (fd < 0)
         return;
-    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-        unlinkat(dirfd(folder), entry->d_name, 0);
-    closedir(folder);
+    /* Not readdir, which allocates. */
+    _Alignas(struct dirent64) char entries[4096];
+    for (long length = 0; (length = syscall(SYS_getdents64, fd, entries, sizeof entries)) > 0;) {
+        for (long at = 0; at < length;) {
+            const struct dirent64 *entry = (const void *)(entries + at);
+            unlinkat(fd, entry->d_name, 0);
+            at += entry->d_reclen;
+        }
+    }
+    close(fd);
     rmdir(path);
 }
 

@@ -2,8 +2,6 @@
 
 #include <stdbool.h>
 
-#define TEMPORARY_PREFIX "gpuscope-"
-
 enum user_folder { FOLDER_CONFIG, FOLDER_CACHE, FOLDER_DATA };
 
 /* A new string such as "~/.config/gpuscope/CHILD", after XDG. NULL when the user has no such place. */
@@ -15,11 +13,7 @@ bool path_make_folders(const char *path);
 /* The same, but as open as the umask allows: a folder, and those above a file. */
 bool path_make_shared_folders(const char *path);
 bool path_make_parents(const char *path);
-/* TMPDIR, or its stand-in. */
-const char *path_of_temporary_files(void);
-/* A new, private folder in `parent`, or among the temporary files if that is NULL. NULL, with errno, on failure. */
-char *path_make_temporary_folder(const char *parent);
-/* Removes such a folder and the files in it. `path` may be NULL. */
+/* Removes a folder and the files in it. `path` may be NULL. Safe in a signal handler. */
 void path_remove_flat_folder(const char *path);
 
 /* The part after the last slash. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/paths.h"
+#include "base/temporary.h"
 #include "base/text.h"
 
 static bool cannot_write(struct error *err)
@@ -17,7 +17,7 @@ static bool cannot_write(struct error *err)
 
 bool spool_write(struct source *source, const char *name, struct spool *spool, struct error *err)
 {
-    spool->folder = path_make_temporary_folder(NULL);
+    spool->folder = temporary_folder_make(NULL);
     spool->path = spool->folder ? string_printf("%s/%s", spool->folder, name) : NULL;
     FILE *file = spool->path ? fopen(spool->path, "wbxe") : NULL;
     if (!file)
@@ -33,7 +33,7 @@ bool spool_write(struct source *source, const char *name, struct spool *spool, s
 
 void spool_remove(struct spool *spool)
 {
-    path_remove_flat_folder(spool->folder);
+    temporary_folder_remove(spool->folder);
     free(spool->folder);
     free(spool->path);
     *spool = (struct spool){0};

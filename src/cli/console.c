@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/temporary.h"
 #include "base/utf8.h"
 #include "output/sink.h"
 
@@ -42,6 +43,7 @@ static int print_error; /* errno of the first console_print that failed */
 static void end_outright(int number)
 {
     sink_abandon();
+    temporary_folders_abandon();
     signal(number, SIG_DFL);
     raise(number);
 }

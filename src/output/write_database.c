@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/paths.h"
+#include "base/temporary.h"
 #include "output/writers.h"
 
 struct writer {
@@ -141,12 +141,12 @@ static bool fill_file(const char *file, const struct table *table, struct writer
 /* SQLite cannot write to a pipe, and before 3.36 it cannot hand over a database that it made in memory. */
 static bool fill_stream(struct sink *sink, const struct table *table, struct writer *writer, struct error *err)
 {
-    char *folder = path_make_temporary_folder(NULL);
+    char *folder = temporary_folder_make(NULL);
     char *path = folder ? string_printf("%s/export.db", folder) : NULL;
     FILE *file = path ? fopen(path, "w+e") : NULL;
     bool ok = (file || error_set(err, "cannot make a file in %s: %s", path_of_temporary_files(), strerror(errno))) &&
               fill_file(path, table, writer, err);
-    path_remove_flat_folder(folder);
+    temporary_folder_remove(folder);
     char bytes[BUFSIZ];
     for (size_t count = 0; ok && (count = fread(bytes, 1, sizeof bytes, file)) > 0;)
         text_append(&sink->buffer, bytes, count);

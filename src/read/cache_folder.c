@@ -4,6 +4,7 @@
 #include "base/folder.h"
 #include "base/number.h"
 #include "base/paths.h"
+#include "base/temporary.h"
 #include "base/text.h"
 
 #include <ctype.h>

@@ -11,6 +11,7 @@
 
 #include "base/interner.h"
 #include "base/paths.h"
+#include "base/temporary.h"
 #include "base/text.h"
 #include "read/cache_folder.h"
 
@@ -37,12 +38,12 @@ void export_place_find(const char *report, struct export_place *place)
 bool export_place_prepare(struct export_place *place, struct error *err)
 {
     char *cache = place->kept ? path_in_user_folder(FOLDER_CACHE, CACHED_EXPORTS) : NULL;
-    place->folder = cache && path_make_folders(cache) ? path_make_temporary_folder(cache) : NULL;
+    place->folder = cache && path_make_folders(cache) ? temporary_folder_make(cache) : NULL;
     free(cache);
     if (!place->folder) {
         free(place->kept);
         place->kept = NULL;
-        place->folder = path_make_temporary_folder(NULL);
+        place->folder = temporary_folder_make(NULL);
     }
     if (!place->folder)
         return error_set(err, "cannot export it into %s: %s; set TMPDIR or XDG_CACHE_HOME to a folder with room",
@@ -59,7 +60,7 @@ void export_place_keep(const struct export_place *place)
 
 void export_place_free(struct export_place *place)
 {
-    path_remove_flat_folder(place->folder);
+    temporary_folder_remove(place->folder);
     free(place->kept);
     free(place->folder);
     free(place->temporary);

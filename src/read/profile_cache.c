@@ -2,6 +2,7 @@
 
 #include "base/folder.h"
 #include "base/paths.h"
+#include "base/temporary.h"
 #include "read/amd/host.h"
 #include "read/cache_folder.h"
 #include "store/library.h"
@@ -185,13 +186,13 @@ static void *save(void *context)
 {
     struct cached_profile *cached = context;
     char *parent = path_in_user_folder(FOLDER_CACHE, CACHED_PROFILES);
-    char *folder = parent && path_make_folders(parent) ? path_make_temporary_folder(parent) : NULL;
+    char *folder = parent && path_make_folders(parent) ? temporary_folder_make(parent) : NULL;
     char *temporary = folder ? string_printf("%s/profile", folder) : NULL;
     struct stat status;
     if (write_file(cached, temporary) && temporary && stat(temporary, &status) == 0 &&
         status.st_size <= cache_budget() && rename(temporary, cached->path) == 0)
         cache_evict(cached->path);
-    path_remove_flat_folder(folder);
+    temporary_folder_remove(folder);
     free(parent);
     free(folder);
     free(temporary);

@@ -1,6 +1,6 @@
 #include "store/store.h"
 
-#include "base/paths.h"
+#include "base/temporary.h"
 #include "read/database.h"
 
 #include <endian.h>
@@ -142,12 +142,12 @@ static bool copy_file(const char *from, const char *to)
 /* Where the user may not write, a killed import is undone in a copy, which is gone once it is closed. */
 static int connect_to_copy(struct store *store, const char *path, const char *journal, int status)
 {
-    char *folder = path_make_temporary_folder(NULL);
+    char *folder = temporary_folder_make(NULL);
     char *copy = folder ? string_printf("%s/copy", folder) : NULL;
     char *copied_journal = copy ? string_printf("%s-journal", copy) : NULL;
     if (copied_journal && copy_file(journal, copied_journal) && copy_file(path, copy))
         status = connect_to(store, copy, STORE_READ, true);
-    path_remove_flat_folder(folder);
+    temporary_folder_remove(folder);
     free(folder);
     free(copy);
     free(copied_journal);

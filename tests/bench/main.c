@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "base/parallel.h"
 #include "base/paths.h"
+#include "base/temporary.h"
 #include "base/text.h"
 #include "bench/bench.h"
 #include "read/cache_folder.h"
@@ -117,7 +118,7 @@ int main(int argc, char **argv)
     setenv("TERM", "xterm-256color", 1);
     setenv("LC_ALL", "C.UTF-8", 1);
     char *given = optind < argc ? realpath(argv[optind], NULL) : NULL;
-    char *folder = path_make_temporary_folder(NULL);
+    char *folder = temporary_folder_make(NULL);
     struct error err;
     bool ok = (given || optind == argc || error_set(&err, "%s: no such file", argv[optind])) &&
               ((folder && chdir(folder) == 0) || error_set(&err, "cannot make a temporary folder"));
@@ -128,7 +129,7 @@ int main(int argc, char **argv)
                    : (bench.scales ? bench_scale : bench_generated)(&bench, &err);
         path_remove_flat_folder("gpuscope/" CACHED_PROFILES);
         rmdir("gpuscope");
-        rmdir(folder);
+        temporary_folder_remove(folder);
     }
     if (!ok)
         fprintf(stderr, "bench: %s\n", err.message);
