@@ -12,6 +12,7 @@ struct error {
 
 void error_write(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+void error_append(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Always false, so that `return error_set(...)` reads well. A macro lets static analysis see that. */
 #define error_set(err, ...) (error_write(err, __VA_ARGS__), false)

@@ -30,9 +30,8 @@ static bool advise_exporting_elsewhere(const char *report, struct error *err)
     text_add_shell_word(&command, output ? output : "--output=profile.sqlite");
     text_add(&command, report[0] == '-' ? " ./" : " ");
     text_add_shell_word(&command, report);
-    const struct error cause = *err;
-    error_write(err, "%s; name nsys with --nsys_cmd, or run this where it is installed and open the result: %s",
-                cause.message, text_string(&command));
+    error_append(err, "; name nsys with --nsys_cmd, or run this where it is installed and open the result: %s",
+                 text_string(&command));
     text_free(&command);
     free(output);
     return false;
@@ -40,11 +39,10 @@ static bool advise_exporting_elsewhere(const char *report, struct error *err)
 
 static bool advise_unpacking(struct error *err)
 {
-    const struct error cause = *err;
-    return error_set(
+    error_append(
         err,
-        "%s; name nsys with --nsys_cmd, or unpack the report where it is installed and run `nsys export --type=sqlite`",
-        cause.message);
+        "; name nsys with --nsys_cmd, or unpack the report where it is installed and run `nsys export --type=sqlite`");
+    return false;
 }
 
 /* `path` is the user's name for the report, or NULL if nsys could not read that. */

@@ -42,6 +42,8 @@ struct input {
 #define IS_CUT_SHORT "is cut short"
 #define ARE_CUT_SHORT "are cut short"
 #define CUT_WARNING "its compressed data " IS_CUT_SHORT ", so its end is missing"
+/* Follows the damage that left nothing to show. */
+#define BEFORE_ANY_WORK ", before any GPU work; record or copy it again"
 
 /* Close the input whatever this returns. */
 bool input_open(const char *path, const struct load_options *options, struct input *input, struct error *err);

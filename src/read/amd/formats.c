@@ -60,8 +60,8 @@ bool amd_report_json(const struct json *json, struct amd_run *run, struct error 
     if (json->state == JSON_CUT_SHORT)
         error_write(err, "it " IS_CUT_SHORT);
     if (run->dispatch_count == 0) {
-        const struct error cause = *err;
-        return error_set(err, "%s, before any GPU work; record or copy it again", cause.message);
+        error_append(err, BEFORE_ANY_WORK);
+        return false;
     }
     amd_run_note(run, NOTE_WARNING, "%s; kept the %s whole dispatches before that", err->message,
                  number_count((int64_t)run->dispatch_count).text);

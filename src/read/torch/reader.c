@@ -103,8 +103,8 @@ static bool report_damage(const struct torch_trace *trace, const struct source *
     if (state == JSON_CUT_SHORT)
         error_write(err, "it " IS_CUT_SHORT);
     if (builder_is_empty(out) && state != JSON_READING) {
-        const struct error cause = *err;
-        return error_set(err, "%s, before any GPU work; record or copy it again", cause.message);
+        error_append(err, BEFORE_ANY_WORK);
+        return false;
     }
     if (builder_is_empty(out) && trace->broken > 0)
         return error_set(err, NO_GPU_WORK " in it, after leaving out %s event%s of malformed JSON",
