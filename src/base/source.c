@@ -9,6 +9,7 @@
 
 #include "base/array.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "base/unpacker.h"
 #include "base/utf8.h"
 
@@ -65,13 +66,13 @@ static bool convert_utf16(struct source *source, struct error *err)
     size_t used = 0;
     for (; used + 2 <= stream->encoded_length; used += 2) {
         uint32_t code = utf16_unit(stream, used);
-        if (code >= 0xd800 && code < 0xe000) {
+        if (utf16_is_surrogate(code)) {
             const bool has_next = used + 4 <= stream->encoded_length;
             if (!has_next && !source->at_end)
                 break;
             const uint32_t low = has_next ? utf16_unit(stream, used + 2) : 0;
-            const bool paired = code < 0xdc00 && low >= 0xdc00 && low < 0xe000;
-            code = paired ? 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00) : UTF8_REPLACEMENT;
+            const bool paired = utf16_is_pair(code, low);
+            code = paired ? utf16_join(code, low) : UTF8_REPLACEMENT;
             used += paired ? 2 : 0;
         }
         source->length += utf8_encode(code, source->data + source->length);
@@ -117,11 +118,6 @@ void source_consume(struct source *source, size_t count)
     source->length -= count;
 }
 
-static bool starts_with(const struct source *source, const char *mark)
-{
-    return source->length >= strlen(mark) && memcmp(source->data, mark, strlen(mark)) == 0;
-}
-
 /* What is in the window so far becomes the decompressor's first input. */
 static bool apply_compression(struct source *source, struct error *err)
 {
@@ -140,11 +136,12 @@ static bool apply_compression(struct source *source, struct error *err)
 static bool apply_byte_order_mark(struct source *source, struct error *err)
 {
     struct source_stream *stream = source->stream;
-    if (starts_with(source, "\xef\xbb\xbf")) {
+    if (bytes_start_with(source->data, source->length, "\xef\xbb\xbf")) {
         source_consume(source, 3);
         return true;
     }
-    if (!starts_with(source, "\xff\xfe") && !starts_with(source, "\xfe\xff"))
+    if (!bytes_start_with(source->data, source->length, "\xff\xfe") &&
+        !bytes_start_with(source->data, source->length, "\xfe\xff"))
         return true;
     stream->encoding = source->data[0] == '\xff' ? ENCODING_UTF16_LE : ENCODING_UTF16_BE;
     if (!array_reserve(&stream->encoded, &stream->encoded_capacity, source->length, 1))

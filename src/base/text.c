@@ -164,6 +164,11 @@ bool string_starts_with(const char *string, const char *prefix)
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+bool bytes_start_with(const char *bytes, size_t length, const char *prefix)
+{
+    return length >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
+}
+
 bool string_ends_with(const char *string, const char *suffix)
 {
     const size_t length = strlen(string);

@@ -34,6 +34,7 @@ void text_free(struct text *text);
 /* A new string, or NULL if memory ran out. */
 char *string_printf(const char *format, ...) PRINTF_LIKE(1, 2);
 bool string_starts_with(const char *string, const char *prefix);
+bool bytes_start_with(const char *bytes, size_t length, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
 
 /* The place of `string` among `strings`, whatever its letter case; `count` if it is not there. */

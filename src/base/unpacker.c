@@ -10,6 +10,7 @@
 #include <zstd.h>
 
 #include "base/array.h"
+#include "base/text.h"
 
 enum { PACKED_BYTES = 256 << 10, CHUNK_BYTES = 512 << 10, CHUNK_COUNT = 8, GZIP_WINDOW = 15 + 16 };
 
@@ -54,15 +55,10 @@ bool read_descriptor(int fd, void *into, size_t room, size_t *count, struct prog
     return true;
 }
 
-static bool starts_with(const char *head, size_t length, const char *magic)
-{
-    return length >= strlen(magic) && memcmp(head, magic, strlen(magic)) == 0;
-}
-
 bool unpacker_recognises(const char *head, size_t length)
 {
-    return starts_with(head, length, GZIP_MAGIC) || starts_with(head, length, ZSTD_MAGIC) ||
-           starts_with(head, length, PZSTD_MAGIC);
+    return bytes_start_with(head, length, GZIP_MAGIC) || bytes_start_with(head, length, ZSTD_MAGIC) ||
+           bytes_start_with(head, length, PZSTD_MAGIC);
 }
 
 static bool step_zstd(struct unpacker *unpacker, void *into, size_t room, size_t *count, struct error *err)
@@ -200,8 +196,9 @@ bool unpacker_new(int fd, const char *head, size_t length, struct progress *prog
     pthread_mutex_init(&unpacker->lock, NULL);
     pthread_cond_init(&unpacker->changed, NULL);
     unpacker->packed = malloc(MAX(length, PACKED_BYTES));
-    const bool is_ready = starts_with(head, length, GZIP_MAGIC) ? inflateInit2(&unpacker->gzip, GZIP_WINDOW) == Z_OK
-                                                                : (unpacker->zstd = ZSTD_createDStream()) != NULL;
+    const bool is_ready = bytes_start_with(head, length, GZIP_MAGIC)
+                              ? inflateInit2(&unpacker->gzip, GZIP_WINDOW) == Z_OK
+                              : (unpacker->zstd = ZSTD_createDStream()) != NULL;
     if (!unpacker->packed || !is_ready) {
         unpacker_free(unpacker);
         return error_no_memory(err);

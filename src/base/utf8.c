@@ -24,7 +24,7 @@ uint32_t utf8_next(const char **cursor)
             return UTF8_REPLACEMENT;
         code = code << 6 | (bytes[i] & 0x3fU);
     }
-    if (code < smallest[trailing] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+    if (code < smallest[trailing] || code > 0x10ffff || utf16_is_surrogate(code))
         return UTF8_REPLACEMENT;
     *cursor += trailing;
     return code;

@@ -15,6 +15,22 @@ uint32_t utf8_next(const char **cursor);
 /* Returns the number of bytes written. */
 size_t utf8_encode(uint32_t code, char bytes[UTF8_MAX_BYTES]);
 
+/* UTF-16, as files from Windows and JSON's escapes have it. A character beyond 0xffff is two surrogates. */
+static inline bool utf16_is_surrogate(uint32_t unit)
+{
+    return unit >= 0xd800 && unit < 0xe000;
+}
+
+static inline bool utf16_is_pair(uint32_t high, uint32_t low)
+{
+    return high >= 0xd800 && high < 0xdc00 && low >= 0xdc00 && low < 0xe000;
+}
+
+static inline uint32_t utf16_join(uint32_t high, uint32_t low)
+{
+    return 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
+}
+
 /* A character that is safe to send to a terminal. */
 struct glyph {
     uint32_t code;

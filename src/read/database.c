@@ -18,10 +18,15 @@ enum { STEPS_PER_CANCEL_CHECK = 20000, LOCK_WAIT_MS = 2000 };
  * SQLite's steps for each byte. */
 enum { FREE_STEPS = 20000000, STEPS_PER_BYTE = 1000 };
 
-bool database_probe(const struct source *source)
+bool database_probe_header(const char *header, size_t length)
 {
     static const char magic[] = "SQLite format 3";
-    return source->length >= sizeof magic && memcmp(source->data, magic, sizeof magic) == 0;
+    return length >= sizeof magic && memcmp(header, magic, sizeof magic) == 0;
+}
+
+bool database_probe(const struct source *source)
+{
+    return database_probe_header(source->data, source->length);
 }
 
 static bool explain_failure(const struct database *database, struct error *err)

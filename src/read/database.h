@@ -20,6 +20,7 @@ struct database {
 void database_distrust(sqlite3 *connection);
 
 bool database_probe(const struct source *source);
+bool database_probe_header(const char *header, size_t length);
 bool database_open(const struct source *source, struct progress *progress, struct database **out, struct error *err);
 void database_free(struct database *database);
 

@@ -196,10 +196,10 @@ static const char *add_escape(struct text *out, const char *at, const char *end)
         text_add_char(out, letter ? meanings[letter - letters] : '\\');
         return at + (letter ? 2 : 1);
     }
-    const bool is_pair = code >> 10 == 0x36 && read_hex(at + 6, end, &low) && low >> 10 == 0x37;
+    const bool is_pair = utf16_is_surrogate(code) && read_hex(at + 6, end, &low) && utf16_is_pair(code, low);
     if (is_pair)
-        code = 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00);
-    else if (code == 0 || code >> 11 == 0x1b)
+        code = utf16_join(code, low);
+    else if (code == 0 || utf16_is_surrogate(code))
         code = UTF8_REPLACEMENT;
     char bytes[UTF8_MAX_BYTES];
     text_append(out, bytes, utf8_encode(code, bytes));

@@ -28,9 +28,8 @@ static const char schema[] =
 
 bool store_probe_header(const char *header, size_t length)
 {
-    static const char magic[] = "SQLite format 3";
     const uint32_t ours = htobe32(STORE_APPLICATION_ID);
-    return length >= APPLICATION_ID_OFFSET + sizeof ours && memcmp(header, magic, sizeof magic) == 0 &&
+    return length >= APPLICATION_ID_OFFSET + sizeof ours && database_probe_header(header, length) &&
            memcmp(header + APPLICATION_ID_OFFSET, &ours, sizeof ours) == 0;
 }
 
