@@ -1,5 +1,6 @@
 #include "base/number.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -85,6 +86,13 @@ int64_t power_of_ten(int exponent)
     while (exponent-- > 0)
         power *= 10;
     return power;
+}
+
+int prefix_exponent(char letter)
+{
+    static const char prefixes[] = "KMGT";
+    const char *prefix = letter ? strchr(prefixes, toupper((unsigned char)letter)) : NULL;
+    return prefix ? 3 * (int)(prefix - prefixes + 1) : 0;
 }
 
 struct number_text number_scaled(int64_t value, int scale, int decimals)

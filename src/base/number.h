@@ -38,3 +38,5 @@ struct number_text number_grouped(struct number_text number);
 struct number_text number_count(int64_t value);
 
 int64_t power_of_ten(int exponent);
+/* 3 for K, 6 for M, 9 for G and 12 for T, in either case; else 0. */
+int prefix_exponent(char letter);

@@ -55,7 +55,7 @@ bool path_make_shared_folders(const char *path)
 
 bool path_make_parents(const char *path)
 {
-    char *parent = strndup(path, (size_t)(path_base_name(path) - path));
+    char *parent = path_beside(path, "");
     const bool ok = parent && (!*parent || path_make_shared_folders(parent));
     free(parent);
     return ok;
@@ -83,6 +83,11 @@ const char *path_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+char *path_beside(const char *path, const char *name)
+{
+    return string_printf("%.*s%s", (int)(path_base_name(path) - path), path, name);
 }
 
 bool path_same_file(const char *first, const char *second)

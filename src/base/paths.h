@@ -18,6 +18,8 @@ void path_remove_flat_folder(const char *path);
 
 /* The part after the last slash. */
 const char *path_base_name(const char *path);
+/* A new string: `path` with `name` in place of that part. NULL if memory ran out. */
+char *path_beside(const char *path, const char *name);
 
 /* True when both exist and are one file, by whatever names. */
 bool path_same_file(const char *first, const char *second);

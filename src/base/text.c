@@ -35,6 +35,11 @@ void text_add(struct text *text, const char *string)
     text_append(text, string, strlen(string));
 }
 
+void text_add_terminated(struct text *text, const char *string)
+{
+    text_append(text, string, strlen(string) + 1);
+}
+
 void text_add_char(struct text *text, char c)
 {
     text_repeat(text, c, 1);

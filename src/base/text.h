@@ -14,6 +14,8 @@ struct text {
 
 void text_append(struct text *text, const char *bytes, size_t length);
 void text_add(struct text *text, const char *string);
+/* With its NUL: for a list of strings in one piece, such as a key of several fields. */
+void text_add_terminated(struct text *text, const char *string);
 void text_add_char(struct text *text, char c);
 void text_repeat(struct text *text, char c, size_t count);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -53,7 +53,7 @@ static bool is_read_with(const char *input, const char *file, const struct load_
         return is_member(file, loading) && folder_holds(input, DEEPEST_INPUT, file);
     if (!name_find_ending(input, ".csv") || !is_neighbour(path_base_name(file)))
         return false;
-    char *beside = string_printf("%.*s%s", (int)(path_base_name(input) - input), input, path_base_name(file));
+    char *beside = path_beside(input, path_base_name(file));
     const bool is_beside = !beside || path_same_file(beside, file);
     free(beside);
     return is_beside;

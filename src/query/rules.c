@@ -69,8 +69,7 @@ static bool is_being_read(const struct rule_file *file, const struct resource *r
 static bool load_included(const struct rule_file *file, const char *wanted, struct resource *out, struct error *err)
 {
     const char *origin = file->resource.origin;
-    char *beside = wanted[0] == '/' ? strdup(wanted)
-                                    : string_printf("%.*s%s", (int)(path_base_name(origin) - origin), origin, wanted);
+    char *beside = wanted[0] == '/' ? strdup(wanted) : path_beside(origin, wanted);
     if (!beside)
         return error_no_memory(err);
     const bool is_a_file =

@@ -7,7 +7,6 @@
 #include "base/temporary.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,17 +21,15 @@ enum { PROFILE_ABANDONED_S = 600, EXPORT_ABANDONED_S = 24 * 3600 };
 
 int64_t cache_budget(void)
 {
-    static const char prefixes[] = "KMGT";
     const char *setting = getenv("GPUSCOPE_CACHE_SIZE");
     if (!setting)
         return DEFAULT_BUDGET;
     char digits[32];
     const size_t length = strspn(setting, "0123456789.");
     const char *unit = setting + length + strspn(setting + length, " ");
-    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
     int64_t bytes = 0;
     snprintf(digits, sizeof digits, "%.*s", (int)length, setting);
-    return number_parse_scaled(digits, prefix ? 3 * (int)(prefix - prefixes + 1) : 0, &bytes) ? bytes : DEFAULT_BUDGET;
+    return number_parse_scaled(digits, prefix_exponent(*unit), &bytes) ? bytes : DEFAULT_BUDGET;
 }
 
 void cache_touch(const char *path)

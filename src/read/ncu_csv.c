@@ -285,7 +285,7 @@ static bool intern_fields(struct parser *parser, struct interner *interner, cons
 {
     text_truncate(&parser->key, 0);
     for (size_t i = 0; i < count; i++)
-        text_append(&parser->key, field(parser, fields[i]), strlen(field(parser, fields[i])) + 1);
+        text_add_terminated(&parser->key, field(parser, fields[i]));
     return !parser->key.failed && interner_add(interner, parser->key.data, parser->key.length, id);
 }
 
@@ -380,7 +380,7 @@ static bool read_transposed(struct parser *parser, struct error *err)
         parser->incomplete += !is_whole && !csv_record_is_blank(csv);
         lines += is_whole;
         for (size_t i = 0; is_whole && i < width; i++)
-            text_append(&cells, csv->fields[i], strlen(csv->fields[i]) + 1);
+            text_add_terminated(&cells, csv->fields[i]);
     }
     char **turned = array_new(width * lines, sizeof *turned);
     ok = ok && ((turned && !cells.failed) || error_no_memory(err));

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/array.h"
+#include "base/number.h"
 #include "base/time_unit.h"
 #include "profile/counter_names.h"
 #include "read/csv_number.h"
@@ -17,19 +18,18 @@
 /* Leaves the base in `word` and returns the exponent. Prefixes are powers of 1000. */
 static int reduce_word(char *word, size_t room, bool is_divisor)
 {
-    static const char prefixes[] = "KMGT";
     enum time_unit time = TIME_AUTO;
     if (time_unit_parse(word, &time) && time != TIME_AUTO) {
         snprintf(word, room, "%s", is_divisor ? "s" : "ns");
         return time_unit_scale(time) - (is_divisor ? time_unit_scale(TIME_S) : 0);
     }
-    const char *prefix = word[0] ? strchr(prefixes, toupper((unsigned char)word[0])) : NULL;
-    const char *noun = word + (prefix != NULL);
+    const int exponent = prefix_exponent(word[0]);
+    const char *noun = word + (exponent > 0);
     const bool is_bytes = strcasecmp(noun, "byte") == 0 || strcasecmp(noun, "bytes") == 0;
     if (!is_bytes && strcasecmp(noun, "hz") != 0)
         return 0;
     snprintf(word, room, "%s", is_bytes ? "byte" : "hz");
-    return prefix ? 3 * (int)(prefix - prefixes + 1) : 0;
+    return exponent;
 }
 
 struct ncu_unit ncu_parse_unit(const char *text)

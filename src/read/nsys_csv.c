@@ -166,10 +166,8 @@ static bool intern_fields(struct parser *parser, struct interner *interner, cons
                           uint32_t *id, struct error *err)
 {
     text_truncate(&parser->key, 0);
-    for (size_t i = 0; i < count; i++) {
-        const char *text = field_text(parser, fields[i]);
-        text_append(&parser->key, text, strlen(text) + 1);
-    }
+    for (size_t i = 0; i < count; i++)
+        text_add_terminated(&parser->key, field_text(parser, fields[i]));
     return (!parser->key.failed && interner_add(interner, parser->key.data, parser->key.length, id)) ||
            error_no_memory(err);
 }

@@ -51,8 +51,7 @@ static void add_companions(struct text *key, const char *path)
     }
     struct folder folder = {0};
     struct error ignored;
-    char *parent =
-        name_find_ending(path, ".csv") ? string_printf("%.*s.", (int)(path_base_name(path) - path), path) : NULL;
+    char *parent = name_find_ending(path, ".csv") ? path_beside(path, ".") : NULL;
     if (parent)
         folder_list(parent, 0, &folder, &ignored);
     for (size_t i = 0; i < folder.count; i++) {

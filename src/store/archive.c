@@ -220,7 +220,7 @@ static void write_field(struct transfer *transfer, const struct items *items, co
     for (size_t i = 0; i < items->count; i++) {
         const char *string = NULL;
         memcpy(&string, items->first + i * items->size + field->offset, sizeof string);
-        text_append(&strings, string ? string : "", string ? strlen(string) + 1 : 1);
+        text_add_terminated(&strings, string ? string : "");
     }
     write_strings(transfer, &strings);
 }
@@ -285,7 +285,7 @@ void archive_texts(struct archive *archive, const char *name, struct interner *t
     if (archive->is_writing) {
         struct text strings = {0};
         for (uint32_t id = 0; id < texts->count; id++)
-            text_append(&strings, interner_key(texts, id), strlen(interner_key(texts, id)) + 1);
+            text_add_terminated(&strings, interner_key(texts, id));
         write_strings(&transfer, &strings);
     } else {
         size_t count = 0;

@@ -110,8 +110,8 @@ static bool read_neighbours(const struct input *input, struct amd_run *run, stru
     if (!ending &&
         (input->database || path_is_standard_input(path) || run->counters.row_count == 0 || run->agent_count > 0))
         return true;
-    char *plain = ending ? string_printf("%.*sagent_info.csv", (int)(ending - path), path)
-                         : string_printf("%.*ssysinfo.csv", (int)(path_base_name(path) - path), path);
+    char *plain =
+        ending ? string_printf("%.*sagent_info.csv", (int)(ending - path), path) : path_beside(path, "sysinfo.csv");
     char *neighbour = plain ? path_find_packed(plain) : NULL;
     free(plain);
     struct amd_run part = {0};

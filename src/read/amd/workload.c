@@ -45,7 +45,7 @@ static bool read_first_row(const char *path, const char *heading, const char *su
     bool ok = source_open(path, NULL, &csv.source, err) && csv_read_heading(&csv, heading, err);
     const size_t count = ok ? csv_filled_width(&csv) : 0;
     for (size_t i = 0; i < count; i++)
-        text_append(&names, csv.fields[i], strlen(csv.fields[i]) + 1);
+        text_add_terminated(&names, csv.fields[i]);
     ok = ok && find_first_row(&csv, count, err) && (!names.failed || error_no_memory(err));
     const char *name = names.data;
     for (size_t i = 0; ok && i < count; i++, name += strlen(name) + 1) {
