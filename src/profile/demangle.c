@@ -42,3 +42,8 @@ char *demangle(const char *name)
     text_free(&spelling.text);
     return strdup(name);
 }
+
+char *demangle_kernel(const char *name)
+{
+    return demangle(*name ? name : UNNAMED_KERNEL);
+}

@@ -2,3 +2,7 @@
 
 /* A new string: the C++ name that `name` encodes, or a copy if it encodes none. NULL when memory runs out. */
 char *demangle(const char *name);
+
+#define UNNAMED_KERNEL "[unnamed kernel]"
+/* The same for the name that a file gives a kernel, which may be empty. */
+char *demangle_kernel(const char *name);

@@ -28,7 +28,7 @@ struct ncu_launch *ncu_launches_add(struct ncu_launches *launches, const char *n
     launch.row = counters_add_row(&launches->counters, 1);
     for (int bound = 1; is_summary && bound < SUMMARY_ROWS; bound++)
         counters_add_row(&launches->counters, 0);
-    char *plain = demangle(*name ? name : "[unnamed kernel]");
+    char *plain = demangle_kernel(name);
     launches->counters.failed |=
         !plain || !interner_add(&launches->names, plain, strlen(plain), &launch.name) ||
         !array_reserve(&launches->list, &launches->capacity, launches->count + 1, sizeof launch);

@@ -145,10 +145,10 @@ static bool declare_group(struct parser *parser, struct error *err)
         group.stream = 0; /* nsys leaves stream 0 blank */
     const char *spelled = field_text(parser, FIELD_NAME);
     if (!*spelled && !parser->saw_nameless)
-        builder_note(parser->out, NOTE_WARNING, "line %llu has no name; such rows appear as [unnamed kernel]",
+        builder_note(parser->out, NOTE_WARNING, "line %llu has no name; such rows appear as " UNNAMED_KERNEL,
                      (unsigned long long)parser->csv.line);
     parser->saw_nameless |= !*spelled;
-    char *name = demangle(*spelled ? spelled : "[unnamed kernel]");
+    char *name = demangle_kernel(spelled);
     char *device = strdup(field_text(parser, FIELD_DEVICE));
     bool ok = (name && device) || error_no_memory(err);
     if (ok) {

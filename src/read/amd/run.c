@@ -61,7 +61,7 @@ static char *plain_name(const char *spelling)
         if (string_ends_with(name, suffixes[i]))
             name[strlen(name) - strlen(suffixes[i])] = '\0';
     }
-    char *plain = demangle(*name ? name : "[unnamed kernel]");
+    char *plain = demangle_kernel(name);
     free(copy);
     return plain;
 }

@@ -25,7 +25,7 @@ static const char *plain_name(const struct finisher *finisher, uint32_t id)
         char *name = strdup(interner_key(&finisher->trace->names, id));
         if (name && string_ends_with(name, ".kd"))
             name[strlen(name) - strlen(".kd")] = '\0';
-        finisher->names[id] = name ? demangle(*name ? name : "[unnamed kernel]") : NULL;
+        finisher->names[id] = name ? demangle_kernel(name) : NULL;
         free(name);
     }
     return finisher->names[id];
