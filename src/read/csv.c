@@ -273,3 +273,9 @@ size_t csv_find_field(const struct csv *csv, const char *spellings)
     }
     return NO_FIELD;
 }
+
+void csv_find_fields(const struct csv *csv, const char *const *spellings, size_t count, size_t *places)
+{
+    for (size_t i = 0; i < count; i++)
+        places[i] = csv_find_field(csv, spellings[i]);
+}

@@ -66,6 +66,7 @@ bool csv_read_heading(struct csv *csv, const char *names, struct error *err);
 /* The place in the current record of the first of `spellings`, separated by '|', that it has; else NO_FIELD. */
 #define NO_FIELD SIZE_MAX
 size_t csv_find_field(const struct csv *csv, const char *spellings);
+void csv_find_fields(const struct csv *csv, const char *const *spellings, size_t count, size_t *places);
 
 /* "" for NO_FIELD, and past the end of a short record. */
 static inline const char *csv_field(const struct csv *csv, size_t place)

@@ -72,6 +72,15 @@ static inline bool json_is(const struct json *json, const char *word)
     return json->length == strlen(word) && memcmp(json->text, word, strlen(word)) == 0;
 }
 
+/* The place of the last key among `keys`; `count` if it is not there. */
+static inline size_t json_key_index(const struct json *json, const char *const *keys, size_t count)
+{
+    size_t place = 0;
+    while (place < count && !(json->length > 0 && json->text[0] == keys[place][0] && json_is(json, keys[place])))
+        place++;
+    return place;
+}
+
 /* Each reads the next value, which may be quoted, and gives NO_VALUE or NaN for what is no number. */
 int64_t json_scaled(struct json *json, int scale);
 double json_real(struct json *json);

@@ -14,7 +14,6 @@
 #include "read/ncu_spelling.h"
 #include "read/reader.h"
 
-#define ABSENT SIZE_MAX
 #define HEADING "ID|Invocations,Kernel Name|Function Name|Demangled Name"
 
 /* Names come worst first, so that the best one there is wins. */
@@ -132,9 +131,14 @@ static const char *field(const struct parser *parser, enum field which)
     return parser->places[which] < parser->field_count ? parser->fields[parser->places[which]] : "";
 }
 
+static size_t filled_width(const struct parser *parser)
+{
+    return csv_filled_width(&(struct csv){.fields = parser->fields, .field_count = parser->field_count});
+}
+
 static bool has(const struct parser *parser, enum field which)
 {
-    return parser->places[which] != ABSENT;
+    return parser->places[which] != NO_FIELD;
 }
 
 static int64_t integer_field(const struct parser *parser, enum field which)
@@ -181,11 +185,9 @@ static bool read_header(struct parser *parser, struct error *err)
     parser->targets = array_new(parser->field_count, sizeof *parser->targets);
     if (!parser->targets)
         return error_no_memory(err);
-    parser->title_count = parser->field_count;
-    while (parser->title_count > 1 && !*parser->fields[parser->title_count - 1])
-        parser->title_count--;
+    parser->title_count = MAX(filled_width(parser), MIN(parser->field_count, 1));
     for (enum field which = 0; which < FIELD_COUNT; which++)
-        parser->places[which] = ABSENT;
+        parser->places[which] = NO_FIELD;
     for (size_t place = 0; place < parser->field_count; place++)
         read_title(parser, place, parser->fields[place]);
     interner_free(&parser->identities);
@@ -337,9 +339,7 @@ static bool read_row(struct parser *parser, struct error *err)
     const bool is_labelled = has(parser, FIELD_METRIC);
     /* On a details page, the rows of metrics stop before the columns of rules. */
     const size_t needed = is_labelled && has(parser, FIELD_ID) ? parser->places[FIELD_VALUE] + 1 : parser->title_count;
-    size_t width = parser->field_count;
-    while (width > 0 && !*parser->fields[width - 1])
-        width--;
+    const size_t width = filled_width(parser);
     const bool lacks_id = is_labelled && has(parser, FIELD_ID) && !isdigit((unsigned char)*field(parser, FIELD_ID));
     if (parser->field_count < needed || parser->csv.ending == CSV_INSIDE_QUOTES || width > parser->title_count + 1 ||
         lacks_id) {

@@ -22,8 +22,7 @@ static bool read_copies(const struct input *input, struct amd_run *run, struct e
     struct rows rows;
     size_t places[FIELD_COUNT];
     bool ok = rows_open(&rows, input, HEADING, err);
-    for (size_t field = 0; field < FIELD_COUNT; field++)
-        places[field] = csv_find_field(&rows.csv, spellings[field]);
+    csv_find_fields(&rows.csv, spellings, FIELD_COUNT, places);
     run->format = "rocprofv3 memory copy trace";
     run->is_trace = true;
     while (!run->counters.failed && rows_next(&rows, &ok, err)) {

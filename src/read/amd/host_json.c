@@ -45,9 +45,7 @@ static void read_fields(struct parser *parser, struct record *record, bool is_ou
         "start_timestamp", "end_timestamp", "thread_id", "internal", "kind", "operation", "key"};
     struct json *json = &parser->json;
     for (bool is_in = json_enter_object(json); is_in && json_next_key(json);) {
-        size_t number = 0;
-        while (number < NUMBER_COUNT && !json_is(json, keys[number]))
-            number++;
+        const size_t number = json_key_index(json, keys, NUMBER_COUNT);
         if (number < NUMBER_COUNT)
             record->numbers[number] = json_scaled(json, 0);
         else if (is_outermost && json_is(json, "correlation_id"))

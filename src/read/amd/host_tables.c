@@ -49,8 +49,7 @@ static bool read_csv(const char *path, enum content content, struct progress *pr
     bool ok = input_open(path, &options, &input, err);
     const bool is_usable = ok && csv_has_heading(input.source, HEADING);
     ok = ok && (!is_usable || rows_open(&rows, &input, HEADING, err));
-    for (size_t field = 0; field < FIELD_COUNT; field++)
-        places[field] = csv_find_field(&rows.csv, spellings[field]);
+    csv_find_fields(&rows.csv, spellings, FIELD_COUNT, places);
     while (is_usable && rows_next(&rows, &ok, err))
         take_row(&rows, places, content, events);
     ok = ok && (!*rows.rounding.message || error_set(err, "%s: %s", path_base_name(path), rows.rounding.message));

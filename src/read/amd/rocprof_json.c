@@ -33,9 +33,7 @@ static void read_arguments(struct json *json, int64_t *numbers, struct text *nam
                                                    "stream-id", "grd",        "wgr",    "lds",    "scr",
                                                    "arch_vgpr", "accum_vgpr", "sgpr"};
     for (bool is_in = json_enter_object(json); is_in && json_next_key(json);) {
-        size_t number = 0;
-        while (number < NUMBER_COUNT && !json_is(json, keys[number]))
-            number++;
+        const size_t number = json_key_index(json, keys, NUMBER_COUNT);
         if (number < NUMBER_COUNT)
             numbers[number] = json_scaled(json, 0);
         else if (json_is(json, "KernelName") || (json_is(json, "Name") && name->length == 0))

@@ -12,7 +12,8 @@
 
 #define ROOT "rocprofiler-sdk-tool"
 
-enum table { SYMBOLS, COUNTER_NAMES, COPY_OPERATIONS, INSTRUCTIONS, COMMENTS, TABLE_COUNT };
+enum table { SYMBOLS, COUNTER_NAMES, COPY_OPERATIONS, INSTRUCTIONS, COMMENTS };
+enum { DEEPEST_FIELD = 3 }; /* in objects within a record */
 
 /* The numbers of any record, at whatever depth they stand. */
 enum number {
@@ -178,16 +179,10 @@ static void read_fields(struct parser *parser, struct record *record, int depth)
     static const char *const containers[] = {"dispatch_info", "dispatch_data", "record", "pc", "snapshot"};
     struct json *json = &parser->json;
     for (bool is_in = json_enter_object(json); is_in && json_next_key(json);) {
-        size_t number = 0;
-        size_t container = 0;
-        while (number < NUMBER_COUNT &&
-               !(json->length > 0 && json->text[0] == number_keys[number][0] && json_is(json, number_keys[number])))
-            number++;
-        while (number == NUMBER_COUNT && container < COUNT_OF(containers) && !json_is(json, containers[container]))
-            container++;
+        const size_t number = json_key_index(json, number_keys, NUMBER_COUNT);
         if (number < NUMBER_COUNT)
             record->numbers[number] = read_number(json);
-        else if (container < COUNT_OF(containers) && depth < 3)
+        else if (depth < DEEPEST_FIELD && json_key_index(json, containers, COUNT_OF(containers)) < COUNT_OF(containers))
             read_fields(parser, record, depth + 1);
         else if (json_is(json, "grid_size"))
             record->grid = read_extent(json);

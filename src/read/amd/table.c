@@ -120,8 +120,7 @@ static bool read_heading(struct parser *parser, struct error *err)
 {
     const struct csv *csv = &parser->rows.csv;
     struct amd_run *run = parser->run;
-    for (size_t field = 0; field < FIELD_COUNT; field++)
-        parser->places[field] = csv_find_field(csv, spellings[field]);
+    csv_find_fields(csv, spellings, FIELD_COUNT, parser->places);
     run->is_long = parser->places[FIELD_COUNTER] != NO_FIELD && parser->places[FIELD_VALUE] != NO_FIELD;
     parser->adds_repeats = csv_find_field(csv, "Agent_Id") != NO_FIELD;
     parser->wide = array_new(csv->field_count, sizeof *parser->wide);
