@@ -16,6 +16,9 @@ enum {
     LEAF_PAGE = 0x0d,
     INTERIOR_HEADER_BYTES = 12,
     LEAF_HEADER_BYTES = 8,
+    CELL_COUNT_OFFSET = 3,
+    LAST_CHILD_OFFSET = 8,
+    SMALLEST_PAGE_BYTES = 512,
     MAX_DEPTH = 20,
     LOCAL_PAYLOAD_MARGIN = 35, /* a record longer than the page less this spills to overflow pages */
     SMALLEST_CELL_BYTES = 4,
@@ -63,7 +66,7 @@ static bool add_node(struct btree *tree, uint8_t *seen, uint32_t page, int64_t l
 
 static bool add_children(struct btree *tree, uint8_t *seen, const uint8_t *page, int64_t last_rowid)
 {
-    const size_t cells = big_endian(page + 3, 2);
+    const size_t cells = big_endian(page + CELL_COUNT_OFFSET, 2);
     if (page[0] != INTERIOR_PAGE || INTERIOR_HEADER_BYTES + cells * 2 > tree->usable_size)
         return false;
     for (size_t i = 0; i < cells; i++) {
@@ -75,7 +78,7 @@ static bool add_children(struct btree *tree, uint8_t *seen, const uint8_t *page,
         if (!add_node(tree, seen, big_endian(page + offset, 4), (int64_t)rowid))
             return false;
     }
-    return add_node(tree, seen, big_endian(page + 8, 4), last_rowid);
+    return add_node(tree, seen, big_endian(page + LAST_CHILD_OFFSET, 4), last_rowid);
 }
 
 /* Replaces the pages in `leaves` with their children. */
@@ -99,9 +102,9 @@ static bool read_geometry(struct btree *tree)
     if (fstat(tree->fd, &status) != 0 || pread(tree->fd, header, sizeof header, 0) != (ssize_t)sizeof header)
         return false;
     tree->page_size = database_page_size(header);
-    if (tree->page_size < 512 || status.st_size / tree->page_size >= UINT32_MAX)
+    if (tree->page_size < SMALLEST_PAGE_BYTES || status.st_size / tree->page_size >= UINT32_MAX)
         return false;
-    tree->usable_size = tree->page_size - header[20];
+    tree->usable_size = tree->page_size - header[HEADER_RESERVED_BYTES];
     tree->page_count = (uint32_t)(status.st_size / tree->page_size);
     return true;
 }
@@ -154,7 +157,7 @@ bool btree_read_leaves(const struct btree *tree, size_t first, size_t count, uin
 
 size_t btree_leaf_rows(const uint8_t *page)
 {
-    return big_endian(page + 3, 2);
+    return big_endian(page + CELL_COUNT_OFFSET, 2);
 }
 
 static bool find_layout(const uint8_t *record, size_t record_bytes, const struct btree_columns *columns,

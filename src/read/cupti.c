@@ -213,7 +213,7 @@ static void write_name(struct file_reader *file, const struct table_reader *read
 static bool place_on_gpu(struct file_reader *file, const struct row_key *key, struct group_description *group,
                          struct error *err)
 {
-    const int64_t process = key->global_pid == NO_VALUE ? NO_VALUE : (key->global_pid >> 24) & 0xffffff;
+    const int64_t process = key->global_pid == NO_VALUE ? NO_VALUE : process_in_global_id(key->global_pid);
     const struct gpu_mapping *mapping = gpu_map_find(file->dialect->gpus, process, key->device);
     group->gpu_number = mapping ? mapping->number : key->device;
     group->gpu_model = mapping ? mapping->model : NULL;
@@ -295,7 +295,7 @@ static bool read_table(struct file_reader *file, const char *table, const struct
     struct table_reader reader = {
         .out = file->out,
         .first_group = file->group_count,
-        .first_sequence = file->table_count++ << 48,
+        .first_sequence = file->table_count++ << SCAN_SEQUENCE_BITS,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     const struct scan scan = {table, columns, COUNT_OF(columns), activity->stage, take_rows, &reader};

@@ -7,6 +7,14 @@
 
 #define CUPTI_TABLE(kind) "CUPTI_ACTIVITY_KIND_" kind
 
+/* Nsight Systems packs a process id and a thread id of 24 bits each into a globalPid or globalTid. */
+enum { GLOBAL_ID_BITS = 24, GLOBAL_ID_MASK = (1 << GLOBAL_ID_BITS) - 1 };
+
+static inline int64_t process_in_global_id(int64_t global_id)
+{
+    return (global_id >> GLOBAL_ID_BITS) & GLOBAL_ID_MASK;
+}
+
 struct cupti_dialect {
     const char *string_table, *string_id; /* where names are kept, and its key */
     const struct gpu_map *gpus;

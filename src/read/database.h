@@ -53,10 +53,19 @@ static inline uint32_t big_endian(const uint8_t *bytes, int count)
     return value;
 }
 
-enum { DATABASE_HEADER_BYTES = 100 };
+/* The file's header, and where in it things are. */
+enum {
+    DATABASE_HEADER_BYTES = 100,
+    HEADER_PAGE_SIZE = 16,
+    HEADER_RESERVED_BYTES = 20, /* at the end of each page */
+    HEADER_CHANGE_COUNTER = 24,
+    HEADER_PAGE_COUNT = 28,
+    HEADER_APPLICATION_ID = 68,
+    HEADER_COUNTED_AT_CHANGE = 92, /* the page count holds only if this is the change counter */
+};
 
 static inline uint32_t database_page_size(const uint8_t header[DATABASE_HEADER_BYTES])
 {
-    const uint32_t stored = big_endian(header + 16, 2);
+    const uint32_t stored = big_endian(header + HEADER_PAGE_SIZE, 2);
     return stored == 1 ? 65536 : stored;
 }

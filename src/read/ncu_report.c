@@ -36,6 +36,8 @@ enum {
 };
 enum { METRIC_NAME = 1, METRIC_VALUE, METRIC_INSTANCE };
 enum { RULE_ID = 1, RULE_NAME, RULE_BODY, ITEM_MESSAGE = 1, ITEM_SPEEDUP = 10, MESSAGE_TEXT = 1, MESSAGE_TITLE = 4 };
+enum { INSTANCE_KEY = 1, INSTANCE_VALUE, KEY_STRING = 1, SPEEDUP_PERCENT = 2 };
+enum { HEADER_VERSION = 1, PROCESS_ID = 1, TABLE_STRING = 1 };
 
 /* A metric whose name only a later block gives. */
 struct early_metric {
@@ -144,11 +146,12 @@ static void store_opcodes(struct parser *parser, uint32_t row, struct wire metri
     for (struct wire_field field; wire_next(&metric, &field);) {
         if (field.number != METRIC_INSTANCE)
             continue;
-        char *name = string_printf(COUNTER_OPCODES ".%s",
-                                   string_in(&parser->scratch[0], wire_find(wire_find(field.bytes, 1).bytes, 1).bytes));
+        char *name = string_printf(
+            COUNTER_OPCODES ".%s",
+            string_in(&parser->scratch[0], wire_find(wire_find(field.bytes, INSTANCE_KEY).bytes, KEY_STRING).bytes));
         if (name)
             store_value(parser, counters_internal_column(&parser->launches.counters, name), row,
-                        wire_find(field.bytes, 2).bytes);
+                        wire_find(field.bytes, INSTANCE_VALUE).bytes);
         free(name);
     }
 }
@@ -192,7 +195,7 @@ static void read_rule(struct parser *parser, uint32_t row, struct wire rule)
     struct wire body = wire_find(rule, RULE_BODY).bytes;
     for (struct wire_field item; wire_next(&body, &item);) {
         const struct wire message = wire_find(item.bytes, ITEM_MESSAGE).bytes;
-        const struct wire_field speedup = wire_find(wire_find(item.bytes, ITEM_SPEEDUP).bytes, 2);
+        const struct wire_field speedup = wire_find(wire_find(item.bytes, ITEM_SPEEDUP).bytes, SPEEDUP_PERCENT);
         struct wire title = wire_find(message, MESSAGE_TITLE).bytes;
         title = wire_is_finished(title) ? wire_find(rule, RULE_NAME).bytes : title;
         title = wire_is_finished(title) ? wire_find(rule, RULE_ID).bytes : title;
@@ -259,7 +262,7 @@ static void read_strings(struct parser *parser, struct wire table)
                                     strcmp(name, COUNTER_OPCODES) == 0};
         counters->failed |=
             !array_reserve(&parser->strings, &parser->string_capacity, parser->string_count + 1, sizeof named);
-        if (!counters->failed && field.number == 1)
+        if (!counters->failed && field.number == TABLE_STRING)
             parser->strings[parser->string_count++] = named;
     }
 }
@@ -279,7 +282,7 @@ static bool read_block(struct parser *parser)
         if (field.number == BLOCK_STRINGS)
             read_strings(parser, field.bytes);
         else if (field.number == BLOCK_PROCESS)
-            parser->process = (uint32_t)wire_find(field.bytes, 1).integer;
+            parser->process = (uint32_t)wire_find(field.bytes, PROCESS_ID).integer;
         else if (field.number >= BLOCK_FIRST_OTHER && field.number <= BLOCK_LAST_OTHER)
             parser->other_results += (uint32_t)field.integer;
     }
@@ -305,7 +308,7 @@ static bool read_blocks(struct parser *parser, uint64_t *version)
     struct wire header;
     if (!skip_bytes(parser, 4) || !take_message(parser, &header))
         return false;
-    *version = wire_find(header, 1).integer;
+    *version = wire_find(header, HEADER_VERSION).integer;
     while (source_fill(parser->source, 1, &parser->fault)) {
         if (parser->source->length == 0 || parser->launches.counters.failed)
             return true;

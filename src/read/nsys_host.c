@@ -16,8 +16,11 @@
 /* Some versions give cudaStreamSynchronize the type of a wait for an event. It then names no event. */
 #define NO_EVENT UINT32_MAX
 #define RANGES "NVTX_EVENTS"
+#define MARKERS CUPTI_TABLE("MARKER") /* nvprof's */
 
-enum { THREAD_BITS = 24, STREAM_WAIT = 2, DOMAIN_CREATION = 75 };
+enum { STREAM_WAIT = 2 }; /* a syncType */
+/* Values of eventType. */
+enum { PUSH_POP = 59, START_END = 60, IMPORTED_PUSH_POP = 70, IMPORTED_START_END = 71, DOMAIN_CREATION = 75 };
 
 struct host_reader {
     const struct database *database;
@@ -32,19 +35,19 @@ struct host_reader {
     uint32_t last_thread;
     int64_t latest; /* of any range's times */
     struct text label;
-    size_t hints[64];
+    size_t hints[64];         /* for host_has_launch, by thread */
     const char *domain_query; /* until it has been run */
 };
 
 static int64_t process_of(int64_t global_id)
 {
-    return global_id == NO_VALUE ? 0 : (global_id >> THREAD_BITS) & 0xffffff;
+    return global_id == NO_VALUE ? 0 : process_in_global_id(global_id);
 }
 
 static uint32_t thread_of(struct host_reader *reader, int64_t global_tid)
 {
     if (global_tid != reader->last_global_tid || reader->events->threads.count == 0)
-        reader->last_thread = host_thread(reader->events, process_of(global_tid), global_tid & 0xffffff);
+        reader->last_thread = host_thread(reader->events, process_of(global_tid), global_tid & GLOBAL_ID_MASK);
     reader->last_global_tid = global_tid;
     return reader->last_thread;
 }
@@ -81,8 +84,8 @@ static bool find_call_name(struct host_reader *reader, int64_t id, uint32_t *tex
             return false;
         /* Without the version that ends it: cudaMemcpy_v3020. */
         const char *name = text_string(&reader->label);
-        *place =
-            host_text(reader->events, name, strstr(name, "_v") ? (size_t)(strstr(name, "_v") - name) : strlen(name));
+        const char *version = strstr(name, "_v");
+        *place = host_text(reader->events, name, version ? (size_t)(version - name) : strlen(name));
     }
     *text = *place;
     return true;
@@ -200,7 +203,7 @@ static bool take_range(void *context, sqlite3_stmt *row, struct error *err)
     return !(events->failed || reader->label.failed) || error_no_memory(err);
 }
 
-/* Push/pop and start/end ranges, and their imported twins. One that another thread ended is of no single thread. */
+/* A range that another thread ended is of no single thread, and is not read. */
 static bool read_ranges(struct host_reader *reader, struct error *err)
 {
     const struct database *database = reader->database;
@@ -220,9 +223,10 @@ static bool read_ranges(struct host_reader *reader, struct error *err)
     const bool ok = (domains || error_no_memory(err)) &&
                     database_each_row(database, take_range, reader, err,
                                       "SELECT start, [end], globalTid, %s, %s FROM " RANGES
-                                      " WHERE (eventType = 59 OR eventType = 60 OR eventType = 70 OR eventType = 71) "
+                                      " WHERE (eventType = %d OR eventType = %d OR eventType = %d OR eventType = %d) "
                                       "AND coalesce(%s, globalTid) = globalTid",
-                                      domain, label, database_column_or_null(database, RANGES, "endGlobalTid"));
+                                      domain, label, PUSH_POP, START_END, IMPORTED_PUSH_POP, IMPORTED_START_END,
+                                      database_column_or_null(database, RANGES, "endGlobalTid"));
     for (size_t i = 0; i < reader->events->range_count; i++)
         reader->events->ranges[i].end = MIN(reader->events->ranges[i].end, reader->latest);
     reader->domain_query = NULL;
@@ -294,14 +298,14 @@ bool nvprof_read_host(const struct database *database, struct host_events *event
                                "SELECT start, [end], 0, threadId & 0xffffffff, correlationId, %s FROM %s",
                                i == 0 ? names : "NULL", tables[i]);
     /* A range is two markers with one id: flag 2 starts it, and flag 4 ends it. */
-    ok = ok && (!database_has_column(database, CUPTI_TABLE("MARKER"), "objectId") ||
+    ok = ok && (!database_has_column(database, MARKERS, "objectId") ||
                 database_each_row(
                     database, take_nvprof_range, events, err,
                     "SELECT a.timestamp, b.timestamp, a.objectId, coalesce(nullif(d.value, '') || ':', '') || s.value "
-                    "FROM " CUPTI_TABLE("MARKER") " a JOIN " CUPTI_TABLE(
-                        "MARKER") " b ON b.id = a.id AND b.flags & 4 JOIN StringTable s ON s._id_ = a.name LEFT JOIN "
-                                  "StringTable d ON d._id_ = %s WHERE a.flags & 2 ORDER BY a._id_",
-                    database_has_column(database, CUPTI_TABLE("MARKER"), "domain") ? "nullif(a.domain, 0)" : "NULL"));
+                    "FROM " MARKERS " a JOIN " MARKERS
+                    " b ON b.id = a.id AND b.flags & 4 JOIN StringTable s ON s._id_ = a.name LEFT JOIN "
+                    "StringTable d ON d._id_ = %s WHERE a.flags & 2 ORDER BY a._id_",
+                    database_has_column(database, MARKERS, "domain") ? "nullif(a.domain, 0)" : "NULL"));
     close_reader(&reader);
     return ok;
 }

@@ -13,7 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LONGEST_WAIT_MINUTES = 10, RETRY_MS = 10, APPLICATION_ID_OFFSET = 68, COPIED_AT_ONCE = 1 << 26 };
+enum { LONGEST_WAIT_MINUTES = 10, RETRY_MS = 10, COPIED_AT_ONCE = 1 << 26 };
+
+enum { PRIMARY_STATUS = 0xff }; /* the part of an extended status that SQLITE_BUSY and the like are */
 
 #define NOT_OURS "it is not a database of gpuscope's"
 
@@ -29,14 +31,14 @@ static const char schema[] =
 bool store_probe_header(const char *header, size_t length)
 {
     const uint32_t ours = htobe32(STORE_APPLICATION_ID);
-    return length >= APPLICATION_ID_OFFSET + sizeof ours && database_probe_header(header, length) &&
-           memcmp(header + APPLICATION_ID_OFFSET, &ours, sizeof ours) == 0;
+    return length >= HEADER_APPLICATION_ID + sizeof ours && database_probe_header(header, length) &&
+           memcmp(header + HEADER_APPLICATION_ID, &ours, sizeof ours) == 0;
 }
 
 bool store_probe(const char *path)
 {
     struct stat status;
-    char header[APPLICATION_ID_OFFSET + sizeof(uint32_t)];
+    char header[HEADER_APPLICATION_ID + sizeof(uint32_t)];
     const int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0)
         return false;
@@ -53,7 +55,7 @@ static bool lacks_locks(int status)
 bool store_check(const struct store *store, int status, struct error *err)
 {
     const int cause = store->connection ? sqlite3_system_errno(store->connection) : 0;
-    switch (status & 0xff) {
+    switch (status & PRIMARY_STATUS) {
     case SQLITE_OK:
     case SQLITE_ROW:
     case SQLITE_DONE:
@@ -156,7 +158,7 @@ static int connect_to_copy(struct store *store, const char *path, const char *jo
 static int connect_to_read(struct store *store, const char *path)
 {
     int status = connect_to(store, path, STORE_READ, true);
-    char *real = status != SQLITE_OK && (status & 0xff) != SQLITE_BUSY ? realpath(path, NULL) : NULL;
+    char *real = status != SQLITE_OK && (status & PRIMARY_STATUS) != SQLITE_BUSY ? realpath(path, NULL) : NULL;
     char *journal = real ? string_printf("%s-journal", real) : NULL;
     if (journal && access(journal, F_OK) == 0)
         status = connect_to_copy(store, path, journal, status);
