@@ -1,7 +1,5 @@
 #include "read/amd/agents.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -84,22 +82,16 @@ const struct amd_agent *amd_find_agent(const struct amd_run *run, const struct a
     return NULL;
 }
 
+static void resolve_agent(void *unused, struct amd_run *run, struct amd_launch *launch)
+{
+    (void)unused;
+    const struct amd_agent *agent = amd_find_agent(run, launch);
+    launch->gpu = agent ? agent->gpu : launch->gpu;
+}
+
 void amd_resolve_agents(struct amd_run *run)
 {
-    struct interner unresolved = run->launches;
-    uint32_t *resolved = array_new(unresolved.count, sizeof *resolved);
-    run->launches = (struct interner){0};
-    run->counters.failed |= !resolved;
-    for (uint32_t i = 0; resolved && i < unresolved.count; i++) {
-        struct amd_launch launch = *(const struct amd_launch *)interner_key(&unresolved, i);
-        const struct amd_agent *agent = amd_find_agent(run, &launch);
-        launch.gpu = agent ? agent->gpu : launch.gpu;
-        resolved[i] = amd_run_launch(run, &launch);
-    }
-    for (size_t i = 0; resolved && i < run->dispatch_count; i++)
-        run->dispatches[i].launch = resolved[run->dispatches[i].launch];
-    free(resolved);
-    interner_free(&unresolved);
+    amd_run_revise_launches(run, resolve_agent, NULL);
 }
 
 void amd_parse_agent(const char *text, struct amd_launch *launch)

@@ -65,7 +65,7 @@ static bool declare_group(struct finisher *finisher, const struct amd_dispatch *
     limits.gfx = agent ? amd_gfx_of(system_text(facts, "gpu_arch")) : GFX_UNKNOWN;
     limits.gfx = limits.gfx != GFX_UNKNOWN ? limits.gfx : finisher->gfx;
     const struct group_description description = {
-        .kernel = interner_key(&run->names, (uint32_t)launch->name),
+        .kernel = amd_name_of(run, dispatch),
         .gpu_number = agent                     ? agent->gpu
                       : launch->gpu != NO_VALUE ? launch->gpu
                                                 : launch->agent,

@@ -56,7 +56,7 @@ static bool lines_up(const struct amd_run *run, const struct amd_run *pass)
     for (size_t i = 0; are_alike && i < run->dispatch_count; i++) {
         const struct amd_launch *ours = amd_launch_of(run, &run->dispatches[i]);
         const struct amd_launch *theirs = amd_launch_of(pass, &pass->dispatches[i]);
-        const char *name = interner_key(&pass->names, (uint32_t)theirs->name);
+        const char *name = amd_name_of(pass, &pass->dispatches[i]);
         uint32_t id = 0;
         are_alike =
             interner_find(&run->names, name, strlen(name), &id)
@@ -270,8 +270,7 @@ bool amd_attach_by_id(struct amd_run *trace, struct amd_run *counted, bool *is_a
         const struct amd_dispatch *ours = &trace->dispatches[by_id[id]];
         places[i] = by_id[id];
         *is_attached = (theirs->start == NO_VALUE || theirs->start == ours->start) &&
-                       strcmp(interner_key(&trace->names, (uint32_t)amd_launch_of(trace, ours)->name),
-                              interner_key(&counted->names, (uint32_t)amd_launch_of(counted, theirs)->name)) == 0;
+                       strcmp(amd_name_of(trace, ours), amd_name_of(counted, theirs)) == 0;
     }
     for (size_t i = 0; *is_attached && i < counted->dispatch_count; i++) {
         /* Before ROCm 7.0 only the counters' file has the registers. */

@@ -88,6 +88,7 @@ struct parser {
         double value;
     } * readings; /* likewise */
     size_t reading_count, reading_capacity;
+    bool lacks_symbols; /* for some kernel of the run that is being named */
     bool failed;
 };
 
@@ -357,8 +358,9 @@ static void read_members(struct parser *parser, bool is_outermost)
     }
 }
 
-static void name_launch(const struct parser *parser, struct amd_run *run, struct amd_launch *launch)
+static void name_launch(void *context, struct amd_run *run, struct amd_launch *launch)
 {
+    struct parser *parser = context;
     static const char *const usual_operations[] = {"NONE", "HOST_TO_HOST", "HOST_TO_DEVICE", "DEVICE_TO_HOST",
                                                    "DEVICE_TO_DEVICE"};
     if (launch->name < 0) {
@@ -376,31 +378,19 @@ static void name_launch(const struct parser *parser, struct amd_run *run, struct
     char nameless[48];
     snprintf(nameless, sizeof nameless, "[kernel %lld]", (long long)launch->name);
     const struct entry *symbol = find_entry(parser, SYMBOLS, launch->name);
+    parser->lacks_symbols |= !symbol;
     launch->name = amd_run_name(run, find_text(parser, SYMBOLS, launch->name, nameless));
     launch->shape.registers = symbol ? symbol->vgprs : NO_VALUE;
     launch->shape.accumulation_registers = symbol ? symbol->agprs : NO_VALUE;
     launch->shape.scalar_registers = symbol ? symbol->sgprs : NO_VALUE;
 }
 
-static void name_launches(const struct parser *parser, struct amd_run *run)
+static void name_launches(struct parser *parser, struct amd_run *run)
 {
-    struct interner numbered = run->launches;
-    uint32_t *named = array_new(numbered.count, sizeof *named);
-    size_t nameless = 0;
-    run->launches = (struct interner){0};
-    run->counters.failed |= !named;
-    for (uint32_t i = 0; named && i < numbered.count; i++) {
-        struct amd_launch launch = *(const struct amd_launch *)interner_key(&numbered, i);
-        nameless += launch.name >= 0 && !find_entry(parser, SYMBOLS, launch.name);
-        name_launch(parser, run, &launch);
-        named[i] = amd_run_launch(run, &launch);
-    }
-    for (size_t i = 0; named && i < run->dispatch_count; i++)
-        run->dispatches[i].launch = named[run->dispatches[i].launch];
-    if (nameless > 0)
+    parser->lacks_symbols = false;
+    amd_run_revise_launches(run, name_launch, parser);
+    if (parser->lacks_symbols)
         amd_run_note(run, NOTE_WARNING, "some kernels are not among its symbols, and go by their numbers");
-    free(named);
-    interner_free(&numbered);
 }
 
 static void name_counters(const struct parser *parser, struct amd_run *run)

@@ -89,6 +89,23 @@ uint32_t amd_run_launch(struct amd_run *run, const struct amd_launch *launch)
     return id;
 }
 
+void amd_run_revise_launches(struct amd_run *run, amd_launch_reviser *revise, void *context)
+{
+    struct interner old = run->launches;
+    uint32_t *revised = array_new(old.count, sizeof *revised);
+    run->launches = (struct interner){0};
+    run->counters.failed |= !revised;
+    for (uint32_t i = 0; revised && i < old.count; i++) {
+        struct amd_launch launch = *(const struct amd_launch *)interner_key(&old, i);
+        revise(context, run, &launch);
+        revised[i] = amd_run_launch(run, &launch);
+    }
+    for (size_t i = 0; revised && i < run->dispatch_count; i++)
+        run->dispatches[i].launch = revised[run->dispatches[i].launch];
+    free(revised);
+    interner_free(&old);
+}
+
 uint32_t amd_run_add(struct amd_run *run, int64_t id, int64_t start, int64_t end, const struct amd_launch *launch)
 {
     const struct amd_dispatch dispatch = {id, start, end, amd_run_launch(run, launch), NO_ROW};

@@ -83,6 +83,9 @@ struct amd_run {
 /* Demangles it, drops its `.kd`, and turns the name of a copy into ours. */
 uint32_t amd_run_name(struct amd_run *run, const char *spelling);
 uint32_t amd_run_launch(struct amd_run *run, const struct amd_launch *launch);
+/* Lets `revise` change each launch. Those that are then alike become one. */
+typedef void amd_launch_reviser(void *context, struct amd_run *run, struct amd_launch *launch);
+void amd_run_revise_launches(struct amd_run *run, amd_launch_reviser *revise, void *context);
 /* Returns its place, or NO_AMD_DISPATCH after a failure. */
 uint32_t amd_run_add(struct amd_run *run, int64_t id, int64_t start, int64_t end, const struct amd_launch *launch);
 /* Gives the dispatch a row of counters if it has none. */
@@ -116,6 +119,11 @@ static inline bool amd_copy_is_on_source(const char *name)
 static inline const struct amd_launch *amd_launch_of(const struct amd_run *run, const struct amd_dispatch *dispatch)
 {
     return interner_key(&run->launches, dispatch->launch);
+}
+
+static inline const char *amd_name_of(const struct amd_run *run, const struct amd_dispatch *dispatch)
+{
+    return interner_key(&run->names, (uint32_t)amd_launch_of(run, dispatch)->name);
 }
 
 /* NO_VALUE if its times are missing or backwards. */
