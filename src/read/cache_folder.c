@@ -37,6 +37,14 @@ void cache_touch(const char *path)
     utimensat(AT_FDCWD, path, NULL, 0);
 }
 
+char *cache_make_temporary_folder(const char *child)
+{
+    char *parent = path_in_user_folder(FOLDER_CACHE, child);
+    char *folder = parent && path_make_folders(parent) ? temporary_folder_make(parent) : NULL;
+    free(parent);
+    return folder;
+}
+
 struct cached {
     const char *path;
     struct timespec used;
@@ -49,6 +57,13 @@ static int compare_uses(const void *first, const void *second)
     const struct timespec b = ((const struct cached *)second)->used;
     return a.tv_sec != b.tv_sec ? (a.tv_sec > b.tv_sec) - (a.tv_sec < b.tv_sec)
                                 : (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
+}
+
+static bool is_abandoned(const struct folder_entry *entry, const struct stat *status)
+{
+    const bool is_of_an_export = strstr(entry->path, "/" CACHED_EXPORTS "/" TEMPORARY_PREFIX) != NULL;
+    return S_ISDIR(status->st_mode) && string_starts_with(entry->name, TEMPORARY_PREFIX) &&
+           time(NULL) - status->st_mtime > (is_of_an_export ? EXPORT_ABANDONED_S : PROFILE_ABANDONED_S);
 }
 
 void cache_evict(const char *newest)
@@ -70,10 +85,7 @@ void cache_evict(const char *newest)
         struct stat status;
         if (lstat(entry->path, &status) != 0)
             continue;
-        if (S_ISDIR(status.st_mode) && string_starts_with(entry->name, TEMPORARY_PREFIX) &&
-            time(NULL) - status.st_mtime > (strstr(entry->path, "/" CACHED_EXPORTS "/" TEMPORARY_PREFIX)
-                                                ? EXPORT_ABANDONED_S
-                                                : PROFILE_ABANDONED_S))
+        if (is_abandoned(entry, &status))
             path_remove_flat_folder(entry->path);
         if (S_ISREG(status.st_mode) &&
             (string_ends_with(entry->name, ".sqlite") || string_ends_with(entry->name, ".db"))) {
@@ -83,8 +95,10 @@ void cache_evict(const char *newest)
     }
     if (count > 0)
         qsort(files, count, sizeof *files, compare_uses);
-    for (size_t i = 0; i < count && bytes > cache_budget(); i++)
-        bytes -= strcmp(files[i].path, newest) != 0 && unlink(files[i].path) == 0 ? files[i].bytes : 0;
+    for (size_t i = 0; i < count && bytes > cache_budget(); i++) {
+        if (strcmp(files[i].path, newest) != 0 && unlink(files[i].path) == 0)
+            bytes -= files[i].bytes;
+    }
     free(files);
     folder_free(&folder);
 }

@@ -37,9 +37,7 @@ void export_place_find(const char *report, struct export_place *place)
 
 bool export_place_prepare(struct export_place *place, struct error *err)
 {
-    char *cache = place->kept ? path_in_user_folder(FOLDER_CACHE, CACHED_EXPORTS) : NULL;
-    place->folder = cache && path_make_folders(cache) ? temporary_folder_make(cache) : NULL;
-    free(cache);
+    place->folder = place->kept ? cache_make_temporary_folder(CACHED_EXPORTS) : NULL;
     if (!place->folder) {
         free(place->kept);
         place->kept = NULL;

@@ -184,15 +184,13 @@ static bool write_file(struct cached_profile *cached, const char *path)
 static void *save(void *context)
 {
     struct cached_profile *cached = context;
-    char *parent = path_in_user_folder(FOLDER_CACHE, CACHED_PROFILES);
-    char *folder = parent && path_make_folders(parent) ? temporary_folder_make(parent) : NULL;
+    char *folder = cache_make_temporary_folder(CACHED_PROFILES);
     char *temporary = folder ? string_printf("%s/profile", folder) : NULL;
     struct stat status;
     if (write_file(cached, temporary) && temporary && stat(temporary, &status) == 0 &&
         status.st_size <= cache_budget() && rename(temporary, cached->path) == 0)
         cache_evict(cached->path);
     temporary_folder_remove(folder);
-    free(parent);
     free(folder);
     free(temporary);
     return NULL;
