@@ -3,6 +3,7 @@
 
 #include "read/amd/agents.h"
 #include "read/amd/formats.h"
+#include "read/amd/names.h"
 #include "read/amd/rows.h"
 
 #define HEADING "Direction,Source_Agent_Id,Destination_Agent_Id,Start_Timestamp,End_Timestamp"

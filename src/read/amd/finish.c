@@ -1,6 +1,5 @@
 /* From an amd_run to the builder. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/radix.h"
@@ -8,8 +7,8 @@
 #include "profile/counter_names.h"
 #include "read/amd/agents.h"
 #include "read/amd/formats.h"
-#include "read/amd/passes.h"
 #include "read/amd/samples.h"
+#include "read/amd/votes.h"
 
 #define OVERLAP_REMARK \
     "a counter run executes one kernel at a time, so it cannot show overlap; --counters joins it to a trace"

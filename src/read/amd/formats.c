@@ -1,14 +1,13 @@
 #include "read/amd/formats.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/array.h"
 #include "base/folder.h"
 #include "base/paths.h"
 #include "read/amd/host.h"
-#include "read/amd/workload.h"
+#include "read/amd/sysinfo.h"
 
 static const struct amd_format *format_of(const struct input *input)
 {

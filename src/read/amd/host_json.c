@@ -136,7 +136,6 @@ static void finish_process(struct parser *parser)
     parser->record_count = 0;
     parser->process++;
     interner_free(&parser->keys);
-    parser->keys = (struct interner){0};
 }
 
 bool rocprofv3_json_read_host(const char *path, struct progress *progress, struct host_events *events,

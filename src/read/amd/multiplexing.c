@@ -1,10 +1,9 @@
 #include "read/amd/multiplexing.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
-#include "read/amd/passes.h"
+#include "read/amd/votes.h"
 
 static void fill_column(struct amd_run *run, uint32_t column, const uint32_t *kinds, double *latest,
                         uint32_t kind_count)

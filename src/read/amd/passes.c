@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "profile/counter_names.h"
+#include "read/amd/votes.h"
 
 enum { MOST_NAMED_PASSES = 3 };
 
@@ -290,58 +291,6 @@ bool amd_attach_by_id(struct amd_run *trace, struct amd_run *counted, bool *is_a
     free(by_id);
     free(places);
     return (ok && !trace->counters.failed) || error_no_memory(err);
-}
-
-static int compare_votes(const void *first, const void *second)
-{
-    const struct amd_vote *a = first;
-    const struct amd_vote *b = second;
-    return a->dispatch != b->dispatch ? (a->dispatch > b->dispatch) - (a->dispatch < b->dispatch)
-                                      : (a->duration > b->duration) - (a->duration < b->duration);
-}
-
-/* The votes are of one dispatch, shortest first. */
-static int64_t count_votes(const struct amd_vote *votes, size_t count, bool takes_median)
-{
-    long double sum = 0;
-    uint64_t total = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += (long double)votes[i].duration * votes[i].count;
-        total += votes[i].count;
-    }
-    long double middles = 0;
-    for (uint64_t i = 0, below = 0; i < count; below += votes[i++].count) {
-        const uint64_t above = below + votes[i].count;
-        middles += (long double)votes[i].duration *
-                   (((total - 1) / 2 >= below && (total - 1) / 2 < above) + (total / 2 >= below && total / 2 < above));
-    }
-    return (int64_t)fminl(roundl(takes_median ? middles / 2 : sum / (long double)total), (long double)LARGEST_WHOLE);
-}
-
-bool amd_settle_times(struct amd_run *run, struct error *err)
-{
-    if (run->counters.failed)
-        return error_no_memory(err);
-    if (run->vote_count > 0)
-        qsort(run->votes, run->vote_count, sizeof *run->votes, compare_votes);
-    for (size_t first = 0, end = 0; first < run->vote_count; first = end) {
-        while (end < run->vote_count && run->votes[end].dispatch == run->votes[first].dispatch)
-            end++;
-        struct amd_dispatch *dispatch = &run->dispatches[run->votes[first].dispatch];
-        const int64_t duration = count_votes(run->votes + first, end - first, run->is_long);
-        dispatch->start = MIN(MAX(dispatch->start, 0), INT64_MAX - duration);
-        dispatch->end = dispatch->start + duration;
-    }
-    run->vote_count = 0;
-    return true;
-}
-
-bool amd_have_same_counters(const struct amd_run *a, const struct amd_run *b)
-{
-    bool are_same = a->counters.names.count == b->counters.names.count;
-    for (uint32_t column = 0; are_same && column < a->counters.names.count; column++)
-        are_same = counters_find(&b->counters, counters_name(&a->counters, column)) != NO_COUNTER;
-    return are_same;
 }
 
 void amd_pass_free(struct amd_pass *pass)

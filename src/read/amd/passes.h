@@ -19,8 +19,4 @@ bool amd_take_times(struct amd_run *run, const struct amd_pass *timed, enum join
 /* Where `counted` is of the very run that `trace` traced, moves its counters there and frees it. Else changes nothing.
  */
 bool amd_attach_by_id(struct amd_run *trace, struct amd_run *counted, bool *is_attached, struct error *err);
-/* Turns each dispatch's votes into its duration. */
-bool amd_settle_times(struct amd_run *run, struct error *err);
-/* Processes of one pass have the same counters. */
-bool amd_have_same_counters(const struct amd_run *a, const struct amd_run *b);
 void amd_pass_free(struct amd_pass *pass);

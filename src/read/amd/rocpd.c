@@ -7,8 +7,8 @@
 #include "base/array.h"
 #include "read/amd/agents.h"
 #include "read/amd/formats.h"
+#include "read/amd/sorter.h"
 #include "read/amd/sql_rows.h"
-#include "read/amd/trace_folder.h"
 
 #define KERNELS "rocpd_kernel_dispatch"
 

@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "read/amd/formats.h"
+#include "read/amd/names.h"
 
 enum number {
     START,

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "read/amd/agents.h"
 #include "read/amd/formats.h"
+#include "read/amd/names.h"
 #include "read/amd/passes.h"
 #include "read/amd/samples.h"
 
@@ -446,7 +447,6 @@ static bool finish_process(struct parser *parser, struct amd_run *run, struct er
     amd_run_free(traced);
     amd_run_free(counted);
     interner_free(&parser->keys);
-    parser->keys = (struct interner){0};
     return ok;
 }
 

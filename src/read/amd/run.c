@@ -1,6 +1,5 @@
 #include "read/amd/run.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,63 +7,9 @@
 
 #include "base/array.h"
 #include "base/number.h"
-#include "profile/demangle.h"
+#include "read/amd/names.h"
 #include "read/amd/samples.h"
-
-const char *amd_copy_name(const char *spelling)
-{
-    static const char *const names[][2] = {
-        {"copyhosttodevice", "[HIP memcpy Host-to-Device]"},
-        {"copydevicetohost", "[HIP memcpy Device-to-Host]"},
-        {"copydevicetodevice", "[HIP memcpy Device-to-Device]"},
-        {"copyhosttohost", "[HIP memcpy Host-to-Host]"},
-        {"copynone", "[HIP memcpy]"},
-        {"async-copy", "[HIP memcpy]"},
-        {"fillbuffer", "[HIP memset]"},
-    };
-    /* Spelled so by the runtime alone. A kernel of such a name would have its parameters, or another case. */
-    if (string_starts_with(spelling, "MEMORY_COPY_"))
-        spelling += strlen("MEMORY_");
-    else if (!string_starts_with(spelling, "Copy") && !string_starts_with(spelling, "Fill") && spelling[0] != 'a')
-        return NULL;
-    char plain[32];
-    size_t length = 0;
-    for (; *spelling && length + 1 < sizeof plain; spelling++) {
-        if (*spelling != '_')
-            plain[length++] = (char)tolower((unsigned char)*spelling);
-    }
-    plain[length - (length > 2 && plain[length - 1] == 'd' && isdigit((unsigned char)plain[length - 2]) ? 2 : 0)] =
-        '\0'; /* 2D */
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (strcmp(plain, names[i][0]) == 0)
-            return names[i][1];
-    }
-    return NULL;
-}
-
-const char *amd_any_copy_name(const char *spelling)
-{
-    char prefixed[48];
-    snprintf(prefixed, sizeof prefixed, "Copy%s", spelling);
-    const char *name = amd_copy_name(spelling) ? amd_copy_name(spelling) : amd_copy_name(prefixed);
-    return name ? name : "[HIP memcpy]";
-}
-
-static char *plain_name(const char *spelling)
-{
-    static const char *const suffixes[] = {" [clone .kd]", " (.kd)", " (kd)", ".kd"};
-    char *copy = strdup(amd_copy_name(spelling) ? amd_copy_name(spelling) : spelling);
-    if (!copy)
-        return NULL;
-    char *name = string_trim(copy);
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        if (string_ends_with(name, suffixes[i]))
-            name[strlen(name) - strlen(suffixes[i])] = '\0';
-    }
-    char *plain = demangle_kernel(name);
-    free(copy);
-    return plain;
-}
+#include "read/amd/votes.h"
 
 uint32_t amd_run_name(struct amd_run *run, const char *spelling)
 {
@@ -75,7 +20,7 @@ uint32_t amd_run_name(struct amd_run *run, const char *spelling)
               !array_reserve(&run->name_of_spelling, &run->spelling_capacity, (size_t)known + 1, sizeof id) ||
               !interner_add(&run->spellings, spelling, strlen(spelling), &id);
     if (!*failed && id == known) {
-        char *name = plain_name(spelling);
+        char *name = amd_plain_name(spelling);
         *failed = !name || !interner_add(&run->names, name, strlen(name), &run->name_of_spelling[id]);
         free(name);
     }
@@ -131,20 +76,6 @@ void amd_run_add_to_counter(struct amd_run *run, uint32_t column, uint32_t row, 
 {
     const double present = counters_get(&run->counters, column, row);
     counters_set(&run->counters, column, row, isnan(present) ? value : present + value);
-}
-
-void amd_run_vote(struct amd_run *run, struct amd_vote vote)
-{
-    struct amd_vote *last = run->vote_count > 0 ? &run->votes[run->vote_count - 1] : NULL;
-    if (vote.duration == NO_VALUE || vote.dispatch == NO_AMD_DISPATCH)
-        return;
-    if (last && last->dispatch == vote.dispatch && last->duration == vote.duration) {
-        last->count += vote.count;
-        return;
-    }
-    run->counters.failed |= !array_reserve(&run->votes, &run->vote_capacity, run->vote_count + 1, sizeof vote);
-    if (!run->counters.failed)
-        run->votes[run->vote_count++] = vote;
 }
 
 struct amd_launch amd_run_adopt_launch(struct amd_run *run, const struct amd_run *other, uint32_t launch)

@@ -80,7 +80,7 @@ struct amd_run {
     struct text warnings, remarks; /* a line each */
 };
 
-/* Demangles it, drops its `.kd`, and turns the name of a copy into ours. */
+/* The id in `names` of its amd_plain_name. */
 uint32_t amd_run_name(struct amd_run *run, const char *spelling);
 uint32_t amd_run_launch(struct amd_run *run, const struct amd_launch *launch);
 /* Lets `revise` change each launch. Those that are then alike become one. */
@@ -92,7 +92,7 @@ uint32_t amd_run_add(struct amd_run *run, int64_t id, int64_t start, int64_t end
 uint32_t amd_run_row(struct amd_run *run, uint32_t dispatch);
 /* Adds to what the row has of that counter, as for each instance of a hardware block. */
 void amd_run_add_to_counter(struct amd_run *run, uint32_t column, uint32_t row, double value);
-void amd_run_vote(struct amd_run *run, struct amd_vote vote);
+
 /* The launch of `other`, as `run` would have it. */
 struct amd_launch amd_run_adopt_launch(struct amd_run *run, const struct amd_run *other, uint32_t launch);
 /* Takes the agents, samples, facts and notes of `other`. */
@@ -104,18 +104,6 @@ void amd_run_free(struct amd_run *run);
 
 /* Sizes are in work-items, as all of AMD's tools give them. */
 void amd_shape_set_sizes(struct shape *shape, struct extent grid, struct extent workgroup);
-/* "[HIP memcpy Host-to-Device]" for any of the tools' names of that copy; NULL if it names no copy. */
-const char *amd_copy_name(const char *spelling);
-
-/* Of something that is known to be a copy: "HOST_TO_DEVICE" will do too. */
-const char *amd_any_copy_name(const char *spelling);
-
-/* A copy counts on the GPU that it leaves, else on the one that it reaches. */
-static inline bool amd_copy_is_on_source(const char *name)
-{
-    return string_starts_with(name, "[HIP memcpy Device");
-}
-
 static inline const struct amd_launch *amd_launch_of(const struct amd_run *run, const struct amd_dispatch *dispatch)
 {
     return interner_key(&run->launches, dispatch->launch);

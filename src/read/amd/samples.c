@@ -78,7 +78,6 @@ void amd_name_samples(struct amd_run *run, const struct amd_run *trace)
     free(names);
     interner_free(&ids);
     interner_free(&run->sites);
-    run->sites = (struct interner){0};
 }
 
 static bool probe(const struct input *input)

@@ -1,4 +1,5 @@
 #include "read/amd/sql_rows.h"
+#include "read/amd/names.h"
 
 /* rocprof stores some numbers as text, and "" where it has none. */
 static int64_t number(sqlite3_stmt *row, int column)

@@ -10,6 +10,7 @@
 #include "read/amd/agents.h"
 #include "read/amd/formats.h"
 #include "read/amd/rows.h"
+#include "read/amd/votes.h"
 
 #define HEADING "Kernel_Name|KernelName,Dispatch_ID|Index|Agent_Id|GPU_ID|gpu-id"
 

@@ -8,6 +8,7 @@
 #include "read/amd/formats.h"
 #include "read/amd/passes.h"
 #include "read/amd/samples.h"
+#include "read/amd/sorter.h"
 
 enum { PASS_DEPTH = 2 }; /* pmc_1/HOST/FILE */
 
@@ -174,39 +175,6 @@ static void free_processes(struct processes *processes)
         free(processes->list[i].failure);
     }
     free(processes->list);
-}
-
-bool amd_sorter_add(struct amd_sorter *sorter, struct amd_run *run, const char *title, struct error *err)
-{
-    if (run->counters.row_count == 0) {
-        amd_run_append(&sorter->traced, run);
-        return !sorter->traced.counters.failed || error_no_memory(err);
-    }
-    size_t place = 0;
-    while (place < sorter->pass_count && !amd_have_same_counters(&sorter->passes[place].run, run))
-        place++;
-    if (!array_reserve(&sorter->passes, &sorter->pass_capacity, place + 1, sizeof *sorter->passes))
-        return error_no_memory(err);
-    if (place == sorter->pass_count)
-        sorter->passes[sorter->pass_count++] = (struct amd_pass){.title = strdup(title)};
-    amd_run_append(&sorter->passes[place].run, run);
-    return (sorter->passes[place].title && !sorter->passes[place].run.counters.failed) || error_no_memory(err);
-}
-
-bool amd_sorter_finish(struct amd_sorter *sorter, bool ok, enum join_type join_type, struct amd_run *traced,
-                       struct amd_run *counted, struct error *err)
-{
-    ok =
-        ok && (sorter->pass_count == 0 || amd_join_passes(sorter->passes, sorter->pass_count, join_type, counted, err));
-    if (ok && sorter->traced.dispatch_count == 0 && counted->dispatch_count > 0)
-        amd_run_adopt_annex(counted, &sorter->traced);
-    else if (ok)
-        amd_run_append(traced, &sorter->traced);
-    amd_run_free(&sorter->traced);
-    for (size_t i = 0; i < sorter->pass_count; i++)
-        amd_pass_free(&sorter->passes[i]);
-    free(sorter->passes);
-    return ok;
 }
 
 bool amd_read_trace_folder(const char *path, const struct load_options *options, struct amd_run *traced,

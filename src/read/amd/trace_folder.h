@@ -13,13 +13,3 @@ bool amd_read_trace_folder(const char *path, const struct load_options *options,
 /* Of a workload: the files of its PC sampling, if any. */
 bool amd_read_sampling_files(const struct folder *folder, const struct load_options *options, struct amd_run *run,
                              struct error *err);
-/* Sorts a process's run into traces, which are stacked, and passes; and frees it. Start from {0}. */
-struct amd_sorter {
-    struct amd_run traced;
-    struct amd_pass *passes;
-    size_t pass_count, pass_capacity;
-};
-bool amd_sorter_add(struct amd_sorter *sorter, struct amd_run *run, const char *title, struct error *err);
-/* Moves the results out, unless `ok` is false, and frees the sorter. */
-bool amd_sorter_finish(struct amd_sorter *sorter, bool ok, enum join_type join_type, struct amd_run *traced,
-                       struct amd_run *counted, struct error *err);

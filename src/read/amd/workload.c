@@ -3,72 +3,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/array.h"
 #include "base/parallel.h"
-#include "base/paths.h"
-#include "profile/amd_specs.h"
 #include "profile/counter_names.h"
 #include "read/amd/formats.h"
 #include "read/amd/multiplexing.h"
 #include "read/amd/passes.h"
-#include "read/amd/samples.h"
+#include "read/amd/sysinfo.h"
 #include "read/amd/trace_folder.h"
 #include "read/csv.h"
-#include "read/csv_number.h"
 
 #define JOINED_FILE "pmc_perf.csv"
-
-enum { MOST_FACTS = 2000 };
-
-static bool find_first_row(struct csv *csv, size_t width, struct error *err)
-{
-    if (width > MOST_FACTS)
-        return error_set(err, "it has more than %d columns", MOST_FACTS);
-    do {
-        if (!csv_next_record(csv, err))
-            return false;
-    } while (csv->field_count > 0 && csv_record_is_blank(csv));
-    if (csv->field_count <= 1)
-        return error_set(err, "it has a heading and no row");
-    return (csv->ending != CSV_INSIDE_QUOTES && (csv->ending == CSV_WHOLE || csv->field_count >= width)) ||
-           error_set(err, "its row is incomplete");
-}
-
-/* Reads a heading and the first row under it. `suffix` follows each name; without one, names are those of sysinfo. */
-static bool read_first_row(const char *path, const char *heading, const char *suffix, struct system *system,
-                           struct error *err)
-{
-    struct csv csv = {0};
-    struct text names = {0};
-    bool ok = source_open(path, NULL, &csv.source, err) && csv_read_heading(&csv, heading, err);
-    const size_t count = ok ? csv_filled_width(&csv) : 0;
-    for (size_t i = 0; i < count; i++)
-        text_add_terminated(&names, csv.fields[i]);
-    ok = ok && find_first_row(&csv, count, err) && (!names.failed || error_no_memory(err));
-    const char *name = names.data;
-    for (size_t i = 0; ok && i < count; i++, name += strlen(name) + 1) {
-        char full[128];
-        snprintf(full, sizeof full, "%s%s", suffix ? name : amd_fact_name(name), suffix ? suffix : "");
-        const bool is_bound = suffix && (name_find_ending(name, "Low") || name_find_ending(name, "High") ||
-                                         strcasecmp(name, "device") == 0);
-        struct number_text number;
-        if (*name && !is_bound && !csv_is_missing(csv_field(&csv, i)))
-            system_set(system, full, csv_respell(&csv, csv_field(&csv, i), &number), FACT_RECORDED);
-    }
-    if (!ok)
-        error_prefix(err, "%s: ", path_base_name(path));
-    text_free(&names);
-    source_free(csv.source);
-    csv_free(&csv);
-    return ok;
-}
-
-bool amd_read_sysinfo(const char *path, struct system *system, struct error *err)
-{
-    return read_first_row(path, "gpu_arch|gpu_soc|gpu_model|cu_per_gpu", NULL, system, err);
-}
 
 /* What profiling_config.yaml says of one option, up to the first blank; "" if nothing. */
 static struct number_text read_setting(const struct folder *folder, const char *key)
@@ -292,7 +238,7 @@ static void read_machine(const struct folder *folder, struct amd_run *run)
     struct error problem = {"there is no sysinfo.csv"};
     if (!sysinfo || !amd_read_sysinfo(sysinfo->path, &run->annex.system, &problem))
         amd_run_note(run, NOTE_WARNING, "metrics that need the GPU's sizes are missing: %s", problem.message);
-    if (roofline && !read_first_row(roofline->path, "HBMBw", MEASURED_PEAK, &run->annex.system, &problem))
+    if (roofline && !amd_read_measured_peaks(roofline->path, &run->annex.system, &problem))
         amd_run_note(run, NOTE_WARNING, "the roofs are nominal: %s", problem.message);
 }
 

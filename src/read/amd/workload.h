@@ -8,5 +8,3 @@ bool amd_is_workload(const struct folder *folder);
 /* `run` is empty. */
 bool amd_read_workload(const struct folder *folder, const struct load_options *options, struct amd_run *run,
                        struct error *err);
-/* An error starts with the file's name. */
-bool amd_read_sysinfo(const char *path, struct system *system, struct error *err);

@@ -1,0 +1,19 @@
+/* One name for a kernel or a copy, however each of AMD's tools spells it. */
+#pragma once
+
+#include "base/text.h"
+
+/* A new string: demangled and without its `.kd`, or our name of a copy. NULL when memory runs out. */
+char *amd_plain_name(const char *spelling);
+
+/* "[HIP memcpy Host-to-Device]" for any of the tools' names of that copy; NULL if it names no copy. */
+const char *amd_copy_name(const char *spelling);
+
+/* Of something that is known to be a copy: "HOST_TO_DEVICE" will do too. */
+const char *amd_any_copy_name(const char *spelling);
+
+/* A copy counts on the GPU that it leaves, else on the one that it reaches. */
+static inline bool amd_copy_is_on_source(const char *name)
+{
+    return string_starts_with(name, "[HIP memcpy Device");
+}
