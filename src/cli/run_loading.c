@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "profile/counter_names.h"
 #include "read/demo.h"
+#include "read/joining.h"
 #include "read/load.h"
 #include "read/ranks.h"
 

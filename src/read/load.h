@@ -9,7 +9,5 @@
 
 /* "-" is standard input. An error is one line that names the file, the cause and what to do. */
 bool profile_load(const char *path, const struct load_options *options, struct profile **out, struct error *err);
-/* Gives `trace` the counters of `report`, which `title` names in the notes. */
-bool profile_join(struct profile *trace, const struct profile *report, const char *title, struct error *err);
 /* Whether a reader warned that work may be missing for that reason. */
 bool profile_is_cut_short(const struct profile *profile);

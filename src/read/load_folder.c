@@ -16,6 +16,7 @@
 #include "read/amd/multiplexing.h"
 #include "read/amd/trace_folder.h"
 #include "read/amd/workload.h"
+#include "read/joining.h"
 #include "read/load.h"
 #include "read/ranks.h"
 
