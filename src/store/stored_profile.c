@@ -1,14 +1,13 @@
 #include "store/stored_profile.h"
 
-#include "base/number.h"
 #include "base/parallel.h"
 #include "profile/blocks.h"
 #include "profile/catalog.h"
 #include "profile/origins.h"
+#include "store/soundness.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { ROWS_PER_TASK = 1 << 17 };
 
@@ -210,66 +209,6 @@ bool stored_profile_write(struct archive *archive, const struct profile *profile
     return !archive->failed;
 }
 
-static bool catalog_is_sound(const struct profile *profile)
-{
-    bool ok = profile->kernel_count > 0 && profile->gpu_count > 0 && profile->calls > 0 &&
-              !(profile->is_summary && profile->has_starts);
-    for (uint32_t i = 1; i < profile->kernel_count; i++)
-        ok &= strcmp(profile->kernels[i - 1].name, profile->kernels[i].name) < 0;
-    for (uint32_t i = 0; i < profile->group_count; i++)
-        ok &= profile->groups[i].kernel < profile->kernel_count && profile->groups[i].gpu < profile->gpu_count;
-    int64_t calls = 0;
-    int64_t total = 0;
-    for (const struct launch *launch = profile->launches; launch < profile->launches + profile->launch_count; launch++)
-        ok &= launch->group < profile->group_count &&
-              MAX(launch->grid_text, launch->block_text) < profile->shape_texts.count &&
-              (uint64_t)launch->first_row + launch->row_count <= profile->counters.row_count && launch->calls >= 0 &&
-              launch->total >= 0 && !__builtin_add_overflow(calls, launch->calls, &calls) &&
-              !__builtin_add_overflow(total, launch->total, &total);
-    for (size_t i = 0; i < profile->note_count; i++)
-        ok &= profile->notes[i].level <= NOTE_WARNING;
-    return ok && calls == profile->calls;
-}
-
-static bool summary_is_sound(const struct profile *profile)
-{
-    const struct block *block = profile->blocks;
-    struct tally sum = TALLY_EMPTY;
-    bool ok = true;
-    for (uint32_t i = 0; i < block->group_count; i++)
-        ok &= block->groups[i].group < profile->group_count && block->tallies[i].calls >= 0 &&
-              block->tallies[i].total >= 0 && !__builtin_add_overflow(sum.calls, block->tallies[i].calls, &sum.calls) &&
-              !__builtin_add_overflow(sum.total, block->tallies[i].total, &sum.total);
-    return ok;
-}
-
-static bool counters_are_sound(const struct counters *counters)
-{
-    bool ok = true;
-    for (uint32_t column = 0; column < counters->names.count; column++) {
-        const struct counter *counter = &counters->columns[column];
-        ok &= counter->unit <= counters->texts.count && counter->length <= counters->row_count;
-        for (size_t row = 0; counter->is_text && row < counter->length; row++)
-            ok &= isnan(counter->values[row]) ||
-                  (counter->values[row] >= 0 && counter->values[row] < counters->texts.count);
-    }
-    for (size_t i = 0; i < counters->advice_count; i++)
-        ok &= counters->advice[i].row < counters->row_count &&
-              MAX(counters->advice[i].title, counters->advice[i].text) < counters->texts.count;
-    return ok;
-}
-
-static bool annex_is_sound(const struct annex *annex)
-{
-    bool ok = true;
-    for (size_t i = 0; i < annex->system.count; i++)
-        ok &= annex->system.facts[i].origin <= FACT_CORRECTED;
-    for (const struct pc_sample *sample = annex->samples; sample < annex->samples + annex->sample_count; sample++)
-        ok &= MAX(MAX(sample->kernel, sample->source), MAX(sample->instruction, sample->reason)) < annex->texts.count &&
-              pc_sample_is_plausible(sample);
-    return ok;
-}
-
 struct grouper {
     struct profile *profile;
     uint32_t *launch_groups; /* far denser than the launches */
@@ -324,12 +263,9 @@ bool stored_profile_read(struct archive *archive, struct profile **out)
         profile->gpus[i].label = null_if_empty(profile->gpus[i].label);
         profile->gpus[i].model = null_if_empty(profile->gpus[i].model);
     }
-    const bool ok = !archive->failed &&
-                    archive_expect(archive, profile->launch_count > 0 && catalog_is_sound(profile), "launches") &&
-                    archive_expect(archive, counters_are_sound(&profile->counters), "counters") &&
-                    archive_expect(archive, annex_is_sound(&profile->annex), "samples") &&
-                    (profile->is_summary ? archive_expect(archive, summary_is_sound(profile), "summary")
-                                         : index_dispatches(profile, archive->store->progress, archive->err)) &&
+    const char *damage = archive->failed ? NULL : stored_profile_damage(profile);
+    const bool ok = archive_expect(archive, !damage, damage) &&
+                    (profile->is_summary || index_dispatches(profile, archive->store->progress, archive->err)) &&
                     archive_has_memory(archive, catalog_rank_kernels(profile));
     if (ok)
         *out = profile;
