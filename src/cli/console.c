@@ -1,23 +1,18 @@
 #include "cli/console.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/array.h"
 #include "base/temporary.h"
 #include "base/utf8.h"
+#include "cli/progress_bar.h"
 #include "output/sink.h"
-
-enum { FIRST_FRAME_MS = 200, FRAME_MS = 80, BAR_WIDTH = 28 };
 
 /* A dropped connection or `timeout` sends its signal twice in a row, which is no sign of impatience. */
 #define REPEAT_NS INT64_C(1000000000)
@@ -30,9 +25,7 @@ static struct {
     atomic_int signal;
     _Atomic int64_t signal_time;
     struct sigaction previous[COUNT_OF(cancelling_signals)];
-    bool has_painter;
-    pthread_t painter;
-    sem_t finished;
+    struct progress_bar bar;
 } task;
 
 static bool warns = true;
@@ -172,78 +165,19 @@ static void cancel(int number)
     task.progress.cancelled = true;
 }
 
-/* A job in the background must not draw over the shell's prompt. */
-static bool may_paint(void)
-{
-    const pid_t foreground = tcgetpgrp(STDERR_FILENO);
-    return foreground < 0 || foreground == getpgrp();
-}
-
-static void paint_frame(void)
-{
-    const uint64_t done = task.progress.done;
-    const uint64_t total = task.progress.total;
-    struct text line = {0};
-    text_printf(&line, "%-20s", task.progress.stage);
-    if (total > 0) {
-        const double share = (double)MIN(done, total) / (double)total;
-        const size_t filled = (size_t)(share * BAR_WIDTH);
-        text_add(&line, " [");
-        text_repeat(&line, '#', filled);
-        text_repeat(&line, '.', BAR_WIDTH - filled);
-        text_printf(&line, "] %3d%%", (int)(share * 100));
-    } else if (done > 0) {
-        text_printf(&line, " %.1f MB", (double)done / 1e6);
-    }
-    text_add(&line, "  Ctrl-C cancels");
-    struct winsize size = {0};
-    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
-        text_truncate(&line, size.ws_col - 1U); /* a wrapped line could not be drawn over */
-    fprintf(stderr, "\r%s\033[K", text_string(&line));
-    text_free(&line);
-}
-
-static bool finishes_within(long milliseconds)
-{
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_nsec += milliseconds * 1000000;
-    deadline.tv_sec += deadline.tv_nsec / 1000000000;
-    deadline.tv_nsec %= 1000000000;
-    return sem_timedwait(&task.finished, &deadline) == 0;
-}
-
-static void *paint(void *unused)
-{
-    bool painted = false;
-    for (long wait = FIRST_FRAME_MS; !finishes_within(wait); wait = FRAME_MS) {
-        painted = may_paint();
-        if (painted)
-            paint_frame();
-    }
-    if (painted && may_paint())
-        fputs("\r\033[K", stderr);
-    return unused;
-}
-
 struct progress *console_begin_task(bool shows_bar)
 {
     progress_begin(&task.progress, "Opening", 0);
     for (size_t i = 0; i < COUNT_OF(cancelling_signals); i++)
         catch_signal(cancelling_signals[i], cancel, &task.previous[i]);
-    const char *terminal = getenv("TERM");
-    task.has_painter = shows_bar && isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0) &&
-                       sem_init(&task.finished, 0, 0) == 0 && pthread_create(&task.painter, NULL, paint, NULL) == 0;
+    if (shows_bar)
+        progress_bar_start(&task.bar, &task.progress);
     return &task.progress;
 }
 
 void console_end_task(void)
 {
-    if (task.has_painter) {
-        sem_post(&task.finished);
-        pthread_join(task.painter, NULL);
-        sem_destroy(&task.finished);
-    }
+    progress_bar_stop(&task.bar);
     for (size_t i = 0; i < COUNT_OF(cancelling_signals); i++)
         sigaction(cancelling_signals[i], &task.previous[i], NULL);
 }
