@@ -1,8 +1,6 @@
 #include "cli/workload.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 #include "base/array.h"
 #include "base/folder.h"
@@ -10,11 +8,11 @@
 #include "cli/metric_loading.h"
 #include "metrics/panels.h"
 #include "profile/combine.h"
-#include "profile/launch_counters.h"
 #include "profile/name_level.h"
 
 #include "base/paths.h"
 #include "cli/run_loading.h"
+#include "cli/workload_checks.h"
 
 struct workload *workload_side(struct workload *workload, size_t side)
 {
@@ -153,47 +151,6 @@ static bool load(const struct options *options, struct progress *progress, struc
     return ok;
 }
 
-/* False, after saying so, if ids are asked of a profile that has none. */
-static bool check_metric_ids(const struct options *options, const struct metric_set *set)
-{
-    for (const char *at = options->view.metric_ids; *at; at += strspn(at, ",")) {
-        char id[32];
-        snprintf(id, sizeof id, "%.*s", (int)strcspn(at, ","), at);
-        at += strcspn(at, ",");
-        bool is_there = false;
-        for (size_t i = 0; i < set->count; i++)
-            is_there |= metric_is_among(&set->list[i], id);
-        if (set->context.vendor != VENDOR_AMD) {
-            console_say("-b: %s is an id of AMD's; here a block is compute, memory, roofline, occupancy, instruction, "
-                        "scheduler or branch",
-                        id);
-            return false;
-        }
-        if (!is_there)
-            console_warn("-b: no metric here has the id %s%s", id,
-                         set->config_dir ? "" : "; --config-dir brings in all of rocprof-compute's");
-    }
-    return true;
-}
-
-/* False, after saying so, if the list names none of the roofline's data types or levels. */
-static bool check_roofline_names(const struct metric_set *set, enum definition_kind kind, const char *list,
-                                 const char *flag)
-{
-    struct text known = {0};
-    bool found = !*list || (kind == DEFINE_WORK && strncasecmp(list, "tensor", strlen("tensor")) == 0);
-    for (const struct metric *metric = set->list; metric < set->list + set->count; metric++) {
-        if (metric->definition->kind == kind) {
-            found |= roofline_chooses(list, metric);
-            text_printf(&known, " %s", metric->name);
-        }
-    }
-    if (!found)
-        console_say("%s: \"%s\" is none of%s", flag, list, text_string(&known));
-    text_free(&known);
-    return found;
-}
-
 static bool find_scope(const char *within, const struct workload *workload, struct scope *scope, struct error *err)
 {
     const struct profile *profile = workload->profile;
@@ -208,36 +165,6 @@ static bool find_scope(const char *within, const struct workload *workload, stru
         return error_set(err, "this run has no kernel id %s; its ids end at %u", within, profile->kernel_count - 1);
     *scope = (struct scope){.kind = SCOPE_KERNEL, .index = profile->kernels_by_id[id]};
     return true;
-}
-
-static void print_warnings(const struct options *options, const struct workload *workload, const struct view *view,
-                           size_t side)
-{
-    const struct profile *profile = workload->profile;
-    if (options->is_verbose)
-        console_warn("%s: read as %s: %s dispatches of %u kernels", workload->name, profile->format,
-                     number_count(profile->calls).text, profile->kernel_count);
-    run_print_notes(workload->name, profile, options->is_verbose);
-    run_check_workload(options, side, profile);
-    console_warn_lines(text_string(&workload->metrics->warnings));
-    if (profile->is_summary && (view->kind == VIEW_DISPATCHES || view->kind == VIEW_GPUS))
-        console_warn("%s: a summary lists no dispatches or GPUs; open the %s for those", workload->name,
-                     profile_is_of_amd(profile) ? "kernel trace" : "report or a cuda_gpu_trace CSV");
-    if (view->kind == VIEW_SAMPLES && profile->annex.sample_count == 0)
-        console_warn("%s: it has no PC samples; `gpuscope profile -b 21` collects them", workload->name);
-    if (view->kind == VIEW_SYSTEM && profile->annex.system.count == 0)
-        console_warn("%s: it says nothing of the system; the gpus view has what is known", workload->name);
-    if (options->loading.specs_correction && !profile_is_of_amd(profile))
-        console_warn("%s: --specs-correction is ignored, since this is no profile of AMD's", workload->name);
-    struct filter filter;
-    struct error err;
-    const bool has_filter = workload_filter(options, &options->filter, side, &filter, &err);
-    for (enum filter_kind kind = 0; has_filter && kind < FILTER_KIND_COUNT; kind++) {
-        if (!filter_check_names(&filter, kind, profile, workload->categories, &err))
-            console_warn("%s%s%s: %s", options_side_count(options) > 1 ? workload->name : "",
-                         options_side_count(options) > 1 ? ": " : "", filter_spelling(kind)->flag, err.message);
-    }
-    filter_free(&filter);
 }
 
 /* Samples alone have no times to show. */
@@ -266,20 +193,10 @@ int workload_open(const struct options *options, struct workload *workload)
         console_say("--within: %s", err.message);
         return STATUS_USAGE;
     }
-    if (!check_roofline_names(workload->metrics, DEFINE_WORK, options->view.data_types, "-R") ||
-        !check_roofline_names(workload->metrics, DEFINE_TRAFFIC, options->view.levels, "-m") ||
-        !check_metric_ids(options, workload->metrics))
+    if (!workload_check_options(options, workload))
         return STATUS_USAGE;
-    for (size_t side = 0; options->view.per_step && side <= workload->other_count; side++) {
-        if (profile_known_origins(workload_side(workload, side)->profile)->step_count == 0) {
-            console_say("--per-step: %s has no steps; --view steps says what counts as one",
-                        workload_side(workload, side)->name);
-            return STATUS_USAGE;
-        }
-    }
     fit_view(options, workload);
-    for (size_t side = 0; side <= workload->other_count; side++)
-        print_warnings(options, workload_side(workload, side), &workload->view, side);
+    workload_print_warnings(options, workload);
     return STATUS_DONE;
 }
 
