@@ -13,7 +13,7 @@
 #include "base/unpacker.h"
 #include "base/utf8.h"
 
-enum { READ_BYTES = 256 << 10 };
+enum { READ_BYTES = 256 << 10, LONGEST_MAGIC = 4, LONGEST_BYTE_ORDER_MARK = 3 };
 
 enum encoding { ENCODING_BYTES, ENCODING_UTF16_LE, ENCODING_UTF16_BE };
 
@@ -130,7 +130,7 @@ static bool apply_compression(struct source *source, struct error *err)
     source->data[0] = '\0';
     source->size = 0;
     source->at_end = false;
-    return source_fill(source, 3, err);
+    return source_fill(source, LONGEST_BYTE_ORDER_MARK, err);
 }
 
 static bool apply_byte_order_mark(struct source *source, struct error *err)
@@ -177,7 +177,7 @@ bool source_open(const char *path, struct progress *progress, struct source **ou
     source->path = path;
     source->stream = stream;
     stream->progress = progress;
-    if (!open_file(source, err) || !source_fill(source, 4, err) || !apply_compression(source, err) ||
+    if (!open_file(source, err) || !source_fill(source, LONGEST_MAGIC, err) || !apply_compression(source, err) ||
         !apply_byte_order_mark(source, err) || !source_fill(source, SOURCE_HEAD_BYTES, err)) {
         source_free(source);
         return false;

@@ -45,18 +45,26 @@ static bool is_metric_id(const char *word)
 /* Some of AMD's blocks are views of their own here. */
 static unsigned views_of_block(const char *id)
 {
-    static const char *const ids[] = {"0", "0.1", "0.2", "1", "1.1", "4", "4.1", "4.2", "21", "21.1"};
-    static const unsigned views[COUNT_OF(ids) + 1] = {1U << VIEW_KERNELS | 1U << VIEW_DISPATCHES,
-                                                      1U << VIEW_KERNELS,
-                                                      1U << VIEW_DISPATCHES,
-                                                      1U << VIEW_SYSTEM,
-                                                      1U << VIEW_SYSTEM,
-                                                      1U << VIEW_ROOFLINE,
-                                                      1U << VIEW_ROOFLINE,
-                                                      1U << VIEW_ROOFLINE,
-                                                      1U << VIEW_SAMPLES,
-                                                      1U << VIEW_SAMPLES};
-    return views[string_index(ids, COUNT_OF(ids), id)];
+    static const struct {
+        const char *id;
+        unsigned views;
+    } blocks[] = {
+        {"0", 1U << VIEW_KERNELS | 1U << VIEW_DISPATCHES},
+        {"0.1", 1U << VIEW_KERNELS},
+        {"0.2", 1U << VIEW_DISPATCHES},
+        {"1", 1U << VIEW_SYSTEM},
+        {"1.1", 1U << VIEW_SYSTEM},
+        {"4", 1U << VIEW_ROOFLINE},
+        {"4.1", 1U << VIEW_ROOFLINE},
+        {"4.2", 1U << VIEW_ROOFLINE},
+        {"21", 1U << VIEW_SAMPLES},
+        {"21.1", 1U << VIEW_SAMPLES},
+    };
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+        if (strcmp(blocks[i].id, id) == 0)
+            return blocks[i].views;
+    }
+    return 0;
 }
 
 static bool add_blocks(struct parser *parser, const char *names, struct error *err)

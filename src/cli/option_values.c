@@ -85,12 +85,12 @@ bool option_take_checked(struct options *options, enum option_id id, const char 
     }
     case OPTION_UNIT:
         return time_unit_parse(value, &options->format.unit) || option_wrong_value(id, value, "s, ms, us or ns", err);
-    default:
-        if (id != OPTION_DECIMAL)
-            return take_amd_value(options, id, value, err);
+    case OPTION_DECIMAL:
         if (!number_parse_integer(value, &number) || number < 0 || number > NUMBER_MAX_DECIMALS)
             return option_wrong_value(id, value, "a number from 0 to 18", err);
         options->format.decimals = (int)number;
         return true;
+    default:
+        return take_amd_value(options, id, value, err);
     }
 }

@@ -44,10 +44,12 @@ static bool load_file(const char *path, struct resource *out, struct error *err)
     return fill(out, (struct resource){strdup(path), content, false}, err);
 }
 
-/* "default" or "vllm/llama"; "" for a file of another kind. */
-static struct name {
+struct name {
     char text[128];
-} name_of(const struct builtin_file *file, const char *kind)
+};
+
+/* "default" or "vllm/llama"; "" for a file of another kind. */
+static struct name name_of(const struct builtin_file *file, const char *kind)
 {
     struct name name = {""};
     const char *group = string_starts_with(file->kind, kind) ? file->kind + strlen(kind) : NULL;

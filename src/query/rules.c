@@ -163,8 +163,8 @@ static bool add_engine_rules(struct loader *loader, const struct engine_rules *k
     for (int is_late = 0; is_late <= 1; is_late++) {
         for (size_t i = 0; i < known->count; i++) {
             const struct engine_rule *rule = &known->list[i];
-            if (strcmp(rule->set, set) != 0 ||
-                (strcmp(rule->pattern, ".*") == 0 && strcmp(rule->origin, last_origin) != 0) != is_late)
+            const bool must_wait = strcmp(rule->pattern, ".*") == 0 && strcmp(rule->origin, last_origin) != 0;
+            if (strcmp(rule->set, set) != 0 || must_wait != is_late)
                 continue;
             if (!add_rule(loader, rule->category, rule->pattern, rule->origin, rule->line, err)) {
                 error_prefix(err, "%s:%u: ", rule->origin, rule->line);
@@ -185,12 +185,8 @@ static bool read_json_file(struct loader *loader, const char *wanted, const char
     bool ok = (path || error_no_memory(err)) && engine_rules_read(&known, path, err) &&
               (engine_rules_name_sets(&known, &sets) || error_no_memory(err));
     resource_join_names(&sets, ", ", &names);
-    ok = ok &&
-         add_engine_rules(loader, &known,
-                          *ending           ? ending + 1
-                          : sets.count == 1 ? known.list->set
-                                            : "",
-                          err) &&
+    const char *only_set = ok && sets.count == 1 ? known.list->set : "";
+    ok = ok && add_engine_rules(loader, &known, *ending ? ending + 1 : only_set, err) &&
          (loader->rules->count > 0 ||
           error_set(err, "%s: name one of its sets after a colon: %s", wanted, text_string(&names)));
     free(path);

@@ -125,6 +125,11 @@ struct simulation {
     uint32_t first_groups[COUNT_OF(operations)][2]; /* in decode and in prefill; one follows for each GPU */
 };
 
+static bool is_prefill(const struct simulation *simulation)
+{
+    return simulation->step % STEPS_PER_PREFILL == 0;
+}
+
 /* The upgrade brings a faster kernel for the experts, and a slower attention. */
 static const char *name_of(const struct simulation *simulation, const struct operation *operation)
 {
@@ -155,7 +160,7 @@ static int64_t draw_duration(struct simulation *simulation, const struct operati
 static bool run_operation(struct simulation *simulation, size_t number, struct error *err)
 {
     const struct operation *operation = &operations[number];
-    const int64_t typical = simulation->step % STEPS_PER_PREFILL == 0 ? operation->prefill_ns : operation->decode_ns;
+    const int64_t typical = is_prefill(simulation) ? operation->prefill_ns : operation->decode_ns;
     const bool is_collective = operation->role == ROLE_COLLECTIVE || operation->role == ROLE_OVERLAPPED;
     if (typical == 0)
         return true;
@@ -166,7 +171,7 @@ static bool run_operation(struct simulation *simulation, size_t number, struct e
     }
     char label[96];
     snprintf(label, sizeof label, "%s, sizes = [[%s, 4096]]", operation->operator_name,
-             simulation->step % STEPS_PER_PREFILL == 0 ? "8192" : "16");
+             is_prefill(simulation) ? "8192" : "16");
     for (int gpu = 0; gpu < GPU_COUNT; gpu++) {
         int64_t *free_at = &simulation->compute_free[gpu];
         if (operation->role == ROLE_JOIN)
@@ -184,8 +189,7 @@ static bool run_operation(struct simulation *simulation, size_t number, struct e
                 simulation->out,
                 (struct dispatch){.start = start,
                                   .duration = duration,
-                                  .group = simulation->first_groups[number][simulation->step % STEPS_PER_PREFILL == 0] +
-                                           (uint32_t)gpu},
+                                  .group = simulation->first_groups[number][is_prefill(simulation)] + (uint32_t)gpu},
                 err))
             return false;
     }
@@ -205,7 +209,7 @@ static bool run_part(struct simulation *simulation, enum part part, struct error
 
 static bool run_step(struct simulation *simulation, struct error *err)
 {
-    const int64_t spread = simulation->step % STEPS_PER_PREFILL == 0 ? 30 : 6;
+    const int64_t spread = is_prefill(simulation) ? 30 : 6;
     simulation->batch_percent = random_between(&simulation->random, 100 - spread, 100 + spread);
     const int64_t scheduling = random_between(&simulation->random, 500, 1400) * US; /* the host picks the next batch */
     for (int gpu = 0; gpu < GPU_COUNT; gpu++) {
@@ -220,7 +224,7 @@ static bool run_step(struct simulation *simulation, struct error *err)
     char label[32];
     snprintf(label, sizeof label, "step %d", simulation->step);
     demo_push(&simulation->host, label);
-    demo_push(&simulation->host, simulation->step % STEPS_PER_PREFILL == 0 ? "prefill" : "decode");
+    demo_push(&simulation->host, is_prefill(simulation) ? "prefill" : "decode");
     bool ok = run_part(simulation, BEFORE_LAYERS, err);
     for (int layer = 0; ok && layer < LAYERS; layer++) {
         snprintf(label, sizeof label, "layer %d", layer);

@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "profile/shape.h"
 
+struct database;
+
 struct gpu_mapping {
     int64_t process; /* NO_VALUE for any */
     int64_t ordinal;
@@ -29,7 +31,6 @@ bool gpu_map_add(struct gpu_map *map, int64_t process, int64_t ordinal, int64_t 
 bool gpu_map_take_row(void *map, sqlite3_stmt *row, struct error *err);
 
 /* A new string: the columns of `table` that hold those limits, named l0 to l6, with NULL for each that it lacks. */
-struct database;
 char *gpu_map_limit_columns(const struct database *database, const char *table);
 
 /* The first mapping that applies, or NULL. */

@@ -52,6 +52,12 @@ static bool stop(struct json *json, enum json_state state)
     return false;
 }
 
+static bool run_out_of_memory(struct json *json)
+{
+    stop(json, JSON_FAILED);
+    return error_no_memory(json->err);
+}
+
 static bool malformed(struct json *json, const char *expected)
 {
     const uint64_t offset = json->passed + (uint64_t)(json->source ? json->at - json->source->data : 0);
@@ -218,7 +224,7 @@ static bool unescape(struct json *json)
     }
     json->text = text_string(out);
     json->length = out->length;
-    return !out->failed || error_no_memory(json->err) || stop(json, JSON_FAILED);
+    return !out->failed || run_out_of_memory(json);
 }
 
 /* From the opening quote. Some bytes after the string are in the window too, so that a key outlasts its colon. */
@@ -512,7 +518,7 @@ void json_each_leaf(struct json *json, json_leaf_handler *take, void *context)
 {
     struct leaf_walk walk = {.take = take, .context = context};
     walk_leaves(json, &walk, 0);
-    if (walk.value.failed && !error_no_memory(json->err))
-        stop(json, JSON_FAILED);
+    if (walk.value.failed)
+        run_out_of_memory(json);
     text_free(&walk.value);
 }

@@ -20,7 +20,10 @@
 #include "read/load.h"
 #include "read/ranks.h"
 
-enum { DEEPEST_SEARCH = 2, MOST_NAMED = 8 }; /* workloads/NAME/MODEL/RANK */
+enum {
+    DEEPEST_SEARCH = 2, /* workloads/NAME/MODEL/RANK */
+    MOST_NAMED = 8,     /* of the files that are left out */
+};
 
 enum content { HOLDS_NOTHING, HOLDS_TRACE, HOLDS_WORKLOAD };
 

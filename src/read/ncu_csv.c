@@ -103,10 +103,12 @@ struct parser {
 static char separator_of_header(const char *line)
 {
     line += *line == '"';
-    line += strncasecmp(line, "Process ID", 10) == 0 ? 8 : 0;
-    if (strncasecmp(line, "ID", 2) != 0)
+    if (strncasecmp(line, "Process ", strlen("Process ")) == 0)
+        line += strlen("Process ");
+    if (strncasecmp(line, "ID", strlen("ID")) != 0)
         return 0;
-    line += 2 + strspn(line + 2, "\" ");
+    line += strlen("ID");
+    line += strspn(line, "\" ");
     return *line && strchr(",;\t", *line) ? *line : 0;
 }
 
@@ -295,9 +297,11 @@ static bool find_row(struct parser *parser, uint32_t *row, struct error *err)
 {
     static const enum field identity[] = {FIELD_ID,    FIELD_PROCESS, FIELD_KERNEL,     FIELD_GRID,
                                           FIELD_BLOCK, FIELD_DEVICE,  FIELD_INVOCATIONS};
+    /* A launch is known by its id and process. A summary has no ids, and needs the rest. */
+    const size_t count = has(parser, FIELD_ID) ? 2 : COUNT_OF(identity);
     const uint32_t known = parser->identities.count;
     uint32_t id = 0;
-    if (!intern_fields(parser, &parser->identities, identity, has(parser, FIELD_ID) ? 2 : COUNT_OF(identity), &id))
+    if (!intern_fields(parser, &parser->identities, identity, count, &id))
         return error_no_memory(err);
     if (id == known && !add_launch(parser, err))
         return false;

@@ -14,17 +14,16 @@ enum { SUMMARY_ROWS = 3 }; /* the mean, the lowest and the highest */
 
 struct ncu_launch *ncu_launches_add(struct ncu_launches *launches, const char *name, bool is_summary)
 {
-    struct ncu_launch launch = {NO_VALUE,
-                                NO_VALUE,
-                                NO_VALUE,
-                                NO_VALUE,
-                                NO_VALUE,
-                                UNKNOWN_EXTENT,
-                                UNKNOWN_EXTENT,
-                                0,
-                                0,
-                                (uint32_t)launches->label_count,
-                                0};
+    struct ncu_launch launch = {
+        .id = NO_VALUE,
+        .process = NO_VALUE,
+        .device = NO_VALUE,
+        .stream = NO_VALUE,
+        .invocations = NO_VALUE,
+        .grid = UNKNOWN_EXTENT,
+        .block = UNKNOWN_EXTENT,
+        .first_label = (uint32_t)launches->label_count,
+    };
     launch.row = counters_add_row(&launches->counters, 1);
     for (int bound = 1; is_summary && bound < SUMMARY_ROWS; bound++)
         counters_add_row(&launches->counters, 0);

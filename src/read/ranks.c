@@ -62,6 +62,16 @@ static int64_t rank_in_name(const char *name)
 
 enum numbering { BY_CONTENT, BY_NAME, BY_PLACE };
 
+static int64_t rank_of(const struct member *member, size_t place, enum numbering numbering)
+{
+    if (numbering == BY_PLACE)
+        return (int64_t)place;
+    if (numbering == BY_CONTENT && member->profile->own_rank != NO_VALUE)
+        return member->profile->own_rank;
+    const int64_t rank = rank_in_name(path_base_name(member->path));
+    return rank != NO_VALUE ? rank : rank_in_name(member->name);
+}
+
 /* False unless every part gets a number of its own. */
 static bool number_parts(const struct loader *loader, enum numbering numbering, struct part *parts)
 {
@@ -70,11 +80,7 @@ static bool number_parts(const struct loader *loader, enum numbering numbering, 
         const struct member *member = &loader->members[i];
         if (!member->profile)
             continue;
-        int64_t rank = numbering == BY_PLACE     ? (int64_t)i
-                       : numbering == BY_CONTENT ? member->profile->own_rank
-                                                 : NO_VALUE;
-        rank = rank == NO_VALUE ? rank_in_name(path_base_name(member->path)) : rank;
-        rank = rank == NO_VALUE ? rank_in_name(member->name) : rank;
+        int64_t rank = rank_of(member, i, numbering);
         for (size_t earlier = 0; earlier < count; earlier++)
             rank = parts[earlier].rank == rank ? NO_VALUE : rank;
         if (rank == NO_VALUE)

@@ -10,6 +10,8 @@
 
 #define HEADING "Node_Id,Agent_Type"
 
+enum { AGENT_TYPE_GPU = 2 }; /* as the JSON numbers it */
+
 void agent_draft_set(struct agent_draft *draft, const char *field, const char *value)
 {
     static const char *const facts[][2] = {
@@ -56,7 +58,7 @@ static int64_t or_field(int64_t value, const struct agent_draft *draft, const ch
 void amd_add_agent(struct amd_run *run, struct agent_draft *draft, int64_t key, int64_t gpu)
 {
     const bool is_gpu = gpu != NO_VALUE || strcasecmp(system_text(&draft->raw, "agent_type"), "GPU") == 0 ||
-                        system_number(&draft->raw, "type") == 2;
+                        system_number(&draft->raw, "type") == AGENT_TYPE_GPU;
     struct amd_agent agent = {
         or_field(or_field(or_field(key, draft, "id.handle"), draft, "logical_node_id"), draft, "node_id"),
         or_field(gpu, draft, "gpu_index"), draft->facts};
@@ -97,9 +99,13 @@ void amd_resolve_agents(struct amd_run *run)
 void amd_parse_agent(const char *text, struct amd_launch *launch)
 {
     int64_t number = NO_VALUE;
-    if (strncasecmp(text, "CPU", strlen("CPU")) != 0 &&
-        number_parse_scaled(text + strcspn(text, "0123456789"), 0, &number))
-        *(strncasecmp(text, "GPU", strlen("GPU")) == 0 ? &launch->gpu : &launch->agent) = number;
+    if (strncasecmp(text, "CPU", strlen("CPU")) == 0 ||
+        !number_parse_scaled(text + strcspn(text, "0123456789"), 0, &number))
+        return;
+    if (strncasecmp(text, "GPU", strlen("GPU")) == 0)
+        launch->gpu = number;
+    else
+        launch->agent = number;
 }
 
 static bool probe(const struct input *input)

@@ -1,4 +1,5 @@
 /* From an amd_run to the builder. */
+#include <float.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -130,7 +131,7 @@ static void add_time_columns(struct amd_run *run)
             last = MAX(last, dispatch->end);
         }
     }
-    const int64_t origin = last >> 53 ? first : 0;
+    const int64_t origin = last >> DBL_MANT_DIG ? first : 0;
     struct counters *counters = &run->counters;
     const uint32_t starts = counters_internal_column(counters, AMD_START);
     const uint32_t ends = counters_internal_column(counters, AMD_END);
@@ -142,10 +143,18 @@ static void add_time_columns(struct amd_run *run)
         if (dispatch->row == NO_ROW || amd_duration(dispatch->start, dispatch->end) == NO_VALUE)
             continue;
         /* Passes of different days may be too far apart even for that. */
-        const int64_t start = (dispatch->end - origin) >> 53 ? 0 : dispatch->start - origin;
+        const int64_t start = (dispatch->end - origin) >> DBL_MANT_DIG ? 0 : dispatch->start - origin;
         counters_set(counters, starts, dispatch->row, (double)start);
         counters_set(counters, ends, dispatch->row, (double)(start + (dispatch->end - dispatch->start)));
     }
+}
+
+/* A time that could not be taken is written as 0. A start of 0 is believed only if the end is near. */
+static bool has_lost_its_times(const struct amd_dispatch *dispatch)
+{
+    const int64_t hundred_seconds = INT64_C(100000000000);
+    return amd_duration(dispatch->start, dispatch->end) == NO_VALUE ||
+           (dispatch->start == 0 && (dispatch->end == 0 || dispatch->end > hundred_seconds));
 }
 
 static bool add_traced(struct finisher *finisher, struct error *err)
@@ -158,8 +167,7 @@ static bool add_traced(struct finisher *finisher, struct error *err)
         if (run->is_summary)
             ok = declare_group(finisher, ours, &dispatch.group, err) &&
                  builder_add_summary(finisher->out, dispatch.group, &run->tallies[i], err);
-        else if (dispatch.duration == NO_VALUE ||
-                 (ours->start == 0 && (ours->end == 0 || ours->end > INT64_C(100000000000))))
+        else if (has_lost_its_times(ours))
             builder_count_lost(finisher->out, 1);
         else
             ok = declare_group(finisher, ours, &dispatch.group, err) &&

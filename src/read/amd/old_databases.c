@@ -1,6 +1,7 @@
 /* The results.db of the first rocprof, and the .rpd of rocmProfileData. */
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "read/amd/formats.h"
 #include "read/amd/sql_rows.h"
 
@@ -34,7 +35,7 @@ static bool read_kernel_table(const struct database *database, struct amd_run *r
 {
     static const char *const columns[] = {"lds", "scr", "arch_vgpr", "accum_vgpr", "sgpr"};
     struct text sizes = {0};
-    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++)
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
         text_printf(&sizes, ", %s", database_column_or_null(database, "A", columns[i]));
     const bool ok = database_each_row(
         database, amd_take_sql_dispatch, run, err,

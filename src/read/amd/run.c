@@ -104,11 +104,15 @@ void amd_run_adopt_annex(struct amd_run *run, struct amd_run *other)
         text_add(&run->remarks, text_string(&other->remarks));
 }
 
+static bool is_untouched(const struct amd_run *run)
+{
+    return !run->format && !run->counters.failed && run->names.count == 0 && run->agent_count == 0 &&
+           run->annex.system.count == 0 && run->annex.texts.count == 0 && run->warnings.length == 0;
+}
+
 void amd_run_append(struct amd_run *run, struct amd_run *other)
 {
-    if (!run->format && !run->counters.failed &&
-        run->names.count + run->agent_count + run->annex.system.count + run->annex.texts.count + run->warnings.length ==
-            0) {
+    if (is_untouched(run)) {
         amd_run_free(run);
         *run = *other;
         *other = (struct amd_run){0};

@@ -42,9 +42,11 @@ static void add_line(struct amd_run *run, struct rows *rows, const size_t *place
     if (csv_is_rounded(total) && !run->warnings.length)
         amd_run_note(run, NOTE_WARNING, "line %llu: " CSV_ROUNDED, (unsigned long long)rows->csv.line,
                      "TotalDurationNs", total);
-    if (amd_duration(rows_integer(rows, places[SHORTEST]), rows_integer(rows, places[LONGEST])) != NO_VALUE) {
-        tally.shortest = rows_integer(rows, places[SHORTEST]);
-        tally.longest = rows_integer(rows, places[LONGEST]);
+    const int64_t shortest = rows_integer(rows, places[SHORTEST]);
+    const int64_t longest = rows_integer(rows, places[LONGEST]);
+    if (shortest >= 0 && longest >= shortest) {
+        tally.shortest = shortest;
+        tally.longest = longest;
     }
     struct amd_launch launch = UNKNOWN_AMD_LAUNCH;
     launch.name = amd_run_name(run, csv_field(&rows->csv, places[NAME]));

@@ -103,7 +103,10 @@ static void choose_format(struct process *process)
 {
     const struct folder_entry **files = process->files;
     const bool is_sampled = files[TRAP_SAMPLES] || files[STOCHASTIC_SAMPLES];
-    enum kind whole = is_sampled && files[JSON] ? JSON : files[KERNELS] || files[COUNTERS] ? KIND_COUNT : DATABASE;
+    /* The file that holds the whole process, or KIND_COUNT to read the separate CSVs. */
+    enum kind whole = files[KERNELS] || files[COUNTERS] ? KIND_COUNT : DATABASE;
+    if (is_sampled && files[JSON])
+        whole = JSON;
     while (whole < KIND_COUNT && !files[whole])
         whole++;
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {

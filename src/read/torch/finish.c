@@ -46,10 +46,9 @@ static struct gpu_limits limits_of(const struct torch_trace *trace, const struct
     struct gpu_limits limits = UNKNOWN_LIMITS;
     if (!trace->is_of_amd && !(device && device->warp_size == AMD_WAVE))
         return device ? device->limits : limits;
-    const bool is_instinct = device && device->limits.major == 9;
-    limits.gfx = is_instinct && device->limits.minor == 4   ? 0x942
-                 : is_instinct && device->limits.minor == 5 ? 0x950
-                                                            : GFX_UNKNOWN;
+    /* PyTorch gives gfx942 and gfx950 as 9.4 and 9.5. */
+    const int64_t minor = device && device->limits.major == 9 ? device->limits.minor : NO_VALUE;
+    limits.gfx = minor == 4 ? 0x942 : minor == 5 ? 0x950 : GFX_UNKNOWN;
     return limits;
 }
 
@@ -67,15 +66,16 @@ static bool declare(struct finisher *finisher, const struct torch_launch *launch
     struct shape shape = launch->shape;
     /* PyTorch gives one figure for both kinds of shared memory. */
     shape.dynamic_shared = shape.static_shared >= 0 ? MAX(shape.dynamic_shared, 0) : NO_VALUE;
-    const struct group_description group = {plain_name(finisher, launch->name),
-                                            declared->gpu,
-                                            device && *device->name ? device->name : NULL,
-                                            row ? NO_VALUE : declared->stream,
-                                            &shape,
-                                            &limits,
-                                            false,
-                                            row ? *row : 0,
-                                            row != NULL};
+    const struct group_description group = {
+        .kernel = plain_name(finisher, launch->name),
+        .gpu_number = declared->gpu,
+        .gpu_model = device && *device->name ? device->name : NULL,
+        .stream = row ? NO_VALUE : declared->stream,
+        .shape = &shape,
+        .limits = &limits,
+        .first_row = row ? *row : 0,
+        .row_count = row != NULL,
+    };
     if (!group.kernel)
         return error_no_memory(err);
     declared->group = ++finisher->group_count;

@@ -92,5 +92,6 @@ bool torch_finish(struct torch_trace *trace, struct builder *out, struct error *
 /* A call without a correlation id gets a key that no work has. */
 static inline uint64_t torch_call_key(int64_t correlation)
 {
-    return call_key(correlation == NO_VALUE ? 2 : 0, correlation);
+    enum { PROCESS_OF_WORK = 0, OTHER_PROCESS = 2 };
+    return call_key(correlation == NO_VALUE ? OTHER_PROCESS : PROCESS_OF_WORK, correlation);
 }
