@@ -1,5 +1,3 @@
-#include "base/array.h"
-#include "base/folder.h"
 #include "base/paths.h"
 #include "base/utf8.h"
 #include "cli/commands.h"

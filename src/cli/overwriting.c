@@ -8,7 +8,6 @@
 #include "base/folder.h"
 #include "base/paths.h"
 #include "query/rules.h"
-#include "read/load.h"
 #include "store/store.h"
 
 enum { DEEPEST_INPUT = 4 };

@@ -8,7 +8,6 @@
 #include "config/resource.h"
 #include "output/html/page.h"
 #include "output/writers.h"
-#include "store/store.h"
 #include "table/headline.h"
 
 #include <errno.h>

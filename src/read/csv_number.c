@@ -1,7 +1,6 @@
 #include "read/csv_number.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 

@@ -8,10 +8,8 @@
 
 #include "base/array.h"
 #include "base/folder.h"
-#include "base/parallel.h"
 #include "base/paths.h"
 #include "profile/combine.h"
-#include "profile/name_level.h"
 #include "read/amd/formats.h"
 #include "read/amd/multiplexing.h"
 #include "read/amd/trace_folder.h"

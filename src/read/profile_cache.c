@@ -13,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { SLOW_LOAD_MS = 250, DEEPEST_SOURCE = 4 };
 

@@ -4,9 +4,7 @@
 #include "read/database.h"
 
 #include <endian.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>

@@ -1,7 +1,6 @@
 /* What `rocprof-compute analyze --output-format db` writes: results for each kernel, and no counters. A kernel's
  * dispatches share one row of those results, and definitions that are written here combine the rows of a selection. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 

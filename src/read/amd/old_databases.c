@@ -1,5 +1,4 @@
 /* The results.db of the first rocprof, and the .rpd of rocmProfileData. */
-#include <stdlib.h>
 
 #include "base/array.h"
 #include "read/amd/formats.h"

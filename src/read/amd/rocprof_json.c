@@ -1,7 +1,6 @@
 /* The results.json of the first rocprof: a Chrome trace whose arguments hold the exact times. */
 #include <string.h>
 
-#include "base/array.h"
 #include "read/amd/formats.h"
 #include "read/amd/names.h"
 
