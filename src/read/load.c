@@ -25,6 +25,8 @@ static bool read_input(const struct input *input, struct builder *out, struct er
     bool ok = reader ? reader->load(input, out, err) : input_refuse(input, err);
     ok = ok && (!input->copy.path || host_sources_read(builder_host_sources(out), input->options->progress, err));
     const bool is_cut = input->original->is_cut || input->source->is_cut;
+    if (ok && is_cut && builder_is_empty(out))
+        return error_set(err, "its compressed data " IS_CUT_SHORT BEFORE_ANY_WORK);
     if (ok && is_cut)
         builder_note(out, NOTE_WARNING, CUT_WARNING);
     else if (is_cut && !strstr(err->message, "cut short"))
