@@ -259,6 +259,18 @@ static void a_workload_of_a_plain_file_is_not_ignored_silently(void **state)
     assert_string_equal(gpuscope("analyze", "lib.db", "t.csv", "--workload", "t.sqlite").err, "");
 }
 
+static void a_cut_rank_is_not_taken_for_an_idle_one(void **state)
+{
+    (void)state;
+    write_file("ranks/rank0.csv", "Start (ns),Duration (ns),Name\n1,2,k\n");
+    compress_file(write_file("idle.csv", "Start (ns),Duration (ns),Name\n"));
+    const struct result whole = shell("cp idle.csv.gz ranks/rank1.csv.gz; g ranks");
+    assert_int_equal(whole.status, 0);
+    assert_contains(whole.err, "left out rank1.csv.gz, which has no GPU work");
+    assert_refused(shell("head -c -8 idle.csv.gz >ranks/rank1.csv.gz; g ranks"), 1,
+                   "rank1.csv.gz: its compressed data is cut short");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,6 +282,7 @@ int main(void)
         SANDBOXED(other_packings_say_what_to_run),
         SANDBOXED(any_name_will_do),
         SANDBOXED(a_workload_of_a_plain_file_is_not_ignored_silently),
+        SANDBOXED(a_cut_rank_is_not_taken_for_an_idle_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -30,7 +30,7 @@ static bool read_input(const struct input *input, struct builder *out, struct er
     if (ok && is_cut)
         builder_note(out, NOTE_WARNING, CUT_WARNING);
     else if (is_cut && !strstr(err->message, "cut short"))
-        error_prefix(err, "its compressed data is cut short: ");
+        error_prefix(err, "its compressed data " IS_CUT_SHORT ": ");
     return ok;
 }
 

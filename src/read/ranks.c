@@ -26,6 +26,12 @@ struct loader {
     bool counts_progress;
 };
 
+/* A file that is cut short may have had work in what is missing. */
+static bool is_whole_and_idle(const struct error *failure)
+{
+    return strstr(failure->message, ": " NO_GPU_WORK " in it") && !strstr(failure->message, IS_CUT_SHORT);
+}
+
 /* A rank that never used its GPU is no reason to refuse the others. */
 static bool load_rank(void *context, size_t task, size_t worker, struct error *err)
 {
@@ -40,7 +46,7 @@ static bool load_rank(void *context, size_t task, size_t worker, struct error *e
         member->profile->title = strdup(member->name);
         return member->profile->title || error_no_memory(err);
     }
-    return ok || strstr(err->message, ": " NO_GPU_WORK " in it");
+    return ok || is_whole_and_idle(err);
 }
 
 /* rank3, rank-3, worker3, TP-3 */
