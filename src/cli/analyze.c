@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -77,7 +78,9 @@ static int write_view(const struct options *options, struct workload *workload, 
     if (full)
         console_print("%s\n", full);
     free(full);
-    if (ok && !options->output_name && !options->prints_path)
+    /* A person may not have expected the suffix. Scripts rely on silence. */
+    const bool is_news = !options->output_name || (strcmp(path, options->output_name) != 0 && isatty(STDERR_FILENO));
+    if (ok && is_news && !options->prints_path)
         console_warn("wrote %s", path);
     console_warn_lines(text_string(&outcome.notes));
     text_free(&outcome.notes);

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/suggestion.h"
 
 /* What getopt_long returns, besides letters. */
 enum { FOUND_WORD = 1, FOUND_FAULT = '?', FOUND_NO_VALUE = ':', FOUND_FIRST_NAME = 256 };
@@ -64,6 +65,15 @@ static int scan_next(const struct getopt_tables *tables, int argc, char **argv)
     return FOUND_WORD;
 }
 
+static bool refuse_unknown(const struct command_spec *command, const char *word, struct error *err)
+{
+    const struct option_spec *like = suggest_option(command, word);
+    error_write(err, "unknown option %.*s", (int)strcspn(word, "="), word);
+    if (like)
+        error_append(err, "; did you mean --%s?", like->name);
+    return false;
+}
+
 /* `words` starts at the one that holds the option. */
 static bool take_option(struct arguments *out, int found, char *const *words, struct error *err)
 {
@@ -71,7 +81,7 @@ static bool take_option(struct arguments *out, int found, char *const *words, st
     const bool is_faulty = found == FOUND_FAULT || found == FOUND_NO_VALUE;
     const struct option_spec *option = find_option(command, is_faulty ? optopt : found, words[0]);
     if (!option)
-        return error_set(err, "unknown option %.*s", (int)strcspn(words[0], "="), words[0]);
+        return refuse_unknown(command, words[0], err);
     if (option->refusal && words[0][1] == '-')
         return error_set(err, "--%s: %s", option->name, option->refusal);
     if (option->refusal)
@@ -93,7 +103,8 @@ static bool take_word(struct arguments *out, const char *word, struct error *err
     size_t option = PLAIN_WORD;
     if (out->command->is_stand_in) {
         if (out->count == 0 || !option_takes_list(&out->command->options[out->values[out->count - 1].option]))
-            return error_set(err, "\"%s\" belongs to no option", word);
+            return error_set(err, "\"%s\" belongs to no option%s", word,
+                             out->command->runs_program ? "; put -- before the program" : "");
         option = out->values[out->count - 1].option;
     }
     out->values[out->count++] = (struct argument){option, word};

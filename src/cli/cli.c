@@ -1,11 +1,13 @@
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/utf8.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/option_table.h"
+#include "cli/suggestion.h"
 
 const struct command_spec *const commands[] = {&explorer_spec, &analyze_spec,  &profile_spec, &report_spec,
                                                &pgle_spec,     &database_spec, &rules_spec,   NULL};
@@ -54,6 +56,20 @@ static const struct command_spec *command_named(const char *word)
     return &explorer_spec;
 }
 
+/* A first word that is no file may have been meant as a command. The exit status stays that of a missing file. */
+static void hint_at_command(const char *word)
+{
+    struct stat status;
+    if (strpbrk(word, "/.-") || lstat(word, &status) == 0)
+        return;
+    const struct command_spec *like = suggest_command(commands + 1, word);
+    if (like)
+        console_say("did you mean `gpuscope %s`?", like->name);
+    else if (strcmp(word, "help") == 0 || strcmp(word, "compare") == 0)
+        console_say("there is no command %s; `gpuscope --help` lists them, and two runs are compared by naming both",
+                    word);
+}
+
 static int run_command(int argc, char **argv, int (*explore_command)(const struct options *options))
 {
     const bool has_unicode = utf8_use_locale();
@@ -68,6 +84,8 @@ static int run_command(int argc, char **argv, int (*explore_command)(const struc
         command_print_help(command, stdout);
     else
         status = command->run ? command->run(&arguments) : run_with_options(&arguments, has_unicode, explore_command);
+    if (status == STATUS_FAILED && command == &explorer_spec && argc > 1)
+        hint_at_command(argv[1]);
     free(arguments.values);
     return status;
 }

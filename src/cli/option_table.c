@@ -96,7 +96,7 @@ const struct option_spec option_specs[OPTION_COUNT] = {
                              .kind = VALUE_CHOICE,
                              .choices = "description|formula|inputs|operator|shapes|range|step|offset",
                              .use = FOR_PROFILES},
-    [OPTION_REPORT_DIFF] = {"report-diff", 0, "[PCT]", "of several runs: warn of changes over PCT",
+    [OPTION_REPORT_DIFF] = {"report-diff", 0, "[PCT]", "of several runs: warn of changes over PCT, if given",
                             .use = FOR_PROFILES},
     [OPTION_FAIL_OVER] = {"fail-over", 0, "PCT", "of several runs: exit 3 if busy time grew by more",
                           .use = FOR_PROFILES},
@@ -182,7 +182,15 @@ static const char explorer_closing[] = "Exit status: 0 done, 1 unreadable input 
 
 static const char rules_usage[] = "  gpuscope rules              list the rule sets\n"
                                   "  gpuscope rules NAME         print one, to start your own from\n"
-                                  "  gpuscope rules --classify   sort kernel names into categories\n";
+                                  "  gpuscope rules --classify   sort kernel names into categories\n"
+                                  "\n"
+                                  "A file for --rules has a section for each category. The first match wins:\n"
+                                  "\n"
+                                  "  [halo]\n"
+                                  "  match = ^(un)?pack_\n"
+                                  "  include = default\n"
+                                  "\n"
+                                  "Without the last line, all other kernels are misc.\n";
 
 static const char database_usage[] = "Keep profiles in one SQLite file, from which they open at once.\n"
                                      "\n"

@@ -128,7 +128,9 @@ static int load_rules(struct report *report)
     for (struct run *run = report->runs; ok && run < report->runs + report->run_count; run++) {
         struct text set = {0};
         uint32_t id = 0;
-        text_printf(&set, "%s/%s", run->engine, run->model);
+        text_add(&set, *run->engine ? run->engine : DEFAULT_RULES);
+        if (*run->model)
+            text_printf(&set, "/%s", run->model);
         ok = rules_load_among(text_string(&set), &given, &run->rules, &err);
         is_known = ok || interner_find(&sets, text_string(&set), set.length, &id) ||
                    resource_exists("rules", text_string(&set));
@@ -136,7 +138,9 @@ static int load_rules(struct report *report)
         if (!is_known) {
             resource_join_names(&sets, ", ", &set);
             const char *known = text_string(&set);
-            error_write(&err, "there are no rules for engine \"%s\" with model \"%s\"; the rule sets are %s",
+            error_write(&err,
+                        "there are no rules for engine \"%s\" with model \"%s\"; the rule sets are %s. Leave MODEL "
+                        "empty for one without a slash, or for a rule file",
                         run->engine, run->model, known);
         }
         text_free(&set);
@@ -260,7 +264,10 @@ static bool spares_inputs(const struct report *report, const char *name, struct 
     char *path = result_path(report, name);
     bool ok = path || error_no_memory(err);
     for (size_t i = 0; ok && i < report->run_count; i++)
-        ok = may_overwrite(&(struct options){.runs = &report->runs[i].path, .run_count = 1}, path, err);
+        ok = may_overwrite(&(struct options){.runs = &report->runs[i].path,
+                                             .run_count = 1,
+                                             .rules = *report->runs[i].model ? NULL : report->runs[i].engine},
+                           path, err);
     for (size_t i = 0; ok && i < report->arguments->count; i++)
         ok = report->arguments->values[i].option != RULES ||
              may_overwrite(&(struct options){.rules = report->arguments->values[i].text}, path, err);
@@ -319,7 +326,8 @@ const struct command_spec report_spec = {
              "\n"
              "  gpuscope report --in_file a.nsys-rep,vllm,llama,100 b.nsys-rep,sglang,ds,0\n"
              "\n"
-             "`gpuscope rules` lists the engines and models.\n",
+             "`gpuscope rules` lists the engines and models. With an empty MODEL, ENGINE is\n"
+             "any rule set or .ini file: a.sqlite,default,,0\n",
     .options = report_options,
     .option_count = REPORT_OPTION_COUNT,
     .is_stand_in = true,

@@ -96,8 +96,24 @@ static void print_warnings(const struct options *options, const struct workload 
     filter_free(&filter);
 }
 
+/* As a wildcard names them. Two may well be meant for comparing. */
+static bool are_ranks_of_one_run(struct workload *workload)
+{
+    bool are_ranks = workload->other_count >= 2;
+    for (size_t side = 0; are_ranks && side <= workload->other_count; side++) {
+        const int64_t rank = workload_side(workload, side)->profile->own_rank;
+        are_ranks = rank != NO_VALUE;
+        for (size_t earlier = 0; earlier < side; earlier++)
+            are_ranks &= workload_side(workload, earlier)->profile->own_rank != rank;
+    }
+    return are_ranks;
+}
+
 void workload_print_warnings(const struct options *options, struct workload *workload)
 {
     for (size_t side = 0; side <= workload->other_count; side++)
         print_warnings(options, workload_side(workload, side), &workload->view, side);
+    if (are_ranks_of_one_run(workload))
+        console_warn(
+            "these files are different ranks, and are compared; --merge, or their folder, opens them as one run");
 }

@@ -31,6 +31,10 @@ static bool advise_exporting_elsewhere(const char *report, struct error *err)
     text_add_shell_word(&command, report);
     error_append(err, "; name nsys with --nsys_cmd, or run this where it is installed and open the result: %s",
                  text_string(&command));
+    char *beside = output ? path_beside(report, output + strlen("--output=")) : NULL;
+    if (beside && access(beside, R_OK) == 0)
+        error_prefix(err, "%s may be its export, which needs no nsys; ", beside);
+    free(beside);
     text_free(&command);
     free(output);
     return false;

@@ -106,6 +106,18 @@ static bool has_twins(const struct loader *loader)
     return false;
 }
 
+/* NULL if all have the GPU of the first, as far as they say. */
+static const struct profile *find_other_hardware(const struct part *parts, size_t count)
+{
+    const char *first = parts[0].profile->gpus[0].model;
+    for (size_t i = 1; first && i < count; i++) {
+        const char *model = parts[i].profile->gpus[0].model;
+        if (model && strcmp(model, first) != 0)
+            return parts[i].profile;
+    }
+    return NULL;
+}
+
 static bool add_notes(struct profile *profile, const struct loader *loader, const struct part *parts,
                       enum numbering numbering)
 {
@@ -129,6 +141,12 @@ static bool add_notes(struct profile *profile, const struct loader *loader, cons
     /* Where the files say which they are, there is nothing to explain. */
     ok = ok && (numbering != BY_PLACE || profile_add_note(profile, NOTE_REMARK, text_take(&names)));
     text_free(&names);
+    const struct profile *other = ok && numbering == BY_PLACE ? find_other_hardware(parts, count) : NULL;
+    if (other)
+        ok = profile_add_note(
+            profile, NOTE_WARNING,
+            string_printf("%s and %s ran on different GPUs, and are added up as ranks; to compare them, name both",
+                          parts[0].profile->title, other->title));
     if (ok && has_twins(loader))
         ok = profile_add_note(
             profile, NOTE_WARNING,
