@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "output/writers.h"
 #include "table/missing.h"
-#include "table/trace_columns.h"
+#include "table/trace_summary.h"
 
 enum { USUAL_LIMIT = 10 };
 

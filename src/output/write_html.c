@@ -1,11 +1,11 @@
 /* A view as a page, between the breakdown of its selection and the blocks and roofline of its scope. */
+#include <math.h>
+#include <string.h>
+
 #include "output/html/page.h"
 #include "output/writers.h"
 #include "table/missing.h"
-#include "table/trace_columns.h"
-
-#include <math.h>
-#include <string.h>
+#include "table/trace_summary.h"
 
 enum { USUAL_ROWS = 2000, GAUGE_WIDTH = 90, ONLY_IN_FILES_OF_METRICS = 6 };
 

@@ -6,7 +6,7 @@
 #include "output/writers.h"
 #include "table/headline.h"
 #include "table/missing.h"
-#include "table/trace_columns.h"
+#include "table/trace_summary.h"
 
 enum { GAP = 2, LONGEST_INNER_TEXT = 44 };
 

@@ -1,6 +1,5 @@
 #include "table/annex_columns.h"
 
-#include "base/array.h"
 #include "base/paths.h"
 #include "table/table.h"
 
@@ -99,14 +98,31 @@ static const struct column sample_columns[] = {
     {"kernel", "Kernel", QUANTITY_TEXT, 7, kernel},
 };
 
+const struct view_layout samples_layout = {
+    .name = "samples",
+    .title = "PC samples",
+    .row_title = "PC samples",
+    COLUMNS(sample_columns),
+    .name_column = 0,  /* source_line */
+    .default_sort = 3, /* count */
+    .bar = share,
+    .keys = " source_line instruction ",
+    .figure = "count",
+};
+
 static const struct column system_columns[] = {
     {"field", "Field", QUANTITY_TEXT, 0, field},
     {"value", "Value", QUANTITY_TEXT, 0, value},
     {"origin", "Origin", QUANTITY_TEXT, 1, origin},
 };
 
-const struct view_layout samples_layout = {
-    "samples",    COLUMNS(sample_columns),     .name_column = 0, .default_sort = 3,
-    .bar = share, " source_line instruction ", "count"};
 const struct view_layout system_layout = {
-    "system", COLUMNS(system_columns), .name_column = 1, .default_sort = OWN_ORDER, .keys = " field ", "value"};
+    .name = "system",
+    .title = "System",
+    .row_title = "Fact",
+    COLUMNS(system_columns),
+    .name_column = 1, /* value */
+    .default_sort = OWN_ORDER,
+    .keys = " field ",
+    .figure = "value",
+};

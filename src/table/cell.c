@@ -30,6 +30,14 @@ struct cell cell_text(const char *text, int64_t rank)
     return text ? (struct cell){.kind = CELL_TEXT, .integer = rank, .text = text, .brief = text} : ABSENT_CELL;
 }
 
+struct cell cell_of_words(const char *text)
+{
+    int64_t rank = 0;
+    for (size_t i = 0, at = 0; text && i < sizeof rank - 1; i++, at += text[at] != '\0')
+        rank = rank << 8 | (unsigned char)text[at];
+    return cell_text(text && *text ? text : NULL, rank);
+}
+
 uint64_t cell_sort_key(struct cell cell)
 {
     const uint64_t sign = UINT64_C(1) << 63;

@@ -35,6 +35,8 @@ struct cell cell_integer(int64_t value);
 struct cell cell_ratio(int64_t numerator, int64_t divisor);
 struct cell cell_real(double value);
 struct cell cell_text(const char *text, int64_t rank);
+/* A text that sorts by its first bytes, which is as far as a key reaches. Absent for NULL and "". */
+struct cell cell_of_words(const char *text);
 
 /* Rises with the value. Not for absent cells. */
 uint64_t cell_sort_key(struct cell cell);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "table/table.h"
+#include "table/time_columns.h"
 
 static const struct reading *reading_of(const struct table *table, const struct table_row *row)
 {
@@ -235,6 +236,17 @@ static const struct column metric_columns[] = {
     {"inputs", "Inputs", QUANTITY_TEXT, ON_REQUEST, inputs},
 };
 
+const struct view_layout metrics_layout = {
+    .name = "metrics",
+    .title = "Metrics",
+    .row_title = "Metric",
+    COLUMNS(metric_columns),
+    .name_column = 3, /* metric */
+    .default_sort = OWN_ORDER,
+    .keys = " table metric ",
+    .figure = "value",
+};
+
 static const struct column counter_columns[] = {
     {"counter", "Counter", QUANTITY_TEXT, 0, counter_name},
     {"value", "Value", QUANTITY_REAL, 0, counter_value},
@@ -242,6 +254,17 @@ static const struct column counter_columns[] = {
     {"dispatches", "Dispatches", QUANTITY_COUNT, 2, dispatches},
     {"min", "Min", QUANTITY_REAL, 3, lowest},
     {"max", "Max", QUANTITY_REAL, 3, highest},
+};
+
+const struct view_layout counters_layout = {
+    .name = "counters",
+    .title = "Counters",
+    .row_title = "Counter",
+    COLUMNS(counter_columns),
+    .name_column = 0,  /* counter */
+    .default_sort = 0, /* counter */
+    .keys = " counter ",
+    .figure = "value",
 };
 
 static const struct column roofline_columns[] = {
@@ -258,13 +281,13 @@ static const struct column roofline_columns[] = {
     {"roofs", "Roofs", QUANTITY_TEXT, 8, roofs},
 };
 
-const struct view_layout metrics_layout = {
-    "metrics", COLUMNS(metric_columns), .name_column = 3, .default_sort = OWN_ORDER, .keys = " table metric ", "value"};
-const struct view_layout counters_layout = {"counters",        COLUMNS(counter_columns), .name_column = 0,
-                                            .default_sort = 0, .keys = " counter ",      "value"};
-const struct view_layout roofline_layout = {"roofline",
-                                            COLUMNS(roofline_columns),
-                                            .name_column = 0,
-                                            .default_sort = OWN_ORDER,
-                                            .keys = " kernel data_type level ",
-                                            "gflops"};
+const struct view_layout roofline_layout = {
+    .name = "roofline",
+    .title = "Roofline",
+    .row_title = "Point",
+    COLUMNS(roofline_columns),
+    .name_column = 0, /* kernel */
+    .default_sort = OWN_ORDER,
+    .keys = " kernel data_type level ",
+    .figure = "gflops",
+};

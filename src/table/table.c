@@ -7,7 +7,7 @@
 #include "metrics/explain.h"
 #include "query/medians.h"
 #include "table/comparison.h"
-#include "table/trace_columns.h"
+#include "table/trace_rows.h"
 
 enum { ROWS_PER_CANCEL_CHECK = 1 << 14 };
 
@@ -114,37 +114,6 @@ static bool sort_rows(struct table *table, const struct progress *progress, stru
     return ok;
 }
 
-unsigned view_blocks(const struct view *view)
-{
-    if (view->kind == VIEW_ROOFLINE)
-        return 1U << BLOCK_ROOFLINE;
-    return view->kind == VIEW_METRICS ? view->blocks : 0;
-}
-
-static bool needs_medians(const struct view *view)
-{
-    return view->kind == VIEW_KERNELS &&
-           (view->has_medians || (view->sort_column != OWN_ORDER &&
-                                  strcmp(view_layout(view->kind)->columns[view->sort_column].id, "median") == 0));
-}
-
-bool view_needs_origins(const struct view *view)
-{
-    return view->per_step || (view->kind == VIEW_DISPATCHES && view->has_origins) ||
-           (view->kind >= VIEW_RANGES && view->kind <= VIEW_STEPS) || view->kind == VIEW_GAPS;
-}
-
-bool view_is_slow(const struct view *view, const struct profile *profile)
-{
-    if (view->kind > VIEW_GPUS || needs_medians(view))
-        return true;
-    if (view->kind != VIEW_DISPATCHES || view->sort_column == OWN_ORDER)
-        return false;
-    const enum quantity quantity = view_layout(view->kind)->columns[view->sort_column].quantity;
-    return view->reversed ||
-           !(view->sort_column == view_default_sort(view->kind, profile) || quantity == QUANTITY_INSTANT);
-}
-
 static bool start_in_own_order(struct table *table, struct error *err)
 {
     table->order = array_new_bulk(table->row_count, sizeof *table->order);
@@ -243,7 +212,7 @@ static bool list_sums(struct table *table, const struct progress *progress, stru
         if (in_scope && row_of_item(table, index).sums.tally.calls > 0)
             table->order[table->row_count++] = index;
     }
-    return (!needs_medians(view) || medians_compute(table->selection, progress, &table->doubled_medians, err)) &&
+    return (!view_needs_medians(view) || medians_compute(table->selection, progress, &table->doubled_medians, err)) &&
            sort_rows(table, progress, err);
 }
 
@@ -319,33 +288,4 @@ size_t table_find(const struct table *table, uint32_t index)
            (table->dispatches ? table->order[position] : table_row(table, position).index) != item)
         position++;
     return position;
-}
-
-bool view_equal(const struct view *a, const struct view *b)
-{
-    return a->kind == b->kind && a->scope.kind == b->scope.kind && a->scope.index == b->scope.index &&
-           a->scope.side == b->scope.side && a->per_step == b->per_step && a->has_origins == b->has_origins &&
-           a->range_form == b->range_form && a->gap_limit == b->gap_limit && a->opens_streams == b->opens_streams &&
-           a->sort_column == b->sort_column && a->reversed == b->reversed && a->shows_idle == b->shows_idle &&
-           a->wall_ns == b->wall_ns && a->average == b->average && a->blocks == b->blocks &&
-           a->per_dispatch == b->per_dispatch && a->per_instruction == b->per_instruction && a->metrics == b->metrics &&
-           strcmp(a->metric_ids, b->metric_ids) == 0 && strcmp(a->search, b->search) == 0 &&
-           strcmp(a->data_types, b->data_types) == 0 && strcmp(a->levels, b->levels) == 0;
-}
-
-void view_describe(const struct view *view, const struct selection *selection, struct text *out)
-{
-    text_add(out, view_title(view->kind));
-    if (view_has_scope(view->kind))
-        scope_describe(view->scope, selection, out);
-}
-
-void scope_describe(struct scope scope, const struct selection *selection, struct text *out)
-{
-    if (scope.kind == SCOPE_CATEGORY)
-        text_printf(out, " in %s", selection->categories->rules->categories[scope.index]);
-    else if (scope.kind == SCOPE_KERNEL)
-        text_printf(out, " of %s", selection->profile->kernels[scope.index].short_name);
-    else if (scope.kind == SCOPE_DISPATCH)
-        text_printf(out, " of dispatch %lld", (long long)profile_dispatch_id(selection->profile, scope.index));
 }

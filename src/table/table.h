@@ -12,46 +12,11 @@
 #include "query/ranks.h"
 #include "query/selection.h"
 #include "query/timeline.h"
-#include "table/columns.h"
+#include "table/view.h"
 
 #define IDLE_NAME "CPU(non-GPU)"
 #define IDLE_ROW UINT32_MAX
 #define CLAMPED_NOTE "counters of two passes disagree by over 1%, and a negative difference counted as 0"
-
-enum { VIEW_TEXT_BYTES = 256 };
-
-struct view {
-    enum view_kind kind;
-    struct scope scope;
-    size_t sort_column;
-    bool reversed;    /* against the column's usual direction */
-    bool shows_idle;  /* adds the row IDLE_NAME to all categories or all kernels */
-    int64_t wall_ns;  /* for that row; NO_VALUE to go by the span */
-    bool has_medians; /* they cost a pass over the dispatches */
-    bool has_origins; /* likewise for the dispatches' columns of operators, ranges and steps */
-    bool per_step;    /* divides sums by the number of steps, if the filter keeps to them */
-    bool is_compared; /* it is one run's part of a comparison */
-    enum range_form {
-        RANGES_AS_FITS,
-        RANGES_AS_TREE,
-        RANGES_FLAT
-    } range_form;       /* the first is a tree, except in files */
-    size_t gap_limit;   /* for each GPU; 0 for none */
-    bool opens_streams; /* of the timeline */
-
-    /* For the views of counters. The strings are arrays so that a view can be copied to another thread. */
-    const struct metric_set *metrics;
-    enum average average;
-    unsigned blocks;
-    char metric_ids[VIEW_TEXT_BYTES]; /* listed beside those blocks */
-    bool keeps_empty;                 /* see struct metric_choice */
-    bool explains;                    /* fills the columns of formulas and inputs */
-    enum time_unit metric_time_unit;
-    char search[VIEW_TEXT_BYTES];                              /* among the counters' names; "" for all */
-    char data_types[VIEW_TEXT_BYTES], levels[VIEW_TEXT_BYTES]; /* of the roofline; "" for all */
-    bool per_dispatch;
-    bool per_instruction; /* of the PC samples */
-};
 
 struct table {
     const struct selection *selection; /* borrowed */
@@ -95,11 +60,6 @@ bool table_new(const struct selection *selection, const struct view *view, const
                struct table **out, struct error *err);
 void table_free(struct table *table);
 
-/* True if making the table takes a pass over the dispatches or launches. */
-bool view_is_slow(const struct view *view, const struct profile *profile);
-bool view_needs_origins(const struct view *view);
-bool view_equal(const struct view *a, const struct view *b);
-
 struct table_row table_row(const struct table *table, size_t position);
 struct cell table_cell(const struct table *table, const struct table_row *row, size_t column);
 
@@ -110,13 +70,5 @@ size_t table_find(const struct table *table, uint32_t index);
 /* The same for a row of one of the runs that are compared. */
 size_t table_find_of_side(const struct table *table, uint32_t side, uint32_t index);
 
-/* Appends "Kernels in gemm". */
-void view_describe(const struct view *view, const struct selection *selection, struct text *out);
-
-/* Appends " in gemm", or nothing for everything. */
-void scope_describe(struct scope scope, const struct selection *selection, struct text *out);
-
 /* For a table whose layout and rows are set: puts them in the view's order. Ties keep any order that they have. */
 bool table_sort(struct table *table, const struct progress *progress, struct error *err);
-/* The blocks of metrics that a view shows, a bit for each. */
-unsigned view_blocks(const struct view *view);

@@ -1,6 +1,7 @@
 #include "table/trace_columns.h"
 
-#include "base/array.h"
+#include "table/table.h"
+#include "table/time_columns.h"
 
 static struct cell text_of(const struct table *table, uint32_t text)
 {
@@ -115,11 +116,6 @@ static struct cell gap_before(const struct table *table, const struct table_row 
 static struct cell gap_before_id(const struct table *table, const struct table_row *row)
 {
     return cell_integer(profile_dispatch_id(table->selection->profile, table->gaps.list[row->item].before));
-}
-
-static struct cell dispatch_id(const struct table *table, const struct table_row *row)
-{
-    return cell_integer(profile_dispatch_id(table->selection->profile, row->index));
 }
 
 static struct cell gap_cause(const struct table *table, const struct table_row *row)
@@ -240,6 +236,18 @@ static const struct column range_columns[] = {
     {"path", "Path", QUANTITY_TEXT, IN_FILES, range_path},
 };
 
+const struct view_layout ranges_layout = {
+    .name = "ranges",
+    .title = "Ranges",
+    .row_title = "Range",
+    COLUMNS(range_columns),
+    .name_column = 0,  /* range */
+    .default_sort = 3, /* elapsed */
+    .bar = elapsed_share_cell,
+    .keys = " range ",
+    .figure = "elapsed",
+};
+
 static const struct column operator_columns[] = {
     {"operator", "Operator", QUANTITY_TEXT, 0, operator_name},
     {"shapes", "Input shapes", QUANTITY_TEXT, 3, operator_shapes},
@@ -249,6 +257,18 @@ static const struct column operator_columns[] = {
     {"total", "Total", QUANTITY_DURATION, 7, total_cell},
     {"calls", "Calls", QUANTITY_COUNT, 2, calls_cell},
     {"mean", "Mean", QUANTITY_DURATION, 5, mean_cell},
+};
+
+const struct view_layout operators_layout = {
+    .name = "operators",
+    .title = "Operators",
+    .row_title = "Operator",
+    COLUMNS(operator_columns),
+    .name_column = 2,  /* kernel */
+    .default_sort = 3, /* elapsed */
+    .bar = elapsed_share_cell,
+    .keys = " operator shapes kernel ",
+    .figure = "elapsed",
 };
 
 static const struct column step_columns[] = {
@@ -263,10 +283,33 @@ static const struct column step_columns[] = {
     {"note", "", QUANTITY_TEXT, 1, step_note},
 };
 
+const struct view_layout steps_layout = {
+    .name = "steps",
+    .title = "Steps",
+    .row_title = "Step",
+    COLUMNS(step_columns),
+    .name_column = 8,  /* note */
+    .default_sort = 0, /* step */
+    .bar = elapsed_share_cell,
+    .keys = " note ",
+    .figure = "busy",
+};
+
 static const struct column lane_columns[] = {
     {"lane", "Lane", QUANTITY_TEXT, 0, lane_kind},        {"gpu", "GPU", QUANTITY_TEXT, 0, gpu_cell},
     {"stream", "Stream", QUANTITY_ID, 0, lane_stream},    {"calls", "Calls", QUANTITY_COUNT, 1, calls_cell},
     {"busy", "Busy", QUANTITY_DURATION, 0, elapsed_cell},
+};
+
+const struct view_layout timeline_layout = {
+    .name = "timeline",
+    .title = "Timeline",
+    .row_title = "Lane",
+    COLUMNS(lane_columns),
+    .name_column = 0, /* lane */
+    .default_sort = OWN_ORDER,
+    .keys = " lane ",
+    .figure = "busy",
 };
 
 static const struct column gap_columns[] = {
@@ -281,7 +324,19 @@ static const struct column gap_columns[] = {
     {"call", "Call", QUANTITY_TEXT, IN_FILES, gap_call},
     {"range", "Launched in", QUANTITY_TEXT, 5, dispatch_range_cell},
     {"before_id", "Id before", QUANTITY_ID, IN_FILES, gap_before_id},
-    {"after_id", "Id after", QUANTITY_ID, IN_FILES, dispatch_id},
+    {"after_id", "Id after", QUANTITY_ID, IN_FILES, dispatch_id_cell},
+};
+
+const struct view_layout gaps_layout = {
+    .name = "gaps",
+    .title = "Gaps",
+    .row_title = "Gap",
+    COLUMNS(gap_columns),
+    .name_column = 4,  /* after */
+    .default_sort = 2, /* duration */
+    .bar = gap_share,
+    .keys = "",
+    .figure = "duration",
 };
 
 static const struct column rank_columns[] = {
@@ -302,6 +357,18 @@ static const struct column rank_columns[] = {
     {"waited", "Waited", QUANTITY_DURATION, 5, waited},
 };
 
+const struct view_layout ranks_layout = {
+    .name = "ranks",
+    .title = "Ranks",
+    .row_title = "Rank",
+    COLUMNS(rank_columns),
+    .name_column = 1,  /* gpu */
+    .default_sort = 1, /* gpu */
+    .bar = share_last,
+    .keys = "",
+    .figure = "exposed_comm",
+};
+
 static const struct column collective_columns[] = {
     {"number", "N", QUANTITY_ID, 2, collective_number},
     {"kernel", "Kernel", QUANTITY_TEXT, 0, kernel_cell},
@@ -313,23 +380,17 @@ static const struct column collective_columns[] = {
     {"skew", "Late by", QUANTITY_DURATION, 0, skew},
     {"margin", "Margin", QUANTITY_DURATION, 5, margin},
     {"duration", "Duration", QUANTITY_DURATION, 5, total_cell},
-    {"dispatch", "Dispatch", QUANTITY_ID, IN_FILES, dispatch_id},
+    {"dispatch", "Dispatch", QUANTITY_ID, IN_FILES, dispatch_id_cell},
 };
 
-const struct view_layout *trace_layout(enum view_kind kind)
-{
-    static const struct view_layout layouts[] = {
-        {"ranges", COLUMNS(range_columns), .name_column = 0, .default_sort = 3, .bar = elapsed_share_cell, " range ",
-         "elapsed"},
-        {"operators", COLUMNS(operator_columns), .name_column = 2, .default_sort = 3, .bar = elapsed_share_cell,
-         " operator shapes kernel ", "elapsed"},
-        {"steps", COLUMNS(step_columns), .name_column = 8, .default_sort = 0, .bar = elapsed_share_cell, " note ",
-         "busy"},
-        {"timeline", COLUMNS(lane_columns), .name_column = 0, .default_sort = OWN_ORDER, .keys = " lane ", "busy"},
-        {"gaps", COLUMNS(gap_columns), .name_column = 4, .default_sort = 2, .bar = gap_share, "", "duration"},
-        {"ranks", COLUMNS(rank_columns), .name_column = 1, .default_sort = 1, .bar = share_last, "", "exposed_comm"},
-        {"collectives", COLUMNS(collective_columns), .name_column = 1, .default_sort = 7, .bar = skew_share, " kernel ",
-         "skew"},
-    };
-    return &layouts[kind - VIEW_RANGES];
-}
+const struct view_layout collectives_layout = {
+    .name = "collectives",
+    .title = "Collectives",
+    .row_title = "Collective",
+    COLUMNS(collective_columns),
+    .name_column = 1,  /* kernel */
+    .default_sort = 7, /* skew */
+    .bar = skew_share,
+    .keys = " kernel ",
+    .figure = "skew",
+};

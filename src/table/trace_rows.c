@@ -1,8 +1,9 @@
+#include "table/trace_rows.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
-#include "table/trace_columns.h"
 
 static struct table_row row_of_dispatch(const struct table *table, uint32_t dispatch, struct tally tally)
 {

@@ -1,6 +1,6 @@
-/* What the views of a trace come to, in words. */
+#include "table/trace_summary.h"
+
 #include "base/array.h"
-#include "table/trace_columns.h"
 
 #define HOW_TO_RECORD                                                                                           \
     "nsys records them with -t cuda,nvtx, rocprofv3 with --hip-trace --marker-trace, and PyTorch with its CPU " \

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "table/columns.h"
+#include "table/view.h"
 #include "terminal/canvas.h"
 
 enum { BLOCK_PANE_COUNT = 4 };

@@ -257,14 +257,11 @@ static void add_origin(const struct app *app, const struct profile *profile, uin
 
 static void compose_details(const struct app *app, struct page *page)
 {
-    static const char *const titles[VIEW_KIND_COUNT] = {
-        "Category", "Kernel", "Dispatch",   "GPU",    "Range",   "Operator", "Step",       "Lane",
-        "Gap",      "Rank",   "Collective", "Metric", "Counter", "Point",    "PC samples", "Fact"};
     const struct model *model = &app->model;
     const enum view_kind kind = model->focus;
     const struct pane *pane = &model->panes[kind];
     struct table_row row;
-    page->title = titles[kind];
+    page->title = view_layout(kind)->row_title;
     if (!pane_current_row(pane, &row))
         return;
     const struct workload *run = workload_side(model->workload, row.side);

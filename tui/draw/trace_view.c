@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "draw/draw.h"
-#include "table/trace_columns.h"
+#include "table/trace_summary.h"
 
 static void draw_lines(const struct frame *frame, struct rect area, int *row, struct text *lines, struct style style)
 {

@@ -5,7 +5,7 @@
 #include "config/resource.h"
 #include "manual/manual.h"
 #include "query/rules.h"
-#include "table/columns.h"
+#include "table/view.h"
 
 static bool add_name(struct interner *names, const char *name)
 {

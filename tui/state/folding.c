@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "table/trace_columns.h"
+#include "table/trace_rows.h"
 
 static bool is_tree(const struct table *table)
 {
