@@ -24,6 +24,13 @@ bool layout_find_column(const struct view_layout *layout, const char *id, size_t
     return false;
 }
 
+bool layout_is_key(const struct view_layout *layout, const struct column *column)
+{
+    char spaced[48];
+    snprintf(spaced, sizeof spaced, " %s ", column->id);
+    return strstr(layout->keys, spaced) != NULL;
+}
+
 struct column_id column_id(const struct column *column, enum time_unit unit)
 {
     struct column_id id;

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/radix.h"
-#include "metrics/explain.h"
 #include "query/medians.h"
 #include "table/comparison.h"
+#include "table/counter_rows.h"
 #include "table/trace_rows.h"
 
 enum { ROWS_PER_CANCEL_CHECK = 1 << 14 };
@@ -18,28 +18,20 @@ static struct table_row row_of_item(const struct table *table, uint32_t item)
     const struct verdict *verdicts = selection->categories->verdicts;
     if (view_is_of_trace(table->view.kind))
         return trace_row(table, item);
-    if (table->view.kind > VIEW_ROOFLINE)
-        return (struct table_row){.index = item, .item = item};
-    if (table->view.kind == VIEW_ROOFLINE) {
-        const uint32_t kernel = table->roofline.points[item].kernel;
-        return (struct table_row){.index = item, .category = verdicts[kernel].category, .kernel = kernel, .item = item};
-    }
     if (view_is_of_counters(table->view.kind))
-        return (struct table_row){.index = table->readings.list[item].source, .item = item};
+        return counter_row(table, item);
     if (table->view.kind == VIEW_DISPATCHES) {
         const struct profile *profile = selection->profile;
         const struct listed_dispatch dispatch = dispatch_list_get(table->dispatches, item);
         const struct group *group = profile_group_of(profile, dispatch.row);
         const struct tally tally =
             tally_of_dispatch(selection_start(selection, dispatch.row), selection_duration(selection, dispatch.row));
-        return (struct table_row){dispatch.row,
-                                  verdicts[group->kernel].category,
-                                  group->kernel,
-                                  group->gpu,
-                                  {tally, dispatch.elapsed},
-                                  item,
-                                  0,
-                                  0};
+        return (struct table_row){.index = dispatch.row,
+                                  .category = verdicts[group->kernel].category,
+                                  .kernel = group->kernel,
+                                  .gpu = group->gpu,
+                                  .sums = {tally, dispatch.elapsed},
+                                  .item = item};
     }
     if (item == IDLE_ROW)
         return (struct table_row){.index = IDLE_ROW, .sums = {TALLY_EMPTY, table->idle}};
@@ -82,10 +74,10 @@ struct cell table_cell(const struct table *table, const struct table_row *row, s
 bool table_hides_column(const struct table *table, size_t column)
 {
     /* A clock that counts from 1970 or from boot gives starts too long to read. */
-    const int64_t hours = INT64_C(10000000000000);
+    const int64_t latest_readable = 10000 * power_of_ten(time_unit_scale(TIME_S));
     const struct profile *profile = table->selection->profile;
     const char *id = table->layout->columns[column].id;
-    const bool is_far = profile->has_starts && profile->starts[0] > hours;
+    const bool is_far = profile->has_starts && profile->starts[0] > latest_readable;
     return table->view.kind == VIEW_DISPATCHES && strcmp(id, is_far ? "start" : "offset") == 0;
 }
 
@@ -138,55 +130,6 @@ static bool list_dispatches(struct table *table, const struct progress *progress
             sort_rows(table, progress, err));
 }
 
-static const char *or_null(const char *text)
-{
-    return *text ? text : NULL;
-}
-
-static bool explain_readings(struct table *table, const struct progress *progress, struct error *err)
-{
-    const struct metric_set *set = table->view.metrics;
-    struct sample sample = {0};
-    table->explanations = array_new(table->readings.count, sizeof *table->explanations);
-    bool ok = (table->explanations || error_no_memory(err)) &&
-              sample_gather(table->selection, table->view.scope, progress, &sample, err);
-    for (size_t i = 0; ok && i < table->readings.count; i++) {
-        struct text text = {0};
-        explain_formula(set, &set->list[table->readings.list[i].source], &text);
-        table->explanations[i].formula = text_take(&text);
-        explain_inputs(set, &set->list[table->readings.list[i].source], &sample, &text);
-        table->explanations[i].inputs = text_take(&text);
-        ok = (table->explanations[i].formula && table->explanations[i].inputs) || error_no_memory(err);
-    }
-    sample_free(&sample);
-    return ok;
-}
-
-static bool list_counters(struct table *table, const struct progress *progress, struct error *err)
-{
-    const struct view *view = &table->view;
-    const struct reading_request request = {table->selection, view->scope, view->average, progress};
-    const struct roofline_choice points = {or_null(view->data_types), or_null(view->levels), view->per_dispatch};
-    const bool is_roofline = view->kind == VIEW_ROOFLINE;
-    const struct metric_choice metrics = {view_blocks(view), is_roofline ? "" : view->metric_ids, view->keeps_empty};
-    bool ok = view->kind == VIEW_COUNTERS ? read_counters(&request, or_null(view->search), &table->readings, err)
-                                          : read_metrics(&request, view->metrics, &metrics, &table->readings, err);
-    ok = ok && (!is_roofline || roofline_compute(&request, view->metrics, &points, &table->roofline, err)) &&
-         (view->kind != VIEW_METRICS || !view->explains || explain_readings(table, progress, err));
-    table->row_count = is_roofline ? table->roofline.count : table->readings.count;
-    return ok && table_sort(table, progress, err);
-}
-
-static bool list_annex(struct table *table, const struct progress *progress, struct error *err)
-{
-    const struct view *view = &table->view;
-    const bool ok = view->kind == VIEW_SYSTEM ||
-                    hot_spots_compute(table->selection, view->scope, view->per_instruction, &table->hot_spots, err);
-    table->row_count =
-        view->kind == VIEW_SYSTEM ? table->selection->profile->annex.system.count : table->hot_spots.count;
-    return ok && table_sort(table, progress, err);
-}
-
 static uint32_t candidate_count(const struct table *table)
 {
     const struct profile *profile = table->selection->profile;
@@ -216,6 +159,16 @@ static bool list_sums(struct table *table, const struct progress *progress, stru
            sort_rows(table, progress, err);
 }
 
+static bool list_rows(struct table *table, const struct progress *progress, struct error *err)
+{
+    if (view_is_of_trace(table->view.kind))
+        return trace_list(table, progress, err);
+    if (view_is_of_counters(table->view.kind))
+        return counter_list(table, progress, err);
+    return table->view.kind == VIEW_DISPATCHES ? list_dispatches(table, progress, err)
+                                               : list_sums(table, progress, err);
+}
+
 bool table_new(const struct selection *selection, const struct view *view, const struct progress *progress,
                struct table **out, struct error *err)
 {
@@ -231,13 +184,8 @@ bool table_new(const struct selection *selection, const struct view *view, const
         .whole = selection->all.elapsed + MAX(idle, 0),
         .step_count = view->per_step ? selection->steps.count : 0,
     };
-    bool (*list)(struct table *, const struct progress *, struct error *) =
-        view->kind == VIEW_DISPATCHES ? list_dispatches : list_sums;
-    if (view->kind > VIEW_GPUS)
-        list = view_is_of_trace(view->kind) ? trace_list : view->kind > VIEW_ROOFLINE ? list_annex : list_counters;
     const bool ok = (!view_needs_origins(view) || profile_origins(selection->profile, NULL, &table->origins, err)) &&
-
-                    list(table, progress, err);
+                    list_rows(table, progress, err);
     if (ok)
         *out = table;
     else
@@ -250,17 +198,10 @@ void table_free(struct table *table)
     if (!table)
         return;
     dispatch_list_free(table->dispatches);
-    for (size_t i = 0; table->explanations && i < table->readings.count; i++) {
-        free(table->explanations[i].formula);
-        free(table->explanations[i].inputs);
-    }
-    free(table->explanations);
     free(table->doubled_medians);
-    hot_spots_free(&table->hot_spots);
     trace_rows_free(table);
+    counter_rows_free(table);
     comparison_free(table->comparison);
-    readings_free(&table->readings);
-    roofline_free(&table->roofline);
     free(table->order);
     free(table);
 }

@@ -72,7 +72,7 @@ struct table_row trace_row(const struct table *table, uint32_t item)
     return row;
 }
 
-/* Puts each row of a sorted table under its parent, where its brothers keep their order. */
+/* Puts each row of a sorted table under its parent, where its siblings keep their order. */
 static bool arrange_as_tree(struct table *table, struct error *err)
 {
     const struct range_row *ranges = table->ranges.list;

@@ -37,6 +37,12 @@ static inline bool view_is_of_trace(enum view_kind kind)
     return kind > VIEW_GPUS && kind < VIEW_METRICS;
 }
 
+/* These two of the views of counters show the profile's annex, and no readings. */
+static inline bool view_is_of_annex(enum view_kind kind)
+{
+    return kind == VIEW_SAMPLES || kind == VIEW_SYSTEM;
+}
+
 /* Whether it can be drilled into a category or a kernel. */
 static inline bool view_has_scope(enum view_kind kind)
 {

@@ -1,0 +1,22 @@
+/* The columns of a view when several runs stand side by side. */
+#pragma once
+
+#include "table/view.h"
+
+enum compared_role { COMPARED_LABEL, COMPARED_FIGURE, COMPARED_DELTA, COMPARED_DELTA_PCT, COMPARED_STATUS };
+
+/* The view's own columns, then for each later run its figures, their change, and whether the row is new or gone. */
+struct compared_layout {
+    struct view_layout layout;
+    struct column columns[MAX_COLUMNS];
+    struct compared_column {
+        enum compared_role role;
+        size_t side, column;
+        char id[32], title[32];
+    } sources[MAX_COLUMNS];
+};
+
+void compared_layout_init(struct compared_layout *layout, enum view_kind kind, size_t side_count);
+
+/* As view_default_sort, for any number of runs. */
+size_t compared_default_sort(enum view_kind kind, const struct profile *first, size_t side_count);
