@@ -1,5 +1,6 @@
 #include "output/export.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -20,22 +21,27 @@ static const struct {
     [OUTPUT_HTML] = {"html", write_html},
 };
 
-/* Only for blocks that were asked for by name: few profiles have them all. */
-static void explain_empty_blocks(const struct table *table, struct text *notes)
+static void note_changes(const struct table *table, const struct export *export, struct text *notes)
 {
-    const unsigned blocks = view_blocks(&table->view);
-    for (enum metric_block block = 0; blocks != ALL_BLOCKS && block < BLOCK_COUNT; block++) {
-        struct text why = {0};
-        if (blocks >> block & 1 && !table_explain_missing(table, block, &why) && why.length > 0 &&
-            table->roofline.count == 0)
-            text_printf(notes, "the %s block %s\n", block_name(block), text_string(&why));
-        text_free(&why);
+    const struct view_layout *layout = table->layout;
+    for (size_t position = 0; position < table->row_count; position++) {
+        const struct table_row row = table_row(table, position);
+        for (size_t column = 0; column < layout->column_count; column++) {
+            if (!column_is_share_of_change(&layout->columns[column]))
+                continue;
+            const struct cell cell = table_cell(table, &row, column);
+            const double change =
+                cell.kind == CELL_RATIO ? 100 * (double)cell.integer / (double)cell.divisor : cell.real;
+            if (fabs(change) > export->choices.reported_change)
+                text_printf(notes, "--report-diff: %s changed by %+.1f%% in run %s\n",
+                            cell_shown_text(table_cell(table, &row, layout->name_column), &export->format), change,
+                            strchr(layout->columns[column].id, '#') + 1);
+        }
     }
 }
 
-static void note_rows(const struct table *table, const struct export *export, struct text *notes)
+static void add_notes(const struct table *table, const struct export *export, struct text *notes)
 {
-    const struct view_layout *layout = table->layout;
     const bool is_by_dispatch =
         table->selection->filter.values[FILTER_DISPATCHES] || table->selection->filter.values[FILTER_GPUS];
     if (is_by_dispatch && (table->view.kind == VIEW_SAMPLES || export->choices.other_views >> VIEW_SAMPLES & 1))
@@ -48,65 +54,65 @@ static void note_rows(const struct table *table, const struct export *export, st
         clamped += table->readings.list[i].has_clamped;
     if (clamped > 0)
         text_printf(notes, "in %zu metric%s, %s\n", clamped, clamped == 1 ? "" : "s", CLAMPED_NOTE);
-    for (size_t position = 0; export->choices.reported_change > 0 && position < table->row_count; position++) {
-        const struct table_row row = table_row(table, position);
-        for (size_t column = 0; column < layout->column_count; column++) {
-            const char *id = layout->columns[column].id;
-            const struct cell cell =
-                string_starts_with(id, "delta_pct#") ? table_cell(table, &row, column) : ABSENT_CELL;
-            const double change =
-                cell.kind == CELL_RATIO ? 100 * (double)cell.integer / (double)cell.divisor : cell.real;
-            if (fabs(change) > export->choices.reported_change)
-                text_printf(notes, "--report-diff: %s changed by %+.1f%% in run %s\n",
-                            cell_shown_text(table_cell(table, &row, layout->name_column), &export->format), change,
-                            strchr(id, '#') + 1);
-        }
-    }
+    if (export->choices.reported_change > 0)
+        note_changes(table, export, notes);
+    for (size_t side = 0; side < table_side_count(table); side++)
+        trace_warn(table_of_side(table, side), notes);
+
+    /* Text says so itself. Only for blocks that were asked for by name: few profiles have them all. */
+    const struct table *first = table_of_side(table, 0);
+    if (export->output_format != OUTPUT_TEXT && view_blocks(&first->view) != ALL_BLOCKS && first->roofline.count == 0)
+        table_explain_empty_blocks(first, "the", notes);
+}
+
+/* Text and pages show what is worth reading. The other formats have everything. */
+static bool is_for_reading(const struct export *export)
+{
+    return export->output_format == OUTPUT_TEXT || export->output_format == OUTPUT_HTML;
+}
+
+/* Whether the columns that the user named have this in them. */
+static bool mentions(const struct export *export, const char *word)
+{
+    const struct export_choices *choices = &export->choices;
+    return (choices->columns && strcasestr(choices->columns, word)) ||
+           (choices->more_columns && strcasestr(choices->more_columns, word));
 }
 
 bool export_table(const struct selection *selection, const struct export *export, enum view_kind kind,
                   const struct progress *progress, struct table **out, struct error *err)
 {
+    const bool has_all = !is_for_reading(export);
+    const struct side only = {selection, export->view.metrics};
+    const size_t side_count = export->sides ? export->side_count : 1;
     struct view view = export->view;
-    const bool is_text = export->output_format == OUTPUT_TEXT || export->output_format == OUTPUT_HTML;
-    const char *wanted[] = {export->choices.columns ? export->choices.columns : "",
-                            export->choices.more_columns ? export->choices.more_columns : ""};
-    view.has_origins = false;
     view.metric_time_unit = export->format.unit;
-
-    view.has_medians = !is_text || profile_is_of_amd(selection->profile) || strcasestr(wanted[0], "median") ||
-                       strcasestr(wanted[1], "median");
-    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
-        view.explains |= strcasestr(wanted[i], "formula") || strcasestr(wanted[i], "inputs");
-        view.has_origins |= strcasestr(wanted[i], "operator") || strcasestr(wanted[i], "shapes") ||
-                            strcasestr(wanted[i], "range") || strcasestr(wanted[i], "step");
-    }
-    view.range_form = view.range_form == RANGES_AS_FITS && !is_text ? RANGES_FLAT : view.range_form;
-    view.gap_limit = export->choices.row_limit > 0 || !is_text ? export->choices.row_limit : USUAL_LIMIT;
+    view.has_medians = has_all || profile_is_of_amd(selection->profile) || mentions(export, "median");
+    view.explains |= mentions(export, "formula") || mentions(export, "inputs");
+    view.has_origins = mentions(export, "operator") || mentions(export, "shapes") || mentions(export, "range") ||
+                       mentions(export, "step");
+    view.range_form = view.range_form == RANGES_AS_FITS && has_all ? RANGES_FLAT : view.range_form;
+    view.gap_limit = export->choices.row_limit > 0 || has_all ? export->choices.row_limit : USUAL_LIMIT;
     view.opens_streams = true;
-    view.keeps_empty = !is_text || view.explains;
+    view.keeps_empty = has_all || view.explains;
     if (kind != view.kind) {
         view.kind = kind;
-        view.sort_column = compared_default_sort(kind, selection->profile, export->sides ? export->side_count : 1);
+        view.sort_column = compared_default_sort(kind, selection->profile, side_count);
         view.reversed = false;
         if (kind == VIEW_SAMPLES && export->choices.sample_order)
             layout_find_column(view_layout(kind), export->choices.sample_order, &view.sort_column);
     }
-    const struct side only = {selection, view.metrics};
-    return table_compare(export->sides ? export->sides : &only, export->sides ? export->side_count : 1, &view, progress,
-                         out, err);
+    return table_compare(export->sides ? export->sides : &only, side_count, &view, progress, out, err);
 }
 
 /* Cuts the table to its limit, and returns how many rows it had. */
 static size_t limit_rows(struct table *table, const struct export *export)
 {
-
     const size_t count = table->row_count;
-    const enum view_kind kind = table->view.kind;
-    const bool is_other = kind != export->view.kind && export->choices.limits_other_views;
-    const size_t limit = export->choices.row_limit > 0 ? export->choices.row_limit : is_other ? USUAL_LIMIT : count;
-    if (kind == VIEW_KERNELS || kind == VIEW_DISPATCHES || kind == VIEW_RANGES || kind == VIEW_OPERATORS ||
-        kind == VIEW_COLLECTIVES)
+    size_t limit = export->choices.row_limit;
+    if (limit == 0 && table->view.kind != export->view.kind && export->choices.limits_other_views)
+        limit = USUAL_LIMIT;
+    if (limit > 0 && view_can_be_long(table->view.kind))
         table->row_count = MIN(count, limit);
     return count;
 }
@@ -118,7 +124,7 @@ static bool write_text_views(struct table *own, const struct export *export, str
         VIEW_CATEGORIES, VIEW_GPUS,     VIEW_KERNELS,  VIEW_DISPATCHES, VIEW_RANGES,      VIEW_OPERATORS,
         VIEW_STEPS,      VIEW_TIMELINE, VIEW_GAPS,     VIEW_RANKS,      VIEW_COLLECTIVES, VIEW_SYSTEM,
         VIEW_METRICS,    VIEW_COUNTERS, VIEW_ROOFLINE, VIEW_SAMPLES};
-    write_text_headline(own, export, sink);
+    write_text_headline(own, &export->format, &sink->buffer);
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(order); i++) {
         struct table *table = order[i] == own->view.kind ? own : NULL;
@@ -145,20 +151,16 @@ bool export_write(const struct selection *selection, const struct export *export
     bool ok = export_table(selection, export, export->view.kind, progress, &table, err) &&
               sink_open(export->path, progress, &sink, err);
     if (ok) {
-        const bool is_text = export->output_format == OUTPUT_TEXT;
-        if (!is_text && export->output_format != OUTPUT_HTML)
+
+        if (!is_for_reading(export))
             limit_rows(table, export);
         progress_begin(progress, "Writing", table->row_count);
-        ok = sink_close(&sink,
-                        is_text ? write_text_views(table, export, &sink, err)
-                                : formats[export->output_format].write(table, export, &sink, err),
-                        err);
+        const bool is_whole = export->output_format == OUTPUT_TEXT
+                                  ? write_text_views(table, export, &sink, err)
+                                  : formats[export->output_format].write(table, export, &sink, err);
+        ok = sink_close(&sink, is_whole, err);
         outcome->row_count = table->row_count;
-        note_rows(table, export, &outcome->notes);
-        for (size_t side = 0; side < (table->comparison ? export->side_count : 1); side++)
-            trace_warn(table_of_side(table, side), &outcome->notes);
-        if (!is_text) /* which says so itself */
-            explain_empty_blocks(table_of_side(table, 0), &outcome->notes);
+        add_notes(table, export, &outcome->notes);
     }
     if (!ok)
         error_prefix(err, "%s: ", strcmp(export->path, "-") == 0 ? "standard output" : export->path);
@@ -192,7 +194,7 @@ enum output_format output_format_of_path(const char *path, enum output_format ot
 char *export_path(const char *name, enum output_format format)
 {
     struct stat status;
-    const bool is_stream = strcmp(name, "-") == 0 || strcmp(name, "/dev/stdout") == 0 ||
+    const bool is_stream = sink_is_standard_output(name) ||
                            (stat(name, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
     if (is_stream || output_format_of_path(name, OUTPUT_FORMAT_COUNT) == format)
         return strdup(name);

@@ -13,7 +13,7 @@ struct export
     enum output_format output_format;
     struct view view;
     struct format format;
-    const struct filter *filter; /* the selection's, to be named in text */
+    const struct filter *filter; /* the one that the runs have in common */
 
     const struct side *sides; /* of a comparison, the first run's included; else NULL */
     size_t side_count;

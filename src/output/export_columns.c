@@ -1,4 +1,4 @@
-/* Which columns an export has. */
+/* Which columns an export has, and what is read in them. */
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -48,14 +48,14 @@ bool export_check_columns(enum view_kind kind, const struct view_layout *layout,
 /* A figure of the first run brings those of the others, and with the main figure its change. */
 static bool is_listed(const struct table *table, const char *list, size_t column)
 {
-    const char *id = table->layout->columns[column].id;
-    id = string_starts_with(id, "delta") ? table->layout->figure : id;
-    const size_t stem = strcspn(id, "#");
+    const struct view_layout *layout = table->layout;
+    const char *id = column_is_change(&layout->columns[column]) ? layout->figure : layout->columns[column].id;
     size_t found = 0;
     for (struct column_id word; next_word(&list, &word);) {
-        if (find_column(table->view.kind, table->layout, word.text, &found) &&
-            (found == column || (strlen(table->layout->columns[found].id) == stem &&
-                                 strncmp(table->layout->columns[found].id, id, stem) == 0)))
+        if (!find_column(table->view.kind, layout, word.text, &found))
+            continue;
+        const char *named = layout->columns[found].id;
+        if (found == column || (!strchr(named, '#') && columns_share_stem(named, id)))
             return true;
     }
     return false;
@@ -85,4 +85,12 @@ void choose_export_columns(const struct table *table, const struct export *expor
         if (export_asks_for(table, export, column) || (is_limited ? names_row : !is_on_request(table, export, column)))
             out->list[out->count++] = column;
     }
+}
+
+struct cell cell_to_read(const struct table *table, const struct table_row *row, size_t column)
+{
+    const bool is_value = table->view.kind == VIEW_METRICS && !table->comparison &&
+                          strcmp(table->layout->columns[column].id, "value") == 0;
+    const char *words = is_value ? table->readings.list[row->item].text : NULL;
+    return words ? cell_text(words, 0) : table_cell(table, row, column);
 }

@@ -55,11 +55,16 @@ static bool open_temporary(const char *path, const struct stat *existing, struct
     return true;
 }
 
+bool sink_is_standard_output(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
 bool sink_open(const char *path, struct progress *progress, struct sink *sink, struct error *err)
 {
     *sink = (struct sink){.fd = -1, .progress = progress};
     struct stat status;
-    const bool is_stdout = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    const bool is_stdout = sink_is_standard_output(path);
     const bool exists = !is_stdout && stat(path, &status) == 0;
     if (!is_stdout && (!exists || S_ISREG(status.st_mode)))
         return open_temporary(path, exists ? &status : NULL, sink, err) || sink_close(sink, false, err);

@@ -14,7 +14,10 @@ struct sink {
     struct progress *progress;
 };
 
-/* "-" is standard output. After success, sink_close must follow. */
+/* "-" or /dev/stdout. */
+bool sink_is_standard_output(const char *path);
+
+/* After success, sink_close must follow. */
 bool sink_open(const char *path, struct progress *progress, struct sink *sink, struct error *err);
 
 /* Counts a row as progress, and writes the buffer out once it is large. */

@@ -36,6 +36,14 @@ static bool is_whole(const struct writer *writer, enum quantity quantity)
            (quantity_is_time(quantity) && time_unit_scale(writer->export->format.unit) == 0);
 }
 
+static const char *type_of(const struct writer *writer, const struct column *column)
+{
+    const bool is_average = string_starts_with(column->id, "mean") || string_starts_with(column->id, "median");
+    if (column->quantity == QUANTITY_TEXT)
+        return "TEXT";
+    return is_whole(writer, column->quantity) && !is_average ? "INTEGER" : "REAL";
+}
+
 /* With `by_kernel`, the first column is the kernel's id. */
 static bool prepare_table(const struct writer *writer, const struct table *table, const struct chosen_columns *chosen,
                           bool by_kernel, sqlite3_stmt **insert, struct error *err)
@@ -48,13 +56,9 @@ static bool prepare_table(const struct writer *writer, const struct table *table
                 by_kernel ? "?, " : "");
     for (size_t i = 0; i < chosen->count; i++) {
         const struct column *column = &table->layout->columns[chosen->list[i]];
-        const bool is_average = string_starts_with(column->id, "mean") || string_starts_with(column->id, "median");
         const char *ending = i + 1 < chosen->count ? ", " : ")";
         text_printf(&create, "\"%s\" %s%s", column_id(column, writer->export->format.unit).text,
-                    column->quantity == QUANTITY_TEXT                   ? "TEXT"
-                    : is_whole(writer, column->quantity) && !is_average ? "INTEGER"
-                                                                        : "REAL",
-                    ending);
+                    type_of(writer, column), ending);
         text_printf(&values, "?%s", ending);
     }
     const bool ok = (!(create.failed || values.failed) || error_no_memory(err)) && execute(writer, create.data, err) &&

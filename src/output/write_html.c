@@ -7,7 +7,7 @@
 #include "table/missing.h"
 #include "table/trace_summary.h"
 
-enum { USUAL_ROWS = 2000, GAUGE_WIDTH = 90, ONLY_IN_FILES_OF_METRICS = 6 };
+enum { USUAL_ROWS = 2000, GAUGE_WIDTH = 90 };
 
 /* Rows `first` to `end` - 1 of a table. */
 struct part {
@@ -30,7 +30,8 @@ static void choose_columns(const struct part *part, struct chosen_columns *chose
 {
     const struct table *table = part->table;
     struct export export = *part->export;
-    export.choices.columns = table->view.kind == export.view.kind ? export.choices.columns : NULL;
+    if (table->view.kind != export.view.kind)
+        export.choices.columns = NULL;
     choose_export_columns(table, &export, chosen);
     size_t kept = 0;
     for (size_t i = 0; i < chosen->count; i++) {
@@ -39,7 +40,7 @@ static void choose_columns(const struct part *part, struct chosen_columns *chose
         const bool is_metric = table->view.kind == VIEW_METRICS;
         const bool is_extra =
             table_hides_column(table, column) || definition->drop_order >= IN_TEXT_FOR_AMD ||
-            (is_metric && (definition->drop_order >= ONLY_IN_FILES_OF_METRICS || strcmp(definition->id, "block") == 0));
+            (is_metric && (definition->drop_order >= METRIC_SPREAD || strcmp(definition->id, "block") == 0));
         if ((!is_extra || export_asks_for(table, &export, column) ||
              (is_metric && strcmp(definition->id, "table") == 0)) &&
             has_values(part, column))
@@ -61,27 +62,18 @@ static void add_cell(struct cell cell, const struct column *column, const struct
         page_wrap(">", shown, "</td>", out);
         return;
     }
-    const struct shown_number number = cell_shown(cell, column->quantity, format);
-    const bool is_rise = cell_is_rise(column, cell) && number.digits.text[0] != '<';
-    page_wrap(column->quantity == QUANTITY_TEXT ? "<td class=\"t\">"
-              : is_rise                         ? "<td>+"
-                                                : "<td>",
-              number.digits.text, *number.unit ? " " : "", out);
+    const struct shown_number number = column_shown(column, cell, format);
+    page_wrap(column->quantity == QUANTITY_TEXT ? "<td class=\"t\">" : "<td>", number.digits.text,
+              *number.unit ? " " : "", out);
     text_printf(out, "%s</td>", number.unit);
 }
 
 /* From 0 to 1; NaN for none. */
 static double share_of(const struct table *table, const struct table_row *row)
 {
-    size_t column = 0;
-    if (table->comparison)
-        return (double)NAN;
-    if (table->view.kind == VIEW_METRICS && layout_find_column(table->layout, "pct_of_peak", &column)) {
-        const struct cell percent = table_cell(table, row, column);
-        return percent.kind == CELL_REAL ? percent.real / 100 : (double)NAN;
-    }
-    const struct cell bar = table->layout->bar ? table->layout->bar(table, row) : ABSENT_CELL;
-    return bar.kind == CELL_RATIO ? (double)bar.integer / (double)bar.divisor : (double)NAN;
+    if (table->view.kind == VIEW_METRICS && !table->comparison)
+        return cell_number(table_cell_named(table, row, "pct_of_peak")) / 100;
+    return table_bar(table, row);
 }
 
 static bool add_table(const struct part *part, struct sink *sink, struct error *err)
@@ -94,10 +86,10 @@ static bool add_table(const struct part *part, struct sink *sink, struct error *
     text_add(out, "<div class=\"wide\"><table>\n<tr>");
     for (size_t i = 0; i < chosen.count; i++) {
         const struct column *column = &table->layout->columns[chosen.list[i]];
-        page_wrap(column->quantity == QUANTITY_TEXT ? "<th class=\"t\">" : "<th>", column->title, "", out);
-        if (quantity_is_time(column->quantity) && format->unit != TIME_AUTO)
-            text_printf(out, " (%s)", time_unit_name(format->unit));
-        text_add(out, "</th>");
+        struct text heading = {0};
+        column_add_heading(column, format, &heading);
+        page_wrap(column->quantity == QUANTITY_TEXT ? "<th class=\"t\">" : "<th>", text_string(&heading), "</th>", out);
+        text_free(&heading);
     }
     text_add(out, "</tr>\n");
     bool ok = true;
@@ -129,12 +121,8 @@ static void add_paragraphs(struct text *lines, struct text *out)
 
 static const char *block_at(const struct table *table, size_t position)
 {
-    size_t column = 0;
     const struct table_row row = table_row(table, position);
-    const char *block = table->view.kind == VIEW_METRICS && layout_find_column(table->layout, "block", &column)
-                            ? table_cell(table, &row, column).text
-                            : NULL;
-    return block ? block : "";
+    return table_text_named(table, &row, "block");
 }
 
 /* Metrics in their own order get a table for each block. */
@@ -145,8 +133,7 @@ static bool add_view(const struct table *table, const struct export *export, str
     view_describe(&table->view, table_of_side(table, table->view.scope.side)->selection, &words);
     page_wrap("<h2>", text_string(&words), "</h2>\n", out);
     text_truncate(&words, 0);
-    for (size_t side = 0; table->view.kind == VIEW_ROOFLINE && side < (table->comparison ? export->side_count : 1);
-         side++) {
+    for (size_t side = 0; table->view.kind == VIEW_ROOFLINE && side < table_side_count(table); side++) {
         if (table->comparison)
             page_wrap("<h3>", table_of_side(table, side)->selection->profile->title, "</h3>\n", out);
         page_roofline(table_of_side(table, side), &export->format, out);
@@ -163,19 +150,14 @@ static bool add_view(const struct table *table, const struct export *export, str
             page_wrap("<h3>", block_at(table, part.first), "</h3>\n", out);
         ok = add_table(&part, sink, err);
     }
-    for (enum metric_block block = 0; count == 0 && !table->comparison && block < BLOCK_COUNT; block++) {
-        struct text why = {0};
-        if (view_blocks(&table->view) >> block & 1 && !table_explain_missing(table, block, &why) && why.length > 0)
-            text_printf(&words, "The %s block %s\n", block_name(block), text_string(&why));
-        text_free(&why);
-    }
+    if (count == 0 && !table->comparison)
+        table_explain_empty_blocks(table, "The", &words);
     if (count == 0 && words.length == 0)
         text_add(&words, "Nothing here is selected.\n");
     if (count < table->row_count)
         text_printf(&words, "%s of %s rows are listed.\n", number_count((int64_t)count).text,
                     number_count((int64_t)table->row_count).text);
-    if (!table->comparison)
-        trace_summarise(table, &export->format, &words);
+    trace_summarise(table, &export->format, &words);
     add_paragraphs(&words, out);
     return ok;
 }
@@ -184,7 +166,7 @@ static void add_breakdown(const struct table *table, const struct export *export
 {
     struct breakdown breakdown = {0};
     bool has_times = true;
-    for (size_t side = 0; side < (table->comparison ? export->side_count : 1); side++) {
+    for (size_t side = 0; side < table_side_count(table); side++) {
         const struct selection *selection = table_of_side(table, side)->selection;
         has_times &= selection->profile->has_durations;
         out->failed |=
@@ -201,10 +183,10 @@ bool write_html(const struct table *table, const struct export *export, struct s
 {
     static const enum view_kind extras[] = {VIEW_METRICS, VIEW_ROOFLINE};
     const struct selection *first = table_of_side(table, 0)->selection;
-    struct sink headline = {0};
+    struct text headline = {0};
     page_open(table->comparison ? "Runs compared" : first->profile->title, &sink->buffer);
-    write_text_headline(table, export, &headline);
-    add_paragraphs(&headline.buffer, &sink->buffer);
+    write_text_headline(table, &export->format, &headline);
+    add_paragraphs(&headline, &sink->buffer);
     add_breakdown(table, export, &sink->buffer);
     bool ok = add_view(table, export, sink, err);
 
@@ -213,9 +195,11 @@ bool write_html(const struct table *table, const struct export *export, struct s
         export->view.kind == VIEW_METRICS || *export->view.metric_ids ? export->view.blocks : ALL_BLOCKS;
     for (size_t i = 0; ok && i < COUNT_OF(extras); i++) {
         struct table *extra = NULL;
-        ok =
-            extras[i] == table->view.kind || (export_table(first, &of_blocks, extras[i], sink->progress, &extra, err) &&
-                                              (extra->row_count == 0 || add_view(extra, export, sink, err)));
+        if (extras[i] == table->view.kind)
+            continue;
+        ok = export_table(first, &of_blocks, extras[i], sink->progress, &extra, err);
+        if (ok && extra->row_count > 0)
+            ok = add_view(extra, export, sink, err);
         table_free(extra);
     }
     page_close(&sink->buffer);

@@ -23,40 +23,36 @@ struct printer {
     struct text heading; /* the last one */
 };
 
-struct cell cell_to_read(const struct table *table, const struct table_row *row, size_t column)
+/* At a character's start, and with dots. */
+static void shorten(struct text *text, size_t most)
 {
-    const bool is_value = table->view.kind == VIEW_METRICS && !table->comparison &&
-                          strcmp(table->layout->columns[column].id, "value") == 0;
-    const char *words = is_value ? table->readings.list[row->item].text : NULL;
-    return words ? cell_text(words, 0) : table_cell(table, row, column);
+    if (text->length <= most)
+        return;
+    size_t length = most - strlen("...");
+    while ((text->data[length] & 0xc0) == 0x80)
+        length--;
+    text_truncate(text, length);
+    text_add(text, "...");
 }
 
 /* Without a row, the title. */
 static const char *spell(struct printer *printer, const struct table_row *row, size_t column)
 {
-    const struct cell cell = row ? cell_to_read(printer->table, row, column) : ABSENT_CELL;
-    const struct column *definition = &printer->table->layout->columns[column];
+    const struct table *table = printer->table;
+    const struct format *format = printer->format;
+    const struct cell cell = row ? cell_to_read(table, row, column) : ABSENT_CELL;
+    const struct column *definition = &table->layout->columns[column];
     struct text *content = &printer->content;
     text_truncate(content, 0);
     if (!row) {
-        text_add(content, definition->title);
-        if (quantity_is_time(definition->quantity) && printer->format->unit != TIME_AUTO)
-            text_printf(content, " (%s)", time_unit_name(printer->format->unit));
+        column_add_heading(definition, format, content);
     } else if (cell.kind == CELL_TEXT) {
-        utf8_add_printable(content, cell_shown_text(cell, printer->format), printer->format->ascii);
-        const bool is_inner =
-            view_is_of_trace(printer->table->view.kind) && column != printer->table->layout->name_column;
-        if (is_inner && !printer->format->full_names && content->length > LONGEST_INNER_TEXT) {
-            size_t length = LONGEST_INNER_TEXT - strlen("...");
-            while ((content->data[length] & 0xc0) == 0x80)
-                length--;
-            text_truncate(content, length);
-            text_add(content, "...");
-        }
+        utf8_add_printable(content, cell_shown_text(cell, format), format->ascii);
+        if (view_is_of_trace(table->view.kind) && column != table->layout->name_column && !format->full_names)
+            shorten(content, LONGEST_INNER_TEXT);
     } else {
-        const struct shown_number number = cell_shown(cell, definition->quantity, printer->format);
-        const bool is_rise = cell_is_rise(definition, cell) && number.digits.text[0] != '<';
-        text_printf(content, "%s%s", is_rise ? "+" : "", number.digits.text);
+        const struct shown_number number = column_shown(definition, cell, format);
+        text_add(content, number.digits.text);
         if (*number.unit)
             text_printf(content, definition->quantity == QUANTITY_DURATION ? " %-2s" : " %s", number.unit);
     }
@@ -100,7 +96,7 @@ static void add_line(struct text *line, const struct format *format, struct text
     text_truncate(line, 0);
 }
 
-static void print_run(const struct table *table, const struct export *export, const char *prefix, struct text *out)
+static void print_run(const struct table *table, const struct format *format, const char *prefix, struct text *out)
 {
     const struct selection *selection = table->selection;
     const struct profile *profile = selection->profile;
@@ -110,35 +106,35 @@ static void print_run(const struct table *table, const struct export *export, co
     headline_gpus(profile, &line);
     text_add(&line, line.length > before_gpus ? ", " : "");
     headline_calls(selection, &line);
-    add_line(&line, &export->format, out);
+    add_line(&line, format, out);
 
-    headline_busy(selection, &export->format, &line);
-    headline_steps(table, &export->format, &line);
+    headline_busy(selection, format, &line);
+    headline_steps(table, format, &line);
     text_printf(&line, ", overlap: %s", headline_overlap(profile, selection->overlap));
     if (!filter_is_empty(&selection->filter))
         text_add(&line, ", filter: ");
     filter_describe(&selection->filter, &line);
-    add_line(&line, &export->format, out);
-    if (view_is_of_counters(table->view.kind) && table->view.kind <= VIEW_ROOFLINE)
+    add_line(&line, format, out);
+    if (view_is_of_counters(table->view.kind) && !view_is_of_annex(table->view.kind))
         headline_coverage(profile, &table->readings, &line);
     if (line.length > 0)
-        add_line(&line, &export->format, out);
+        add_line(&line, format, out);
     for (size_t i = 0; i < profile->note_count; i++) {
         text_printf(&line, "note: %s", profile->notes[i].text);
         if (profile->notes[i].level == NOTE_REMARK && !strstr(text_string(out), text_string(&line)))
-            add_line(&line, &export->format, out);
+            add_line(&line, format, out);
         text_truncate(&line, 0);
     }
     text_free(&line);
 }
 
-void write_text_headline(const struct table *table, const struct export *export, struct sink *sink)
+void write_text_headline(const struct table *table, const struct format *format, struct text *out)
 {
-    for (size_t side = 0; side < (table->comparison ? export->side_count : 1); side++) {
+    for (size_t side = 0; side < table_side_count(table); side++) {
         char prefix[32] = "";
         if (table->comparison)
             snprintf(prefix, sizeof prefix, "run %zu: ", side + 1);
-        print_run(table_of_side(table, side), export, prefix, &sink->buffer);
+        print_run(table_of_side(table, side), format, prefix, out);
     }
 }
 
@@ -152,18 +148,11 @@ static void print_title(const struct table *table, const struct export *export, 
     text_free(&line);
 }
 
-static const char *text_in(const struct table *table, const struct table_row *row, const char *id)
-{
-    size_t column = 0;
-    const char *text = layout_find_column(table->layout, id, &column) ? table_cell(table, row, column).text : NULL;
-    return text ? text : "";
-}
-
 static void print_heading(struct printer *printer, const struct table_row *row, struct text *out)
 {
     struct text line = {0};
-    const char *block = text_in(printer->table, row, "block");
-    const char *name = text_in(printer->table, row, "table");
+    const char *block = table_text_named(printer->table, row, "block");
+    const char *name = table_text_named(printer->table, row, "table");
     const bool names_block = !*printer->table->view.metric_ids && strcmp(block, name) != 0;
     text_printf(&line, "%s%s%s", names_block ? block : "", names_block ? ": " : "", name);
     if (strcmp(text_string(&line), text_string(&printer->heading)) != 0) {
@@ -195,8 +184,9 @@ static void print_long_cells(struct printer *printer, const struct table_row *ro
 static bool has_long_names(const struct table *table)
 {
     const enum view_kind kind = table->view.kind;
-    return kind == VIEW_KERNELS || kind == VIEW_DISPATCHES || kind == VIEW_RANGES || kind == VIEW_OPERATORS ||
-           kind == VIEW_COLLECTIVES || (kind > VIEW_METRICS && !(kind == VIEW_SYSTEM && table->comparison));
+    if (kind == VIEW_SYSTEM)
+        return !table->comparison;
+    return view_can_be_long(kind) || (view_is_of_counters(kind) && kind != VIEW_METRICS);
 }
 
 /* One that text has only when it is asked for. */
@@ -204,9 +194,9 @@ static bool is_extra(const struct printer *printer, size_t column)
 {
     const struct table *table = printer->table;
     const struct column *definition = &table->layout->columns[column];
-    if (table->view.kind == VIEW_METRICS && definition->drop_order == 9)
+    if (table->view.kind == VIEW_METRICS && definition->drop_order == METRIC_DETAIL)
         return !printer->has_headings || column > 0;
-    if (table->view.kind == VIEW_METRICS && definition->drop_order == 6)
+    if (table->view.kind == VIEW_METRICS && definition->drop_order == METRIC_SPREAD)
         return !*table->view.metric_ids && !table->view.metrics->config_dir;
     return (printer->has_headings && strcmp(definition->id, "block") == 0) || table_hides_column(table, column) ||
            definition->drop_order >= (profile_is_of_amd(table->selection->profile) ? IN_FILES : IN_TEXT_FOR_AMD);
@@ -233,7 +223,8 @@ static void choose_columns(struct printer *printer, const struct export *export)
         printer->columns[printer->column_count++] = table->layout->name_column;
 }
 
-static void print_missing(const struct table *table, const struct format *format, struct text *out)
+/* What the blocks lack, and what a view of a trace comes to. */
+static void print_remarks(const struct table *table, const struct format *format, struct text *out)
 {
     const struct view *view = &table->view;
     const unsigned blocks = view_blocks(view);
@@ -281,7 +272,7 @@ bool write_text(const struct table *table, const struct export *export, struct s
         ok = sink_row_done(sink, err);
     }
     if (!table->comparison)
-        print_missing(table, &export->format, &sink->buffer);
+        print_remarks(table, &export->format, &sink->buffer);
     ok = ok && (!printer.content.failed || error_no_memory(err));
     text_free(&printer.content);
     text_free(&printer.heading);

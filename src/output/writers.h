@@ -9,7 +9,7 @@ bool write_json(const struct table *table, const struct export *export, struct s
 bool write_html(const struct table *table, const struct export *export, struct sink *sink, struct error *err);
 /* Only the table: text can have several under one headline. */
 bool write_text(const struct table *table, const struct export *export, struct sink *sink, struct error *err);
-void write_text_headline(const struct table *table, const struct export *export, struct sink *sink);
+void write_text_headline(const struct table *table, const struct format *format, struct text *out);
 /* Every view, as a table each. */
 bool write_database(const struct table *table, const struct export *export, struct sink *sink, struct error *err);
 

@@ -50,7 +50,7 @@ static struct cell stalled(const struct table *table, const struct table_row *ro
 
 static struct cell reasons(const struct table *table, const struct table_row *row)
 {
-    return spot_of(table, row)->reasons ? cell_of_words(spot_of(table, row)->reasons) : ABSENT_CELL;
+    return cell_of_words(spot_of(table, row)->reasons);
 }
 
 static struct cell kernel(const struct table *table, const struct table_row *row)

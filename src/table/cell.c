@@ -38,12 +38,21 @@ struct cell cell_of_words(const char *text)
     return cell_text(text && *text ? text : NULL, rank);
 }
 
+double cell_number(struct cell cell)
+{
+    if (cell.kind == CELL_INTEGER)
+        return (double)cell.integer;
+    if (cell.kind == CELL_RATIO)
+        return (double)cell.integer / (double)cell.divisor;
+    return cell.kind == CELL_REAL ? cell.real : (double)NAN;
+}
+
 uint64_t cell_sort_key(struct cell cell)
 {
     const uint64_t sign = UINT64_C(1) << 63;
     if (cell.kind != CELL_RATIO && cell.kind != CELL_REAL)
         return (uint64_t)cell.integer ^ sign;
-    const double value = cell.kind == CELL_REAL ? cell.real : (double)cell.integer / (double)cell.divisor;
+    const double value = cell_number(cell);
     uint64_t bits = 0;
     memcpy(&bits, &value, sizeof bits);
     return bits & sign ? ~bits : bits | sign;
@@ -77,9 +86,16 @@ static enum time_unit shown_unit(struct cell cell, enum quantity quantity, const
         return format->unit;
     if (cell.kind == CELL_REAL)
         return time_unit_fitting((int64_t)fmin(fabs(cell.real), 9e18));
-    return quantity == QUANTITY_INSTANT
-               ? TIME_S
-               : time_unit_fitting(llabs(cell.integer) / (cell.kind == CELL_RATIO ? cell.divisor : 1));
+    if (quantity == QUANTITY_INSTANT)
+        return TIME_S;
+    return time_unit_fitting(llabs(cell.integer) / (cell.kind == CELL_RATIO ? cell.divisor : 1));
+}
+
+static int decimals_of_measurement(double value)
+{
+    if (value == floor(value) || fabs(value) >= 1e6)
+        return 0;
+    return fabs(value) < 0.1 ? 4 : 2;
 }
 
 static int shown_decimals(struct cell cell, enum quantity quantity, enum time_unit unit, const struct format *format)
@@ -87,7 +103,7 @@ static int shown_decimals(struct cell cell, enum quantity quantity, enum time_un
     if (format->decimals != ALL_DECIMALS)
         return format->decimals;
     if (cell.kind == CELL_REAL && quantity != QUANTITY_PERCENT && !quantity_is_time(quantity))
-        return cell.real == floor(cell.real) || fabs(cell.real) >= 1e6 ? 0 : fabs(cell.real) < 0.1 ? 4 : 2;
+        return decimals_of_measurement(cell.real);
     if (quantity == QUANTITY_PERCENT || (quantity == QUANTITY_COUNT && cell.kind == CELL_RATIO))
         return 1;
     if (unit == TIME_NS)

@@ -38,6 +38,8 @@ struct cell cell_text(const char *text, int64_t rank);
 /* A text that sorts by its first bytes, which is as far as a key reaches. Absent for NULL and "". */
 struct cell cell_of_words(const char *text);
 
+/* NaN for a text or an absent cell. A ratio is not yet times 100. */
+double cell_number(struct cell cell);
 /* Rises with the value. Not for absent cells. */
 uint64_t cell_sort_key(struct cell cell);
 

@@ -4,8 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/text.h"
-
 bool layout_find_column(const struct view_layout *layout, const char *id, size_t *column)
 {
     for (size_t i = 0; i < layout->column_count; i++) {
@@ -34,11 +32,10 @@ bool layout_is_key(const struct view_layout *layout, const struct column *column
 struct column_id column_id(const struct column *column, enum time_unit unit)
 {
     struct column_id id;
-    const size_t stem = strcspn(column->id, "#");
-    const bool is_time = quantity_is_time(column->quantity);
-    snprintf(id.text, sizeof id.text, "%.*s%s%s%s%s", (int)stem, column->id, is_time ? "_" : "",
-             is_time ? time_unit_name(unit == TIME_AUTO ? TIME_NS : unit) : "", column->id[stem] ? "_" : "",
-             column->id + stem + (column->id[stem] != '\0'));
+    const int stem = (int)strcspn(column->id, "#");
+    const char *run = column->id[stem] ? column->id + stem + 1 : "";
+    const char *time = quantity_is_time(column->quantity) ? time_unit_name(unit == TIME_AUTO ? TIME_NS : unit) : "";
+    snprintf(id.text, sizeof id.text, "%.*s%s%s%s%s", stem, column->id, *time ? "_" : "", time, *run ? "_" : "", run);
     return id;
 }
 
@@ -52,7 +49,34 @@ bool column_is_change(const struct column *column)
     return string_starts_with(column->id, "delta");
 }
 
+bool column_is_share_of_change(const struct column *column)
+{
+    return string_starts_with(column->id, "delta_pct");
+}
+
 bool cell_is_rise(const struct column *column, struct cell cell)
 {
     return column_is_change(column) && (cell.integer > 0 || cell.real > 0);
+}
+
+struct shown_number column_shown(const struct column *column, struct cell cell, const struct format *format)
+{
+    const struct shown_number plain = cell_shown(cell, column->quantity, format);
+    struct shown_number shown = plain;
+    if (cell_is_rise(column, cell) && plain.digits.text[0] != '<')
+        snprintf(shown.digits.text, sizeof shown.digits.text, "+%s", plain.digits.text);
+    return shown;
+}
+
+void column_add_heading(const struct column *column, const struct format *format, struct text *out)
+{
+    text_add(out, column->title);
+    if (quantity_is_time(column->quantity) && format->unit != TIME_AUTO)
+        text_printf(out, " (%s)", time_unit_name(format->unit));
+}
+
+bool columns_share_stem(const char *first, const char *second)
+{
+    const size_t stem = strcspn(first, "#");
+    return strcspn(second, "#") == stem && strncmp(first, second, stem) == 0;
 }

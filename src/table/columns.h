@@ -4,12 +4,19 @@
 #include <stddef.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "table/cell.h"
 
 #define OWN_ORDER SIZE_MAX /* in place of a column to sort by */
 #define COLUMNS(array) .columns = (array), .column_count = COUNT_OF(array)
 
 enum { MAX_RUNS = 16, MAX_COLUMNS = 24 * MAX_RUNS };
+
+/* Drop orders of the metrics' columns that text and pages leave out unless there is a reason to have them. */
+enum {
+    METRIC_SPREAD = 6, /* quartiles and the like */
+    METRIC_DETAIL = 9, /* the id, the table and the note */
+};
 
 /* Drop orders of columns that the screen's tables never show. */
 enum {
@@ -60,6 +67,15 @@ struct column_id column_id(const struct column *column, enum time_unit unit);
 /* Amounts sort with the largest first; names, ids and instants the other way. */
 bool column_sorts_descending(const struct column *column);
 
-/* Whether it holds the change between two runs, and whether a cell of it went up. */
+/* Whether it holds the change between two runs, in either form; or in percent. */
 bool column_is_change(const struct column *column);
+bool column_is_share_of_change(const struct column *column);
+/* Whether it is such a change, and upwards. */
 bool cell_is_rise(const struct column *column, struct cell cell);
+/* Whether two ids are of one figure, of whichever runs. */
+bool columns_share_stem(const char *first, const char *second);
+
+/* As cell_shown, with a plus before a rise. */
+struct shown_number column_shown(const struct column *column, struct cell cell, const struct format *format);
+/* Appends the title, with the time unit if one is chosen. */
+void column_add_heading(const struct column *column, const struct format *format, struct text *out);

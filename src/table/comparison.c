@@ -45,13 +45,6 @@ struct table_row comparison_row(const struct comparison *comparison, uint32_t ma
     return row;
 }
 
-static double real_of(struct cell cell)
-{
-    if (cell.kind == CELL_INTEGER || cell.kind == CELL_RATIO)
-        return (double)cell.integer / (double)(cell.kind == CELL_RATIO ? cell.divisor : 1);
-    return cell.kind == CELL_REAL ? cell.real : NO_READING;
-}
-
 /* Work that one run lacks took no time in it. A measurement that it lacks is unknown. */
 static struct cell change(const struct comparison *comparison, uint32_t match, const struct compared_column *source)
 {
@@ -69,8 +62,8 @@ static struct cell change(const struct comparison *comparison, uint32_t match, c
                    ? cell_integer(later.integer - first.integer)
                    : cell_ratio(later.integer - first.integer,
                                 first.integer == 0 && later.integer == 0 ? 1 : first.integer);
-    const double delta = real_of(later) - real_of(first);
-    return cell_real(source->role == COMPARED_DELTA || delta == 0 ? delta : 100 * delta / fabs(real_of(first)));
+    const double delta = cell_number(later) - cell_number(first);
+    return cell_real(source->role == COMPARED_DELTA || delta == 0 ? delta : 100 * delta / fabs(cell_number(first)));
 }
 
 struct cell comparison_cell(const struct comparison *comparison, uint32_t match, size_t column)
@@ -96,7 +89,7 @@ struct cell comparison_sort_cell(const struct comparison *comparison, uint32_t m
 {
     const struct cell cell = comparison_cell(comparison, match, column);
     const enum compared_role role = comparison->layout.sources[column].role;
-    return role == COMPARED_DELTA || role == COMPARED_DELTA_PCT ? cell_real(fabs(real_of(cell))) : cell;
+    return role == COMPARED_DELTA || role == COMPARED_DELTA_PCT ? cell_real(fabs(cell_number(cell))) : cell;
 }
 
 bool table_row_of_side(const struct table *table, const struct table_row *row, size_t side, struct table_row *out)
@@ -105,6 +98,11 @@ bool table_row_of_side(const struct table *table, const struct table_row *row, s
     if (own)
         *out = *own;
     return own != NULL;
+}
+
+size_t table_side_count(const struct table *table)
+{
+    return table->comparison ? table->comparison->count : 1;
 }
 
 const struct table *table_of_side(const struct table *table, size_t side)

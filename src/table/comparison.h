@@ -24,5 +24,6 @@ struct cell comparison_sort_cell(const struct comparison *comparison, uint32_t m
 void comparison_free(struct comparison *comparison);
 /* The row of one of the runs. False if that run lacks it. */
 bool table_row_of_side(const struct table *table, const struct table_row *row, size_t side, struct table_row *out);
+size_t table_side_count(const struct table *table);
 /* The table of one of the runs; `table` itself if it compares nothing. */
 const struct table *table_of_side(const struct table *table, size_t side);

@@ -44,12 +44,14 @@ void library_add_cell(const struct library_entry *entry, enum library_column col
         text_printf(out, "%s %s", number_scaled(entry->bytes, entry->bytes < 1000000 ? 3 : 6, 1).text,
                     entry->bytes < 1000000 ? "kB" : "MB");
         break;
+    case LIBRARY_NAME:
+        utf8_add_printable(out, entry->label, ascii);
+        break;
+    case LIBRARY_FORMAT:
+        utf8_add_printable(out, entry->format, ascii);
+        break;
     default:
-        utf8_add_printable(out,
-                           column == LIBRARY_NAME     ? entry->label
-                           : column == LIBRARY_FORMAT ? entry->format
-                                                      : entry->source,
-                           ascii);
+        utf8_add_printable(out, entry->source, ascii);
     }
 }
 

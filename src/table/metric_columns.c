@@ -36,11 +36,17 @@ static struct cell in_unit(const struct table *table, const struct table_row *ro
     return cell_real(value / (double)power_of_ten(time_unit_scale(time_unit_of(table, row))));
 }
 
+/* Such texts have no order: sorting by them keeps the rows as they are. */
+static struct cell words(const char *text)
+{
+    return cell_text(text && *text ? text : NULL, 0);
+}
+
 static struct cell unit(const struct table *table, const struct table_row *row)
 {
     const char *name =
         time_unit_of(table, row) != TIME_AUTO ? time_unit_name(time_unit_of(table, row)) : base_unit(table, row);
-    return cell_text(name && *name ? name : NULL, 0);
+    return words(name);
 }
 
 static struct cell value(const struct table *table, const struct table_row *row)
@@ -90,11 +96,6 @@ static struct cell q3(const struct table *table, const struct table_row *row)
 static struct cell std_dev(const struct table *table, const struct table_row *row)
 {
     return in_unit(table, row, reading_of(table, row)->std_dev);
-}
-
-static struct cell words(const char *text)
-{
-    return cell_text(text && *text ? text : NULL, 0);
 }
 
 static struct cell description(const struct table *table, const struct table_row *row)
@@ -215,9 +216,9 @@ static struct cell roofs(const struct table *table, const struct table_row *row)
 }
 
 static const struct column metric_columns[] = {
-    {"id", "Id", QUANTITY_TEXT, 9, metric_id},
+    {"id", "Id", QUANTITY_TEXT, METRIC_DETAIL, metric_id},
     {"block", "Block", QUANTITY_TEXT, 0, metric_block},
-    {"table", "Table", QUANTITY_TEXT, 9, metric_table},
+    {"table", "Table", QUANTITY_TEXT, METRIC_DETAIL, metric_table},
     {"metric", "Metric", QUANTITY_TEXT, 0, metric_name},
     {"value", "Value", QUANTITY_REAL, 0, value},
     {"min", "Min", QUANTITY_REAL, 3, lowest},
@@ -226,11 +227,11 @@ static const struct column metric_columns[] = {
     {"pct_of_peak", "%Peak", QUANTITY_REAL, 2, pct_of_peak},
     {"unit", "Unit", QUANTITY_TEXT, 1, unit},
     {"dispatches", "Dispatches", QUANTITY_COUNT, 5, dispatches},
-    {"note", "Note", QUANTITY_TEXT, 9, note},
-    {"q1", "Q1", QUANTITY_REAL, 6, q1},
-    {"median", "Median", QUANTITY_REAL, 6, median},
-    {"q3", "Q3", QUANTITY_REAL, 6, q3},
-    {"std_dev", "Std Dev", QUANTITY_REAL, 6, std_dev},
+    {"note", "Note", QUANTITY_TEXT, METRIC_DETAIL, note},
+    {"q1", "Q1", QUANTITY_REAL, METRIC_SPREAD, q1},
+    {"median", "Median", QUANTITY_REAL, METRIC_SPREAD, median},
+    {"q3", "Q3", QUANTITY_REAL, METRIC_SPREAD, q3},
+    {"std_dev", "Std Dev", QUANTITY_REAL, METRIC_SPREAD, std_dev},
     {"description", "Description", QUANTITY_TEXT, ON_REQUEST, description},
     {"formula", "Formula", QUANTITY_TEXT, ON_REQUEST, formula},
     {"inputs", "Inputs", QUANTITY_TEXT, ON_REQUEST, inputs},

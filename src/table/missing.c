@@ -7,13 +7,16 @@
 #include "profile/counter_names.h"
 #include "profile/name_parts.h"
 
-/* The one in the scope with the most time, or NULL. */
+/* The one in the scope with the most time, or NULL. Copies, whose names are in brackets, have no counters to collect.
+ */
 static const struct kernel *main_kernel(const struct table *table)
 {
     const struct selection *selection = table->selection;
     const struct profile *profile = selection->profile;
-    if (table->view.scope.kind == SCOPE_DISPATCH)
-        return &profile->kernels[profile_group_of(profile, table->view.scope.index)->kernel];
+    if (table->view.scope.kind == SCOPE_DISPATCH) {
+        const struct kernel *kernel = &profile->kernels[profile_group_of(profile, table->view.scope.index)->kernel];
+        return kernel->name[0] != '[' ? kernel : NULL;
+    }
     for (uint32_t id = 0; id < profile->kernel_count; id++) {
         const uint32_t kernel = profile->kernels_by_id[id];
         if (selection->kernels[kernel].tally.calls > 0 &&
@@ -68,7 +71,7 @@ static bool explain_for_amd(const struct table *table, enum metric_block block, 
     const bool is_chosen_otherwise = (set->config_dir || *table->view.metric_ids) && table->readings.measured_total > 0;
     if (table->roofline.count > 0 || profile->annex.metric_definitions || is_chosen_otherwise)
         return true;
-    if (!kernel || kernel->name[0] == '[')
+    if (!kernel)
         return false;
     text_add(out, "needs counters: ");
     write_profile_command(block, kernel, VENDOR_AMD, out);
@@ -87,7 +90,7 @@ bool table_explain_missing(const struct table *table, enum metric_block block, s
         text_truncate(&sections, 0);
         text_add(&sections, CACHE_ROOF_SECTIONS);
     }
-    if (sections.length > 0 && kernel && kernel->name[0] != '[') {
+    if (sections.length > 0 && kernel) {
         text_add(out, "needs ");
         for (const char *c = text_string(&sections); *c; c++)
             text_add(out, *c == ' ' ? ", " : (const char[]){*c, '\0'});
@@ -98,4 +101,14 @@ bool table_explain_missing(const struct table *table, enum metric_block block, s
     }
     text_free(&sections);
     return has_any;
+}
+
+void table_explain_empty_blocks(const struct table *table, const char *article, struct text *out)
+{
+    for (enum metric_block block = 0; block < BLOCK_COUNT; block++) {
+        struct text why = {0};
+        if (view_blocks(&table->view) >> block & 1 && !table_explain_missing(table, block, &why) && why.length > 0)
+            text_printf(out, "%s %s block %s\n", article, block_name(block), text_string(&why));
+        text_free(&why);
+    }
 }

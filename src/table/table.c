@@ -71,6 +71,23 @@ struct cell table_cell(const struct table *table, const struct table_row *row, s
                                                  : cell_ratio(cell.integer, table->step_count);
 }
 
+struct cell table_cell_named(const struct table *table, const struct table_row *row, const char *id)
+{
+    size_t column = 0;
+    return layout_find_column(table->layout, id, &column) ? table_cell(table, row, column) : ABSENT_CELL;
+}
+
+const char *table_text_named(const struct table *table, const struct table_row *row, const char *id)
+{
+    const char *text = table_cell_named(table, row, id).text;
+    return text ? text : "";
+}
+
+double table_bar(const struct table *table, const struct table_row *row)
+{
+    return cell_number(table->layout->bar ? table->layout->bar(table, row) : ABSENT_CELL);
+}
+
 bool table_hides_column(const struct table *table, size_t column)
 {
     /* A clock that counts from 1970 or from boot gives starts too long to read. */

@@ -63,7 +63,14 @@ void table_free(struct table *table);
 struct table_row table_row(const struct table *table, size_t position);
 struct cell table_cell(const struct table *table, const struct table_row *row, size_t column);
 
-/* For readers, where a column says what another does. Files go by their own rule. */
+/* Absent if the view has no column with that id. */
+struct cell table_cell_named(const struct table *table, const struct table_row *row, const char *id);
+/* The text of that cell, or "". */
+const char *table_text_named(const struct table *table, const struct table_row *row, const char *id);
+/* What the row's bar shows, from 0 to 1; NaN for none. */
+double table_bar(const struct table *table, const struct table_row *row);
+
+/* Of a dispatch's start and its offset, people are shown only one. CSV, JSON and databases do not ask. */
 bool table_hides_column(const struct table *table, size_t column);
 /* The position of the row with that index; row_count if there is none. */
 size_t table_find(const struct table *table, uint32_t index);

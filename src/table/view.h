@@ -43,6 +43,13 @@ static inline bool view_is_of_annex(enum view_kind kind)
     return kind == VIEW_SAMPLES || kind == VIEW_SYSTEM;
 }
 
+/* These have a row for each of a profile's many kernels, dispatches or ranges, under long names. */
+static inline bool view_can_be_long(enum view_kind kind)
+{
+    return kind == VIEW_KERNELS || kind == VIEW_DISPATCHES || kind == VIEW_RANGES || kind == VIEW_OPERATORS ||
+           kind == VIEW_COLLECTIVES;
+}
+
 /* Whether it can be drilled into a category or a kernel. */
 static inline bool view_has_scope(enum view_kind kind)
 {

@@ -204,10 +204,10 @@ static void write_title(const struct frame *frame, const struct pane *pane, stru
                     *pane->view.levels ? pane->view.levels : "any", pane->view.per_dispatch ? "dispatch" : "kernel");
     if (pane->view.kind == VIEW_METRICS && model->workload->metrics->config_dir)
         text_add(title, ", from panels");
-    else if (pane->view.average == AVERAGE_MEAN && pane->view.kind <= VIEW_ROOFLINE)
+    else if (pane->view.average == AVERAGE_MEAN && !view_is_of_annex(pane->view.kind))
         text_add(title, ", plain means");
     if (pane->table && !pane->table->comparison && model->workload->profile->is_joined &&
-        pane->view.kind <= VIEW_ROOFLINE) {
+        !view_is_of_annex(pane->view.kind)) {
         text_add(title, ", ");
         headline_coverage(model->workload->profile, &pane->table->readings, title);
     }

@@ -43,21 +43,15 @@ static int unit_width(const struct column *column, const struct format *format)
     return column->quantity == QUANTITY_INSTANT ? UNIT_WIDTH - 1 : UNIT_WIDTH;
 }
 
-static double share_of(const struct grid *grid, const struct table_row *row)
-{
-    const struct table *table = grid->pane->table;
-    const struct cell cell = grid->layout->bar ? grid->layout->bar(table, row) : ABSENT_CELL;
-    return cell.kind == CELL_RATIO ? (double)cell.integer / (double)cell.divisor : 0;
-}
-
 static void measure_rows(struct grid *grid, size_t first, size_t end)
 {
     const struct format *format = &grid->frame->app->format;
     struct pane *pane = grid->pane;
     for (size_t position = first; position < MIN(end, pane_row_count(pane)); position++) {
         const struct table_row row = table_row(pane->table, position);
-        grid->full_bar = fmax(grid->full_bar, share_of(grid, &row));
-        grid->has_bars |= share_of(grid, &row) > 0;
+        const double share = table_bar(pane->table, &row);
+        grid->full_bar = fmax(grid->full_bar, share);
+        grid->has_bars |= share > 0;
         for (size_t column = 0; column < grid->layout->column_count; column++) {
             const struct column *definition = &grid->layout->columns[column];
             const struct cell cell = table_cell(pane->table, &row, column);
@@ -109,10 +103,9 @@ static bool drop_one(struct grid *grid)
     }
     /* A figure of several runs goes for them all. */
     const char *id = grid->layout->columns[worst].id;
-    const size_t stem = strcspn(id, "#");
+
     for (size_t column = 0; worst_order > 0 && column < grid->layout->column_count; column++) {
-        const char *other = grid->layout->columns[column].id;
-        if (strcspn(other, "#") == stem && strncmp(other, id, stem) == 0 && column != grid->pane->view.sort_column)
+        if (columns_share_stem(grid->layout->columns[column].id, id) && column != grid->pane->view.sort_column)
             grid->widths[column] = 0;
     }
     return worst_order > 0;
@@ -335,7 +328,7 @@ static void draw_row(const struct grid *grid, struct pen line, size_t position, 
             draw_fold(grid, &field, &row, is_lit ? PLAIN : frame->styles[ROLE_FAINT]);
             const char *label = cell_shown_text(cell, &frame->app->format);
             pen_write_elided(&field, label + strspn(label, " "), PLAIN);
-        } else if (string_starts_with(definition->id, "delta_pct") && table_cell(table, &row, column + 1).text) {
+        } else if (column_is_share_of_change(definition) && table_cell(table, &row, column + 1).text) {
             /* The next column's "new" or "removed" says it better. */
             pen_write_right(&field, table_cell(table, &row, column + 1).text,
                             is_lit ? PLAIN : frame->styles[ROLE_WARNING]);
@@ -348,7 +341,7 @@ static void draw_row(const struct grid *grid, struct pen line, size_t position, 
             draw_number(grid, field, definition, cell, is_lit);
         }
     }
-    const double share = share_of(grid, &row);
+    const double share = table_bar(table, &row);
     if (grid->bar_width > 0 && share > 0)
         canvas_bar(frame->canvas, line.x, line.y, MAX((int)lround(share / grid->full_bar * grid->bar_width * 8), 1),
                    color);

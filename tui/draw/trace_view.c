@@ -27,7 +27,7 @@ static bool draw_summary(const struct frame *frame, struct rect *area, const str
     struct text summary = {0};
     struct text warnings = {0};
     trace_summarise(table, &frame->app->format, &summary);
-    for (size_t side = 0; side < (table->comparison ? frame->app->model.sides.count : 1); side++) {
+    for (size_t side = 0; side < table_side_count(table); side++) {
         const struct table *part = table_of_side(table, side);
         trace_warn(part, &warnings);
         if (table->comparison && table->view.kind == VIEW_GAPS) {

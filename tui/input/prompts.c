@@ -7,6 +7,7 @@
 #include "base/folder.h"
 #include "base/utf8.h"
 #include "cli/overwriting.h"
+#include "output/sink.h"
 #include "terminal/keys.h"
 
 struct prompt_wording prompt_wording(const struct prompt *prompt)
@@ -188,7 +189,7 @@ static void start_export(struct app *app)
 
 static bool choose_path(struct app *app, const char *name, struct error *err)
 {
-    if (!*name || strcmp(name, "-") == 0 || strcmp(name, "/dev/stdout") == 0 || string_ends_with(name, "/"))
+    if (!*name || sink_is_standard_output(name) || string_ends_with(name, "/"))
         return error_set(err, "name a file");
     const char *home = string_starts_with(name, "~/") ? getenv("HOME") : NULL;
     char *expanded = string_printf("%s%s", home ? home : "", name + (home != NULL));

@@ -96,8 +96,11 @@ bool pane_column_says_something(const struct pane *pane, size_t column)
     if (layout->columns[column].drop_order >= IN_TEXT_FOR_AMD || table_hides_column(pane->table, column) ||
         (pane->view.kind == VIEW_METRICS && strcmp(id, "block") == 0))
         return false;
-    if (string_starts_with(id, "status") || string_starts_with(id, "delta_pct"))
-        return id[0] == 'd';
+    /* The status of a compared row is drawn in place of the share of its change. */
+    if (string_starts_with(id, "status"))
+        return false;
+    if (column_is_share_of_change(&layout->columns[column]))
+        return true;
     if (strcmp(id, "category") == 0)
         return scope == SCOPE_ALL;
     if (strcmp(id, "kernel") == 0)
