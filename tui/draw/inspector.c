@@ -66,36 +66,29 @@ static struct metric_grid fit_metrics(const struct frame *frame, const struct ta
     return grid;
 }
 
-static struct pen take_field(struct pen *line, int width)
-{
-    const struct pen field = {line->canvas, line->x, line->y, MIN(line->x + width, line->end)};
-    line->x += width > 0 ? width + GAP : 0;
-    return field;
-}
-
 static void draw_metric(const struct frame *frame, struct pen line, const struct metric_grid *grid,
                         const struct table *table, const struct reading *reading, bool is_lit)
 {
     const struct format *format = &frame->app->format;
     const struct style faint = is_lit ? PLAIN : frame->styles[ROLE_FAINT];
     const struct metric *metric = &table->view.metrics->list[reading->source];
-    struct pen field = take_field(&line, grid->name);
+    struct pen field = pen_take(&line, grid->name, GAP);
     if (is_lit)
         canvas_symbol(frame->canvas, field.x, field.y, SYMBOL_POINTER, PLAIN);
     field.x++;
     pen_write(&field, metric->name, PLAIN);
-    field = take_field(&line, grid->value);
+    field = pen_take(&line, grid->value, GAP);
     pen_write_right(&field, spell_reading(table, reading, false, format).text, frame->styles[ROLE_STRONG]);
 
-    field = take_field(&line, grid->gauge);
+    field = pen_take(&line, grid->gauge, GAP);
     const int gauge_end = field.end - PERCENT_WIDTH;
     if (reading->peak != 100 && isfinite(reading->value / reading->peak) && pen_room(&field) >= PERCENT_WIDTH)
         pen_write_right(&field, format_measure(round(100 * reading->value / reading->peak), "%", format).text, faint);
     field.end = gauge_end;
     draw_gauge(frame, field, reading, scope_style(frame, table->view.scope));
-    field = take_field(&line, grid->range);
+    field = pen_take(&line, grid->range, GAP);
     pen_write_right(&field, isnan(reading->value) ? "" : spell_range(table, reading, format).text, faint);
-    field = take_field(&line, grid->count);
+    field = pen_take(&line, grid->count, GAP);
     pen_write_right(&field, spell_count(table, reading).text, faint);
 }
 

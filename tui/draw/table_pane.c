@@ -5,226 +5,9 @@
 
 #include "base/array.h"
 #include "draw/draw.h"
+#include "draw/table_grid.h"
 
-enum {
-    GUTTER = 1,         /* for the cursor's pointer */
-    UNIT_WIDTH = 3,     /* " ms" */
-    SAMPLED_ROWS = 200, /* measured beyond those in sight, where that is cheap */
-    SHORTEST_NAME = 11,
-    COMFORTABLE_NAME = 36, /* other columns give way until the name has this much */
-    LEGIBLE_NAME = 22,     /* in a comparison, even the runs' own figures give way until it has this much */
-    WIDEST_VALUE = 22,
-    SHORTEST_TEXT = 12, /* of a trace's other long texts, which share the room with the name */
-    FOLD_WIDTH = 2,
-    SHORTEST_BAR = 5,
-    LONGEST_BAR = 32,
-};
-
-/* Columns with a drop_order above this give way to the bar. */
-static const int bar_drop_orders[VIEW_KIND_COUNT] = {
-    [VIEW_CATEGORIES] = 2, [VIEW_KERNELS] = 4, [VIEW_DISPATCHES] = 12, [VIEW_GPUS] = 4,  [VIEW_RANGES] = 2,
-    [VIEW_OPERATORS] = 3,  [VIEW_STEPS] = 4,   [VIEW_GAPS] = 4,        [VIEW_RANKS] = 4, [VIEW_COLLECTIVES] = 4};
-
-struct grid {
-    const struct frame *frame;
-    struct pane *pane;
-    const struct view_layout *layout;
-    int widths[MAX_COLUMNS]; /* 0 for a hidden column */
-    int bar_width;
-    int gap;
-    bool has_bars;
-    double full_bar; /* the share that fills it */
-};
-
-static int unit_width(const struct column *column, const struct format *format)
-{
-    if (format->unit != TIME_AUTO || !quantity_is_time(column->quantity))
-        return 0;
-    return column->quantity == QUANTITY_INSTANT ? UNIT_WIDTH - 1 : UNIT_WIDTH;
-}
-
-static void measure_rows(struct grid *grid, size_t first, size_t end)
-{
-    const struct format *format = &grid->frame->app->format;
-    struct pane *pane = grid->pane;
-    for (size_t position = first; position < MIN(end, pane_row_count(pane)); position++) {
-        const struct table_row row = table_row(pane->table, position);
-        const double share = table_bar(pane->table, &row);
-        grid->full_bar = fmax(grid->full_bar, share);
-        grid->has_bars |= share > 0;
-        for (size_t column = 0; column < grid->layout->column_count; column++) {
-            const struct column *definition = &grid->layout->columns[column];
-            const struct cell cell = table_cell(pane->table, &row, column);
-            if (cell.kind == CELL_ABSENT)
-                continue;
-            const int width = cell.kind == CELL_TEXT
-                                  ? canvas_text_width(grid->frame->canvas, cell_shown_text(cell, format)) +
-                                        (pane->folding.all ? FOLD_WIDTH : 0)
-                                  : (int)strlen(cell_shown(cell, definition->quantity, format).digits.text) +
-                                        unit_width(definition, format) + cell_is_rise(definition, cell);
-            pane->widths[column] =
-                MAX(pane->widths[column], definition->quantity == QUANTITY_REAL ? MIN(width, WIDEST_VALUE) : width);
-        }
-    }
-}
-
-static int natural_width(const struct grid *grid, size_t column)
-{
-    const struct column *definition = &grid->layout->columns[column];
-    const int title = (int)strlen(definition->title) + (column == grid->pane->view.sort_column);
-    /* As wide as "999.99 ms", so that the columns do not jump with each filter. */
-    const int least = unit_width(definition, &grid->frame->app->format) == UNIT_WIDTH ? 9 : 0;
-    return MAX(MAX(title, least), grid->pane->widths[column]);
-}
-
-static int used_width(const struct grid *grid)
-{
-    int used = grid->bar_width > 0 ? grid->bar_width + grid->gap : 0;
-    for (size_t column = 0; column < grid->layout->column_count; column++)
-        used += grid->widths[column] > 0 ? grid->widths[column] + grid->gap : 0;
-    return used - grid->gap;
-}
-
-/* False when only what must stay is left. */
-static bool drop_one(struct grid *grid)
-{
-    int worst_order = 0;
-    size_t worst = 0;
-    for (size_t column = 0; column < grid->layout->column_count; column++) {
-        const int order = grid->layout->columns[column].drop_order;
-        if (grid->widths[column] > 0 && order > worst_order && column != grid->pane->view.sort_column) {
-            worst_order = order;
-            worst = column;
-        }
-    }
-    if (grid->bar_width > 0 && worst_order <= bar_drop_orders[grid->pane->view.kind]) {
-        grid->bar_width = 0;
-        return true;
-    }
-    /* A figure of several runs goes for them all. */
-    const char *id = grid->layout->columns[worst].id;
-
-    for (size_t column = 0; worst_order > 0 && column < grid->layout->column_count; column++) {
-        if (columns_share_stem(grid->layout->columns[column].id, id) && column != grid->pane->view.sort_column)
-            grid->widths[column] = 0;
-    }
-    return worst_order > 0;
-}
-
-static bool is_too_wide(const struct grid *grid, int room, int least_name)
-{
-    const int name = grid->widths[grid->layout->name_column];
-    return used_width(grid) - name + MIN(name, least_name) > room;
-}
-
-/* A change says more than the figures that it is between, so those go first, and then its share. */
-static void make_room_for_name(struct grid *grid, int room)
-{
-    static const enum compared_role roles[] = {COMPARED_FIGURE, COMPARED_DELTA_PCT, COMPARED_DELTA};
-    const struct table *table = grid->pane->table;
-    for (size_t i = 0; i < COUNT_OF(roles) && is_too_wide(grid, room, i == 0 ? LEGIBLE_NAME : SHORTEST_NAME); i++) {
-        for (size_t column = 0; column < grid->layout->column_count; column++) {
-            if (comparison_role(table->comparison, column) == roles[i] && column != grid->layout->name_column &&
-                column != grid->pane->view.sort_column)
-                grid->widths[column] = 0;
-        }
-    }
-}
-
-static bool is_long_text(const struct grid *grid, size_t column)
-{
-    const struct column *definition = &grid->layout->columns[column];
-    return view_is_of_trace(grid->pane->view.kind) && definition->quantity == QUANTITY_TEXT &&
-           grid->widths[column] >= SHORTEST_TEXT;
-}
-
-static int starting_width(const struct grid *grid, size_t column)
-{
-    const enum view_kind kind = grid->pane->view.kind;
-    if (!grid->pane->table->comparison)
-        return kind == VIEW_OPERATORS ? 2 * SHORTEST_TEXT : SHORTEST_TEXT + 4;
-    if (kind != VIEW_GAPS)
-        return SHORTEST_TEXT + 4;
-    /* Two runs' kernels and causes just fit 80 columns so, with the commonest cause whole. */
-    return string_starts_with(grid->layout->columns[column].id, "cause") ? (int)strlen(gap_cause_name(GAP_LATE_LAUNCH))
-                                                                         : SHORTEST_TEXT;
-}
-
-/* Several long texts start short, and grow evenly once the columns are chosen. */
-static bool shorten_texts(struct grid *grid)
-{
-    size_t count = 0;
-    for (size_t column = 0; column < grid->layout->column_count; column++)
-        count += is_long_text(grid, column);
-    for (size_t column = 0; count > 1 && column < grid->layout->column_count; column++) {
-        if (is_long_text(grid, column))
-            grid->widths[column] = MIN(grid->widths[column], starting_width(grid, column));
-    }
-    return count > 1;
-}
-
-static void grow_texts(struct grid *grid, int room)
-{
-    int left = room - used_width(grid);
-    for (int before = 0; left > 0 && left != before;) {
-        before = left;
-        for (size_t column = 0; left > 0 && column < grid->layout->column_count; column++) {
-            const bool grows = is_long_text(grid, column) && grid->widths[column] < natural_width(grid, column);
-            grid->widths[column] += grows;
-            left -= grows;
-        }
-    }
-}
-
-static void fit_columns(struct grid *grid, int room)
-{
-    const struct view_layout *layout = grid->layout;
-    for (size_t column = 0; column < layout->column_count; column++) {
-        const bool is_shown = pane_column_says_something(grid->pane, column) || column == grid->pane->view.sort_column;
-        grid->widths[column] = is_shown ? natural_width(grid, column) : 0;
-    }
-    int *name = &grid->widths[layout->name_column];
-    const int whole_name = *name;
-    const bool wants_room = grid->frame->app->format.full_names || grid->pane->view.kind == VIEW_COUNTERS ||
-                            grid->pane->view.kind == VIEW_RANGES;
-    *name = MIN(whole_name, MAX(SHORTEST_NAME, MIN(room * (grid->pane->view.kind == VIEW_DISPATCHES ? 2 : 3) / 5,
-                                                   wants_room ? room : COMFORTABLE_NAME)));
-    const bool shares_room = shorten_texts(grid);
-    grid->bar_width = grid->has_bars ? SHORTEST_BAR : 0;
-    grid->gap = room >= (grid->pane->table->comparison ? 90 : 60) ? 2 : 1;
-    while (used_width(grid) > room && drop_one(grid))
-        continue;
-    if (grid->pane->table->comparison)
-        make_room_for_name(grid, room);
-    /* In a pane too narrow even for that, the sorted column takes the place of the other figures. */
-    for (size_t column = layout->column_count; column-- > 0 && is_too_wide(grid, room, SHORTEST_NAME);) {
-        if (column != layout->name_column && column != grid->pane->view.sort_column &&
-            grid->pane->view.sort_column != layout->default_sort)
-            grid->widths[column] = 0;
-    }
-
-    if (shares_room)
-        grow_texts(grid, room);
-    /* What is left goes to the name until it is whole, then to the bar, then to the name again. */
-    if (*name > 0)
-        *name = MAX(MIN(*name + room - used_width(grid), whole_name), MIN(*name, 4));
-    if (grid->bar_width > 0)
-        grid->bar_width = MIN(grid->bar_width + room - used_width(grid), LONGEST_BAR);
-    /* A step has a note in place of a name, which would only push the runs apart. */
-    if (*name > 0 && grid->pane->view.kind != VIEW_STEPS)
-        *name += MAX(room - used_width(grid), 0);
-    else
-        while (grid->gap < 4 && used_width(grid) + (int)layout->column_count <= room)
-            grid->gap++;
-}
-
-/* A pen for the next column of the line, which it moves past. */
-static struct pen next_field(const struct grid *grid, struct pen *line, int width)
-{
-    const struct pen field = {line->canvas, line->x, line->y, MIN(line->x + width, line->end)};
-    line->x += width + grid->gap;
-    return field;
-}
+enum { GUTTER = 1 }; /* for the cursor's pointer */
 
 static void draw_headings(const struct grid *grid, struct pen line)
 {
@@ -234,7 +17,7 @@ static void draw_headings(const struct grid *grid, struct pen line)
         if (grid->widths[column] == 0)
             continue;
         const struct column *definition = &grid->layout->columns[column];
-        struct pen field = next_field(grid, &line, grid->widths[column]);
+        struct pen field = pen_take(&line, grid->widths[column], grid->gap);
         add_hotspot(frame, (struct hotspot){
                                {field.x, field.y, pen_room(&field), 1}, HOTSPOT_HEADING, view->kind, (uint32_t)column});
         const bool is_sorted = column == view->sort_column;
@@ -254,10 +37,10 @@ static void draw_number(const struct grid *grid, struct pen field, const struct 
 {
     const struct style faint = is_lit ? PLAIN : grid->frame->styles[ROLE_FAINT];
     const struct format *format = &grid->frame->app->format;
-    const struct shown_number number = cell_shown(cell, column->quantity, format);
-    const int unit_room = unit_width(column, format);
+    const struct shown_number number = column_shown(column, cell, format);
+    const int unit_room = grid_unit_width(column, format);
     /* A number that is cut would be a wrong number, and a blank would pass for missing data. */
-    if ((int)strlen(number.digits.text) + unit_room + cell_is_rise(column, cell) > pen_room(&field)) {
+    if ((int)strlen(number.digits.text) + unit_room > pen_room(&field)) {
         pen_write_right(&field, pen_room(&field) > 1 ? "##" : "#", faint);
         return;
     }
@@ -270,8 +53,6 @@ static void draw_number(const struct grid *grid, struct pen field, const struct 
         !view_is_of_counters(grid->pane->view.kind) && !is_lit)
         style = grid->frame->styles[cell_is_rise(column, cell) ? ROLE_RISE : ROLE_FALL];
     pen_write_right(&field, number.digits.text, style);
-    if (cell_is_rise(column, cell) && number.digits.text[0] != '<')
-        pen_write_right(&field, "+", style);
 }
 
 /* A short name that is still too long keeps its arguments, which tell it from its neighbours, at the cost of its title.
@@ -322,7 +103,7 @@ static void draw_row(const struct grid *grid, struct pen line, size_t position, 
             continue;
         const struct column *definition = &grid->layout->columns[column];
         const struct cell cell = table_cell(table, &row, column);
-        struct pen field = next_field(grid, &line, grid->widths[column]);
+        struct pen field = pen_take(&line, grid->widths[column], grid->gap);
         const bool is_colored = !is_lit && strcmp(definition->id, "category") == 0;
         if (grid->pane->folding.all && column == grid->layout->name_column) {
             draw_fold(grid, &field, &row, is_lit ? PLAIN : frame->styles[ROLE_FAINT]);
@@ -351,10 +132,12 @@ static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
 {
     const struct frame *frame = grid->frame;
     const struct pane *pane = grid->pane;
-    /* Of the panes without focus, only those that the cursor came through keep their row marked. */
+    const enum view_kind kind = pane->view.kind;
     const enum view_kind focus = frame->app->model.focus;
-    const bool is_on_path =
-        pane->view.kind < focus && focus < VIEW_GPUS && !frame->app->model.panes[pane->view.kind + 1].lists_all;
+    /* Without focus, a row has a pointer if the next pane lists what is in it, and a tint if the cursor came through.
+     */
+    const bool feeds_next = kind < VIEW_DISPATCHES && !frame->app->model.panes[kind + 1].lists_all;
+    const bool is_on_path = feeds_next && kind < focus && focus < VIEW_GPUS;
     for (int line = 0; line < area.height && pane->top + (size_t)line < pane_row_count(pane); line++) {
         const size_t position = pane->top + (size_t)line;
         struct pen pen = pen_in(frame->canvas, area, line);
@@ -362,9 +145,7 @@ static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
         if (is_current && (has_focus || is_on_path))
             canvas_tint(frame->canvas, (struct rect){pen.x, pen.y, area.width, 1},
                         frame->styles[has_focus ? ROLE_CURSOR : ROLE_RESTING_CURSOR]);
-        if (is_current && !pane->folding.all &&
-            (has_focus ||
-             (pane->view.kind < VIEW_DISPATCHES && !frame->app->model.panes[pane->view.kind + 1].lists_all)))
+        if (is_current && !pane->folding.all && (has_focus || feeds_next))
             canvas_symbol(frame->canvas, pen.x, pen.y, SYMBOL_POINTER, has_focus ? PLAIN : frame->styles[ROLE_FAINT]);
         pen.x += GUTTER;
         pen.end--;
@@ -374,14 +155,14 @@ static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
 
 static const char *reason_for_no_rows(const struct model *model, const struct pane *pane)
 {
+    if (!pane->table && model->origins.job.is_active)
+        return "Reading launches and ranges...";
     if (!pane->table)
-        return model->origins.job.is_active ? "Reading launches and ranges..."
-               : model->origins.has_failed  ? model->origins.job.err.message
-                                            : "Working...";
+        return model->origins.has_failed ? model->origins.job.err.message : "Working...";
     if ((view_is_of_trace(pane->view.kind) && model->selection->all.tally.calls > 0) ||
         pane->view.kind == VIEW_METRICS || pane->view.kind == VIEW_ROOFLINE)
         return "Nothing here";
-    if (pane->view.kind > VIEW_ROOFLINE)
+    if (view_is_of_annex(pane->view.kind))
         return pane->view.kind == VIEW_SAMPLES ? "No PC samples here" : "The profile says nothing of the system";
     if (pane->view.kind == VIEW_COUNTERS)
         return *pane->view.search ? "No counter matches" : "No counters here";
@@ -423,15 +204,8 @@ void draw_table(const struct frame *frame, struct rect box, struct rect inside, 
                      frame->styles[ROLE_FAINT]);
         return;
     }
-    struct grid grid = {.frame = frame,
-                        .pane = pane,
-                        .layout = pane->table->layout,
-                        .full_bar = kind >= VIEW_DISPATCHES && !view_is_of_trace(kind)};
-    if (kind != VIEW_DISPATCHES)
-        measure_rows(&grid, 0, SAMPLED_ROWS);
-    measure_rows(&grid, pane->top, pane->top + pane->page_rows);
-    pane->is_measured = true;
-    fit_columns(&grid, inside.width - GUTTER - 1);
+    struct grid grid;
+    grid_fit(&grid, frame, pane, inside.width - GUTTER - 1);
     draw_headings(&grid, pen_in(frame->canvas, rect_inset(inside, GUTTER, 0), 0));
     draw_rows(&grid, rows, model->focus == kind);
     draw_position(frame, box, rows, pane, model->focus == kind);

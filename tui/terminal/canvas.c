@@ -183,6 +183,13 @@ int pen_room(const struct pen *pen)
     return MAX(pen->end - pen->x, 0);
 }
 
+struct pen pen_take(struct pen *line, int width, int gap)
+{
+    const struct pen field = {line->canvas, line->x, line->y, MIN(line->x + width, line->end)};
+    line->x += width > 0 ? width + gap : 0;
+    return field;
+}
+
 /* Where `text` stops if it may take `columns`. */
 static const char *end_of_fit(const struct canvas *canvas, const char *text, int columns)
 {

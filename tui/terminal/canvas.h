@@ -103,6 +103,8 @@ struct pen {
 
 struct pen pen_in(struct canvas *canvas, struct rect area, int row);
 int pen_room(const struct pen *pen);
+/* A pen for the next `width` columns of `line`, which moves past them and past a gap unless there are none. */
+struct pen pen_take(struct pen *line, int width, int gap);
 
 /* Text that does not fit ends in an ellipsis. */
 void pen_write(struct pen *pen, const char *text, struct style style);
