@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The brand, the border and the headings are above the list; the border and the keys below. */
-enum { ROWS_ABOVE = 3, ROWS_BELOW = 2, GUTTER = 3, WHEEL_ROWS = 3, SHORTEST_SOURCE = 16 };
+enum { ROWS_ABOVE = 3, ROWS_BELOW = 2, GUTTER = 3, SHORTEST_SOURCE = 16 };
 
 static bool matches(const struct picker *picker, size_t entry)
 {
@@ -130,11 +130,13 @@ void picker_draw(struct picker *picker, const struct theme *theme, struct canvas
 static void toggle_mark(struct picker *picker, size_t entry)
 {
     const size_t mark = mark_of(picker, entry);
-    if (mark < picker->chosen_count)
+    if (mark < picker->chosen_count) {
+        picker->chosen_count--;
         memmove(picker->chosen + mark, picker->chosen + mark + 1,
-                (--picker->chosen_count - mark) * sizeof *picker->chosen);
-    else if (entry < picker->library->count && picker->chosen_count < picker->most)
+                (picker->chosen_count - mark) * sizeof *picker->chosen);
+    } else if (entry < picker->library->count && picker->chosen_count < picker->most) {
         picker->chosen[picker->chosen_count++] = entry;
+    }
 }
 
 static void finish(struct picker *picker)
@@ -176,12 +178,14 @@ static int64_t take_key(struct picker *picker, uint32_t key, int page)
         toggle_mark(picker, entry_at(picker, picker->cursor));
     else if (key == PRESS_ESCAPE || (key > ' ' && key < PRESS_UP))
         edit_search(picker, key);
-    return key == ' ';
+    return key == ' ' ? 1 : 0; /* marking moves on */
 }
 
 void picker_handle(struct picker *picker, struct event event, int height)
 {
-    int64_t rows = event.kind == EVENT_WHEEL_UP ? -WHEEL_ROWS : event.kind == EVENT_WHEEL_DOWN ? WHEEL_ROWS : 0;
+    int64_t rows = 0;
+    if (event.kind == EVENT_WHEEL_UP || event.kind == EVENT_WHEEL_DOWN)
+        rows = event.kind == EVENT_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS;
     if (event.kind == EVENT_KEY)
         rows = take_key(picker, event.key, height - ROWS_ABOVE - ROWS_BELOW);
     if (event.kind == EVENT_CLICK && event.y >= ROWS_ABOVE && event.y < height - ROWS_BELOW) {

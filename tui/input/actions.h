@@ -28,10 +28,3 @@ const struct action *action_spell_keys(const struct action *first, struct text *
 
 /* NULL if the key does nothing. */
 const struct action *action_for_key(uint32_t key, enum view_kind focus);
-
-/* Sorts the focused pane by a column, or the other way if it already is. */
-void sort_by_column(struct app *app, size_t column);
-/* Sets a filter, or with the value that it has, removes it. */
-void toggle_filter(struct app *app, enum filter_kind kind, const char *value);
-/* The same for a pattern that matches that text alone. */
-void toggle_exact_filter(struct app *app, enum filter_kind kind, const char *text);

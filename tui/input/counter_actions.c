@@ -77,7 +77,8 @@ void switch_panels(struct app *app, int unused)
     (void)unused;
     struct settings settings = app->model.workload->settings;
     const char *chosen = app->options->settings.config_dir;
-    settings.config_dir = settings.config_dir ? NULL : chosen ? chosen : INSTALLED_PANELS;
+    const char *panels = chosen ? chosen : INSTALLED_PANELS;
+    settings.config_dir = settings.config_dir ? NULL : panels;
     if (!has_amd_counters(app) || !change_settings(app, settings))
         return;
     const char *warnings = text_string(&app->model.workload->metrics->warnings);

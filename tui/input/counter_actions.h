@@ -3,7 +3,7 @@
 
 #include "state/app.h"
 
-/* `tab` is a block, or TAB_COUNTERS. */
+/* `tab` is a block, or one of the TAB_ values. */
 void inspect(struct app *app, int tab);
 void inspect_next(struct app *app, int step);
 

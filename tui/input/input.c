@@ -2,11 +2,11 @@
 
 #include "input/actions.h"
 #include "input/counter_actions.h"
+#include "input/pane_actions.h"
 #include "input/prompts.h"
+#include "input/timeline_actions.h"
 #include "input/trace_actions.h"
 #include "terminal/keys.h"
-
-enum { WHEEL_ROWS = 3 };
 
 /* A key typed right after a filter should act on its result, if that comes too soon for anyone to notice the wait. */
 #define TYPE_AHEAD_PATIENCE_NS INT64_C(30000000)

@@ -1,7 +1,10 @@
+#include "input/timeline_actions.h"
+
 #include <stdio.h>
 #include <string.h>
 
 #include "base/array.h"
+#include "input/pane_actions.h"
 #include "input/trace_actions.h"
 #include "profile/streams.h"
 #include "state/time_cursor.h"
@@ -23,6 +26,9 @@ static void go_to_lane(struct model *model, const struct profile *profile, uint3
 void open_timeline(struct app *app, int unused)
 {
     (void)unused;
+    /* To either side of a row, in lengths of it. 0 for the views whose rows have no place in time. */
+    static const double margins[VIEW_KIND_COUNT] = {
+        [VIEW_DISPATCHES] = 4, [VIEW_STEPS] = 0.05, [VIEW_GAPS] = 0.75, [VIEW_COLLECTIVES] = 0.75};
     struct model *model = &app->model;
     const enum view_kind opener = model->focus;
     const struct pane *pane = app_focused_pane(app);
@@ -31,9 +37,7 @@ void open_timeline(struct app *app, int unused)
         return;
     open_view(app, VIEW_TIMELINE);
     model->timeline_opener = opener;
-    const bool has_place =
-        opener == VIEW_DISPATCHES || opener == VIEW_GAPS || opener == VIEW_COLLECTIVES || opener == VIEW_STEPS;
-    if (!has_place || !pane_current_row(pane, &row))
+    if (margins[opener] == 0 || !pane_current_row(pane, &row))
         return;
     const struct table *table = table_of_side(pane->table, row.side);
     const struct profile *profile = table->selection->profile;
@@ -44,10 +48,7 @@ void open_timeline(struct app *app, int unused)
     if (opener == VIEW_COLLECTIVES)
         from = MIN(from, profile->starts[table->ranks.collectives[row.item].first]);
     model_show_run(model, row.side);
-    window_frame(&model->window, from - profile->starts[0], to - profile->starts[0],
-                 opener == VIEW_DISPATCHES ? 4
-                 : opener == VIEW_STEPS    ? 0.05
-                                           : 0.75);
+    window_frame(&model->window, from - profile->starts[0], to - profile->starts[0], margins[opener]);
     if (opener == VIEW_COLLECTIVES)
         window_put_cursor(&model->window, row.sums.tally.first_start - profile->starts[0]);
     if (opener != VIEW_STEPS)
@@ -74,10 +75,7 @@ void step_to_dispatch(struct app *app, int direction)
     struct time_cursor cursor;
     if (!time_cursor_find(&app->model, &cursor))
         return;
-    const bool is_on_piece =
-        cursor.place < cursor.lane->count &&
-        lane_piece(cursor.timeline, cursor.lane, cursor.place).start <= cursor.origin + app->model.window.cursor;
-    const size_t place = direction > 0 ? cursor.place + is_on_piece : cursor.place - 1;
+    const size_t place = direction > 0 ? cursor.place + cursor.is_on_piece : cursor.place - 1;
     if (place >= cursor.lane->count)
         return;
     const struct piece piece = lane_piece(cursor.timeline, cursor.lane, place);
@@ -119,8 +117,7 @@ void describe_dispatch(struct app *app, int unused)
     if (!time_cursor_find(&app->model, &cursor) || !cursor.is_busy)
         return;
     model_go_to_dispatch(&app->model, app->model.timeline_side, cursor.dispatch);
-    app->page = PAGE_DETAILS;
-    app->page_top = 0;
+    show_page(app, PAGE_DETAILS);
 }
 
 static struct number_text spell_exactly(int64_t time)

@@ -1,28 +1,10 @@
-/* The actions on the views of a trace. But for the last, each is for the table in actions.c. */
+/* The actions on the views of a trace. Each is for the table in actions.c. */
 #pragma once
 
 #include "state/app.h"
-#include "terminal/terminal.h"
 
 void open_view(struct app *app, int kind);
 void open_next_view(struct app *app, int step);
 void switch_per_step(struct app *app, int unused);
-void filter_to_step(struct app *app);
-
 void fold_range(struct app *app, int opens);
-void choose_range(struct app *app, int goes_back);
 void switch_tree(struct app *app, int unused);
-
-/* At the dispatch, gap, collective or step under the cursor. */
-void open_timeline(struct app *app, int unused);
-void zoom_time(struct app *app, int direction);
-void move_in_time(struct app *app, int columns);
-void pan_time(struct app *app, int direction);
-void step_to_dispatch(struct app *app, int direction);
-void show_whole_run(struct app *app, int unused);
-void show_next_run(struct app *app, int unused);
-void open_lane(struct app *app, int unused);
-void describe_dispatch(struct app *app, int unused);
-void filter_to_window(struct app *app, int unused);
-/* `lane` is the hotspot under the pointer. */
-void use_mouse_on_lane(struct app *app, const struct hotspot *lane, struct event event);

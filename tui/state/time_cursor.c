@@ -15,7 +15,12 @@ bool time_cursor_find(const struct model *model, struct time_cursor *out)
     const struct slice slice = lane_slice(timeline, lane, origin + window_time_at(window, column),
                                           origin + window_time_at(window, column + 1));
     const bool is_on_piece = place < lane->count && lane_piece(timeline, lane, place).start <= origin + window->cursor;
-    *out = (struct time_cursor){
-        timeline, lane, origin, place, is_on_piece || slice.busy > 0, is_on_piece ? lane->rows[place] : slice.row};
+    *out = (struct time_cursor){.timeline = timeline,
+                                .lane = lane,
+                                .origin = origin,
+                                .place = place,
+                                .is_on_piece = is_on_piece,
+                                .is_busy = is_on_piece || slice.busy > 0,
+                                .dispatch = is_on_piece ? lane->rows[place] : slice.row};
     return true;
 }

@@ -29,6 +29,7 @@ struct event {
     int signal;
 };
 
+enum { WHEEL_ROWS = 3 }; /* that one notch scrolls */
 enum { WAIT_FOR_EVER = -1 };
 
 /* False where a full screen cannot work: TERM=dumb, or no keyboard. */

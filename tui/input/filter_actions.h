@@ -1,0 +1,11 @@
+/* The actions that set and clear filters. Each is for the table in actions.c. */
+#pragma once
+
+#include "state/app.h"
+
+/* `kind` is an enum filter_kind. */
+void ask_filter(struct app *app, int kind);
+void filter_to_row(struct app *app, int unused);
+void choose_step(struct app *app, int unused);
+void choose_range(struct app *app, int goes_back);
+void clear_filters(struct app *app, int unused);
