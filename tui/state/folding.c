@@ -29,8 +29,8 @@ enum fold folding_state(const struct folding *folding, const struct table *table
     uint32_t id = 0;
     if (interner_find(&folding->chosen, &row->index, sizeof row->index, &id))
         return folding->is_open[id] ? FOLD_OPEN : FOLD_CLOSED;
-    return (is_lane ? table->selection->profile->gpu_count == 1 : row->sums.elapsed > table->whole / 3) ? FOLD_OPEN
-                                                                                                        : FOLD_CLOSED;
+    const bool starts_open = is_lane ? table->selection->profile->gpu_count == 1 : row->sums.elapsed > table->whole / 3;
+    return starts_open ? FOLD_OPEN : FOLD_CLOSED;
 }
 
 static void apply(const struct folding *folding, struct table *table)
@@ -51,14 +51,21 @@ void folding_adopt(struct folding *folding, struct table *table)
 {
     free(folding->all);
     folding->all = NULL;
-    uint32_t *order = is_tree(table) ? array_new(table->row_count, sizeof *order) : NULL;
-    if (!order)
+    if (!is_tree(table))
         return;
+    uint32_t *all = array_new(table->row_count, sizeof *all);
+    uint32_t *shown = array_new(table->row_count, sizeof *shown);
+    if (!all || !shown) {
+        free(all);
+        free(shown);
+        return;
+    }
     for (uint32_t i = 0; i < table->row_count; i++)
-        order[i] = table->order ? table->order[i] : i;
-    table->order = table->order ? table->order : array_new(table->row_count, sizeof *order);
-    folding->all = order;
-    folding->count = table->order ? table->row_count : 0;
+        all[i] = table->order ? table->order[i] : i;
+    free(table->order);
+    table->order = shown;
+    folding->all = all;
+    folding->count = table->row_count;
     apply(folding, table);
 }
 

@@ -16,11 +16,12 @@ static bool run_query(void *context, struct progress *progress, struct error *er
                          err);
 }
 
-static bool run_origins(void *workload, struct progress *progress, struct error *err)
+static bool run_origins(void *context, struct progress *progress, struct error *err)
 {
+    struct workload *workload = context;
     const struct origins *origins = NULL;
     bool ok = true;
-    for (size_t side = 0; ok && side <= ((struct workload *)workload)->other_count; side++)
+    for (size_t side = 0; ok && side <= workload->other_count; side++)
         ok = profile_origins(workload_side(workload, side)->profile, progress, &origins, err);
     return ok;
 }
@@ -40,7 +41,7 @@ static bool run_table(void *context, struct progress *progress, struct error *er
     return make_table(job->sides, &job->view, progress, &job->result, err);
 }
 
-static bool run_spread(void *context, struct progress *progress, struct error *err)
+static bool run_distribution(void *context, struct progress *progress, struct error *err)
 {
     struct distribution_job *spread = context;
     return distribution_compute(spread->selection, spread->kernel, progress, &spread->result, err);
@@ -174,7 +175,10 @@ static void collect_query(struct model *model)
     struct query_job *query = &model->query;
     if (job_collect(&model->origins.job, false) && !model->origins.job.succeeded) {
         model->origins.has_failed = true;
-        (query->awaits_origins ? give_up_query : fail)(model, &model->origins.job.err);
+        if (query->awaits_origins)
+            give_up_query(model, &model->origins.job.err);
+        else
+            fail(model, &model->origins.job.err);
     }
     if (query->awaits_origins && model_has_origins(model))
         model_query(model);
@@ -184,11 +188,6 @@ static void collect_query(struct model *model)
         model_adopt(model, &query->result, &query->filter);
     else
         give_up_query(model, &query->job.err);
-}
-
-static enum view_kind subject_pane(const struct model *model)
-{
-    return model->focus > VIEW_GPUS ? model->anchor : model->focus;
 }
 
 static bool has_any_work(const struct model *model)
@@ -205,12 +204,21 @@ static bool describes_a_kernel(const struct model *model)
     return model->shows_details && model->focus == VIEW_KERNELS;
 }
 
+/* The pane whose row a view with a scope is drilled into. */
+static enum view_kind parent_of(const struct model *model, enum view_kind kind)
+{
+    if (kind <= VIEW_DISPATCHES)
+        return kind == VIEW_DISPATCHES ? VIEW_KERNELS : VIEW_CATEGORIES;
+    const enum view_kind subject = model_subject_pane(model);
+    return view_is_of_trace(kind) && subject == VIEW_DISPATCHES ? VIEW_KERNELS : subject;
+}
+
 static struct scope scope_of(const struct model *model, enum view_kind kind)
 {
-    static const enum scope_kind kinds[] = {SCOPE_CATEGORY, SCOPE_KERNEL, SCOPE_DISPATCH};
+    static const enum scope_kind kinds[] = {
+        [VIEW_CATEGORIES] = SCOPE_CATEGORY, [VIEW_KERNELS] = SCOPE_KERNEL, [VIEW_DISPATCHES] = SCOPE_DISPATCH};
     const struct scope everything = {.kind = SCOPE_ALL, .side = kind == VIEW_TIMELINE ? model->timeline_side : 0};
-    enum view_kind parent_kind = kind > VIEW_GPUS ? subject_pane(model) : kind - 1;
-    parent_kind = view_is_of_trace(kind) && parent_kind == VIEW_DISPATCHES ? VIEW_KERNELS : parent_kind;
+    const enum view_kind parent_kind = parent_of(model, kind);
     struct table_row parent;
     if ((!view_has_scope(kind) && kind != VIEW_SYSTEM) || parent_kind == VIEW_GPUS || !has_any_work(model))
         return everything;
@@ -290,70 +298,6 @@ static void update_pane(struct model *model, struct pane *pane)
     pane_show(pane, table);
 }
 
-static bool current_row(const struct model *model, struct table_row *row)
-{
-    if (subject_pane(model) == VIEW_DISPATCHES && pane_current_row(&model->panes[VIEW_DISPATCHES], row))
-        return true;
-    return pane_current_row(&model->panes[VIEW_KERNELS], row) && row->index != IDLE_ROW;
-}
-
-uint32_t model_current_side(const struct model *model)
-{
-    struct table_row row;
-    return current_row(model, &row) ? row.side : 0;
-}
-
-const struct workload *model_current_run(const struct model *model)
-{
-    return workload_side(model->workload, model_current_side(model));
-}
-
-uint32_t model_current_kernel(const struct model *model)
-{
-    struct table_row row;
-    return current_row(model, &row) ? row.kernel : NO_KERNEL;
-}
-
-const struct roof_point *model_current_point(const struct model *model)
-{
-    const struct table *table = model->panes[VIEW_ROOFLINE].table;
-    table = table ? table_of_side(table, model_current_side(model)) : NULL;
-    const uint32_t kernel = model_current_kernel(model);
-    const struct scope subject = model->panes[VIEW_METRICS].view.scope;
-    const struct roof_point *best = NULL;
-    for (size_t i = 0; table && i < table->roofline.count; i++) {
-        const struct roof_point *point = &table->roofline.points[i];
-        const bool is_meant =
-            point->kernel == kernel &&
-            (point->dispatch == NO_DISPATCH || subject.kind != SCOPE_DISPATCH || point->dispatch == subject.index);
-        if (is_meant && (!best || point->traffic < best->traffic ||
-                         (point->traffic == best->traffic && point->flops > best->flops)))
-            best = point;
-    }
-    return best;
-}
-
-enum view_kind view_of_tab(int tab)
-{
-    static const enum view_kind beyond_blocks[] = {VIEW_COUNTERS, VIEW_SAMPLES, VIEW_SYSTEM};
-    return tab >= BLOCK_COUNT ? beyond_blocks[tab - BLOCK_COUNT] : tab == BLOCK_ROOFLINE ? VIEW_ROOFLINE : VIEW_METRICS;
-}
-
-bool model_has_tab(const struct model *model, int tab)
-{
-    const struct annex *annex = &model->workload->profile->annex;
-    return tab == TAB_SAMPLES ? annex->sample_count > 0 : tab != TAB_SYSTEM || annex->system.count > 0;
-}
-
-int model_inspected_tab(const struct model *model)
-{
-    const unsigned blocks = model->panes[VIEW_METRICS].view.blocks;
-    int tab = model->focus == VIEW_METRICS && blocks ? __builtin_ctz(blocks) : 0;
-    while (model->focus != VIEW_METRICS && tab + 1 < TAB_COUNT && view_of_tab(tab) != model->focus)
-        tab++;
-    return tab;
-}
-
 static void update_distribution(struct model *model)
 {
     struct distribution_job *spread = &model->spread;
@@ -373,7 +317,7 @@ static void update_distribution(struct model *model)
         return;
     spread->selection = model->sides.selections[side];
     spread->kernel = kernel;
-    job_start(&spread->job, run_spread, spread, model->notify);
+    job_start(&spread->job, run_distribution, spread, model->notify);
 }
 
 void model_update(struct model *model)
@@ -397,10 +341,12 @@ bool model_is_working(const struct model *model)
 
 void model_await_query(struct model *model, int64_t patience_ns)
 {
+    const struct timespec pause = {.tv_nsec = 200000};
     const int64_t began = clock_now_ns();
-    for (collect_query(model);
-         (model->query.job.is_active || model->query.awaits_origins) && clock_now_ns() - began < patience_ns;
-         collect_query(model))
-        nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+    collect_query(model);
+    while ((model->query.job.is_active || model->query.awaits_origins) && clock_now_ns() - began < patience_ns) {
+        nanosleep(&pause, NULL);
+        collect_query(model);
+    }
     model_update(model);
 }

@@ -91,6 +91,8 @@ bool model_is_working(const struct model *model);
 void model_await_query(struct model *model, int64_t patience_ns);
 
 bool model_has_origins(const struct model *model);
+/* The pane of the main screen whose row is being described. */
+enum view_kind model_subject_pane(const struct model *model);
 /* The run that the kernel under the cursor is of: the first, unless only a later one has it. */
 uint32_t model_current_side(const struct model *model);
 const struct workload *model_current_run(const struct model *model);

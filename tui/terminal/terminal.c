@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <locale.h>
 #include <poll.h>
 #include <signal.h>
 
@@ -18,13 +17,12 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "base/utf8.h"
 #include "terminal/colors.h"
+#include "terminal/events.h"
 #include "terminal/fallback.h"
-#include "terminal/keys.h"
 #include "terminal/signals.h"
 
-enum { ESCAPE_DELAY_MS = 25, MAX_PAIRS = 256, MAX_MOUSE_EVENTS = 8 };
+enum { ESCAPE_DELAY_MS = 25, MAX_PAIRS = 256 };
 
 static struct terminal {
     SCREEN *screen;
@@ -34,8 +32,6 @@ static struct terminal {
     bool is_gone;
     bool is_plain; /* a VT100 or a console: no Unicode to count on, and no clipboard */
     bool shows_cursor;
-    struct event mouse_events[MAX_MOUSE_EVENTS]; /* not yet handed on, newest first */
-    size_t mouse_event_count;
     struct {
         uint16_t foreground, background;
     } pairs[MAX_PAIRS]; /* pair 0 is the terminal's own */
@@ -157,7 +153,9 @@ static int count_colors(const char *name)
         COLORS < 8)
         return 0;
     /* Where colours are given as RGB, only the first eight are indexes. */
-    return COLORS == 256 ? 256 : COLORS == 16 || COLORS == 88 ? 16 : 8;
+    if (COLORS == 256)
+        return 256;
+    return COLORS == 16 || COLORS == 88 ? 16 : 8;
 }
 
 bool terminal_open(struct terminal_traits *traits, struct error *err)
@@ -165,6 +163,7 @@ bool terminal_open(struct terminal_traits *traits, struct error *err)
     const char *name = getenv("TERM");
     name = name ? name : "";
     tty = (struct terminal){.wake_pipe = {-1, -1}, .pair_count = 1};
+    events_forget();
     tty.keyboard = open_keyboard();
     if (!tty.keyboard || !wait_for_foreground() || tcgetattr(STDOUT_FILENO, &tty.rescue.modes) != 0 ||
         pipe2(tty.wake_pipe, O_NONBLOCK | O_CLOEXEC) != 0) {
@@ -210,124 +209,6 @@ void terminal_close(void)
     close_descriptors();
 }
 
-static struct event key_event(uint32_t key)
-{
-    return (struct event){.kind = EVENT_KEY, .key = key};
-}
-
-/* Curses announces mouse events that arrive together once, and hands them over newest first. */
-static struct event mouse_event(void)
-{
-    for (MEVENT mouse; tty.mouse_event_count < MAX_MOUSE_EVENTS && getmouse(&mouse) == OK;) {
-        struct event event = {.x = mouse.x, .y = mouse.y};
-        if (mouse.bstate & BUTTON1_PRESSED)
-            event.kind = EVENT_CLICK;
-        else if (mouse.bstate & BUTTON1_RELEASED)
-            event.kind = EVENT_RELEASE;
-        else if (mouse.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
-            event.kind = mouse.bstate & BUTTON4_PRESSED ? EVENT_WHEEL_UP : EVENT_WHEEL_DOWN;
-        if (event.kind != EVENT_NONE)
-            tty.mouse_events[tty.mouse_event_count++] = event;
-    }
-    return tty.mouse_event_count > 0 ? tty.mouse_events[--tty.mouse_event_count] : (struct event){.kind = EVENT_NONE};
-}
-
-static struct event function_key_event(wint_t code)
-{
-    static const struct {
-        wint_t curses;
-        uint32_t ours;
-    } keys[] = {
-        {KEY_UP, PRESS_UP},
-        {KEY_DOWN, PRESS_DOWN},
-        {KEY_LEFT, PRESS_LEFT},
-        {KEY_RIGHT, PRESS_RIGHT},
-        {KEY_PPAGE, PRESS_PAGE_UP},
-        {KEY_NPAGE, PRESS_PAGE_DOWN},
-        {KEY_HOME, PRESS_HOME},
-        {KEY_END, PRESS_END},
-        {KEY_DC, PRESS_DELETE},
-        {KEY_BTAB, PRESS_BACK_TAB},
-        {KEY_BACKSPACE, PRESS_BACKSPACE},
-        {KEY_ENTER, PRESS_ENTER},
-        {KEY_F(1), PRESS_F1},
-    };
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (keys[i].curses == code)
-            return key_event(keys[i].ours);
-    }
-    return code == KEY_MOUSE ? mouse_event() : (struct event){.kind = EVENT_NONE};
-}
-
-/* After an Escape that curses made nothing of. The terminal may not be what TERM says, so the common spellings of
- * cursor keys are taken here, and any other sequence is dropped whole: its letters must not act as commands. */
-static struct event escape_event(void)
-{
-    static const struct {
-        const char *tail;
-        uint32_t key;
-    } keys[] = {
-        {"A", PRESS_UP},       {"B", PRESS_DOWN},       {"C", PRESS_RIGHT},   {"D", PRESS_LEFT},     {"H", PRESS_HOME},
-        {"F", PRESS_END},      {"1~", PRESS_HOME},      {"7~", PRESS_HOME},   {"4~", PRESS_END},     {"8~", PRESS_END},
-        {"5~", PRESS_PAGE_UP}, {"6~", PRESS_PAGE_DOWN}, {"3~", PRESS_DELETE}, {"Z", PRESS_BACK_TAB},
-    };
-    int next = getch();
-    if (next != '[' && next != 'O') {
-        if (next != ERR)
-            ungetch(next);
-        return key_event(PRESS_ESCAPE);
-    }
-    const int opener = next;
-    char tail[24] = "";
-    for (size_t length = 0; length + 1 < sizeof tail && (next = getch()) != ERR;) {
-        tail[length++] = (char)next;
-        if (next >= '@')
-            break;
-    }
-    /* An old mouse report has three more bytes, and the Linux console's function keys have one. */
-    for (int left = strcmp(tail, "M") == 0 && opener == '[' ? 3 : strcmp(tail, "[") == 0; left > 0; left--)
-        getch();
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (strcmp(keys[i].tail, tail) == 0)
-            return key_event(keys[i].key);
-    }
-    return (struct event){.kind = EVENT_NONE};
-}
-
-/* Like get_wch, which in the C locale drops all but ASCII. Names are UTF-8, so there keys are taken to be too. */
-static int read_character(wint_t *code)
-{
-    if (strcmp(setlocale(LC_CTYPE, NULL), "C") != 0)
-        return get_wch(code);
-    const int first = getch();
-    *code = (wint_t)first;
-    if (first < 0x80 || first > UINT8_MAX)
-        return first == ERR ? ERR : first > UINT8_MAX ? KEY_CODE_YES : OK;
-    char bytes[UTF8_MAX_BYTES + 1] = {(char)first};
-    for (int i = 1; i <= (first >= 0xc0) + (first >= 0xe0) + (first >= 0xf0); i++)
-        bytes[i] = (char)getch();
-    *code = utf8_next(&(const char *){bytes});
-    return OK;
-}
-
-/* False if nothing is waiting. */
-static bool read_event(struct event *event)
-{
-    if (tty.mouse_event_count > 0) {
-        *event = tty.mouse_events[--tty.mouse_event_count];
-        return true;
-    }
-    wint_t code = 0;
-    const int kind = read_character(&code);
-    if (kind == KEY_CODE_YES)
-        *event = function_key_event(code);
-    else if (kind == OK && code == PRESS_ESCAPE)
-        *event = escape_event();
-    else if (kind == OK)
-        *event = key_event(code == '\r' ? PRESS_ENTER : code == '\b' ? PRESS_BACKSPACE : code);
-    return kind != ERR;
-}
-
 /* Takes the screen back after a stop. Signals must have been released, so that `kill` ends a job that waits here. */
 static void resume(void)
 {
@@ -367,14 +248,16 @@ static bool serve_signals(void)
 
 static int ending_signal(void)
 {
-    return signals_ending() ? signals_ending() : tty.is_gone ? SIGHUP : 0;
+    if (signals_ending())
+        return signals_ending();
+    return tty.is_gone ? SIGHUP : 0;
 }
 
 struct event terminal_wait(int timeout_ms)
 {
     struct event event = {.kind = EVENT_NONE};
     /* Curses may hold keys that it has already read, so it is asked before the descriptor is. */
-    if (!ending_signal() && (serve_signals() || read_event(&event)))
+    if (!ending_signal() && (serve_signals() || events_read(&event)))
         return event;
     struct pollfd waited[] = {{fileno(tty.keyboard), POLLIN, 0}, {STDOUT_FILENO, 0, 0}, {tty.wake_pipe[0], POLLIN, 0}};
     poll(waited, COUNT_OF(waited), ending_signal() ? 0 : timeout_ms);
@@ -385,7 +268,7 @@ struct event terminal_wait(int timeout_ms)
     if (!ending_signal() && !serve_signals() && waited[0].revents & POLLIN) {
         /* A job whose shell has ended still sees keys waiting, and may never read them. */
         errno = 0;
-        tty.is_gone = !read_event(&event) && (errno == EIO || errno == EBADF);
+        tty.is_gone = !events_read(&event) && (errno == EIO || errno == EBADF);
     }
     return ending_signal() ? (struct event){.kind = EVENT_SIGNAL, .signal = ending_signal()} : event;
 }

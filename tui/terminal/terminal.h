@@ -1,4 +1,4 @@
-/* The only module that knows curses. There is one terminal, and only the main thread uses it, but for terminal_wake. */
+/* The only way to curses. There is one terminal, and only the main thread uses it, but for terminal_wake. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,0 +1,235 @@
+/* The page about the row under the cursor. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "draw/facts.h"
+#include "draw/page.h"
+#include "metrics/explain.h"
+
+/* Every column, also those that the pane had no room for. Times come in the user's unit and exactly. */
+static void add_columns(const struct app *app, const struct table *table, const struct table_row *row,
+                        struct page *page)
+{
+    for (size_t column = 0; column < table->layout->column_count; column++) {
+        const struct column *definition = &table->layout->columns[column];
+        const struct cell cell = table_cell(table, row, column);
+        const bool is_kernel_name = strcmp(definition->id, "kernel") == 0;
+        struct text text = {0};
+        if (cell.kind == CELL_ABSENT || is_kernel_name)
+            continue;
+        if (cell.kind == CELL_TEXT)
+            text_add(&text, cell.text);
+        else if (definition->quantity == QUANTITY_PERCENT)
+            text_printf(&text, "%s%%", cell_shown(cell, definition->quantity, &app->format).digits.text);
+        else if (quantity_is_time(definition->quantity))
+            text_printf(&text, "%-14s", format_time(cell, &app->format).text);
+        else
+            text_add(&text, cell_shown(cell, definition->quantity, &app->format).digits.text);
+        if (quantity_is_time(definition->quantity) && cell.kind == CELL_INTEGER && app->format.unit != TIME_NS)
+            text_printf(&text, "  %s ns", number_count(cell.integer).text);
+        page_add_written_fact(page, strcmp(definition->title, "%") == 0 ? "Share" : definition->title, &text);
+    }
+}
+
+static void add_verdict(const struct workload *run, uint32_t kernel, struct page *page)
+{
+    const struct rule *rule = run->categories->verdicts[kernel].rule;
+    struct text verdict = {0};
+    describe_verdict(run, kernel, &verdict);
+    page_add_fact(page, "", "");
+    page_add_written_fact(page, "Rule", &verdict);
+    if (rule)
+        page_add_styled(page, "Pattern", ROLE_FAINT, rule->expression, ROLE_FAINT);
+}
+
+/* The kernel's selected, measured launch with the most time; NULL if it has none. */
+static const struct launch *main_launch(const struct selection *selection, uint32_t kernel)
+{
+    const struct profile *profile = selection->profile;
+    const struct launch *best = NULL;
+    for (const struct launch *launch = profile->launches; launch < profile->launches + profile->launch_count;
+         launch++) {
+        if (launch->is_measured && selection->group_selected[launch->group] &&
+            profile->groups[launch->group].kernel == kernel && (!best || launch->total > best->total))
+            best = launch;
+    }
+    return best;
+}
+
+/* The metrics that are words, and what the profiler's own rules said. */
+static void add_advice(const struct app *app, const struct table_row *row, struct page *page)
+{
+    const struct model *model = &app->model;
+    const struct selection *selection = model->sides.selections[row->side];
+    const struct profile *profile = selection->profile;
+    const struct table *metrics = model->focus <= VIEW_DISPATCHES ? model->panes[VIEW_METRICS].table : NULL;
+    for (size_t i = 0; metrics && i < metrics->readings.count; i++) {
+        const struct reading *reading = &metrics->readings.list[i];
+        if (reading->text)
+            page_add_styled(page, metrics->view.metrics->list[reading->source].name, ROLE_FAINT, reading->text,
+                            ROLE_STRONG);
+    }
+    const bool is_dispatch = model->focus == VIEW_DISPATCHES;
+    const struct launch *launch =
+        is_dispatch ? &profile->launches[profile->dispatch_launches[row->index]] : main_launch(selection, row->kernel);
+    const struct counters *counters = &profile->counters;
+    bool has_heading = false;
+    for (size_t i = 0; launch && i < counters->advice_count; i++) {
+        const struct advice *advice = &counters->advice[i];
+        if (advice->row != launch->first_row)
+            continue;
+        if (!has_heading)
+            page_add_heading(page,
+                             is_dispatch ? "Nsight Compute's advice" : "Nsight Compute's advice on its main launch");
+        has_heading = true;
+        struct text title = {0};
+        text_add(&title, counters_text(counters, advice->title));
+        if (advice->speedup_pct > 0)
+            text_printf(&title, " (could save %.0f%%)", advice->speedup_pct);
+        page_add_fact(page, "", "");
+        page_add_styled(page, "", ROLE_TEXT, text_string(&title), ROLE_STRONG);
+        page_add_fact(page, "", counters_text(counters, advice->text));
+        text_free(&title);
+    }
+}
+
+static void add_quantiles(const struct app *app, uint32_t kernel, struct page *page)
+{
+    struct figure figures[KERNEL_FIGURE_COUNT];
+    kernel_figures(app, kernel, figures);
+    page_add_fact(page, "Median", figures[FIGURE_MEDIAN].value.text);
+    page_add_fact(page, "p99", figures[FIGURE_P99].value.text);
+}
+
+static void add_streams(const struct profile *profile, uint32_t gpu, struct page *page)
+{
+    enum { MOST_LISTED = 200 };
+    struct text streams = {0};
+    int64_t previous = NO_VALUE;
+    for (int listed = 0; listed <= MOST_LISTED; listed++) {
+        int64_t next = INT64_MAX;
+        for (const struct group *group = profile->groups; group < profile->groups + profile->group_count; group++)
+            next = group->gpu == gpu && group->stream > previous ? MIN(next, group->stream) : next;
+        if (next == INT64_MAX)
+            break;
+        text_printf(&streams, "%s%s", listed > 0 ? ", " : "",
+                    listed < MOST_LISTED ? number_scaled(next, 0, 0).text : "...");
+        previous = next;
+    }
+    if (streams.length > 0)
+        page_add_written_fact(page, "All streams", &streams);
+}
+
+static void add_rules(const struct rules *rules, uint32_t category, struct page *page)
+{
+    page_add_heading(page, category == rules->fallback ? "Rules (it also gets what no rule matches)" : "Rules");
+    for (const struct rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
+        char *place = rule->category == category ? string_printf("line %u", rule->line) : NULL;
+        if (place)
+            page_add_fact(page, place, rule->expression);
+        free(place);
+    }
+}
+
+static void add_formula(const struct table *table, const struct table_row *row, struct page *page)
+{
+    const struct metric_set *set = table->view.metrics;
+    struct text text = {0};
+    struct sample sample = {0};
+    struct error ignored;
+    page_add_fact(page, "", "");
+    explain_formula(set, &set->list[row->index], &text);
+    page_add_written_fact(page, "Formula", &text);
+    if (sample_gather(table->selection, table->view.scope, NULL, &sample, &ignored)) {
+        explain_inputs(set, &set->list[row->index], &sample, &text);
+        page_add_written_fact(page, sample.calls > 1 ? "Mean inputs" : "Inputs", &text);
+    }
+    sample_free(&sample);
+}
+
+/* What launches the kernel, the most time first. */
+static void add_operators(const struct app *app, uint32_t side, struct page *page)
+{
+    enum { MOST_LISTED = 8 };
+    const struct table *table = app->model.panes[VIEW_OPERATORS].table;
+    table = table && table->view.scope.kind == SCOPE_KERNEL ? table_of_side(table, side) : NULL;
+    if (!table && !app->model.origins.has_failed)
+        page_add_fact(page, "Operator", "...");
+    for (size_t position = 0, listed = 0; table && position < table->row_count; position++) {
+        const struct operator_row *use = &table->operators.list[table_row(table, position).item];
+        struct text text = {0};
+        if (use->name == NO_TEXT)
+            continue;
+        if (listed++ == MOST_LISTED) {
+            page_add_fact(page, " ", "and more: O lists them, and then a only this kernel's");
+            break;
+        }
+        text_printf(&text, "%s%s%s  (%s, %s)", origins_text(table->origins, use->name),
+                    use->shapes != NO_TEXT ? " " : "",
+                    use->shapes != NO_TEXT ? origins_text(table->origins, use->shapes) : "",
+                    number_count(use->sums.tally.calls).text,
+                    format_time(cell_integer(use->sums.tally.total), &app->format).text);
+        page_add_written_fact(page, listed == 1 ? "Operator" : " ", &text);
+    }
+}
+
+/* A dispatch's launch call, and the ranges around it with their labels as the file has them. */
+static void add_origin(const struct app *app, const struct profile *profile, uint32_t dispatch, struct page *page)
+{
+    const struct origins *origins = profile_known_origins(profile);
+    if (!origins || origins->launched_count == 0)
+        return;
+    const struct origin *origin = &origins->of_dispatch[dispatch];
+    struct text text = {0};
+    if (origin->launched != NO_VALUE)
+        text_printf(&text, "%s before it started",
+                    format_time(cell_integer(profile->starts[dispatch] - origin->launched), &app->format).text);
+    else if (origin->frame == UNATTRIBUTED)
+        text_add(&text, "by a call that is not in the profile");
+    if (text.length > 0)
+        page_add_written_fact(page, app->model.focus == VIEW_GAPS ? "Work launched" : "Launched", &text);
+    size_t depth = 0;
+    for (uint32_t frame = origin->frame; frame >= FIRST_REAL_RANGE && frame != NO_PARENT && depth < DEEPEST_RANGE;
+         frame = origins->frames[frame].parent)
+        page_add_fact(page, depth++ == 0 ? "Inside" : " ", frame_label(origins, frame));
+}
+
+void page_compose_details(const struct app *app, struct page *page)
+{
+    const struct model *model = &app->model;
+    const enum view_kind kind = model->focus;
+    const struct pane *pane = &model->panes[kind];
+    struct table_row row;
+    page->title = view_layout(kind)->row_title;
+    if (!pane_current_row(pane, &row))
+        return;
+    const struct workload *run = workload_side(model->workload, row.side);
+    const bool has_kernel =
+        row.index != IDLE_ROW && (kind == VIEW_KERNELS || kind == VIEW_DISPATCHES || kind == VIEW_ROOFLINE ||
+                                  kind == VIEW_OPERATORS || kind == VIEW_COLLECTIVES);
+    if (has_kernel) {
+        page_add_styled(page, "", ROLE_TEXT, run->profile->kernels[row.kernel].name, ROLE_STRONG);
+        page_add_fact(page, "", "");
+    }
+    if (has_kernel && kind == VIEW_KERNELS)
+        add_operators(app, row.side, page);
+    add_columns(app, pane->table, &row, page);
+    if (row.index == IDLE_ROW) {
+        page_add_heading(page, "Time in which no selected GPU work ran");
+        return;
+    }
+    if (kind == VIEW_KERNELS)
+        add_quantiles(app, row.kernel, page);
+    if (kind == VIEW_DISPATCHES || kind == VIEW_GAPS)
+        add_origin(app, run->profile, row.index, page);
+    if (has_kernel) {
+        add_verdict(run, row.kernel, page);
+        add_advice(app, &row, page);
+    }
+    if (kind == VIEW_METRICS)
+        add_formula(table_of_side(pane->table, row.side), &row, page);
+    if (kind == VIEW_GPUS)
+        add_streams(run->profile, row.gpu, page);
+    if (kind == VIEW_CATEGORIES)
+        add_rules(run->categories->rules, row.category, page);
+}

@@ -1,0 +1,75 @@
+/* What the cursor and the focus are on. Nothing here changes the model. */
+#include "state/model.h"
+
+enum view_kind model_subject_pane(const struct model *model)
+{
+    return model->focus > VIEW_GPUS ? model->anchor : model->focus;
+}
+
+static bool current_row(const struct model *model, struct table_row *row)
+{
+    if (model_subject_pane(model) == VIEW_DISPATCHES && pane_current_row(&model->panes[VIEW_DISPATCHES], row))
+        return true;
+    return pane_current_row(&model->panes[VIEW_KERNELS], row) && row->index != IDLE_ROW;
+}
+
+uint32_t model_current_side(const struct model *model)
+{
+    struct table_row row;
+    return current_row(model, &row) ? row.side : 0;
+}
+
+const struct workload *model_current_run(const struct model *model)
+{
+    return workload_side(model->workload, model_current_side(model));
+}
+
+uint32_t model_current_kernel(const struct model *model)
+{
+    struct table_row row;
+    return current_row(model, &row) ? row.kernel : NO_KERNEL;
+}
+
+const struct roof_point *model_current_point(const struct model *model)
+{
+    const struct table *table = model->panes[VIEW_ROOFLINE].table;
+    table = table ? table_of_side(table, model_current_side(model)) : NULL;
+    const uint32_t kernel = model_current_kernel(model);
+    const struct scope subject = model->panes[VIEW_METRICS].view.scope;
+    const struct roof_point *best = NULL;
+    for (size_t i = 0; table && i < table->roofline.count; i++) {
+        const struct roof_point *point = &table->roofline.points[i];
+        const bool is_meant =
+            point->kernel == kernel &&
+            (point->dispatch == NO_DISPATCH || subject.kind != SCOPE_DISPATCH || point->dispatch == subject.index);
+        if (is_meant && (!best || point->traffic < best->traffic ||
+                         (point->traffic == best->traffic && point->flops > best->flops)))
+            best = point;
+    }
+    return best;
+}
+
+enum view_kind view_of_tab(int tab)
+{
+    static const enum view_kind beyond_blocks[] = {VIEW_COUNTERS, VIEW_SAMPLES, VIEW_SYSTEM};
+    if (tab >= BLOCK_COUNT)
+        return beyond_blocks[tab - BLOCK_COUNT];
+    return tab == BLOCK_ROOFLINE ? VIEW_ROOFLINE : VIEW_METRICS;
+}
+
+bool model_has_tab(const struct model *model, int tab)
+{
+    const struct annex *annex = &model->workload->profile->annex;
+    return tab == TAB_SAMPLES ? annex->sample_count > 0 : tab != TAB_SYSTEM || annex->system.count > 0;
+}
+
+int model_inspected_tab(const struct model *model)
+{
+    const unsigned blocks = model->panes[VIEW_METRICS].view.blocks;
+    if (model->focus == VIEW_METRICS)
+        return blocks ? __builtin_ctz(blocks) : 0;
+    int tab = 0;
+    while (tab + 1 < TAB_COUNT && view_of_tab(tab) != model->focus)
+        tab++;
+    return tab;
+}
