@@ -70,30 +70,35 @@ static struct cell operator_shapes(const struct table *table, const struct table
     return text_of(table, table->operators.list[row->item].shapes);
 }
 
+/* The last row is of the work in no step. */
+static bool is_step(const struct table *table, const struct table_row *row)
+{
+    return row->item < table->origins->step_count;
+}
+
 static struct cell step_number(const struct table *table, const struct table_row *row)
 {
-    return row->item < table->origins->step_count ? cell_integer(table->origins->steps[row->item].number) : ABSENT_CELL;
+    return is_step(table, row) ? cell_integer(table->origins->steps[row->item].number) : ABSENT_CELL;
 }
 
 static struct cell step_note(const struct table *table, const struct table_row *row)
 {
-    return row->item < table->origins->step_count ? ABSENT_CELL : cell_of_words("in no step");
+    return is_step(table, row) ? ABSENT_CELL : cell_of_words("in no step");
 }
 
 static struct cell step_span(const struct table *table, const struct table_row *row)
 {
-    return row->item < table->origins->step_count ? cell_integer(table->steps[row->item].span) : ABSENT_CELL;
+    return is_step(table, row) ? cell_integer(table->steps[row->item].span) : ABSENT_CELL;
 }
 
 static struct cell step_idle(const struct table *table, const struct table_row *row)
 {
-    return row->item < table->origins->step_count ? cell_integer(table->steps[row->item].span - row->sums.elapsed)
-                                                  : ABSENT_CELL;
+    return is_step(table, row) ? cell_integer(table->steps[row->item].span - row->sums.elapsed) : ABSENT_CELL;
 }
 
 static struct cell step_busy_share(const struct table *table, const struct table_row *row)
 {
-    return cell_ratio(row->sums.elapsed, row->item < table->origins->step_count ? table->steps[row->item].span : 0);
+    return cell_ratio(row->sums.elapsed, is_step(table, row) ? table->steps[row->item].span : 0);
 }
 
 static struct cell lane_stream(const struct table *table, const struct table_row *row)

@@ -165,9 +165,10 @@ static bool compute(struct table *table, const struct progress *progress, struct
         break;
     default:
         ok = ranks_compute(selection, progress, &table->ranks, err);
-        table->row_count = view->kind == VIEW_COLLECTIVES   ? table->ranks.collective_count
-                           : selection->profile->is_summary ? 0
-                                                            : selection->profile->gpu_count;
+        if (view->kind == VIEW_COLLECTIVES)
+            table->row_count = table->ranks.collective_count;
+        else
+            table->row_count = selection->profile->is_summary ? 0 : selection->profile->gpu_count;
     }
     return ok;
 }

@@ -1,5 +1,7 @@
 #include "table/trace_summary.h"
 
+#include <string.h>
+
 #include "base/array.h"
 
 #define HOW_TO_RECORD                                                                                           \
@@ -23,6 +25,22 @@ static void summarise_origins(const struct table *table, struct text *out)
                     number_count(count - origins->launched_count).text, number_count(count).text);
 }
 
+/* The largest first. */
+static void add_causes(const struct gaps *gaps, int64_t idle, struct text *out)
+{
+    int64_t unlisted[GAP_CAUSE_COUNT];
+    memcpy(unlisted, gaps->by_cause, sizeof unlisted);
+    for (const char *mark = ":";; mark = ",") {
+        enum gap_cause largest = 0;
+        for (enum gap_cause cause = 1; cause < GAP_CAUSE_COUNT; cause++)
+            largest = unlisted[cause] > unlisted[largest] ? cause : largest;
+        if (unlisted[largest] <= 0)
+            return;
+        text_printf(out, "%s %s %s", mark, format_percent(unlisted[largest], idle).text, gap_cause_name(largest));
+        unlisted[largest] = 0;
+    }
+}
+
 static void summarise_gaps(const struct table *table, const struct format *format, struct text *out)
 {
     const struct gaps *gaps = &table->gaps;
@@ -36,19 +54,7 @@ static void summarise_gaps(const struct table *table, const struct format *forma
     }
     text_printf(out, "Idle for %s in %s gap%s", format_time(cell_integer(idle), format).text,
                 number_count(gaps->whole_count).text, gaps->whole_count == 1 ? "" : "s");
-    for (unsigned listed = 0;;) {
-        enum gap_cause largest = GAP_CAUSE_COUNT;
-        for (enum gap_cause cause = 0; cause < GAP_CAUSE_COUNT; cause++) {
-            if (!(listed >> cause & 1) &&
-                gaps->by_cause[cause] > (largest < GAP_CAUSE_COUNT ? gaps->by_cause[largest] : 0))
-                largest = cause;
-        }
-        if (largest == GAP_CAUSE_COUNT)
-            break;
-        text_printf(out, "%s %s %s", listed ? "," : ":", format_percent(gaps->by_cause[largest], idle).text,
-                    gap_cause_name(largest));
-        listed |= 1U << largest;
-    }
+    add_causes(gaps, idle, out);
     text_add(out, ".");
     if ((int64_t)gaps->count < gaps->whole_count)
         text_printf(out, " Listed: the %s longest of each GPU.", number_count((int64_t)table->view.gap_limit).text);
@@ -66,10 +72,9 @@ static void summarise_ranks(const struct table *table, const struct format *form
     for (uint32_t gpu = 0; gpu < profile->gpu_count; gpu++) {
         communication += sums[gpu].communication;
         exposed += sums[gpu].exposed;
-        latest = sums[gpu].last > sums[latest].last ||
-                         (sums[gpu].last == sums[latest].last && sums[gpu].late > sums[latest].late)
-                     ? gpu
-                     : latest;
+        if (sums[gpu].last > sums[latest].last ||
+            (sums[gpu].last == sums[latest].last && sums[gpu].late > sums[latest].late))
+            latest = gpu;
     }
     if (communication == 0) {
         text_add(out, "No communication is selected.\n");
@@ -80,13 +85,11 @@ static void summarise_ranks(const struct table *table, const struct format *form
                 format_time(cell_ratio(communication, steps), format).text, steps > 1 ? " a step" : "",
                 format_time(cell_ratio(exposed, steps), format).text, format_percent(exposed, communication).text);
     const struct gpu *gpu = &profile->gpus[latest];
+    const char *label = gpu->label ? gpu->label : "?";
     const bool by_rank = gpu->rank != NO_VALUE && profile->own_rank == NO_VALUE;
     if (sums[latest].last > 0)
         text_printf(out, "%s %s arrives last in %s of %s collectives, on average %s after the first.\n",
-                    by_rank ? "Rank" : "GPU",
-                    by_rank      ? number_scaled(gpu->rank, 0, 0).text
-                    : gpu->label ? gpu->label
-                                 : "?",
+                    by_rank ? "Rank" : "GPU", by_rank ? number_scaled(gpu->rank, 0, 0).text : label,
                     number_count(sums[latest].last).text, number_count(sums[latest].collectives).text,
                     format_time(cell_ratio(sums[latest].late, sums[latest].last), format).text);
     else if (table->ranks.collective_count == 0 && profile->gpu_count > 1)

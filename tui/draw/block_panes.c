@@ -6,6 +6,14 @@
 #include "draw/facts.h"
 #include "table/missing.h"
 
+enum {
+    FIRST_KEY = '5', /* opens the first pane, and the next digits the others */
+    PADDED_FROM_WIDTH = 27,
+    ALIGNED_FROM_WIDTH = 30,
+    WORDY_FROM_WIDTH = 50,
+    WRAPPING_LOSS = 12, /* columns that a wrapped line may leave unused */
+};
+
 static const struct {
     enum metric_block block;
     const char *title;
@@ -18,52 +26,62 @@ static const char *pane_label(const struct table *table, const struct reading *r
     return metric->block == block ? metric->definition->texts[KEY_PANE] : NULL;
 }
 
+/* Of the labels and values that line up. In a narrow pane only percentages do. */
+static int width_before_gauges(const struct frame *frame, struct rect area, const struct table *table,
+                               enum metric_block block)
+{
+    int label_width = 0;
+    int value_width = 0;
+    for (size_t i = 0, rows = 0; i < table->readings.count && rows < (size_t)area.height; i++) {
+        const struct reading *reading = &table->readings.list[i];
+        const char *label = pane_label(table, reading, block);
+        rows += label != NULL;
+        if (label && !reading->text && (reading->peak == 100 || area.width >= ALIGNED_FROM_WIDTH)) {
+            label_width = MAX(label_width, canvas_text_width(frame->canvas, label));
+            value_width = MAX(value_width, (int)strlen(spell_reading(table, reading, true, &frame->app->format).text));
+        }
+    }
+    return label_width + value_width;
+}
+
+/* A metric whose value is words. Its label is the first thing to spare. */
+static void draw_words(const struct frame *frame, struct pen pen, const char *label, const char *text)
+{
+    const int width = canvas_text_width(frame->canvas, text);
+    if (strcmp(label, "verdict") != 0 && canvas_text_width(frame->canvas, label) + 1 + width <= pen_room(&pen)) {
+        pen_write(&pen, label, frame->styles[ROLE_FAINT]);
+        pen.x++;
+    }
+    /* "mostly compute" reads better than "mostly compute-bound" cut short. */
+    char brief[64];
+    if (width > pen_room(&pen) && string_ends_with(text, "-bound") && strlen(text) < sizeof brief) {
+        snprintf(brief, sizeof brief, "%.*s", (int)(strlen(text) - strlen("-bound")), text);
+        text = brief;
+    }
+    pen_write(&pen, text, frame->styles[ROLE_STRONG]);
+}
+
 /* Returns the rows used. */
 static int draw_readings(const struct frame *frame, struct rect area, const struct table *table,
                          enum metric_block block, struct style style)
 {
     const struct readings *readings = &table->readings;
-    int label_width = 0;
-    int value_width = 0;
-    for (size_t i = 0, rows = 0; i < readings->count && rows < (size_t)area.height; i++) {
+    const int shared_width = width_before_gauges(frame, area, table, block);
+    int row = 0;
+    for (size_t i = 0; i < readings->count && row < area.height; i++) {
         const struct reading *reading = &readings->list[i];
         const char *label = pane_label(table, reading, block);
-        rows += label != NULL;
-        if (label && !reading->text && (reading->peak == 100 || area.width >= 30)) {
-            label_width = MAX(label_width, canvas_text_width(frame->canvas, label));
-            value_width = MAX(value_width, (int)strlen(spell_reading(table, reading, true, &frame->app->format).text));
-        }
-    }
-    int row = 0;
-    for (const struct reading *reading = readings->list;
-         reading < readings->list + readings->count && row < area.height; reading++) {
-        const char *label = pane_label(table, reading, block);
-        struct pen pen = pen_in(frame->canvas, area, row);
         if (!label)
             continue;
-        row++;
+        struct pen pen = pen_in(frame->canvas, area, row++);
         if (reading->text) {
-            if (strcmp(label, "verdict") != 0 &&
-                canvas_text_width(frame->canvas, label) + 1 + canvas_text_width(frame->canvas, reading->text) <=
-                    area.width) {
-                pen_write(&pen, label, frame->styles[ROLE_FAINT]);
-                pen.x++;
-            }
-            /* "mostly compute" reads better than "mostly compute-bound" cut short. */
-            char words[64];
-            snprintf(words, sizeof words, "%s", reading->text);
-            const bool is_shortened =
-                canvas_text_width(frame->canvas, words) > pen_room(&pen) && string_ends_with(words, "-bound");
-            if (is_shortened)
-                words[strlen(words) - strlen("-bound")] = '\0';
-            pen_write(&pen, is_shortened ? words : reading->text, frame->styles[ROLE_STRONG]);
+            draw_words(frame, pen, label, reading->text);
             continue;
         }
         struct pen gauge = pen;
         const struct number_text value = spell_reading(table, reading, true, &frame->app->format);
-        pen.end = MIN(pen.end, pen.x + 1 +
-                                   MAX(label_width + value_width,
-                                       canvas_text_width(frame->canvas, label) + (int)strlen(value.text)));
+        const int own_width = canvas_text_width(frame->canvas, label) + (int)strlen(value.text);
+        pen.end = MIN(pen.end, pen.x + 1 + MAX(shared_width, own_width));
         gauge.x = pen.end + 1;
         pen_write_right(&pen, value.text, PLAIN);
         pen.end--;
@@ -73,18 +91,33 @@ static int draw_readings(const struct frame *frame, struct rect area, const stru
     return row;
 }
 
+/* Under the `used` rows of a block that has nothing measured. `why` may be cut. */
+static void draw_reason(const struct frame *frame, struct rect area, int used, struct text *why, char key)
+{
+    if ((int)why->length > (area.width - WRAPPING_LOSS) * (area.height - used)) {
+        /* Half a command is of no use. */
+        text_truncate(why, strcspn(text_string(why), ",:"));
+        text_printf(why, "; %c shows how", key);
+    }
+    const int blank_rows = used > 0 && used + 4 < area.height ? 1 : 0;
+    draw_wrapped(frame, area, used + blank_rows, why->length > 0 || used > 0 ? text_string(why) : "not for copies",
+                 frame->styles[ROLE_FAINT]);
+}
+
 static void draw_block_pane(const struct frame *frame, struct rect area, size_t number)
 {
     const struct model *model = &frame->app->model;
     const enum metric_block block = panes[number].block;
-    const struct table *table = model->panes[VIEW_METRICS].table;
+    const char key = (char)(FIRST_KEY + number);
     const struct rect inside =
-        rect_inset(draw_box(frame, area, (char)('5' + number), panes[number].title, false), area.width > 26, 0);
-    add_hotspot(frame, (struct hotspot){area, HOTSPOT_KEY, .value = (uint32_t)('5' + number)});
-    const uint32_t side = table ? table->view.scope.side : 0;
-    const struct scope scope = table ? table->view.scope : (struct scope){0};
-    table = table ? table_of_side(table, side) : NULL;
-    if (!table || table->readings.calls == 0)
+        rect_inset(draw_box(frame, area, key, panes[number].title, false), area.width >= PADDED_FROM_WIDTH ? 1 : 0, 0);
+    add_hotspot(frame, (struct hotspot){area, HOTSPOT_KEY, .value = (uint32_t)key});
+    const struct table *of_all_runs = model->panes[VIEW_METRICS].table;
+    if (!of_all_runs)
+        return;
+    const struct scope scope = of_all_runs->view.scope;
+    const struct table *table = table_of_side(of_all_runs, scope.side);
+    if (table->readings.calls == 0)
         return;
 
     struct text text = {0};
@@ -92,21 +125,14 @@ static void draw_block_pane(const struct frame *frame, struct rect area, size_t 
     const struct roof_point *point = block == BLOCK_ROOFLINE ? model_current_point(model) : NULL;
     if (point && points) {
         draw_roofline_plot(frame, inside, &table_of_side(points, model_current_side(model))->roofline, point);
-        describe_point_kind(model, point, area.width < 50, &text);
+        describe_point_kind(model, point, area.width < WORDY_FROM_WIDTH, &text);
         draw_box_note(frame, area, text_string(&text));
         text_free(&text);
         return;
     }
     const int used = draw_readings(frame, inside, table, block, scope_style(frame, scope));
-    const bool has_some = table_explain_missing(table, block, &text);
-    if (!has_some && (int)text.length > (inside.width - 12) * (inside.height - used)) {
-        /* Half a command is of no use. */
-        text_truncate(&text, strcspn(text_string(&text), ",:"));
-        text_printf(&text, "; %zu shows how", 5 + number);
-    }
-    if (!has_some)
-        draw_wrapped(frame, inside, used + (used > 0 && used + 4 < inside.height),
-                     text.length > 0 || used > 0 ? text_string(&text) : "not for copies", frame->styles[ROLE_FAINT]);
+    if (!table_explain_missing(table, block, &text))
+        draw_reason(frame, inside, used, &text, key);
     else if (block == BLOCK_ROOFLINE && points)
         draw_wrapped(frame, inside, used, "no point: no such work was counted", frame->styles[ROLE_FAINT]);
     text_free(&text);
@@ -114,7 +140,7 @@ static void draw_block_pane(const struct frame *frame, struct rect area, size_t 
     if (block == BLOCK_COMPUTE)
         scope_describe(table->view.scope, table->selection, &text);
     else if (model->sides.count > 1)
-        draw_run_note(frame, area, side);
+        draw_run_note(frame, area, scope.side);
     else if (block == BLOCK_MEMORY && model->workload->profile->is_joined)
         text_printf(&text, " %s measured", format_percent(table->readings.measured_total, table->readings.total).text);
     if (text.length > 0)

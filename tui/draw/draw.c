@@ -14,11 +14,13 @@ void draw_screen(struct app *app, const struct theme *theme, struct canvas *canv
 
     draw_header(&frame, layout.header);
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
-        if (rect_can_hold_a_box(layout.panes[kind]) && view_is_of_counters(kind))
+        if (!rect_can_hold_a_box(layout.panes[kind]))
+            continue;
+        if (view_is_of_counters(kind))
             draw_inspector(&frame, layout.panes[kind]);
-        else if (rect_can_hold_a_box(layout.panes[kind]) && view_is_of_trace(kind))
+        else if (view_is_of_trace(kind))
             draw_trace_view(&frame, layout.panes[kind]);
-        else if (rect_can_hold_a_box(layout.panes[kind]))
+        else
             draw_pane(&frame, layout.panes[kind], kind);
     }
     if (!rect_can_hold_a_box(layout.body))
@@ -118,13 +120,25 @@ void add_hotspot(const struct frame *frame, struct hotspot hotspot)
         frame->app->hotspots[frame->app->hotspot_count++] = hotspot;
 }
 
+void draw_rule(const struct frame *frame, int x, int y, int width)
+{
+    for (int column = x; column < x + width; column++)
+        canvas_symbol(frame->canvas, column, y, SYMBOL_HORIZONTAL, frame->styles[ROLE_BORDER]);
+}
+
+void draw_fold_mark(struct pen *pen, enum fold fold, struct style style)
+{
+    if (fold != FOLD_NONE && pen_room(pen) > 0)
+        canvas_symbol(pen->canvas, pen->x, pen->y, fold == FOLD_OPEN ? SYMBOL_DESCENDING : SYMBOL_POINTER, style);
+    pen->x = MIN(pen->x + FOLD_WIDTH, pen->end);
+}
+
 struct rect take_footnote(const struct frame *frame, struct rect *area, int rows)
 {
     if (area->height < rows + 4)
         return (struct rect){0};
     area->height -= rows + 1;
-    for (int x = area->x; x < area->x + area->width; x++)
-        canvas_symbol(frame->canvas, x, area->y + area->height, SYMBOL_HORIZONTAL, frame->styles[ROLE_BORDER]);
+    draw_rule(frame, area->x, area->y + area->height, area->width);
     return (struct rect){area->x, area->y + area->height + 1, area->width, rows};
 }
 

@@ -39,6 +39,13 @@ void draw_gauge(const struct frame *frame, struct pen pen, const struct reading 
 /* From that row of the area on. Returns the row after the text. */
 int draw_wrapped(const struct frame *frame, struct rect area, int row, const char *text, struct style style);
 
+void draw_rule(const struct frame *frame, int x, int y, int width);
+
+enum { FOLD_WIDTH = 2 }; /* of the mark before a row of a tree, and of each level of its indent */
+
+/* Says whether a row of a tree is open, and moves the pen past that. */
+void draw_fold_mark(struct pen *pen, enum fold fold, struct style style);
+
 /* Cuts `rows` and a rule above them off the bottom of `area`, if that leaves enough. */
 struct rect take_footnote(const struct frame *frame, struct rect *area, int rows);
 

@@ -68,7 +68,9 @@ static bool is_symbol(const char *unit)
 static const char *unit_of(const struct table *table, const struct reading *reading, bool is_brief)
 {
     const char *unit = table->view.metrics->list[reading->source].unit;
-    return strcasecmp(unit, "Pct") == 0 ? "%" : !is_brief || is_symbol(unit) ? unit : "";
+    if (strcasecmp(unit, "Pct") == 0)
+        return "%";
+    return !is_brief || is_symbol(unit) ? unit : "";
 }
 
 static struct number_text join_range(const struct reading *reading, const char *unit, const char *dash,

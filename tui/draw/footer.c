@@ -14,6 +14,19 @@ struct brief {
     int rank;
 };
 
+/* A view of a trace has so many keys of its own that only the basic ones join them. */
+static struct brief brief_in_trace(const struct action *action, enum view_kind focus)
+{
+    const uint32_t key = action->keys[0];
+    if (key == PRESS_ESCAPE)
+        return (struct brief){action->brief, 1};
+    if (key == PRESS_TAB)
+        return (struct brief){"next view", 3};
+    if (key == 'e' || key == 'x' || (key == ' ' && focus != VIEW_COLLECTIVES))
+        return (struct brief){action->brief, 3};
+    return (struct brief){action->brief_rank == 0 ? action->brief : NULL, 0};
+}
+
 /* An open block has keys of its own, which take the place of those for drilling down. */
 static struct brief brief_of(const struct app *app, const struct action *action)
 {
@@ -31,18 +44,10 @@ static struct brief brief_of(const struct app *app, const struct action *action)
         {VIEW_ROOFLINE, 'p', {"points", 1}},       {VIEW_METRICS, 'v', {"formula", 2}},
         {VIEW_SAMPLES, PRESS_ESCAPE, {"back", 1}}, {VIEW_SYSTEM, PRESS_ESCAPE, {"back", 1}},
     };
-    /* A view of a trace has so many keys of its own that only the basic ones join them. */
-    const bool is_basic = action->views || action->brief_rank == 0 ||
-                          strchr("ex\t\x1b", (int)MIN(action->keys[0], 0x7f)) ||
-                          (action->keys[0] == ' ' && app->model.focus != VIEW_COLLECTIVES);
-    if (action_for_key(action->keys[0], app->model.focus) != action ||
-        (view_is_of_trace(app->model.focus) && !is_basic))
+    if (action_for_key(action->keys[0], app->model.focus) != action)
         return (struct brief){NULL, 0};
     if (view_is_of_trace(app->model.focus) && !action->views)
-        return (struct brief){action->keys[0] == PRESS_TAB ? "next view" : action->brief,
-                              action->keys[0] == PRESS_ESCAPE ? 1
-                              : action->brief_rank > 0        ? 3
-                                                              : 0};
+        return brief_in_trace(action, app->model.focus);
     if (action->keys[0] == 'N' && app->model.focus == VIEW_METRICS && profile_is_of_amd(app->model.workload->profile))
         return (struct brief){"per", 2};
     for (size_t i = 0; i < COUNT_OF(own); i++) {
@@ -63,7 +68,7 @@ static int width_of_key(const struct app *app, const struct action *action, int 
 
 static void draw_keys(const struct frame *frame, struct pen pen)
 {
-    int worst_rank = 10;
+    int worst_rank = WORST_BRIEF_RANK;
     for (; worst_rank > 0; worst_rank--) {
         int total = -KEY_GAP;
         for (size_t i = 0; i < action_count; i++) {

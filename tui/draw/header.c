@@ -16,13 +16,30 @@ static void write_setting(const struct frame *frame, struct pen *pen, const char
     add_hotspot(frame, (struct hotspot){{pen->end, pen->y, width, 1}, HOTSPOT_KEY, .value = key});
 }
 
-static void write_if_it_fits(struct pen *pen, struct text *text, struct style style)
+static void write_if_it_fits(struct pen *pen, const struct text *text, struct style style)
 {
     if (text->length > 0 && canvas_text_width(pen->canvas, text_string(text)) + 2 <= pen_room(pen)) {
         pen->x += 2;
         pen_write(pen, text_string(text), style);
     }
-    text_truncate(text, 0);
+}
+
+static void write_warning_count(const struct frame *frame, struct pen *pen)
+{
+    const struct sides *sides = &frame->app->model.sides;
+    size_t warnings = 0;
+    for (size_t side = 0; side < sides->count; side++) {
+        const struct profile *run = sides->selections[side]->profile;
+        for (size_t i = 0; i < run->note_count; i++)
+            warnings += run->notes[i].level == NOTE_WARNING;
+    }
+    if (warnings == 0)
+        return;
+    char text[48];
+    snprintf(text, sizeof text, "  w: %zu warning%s", warnings, warnings == 1 ? "" : "s");
+    const int end = pen->end;
+    pen_write_right(pen, text, frame->styles[ROLE_WARNING]);
+    add_hotspot(frame, (struct hotspot){{pen->end, pen->y, end - pen->end, 1}, HOTSPOT_KEY, .value = 'w'});
 }
 
 static void draw_run(const struct frame *frame, struct pen pen)
@@ -32,41 +49,27 @@ static void draw_run(const struct frame *frame, struct pen pen)
     pen_write(&pen, " gpuscope ", frame->styles[ROLE_BRAND]);
     pen.x++;
     pen.end--;
-    size_t warnings = 0;
-    for (size_t side = 0; side < frame->app->model.sides.count; side++) {
-        const struct profile *run = frame->app->model.sides.selections[side]->profile;
-        for (size_t i = 0; i < run->note_count; i++)
-            warnings += run->notes[i].level == NOTE_WARNING;
-    }
-    struct text text = {0};
-    if (warnings > 0) {
-        text_printf(&text, "  w: %zu warning%s", warnings, warnings == 1 ? "" : "s");
-        const int end = pen.end;
-        pen_write_right(&pen, text_string(&text), frame->styles[ROLE_WARNING]);
-        add_hotspot(frame, (struct hotspot){{pen.end, pen.y, end - pen.end, 1}, HOTSPOT_KEY, .value = 'w'});
-        text_truncate(&text, 0);
-    }
+    write_warning_count(frame, &pen);
     pen_write_elided(&pen, profile->title, frame->styles[ROLE_STRONG]);
     const struct sides *sides = &frame->app->model.sides;
     for (size_t side = 1; side < sides->count; side++) {
         pen_write(&pen, side == 1 ? " against " : ", ", frame->styles[ROLE_FAINT]);
         pen_write_elided(&pen, sides->selections[side]->profile->title, frame->styles[ROLE_STRONG]);
     }
-    if (sides->count > 1) {
-        text_free(&text);
+    if (sides->count > 1)
         return;
-    }
 
     /* The count follows the filters, so it has the first claim on the room. */
     struct text calls = {0};
+    struct text gpus = {0};
     headline_calls(selection, &calls);
-    headline_gpus(profile, &text);
+    headline_gpus(profile, &gpus);
     const int end = pen.end;
     pen.end -= (int)calls.length + 2;
-    write_if_it_fits(&pen, &text, PLAIN);
+    write_if_it_fits(&pen, &gpus, PLAIN);
     pen.end = end;
     write_if_it_fits(&pen, &calls, frame->styles[ROLE_FAINT]);
-    text_free(&text);
+    text_free(&gpus);
     text_free(&calls);
 }
 
@@ -79,9 +82,9 @@ static void describe_compared_busy(const struct app *app, struct text *out)
         outside += sides->selections[side]->steps.outside_calls;
         partial += sides->selections[side]->steps.partial;
     }
-    text_add(out, !app->model.selection->filter.keeps_to_steps ? "busy time"
-                  : partial > 0                                ? "busy time per partial step"
-                                                               : "busy time per step");
+    text_add(out, "busy time");
+    if (app->model.selection->filter.keeps_to_steps)
+        text_add(out, partial > 0 ? " per partial step" : " per step");
     for (size_t side = 0; outside > 0 && side < sides->count; side++)
         text_printf(out, "%s%s", side == 0 ? "; in no step " : RUN_SEPARATOR,
                     format_time(cell_integer(sides->selections[side]->steps.outside_busy), &app->format).text);

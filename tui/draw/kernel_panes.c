@@ -94,8 +94,7 @@ static void draw_axis(const struct frame *frame, const struct histogram *histogr
     const struct distribution *distribution = histogram->distribution;
     const struct rect axis = {histogram->plot.x, histogram->plot.y + histogram->plot.height,
                               histogram->bar_count * histogram->bar_width, 2};
-    for (int x = axis.x; x < axis.x + axis.width; x++)
-        canvas_symbol(frame->canvas, x, axis.y, SYMBOL_HORIZONTAL, frame->styles[ROLE_BORDER]);
+    draw_rule(frame, axis.x, axis.y, axis.width);
     struct pen labels = pen_in(frame->canvas, axis, 1);
     pen_write(&labels, format_time(cell_integer(distribution->shortest), &frame->app->format).text,
               frame->styles[ROLE_FAINT]);

@@ -5,7 +5,8 @@
 
 #include "draw/draw.h"
 
-enum { BRAILLE_BLANK = 0x2800, DOTS_ACROSS = 2, DOTS_DOWN = 4, Y_LABEL_WIDTH = 5, ROOMY_HEIGHT = 12 };
+enum { BRAILLE_BLANK = 0x2800, UPPER_FOUR_DOTS = 0x1b, LOWER_FOUR_DOTS = 0xe4 };
+enum { DOTS_ACROSS = 2, DOTS_DOWN = 4, Y_LABEL_WIDTH = 5, ROOMY_HEIGHT = 12 };
 
 struct axis {
     double low, high; /* powers of ten */
@@ -46,7 +47,7 @@ static void put_dots(const struct plot *plot, int x, int y, bool is_point, char 
     uint32_t code =
         (present >> 8 == BRAILLE_BLANK >> 8 ? present : BRAILLE_BLANK) | bits[y % DOTS_DOWN][x % DOTS_ACROSS];
     if (is_point)
-        code = BRAILLE_BLANK | (y % DOTS_DOWN < 2 ? 0xe4 : 0x1b);
+        code = BRAILLE_BLANK | (y % DOTS_DOWN < 2 ? LOWER_FOUR_DOTS : UPPER_FOUR_DOTS);
     canvas_clear(canvas, (struct rect){column, row, 1, 1}, plot->frame->styles[ROLE_TEXT]);
     canvas_put(canvas, column, row, canvas->ascii ? (uint32_t)ascii : code, style);
 }
@@ -86,8 +87,7 @@ static void draw_axes(const struct plot *plot)
     for (int y = area.y; y < below; y++)
         canvas_symbol(canvas, area.x - 1, y, SYMBOL_VERTICAL, plot->frame->styles[ROLE_BORDER]);
     canvas_symbol(canvas, area.x - 1, below, SYMBOL_BOTTOM_LEFT, plot->frame->styles[ROLE_BORDER]);
-    for (int x = area.x; x < area.x + area.width; x++)
-        canvas_symbol(canvas, x, below, SYMBOL_HORIZONTAL, plot->frame->styles[ROLE_BORDER]);
+    draw_rule(plot->frame, area.x, below, area.width);
 
     for (int exponent = (int)ceil(plot->y.low), used = below; exponent < plot->y.high; exponent++) {
         const int row = below - 1 - MAX(dot_on(&plot->y, pow(10, exponent)), 0) / DOTS_DOWN;
@@ -97,7 +97,8 @@ static void draw_axes(const struct plot *plot)
         used = row;
     }
     struct pen pen = {canvas, area.x, below, area.x + area.width};
-    pen_write_right(&pen, area.width >= 40 ? " FLOP/byte" : area.width >= 20 ? " F/B" : "", faint);
+    if (area.width >= 20)
+        pen_write_right(&pen, area.width >= 40 ? " FLOP/byte" : " F/B", faint);
     for (int exponent = (int)ceil(plot->x.low); exponent < plot->x.high; exponent++) {
         const int column = area.x + MAX(dot_on(&plot->x, pow(10, exponent)), 0) / DOTS_ACROSS;
         const struct number_text label = spell_power(exponent);

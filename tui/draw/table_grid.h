@@ -3,8 +3,6 @@
 
 #include "draw/draw.h"
 
-enum { FOLD_WIDTH = 2 }; /* of the mark before a row of a tree, and of each level of its indent */
-
 struct grid {
     const struct frame *frame;
     struct pane *pane;

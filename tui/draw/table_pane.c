@@ -80,9 +80,7 @@ static void draw_fold(const struct grid *grid, struct pen *field, const struct t
 {
     const enum fold fold = folding_state(&grid->pane->folding, grid->pane->table, row);
     field->x += MIN(FOLD_WIDTH * (int)folding_depth(grid->pane->table, row), pen_room(field) / 2);
-    if (fold != FOLD_NONE && pen_room(field) > 0)
-        canvas_symbol(field->canvas, field->x, field->y, fold == FOLD_OPEN ? SYMBOL_DESCENDING : SYMBOL_POINTER, style);
-    field->x = MIN(field->x + FOLD_WIDTH, field->end);
+    draw_fold_mark(field, fold, style);
 }
 
 static struct style row_color(const struct frame *frame, enum view_kind kind, const struct table_row *row)

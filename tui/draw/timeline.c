@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "draw/draw.h"
 #include "state/time_cursor.h"
+#include "terminal/keys.h"
 
 enum {
     LABEL_WIDTH = 13,
@@ -43,7 +44,12 @@ static int64_t round_step(int64_t least)
     int64_t power = 1;
     while (power <= least / 10)
         power *= 10;
-    return least <= power ? power : least <= 2 * power ? 2 * power : least <= 5 * power ? 5 * power : 10 * power;
+    static const int factors[] = {1, 2, 5};
+    for (size_t i = 0; i < COUNT_OF(factors); i++) {
+        if (least <= factors[i] * power)
+            return factors[i] * power;
+    }
+    return 10 * power;
 }
 
 static void draw_axis(const struct chart *chart, int y)
@@ -51,8 +57,7 @@ static void draw_axis(const struct chart *chart, int y)
     const struct frame *frame = chart->frame;
     const struct time_window *window = chart->window;
     const int64_t step = round_step(window->length / MAX(window->columns / TICK_COLUMNS, 2) + 1);
-    for (int column = 0; column < window->columns; column++)
-        canvas_symbol(frame->canvas, chart->plot.x + column, y, SYMBOL_HORIZONTAL, frame->styles[ROLE_BORDER]);
+    draw_rule(frame, chart->plot.x, y, window->columns);
     struct pen pen = {frame->canvas, chart->plot.x, y, chart->plot.x + chart->plot.width};
     for (int64_t tick = window->from / step + (window->from % step > 0);
          tick <= (window->from + window->length - 1) / step; tick++) {
@@ -131,11 +136,8 @@ static void draw_label(const struct chart *chart, struct pen pen, const struct p
     add_hotspot(frame, (struct hotspot){{pen.x, pen.y, pen_room(&pen), 1},
                                         is_current ? HOTSPOT_KEY : HOTSPOT_ROW,
                                         VIEW_TIMELINE,
-                                        is_current ? '\n' : (uint32_t)position});
-    if (fold != FOLD_NONE && pen_room(&pen) > 0)
-        canvas_symbol(frame->canvas, pen.x, pen.y, fold == FOLD_OPEN ? SYMBOL_DESCENDING : SYMBOL_POINTER,
-                      is_current ? PLAIN : frame->styles[ROLE_FAINT]);
-    pen.x = MIN(pen.x + 2, pen.end);
+                                        is_current ? PRESS_ENTER : (uint32_t)position});
+    draw_fold_mark(&pen, fold, is_current ? PLAIN : frame->styles[ROLE_FAINT]);
     pen_write_elided(&pen, label, is_current ? PLAIN : frame->styles[lane->is_stream ? ROLE_FAINT : ROLE_STRONG]);
 }
 

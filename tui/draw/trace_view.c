@@ -36,9 +36,9 @@ static bool draw_summary(const struct frame *frame, struct rect *area, const str
         }
     }
     const int rows = rows_for(&summary, area->width) + rows_for(&warnings, area->width);
-    const struct rect place = rows == 0               ? (struct rect){0}
-                              : table->row_count == 0 ? *area
-                                                      : take_footnote(frame, area, MIN(rows, MAX(area->height / 3, 1)));
+    struct rect place = *area;
+    if (rows > 0 && table->row_count > 0)
+        place = take_footnote(frame, area, MIN(rows, MAX(area->height / 3, 1)));
     int row = table->row_count == 0 && place.height > rows;
     draw_lines(frame, place, &row, &warnings, frame->styles[ROLE_WARNING]);
     draw_lines(frame, place, &row, &summary, PLAIN);
@@ -64,8 +64,10 @@ void draw_trace_view(const struct frame *frame, struct rect box)
     for (enum view_kind kind = VIEW_RANGES; kind < VIEW_METRICS; kind++)
         tabs[kind - VIEW_RANGES] = (struct tab){view_layout(kind)->name, {.kind = HOTSPOT_VIEW, .pane = kind}};
     draw_tabs(frame, &area, tabs, COUNT_OF(tabs), model->focus - VIEW_RANGES);
-    if (area.height == 0 || area.width <= 0 ||
-        (pane->table && draw_summary(frame, &area, pane->table) && pane->table->row_count == 0))
+    if (area.height == 0 || area.width <= 0)
+        return;
+    const bool has_summary = pane->table && draw_summary(frame, &area, pane->table);
+    if (has_summary && pane->table->row_count == 0)
         return;
     if (model->focus == VIEW_TIMELINE && pane_row_count(pane) > 0)
         draw_timeline(frame, box, area);

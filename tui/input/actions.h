@@ -6,7 +6,7 @@
 
 #include "state/app.h"
 
-enum { KEYS_PER_ACTION = 3 };
+enum { KEYS_PER_ACTION = 3, WORST_BRIEF_RANK = 10 };
 
 struct action {
     uint32_t keys[KEYS_PER_ACTION]; /* the rest are 0 */

@@ -67,21 +67,32 @@ static uint16_t reduce(uint16_t wanted, bool has_bright, bool is_background)
     if (highest == lowest && is_background)
         return indexed(highest < 128 ? BLACK : WHITE + BRIGHT * (has_bright && highest == UINT8_MAX));
     /* Dark grey text, as of a border, must stay visible on black. */
+    if (highest == lowest && highest < 80)
+        return indexed(BLACK);
     if (highest == lowest)
-        return indexed(highest < 80 ? BLACK : has_bright && highest < 128 ? BLACK + BRIGHT : WHITE);
+        return indexed(has_bright && highest < 128 ? BLACK + BRIGHT : WHITE);
     const int threshold = is_background ? highest : (highest + lowest + 1) / 2;
     return indexed((color.red >= threshold) | (color.green >= threshold) << 1 | (color.blue >= threshold) << 2);
+}
+
+static bool is_white(uint16_t color)
+{
+    return color == indexed(WHITE) || color == indexed(WHITE + BRIGHT);
 }
 
 /* Text of a reduced colour that would be hard to read gets another. */
 static uint16_t legible(uint16_t foreground, uint16_t background)
 {
-    if (background < COLOR_FIRST_INDEXED) /* white was a grey, which shows on a light terminal too */
-        return foreground == indexed(WHITE) ? COLOR_TERMINAL : foreground == indexed(BLUE) ? indexed(CYAN) : foreground;
-    if (background == indexed(WHITE) || background == indexed(WHITE + BRIGHT))
-        return foreground == indexed(WHITE)    ? indexed(BLACK)
-               : foreground == indexed(YELLOW) ? indexed(RED)
-                                               : foreground;
+    if (background < COLOR_FIRST_INDEXED) {
+        if (foreground == indexed(WHITE)) /* it was a grey, which shows on a light terminal too */
+            return COLOR_TERMINAL;
+        return foreground == indexed(BLUE) ? indexed(CYAN) : foreground;
+    }
+    if (is_white(background)) {
+        if (foreground == indexed(WHITE))
+            return indexed(BLACK);
+        return foreground == indexed(YELLOW) ? indexed(RED) : foreground;
+    }
     return foreground == background ? indexed(WHITE) : foreground;
 }
 
@@ -92,8 +103,7 @@ struct style colors_reduce(struct style style, bool has_bright)
     style.background = reduce(style.background, has_bright, true);
     style.foreground = was_basic ? style.foreground : legible(style.foreground, style.background);
     /* Bold brightens these colours, which makes black grey and washes out any on white. */
-    if (style.foreground == indexed(BLACK) || style.background == indexed(WHITE) ||
-        style.background == indexed(WHITE + BRIGHT))
+    if (style.foreground == indexed(BLACK) || is_white(style.background))
         style.attributes &= (uint8_t)~ATTRIBUTE_BOLD;
     return style;
 }
