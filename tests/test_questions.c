@@ -1,4 +1,6 @@
 /* Time windows, gaps, ranks and comparison, on the command line. */
+#include <string.h>
+
 #include "support/fixtures.h"
 #include "support/torch_fixtures.h"
 
@@ -195,6 +197,36 @@ static void a_window_cuts_gaps(void **state)
                         "400");
 }
 
+static void names_sort_by_their_whole_spelling(void **state)
+{
+    (void)state;
+    write_trace("t.json",
+                OPERATOR("aten::addmm", 1, 0, 9, "[]") LAUNCH(1, 1, 1) KERNEL("a", 7, 100, 30, 1)
+                    OPERATOR("aten::add_", 1, 10, 9, "[]") LAUNCH(1, 11, 2) KERNEL("b", 7, 200, 20, 2)
+                        OPERATOR("aten::addr", 1, 20, 9, "[]") LAUNCH(1, 21, 3) KERNEL("c", 7, 300, 10, 3)
+                            KERNEL("d", 7, 400, 5, 4),
+                "");
+    assert_string_equal(
+        column_of(analyze_csv("t.json", "--view", "dispatches", "--sort", "operator", "--cols", "operator"),
+                  "operator"),
+        "aten::add_ aten::addmm aten::addr ");
+    assert_string_equal(column_of(analyze_csv("t.json", "--view", "dispatches", "--sort", "operator", "--reverse",
+                                              "--cols", "operator"),
+                                  "operator"),
+                        "aten::addr aten::addmm aten::add_ ");
+
+    write_file("one.csv", "Start (ns),Duration (ns),Name\n1,5,x\n10,5,y\n20,5,z\n");
+    write_file("two.csv", "Start (ns),Duration (ns),Name\n1,5,a\n10,5,b\n20,5,y\n");
+    assert_string_equal(column_of(analyze_csv("one.csv", "two.csv", "--view", "kernels", "--sort", "kernel"), "kernel"),
+                        "a b x y z");
+
+    const struct sheet metrics =
+        sheet_parse(analyze_csv(write_file("c.csv", PAPER_COUNTERS), "-b", "compute", "--sort", "metric"));
+    assert_true(metrics.row_count > 2);
+    for (size_t row = 1; row < metrics.row_count; row++)
+        assert_true(strcmp(sheet_text(metrics, row - 1, "metric"), sheet_text(metrics, row, "metric")) <= 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +240,7 @@ int main(void)
         SANDBOXED(runs_may_number_their_steps_differently),
         SANDBOXED(ranks_are_paired_by_rank),
         SANDBOXED(a_window_cuts_gaps),
+        SANDBOXED(names_sort_by_their_whole_spelling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -32,10 +32,7 @@ struct cell cell_text(const char *text, int64_t rank)
 
 struct cell cell_of_words(const char *text)
 {
-    int64_t rank = 0;
-    for (size_t i = 0, at = 0; text && i < sizeof rank - 1; i++, at += text[at] != '\0')
-        rank = rank << 8 | (unsigned char)text[at];
-    return cell_text(text && *text ? text : NULL, rank);
+    return cell_text(text && *text ? text : NULL, RANK_BY_SPELLING);
 }
 
 double cell_number(struct cell cell)

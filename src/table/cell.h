@@ -28,6 +28,7 @@ struct cell {
     const char *brief; /* the text's short form */
 };
 
+#define RANK_BY_SPELLING INT64_MIN
 #define ABSENT_CELL ((struct cell){.kind = CELL_ABSENT})
 
 /* Each is absent for NO_VALUE, a divisor of 0, what is not finite, or NULL. */
@@ -35,12 +36,12 @@ struct cell cell_integer(int64_t value);
 struct cell cell_ratio(int64_t numerator, int64_t divisor);
 struct cell cell_real(double value);
 struct cell cell_text(const char *text, int64_t rank);
-/* A text that sorts by its first bytes, which is as far as a key reaches. Absent for NULL and "". */
+/* A text that sorts by its spelling. Absent for NULL and "". */
 struct cell cell_of_words(const char *text);
 
 /* NaN for a text or an absent cell. A ratio is not yet times 100. */
 double cell_number(struct cell cell);
-/* Rises with the value. Not for absent cells. */
+/* Rises with the value. Not for absent cells, nor for texts that sort by their spelling. */
 uint64_t cell_sort_key(struct cell cell);
 
 struct format {

@@ -88,8 +88,12 @@ enum compared_role comparison_role(const struct comparison *comparison, size_t c
 struct cell comparison_sort_cell(const struct comparison *comparison, uint32_t match, size_t column)
 {
     const struct cell cell = comparison_cell(comparison, match, column);
-    const enum compared_role role = comparison->layout.sources[column].role;
-    return role == COMPARED_DELTA || role == COMPARED_DELTA_PCT ? cell_real(fabs(cell_number(cell))) : cell;
+    const struct compared_column *source = &comparison->layout.sources[column];
+    if (source->role == COMPARED_DELTA || source->role == COMPARED_DELTA_PCT)
+        return cell_real(fabs(cell_number(cell)));
+    /* Each run ranks its kernels and counters among its own, and a label may come from any run. */
+    const bool is_name = strcmp(source->id, "kernel") == 0 || strcmp(source->id, "counter") == 0;
+    return source->role == COMPARED_LABEL && is_name ? cell_of_words(cell.text) : cell;
 }
 
 bool table_row_of_side(const struct table *table, const struct table_row *row, size_t side, struct table_row *out)

@@ -36,17 +36,11 @@ static struct cell in_unit(const struct table *table, const struct table_row *ro
     return cell_real(value / (double)power_of_ten(time_unit_scale(time_unit_of(table, row))));
 }
 
-/* Such texts have no order: sorting by them keeps the rows as they are. */
-static struct cell words(const char *text)
-{
-    return cell_text(text && *text ? text : NULL, 0);
-}
-
 static struct cell unit(const struct table *table, const struct table_row *row)
 {
     const char *name =
         time_unit_of(table, row) != TIME_AUTO ? time_unit_name(time_unit_of(table, row)) : base_unit(table, row);
-    return words(name);
+    return cell_of_words(name);
 }
 
 static struct cell value(const struct table *table, const struct table_row *row)
@@ -100,17 +94,17 @@ static struct cell std_dev(const struct table *table, const struct table_row *ro
 
 static struct cell description(const struct table *table, const struct table_row *row)
 {
-    return words(metric_of(table, row)->definition->texts[KEY_HELP]);
+    return cell_of_words(metric_of(table, row)->definition->texts[KEY_HELP]);
 }
 
 static struct cell formula(const struct table *table, const struct table_row *row)
 {
-    return words(table->explanations ? table->explanations[row->item].formula : NULL);
+    return cell_of_words(table->explanations ? table->explanations[row->item].formula : NULL);
 }
 
 static struct cell inputs(const struct table *table, const struct table_row *row)
 {
-    return words(table->explanations ? table->explanations[row->item].inputs : NULL);
+    return cell_of_words(table->explanations ? table->explanations[row->item].inputs : NULL);
 }
 
 static struct cell dispatches(const struct table *table, const struct table_row *row)
@@ -123,6 +117,7 @@ static struct cell note(const struct table *table, const struct table_row *row)
     return cell_text(reading_of(table, row)->has_clamped ? CLAMPED_NOTE : reading_of(table, row)->text, 0);
 }
 
+/* All ids rank alike, so sorting by them keeps the order of the definitions. */
 static struct cell metric_id(const struct table *table, const struct table_row *row)
 {
     return cell_text(metric_of(table, row)->id, 0);
@@ -137,12 +132,12 @@ static struct cell metric_block(const struct table *table, const struct table_ro
 
 static struct cell metric_table(const struct table *table, const struct table_row *row)
 {
-    return cell_text(metric_of(table, row)->table->name, 0);
+    return cell_text(metric_of(table, row)->table->name, RANK_BY_SPELLING);
 }
 
 static struct cell metric_name(const struct table *table, const struct table_row *row)
 {
-    return cell_text(metric_of(table, row)->name, 0);
+    return cell_text(metric_of(table, row)->name, RANK_BY_SPELLING);
 }
 
 static struct cell counter_name(const struct table *table, const struct table_row *row)
@@ -212,7 +207,7 @@ static struct cell point_dispatch(const struct table *table, const struct table_
 static struct cell roofs(const struct table *table, const struct table_row *row)
 {
     (void)row;
-    return words(roofs_origin(table->view.metrics));
+    return cell_of_words(roofs_origin(table->view.metrics));
 }
 
 static const struct column metric_columns[] = {

@@ -3,13 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/radix.h"
 #include "query/medians.h"
 #include "table/comparison.h"
 #include "table/counter_rows.h"
 #include "table/trace_rows.h"
-
-enum { ROWS_PER_CANCEL_CHECK = 1 << 14 };
 
 /* `item` is an index, or for dispatches a position in their list. */
 static struct table_row row_of_item(const struct table *table, uint32_t item)
@@ -98,53 +95,14 @@ bool table_hides_column(const struct table *table, size_t column)
     return table->view.kind == VIEW_DISPATCHES && strcmp(id, is_far ? "start" : "offset") == 0;
 }
 
-/* Rows start in name order, and the sort is stable, so names break ties. */
-static bool sort_rows(struct table *table, const struct progress *progress, struct error *err)
-{
-    const size_t column = table->view.sort_column;
-    const bool descending = column_sorts_descending(&table->layout->columns[column]) != table->view.reversed;
-    /* Integers and ratios have keys of different kinds. */
-    const bool may_mix = (table->view.per_step || table->view.kind == VIEW_KERNELS) &&
-                         column_sorts_descending(&table->layout->columns[column]);
-    uint64_t *keys = array_new_bulk(table->row_count, sizeof *keys);
-    bool ok = keys || error_no_memory(err);
-    for (size_t position = 0; ok && position < table->row_count; position++) {
-        const struct table_row row = table_row(table, position);
-        struct cell cell = table->comparison ? comparison_sort_cell(table->comparison, row.match, column)
-                                             : table_cell(table, &row, column);
-        cell = may_mix && cell.kind == CELL_INTEGER ? cell_ratio(cell.integer, 1) : cell;
-        const uint64_t flip = descending ? UINT64_MAX : 0;
-        keys[position] = cell.kind == CELL_ABSENT ? UINT64_MAX : cell_sort_key(cell) ^ flip;
-        if (position % ROWS_PER_CANCEL_CHECK == 0 && progress_cancelled(progress))
-            ok = error_cancelled(err);
-    }
-    ok = ok && radix_sort(keys, table->order, table->row_count, progress, err);
-    free(keys);
-    return ok;
-}
-
-static bool start_in_own_order(struct table *table, struct error *err)
-{
-    table->order = array_new_bulk(table->row_count, sizeof *table->order);
-    for (size_t position = 0; table->order && position < table->row_count; position++)
-        table->order[position] = (uint32_t)position;
-    return table->order || error_no_memory(err);
-}
-
-bool table_sort(struct table *table, const struct progress *progress, struct error *err)
-{
-    return table->view.sort_column == OWN_ORDER ||
-           ((table->order || start_in_own_order(table, err)) && sort_rows(table, progress, err));
-}
-
 static bool list_dispatches(struct table *table, const struct progress *progress, struct error *err)
 {
     if (!dispatch_list_new(table->selection, table->view.scope, &table->dispatches, err))
         return false;
     table->row_count = table->dispatches->count;
-    return !view_is_slow(&table->view, table->selection->profile) ||
-           (start_in_own_order(table, err) && dispatch_list_complete(table->dispatches, progress, err) &&
-            sort_rows(table, progress, err));
+    if (!view_is_slow(&table->view, table->selection->profile))
+        return true; /* they are in order already */
+    return dispatch_list_complete(table->dispatches, progress, err) && table_sort(table, progress, err);
 }
 
 static uint32_t candidate_count(const struct table *table)
@@ -173,7 +131,7 @@ static bool list_sums(struct table *table, const struct progress *progress, stru
             table->order[table->row_count++] = index;
     }
     return (!view_needs_medians(view) || medians_compute(table->selection, progress, &table->doubled_medians, err)) &&
-           sort_rows(table, progress, err);
+           table_sort(table, progress, err);
 }
 
 static bool list_rows(struct table *table, const struct progress *progress, struct error *err)

@@ -1,0 +1,88 @@
+/* Sorts a table by one column: each row gets a key, once, and the keys are sorted. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/radix.h"
+#include "table/comparison.h"
+
+enum { ROWS_PER_CANCEL_CHECK = 1 << 14 };
+
+#define ABSENT_KEY UINT64_MAX /* last, in either direction */
+
+static bool start_in_own_order(struct table *table, struct error *err)
+{
+    table->order = array_new_bulk(table->row_count, sizeof *table->order);
+    for (size_t position = 0; table->order && position < table->row_count; position++)
+        table->order[position] = (uint32_t)position;
+    return table->order || error_no_memory(err);
+}
+
+static struct cell cell_to_sort(const struct table *table, size_t position)
+{
+    const size_t column = table->view.sort_column;
+    const struct table_row row = table_row(table, position);
+    return table->comparison ? comparison_sort_cell(table->comparison, row.match, column)
+                             : table_cell(table, &row, column);
+}
+
+/* Turns keys that are ids among `spellings` into the places of those in their order. */
+static bool rank_spellings(const struct interner *spellings, uint64_t flip, uint64_t *keys, size_t count)
+{
+    uint32_t *sorted = interner_sorted(spellings);
+    uint32_t *ranks = array_new(spellings->count, sizeof *ranks);
+    const bool ok = sorted && ranks;
+    /* From 1, since 0 flipped is ABSENT_KEY. */
+    for (uint32_t place = 0; ok && place < spellings->count; place++)
+        ranks[sorted[place]] = place + 1;
+    for (size_t i = 0; ok && i < count; i++) {
+        if (keys[i] != ABSENT_KEY)
+            keys[i] = ranks[keys[i]] ^ flip;
+    }
+    free(sorted);
+    free(ranks);
+    return ok;
+}
+
+/* If one cell of a column sorts by its spelling, all do that are not absent. */
+static bool make_keys(const struct table *table, const struct progress *progress, uint64_t *keys, struct error *err)
+{
+    const bool is_amount = column_sorts_descending(&table->layout->columns[table->view.sort_column]);
+    const uint64_t flip = is_amount != table->view.reversed ? UINT64_MAX : 0;
+    /* Integers and ratios have keys of different kinds. */
+    const bool may_mix = is_amount && (table->view.per_step || table->view.kind == VIEW_KERNELS);
+    struct interner spellings = {0};
+    bool ok = true;
+    for (size_t position = 0; ok && position < table->row_count; position++) {
+        const struct cell cell = cell_to_sort(table, position);
+        if (cell.kind == CELL_ABSENT) {
+            keys[position] = ABSENT_KEY;
+        } else if (cell.kind == CELL_TEXT && cell.integer == RANK_BY_SPELLING) {
+            uint32_t id = 0;
+            ok = interner_add(&spellings, cell.text, strlen(cell.text), &id) || error_no_memory(err);
+            keys[position] = id;
+        } else {
+            keys[position] =
+                cell_sort_key(may_mix && cell.kind == CELL_INTEGER ? cell_ratio(cell.integer, 1) : cell) ^ flip;
+        }
+        if (position % ROWS_PER_CANCEL_CHECK == 0 && progress_cancelled(progress))
+            ok = error_cancelled(err);
+    }
+    if (ok && spellings.count > 0)
+        ok = rank_spellings(&spellings, flip, keys, table->row_count) || error_no_memory(err);
+    interner_free(&spellings);
+    return ok;
+}
+
+/* Rows start in name order, and the sort is stable, so names break ties. */
+bool table_sort(struct table *table, const struct progress *progress, struct error *err)
+{
+    if (table->view.sort_column == OWN_ORDER)
+        return true;
+    if (!table->order && !start_in_own_order(table, err))
+        return false;
+    uint64_t *keys = array_new_bulk(table->row_count, sizeof *keys);
+    const bool ok = (keys || error_no_memory(err)) && make_keys(table, progress, keys, err) &&
+                    radix_sort(keys, table->order, table->row_count, progress, err);
+    free(keys);
+    return ok;
+}
