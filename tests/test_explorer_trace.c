@@ -74,7 +74,7 @@ static void the_demo_shows_every_view(void **state)
     static const char *const sights[] = {"step N",        "vllm::fused_experts", "Busy%", "GPU 3",
                                          "launched late", "GPU 2 arrives last",  "Margin"};
     press("H");
-    for (size_t i = 0; i < sizeof sights / sizeof *sights; i++) {
+    for (size_t i = 0; i < COUNT_OF(sights); i++) {
         see(sights[i]);
         press("\t");
     }

@@ -14,6 +14,8 @@
 #include "support/torch_fixtures.h"
 #include "terminal/keys.h"
 
+enum { WIDE = 0x6838, ACCENT = 0x301 }; /* a character of two columns, and one of none */
+
 static int area_of(struct rect rect)
 {
     return rect.width * rect.height;
@@ -73,7 +75,7 @@ static void lines_edit_as_in_a_shell(void **state)
         uint32_t key;
         const char *line;
     } steps[] = {
-        {0x6838, "a|b \u6838"},  {PRESS_LEFT, "a|b \u6838"}, {CONTROL('W'), "a|\u6838"},
+        {WIDE, "a|b \u6838"},    {PRESS_LEFT, "a|b \u6838"}, {CONTROL('W'), "a|\u6838"},
         {PRESS_DELETE, "a|"},    {CONTROL('A'), "a|"},       {'x', "xa|"},
         {PRESS_UP, "newer"},     {PRESS_UP, "older"},        {PRESS_UP, "older"},
         {PRESS_DOWN, "newer"},   {PRESS_DOWN, "xa|"},        {PRESS_DOWN, "xa|"},
@@ -113,8 +115,9 @@ static struct event random_event(struct random *random, const struct canvas *can
                               .y = (int)random_between(random, 0, canvas->height)};
     if (choice <= 2)
         return (struct event){EVENT_KEY, .key = choice == 1 ? PRESS_ENTER : PRESS_ESCAPE};
-    /* Not e, which would write files under whatever name was typed next. */
-    return (struct event){EVENT_KEY, .key = action->keys[0] == 'e' ? 'x' : action->keys[0]};
+    /* No export, which would write files under whatever name was typed next, even outside the sandbox. */
+    const bool exports = action->keys[0] == 'e' || action->keys[0] == 'E';
+    return (struct event){EVENT_KEY, .key = exports ? 'x' : action->keys[0]};
 }
 
 /* No control code, and no half of a wide character. */
@@ -122,10 +125,10 @@ static void assert_sound(const struct canvas *canvas)
 {
     for (int place = 0; place < canvas->width * canvas->height; place++) {
         const uint32_t code = canvas->cells[place].code;
-        const bool follows_wide = place % canvas->width > 0 && canvas->cells[place - 1].code == 0x6838;
+        const bool follows_wide = place % canvas->width > 0 && canvas->cells[place - 1].code == WIDE;
         expect(follows_wide ? code == 0 : code >= ' ' && (!canvas->ascii || code < 0x7f), "%#x at %d of %dx%d", code,
                place, canvas->width, canvas->height);
-        assert_false(code == 0x6838 && (place + 1) % canvas->width == 0);
+        assert_false(code == WIDE && (place + 1) % canvas->width == 0);
     }
     assert_true(canvas->cursor_x < canvas->width && (canvas->cursor_x < 0 || canvas->cursor_y < canvas->height));
 }
@@ -224,7 +227,7 @@ static void draw_after_each_key(const char *path, const char *other)
         assert_ok(app_init(&app, &workload, &options, ignore_wake, &err));
         input_handle(&app, (struct event){EVENT_KEY, .key = action->keys[0]});
         for (int i = 0; i < 3 && app.prompt.kind != PROMPT_NONE; i++)
-            input_handle(&app, (struct event){EVENT_KEY, .key = i == 1 ? 0x301 : 0x6838});
+            input_handle(&app, (struct event){EVENT_KEY, .key = i == 1 ? ACCENT : WIDE});
         finish_jobs(&app);
         for (int step = 0; next_size(&canvas, &step);) {
             draw_screen(&app, &theme, &canvas);
@@ -252,7 +255,7 @@ static void the_picker_takes_any_keys_at_any_size(void **state)
     (void)state;
     static const uint32_t keys[] = {
         PRESS_UP, PRESS_DOWN, PRESS_PAGE_UP,   PRESS_PAGE_DOWN, PRESS_END,    PRESS_HOME, ' ',
-        0x6838,   'a',        PRESS_BACKSPACE, PRESS_BACKSPACE, PRESS_ESCAPE, PRESS_ENTER};
+        WIDE,     'a',        PRESS_BACKSPACE, PRESS_BACKSPACE, PRESS_ESCAPE, PRESS_ENTER};
     write_file("run.csv", PAPER_TRACE);
     for (const char *const *name = WORDS("a", "\u6838\u6838\u6838", "\u6838a"); *name; name++)
         assert_int_equal(gpuscope("database", "--import", "-w", "run.csv", "--db", "all.db", "--name", *name).status,

@@ -29,9 +29,9 @@ bool generate_report(const char *path, int64_t launches, struct error *err);
 
 bool bench_first_screen(const struct bench *bench, const char *path, struct error *err);
 bool bench_blocks(const struct bench *bench, const char *path, struct error *err);
-/* Generates the workload too. */
+/* Generates an AMD workload, and times it. */
 bool bench_workload(const struct bench *bench, int64_t dispatches, struct error *err);
-/* Each generates its input if `path` is NULL. `dispatches` then scales it. */
+/* These two generate their input if `path` is NULL. `dispatches` then scales it. */
 bool bench_torch(const struct bench *bench, const char *path, struct error *err);
 bool bench_ranges(const struct bench *bench, const char *path, struct error *err);
 

@@ -97,8 +97,10 @@ static bool parse_arguments(int argc, char **argv, struct bench *bench)
     for (int option = 0; (option = getopt_long(argc, argv, ":", options, NULL)) != -1;) {
         if (option == 's')
             bench->scales = true;
-        else if (option == 'n' || option == 'c')
-            *(option == 'n' ? &bench->nsys : &bench->ncu) = optarg;
+        else if (option == 'n')
+            bench->nsys = optarg;
+        else if (option == 'c')
+            bench->ncu = optarg;
         else if ((option != 'd' && option != 'r') ||
                  !number_parse_integer(optarg, option == 'd' ? &bench->dispatches : &repeats))
             return false;
@@ -125,8 +127,10 @@ int main(int argc, char **argv)
     if (ok) {
         printf("%zu cores, median of %d\n", parallel_workers(SIZE_MAX), bench.repeats);
         setenv("XDG_CACHE_HOME", folder, 1);
-        ok = given ? bench_file(&bench, argv[optind], given, &err)
-                   : (bench.scales ? bench_scale : bench_generated)(&bench, &err);
+        if (given)
+            ok = bench_file(&bench, argv[optind], given, &err);
+        else
+            ok = bench.scales ? bench_scale(&bench, &err) : bench_generated(&bench, &err);
         path_remove_flat_folder("gpuscope/" CACHED_PROFILES);
         rmdir("gpuscope");
         temporary_folder_remove(folder);
