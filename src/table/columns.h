@@ -54,7 +54,7 @@ struct view_layout {
 
 /* Takes an id with or without a time unit: "elapsed", "elapsed_ns", "elapsed_ms". */
 bool layout_find_column(const struct view_layout *layout, const char *id, size_t *column);
-
+/* Whether it is one of the layout's `keys`. */
 bool layout_is_key(const struct view_layout *layout, const struct column *column);
 
 struct column_id {

@@ -132,8 +132,7 @@ static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
     const struct pane *pane = grid->pane;
     const enum view_kind kind = pane->view.kind;
     const enum view_kind focus = frame->app->model.focus;
-    /* Without focus, a row has a pointer if the next pane lists what is in it, and a tint if the cursor came through.
-     */
+    /* Without focus, a row has a pointer if the next pane lists its contents, and a tint if the cursor came by. */
     const bool feeds_next = kind < VIEW_DISPATCHES && !frame->app->model.panes[kind + 1].lists_all;
     const bool is_on_path = feeds_next && kind < focus && focus < VIEW_GPUS;
     for (int line = 0; line < area.height && pane->top + (size_t)line < pane_row_count(pane); line++) {

@@ -1,6 +1,4 @@
 /* The tables of the completions, as lines that bash and zsh read alike. The templates say what the variables mean. */
-#include <string.h>
-
 #include "cli/commands.h"
 #include "manual/manual.h"
 

@@ -1,8 +1,6 @@
 /* What sets a model up, and the changes that replace what its sums are made from. They run on the main thread. */
 #include "state/model.h"
 
-#include "base/array.h"
-
 enum { GAPS_PER_GPU = 1000 };
 
 void model_go_to_dispatch(struct model *model, uint32_t side, uint32_t dispatch)

@@ -1,5 +1,4 @@
 #include "state/pane.h"
-#include "table/comparison.h"
 
 #include <string.h>
 
