@@ -8,6 +8,24 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* -1, 0 or 1, as qsort wants it. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* A binary search. It moves the variable `place` on to the first place before `end` for which `is_before`, an
+ * expression of `place`, does not hold; else to `end`. */
+#define BISECT(place, end, is_before)                                            \
+    do {                                                                         \
+        __typeof__(place) bisect_low = (place);                                  \
+        for (__typeof__(place) bisect_high = (end); bisect_low < bisect_high;) { \
+            (place) = bisect_low + (bisect_high - bisect_low) / 2;               \
+            if (is_before)                                                       \
+                bisect_low = (place) + 1;                                        \
+            else                                                                 \
+                bisect_high = (place);                                           \
+        }                                                                        \
+        (place) = bisect_low;                                                    \
+    } while (false)
+
 /* Zeroed. NULL only when memory runs out, even for a count of 0. */
 void *array_new(size_t count, size_t item_size);
 

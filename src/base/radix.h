@@ -8,3 +8,14 @@
 
 /* Stable ascending sort of `keys`. `items` moves with them, and may be NULL. */
 bool radix_sort(uint64_t *keys, uint32_t *items, size_t count, const struct progress *progress, struct error *err);
+
+/* A key that sorts as the signed number does, and the way back. */
+static inline uint64_t radix_key_of(int64_t number)
+{
+    return (uint64_t)number ^ (UINT64_C(1) << 63);
+}
+
+static inline int64_t radix_number_of(uint64_t key)
+{
+    return (int64_t)(key ^ (UINT64_C(1) << 63));
+}

@@ -142,7 +142,7 @@ static int compare_panels(const void *first, const void *second)
 {
     const struct translated *a = first;
     const struct translated *b = second;
-    return a->id != b->id ? (a->id > b->id) - (a->id < b->id) : (a->place > b->place) - (a->place < b->place);
+    return a->id != b->id ? COMPARE(a->id, b->id) : COMPARE(a->place, b->place);
 }
 
 static bool load_folder(const char *path, struct panel *panel, struct error *err)

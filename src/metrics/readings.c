@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "base/parallel.h"
 #include "base/pattern.h"
 #include "base/quantile.h"
@@ -321,8 +322,7 @@ static int compare_values_descending(const void *first, const void *second)
 {
     const struct reading *a = first;
     const struct reading *b = second;
-    return a->value != b->value ? (a->value < b->value) - (a->value > b->value)
-                                : (a->source > b->source) - (a->source < b->source);
+    return a->value != b->value ? COMPARE(b->value, a->value) : COMPARE(a->source, b->source);
 }
 
 static void rank_tables(struct readings *readings, const struct metric_set *set)

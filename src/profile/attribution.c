@@ -109,16 +109,9 @@ static uint32_t first_starting_from(const struct profile *profile, int64_t start
     enum { NEARBY = 32 };
     const bool is_near = profile->starts[near] < start && profile->dispatch_count - near > NEARBY &&
                          profile->starts[near + NEARBY] >= start;
-    uint32_t low = is_near ? near : 0;
-    uint32_t high = is_near ? near + NEARBY : profile->dispatch_count;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (profile->starts[middle] < start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t row = is_near ? near : 0;
+    BISECT(row, is_near ? near + NEARBY : profile->dispatch_count, profile->starts[row] < start);
+    return row;
 }
 
 /* Among the dispatches with the link's times that have no origin yet, the one that agrees with it most. */
@@ -286,9 +279,8 @@ int compare_pauses(const void *first, const void *second)
     const struct pause *a = first;
     const struct pause *b = second;
     if (a->owner != b->owner)
-        return a->owner < b->owner ? -1 : 1;
-    return a->stream != b->stream ? (a->stream > b->stream) - (a->stream < b->stream)
-                                  : (a->start > b->start) - (a->start < b->start);
+        return COMPARE(a->owner, b->owner);
+    return a->stream != b->stream ? COMPARE(a->stream, b->stream) : COMPARE(a->start, b->start);
 }
 
 bool attribution_finish(struct attribution *attribution)

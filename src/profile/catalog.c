@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/radix.h"
 #include "base/utf8.h"
 #include "profile/blocks.h"
@@ -93,9 +94,9 @@ static int compare_gpus(const void *first, const void *second)
     const struct gpu *a = first;
     const struct gpu *b = second;
     if (a->rank != b->rank)
-        return a->rank < b->rank ? -1 : 1;
+        return COMPARE(a->rank, b->rank);
     if (a->number != b->number)
-        return a->number < b->number ? -1 : 1;
+        return COMPARE(a->number, b->number);
     const int by_label = strcmp(a->label ? a->label : "", b->label ? b->label : "");
     return by_label != 0 ? by_label : strcmp(a->model ? a->model : "", b->model ? b->model : "");
 }
@@ -124,10 +125,10 @@ static int compare_groups(const void *first, const void *second)
     const struct group *a = first;
     const struct group *b = second;
     if (a->kernel != b->kernel)
-        return a->kernel < b->kernel ? -1 : 1;
+        return COMPARE(a->kernel, b->kernel);
     if (a->gpu != b->gpu)
-        return a->gpu < b->gpu ? -1 : 1;
-    return (a->stream > b->stream) - (a->stream < b->stream);
+        return COMPARE(a->gpu, b->gpu);
+    return COMPARE(a->stream, b->stream);
 }
 
 /* Any order would do within a group, so long as it does not depend on which thread met a shape first. */
@@ -141,7 +142,7 @@ static int compare_declarations(const void *first, const void *second, void *con
     if (by_group != 0)
         return by_group;
     if (launches[a].first_row != launches[b].first_row)
-        return launches[a].first_row < launches[b].first_row ? -1 : 1;
+        return COMPARE(launches[a].first_row, launches[b].first_row);
     return memcmp(&launches[a].shape, &launches[b].shape, sizeof launches[a].shape);
 }
 

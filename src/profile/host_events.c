@@ -191,7 +191,7 @@ static bool order_launches(struct host_events *events)
         if (link->call == NO_CALL || final[link->call])
             continue;
         final[link->call] = 1;
-        sorted.keys[count] = (uint64_t)events->calls[link->call].start ^ UINT64_C(1) << 63;
+        sorted.keys[count] = radix_key_of(events->calls[link->call].start);
         sorted.places[count++] = link->call;
     }
     ok = ok && radix_sort(sorted.keys, sorted.places, count, NULL, &ignored);
@@ -231,17 +231,10 @@ bool host_has_launch(const struct host_events *events, uint32_t thread, int64_t 
     const bool is_near = *hint > 0 && *hint + NEARBY < events->call_count &&
                          comes_before(&calls[*hint - 1], thread, start) &&
                          !comes_before(&calls[*hint + NEARBY], thread, start);
-    size_t low = is_near ? *hint : 0;
-    size_t high = is_near ? *hint + NEARBY : events->call_count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (comes_before(&calls[middle], thread, start))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    *hint = low;
-    return low < events->call_count && calls[low].thread == thread && calls[low].start <= end;
+    size_t place = is_near ? *hint : 0;
+    BISECT(place, is_near ? *hint + NEARBY : events->call_count, comes_before(&calls[place], thread, start));
+    *hint = place;
+    return place < events->call_count && calls[place].thread == thread && calls[place].start <= end;
 }
 
 void host_events_free(struct host_events *events)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/parallel.h"
 #include "base/radix.h"
 
@@ -100,7 +101,6 @@ static bool sort_batch(void *context, size_t task, size_t worker, struct error *
 
 static bool choose_slices(struct sorter *sorter, size_t slice_size, struct error *err)
 {
-    const uint64_t sign = UINT64_C(1) << 63; /* flipped, so that negative times sort first as unsigned keys */
     const size_t stride = MAX(slice_size / SAMPLES_PER_SLICE, 1);
     const size_t most = sorter->profile->dispatch_count / stride + sorter->batch_count;
     uint64_t *samples = array_new(most, sizeof *samples);
@@ -109,32 +109,26 @@ static bool choose_slices(struct sorter *sorter, size_t slice_size, struct error
     size_t count = 0;
     for (const struct batch *batch = sorter->batches; ok && batch < sorter->batches + sorter->batch_count; batch++) {
         for (size_t i = 0; i < batch->count; i += stride)
-            samples[count++] = (uint64_t)batch->dispatches[i].start ^ sign;
+            samples[count++] = radix_key_of(batch->dispatches[i].start);
     }
     ok = ok && radix_sort(samples, NULL, count, NULL, err);
     /* Every batch's first start is a sample, so the first slice begins at the run's first start. */
     for (size_t i = 0; ok && i < count; i += SAMPLES_PER_SLICE)
-        sorter->slice_starts[sorter->slice_count++] = (int64_t)(samples[i] ^ sign);
+        sorter->slice_starts[sorter->slice_count++] = radix_number_of(samples[i]);
     free(samples);
     return ok;
 }
 
 static size_t count_starting_before(const struct batch *batch, int64_t time)
 {
-    size_t low = 0;
-    size_t high = batch->count;
+    /* Most batches lie wholly outside a slice. */
     if (batch->dispatches[0].start >= time)
         return 0;
-    if (batch->dispatches[high - 1].start < time)
-        return high;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (batch->dispatches[middle].start < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    if (batch->dispatches[batch->count - 1].start < time)
+        return batch->count;
+    size_t place = 0;
+    BISECT(place, batch->count, batch->dispatches[place].start < time);
+    return place;
 }
 
 static bool merge_slice(void *context, size_t slice, size_t worker, struct error *err)
@@ -178,7 +172,7 @@ static int compare_sequences(const void *first, const void *second)
 {
     const struct batch *a = first;
     const struct batch *b = second;
-    return (a->sequence > b->sequence) - (a->sequence < b->sequence);
+    return COMPARE(a->sequence, b->sequence);
 }
 
 bool order_dispatches(struct profile *profile, struct batch *batches, size_t batch_count,

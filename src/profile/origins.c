@@ -239,14 +239,7 @@ uint32_t origins_operator(const struct origins *origins, uint32_t dispatch)
 size_t pauses_seek(const struct pauses *pauses, int64_t owner, int64_t stream, int64_t start)
 {
     const struct pause wanted = {.owner = owner, .stream = stream, .start = start};
-    size_t low = 0;
-    size_t high = pauses->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (compare_pauses(&pauses->list[middle], &wanted) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t place = 0;
+    BISECT(place, pauses->count, compare_pauses(&pauses->list[place], &wanted) < 0);
+    return place;
 }

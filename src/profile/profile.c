@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/text.h"
 #include "profile/blocks.h"
 #include "profile/origins.h"
@@ -85,16 +86,9 @@ uint32_t profile_find_kernel(const struct profile *profile, const char *name)
 
 uint32_t profile_count_ids_below(const struct profile *profile, int64_t id)
 {
-    uint32_t low = 0;
-    uint32_t high = profile->dispatch_count;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (profile_dispatch_id(profile, middle) < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t row = 0;
+    BISECT(row, profile->dispatch_count, profile_dispatch_id(profile, row) < id);
+    return row;
 }
 
 bool profile_add_note(struct profile *profile, enum note_level level, char *text)

@@ -145,9 +145,9 @@ static int compare_twins(const void *first, const void *second, void *context)
     const uint32_t b = *(const uint32_t *)second;
     const struct host_range *ranges = events->ranges;
     if (ranges[a].end != ranges[b].end)
-        return ranges[a].end > ranges[b].end ? -1 : 1;
+        return COMPARE(ranges[b].end, ranges[a].end);
     const int by_kind = (ranges[b].kind == RANGE_OF_PROCESS) - (ranges[a].kind == RANGE_OF_PROCESS);
-    return by_kind != 0 ? by_kind : (a > b) - (a < b);
+    return by_kind != 0 ? by_kind : COMPARE(a, b);
 }
 
 /* A new array of the ranges' places, by start and then the longer first. */
@@ -160,7 +160,7 @@ static uint32_t *sort_by_start(const struct host_events *events)
     bool ok = keys && places;
     bool is_sorted = true;
     for (size_t i = 0; ok && i < events->range_count; i++) {
-        keys[i] = (uint64_t)events->ranges[i].start ^ UINT64_C(1) << 63;
+        keys[i] = radix_key_of(events->ranges[i].start);
         places[i] = (uint32_t)i;
         is_sorted &= i == 0 || keys[i - 1] <= keys[i];
     }

@@ -143,26 +143,18 @@ static int compare_steps(const void *first, const void *second)
     const struct marked_step *a = first;
     const struct marked_step *b = second;
     if (a->process != b->process)
-        return a->process < b->process ? -1 : 1;
-    return a->start != b->start ? (a->start > b->start) - (a->start < b->start) : (a->end < b->end) - (a->end > b->end);
+        return COMPARE(a->process, b->process);
+    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(b->end, a->end);
 }
 
 /* The last that starts by then in that process, if it has not ended; else NULL. */
 static const struct marked_step *step_at(const struct marked_steps *steps, int64_t process, int64_t time)
 {
     const struct marked_step wanted = {.process = process, .start = time, .end = INT64_MIN};
-    size_t low = 0;
-    size_t high = steps->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (compare_steps(&steps->list[middle], &wanted) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 && steps->list[low - 1].process == process && steps->list[low - 1].end >= time
-               ? &steps->list[low - 1]
-               : NULL;
+    size_t after = 0;
+    BISECT(after, steps->count, compare_steps(&steps->list[after], &wanted) <= 0);
+    const struct marked_step *step = after > 0 ? &steps->list[after - 1] : NULL;
+    return step && step->process == process && step->end >= time ? step : NULL;
 }
 
 bool find_steps(struct attribution *attribution, const struct host_events *events, uint32_t *steps)

@@ -8,7 +8,7 @@ static int compare_streams(const void *first, const void *second)
 {
     const struct stream *a = first;
     const struct stream *b = second;
-    return a->gpu != b->gpu ? (a->gpu > b->gpu) - (a->gpu < b->gpu) : (a->number > b->number) - (a->number < b->number);
+    return a->gpu != b->gpu ? COMPARE(a->gpu, b->gpu) : COMPARE(a->number, b->number);
 }
 
 bool streams_list(const struct profile *profile, struct streams *out)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/parallel.h"
 
 /* A screenful that straddles blocks must fit, or every frame would work them out again. */
@@ -117,16 +118,9 @@ static void work_out_block(const struct dispatch_list *list, size_t block, size_
 
 static size_t block_of_position(const struct dispatch_list *list, size_t position)
 {
-    size_t low = 0;
-    size_t high = list->selection->profile->block_count - 1;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (list->block_starts[middle + 1] <= position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t block = 0;
+    BISECT(block, list->selection->profile->block_count - 1, list->block_starts[block + 1] <= position);
+    return block;
 }
 
 struct listed_dispatch dispatch_list_get(struct dispatch_list *list, size_t position)

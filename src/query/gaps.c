@@ -105,15 +105,14 @@ static int compare_by_length(const void *first, const void *second)
 {
     const struct gap *a = first;
     const struct gap *b = second;
-    return a->duration != b->duration ? (a->duration < b->duration) - (a->duration > b->duration)
-                                      : (a->after > b->after) - (a->after < b->after);
+    return a->duration != b->duration ? COMPARE(b->duration, a->duration) : COMPARE(a->after, b->after);
 }
 
 static int compare_by_start(const void *first, const void *second)
 {
     const struct gap *a = first;
     const struct gap *b = second;
-    return (a->after > b->after) - (a->after < b->after);
+    return COMPARE(a->after, b->after);
 }
 
 /* Leaves each GPU its longest, and raises what it takes to join them. */

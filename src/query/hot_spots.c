@@ -74,9 +74,8 @@ static int compare_stalls(const void *first, const void *second)
     const struct stall *a = first;
     const struct stall *b = second;
     if (a->spot != b->spot)
-        return a->spot < b->spot ? -1 : 1;
-    return a->count != b->count ? (a->count < b->count) - (a->count > b->count)
-                                : (a->reason > b->reason) - (a->reason < b->reason);
+        return COMPARE(a->spot, b->spot);
+    return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->reason, b->reason);
 }
 
 static bool spell_reasons(struct adder *adder)

@@ -49,7 +49,7 @@ static int compare_ranges(const void *first, const void *second)
 {
     const struct id_range *a = first;
     const struct id_range *b = second;
-    return (a->first > b->first) - (a->first < b->first);
+    return COMPARE(a->first, b->first);
 }
 
 static void join_ranges(struct id_set *set)
@@ -98,23 +98,10 @@ bool id_set_parse(const char *text, struct id_set *set, struct error *err)
     return true;
 }
 
-size_t id_set_seek(const struct id_set *set, int64_t id)
-{
-    size_t low = 0;
-    size_t high = set->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (set->ranges[middle].last < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 bool id_set_contains(const struct id_set *set, int64_t id)
 {
-    const size_t place = id_set_seek(set, id);
+    size_t place = 0;
+    BISECT(place, set->count, set->ranges[place].last < id);
     return set->is_everything || (place < set->count && set->ranges[place].first <= id);
 }
 

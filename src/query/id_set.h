@@ -20,6 +20,4 @@ struct id_set {
 bool id_set_parse(const char *text, struct id_set *set, struct error *err);
 bool id_set_contains(const struct id_set *set, int64_t id);
 
-/* The place of the first range that ends at or after `id`; `count` if there is none. */
-size_t id_set_seek(const struct id_set *set, int64_t id);
 void id_set_free(struct id_set *set);

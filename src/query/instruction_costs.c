@@ -109,8 +109,8 @@ static int compare_rows(const void *first, const void *second)
     if (a->label != b->label)
         return strcmp(a->label, b->label);
     if (a->thread != b->thread)
-        return a->thread < b->thread ? -1 : 1;
-    return (a->total < b->total) - (a->total > b->total);
+        return COMPARE(a->thread, b->thread);
+    return COMPARE(b->total, a->total);
 }
 
 bool costs_read_profile(struct instruction_costs *costs, const struct profile *profile, struct progress *progress,

@@ -113,7 +113,7 @@ static int compare_collectives(const void *first, const void *second)
 {
     const struct collective *a = first;
     const struct collective *b = second;
-    return (a->last > b->last) - (a->last < b->last);
+    return COMPARE(a->last, b->last);
 }
 
 static bool add_collectives(const struct selection *selection, uint32_t category, const struct progress *progress,

@@ -84,7 +84,7 @@ static int compare_lanes(const void *first, const void *second)
     const struct lane *b = second;
     if ((a->calls == 0) != (b->calls == 0))
         return a->calls == 0 ? 1 : -1;
-    return a->gpu != b->gpu ? (a->gpu > b->gpu) - (a->gpu < b->gpu) : (a->id > b->id) - (a->id < b->id);
+    return a->gpu != b->gpu ? COMPARE(a->gpu, b->gpu) : COMPARE(a->id, b->id);
 }
 
 static void free_lanes_from(struct timeline *timeline, size_t first)
@@ -141,16 +141,9 @@ struct piece lane_piece(const struct timeline *timeline, const struct lane *lane
 
 size_t lane_seek(const struct timeline *timeline, const struct lane *lane, int64_t time)
 {
-    size_t low = 0;
-    size_t high = lane->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (selection_end(timeline->selection, lane->rows[middle]) <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t place = 0;
+    BISECT(place, lane->count, selection_end(timeline->selection, lane->rows[place]) <= time);
+    return place;
 }
 
 /* `place` is from lane_seek. */
@@ -160,17 +153,12 @@ static int64_t busy_until(const struct timeline *timeline, const struct lane *la
     return lane->busy[place] + (time > start ? time - start : 0);
 }
 
-/* The piece, from `low` to `high`, in which the lane's busy time passes `busy`. */
-static size_t piece_at_busy(const struct lane *lane, size_t low, size_t high, int64_t busy)
+/* The piece, from `first` to `last`, in which the lane's busy time passes `busy`. */
+static size_t piece_at_busy(const struct lane *lane, size_t first, size_t last, int64_t busy)
 {
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (lane->busy[middle + 1] <= busy)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t place = first;
+    BISECT(place, last, lane->busy[place + 1] <= busy);
+    return place;
 }
 
 struct slice lane_slice(const struct timeline *timeline, const struct lane *lane, int64_t from, int64_t to)

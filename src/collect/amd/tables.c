@@ -117,7 +117,7 @@ static int compare_ids(const void *first, const void *second)
 {
     const int64_t a = ((const struct amd_dispatch *)first)->id;
     const int64_t b = ((const struct amd_dispatch *)second)->id;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 /* The join counts launches, so they must be in the order of launching. Several processes repeat ids: those stay one
