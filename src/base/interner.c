@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/utf8.h"
 
 #define UNSEARCHED SIZE_MAX /* as the length of what was only appended */
 
@@ -111,6 +112,16 @@ bool interner_find(const struct interner *interner, const void *key, size_t leng
     if (slot != 0)
         *id = slot - 1;
     return slot != 0;
+}
+
+bool interner_add_valid(struct interner *interner, const char *string, uint32_t *id)
+{
+    if (interner_find(interner, string, strlen(string), id))
+        return true;
+    char *valid = utf8_valid_copy(string);
+    const bool ok = valid && interner_add(interner, valid, strlen(valid), id);
+    free(valid);
+    return ok;
 }
 
 const void *interner_key(const struct interner *interner, uint32_t id)

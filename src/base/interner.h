@@ -18,6 +18,9 @@ struct interner {
 
 /* False when memory runs out. The key was new if its id equals `count` from before the call. */
 bool interner_add(struct interner *interner, const void *key, size_t length, uint32_t *id);
+/* Adds a string from a file, with each malformed byte replaced, so that the key is valid UTF-8. */
+bool interner_add_valid(struct interner *interner, const char *string, uint32_t *id);
+
 /* Much cheaper, for a key that is known to be new and will never be looked for. */
 bool interner_append(struct interner *interner, const void *key, size_t length, uint32_t *id);
 bool interner_find(const struct interner *interner, const void *key, size_t length, uint32_t *id);

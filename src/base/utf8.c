@@ -136,6 +136,13 @@ static bool may_assume_utf8(void)
     return strcasestr(name, "UTF-8") || strcasestr(name, "UTF8") || (!strpbrk(name, ".@") && !is_multiplexed);
 }
 
+char *utf8_valid_copy(const char *string)
+{
+    struct text valid = {0};
+    utf8_add_valid(&valid, string);
+    return text_take(&valid);
+}
+
 bool utf8_use_locale(void)
 {
     const char *locale = setlocale(LC_CTYPE, "");

@@ -55,5 +55,8 @@ void utf8_add_harmless(struct text *out, const char *string);
 /* Appends `string` with each malformed byte replaced. */
 void utf8_add_valid(struct text *out, const char *string);
 
+/* The same as a new string. NULL when memory runs out. */
+char *utf8_valid_copy(const char *string);
+
 /* Sets LC_CTYPE, which widths depend on. True when characters beyond ASCII can be shown. */
 bool utf8_use_locale(void);

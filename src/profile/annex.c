@@ -4,18 +4,11 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/utf8.h"
 #include "profile/name_level.h"
 
 bool annex_add_text(struct annex *annex, const char *text, uint32_t *id)
 {
-    if (interner_find(&annex->texts, text, strlen(text), id))
-        return true;
-    struct text valid = {0};
-    utf8_add_valid(&valid, text);
-    const bool ok = !valid.failed && interner_add(&annex->texts, text_string(&valid), valid.length, id);
-    text_free(&valid);
-    return ok;
+    return interner_add_valid(&annex->texts, text, id);
 }
 
 bool annex_add_sample(struct annex *annex, struct pc_sample sample)

@@ -31,7 +31,7 @@ bool attribution_begin(struct attribution *attribution, const struct profile *pr
               array_reserve(&origins->frames, &origins->frame_capacity, FIRST_REAL_RANGE, sizeof *origins->frames);
     for (uint32_t i = 0; ok && i < FIRST_REAL_RANGE; i++) {
         uint32_t name = 0;
-        ok = origins_add_text(origins, names[i], &name);
+        ok = interner_add_valid(&origins->texts, names[i], &name);
         origins->nodes[origins->node_count++] = (struct range_node){NO_PARENT, name, name};
         origins->frames[origins->frame_count++] = (struct range_frame){
             NO_PARENT, i, origins->instance_count++, NO_TEXT, origins->labels.length & INT64_MAX, false};
@@ -90,7 +90,7 @@ static bool add_pauses(struct attribution *attribution, const struct host_source
         if ((is_wait && events->wait_count > 0) || !move_to_clock(attribution, source, &pause.start) ||
             !move_to_clock(attribution, source, &pause.end))
             continue;
-        ok = origins_add_text(origins, interner_key(&events->texts, call->name), &pause.name) &&
+        ok = interner_add_valid(&origins->texts, interner_key(&events->texts, call->name), &pause.name) &&
              add_pause(is_wait ? &origins->waits : &origins->synchronisations, pause);
     }
     for (const struct host_wait *wait = events->waits; ok && wait < events->waits + events->wait_count; wait++) {
@@ -183,8 +183,8 @@ static bool add_process_groups(const struct attribution *attribution, const stru
         const struct host_collective *collective = &events->collectives[i];
         const uint32_t row = find_dispatch(attribution, source, &collective->link, 0);
         ok = row == NO_DISPATCH_FOUND ||
-             origins_add_text(origins, interner_key(&events->texts, collective->process_group),
-                              &origins->process_groups[row]);
+             interner_add_valid(&origins->texts, interner_key(&events->texts, collective->process_group),
+                                &origins->process_groups[row]);
     }
     return ok;
 }
@@ -265,7 +265,8 @@ static bool find_families(struct origins *origins)
     }
     for (struct range_node *node = origins->nodes; ok && node < origins->nodes + origins->node_count; node++) {
         const uint32_t id = family_of_name[node->name] - 1;
-        ok = sizes[id] < SMALLEST_FAMILY || origins_add_text(origins, interner_key(&families, id), &node->family);
+        ok = sizes[id] < SMALLEST_FAMILY ||
+             interner_add_valid(&origins->texts, interner_key(&families, id), &node->family);
     }
     free(family_of_name);
     free(sizes);

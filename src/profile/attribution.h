@@ -26,5 +26,3 @@ bool find_frames(struct attribution *attribution, const struct host_events *even
                  uint32_t *frames);
 /* With ids in `step_numbers`, or NO_STEP. */
 bool find_steps(struct attribution *attribution, const struct host_events *events, uint32_t *steps);
-/* Of valid UTF-8, whatever `text` is. */
-bool origins_add_text(struct origins *origins, const char *text, uint32_t *id);

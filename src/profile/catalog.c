@@ -10,13 +10,6 @@
 #include "profile/blocks.h"
 #include "profile/short_name.h"
 
-static char *copy_as_utf8(const char *string)
-{
-    struct text valid = {0};
-    utf8_add_valid(&valid, string);
-    return text_take(&valid);
-}
-
 static bool add_gpu(struct catalog *catalog, const struct group_description *description, uint32_t *id)
 {
     const char *model = description->gpu_model ? description->gpu_model : "";
@@ -36,26 +29,17 @@ static bool add_gpu(struct catalog *catalog, const struct group_description *des
     if (*id < known)
         return true;
     struct gpu *gpu = &catalog->gpus[*id];
-    *gpu =
-        (struct gpu){catalog->rank, description->gpu_number, *label ? copy_as_utf8(label) : NULL,
-                     *model ? copy_as_utf8(model) : NULL, description->limits ? *description->limits : UNKNOWN_LIMITS};
+    *gpu = (struct gpu){catalog->rank, description->gpu_number, *label ? utf8_valid_copy(label) : NULL,
+                        *model ? utf8_valid_copy(model) : NULL,
+                        description->limits ? *description->limits : UNKNOWN_LIMITS};
     return (gpu->label || !*label) && (gpu->model || !*model);
-}
-
-static bool add_kernel(struct catalog *catalog, const char *name, uint32_t *id)
-{
-    if (interner_find(&catalog->kernel_names, name, strlen(name), id))
-        return true;
-    char *valid = copy_as_utf8(name);
-    const bool ok = valid && interner_add(&catalog->kernel_names, valid, strlen(valid), id);
-    free(valid);
-    return ok;
 }
 
 bool catalog_add(struct catalog *catalog, const struct group_description *description)
 {
     struct group group = {.stream = description->stream};
-    if (!add_kernel(catalog, description->kernel, &group.kernel) || !add_gpu(catalog, description, &group.gpu) ||
+    if (!interner_add_valid(&catalog->kernel_names, description->kernel, &group.kernel) ||
+        !add_gpu(catalog, description, &group.gpu) ||
         !array_reserve(&catalog->groups, &catalog->group_capacity, catalog->group_count + 1, sizeof *catalog->groups) ||
         !array_reserve(&catalog->launches, &catalog->launch_capacity, catalog->group_count + 1,
                        sizeof *catalog->launches))

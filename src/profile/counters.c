@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/utf8.h"
 
 /* Gaps in a column take room too. Real files are nearly dense, and a damaged one must not fill the memory with gaps. */
 enum { FREE_CELLS = 1 << 24, CELLS_PER_VALUE = 64 };
@@ -23,12 +22,7 @@ uint32_t counters_add_row(struct counters *counters, double share)
 static uint32_t intern(struct counters *counters, struct interner *interner, const char *string)
 {
     uint32_t id = 0;
-    if (interner_find(interner, string, strlen(string), &id))
-        return id;
-    struct text valid = {0};
-    utf8_add_valid(&valid, string);
-    counters->failed |= valid.failed || !interner_add(interner, text_string(&valid), valid.length, &id);
-    text_free(&valid);
+    counters->failed |= !interner_add_valid(interner, string, &id);
     return id;
 }
 

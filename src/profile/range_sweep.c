@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "base/radix.h"
-#include "base/utf8.h"
 #include "profile/attribution.h"
 #include "profile/range_labels.h"
 
@@ -35,17 +34,6 @@ struct sweeper {
     struct text name, shapes;
 };
 
-bool origins_add_text(struct origins *origins, const char *text, uint32_t *id)
-{
-    if (interner_find(&origins->texts, text, strlen(text), id))
-        return true;
-    struct text valid = {0};
-    utf8_add_valid(&valid, text);
-    const bool ok = !valid.failed && interner_add(&origins->texts, text_string(&valid), valid.length, id);
-    text_free(&valid);
-    return ok;
-}
-
 static bool fold(struct sweeper *sweeper, uint32_t text)
 {
     struct origins *origins = sweeper->attribution->origins;
@@ -57,8 +45,9 @@ static bool fold(struct sweeper *sweeper, uint32_t text)
         (struct folded){origins->labels.length + 1, 0, NO_TEXT, label_fold(label, &sweeper->name, &sweeper->shapes)};
     text_append(&origins->labels, label, strlen(label) + 1);
     return !origins->labels.failed && !sweeper->name.failed &&
-           origins_add_text(origins, sweeper->name.length > 0 ? sweeper->name.data : "[unnamed]", &folded->name) &&
-           (sweeper->shapes.length == 0 || origins_add_text(origins, sweeper->shapes.data, &folded->shapes));
+           interner_add_valid(&origins->texts, sweeper->name.length > 0 ? sweeper->name.data : "[unnamed]",
+                              &folded->name) &&
+           (sweeper->shapes.length == 0 || interner_add_valid(&origins->texts, sweeper->shapes.data, &folded->shapes));
 }
 
 /* Makes the frame of a range inside `*frame`, and puts it there. */
@@ -81,7 +70,7 @@ static bool add_frame(struct sweeper *sweeper, uint32_t place, uint32_t *frame)
         !array_reserve(&origins->nodes, &origins->node_capacity, origins->node_count + 1, sizeof *origins->nodes) ||
         !interner_add(&sweeper->attribution->node_keys, key, sizeof key, &fresh.node) ||
         (range->shapes != NO_TEXT &&
-         !origins_add_text(origins, interner_key(&sweeper->events->texts, range->shapes), &fresh.shapes)))
+         !interner_add_valid(&origins->texts, interner_key(&sweeper->events->texts, range->shapes), &fresh.shapes)))
         return false;
     fresh.node += FIRST_REAL_RANGE;
     if (fresh.node == origins->node_count)

@@ -17,19 +17,12 @@ static size_t place_of(const struct system *system, const char *name)
     return place;
 }
 
-static char *copy_valid(const char *string)
-{
-    struct text valid = {0};
-    utf8_add_valid(&valid, string);
-    return text_take(&valid);
-}
-
 void system_set(struct system *system, const char *name, const char *value, enum fact_origin origin)
 {
     if (!*name || !*value)
         return;
     const size_t place = place_of(system, name);
-    const struct fact fact = {copy_valid(name), copy_valid(value), origin};
+    const struct fact fact = {utf8_valid_copy(name), utf8_valid_copy(value), origin};
     if (!fact.name || !fact.value || !array_reserve(&system->facts, &system->capacity, place + 1, sizeof fact)) {
         free(fact.name);
         free(fact.value);
