@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/list.h"
 #include "base/number.h"
 #include "collect/amd/choice.h"
 
@@ -125,16 +126,12 @@ static bool narrow(struct reading_state *state, unsigned collectors, const char 
     return true;
 }
 
-/* The place of the value among the words of the option's argument: "grid|kernel". */
-static bool read_choice(struct argument value, int *place, struct error *err)
+/* The value has to be among the words of the option's argument: "grid|kernel". */
+static bool check_choice(struct argument value, struct error *err)
 {
     const struct option_spec *option = &profile_options[value.option];
-    *place = 0;
-    for (const char *at = option->argument; *at; at += strcspn(at, "|"), at += *at == '|', ++*place) {
-        if (strlen(value.text) == strcspn(at, "|") && string_starts_with(at, value.text))
-            return true;
-    }
-    return error_set(err, "--%s takes %s, not \"%s\"", option->name, option->argument, value.text);
+    return list_has(option->argument, "|", value.text, strlen(value.text)) ||
+           error_set(err, "--%s takes %s, not \"%s\"", option->name, option->argument, value.text);
 }
 
 static bool read_integer(struct argument value, int64_t least, int64_t *out, struct error *err)
@@ -197,7 +194,6 @@ static bool take_launches(struct profile_settings *settings, const char *text, s
 static bool take_amd_value(struct reading_state *state, struct argument value, struct error *err)
 {
     struct collect_request *request = &state->settings->request;
-    int place = 0;
     switch (value.option) {
     case PROFILE_SET:
         state->has_choice = true;
@@ -205,14 +201,14 @@ static bool take_amd_value(struct reading_state *state, struct argument value, s
         return request->bundle || error_set(err, "there is no set \"%s\"; --list-sets names them", value.text);
     case PROFILE_JOIN:
         request->join_type = strcmp(value.text, "kernel") == 0 ? JOIN_BY_KERNEL : JOIN_BY_GRID;
-        return read_choice(value, &place, err);
+        return check_choice(value, err);
     case PROFILE_FORMAT:
         request->raw_format = value.text;
-        return read_choice(value, &place, err);
+        return check_choice(value, err);
     case PROFILE_SAMPLING_METHOD:
         request->samples_pc = true;
         request->sampling_method = strcmp(value.text, "stochastic") == 0 ? SAMPLING_STOCHASTIC : SAMPLING_HOST_TRAP;
-        return read_choice(value, &place, err);
+        return check_choice(value, err);
     case PROFILE_SAMPLING_INTERVAL:
         request->samples_pc = true;
         return read_integer(value, 1, &request->sampling_interval, err);
@@ -227,7 +223,6 @@ static bool take_value(struct reading_state *state, struct argument value, struc
 {
     struct profile_settings *settings = state->settings;
     struct collect_request *request = &settings->request;
-    int place = 0;
     int64_t number = 0;
     if (value.text && !*value.text)
         return error_set(err, "--%s needs a value", profile_options[value.option].name);
@@ -240,9 +235,9 @@ static bool take_value(struct reading_state *state, struct argument value, struc
                error_set(err, "a name has no slash and no leading dot; -p chooses the folder");
     case PROFILE_SUBPATH:
         request->has_folder_per_node = strcmp(value.text, "node_name") == 0;
-        return strcmp(value.text, "gpu_model") == 0 || read_choice(value, &place, err);
+        return strcmp(value.text, "gpu_model") == 0 || check_choice(value, err);
     case PROFILE_SORT:
-        return read_choice(value, &place, err);
+        return check_choice(value, err);
     case PROFILE_EXTRA:
         invocation_add(&settings->collector_options, "%s", value.text);
         return true;

@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/interner.h"
+#include "base/list.h"
 #include "collect/destination.h"
 #include "metrics/definitions.h"
 
@@ -71,16 +72,14 @@ static void add_nsys_options(const struct collect_request *request, const char *
 /* `list` is separated by blanks. */
 static void add_sections(const char *list, struct interner *added, struct invocation *command)
 {
-    for (const char *at = list + strspn(list, " "); *at; at += strspn(at, " ")) {
-        const size_t length = strcspn(at, " ");
+    for (struct list_item section = {.text = list}; list_next(&section, " ");) {
         const uint32_t known = added->count;
         uint32_t id = 0;
-        command->failed |= !interner_add(added, at, length, &id);
+        command->failed |= !interner_add(added, section.text, section.length, &id);
         if (id == known) {
             invocation_add(command, "--section");
-            invocation_add(command, "%.*s", (int)length, at);
+            invocation_add(command, "%.*s", (int)section.length, section.text);
         }
-        at += length;
     }
 }
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/list.h"
 #include "metrics/summaries.h"
 #include "profile/amd_specs.h"
 
@@ -20,11 +21,10 @@ struct metric_context metric_context_of(const struct profile *profile, enum norm
 
 bool metric_is_among(const struct metric *metric, const char *ids)
 {
-    for (const char *at = ids; metric->id && !metric->is_plain_counter && *at; at += strspn(at, ",")) {
-        const size_t length = strcspn(at, ",");
-        if (strncmp(metric->id, at, length) == 0 && (metric->id[length] == '\0' || metric->id[length] == '.'))
+    const char *own = metric->is_plain_counter ? NULL : metric->id;
+    for (struct list_item id = {.text = ids}; own && list_next(&id, ",");) {
+        if (strncmp(own, id.text, id.length) == 0 && (own[id.length] == '\0' || own[id.length] == '.'))
             return true;
-        at += length;
     }
     return false;
 }

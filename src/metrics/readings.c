@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/list.h"
 #include "base/parallel.h"
 #include "base/pattern.h"
 #include "base/quantile.h"
@@ -403,9 +404,10 @@ bool find_missing_sections(const struct readings *readings, const struct metric_
         for (size_t i = 0; i < readings->count; i++)
             has_reading |= set->list[readings->list[i].source].table == table;
         has_any |= has_reading;
-        const char *listed = strstr(text_string(sections), collect);
-        if (!has_reading && !(listed && (listed[strlen(collect)] == ' ' || !listed[strlen(collect)])))
-            text_printf(sections, "%s%s", sections->length > 0 ? " " : "", collect);
+        for (struct list_item section = {.text = collect}; !has_reading && list_next(&section, " ");) {
+            if (!list_has(text_string(sections), " ", section.text, section.length))
+                text_printf(sections, "%s%.*s", sections->length > 0 ? " " : "", (int)section.length, section.text);
+        }
     }
     return has_any;
 }

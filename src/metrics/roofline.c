@@ -3,30 +3,26 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/list.h"
 #include "base/radix.h"
 
 bool roofline_list_has(const char *list, const char *name)
 {
-    for (const char *at = list; at && *at; at += strspn(at, ", ")) {
-        const size_t length = strcspn(at, ", ");
-        if (length > 0 && strncasecmp(at, name, length) == 0 &&
-            (name[length] == '\0' || (name[length] == '_' && !memchr(at, '_', length))))
+    for (struct list_item item = {.text = list}; list_next(&item, ", ");) {
+        /* A single word, such as "tensor", also stands for the names that go on after an underscore. */
+        const bool is_one_word = !memchr(item.text, '_', item.length);
+        if (strncasecmp(item.text, name, item.length) == 0 &&
+            (name[item.length] == '\0' || (name[item.length] == '_' && is_one_word)))
             return true;
-        at += length;
     }
     return list == NULL;
 }
 
 bool roofline_chooses(const char *list, const struct metric *metric)
 {
-    const char *aliases = metric->definition->texts[KEY_ALIAS];
-    for (const char *at = list; aliases && at && *at; at += strspn(at, ", ")) {
-        const size_t length = strcspn(at, ", ");
-        for (const char *alias = aliases; *alias; alias += strcspn(alias, " "), alias += strspn(alias, " ")) {
-            if (strcspn(alias, " ") == length && strncmp(alias, at, length) == 0)
-                return true;
-        }
-        at += length;
+    for (struct list_item item = {.text = list}; list_next(&item, ", ");) {
+        if (list_has(metric->definition->texts[KEY_ALIAS], " ", item.text, item.length))
+            return true;
     }
     return list ? roofline_list_has(list, metric->name) : !metric->definition->is_unlisted;
 }

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/list.h"
+
 const struct metric_bundle metric_bundles[] = {
     {"compute_thruput_util",
      "How busy the pipelines are",
@@ -52,9 +54,9 @@ bool request_wants(const struct collect_request *request, const struct metric *m
 
 bool request_check_ids(const struct collect_request *request, const struct metric_set *set, struct error *err)
 {
-    for (const char *at = request->metric_ids; *at; at += strcspn(at, ","), at += *at == ',') {
+    for (struct list_item item = {.text = request->metric_ids}; list_next(&item, ",");) {
         char id[64];
-        snprintf(id, sizeof id, "%.*s", (int)strcspn(at, ","), at);
+        snprintf(id, sizeof id, "%.*s", (int)item.length, item.text);
         bool found = false;
         for (size_t i = 0; i < set->count; i++)
             found |= metric_is_among(&set->list[i], id);

@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "base/array.h"
+#include "base/list.h"
 #include "base/number.h"
 #include "collect/amd/tables.h"
 #include "collect/destination.h"
@@ -25,8 +26,8 @@ static bool ask(const char *program, const char *arguments, struct text *answer,
         return error_set(err, "%s is neither in PATH nor in %s/bin", program, rocm_folder());
     struct invocation command = {0};
     invocation_add(&command, "%s", path);
-    for (const char *at = arguments; *at; at += strcspn(at, " "), at += *at == ' ')
-        invocation_add(&command, "%.*s", (int)strcspn(at, " "), at);
+    for (struct list_item word = {.text = arguments}; list_next(&word, " ");)
+        invocation_add(&command, "%.*s", (int)word.length, word.text);
     const bool ok = invocation_capture(&command, answer, err);
     invocation_free(&command);
     free(path);

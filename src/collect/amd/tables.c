@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 
+#include "base/list.h"
 #include "base/number.h"
 #include "output/sink.h"
 #include "read/amd/agents.h"
@@ -87,8 +88,8 @@ static bool write_table(const struct amd_run *run, const char *path, struct erro
 
 static void pass_on_warnings(const struct collect_request *request, const struct amd_run *run)
 {
-    for (const char *line = text_string(&run->warnings); *line; line += strcspn(line, "\n"), line += *line == '\n')
-        request->say("%.*s", (int)strcspn(line, "\n"), line);
+    for (struct list_item line = {.text = text_string(&run->warnings)}; list_next(&line, "\n");)
+        request->say("%.*s", (int)line.length, line.text);
 }
 
 static bool read_output(const char *raw, struct amd_run *run, struct error *err)
