@@ -52,8 +52,7 @@ static bool take_amd_value(struct options *options, enum option_id id, const cha
                option_wrong_value(id, value, "a percentage", err);
     case OPTION_LIST_METRICS:
         options->architecture = value;
-        number = amd_gfx_of(value);
-        return number == 0x908 || number == 0x90a || (number >= 0x940 && number <= 0x942) || number == 0x950 ||
+        return amd_family_of(amd_gfx_of(value)) != FAMILY_UNKNOWN ||
                option_wrong_value(id, value, "gfx908, gfx90a, gfx940, gfx941, gfx942 or gfx950", err);
     default:
         return take_correction(options, value, err);

@@ -58,7 +58,7 @@ static struct series fact(const struct metric_set *set, const char *name)
 {
     const struct system *system = set->context.system;
     if (system && strcmp(name, "gfx") == 0)
-        return (struct series){.rest = (double)amd_gfx_of(system_text(system, "gpu_arch"))};
+        return (struct series){.rest = (double)amd_system_gfx(system)};
     return system ? (struct series){.rest = system_number(system, name)} : NO_SERIES;
 }
 

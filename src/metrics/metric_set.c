@@ -149,12 +149,12 @@ static bool choose_id(const struct metric_set *set, const struct definition *def
 {
     const char *own = definition->kind == DEFINE_METRIC ? definition->texts[KEY_ID] : NULL;
     const char *table = own ? set->definitions.list[definition->table].texts[KEY_ID] : NULL;
-    const int64_t gfx = set->context.system ? amd_gfx_of(system_text(set->context.system, "gpu_arch")) : GFX_UNKNOWN;
-    const int place = gfx == 0x908 ? 0 : gfx == 0x90a ? 1 : gfx >= 0x940 && gfx <= 0x942 ? 2 : gfx == 0x950 ? 3 : -1;
+    const enum amd_family family =
+        set->context.system ? amd_family_of(amd_system_gfx(set->context.system)) : FAMILY_UNKNOWN;
     *id = '\0';
-    if (!own || (place < 0 && strchr(own, '/')))
+    if (!own || (family == FAMILY_UNKNOWN && strchr(own, '/')))
         return true;
-    for (int i = 0; i < place && strchr(own, '/'); i++)
+    for (enum amd_family earlier = 0; earlier < family && strchr(own, '/'); earlier++)
         own = strchr(own, '/') + 1;
     snprintf(id, room, "%s%s%.*s", table ? table : "", table && *table ? "." : "", (int)strcspn(own, "/"), own);
     return *own != '-';

@@ -2,20 +2,21 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "profile/amd_gfx.h"
 #include "profile/counter_names.h"
 #include "profile/occupancy.h"
 
 enum { WAVE_ITEMS = 64, SIMDS = 4, SGPR_FILE = 800, SGPR_GRANULE = 16, BARRIERS = 16 };
 
+/* What one CU holds. */
 static const struct architecture {
-    double first_gfx, last_gfx;
     double waves_per_simd, vgpr_file, vgpr_granule, lds_bytes, lds_granule;
     bool has_one_file; /* for ordinary and accumulation registers */
-} architectures[] = {
-    {0x908, 0x908, 10, 256, 4, 65536, 512, false},
-    {0x90a, 0x90a, 8, 512, 8, 65536, 512, true},
-    {0x940, 0x942, 8, 512, 8, 65536, 512, true},
-    {0x950, 0x950, 8, 512, 8, 163840, 1280, true},
+} architectures[FAMILY_UNKNOWN] = {
+    [FAMILY_MI100] = {10, 256, 4, 65536, 512, false},
+    [FAMILY_MI200] = {8, 512, 8, 65536, 512, true},
+    [FAMILY_MI300] = {8, 512, 8, 65536, 512, true},
+    [FAMILY_MI350] = {8, 512, 8, 163840, 1280, true},
 };
 
 enum limit { LIMIT_WAVES, LIMIT_VGPRS, LIMIT_SGPRS, LIMIT_LDS, LIMIT_BARRIERS, LIMIT_COUNT };
@@ -91,11 +92,10 @@ void amd_occupancy_derive(struct counters *counters)
         double in[INPUT_COUNT];
         for (int i = 0; i < INPUT_COUNT; i++)
             in[i] = counters_get(counters, inputs[i], row);
-        const bool is_known = in[ITEMS] > 0 && in[VGPRS] >= 0 && in[SGPRS] >= 0 && in[LDS] >= 0;
-        for (const struct architecture *cu = architectures; is_known && cu < architectures + COUNT_OF(architectures);
-             cu++) {
-            if (in[GFX] >= cu->first_gfx && in[GFX] <= cu->last_gfx)
-                derive_row(counters, &out, row, cu, in);
-        }
+        const bool is_known = in[GFX] > 0 && in[GFX] < GFX_FIRST_RDNA && in[ITEMS] > 0 && in[VGPRS] >= 0 &&
+                              in[SGPRS] >= 0 && in[LDS] >= 0;
+        const enum amd_family family = is_known ? amd_family_of((int64_t)in[GFX]) : FAMILY_UNKNOWN;
+        if (family != FAMILY_UNKNOWN)
+            derive_row(counters, &out, row, &architectures[family], in);
     }
 }

@@ -9,7 +9,7 @@
 #include "base/number.h"
 #include "profile/shape.h"
 
-enum { CHANNELS_PER_XCD = 16, CHANNELS_WITHOUT_XCDS = 32 };
+enum { L2_CHANNELS_WITHOUT_XCDS = 32, HBM_CHANNELS = 128 };
 
 static const struct chip {
     double id;
@@ -24,6 +24,11 @@ int64_t amd_gfx_of(const char *architecture)
 {
     const long gfx = strncasecmp(architecture, "gfx", 3) == 0 ? strtol(architecture + 3, NULL, 16) : 0;
     return gfx > 0 && gfx <= 0xffff ? gfx : GFX_UNKNOWN;
+}
+
+int64_t amd_system_gfx(const struct system *system)
+{
+    return amd_gfx_of(system_text(system, "gpu_arch"));
 }
 
 const char *amd_fact_name(const char *name)
@@ -124,8 +129,8 @@ const char *amd_chip_name(const struct system *system)
 
 static bool has_no_xcds(const struct system *system)
 {
-    const int64_t gfx = amd_gfx_of(system_text(system, "gpu_arch"));
-    return gfx != GFX_UNKNOWN && gfx < 0x940;
+    const int64_t gfx = amd_system_gfx(system);
+    return gfx != GFX_UNKNOWN && gfx < GFX_FIRST_MI300;
 }
 
 /* NaN if the chip or its partitioning is unknown. */
@@ -141,20 +146,21 @@ static double xcds_of(const struct system *system)
 
 void amd_specs_complete(struct system *system)
 {
-    const int64_t gfx = amd_gfx_of(system_text(system, "gpu_arch"));
-    if (gfx == GFX_UNKNOWN || gfx >= 0x1000)
+    const int64_t gfx = amd_system_gfx(system);
+    if (gfx == GFX_UNKNOWN || gfx >= GFX_FIRST_RDNA)
         return; /* RDNA has other constants */
     const bool is_partitionable = *system_text(system, "compute_partition") != '\0';
     system_assume(system, "num_xcd", is_partitionable || !chip_of(system) ? xcds_of(system) : chip_of(system)->xcds);
     system_assume(system, "total_l2_chan",
-                  has_no_xcds(system) ? CHANNELS_WITHOUT_XCDS : CHANNELS_PER_XCD * system_number(system, "num_xcd"));
+                  has_no_xcds(system) ? L2_CHANNELS_WITHOUT_XCDS
+                                      : L2_CHANNELS_PER_XCD * system_number(system, "num_xcd"));
     system_assume(system, "lds_banks_per_cu", 32);
     system_assume(system, "pipes_per_gpu", 4);
     system_assume(system, "simd_per_cu", 4);
     system_assume(system, "wave_size", 64);
     const char *memory = has_no_xcds(system) ? "" : system_text(system, "memory_partition");
     if (strcasecmp(memory, "NPS1") == 0 || strcasecmp(memory, "NPS2") == 0 || strcasecmp(memory, "NPS4") == 0)
-        system_assume(system, "num_hbm_channels", 128.0 / (memory[3] - '0'));
+        system_assume(system, "num_hbm_channels", (double)HBM_CHANNELS / (memory[strlen("NPS")] - '0'));
     system_assume(system, "num_hbm_channels", system_number(system, "total_l2_chan"));
 }
 
@@ -166,10 +172,10 @@ bool amd_specs_check(const struct system *system, struct text *complaint)
         return false;
     const double recorded = system_number(system, "num_xcd");
     const double channels = system_number(system, "total_l2_chan");
-    const bool channels_differ = channels != xcds * CHANNELS_PER_XCD;
+    const bool channels_differ = channels != xcds * L2_CHANNELS_PER_XCD;
     if (recorded < 1) {
         text_printf(complaint, "sysinfo gives no XCDs; mend it with --specs-correction num_xcd:%g,total_l2_chan:%g",
-                    xcds, xcds * CHANNELS_PER_XCD);
+                    xcds, xcds * L2_CHANNELS_PER_XCD);
     } else if (recorded != xcds) {
         text_printf(complaint,
                     "sysinfo gives %g XCD%s where an %s in this mode has %g, so utilisations come out %.3g times too "
@@ -177,12 +183,12 @@ bool amd_specs_check(const struct system *system, struct text *complaint)
                     recorded, recorded == 1 ? "" : "s", chip->name, xcds, fmax(xcds / recorded, recorded / xcds),
                     recorded < xcds ? "low" : "high", xcds);
         if (channels_differ)
-            text_printf(complaint, ",total_l2_chan:%g", xcds * CHANNELS_PER_XCD);
+            text_printf(complaint, ",total_l2_chan:%g", xcds * L2_CHANNELS_PER_XCD);
     } else if (channels_differ) {
         text_printf(complaint,
                     "sysinfo gives %g L2 channels where an %s in this mode has %g, which skews L2's peak and "
                     "utilisation; correct total_l2_chan",
-                    channels, chip->name, xcds * CHANNELS_PER_XCD);
+                    channels, chip->name, xcds * L2_CHANNELS_PER_XCD);
     }
     return recorded != xcds;
 }

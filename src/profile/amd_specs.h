@@ -5,10 +5,14 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "profile/amd_gfx.h"
 #include "profile/system.h"
 
 /* 0x90a for "gfx90a" or "gfx90a:sramecc+"; else GFX_UNKNOWN. */
 int64_t amd_gfx_of(const char *architecture);
+
+/* The same of its gpu_arch. */
+int64_t amd_system_gfx(const struct system *system);
 /* "MI300X"; NULL if the chip is unknown. */
 const char *amd_chip_name(const struct system *system);
 /* Today's name for a field of an old sysinfo.csv or of an agent; else `name`. */

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/number.h"
+#include "profile/amd_gfx.h"
 
 struct extent {
     int64_t x, y, z;
@@ -37,8 +38,6 @@ struct gpu_limits {
                     NO_VALUE, NO_VALUE})
 #define UNKNOWN_LIMITS \
     ((struct gpu_limits){NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE})
-
-enum { GFX_UNKNOWN = 0 };
 
 /* Of a kernel on an NVIDIA GPU. */
 static inline struct shape shape_of_kernel(struct extent grid, struct extent block, int64_t registers,

@@ -137,10 +137,11 @@ static void describe_host(struct system *system)
     free(path);
 }
 
-static const char *model_of(const struct system *system, int64_t gfx)
+static const char *model_of(const struct system *system, enum amd_family family)
 {
+    static const char *const family_names[FAMILY_UNKNOWN] = {"MI100", "MI200", "MI300", "MI350"};
     const char *chip = amd_chip_name(system);
-    return chip ? chip : gfx == 0x908 ? "MI100" : gfx == 0x90a ? "MI200" : gfx == 0x950 ? "MI350" : "MI300";
+    return chip ? chip : family_names[family];
 }
 
 bool amd_describe_machine(const struct collect_request *request, const char *corrections, struct system *system,
@@ -154,17 +155,17 @@ bool amd_describe_machine(const struct collect_request *request, const char *cor
     if (corrections && !amd_specs_correct(system, corrections, err))
         return false;
     const char *architecture = system_text(system, "gpu_arch");
-    const int64_t gfx = amd_gfx_of(architecture);
+    const enum amd_family family = amd_family_of(amd_gfx_of(architecture));
     if (!*architecture)
         return error_set(err, "the GPU is unknown: %s; or name it, as in --specs-correction gpu_arch:gfx942",
                          problem.message);
-    if (gfx != 0x908 && gfx != 0x90a && (gfx < 0x940 || gfx > 0x942) && gfx != 0x950)
+    if (family == FAMILY_UNKNOWN)
         return error_set(err,
                          "the GPU is a %s, and counters are known for gfx908, gfx90a, gfx940 to gfx942 and gfx950; "
                          "--device chooses another",
                          architecture);
     if (!*system_text(system, "gpu_model"))
-        system_set(system, "gpu_model", model_of(system, gfx), FACT_ASSUMED);
+        system_set(system, "gpu_model", model_of(system, family), FACT_ASSUMED);
     amd_specs_complete(system);
     /* Two CUs of one shader engine share a scalar cache. */
     const double engines = system_number(system, "se_per_gpu");

@@ -23,14 +23,14 @@ static const struct {
     int64_t first_gfx, last_gfx;
     unsigned collectors;
 } rare_counters[] = {
-    {"_F6F4", 0x950, 0x950, BY_ROCPROFILER_SDK},
-    {"_F8", 0x940, 0x950, BY_ROCPROFILER_SDK},
-    {"SQ_INSTS_VALU_", 0x90a, 0x950, BY_AMD},
-    {"MFMA", 0x90a, 0x950, BY_AMD},
-    {"SQ_INSTS_FLAT_LDS_ONLY", 0x90a, 0x90a, BY_AMD},
-    {"TCC_BUBBLE", 0x940, 0x950, BY_AMD},
-    {"_RDREQ_64B", 0x950, 0x950, BY_AMD},
-    {"_RDREQ_128B", 0x950, 0x950, BY_AMD},
+    {"_F6F4", GFX_MI350, GFX_MI350, BY_ROCPROFILER_SDK},
+    {"_F8", GFX_FIRST_MI300, GFX_MI350, BY_ROCPROFILER_SDK},
+    {"SQ_INSTS_VALU_", GFX_MI200, GFX_MI350, BY_AMD},
+    {"MFMA", GFX_MI200, GFX_MI350, BY_AMD},
+    {"SQ_INSTS_FLAT_LDS_ONLY", GFX_MI200, GFX_MI200, BY_AMD},
+    {"TCC_BUBBLE", GFX_FIRST_MI300, GFX_MI350, BY_AMD},
+    {"_RDREQ_64B", GFX_MI350, GFX_MI350, BY_AMD},
+    {"_RDREQ_128B", GFX_MI350, GFX_MI350, BY_AMD},
 };
 
 struct planner {
@@ -65,9 +65,9 @@ static bool can_count(const struct planner *planner, const char *name)
     }
     /* The older collectors know one XCD's channels, and write a row for each XCD. */
     const char *channel = strchr(name, '[');
-    if (channel && planner->gfx >= 0x940 && !collector_is(collector, BY_ROCPROFILER_SDK))
+    if (channel && planner->gfx >= GFX_FIRST_MI300 && !collector_is(collector, BY_ROCPROFILER_SDK))
         return strtol(channel + 1, NULL, 10) < L2_CHANNELS_PER_XCD;
-    return strcmp(name, "TCP_TCP_LATENCY_sum") != 0 || planner->gfx < 0x940 || planner->gfx > 0x942;
+    return strcmp(name, "TCP_TCP_LATENCY_sum") != 0 || amd_family_of(planner->gfx) != FAMILY_MI300;
 }
 
 /* "" for what is not to be asked of the collector. Accumulators come with their level counter. */
@@ -79,9 +79,9 @@ static struct counter_name spell(const struct planner *planner, const char *name
         return spelled;
     const bool is_of_fabric = string_starts_with(name, "TCC_EA_") || string_starts_with(name, "TCC_EA0_");
     snprintf(spelled.text, sizeof spelled.text, "%s%s",
-             !is_of_fabric          ? ""
-             : planner->gfx < 0x940 ? "TCC_EA"
-                                    : "TCC_EA0",
+             !is_of_fabric                    ? ""
+             : planner->gfx < GFX_FIRST_MI300 ? "TCC_EA"
+                                              : "TCC_EA0",
              is_of_fabric ? strchr(name + strlen("TCC_"), '_') : name);
     return spelled;
 }
@@ -196,7 +196,7 @@ static bool take_name(struct planner *planner, const char *name, struct error *e
 bool plan_make(const struct collect_request *request, const struct metric_set *set, struct plan *plan,
                struct error *err)
 {
-    struct planner planner = {request, amd_gfx_of(system_text(set->context.system, "gpu_arch")), plan, 0, {0}};
+    struct planner planner = {request, amd_system_gfx(set->context.system), plan, 0, {0}};
     struct interner shared = {0};
     bool ok = true;
     bool wants_any = false;

@@ -6,6 +6,7 @@
 
 #include "base/number.h"
 #include "base/paths.h"
+#include "profile/amd_specs.h"
 
 enum { DEFAULT_SAMPLE_CYCLES = 1 << 20, DEFAULT_SAMPLE_MICROSECONDS = 1000 };
 
@@ -47,7 +48,7 @@ void rocprof_write_definitions(const struct plan *plan, const struct system *sys
         for (uint32_t id = 0; id < pass->counters.count; id++) {
             const char *name = interner_key(&pass->counters, id);
             text_truncate(&expression, 0);
-            write_expression(name, !string_starts_with(architecture, "gfx90"), &expression);
+            write_expression(name, amd_gfx_of(architecture) >= GFX_FIRST_MI300, &expression);
             if (expression.length == 0)
                 continue;
             if (!is_map && out->length == 0)
@@ -197,7 +198,7 @@ void rocprof_count(const struct collect_request *request, const struct counter_r
         count_with_sdk(request, run, out);
         return;
     }
-    if (run->gfx >= 0x940)
+    if (run->gfx >= GFX_FIRST_MI300)
         invocation_set(out, "ROCPROFILER_INDIVIDUAL_XCC_MODE", "1");
     invocation_add(out, "%s", request->collector.path);
     invocation_add(out, "-i");

@@ -44,7 +44,7 @@ int amd_measure_roofs(const struct collect_request *request, const struct system
 {
     struct error why = {"ROCm's roofline benchmark does not run on gfx908"};
     struct invocation_ending ending = {0};
-    char *benchmark = amd_gfx_of(system_text(system, "gpu_arch")) == 0x908 ? NULL : find_benchmark(system, &why);
+    char *benchmark = amd_system_gfx(system) == GFX_MI100 ? NULL : find_benchmark(system, &why);
     char *output = string_printf("%s/" ROOFS_FILE, folder);
     bool ok = benchmark && (output || error_no_memory(&why));
     if (ok) {

@@ -228,15 +228,15 @@ static bool join(const struct job *job, struct error *err)
 static bool is_stochastic(const struct job *job)
 {
     const enum sampling_method method = job->request->sampling_method;
-    return method == SAMPLING_DEFAULT ? job->gfx >= 0x942 : method == SAMPLING_STOCHASTIC;
+    return method == SAMPLING_DEFAULT ? job->gfx >= GFX_LAST_MI300 : method == SAMPLING_STOCHASTIC;
 }
 
 static bool check_sampling(const struct job *job, struct error *err)
 {
     const int64_t interval = job->request->sampling_interval;
-    if (job->gfx == 0x908)
+    if (job->gfx == GFX_MI100)
         return error_set(err, "PC sampling needs an MI200 or later");
-    if (is_stochastic(job) && job->gfx < 0x940)
+    if (is_stochastic(job) && job->gfx < GFX_FIRST_MI300)
         return error_set(err, "stochastic PC sampling needs an MI300 or later; try --pc-sampling-method host_trap");
     return !is_stochastic(job) || interval == NO_VALUE || (interval & (interval - 1)) == 0 ||
            error_set(err, "stochastic PC sampling takes a power of two for --pc-sampling-interval, not %" PRId64,
@@ -338,7 +338,7 @@ bool amd_collect(const struct collect_request *request, const struct metric_set 
                  struct error *err)
 {
     struct job job = {.request = request, .system = set->context.system, .result = result};
-    job.gfx = amd_gfx_of(system_text(job.system, "gpu_arch"));
+    job.gfx = amd_system_gfx(job.system);
     struct plan plan = {0};
     bool ok = (!request->samples_pc || check_sampling(&job, err)) && plan_make(request, set, &plan, err) &&
               deal_passes(&job, &plan, err);
