@@ -207,6 +207,17 @@ static void a_users_metric_brings_its_counters(void **state)
     assert_string_equal(cell_by(analyze_csv(WORKLOAD, "-b", "40"), "metric", "Skew", "max"), "180");
 }
 
+static void a_users_symbol_leaves_the_metrics_above_it_alone(void **state)
+{
+    (void)state;
+    prepare();
+    write_file(".config/gpuscope/rules/metrics/amd-mine.ini",
+               "[symbol l2_bytes]\nvalue = TCC_READ_sum\n[symbol total_l2_chan]\nvalue = 7\n");
+    assert_succeeds(v3("-b", "17.1.1", "--", "./app"));
+    assert_contains(read_whole_file(WORKLOAD "/perfmon/pmc_perf_0.txt"), "pmc: TCC_REQ_sum\n");
+    assert_contains(analyze_csv(WORKLOAD, "-b", "17.1.1", "--include-cols", "inputs"), "$total_l2_chan = 128");
+}
+
 static void panels_and_amd_smi_are_heard(void **state)
 {
     (void)state;
@@ -415,6 +426,7 @@ int main(void)
         SANDBOXED(only_the_chosen_counters_are_collected),
         SANDBOXED(the_counters_suit_the_gpu),
         SANDBOXED(a_users_metric_brings_its_counters),
+        SANDBOXED(a_users_symbol_leaves_the_metrics_above_it_alone),
         SANDBOXED(panels_and_amd_smi_are_heard),
         SANDBOXED(the_older_collectors_get_lists_and_a_timing_pass),
         SANDBOXED(finished_passes_outlive_a_failure),

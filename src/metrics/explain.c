@@ -58,8 +58,7 @@ static void walk_name(struct walk *walk, const struct metric *metric, const char
     uint32_t id = 0;
     if (!interner_add(&walk->seen, name, strlen(name), &id) || id < known || string_starts_with(name, "option."))
         return;
-    const struct metric *symbol =
-        name[0] == '$' ? metric_set_symbol(walk->set, (size_t)(metric - walk->set->list), name + 1) : NULL;
+    const struct metric *symbol = metric_symbol(walk->set, metric, name);
     const bool is_constant = symbol && symbol->values.length == 0 && !isnan(symbol->values.rest);
     /* Timestamps mean nothing alone, so the duration stands for them. */
     const bool is_leaf = !symbol || is_constant || strcmp(name, "$T") == 0;

@@ -8,11 +8,14 @@
 
 #define SYSTEM_PREFIX "system."
 
-const struct metric *metric_set_symbol(const struct metric_set *set, size_t count, const char *name)
+const struct metric *metric_symbol(const struct metric_set *set, const struct metric *user, const char *name)
 {
-    for (size_t i = count; i-- > 0;) {
-        if (set->list[i].definition->kind == DEFINE_SYMBOL && strcmp(set->list[i].name, name) == 0)
-            return &set->list[i];
+    /* By the order of the definitions, since a metric that replaces another takes that one's place in the set. */
+    for (size_t i = set->count; name[0] == '$' && i-- > 0;) {
+        const struct metric *symbol = &set->list[i];
+        if (symbol->definition->kind == DEFINE_SYMBOL && symbol->definition < user->definition &&
+            strcmp(symbol->name, name + 1) == 0)
+            return symbol;
     }
     return NULL;
 }
@@ -65,8 +68,7 @@ static struct series fact(const struct metric_set *set, const char *name)
 struct series metric_input(const struct metric_set *set, const struct metric *metric, const char *name)
 {
     if (name[0] == '$') {
-        const struct metric *symbol = metric_set_symbol(
-            set, metric->definition->kind == DEFINE_SYMBOL ? (size_t)(metric - set->list) : set->count, name + 1);
+        const struct metric *symbol = metric_symbol(set, metric, name);
         return symbol ? series_borrow(&symbol->values) : fact(set, name + 1);
     }
     if (string_starts_with(name, SYSTEM_PREFIX))

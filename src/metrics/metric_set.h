@@ -73,8 +73,10 @@ bool metric_set_new(const struct metric_context *context, struct definitions *de
                     struct error *err);
 void metric_set_free(struct metric_set *set);
 struct metric_context metric_context_of(const struct profile *profile, enum normal_unit normal_unit);
-/* The last one of that name, without its $, among the first `count`; else NULL. */
-const struct metric *metric_set_symbol(const struct metric_set *set, size_t count, const char *name);
+/* The symbol that `name`, with its $, stands for in the formulas of `user`: the last one defined above it. Else NULL.
+ */
+const struct metric *metric_symbol(const struct metric_set *set, const struct metric *user, const char *name);
+
 /* What a name in a formula of `metric` stands for. It is borrowed. */
 struct series metric_input(const struct metric_set *set, const struct metric *metric, const char *name);
 /* Whether its id is one of `ids`, separated by commas, or lies under one: "17.1" has "17.1.3". */

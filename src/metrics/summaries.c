@@ -8,20 +8,20 @@
 #include "base/array.h"
 
 /* A symbol that is a summary itself has no values ahead of time, so its formula takes its place. */
-static void expand(const struct metric_set *set, size_t count, const char *formula, struct text *out)
+static void expand(const struct metric_set *set, const struct metric *user, const char *formula, struct text *out)
 {
     for (const char *dollar = NULL; (dollar = strchr(formula, '$'));) {
         char name[64];
         size_t length = 1;
         while (isalnum((unsigned char)dollar[length]) || dollar[length] == '_')
             length++;
-        snprintf(name, sizeof name, "%.*s", (int)length - 1, dollar + 1);
-        const struct metric *symbol = metric_set_symbol(set, count, name);
+        snprintf(name, sizeof name, "%.*s", (int)length, dollar);
+        const struct metric *symbol = metric_symbol(set, user, name);
         const char *inner = symbol ? symbol->definition->formulas[KEY_SUMMARY][0] : NULL;
         text_append(out, formula, (size_t)(dollar - formula) + (inner ? 0 : length));
         if (inner) {
             text_add_char(out, '(');
-            expand(set, (size_t)(symbol - set->list), inner, out);
+            expand(set, symbol, inner, out);
             text_add_char(out, ')');
         }
         formula = dollar + length;
@@ -29,11 +29,10 @@ static void expand(const struct metric_set *set, size_t count, const char *formu
     text_add(out, formula);
 }
 
-static bool is_unknown_variable(const struct metric_set *set, const char *name)
+static bool is_unknown_variable(const struct metric_set *set, const struct metric *metric, const char *name)
 {
     return name[0] == '$' && strcmp(name, NORMAL_UNIT_NAME) != 0 && !string_ends_with(name, MEASURED_PEAK) &&
-           !metric_set_symbol(set, set->count, name + 1) &&
-           !(set->context.system && *system_text(set->context.system, name + 1));
+           !metric_symbol(set, metric, name) && !(set->context.system && *system_text(set->context.system, name + 1));
 }
 
 static void complain(struct metric_set *set, const struct metric *metric, const char *subject, const char *problem)
@@ -56,7 +55,7 @@ static bool bind_inputs(struct metric_set *set, const struct metric *metric, str
         inputs[id] = metric_input(set, metric, name);
         varies[id] = inputs[id].length > 0;
         has_all &= !series_is_missing(&inputs[id]) || expression_has(&summary->formula, OP_FIRST, OP_FIRST);
-        if (is_unknown_variable(set, name))
+        if (is_unknown_variable(set, metric, name))
             complain(set, metric, name, " is no known variable");
     }
     const bool is_scalar = ok && expression_is_scalar(&summary->formula, varies);
@@ -82,7 +81,7 @@ bool summaries_compile(struct metric_set *set, struct metric *metric, struct err
             return error_no_memory(err);
         for (; ok && *formulas; formulas++) {
             struct text expanded = {0};
-            expand(set, set->count, *formulas, &expanded);
+            expand(set, metric, *formulas, &expanded);
             ok = expanded.failed
                      ? error_no_memory(err)
                      : expression_compile(&metric->summaries[statistic].formula, text_string(&expanded), err);

@@ -42,9 +42,7 @@ static bool take_name(const struct walk *walk, const char *name, struct error *e
     uint32_t id = 0;
     if (name[0] != '$')
         return interner_add(walk->own, name, strlen(name), &id) || error_no_memory(err);
-    const bool is_symbol = walk->metric->definition->kind == DEFINE_SYMBOL;
-    const struct metric *symbol =
-        metric_set_symbol(set, is_symbol ? (size_t)(walk->metric - set->list) : set->count, name + 1);
+    const struct metric *symbol = metric_symbol(set, walk->metric, name);
     return !symbol || metric_needs(set, symbol, walk->shared, walk->shared, err);
 }
 
