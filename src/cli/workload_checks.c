@@ -6,6 +6,7 @@
 
 #include "cli/console.h"
 #include "cli/run_loading.h"
+#include "query/filter_check.h"
 
 /* False, after saying so, if ids are asked of a profile that has none. */
 static bool check_metric_ids(const struct options *options, const struct metric_set *set)

@@ -1,9 +1,10 @@
 /* What the user asked to see, kept as they wrote it: flags and prompts share one syntax. Start from {0}. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/error.h"
 #include "base/text.h"
-#include "query/categories.h"
 
 #define RUN_SEPARATOR " vs " /* between the steps of runs that are compared */
 
@@ -53,11 +54,3 @@ void filter_free(struct filter *filter);
 
 /* Appends "kernel gemm, gpu 0-1". */
 void filter_describe(const struct filter *filter, struct text *out);
-
-/* Sets selected[group] to 1 or 0, by every kind of filter before FILTER_DISPATCHES. */
-bool filter_groups(const struct filter *filter, const struct profile *profile, const struct categories *categories,
-                   const struct progress *progress, uint8_t *selected, struct error *err);
-
-/* False, with an explanation, if part of the value names nothing in this profile: most likely a slip. */
-bool filter_check_names(const struct filter *filter, enum filter_kind kind, const struct profile *profile,
-                        const struct categories *categories, struct error *err);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "query/group_filter.h"
 #include "query/row_filter.h"
 #include "query/sweep.h"
 

@@ -8,6 +8,7 @@
 #include "base/utf8.h"
 #include "cli/overwriting.h"
 #include "output/sink.h"
+#include "query/filter_check.h"
 #include "terminal/keys.h"
 
 struct prompt_wording prompt_wording(const struct prompt *prompt)
