@@ -8,6 +8,7 @@
 #include "profile/blocks.h"
 #include "profile/builder.h"
 #include "profile/combine.h"
+#include "query/step_sums.h"
 #include "support/testing.h"
 #include "table/table.h"
 

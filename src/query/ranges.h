@@ -1,5 +1,4 @@
-/* The selected GPU time by range, by operator and by step. Each result starts from {0}, and is freed whatever the
- * function returns. */
+/* The selected GPU time by range. The rows start from {0}, and are freed whatever the function returns. */
 #pragma once
 
 #include "profile/origins.h"
@@ -35,26 +34,3 @@ enum range_grouping {
 bool ranges_compute(const struct selection *selection, struct scope scope, enum range_grouping grouping,
                     const struct progress *progress, struct range_rows *out, struct error *err);
 void range_rows_free(struct range_rows *rows);
-
-struct operator_rows {
-    struct operator_row {
-        uint32_t name, shapes; /* ids in the origins' texts, or NO_TEXT */
-        uint32_t kernel;
-        struct sums sums;
-    } * list;
-    size_t count, capacity;
-};
-
-/* A row for each kernel, operator and input shapes that go together. */
-bool operators_compute(const struct selection *selection, struct scope scope, const struct progress *progress,
-                       struct operator_rows *out, struct error *err);
-
-/* Times are those of each GPU, added. */
-struct step_sums {
-    int64_t calls, total, busy, span;
-    int64_t first_start;
-};
-
-/* A new array like the origins' steps, with one more for the work in none. */
-bool steps_compute(const struct selection *selection, const struct progress *progress, struct step_sums **out,
-                   struct error *err);

@@ -8,9 +8,11 @@
 #include "query/dispatch_list.h"
 #include "query/gaps.h"
 #include "query/hot_spots.h"
+#include "query/operators.h"
 #include "query/ranges.h"
 #include "query/ranks.h"
 #include "query/selection.h"
+#include "query/step_sums.h"
 #include "query/timeline.h"
 #include "table/view.h"
 
