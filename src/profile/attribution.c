@@ -69,14 +69,6 @@ static bool move_to_clock(const struct attribution *attribution, const struct ho
     return ok;
 }
 
-static bool add_pause(struct pauses *pauses, struct pause pause)
-{
-    if (!array_reserve(&pauses->list, &pauses->capacity, pauses->count + 1, sizeof pause))
-        return false;
-    pauses->list[pauses->count++] = pause;
-    return true;
-}
-
 static bool add_pauses(struct attribution *attribution, const struct host_source *source, uint32_t first_thread)
 {
     struct origins *origins = attribution->origins;
@@ -91,14 +83,14 @@ static bool add_pauses(struct attribution *attribution, const struct host_source
             !move_to_clock(attribution, source, &pause.end))
             continue;
         ok = interner_add_valid(&origins->texts, interner_key(&events->texts, call->name), &pause.name) &&
-             add_pause(is_wait ? &origins->waits : &origins->synchronisations, pause);
+             pauses_add(is_wait ? &origins->waits : &origins->synchronisations, pause);
     }
     for (const struct host_wait *wait = events->waits; ok && wait < events->waits + events->wait_count; wait++) {
         uint32_t process = 0;
         int64_t time = wait->time;
         if (move_to_clock(attribution, source, &time))
             ok = find_process(attribution, wait->process, &process) &&
-                 add_pause(&origins->waits, (struct pause){process, wait->stream, time, time, 0});
+                 pauses_add(&origins->waits, (struct pause){process, wait->stream, time, time, 0});
     }
     return ok;
 }
@@ -275,23 +267,11 @@ static bool find_families(struct origins *origins)
     return ok;
 }
 
-int compare_pauses(const void *first, const void *second)
-{
-    const struct pause *a = first;
-    const struct pause *b = second;
-    if (a->owner != b->owner)
-        return COMPARE(a->owner, b->owner);
-    return a->stream != b->stream ? COMPARE(a->stream, b->stream) : COMPARE(a->start, b->start);
-}
-
 bool attribution_finish(struct attribution *attribution)
 {
     struct origins *origins = attribution->origins;
-    const struct pauses *const both[] = {&origins->synchronisations, &origins->waits};
-    for (size_t i = 0; i < COUNT_OF(both); i++) {
-        if (both[i]->count > 0)
-            qsort(both[i]->list, both[i]->count, sizeof *both[i]->list, compare_pauses);
-    }
+    pauses_sort(&origins->synchronisations);
+    pauses_sort(&origins->waits);
     return order_steps(attribution) && find_families(origins);
 }
 

@@ -18,8 +18,6 @@ bool attribution_add(struct attribution *attribution, struct host_source *source
 bool attribution_finish(struct attribution *attribution);
 void attribution_free(struct attribution *attribution);
 
-int compare_pauses(const void *first, const void *second);
-
 /* The parts of attribution_add. Each fills an array like the events' matched calls, and is false when memory runs out.
  */
 bool find_frames(struct attribution *attribution, const struct host_events *events, const struct progress *progress,

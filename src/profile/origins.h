@@ -2,11 +2,10 @@
  * reading the file again, so it waits until someone asks. Immutable from then on. */
 #pragma once
 
-#include <sys/stat.h>
-
 #include "base/progress.h"
 #include "base/text.h"
-#include "profile/host_events.h"
+#include "profile/host_sources.h"
+#include "profile/pauses.h"
 #include "profile/profile.h"
 
 #define NO_PARENT UINT32_MAX
@@ -47,19 +46,6 @@ struct step {
     int64_t first_start, last_end; /* of its work */
 };
 
-/* A call that blocked its thread, or an order to a stream to wait. They are sorted by `owner`, `stream` and `start`. */
-struct pause {
-    int64_t owner;  /* a thread; for a wait whose stream is known, a process */
-    int64_t stream; /* NO_VALUE unless it is such a wait */
-    int64_t start, end;
-    uint32_t name;
-};
-
-struct pauses {
-    struct pause *list;
-    size_t count, capacity;
-};
-
 struct origins {
     struct origin *of_dispatch;
     uint32_t *process_groups; /* by dispatch: an id in `texts`, or NO_TEXT. NULL if no dispatch names one */
@@ -80,43 +66,6 @@ struct origins {
     size_t thread_count, thread_capacity;
     struct pauses synchronisations, waits;
 };
-
-/* One file's host events: in hand, or to be read when they are wanted. */
-typedef bool host_reader(const char *path, struct progress *progress, struct host_events *events, struct error *err);
-
-struct host_source;
-typedef bool host_fetcher(struct host_source *source, struct progress *progress, struct error *err);
-
-struct host_source {
-    char *path; /* NULL if they are in hand; else one of the next two reads them */
-    host_reader *read;
-    host_fetcher *fetch; /* where the path is not enough */
-    int64_t workload;    /* in a library, with their number in it */
-    uint32_t number;
-    const char *nsys_command; /* for a report; may be NULL */
-    struct stat identity;     /* of that file when its dispatches were read */
-    struct host_events events;
-    int64_t rank;  /* of its dispatches; NO_VALUE for any */
-    int64_t shift; /* from its clock to the profile's */
-};
-
-/* Start from {0}. Each function that adds is false when memory runs out. */
-struct host_sources {
-    struct host_source *list;
-    size_t count, capacity;
-};
-
-/* Takes over what `source` points at, if it succeeds. */
-bool host_sources_add(struct host_sources *sources, const struct host_source *source);
-/* Adds nothing for a pipe, which cannot be read again. */
-bool host_sources_defer(struct host_sources *sources, const char *path, host_reader *read);
-/* Takes over `events`, leaving it empty. */
-bool host_sources_take(struct host_sources *sources, struct host_events *events);
-/* Leaves `other` empty. `rank`, unless NO_VALUE, and `shift` apply to what is moved. */
-bool host_sources_move(struct host_sources *sources, struct host_sources *other, int64_t rank, int64_t shift);
-/* Reads them all now, for a file that is about to go. */
-bool host_sources_read(struct host_sources *sources, struct progress *progress, struct error *err);
-void host_sources_free(struct host_sources *sources);
 
 /* The part of a profile that changes: from sources to origins. */
 struct origin_supply *origin_supply_new(void);
@@ -149,5 +98,3 @@ static inline const char *frame_label(const struct origins *origins, uint32_t fr
 
 /* The innermost frame around a dispatch that is an operator's, or NO_PARENT. */
 uint32_t origins_operator(const struct origins *origins, uint32_t dispatch);
-/* The place of the first pause that does not sort before these. */
-size_t pauses_seek(const struct pauses *pauses, int64_t owner, int64_t stream, int64_t start);
