@@ -7,68 +7,9 @@
 #include "base/parallel.h"
 #include "base/pattern.h"
 #include "base/quantile.h"
+#include "metrics/accumulator.h"
 #include "metrics/summaries.h"
-
-/* The sums from which any way of combining follows. */
-struct accumulator {
-    double calls, plain;     /* plain: each value times its calls */
-    double weight, weighted; /* weighted: each value times its weight */
-    double lowest, highest;
-    bool lacks_weight;
-};
-
-#define NO_SUMS ((struct accumulator){.lowest = HUGE_VAL, .highest = -HUGE_VAL})
-
-static inline void accumulate(struct accumulator *sums, double value, double calls, double weight)
-{
-    sums->calls += calls;
-    sums->plain += value * calls;
-    sums->weight += weight;
-    sums->weighted += value * weight;
-    sums->lowest = MIN(sums->lowest, value);
-    sums->highest = MAX(sums->highest, value);
-}
-
-/* Weighs by time without `weights`. A bound of a summary is one only for a plain counter, not for a formula over some.
- */
-static struct accumulator add_up(const struct sample *sample, struct series values, const struct series *weights,
-                                 bool heeds_bounds)
-{
-    struct accumulator sums = NO_SUMS;
-    for (size_t i = 0; i < sample->count && !series_is_missing(&values); i++) {
-        const struct sample_item *item = &sample->items[i];
-        const double value = series_at(&values, item->row);
-        if (!isfinite(value) || (item->calls == 0 && !heeds_bounds))
-            continue;
-        accumulate(&sums, value, item->calls, weights ? series_at(weights, item->row) * item->calls : item->ns);
-    }
-    sums.lacks_weight = isnan(sums.weight);
-    return sums;
-}
-
-/* By the first weight that every launch with a value has, since weights of two kinds cannot be mixed; else by time. */
-static struct accumulator add_up_weighted(const struct sample *sample, struct series values,
-                                          const struct series *weights, size_t count, bool heeds_bounds)
-{
-    for (size_t i = 0; i < count; i++) {
-        const struct accumulator sums =
-            series_is_missing(&weights[i]) ? NO_SUMS : add_up(sample, values, &weights[i], heeds_bounds);
-        if (sums.calls > 0 && !sums.lacks_weight)
-            return sums;
-    }
-    return add_up(sample, values, NULL, heeds_bounds);
-}
-
-static double combine(const struct accumulator *sums, enum combination combination, enum average average)
-{
-    if (sums->calls == 0 || (combination == COMBINE_SAME && sums->lowest != sums->highest))
-        return NO_READING;
-    if (combination == COMBINE_SUM && average == AVERAGE_WEIGHTED)
-        return sums->plain;
-    if (sums->lowest == sums->highest)
-        return sums->lowest; /* exactly, which dividing might spoil */
-    return average == AVERAGE_WEIGHTED && sums->weight > 0 ? sums->weighted / sums->weight : sums->plain / sums->calls;
-}
+#include "metrics/timed.h"
 
 struct reader {
     const struct reading_request *request;
@@ -80,87 +21,28 @@ struct reader {
 static void fill_reading(const struct reader *reader, const struct accumulator *sums, enum combination combination,
                          bool is_text, struct reading *reading)
 {
-    *reading =
-        (struct reading){reading->source, NO_READING, NO_READING, NO_READING, NO_READING, NULL, llround(sums->calls),
-                         NO_READING,      NO_READING, NO_READING, NO_READING, NO_READING, false};
+    *reading = (struct reading){
+        .source = reading->source,
+        .value = NO_READING,
+        .lowest = NO_READING,
+        .highest = NO_READING,
+        .peak = NO_READING,
+        .calls = sums->calls > 0 ? MAX(llround(sums->calls), 1) : 0,
+        .pct = NO_READING,
+        .q1 = NO_READING,
+        .median = NO_READING,
+        .q3 = NO_READING,
+        .std_dev = NO_READING,
+    };
     if (sums->calls > 0 && is_text) {
         reading->text = sums->lowest == sums->highest
                             ? counters_text(&reader->request->selection->profile->counters, (uint32_t)sums->lowest)
                             : "varies";
     } else if (sums->calls > 0) {
-        reading->value = combine(sums, combination, reader->request->average);
+        reading->value = accumulator_value(sums, combination, reader->request->average);
         reading->lowest = sums->lowest;
         reading->highest = sums->highest;
     }
-    reading->calls = sums->calls > 0 ? MAX(reading->calls, 1) : 0;
-}
-
-enum { CHUNK = 2048 };
-
-/* Evaluates a formula that uses the duration, for a chunk of dispatches at a time. */
-struct timed {
-    const struct profile *profile;
-    const struct metric *metric;
-    struct sample chunk;
-    struct accumulator sums;
-};
-
-static bool flush_timed(struct timed *timed, struct error *err)
-{
-    const struct metric *metric = timed->metric;
-    const size_t count = timed->chunk.count;
-    const uint32_t input_count = metric->formula.names.count;
-    struct series *inputs = array_new(input_count, sizeof *inputs);
-    double *columns = array_new_bulk(input_count * count, sizeof *columns);
-    struct series values = NO_SERIES;
-    bool ok = (inputs && columns) || error_no_memory(err);
-    for (uint32_t input = 0; ok && input < input_count; input++) {
-        double *column = columns + input * count;
-        for (size_t i = 0; i < count; i++) {
-            const struct sample_item *item = &timed->chunk.items[i];
-            column[i] =
-                input == metric->duration_input ? item->ns / item->calls : series_at(&metric->inputs[input], item->row);
-        }
-        inputs[input] = (struct series){column, count, NO_READING, NULL};
-    }
-    ok = ok && expression_evaluate(&metric->formula, inputs, NULL, &values, err);
-    for (size_t i = 0; ok && i < count; i++) {
-        if (isfinite(series_at(&values, i)) && timed->chunk.items[i].calls > 0)
-            accumulate(&timed->sums, series_at(&values, i), timed->chunk.items[i].calls, timed->chunk.items[i].ns);
-    }
-    timed->chunk.count = 0;
-    series_free(&values);
-    free(inputs);
-    free(columns);
-    return ok;
-}
-
-static bool take_timed(void *context, uint32_t dispatch, struct error *err)
-{
-    struct timed *timed = context;
-    if (!sample_add(&timed->chunk, timed->profile, timed->profile->dispatch_launches[dispatch], 1,
-                    timed->profile->durations[dispatch]))
-        return error_no_memory(err);
-    return timed->chunk.count < CHUNK || flush_timed(timed, err);
-}
-
-static bool add_up_timed(const struct reading_request *request, const struct metric *metric, struct accumulator *sums,
-                         struct error *err)
-{
-    const struct profile *profile = request->selection->profile;
-    struct timed timed = {.profile = profile, .metric = metric, .sums = NO_SUMS};
-    uint8_t *wanted = array_new(profile->group_count, 1);
-    for (const struct launch *launch = profile->launches; wanted && launch < profile->launches + profile->launch_count;
-         launch++)
-        wanted[launch->group] = wanted[launch->group] || !isnan(series_at(&metric->values, launch->first_row));
-    const bool ok =
-        (wanted || error_no_memory(err)) &&
-        visit_dispatches(request->selection, request->scope, wanted, request->progress, take_timed, &timed, err) &&
-        flush_timed(&timed, err);
-    *sums = timed.sums;
-    sample_free(&timed.chunk);
-    free(wanted);
-    return ok;
 }
 
 /* The word that holds for the most time. Judging the launches' average would call a mix of compute-bound and
@@ -237,19 +119,20 @@ static bool read_summaries(const struct reader *reader, const struct metric *met
     struct summary_results results;
     const bool ok = summaries_evaluate(metric, &reader->sample, &results, err);
     const double *figures = results.statistics;
-    *reading = (struct reading){reading->source,
-                                figures[STATISTIC_VALUE],
-                                figures[STATISTIC_MIN],
-                                figures[STATISTIC_MAX],
-                                isnan(figures[STATISTIC_PEAK]) ? metric->peaks.rest : figures[STATISTIC_PEAK],
-                                NULL,
-                                llround(results.calls),
-                                figures[STATISTIC_PCT],
-                                figures[STATISTIC_Q1],
-                                figures[STATISTIC_MEDIAN],
-                                figures[STATISTIC_Q3],
-                                figures[STATISTIC_STD_DEV],
-                                results.has_clamped};
+    *reading = (struct reading){
+        .source = reading->source,
+        .value = figures[STATISTIC_VALUE],
+        .lowest = figures[STATISTIC_MIN],
+        .highest = figures[STATISTIC_MAX],
+        .peak = isnan(figures[STATISTIC_PEAK]) ? metric->peaks.rest : figures[STATISTIC_PEAK],
+        .calls = llround(results.calls),
+        .pct = figures[STATISTIC_PCT],
+        .q1 = figures[STATISTIC_Q1],
+        .median = figures[STATISTIC_MEDIAN],
+        .q3 = figures[STATISTIC_Q3],
+        .std_dev = figures[STATISTIC_STD_DEV],
+        .has_clamped = results.has_clamped,
+    };
     return ok;
 }
 
@@ -276,7 +159,7 @@ static bool read_metric(void *context, size_t task, size_t worker, struct error 
         choose_word(reader, metric, reading);
     if (reading->calls > 0 && metric->peaks.length > 0) {
         sums = add_up_weighted(&reader->sample, metric->peaks, metric->weights, MAX_ALTERNATIVES, false);
-        reading->peak = combine(&sums, combination, reader->request->average);
+        reading->peak = accumulator_value(&sums, combination, reader->request->average);
     } else {
         reading->peak = metric->peaks.rest;
     }
