@@ -242,9 +242,11 @@ static bool take_value(struct reading_state *state, struct argument value, struc
         invocation_add(&settings->collector_options, "%s", value.text);
         return true;
     case PROFILE_DELAY:
+        request->delay = value.text;
+        return read_integer(value, 0, &number, err);
     case PROFILE_DURATION:
-        *(value.option == PROFILE_DELAY ? &request->delay : &request->duration) = value.text;
-        return read_integer(value, value.option == PROFILE_DURATION, &number, err);
+        request->duration = value.text;
+        return read_integer(value, 1, &number, err);
     case PROFILE_BLOCK:
         return take_blocks(state, value.text, err);
     case PROFILE_KERNEL:

@@ -56,17 +56,27 @@ static char *find_ncu(void)
     return path;
 }
 
-static char *find_anywhere(enum collector_kind kind)
+static char *find_sdk_library(void)
 {
-    struct error ignored;
-    if (kind != COLLECTOR_SDK)
-        return kind == COLLECTOR_NSYS  ? nsys_find(NULL, &ignored)
-               : kind == COLLECTOR_NCU ? find_ncu()
-                                       : rocm_find_program(names[kind]);
     char *usual = string_printf("%s/lib/" SDK_LIBRARY, rocm_folder());
     char *path = usual ? realpath(usual, NULL) : NULL;
     free(usual);
     return path;
+}
+
+static char *find_anywhere(enum collector_kind kind)
+{
+    struct error ignored;
+    switch (kind) {
+    case COLLECTOR_NSYS:
+        return nsys_find(NULL, &ignored);
+    case COLLECTOR_NCU:
+        return find_ncu();
+    case COLLECTOR_SDK:
+        return find_sdk_library();
+    default:
+        return rocm_find_program(names[kind]);
+    }
 }
 
 bool collector_find_named(const char *name, struct collector *out, struct error *err)

@@ -2,55 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/folder.h"
-#include "base/paths.h"
-#include "output/sink.h"
-
-enum { OPEN_FOLDERS = 16 };
-
-bool make_shared_folders(const char *path, struct error *err)
-{
-    const int failure = path_make_shared_folders(path) ? EEXIST : errno;
-    return path_is_folder(path) || error_set(err, "cannot make the folder %s: %s", path, strerror(failure));
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
-{
-    (void)status;
-    (void)type;
-    (void)position;
-    return remove(path);
-}
-
-void remove_tree(const char *path)
-{
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
-
-bool file_has_content(const char *path)
-{
-    struct stat status;
-    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
-}
-
-bool write_text_file(const char *folder, const char *name, const struct text *content, struct error *err)
-{
-    char *path = string_printf("%s/%s", folder, name);
-    const bool ok = path ? sink_write_whole(path, content, err) : error_no_memory(err);
-    if (!ok)
-        error_prefix(err, "%s: ", name);
-    free(path);
-    return ok;
-}
+#include "collect/files.h"
 
 static bool choose_folder(const struct collect_request *request, const char *model, struct destination *out,
                           struct error *err)

@@ -25,11 +25,3 @@ struct destination {
 bool destination_open(const struct collect_request *request, const char *model, name_test *is_ours,
                       struct destination *out, struct error *err);
 void destination_close(struct destination *destination, enum harvest harvest);
-
-/* Like `mkdir -p`. */
-bool make_shared_folders(const char *path, struct error *err);
-/* Like `rm -r`: it follows no link. */
-void remove_tree(const char *path);
-bool file_has_content(const char *path);
-/* The file appears whole or not at all. */
-bool write_text_file(const char *folder, const char *name, const struct text *content, struct error *err);

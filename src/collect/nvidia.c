@@ -9,6 +9,7 @@
 #include "base/interner.h"
 #include "base/list.h"
 #include "collect/destination.h"
+#include "collect/files.h"
 #include "metrics/definitions.h"
 
 #define TRACE_EXPORT ".sqlite"
@@ -53,7 +54,6 @@ static void add_nsys_options(const struct collect_request *request, const char *
     /* Without the last two, a CUDA graph is one opaque launch, and workers that only fork are not seen at all. */
     static const char *const defaults[] = {"--trace=cuda,nvtx",       "--sample=none",
                                            "--cpuctxsw=none",         "--resolve-symbols=false",
-
                                            "--cuda-graph-trace=node", "--trace-fork-before-exec=true"};
     invocation_add(command, "profile");
     for (size_t i = 0; i < COUNT_OF(defaults); i++) {

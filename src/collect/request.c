@@ -24,6 +24,14 @@ void collect_join_kernels(const struct collect_request *request, char separator,
     }
 }
 
+void collect_spell_program(const struct collect_request *request, struct text *out)
+{
+    struct invocation program = {0};
+    invocation_add_all(&program, request->program);
+    invocation_spell(&program, out);
+    invocation_free(&program);
+}
+
 int collect_status(struct invocation_ending ending)
 {
     return ending.status == 0 && ending.interruption != 0 ? STATUS_OF_SIGNAL(ending.interruption) : ending.status;

@@ -56,5 +56,8 @@ bool collect_run(const struct collect_request *request, struct invocation *comma
                  struct error *err);
 /* Appends the kernel patterns. */
 void collect_join_kernels(const struct collect_request *request, char separator, struct text *out);
+/* Appends the program and its arguments, as a shell would take them. */
+void collect_spell_program(const struct collect_request *request, struct text *out);
+
 /* A status that is 0 only if the command succeeded and nobody asked us to stop. */
 int collect_status(struct invocation_ending ending);

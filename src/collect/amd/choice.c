@@ -30,7 +30,7 @@ const struct metric_bundle *bundle_find(const char *name)
     return bundle->name ? bundle : NULL;
 }
 
-bool bundle_has(const struct metric_bundle *bundle, const struct metric *metric)
+static bool bundle_has(const struct metric_bundle *bundle, const struct metric *metric)
 {
     bool found = false;
     for (const char *const *name = bundle->metrics; metric->table && *name; name++)

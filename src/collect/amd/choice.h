@@ -14,9 +14,8 @@ extern const struct metric_bundle metric_bundles[]; /* ends in one without a nam
 
 /* NULL if there is none. */
 const struct metric_bundle *bundle_find(const char *name);
-bool bundle_has(const struct metric_bundle *bundle, const struct metric *metric);
 
-/* Also says it of the roofline's data types and levels. */
+/* Whether a metric is asked for. Data types and memory levels are, if the roofline is. */
 bool request_wants(const struct collect_request *request, const struct metric *metric);
 bool request_wants_block(const struct collect_request *request, enum metric_block block);
 /* Fails on an id under which the set has no metric. */

@@ -12,7 +12,7 @@
 #include "base/list.h"
 #include "base/number.h"
 #include "collect/amd/tables.h"
-#include "collect/destination.h"
+#include "collect/files.h"
 #include "profile/amd_specs.h"
 
 #define DIGITS "0123456789"
@@ -187,10 +187,8 @@ bool amd_write_sysinfo(const struct collect_request *request, const struct syste
         request->say("ROCm's tools did not tell %s, so some metrics and peaks will be missing; --specs-correction "
                      "supplies them, now or when the workload is opened",
                      text_string(&lacking));
-    struct invocation program = {0};
     struct text spelled = {0};
-    invocation_add_all(&program, request->program);
-    invocation_spell(&program, &spelled);
+    collect_spell_program(request, &spelled);
 
     struct text csv = {.failed = spelled.failed};
     text_add(&csv, "workload_name,command");
@@ -209,6 +207,5 @@ bool amd_write_sysinfo(const struct collect_request *request, const struct syste
     text_free(&csv);
     text_free(&spelled);
     text_free(&lacking);
-    invocation_free(&program);
     return ok;
 }

@@ -52,11 +52,13 @@ static bool visit(const struct walk *walk, size_t last, struct error *err)
     const struct node *node = &formula->nodes[last];
     if (node->operation == OP_NAME)
         return take_name(walk, interner_key(&formula->names, node->name), err);
+    /* A condition is the second operand of three, so it ends where the third starts. */
     double truth = NO_READING;
     bool ok = node->operation != OP_CHOOSE || decide(walk, stretch_start(formula, last - 1) - 1, &truth, err);
     size_t end = last;
     for (int operand = operand_count(node->operation) - 1; ok && operand >= 0; operand--) {
-        ok = (!isnan(truth) && operand != (truth != 0 ? 0 : 2)) || visit(walk, end - 1, err);
+        const bool is_ruled_out = !isnan(truth) && operand != (truth != 0 ? 0 : 2);
+        ok = is_ruled_out || visit(walk, end - 1, err);
         end = stretch_start(formula, end - 1);
     }
     return ok;

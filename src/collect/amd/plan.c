@@ -17,6 +17,8 @@ static const struct hardware_block {
     {"CPC_", 2}, {"CPF_", 2}, {"SPI_", 6}, {"GRBM_", 2}, {"GDS_", 4},
 };
 
+enum { SQ_BLOCK = 0 }; /* which also counts what starts with SQC_ */
+
 /* A collector fails on a counter that the GPU lacks. The first part that a name holds decides. */
 static const struct {
     const char *part;
@@ -50,7 +52,7 @@ static size_t block_of(const char *name)
 {
     size_t block = 0;
     while (block < HARDWARE_BLOCK_COUNT && !string_starts_with(name, hardware_blocks[block].prefix) &&
-           !(block == 0 && string_starts_with(name, "SQC_")))
+           !(block == SQ_BLOCK && string_starts_with(name, "SQC_")))
         block++;
     return block;
 }
@@ -77,12 +79,12 @@ static struct counter_name spell(const struct planner *planner, const char *name
     if (block_of(name) == HARDWARE_BLOCK_COUNT || !can_count(planner, name) || strcmp(name, AMD_ACCUMULATOR) == 0 ||
         string_ends_with(name, ACCUMULATED))
         return spelled;
-    const bool is_of_fabric = string_starts_with(name, "TCC_EA_") || string_starts_with(name, "TCC_EA0_");
-    snprintf(spelled.text, sizeof spelled.text, "%s%s",
-             !is_of_fabric                    ? ""
-             : planner->gfx < GFX_FIRST_MI300 ? "TCC_EA"
-                                              : "TCC_EA0",
-             is_of_fabric ? strchr(name + strlen("TCC_"), '_') : name);
+    /* Formulas spell the fabric's counters either way, and each GPU knows one. */
+    if (string_starts_with(name, "TCC_EA_") || string_starts_with(name, "TCC_EA0_"))
+        snprintf(spelled.text, sizeof spelled.text, "%s%s", planner->gfx < GFX_FIRST_MI300 ? "TCC_EA" : "TCC_EA0",
+                 strchr(name + strlen("TCC_"), '_'));
+    else
+        snprintf(spelled.text, sizeof spelled.text, "%s", name);
     return spelled;
 }
 
@@ -139,7 +141,7 @@ static struct planned_pass *level_pass(struct planner *planner, const char *leve
 
 static bool is_level_counter(const char *name)
 {
-    return block_of(name) == 0 && strstr(name, "LEVEL") && !strpbrk(name, "[/");
+    return block_of(name) == SQ_BLOCK && strstr(name, "LEVEL") && !strpbrk(name, "[/");
 }
 
 /* A metric with a level reads all its own counters from that level's pass. */

@@ -115,7 +115,8 @@ static void load_library(const char *library, struct invocation *out)
     text_free(&value);
 }
 
-static void begin(const struct collect_request *request, const char *folder, const char *format, struct invocation *out)
+static void begin_command(const struct collect_request *request, const char *folder, const char *format,
+                          struct invocation *out)
 {
     if (request->collector.kind == COLLECTOR_SDK)
         load_library(request->collector.path, out);
@@ -126,7 +127,7 @@ static void begin(const struct collect_request *request, const char *folder, con
     tell(request, "--output-format", "ROCPROF_OUTPUT_FORMAT", format, out);
 }
 
-static void end(const struct collect_request *request, struct invocation *out)
+static void end_command(const struct collect_request *request, struct invocation *out)
 {
     invocation_add_all(out, request->collector_options);
     if (request->collector.kind == COLLECTOR_ROCPROFV3)
@@ -165,14 +166,14 @@ static void count_with_sdk(const struct collect_request *request, const struct c
     char *definitions = is_library ? strdup(run->definitions) : string_printf("%s/" DEFINITIONS_FILE, run->lists);
     out->failed |= !folder || !counters || !definitions;
     if (folder && counters && definitions) {
-        begin(request, folder, request->raw_format, out);
+        begin_command(request, folder, request->raw_format, out);
         tell(request, "-i", "ROCPROF_COUNTERS", counters, out);
         if (is_library)
             invocation_set(out, "ROCPROF_COUNTER_COLLECTION", "1");
         if (strstr(run->counters, ACCUMULATED) || strchr(run->counters, '['))
             tell(request, "-E", "ROCPROF_EXTRA_COUNTERS_CONTENTS", definitions, out);
         tell_filters(request, out);
-        end(request, out);
+        end_command(request, out);
     }
     free(folder);
     free(counters);
@@ -180,16 +181,13 @@ static void count_with_sdk(const struct collect_request *request, const struct c
 }
 
 /* rocprof is a script that takes the program as one string, and has a shell split it. */
-static void add_as_one_word(char *const *words, struct invocation *out)
+static void add_program_as_one_word(const struct collect_request *request, struct invocation *out)
 {
-    struct invocation program = {0};
     struct text line = {0};
-    invocation_add_all(&program, words);
-    invocation_spell(&program, &line);
+    collect_spell_program(request, &line);
     invocation_add(out, "%s", text_string(&line));
     out->failed |= line.failed;
     text_free(&line);
-    invocation_free(&program);
 }
 
 void rocprof_count(const struct collect_request *request, const struct counter_run *run, struct invocation *out)
@@ -206,7 +204,7 @@ void rocprof_count(const struct collect_request *request, const struct counter_r
     if (request->collector.kind == COLLECTOR_ROCPROFV2) {
         invocation_add(out, "-d");
         invocation_add(out, "%s", run->raw);
-        end(request, out);
+        end_command(request, out);
         return;
     }
     invocation_add(out, "--timestamp");
@@ -214,14 +212,14 @@ void rocprof_count(const struct collect_request *request, const struct counter_r
     invocation_add(out, "-o");
     invocation_add(out, "%s/results.csv", run->raw);
     invocation_add_all(out, request->collector_options);
-    add_as_one_word(request->program, out);
+    add_program_as_one_word(request, out);
 }
 
 void rocprof_trace(const struct collect_request *request, const char *folder, struct invocation *out)
 {
     const bool is_library = request->collector.kind == COLLECTOR_SDK;
     /* Without a name, the files would go into a subfolder for the host. */
-    begin(request, folder, request->raw_format, out);
+    begin_command(request, folder, request->raw_format, out);
     tell(request, "-o", "ROCPROF_OUTPUT_FILE_NAME", "%pid%", out);
     tell(request, "--memory-copy-trace", "ROCPROF_MEMORY_COPY_TRACE", NULL, out);
     tell(request, "--marker-trace", "ROCPROF_MARKER_API_TRACE", NULL, out);
@@ -232,16 +230,35 @@ void rocprof_trace(const struct collect_request *request, const char *folder, st
                             "rocprofiler-sdk/librocprofiler-sdk-tool-kokkosp.so", out);
     else if (request->traces_kokkos)
         invocation_add(out, "--kokkos-trace");
-    end(request, out);
+    end_command(request, out);
 }
 
-void rocprof_sample(const struct collect_request *request, bool is_stochastic, const char *folder,
-                    struct invocation *out)
+/* Unless told otherwise, it does from gfx942 on. */
+static bool samples_stochastically(const struct collect_request *request, int64_t gfx)
+{
+    return request->sampling_method == SAMPLING_DEFAULT ? gfx >= GFX_LAST_MI300
+                                                        : request->sampling_method == SAMPLING_STOCHASTIC;
+}
+
+bool rocprof_check_sampling(const struct collect_request *request, int64_t gfx, struct error *err)
+{
+    const int64_t interval = request->sampling_interval;
+    if (gfx == GFX_MI100)
+        return error_set(err, "PC sampling needs an MI200 or later");
+    if (samples_stochastically(request, gfx) && gfx < GFX_FIRST_MI300)
+        return error_set(err, "stochastic PC sampling needs an MI300 or later; try --pc-sampling-method host_trap");
+    return !samples_stochastically(request, gfx) || interval == NO_VALUE || (interval & (interval - 1)) == 0 ||
+           error_set(err, "stochastic PC sampling takes a power of two for --pc-sampling-interval, not %" PRId64,
+                     interval);
+}
+
+void rocprof_sample(const struct collect_request *request, int64_t gfx, const char *folder, struct invocation *out)
 {
     const bool is_library = request->collector.kind == COLLECTOR_SDK;
+    const bool is_stochastic = samples_stochastically(request, gfx);
     const int64_t usual = is_stochastic ? DEFAULT_SAMPLE_CYCLES : DEFAULT_SAMPLE_MICROSECONDS;
     const int64_t interval = request->sampling_interval == NO_VALUE ? usual : request->sampling_interval;
-    begin(request, folder, is_library ? "csv,json" : "csv", out);
+    begin_command(request, folder, is_library ? "csv,json" : "csv", out);
     if (!is_library)
         invocation_add(out, "json");
     tell(request, "-o", "ROCPROF_OUTPUT_FILE_NAME", SAMPLES_PREFIX, out);
@@ -250,5 +267,5 @@ void rocprof_sample(const struct collect_request *request, bool is_stochastic, c
          out);
     tell(request, "--pc-sampling-unit", "ROCPROF_PC_SAMPLING_UNIT", is_stochastic ? "cycles" : "time", out);
     tell(request, "--pc-sampling-interval", "ROCPROF_PC_SAMPLING_INTERVAL", number_scaled(interval, 0, 0).text, out);
-    end(request, out);
+    end_command(request, out);
 }

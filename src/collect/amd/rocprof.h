@@ -24,5 +24,7 @@ void rocprof_write_definitions(const struct plan *plan, const struct system *sys
 void rocprof_count(const struct collect_request *request, const struct counter_run *run, struct invocation *out);
 /* These two need BY_ROCPROFILER_SDK. */
 void rocprof_trace(const struct collect_request *request, const char *folder, struct invocation *out);
-void rocprof_sample(const struct collect_request *request, bool is_stochastic, const char *folder,
-                    struct invocation *out);
+void rocprof_sample(const struct collect_request *request, int64_t gfx, const char *folder, struct invocation *out);
+
+/* Whether this GPU can sample as the request asks. */
+bool rocprof_check_sampling(const struct collect_request *request, int64_t gfx, struct error *err);

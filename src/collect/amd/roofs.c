@@ -9,7 +9,7 @@
 #include "base/array.h"
 #include "base/number.h"
 #include "base/programs.h"
-#include "collect/destination.h"
+#include "collect/files.h"
 #include "profile/amd_specs.h"
 
 /* ROCm has a build for each family of distributions: roofline-ubuntu22_04, roofline-rhel8-rocm6. */

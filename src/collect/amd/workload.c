@@ -1,20 +1,19 @@
 #include "collect/amd/workload.h"
 
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/folder.h"
 #include "collect/amd/choice.h"
 #include "collect/amd/machine.h"
 #include "collect/amd/rocprof.h"
 #include "collect/amd/roofs.h"
 #include "collect/amd/tables.h"
 #include "collect/destination.h"
+#include "collect/files.h"
 #include "profile/amd_specs.h"
 
 #define RAW_FOLDER "rocprof_output"
@@ -161,19 +160,6 @@ static bool finish_step(struct job *job, const char *title, bool ok, struct erro
     return ok;
 }
 
-/* Whether some file in the folder, or up to `depth` below it, has a name that matches and is not empty. */
-static bool holds_file(const char *path, int depth, const char *pattern)
-{
-    struct folder files = {0};
-    struct error ignored;
-    bool found = false;
-    const size_t count = folder_list(path, depth, &files, &ignored) ? files.count : 0;
-    for (size_t i = 0; i < count; i++)
-        found |= fnmatch(pattern, files.entries[i].name, 0) == 0 && file_has_content(files.entries[i].path);
-    folder_free(&files);
-    return found;
-}
-
 /* The collector's own files go once the table has all that they held. */
 static bool convert(struct job *job, const struct run *run, const char *raw, struct error *err)
 {
@@ -188,7 +174,7 @@ static bool convert(struct job *job, const struct run *run, const char *raw, str
     return ok;
 }
 
-static bool count(struct job *job, const struct run *run, struct error *err)
+static bool run_counting(struct job *job, const struct run *run, struct error *err)
 {
     const bool is_dry = job->request->is_dry_run;
     char *raw = string_printf("%s/" RAW_FOLDER "/%s", job->destination.folder, run->name);
@@ -205,13 +191,13 @@ static bool count(struct job *job, const struct run *run, struct error *err)
         }
         ok = run_step(job, run->name, &command, err) && (is_dry || convert(job, run, raw, err));
         /* A failed program may still have measured something; one that matched no kernel has not. */
-        job->has_evidence |= !ok && job->result->status != 0 && holds_file(raw, 2, "*");
+        job->has_evidence |= !ok && job->result->status != 0 && folder_holds_file(raw, 2, "*");
     }
     free(raw);
     return finish_step(job, run->name, ok, err);
 }
 
-static bool join(const struct job *job, struct error *err)
+static bool join_passes(const struct job *job, struct error *err)
 {
     const char **names = array_new(job->counter_run_count, sizeof *names);
     char *output = string_printf("%s/pmc_perf.csv", job->destination.folder);
@@ -225,38 +211,20 @@ static bool join(const struct job *job, struct error *err)
     return ok;
 }
 
-static bool is_stochastic(const struct job *job)
-{
-    const enum sampling_method method = job->request->sampling_method;
-    return method == SAMPLING_DEFAULT ? job->gfx >= GFX_LAST_MI300 : method == SAMPLING_STOCHASTIC;
-}
-
-static bool check_sampling(const struct job *job, struct error *err)
-{
-    const int64_t interval = job->request->sampling_interval;
-    if (job->gfx == GFX_MI100)
-        return error_set(err, "PC sampling needs an MI200 or later");
-    if (is_stochastic(job) && job->gfx < GFX_FIRST_MI300)
-        return error_set(err, "stochastic PC sampling needs an MI300 or later; try --pc-sampling-method host_trap");
-    return !is_stochastic(job) || interval == NO_VALUE || (interval & (interval - 1)) == 0 ||
-           error_set(err, "stochastic PC sampling takes a power of two for --pc-sampling-interval, not %" PRId64,
-                     interval);
-}
-
-static bool sample(struct job *job, struct error *err)
+static bool run_sampling(struct job *job, struct error *err)
 {
     const char *title = "PC sampling";
     struct invocation command = {0};
-    rocprof_sample(job->request, is_stochastic(job), job->destination.folder, &command);
+    rocprof_sample(job->request, job->gfx, job->destination.folder, &command);
     const bool ok =
         run_step(job, title, &command, err) &&
-        (job->request->is_dry_run || holds_file(job->destination.folder, 0, SAMPLES_PREFIX "_pc_sampling_*") ||
+        (job->request->is_dry_run || folder_holds_file(job->destination.folder, 0, SAMPLES_PREFIX "_pc_sampling_*") ||
          error_set(err, "no samples were written; try a shorter --pc-sampling-interval"));
     return finish_step(job, title, ok, err);
 }
 
 /* A run of its own, because counting serialises the kernels. */
-static bool trace(struct job *job, struct error *err)
+static bool run_tracing(struct job *job, struct error *err)
 {
     const char *title = "API trace";
     char *folder = string_printf("%s/" TRACE_FOLDER, job->destination.folder);
@@ -264,8 +232,9 @@ static bool trace(struct job *job, struct error *err)
         return error_no_memory(err);
     struct invocation command = {0};
     rocprof_trace(job->request, folder, &command);
-    job->has_trace = run_step(job, title, &command, err) &&
-                     (job->request->is_dry_run || holds_file(folder, 0, "*") || error_set(err, "no trace was written"));
+    job->has_trace =
+        run_step(job, title, &command, err) &&
+        (job->request->is_dry_run || folder_holds_file(folder, 0, "*") || error_set(err, "no trace was written"));
     free(folder);
     return finish_step(job, title, job->has_trace, err);
 }
@@ -276,10 +245,10 @@ static bool run_all(struct job *job, struct error *err)
     job->began = time(NULL);
     bool ok = request->is_dry_run || write_descriptions(job, err);
     for (size_t i = 0; ok && i < job->run_count; i++)
-        ok = count(job, &job->runs[i], err);
-    ok = ok && (request->is_dry_run || job->run_count == 0 || join(job, err)) &&
-         (!request->samples_pc || sample(job, err)) &&
-         (!(request->traces_hip || request->traces_kokkos) || trace(job, err));
+        ok = run_counting(job, &job->runs[i], err);
+    ok = ok && (request->is_dry_run || job->run_count == 0 || join_passes(job, err)) &&
+         (!request->samples_pc || run_sampling(job, err)) &&
+         (!(request->traces_hip || request->traces_kokkos) || run_tracing(job, err));
     const bool wants_roofs = ok && !request->skips_roofs && request_wants_block(request, BLOCK_ROOFLINE);
     const struct invocation_ending ending = {
         0, wants_roofs ? amd_measure_roofs(request, job->system, job->destination.folder) : 0};
@@ -340,8 +309,8 @@ bool amd_collect(const struct collect_request *request, const struct metric_set 
     struct job job = {.request = request, .system = set->context.system, .result = result};
     job.gfx = amd_system_gfx(job.system);
     struct plan plan = {0};
-    bool ok = (!request->samples_pc || check_sampling(&job, err)) && plan_make(request, set, &plan, err) &&
-              deal_passes(&job, &plan, err);
+    bool ok = (!request->samples_pc || rocprof_check_sampling(request, job.gfx, err)) &&
+              plan_make(request, set, &plan, err) && deal_passes(&job, &plan, err);
     if (ok && collector_is(&request->collector, BY_ROCPROFILER_SDK))
         rocprof_write_definitions(&plan, job.system, &job.definitions);
     ok = ok && (!job.definitions.failed || error_no_memory(err)) && collect_into_folder(&job, err);
