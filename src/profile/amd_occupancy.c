@@ -1,10 +1,9 @@
 #include <math.h>
 
-#include "base/array.h"
-#include "base/text.h"
 #include "profile/amd_gfx.h"
 #include "profile/counter_names.h"
 #include "profile/occupancy.h"
+#include "profile/occupancy_columns.h"
 
 enum { WAVE_ITEMS = 64, SIMDS = 4, SGPR_FILE = 800, SGPR_GRANULE = 16, BARRIERS = 16 };
 
@@ -19,9 +18,7 @@ static const struct architecture {
     [FAMILY_MI350] = {8, 512, 8, 163840, 1280, true},
 };
 
-enum limit { LIMIT_WAVES, LIMIT_VGPRS, LIMIT_SGPRS, LIMIT_LDS, LIMIT_BARRIERS, LIMIT_COUNT };
-
-static const char *const limit_names[LIMIT_COUNT][2] = {
+static const struct occupancy_limit limit_names[OCCUPANCY_LIMIT_COUNT] = {
     {"occupancy__limit_warps", "workgroup size"}, {"occupancy__limit_registers", "VGPRs"},
     {"occupancy__limit_sgprs", "SGPRs"},          {"occupancy__limit_shared_mem", "LDS"},
     {"occupancy__limit_barriers", "barriers"},
@@ -29,47 +26,24 @@ static const char *const limit_names[LIMIT_COUNT][2] = {
 
 enum input { GFX, ITEMS, VGPRS, AGPRS, SGPRS, LDS, INPUT_COUNT };
 
-struct outputs {
-    uint32_t pct, waves, max_waves, limiter, limits[LIMIT_COUNT];
-};
-
-static double round_up(double value, double unit)
-{
-    return ceil(value / unit) * unit;
-}
-
-static void derive_row(struct counters *counters, const struct outputs *out, uint32_t row,
+static void derive_row(struct counters *counters, const struct occupancy_columns *columns, uint32_t row,
                        const struct architecture *cu, const double *in)
 {
     /* Profilers that do not list accumulation registers are taken to have found none. */
     const double agprs = isnan(in[AGPRS]) ? 0 : in[AGPRS];
     const double vgprs = cu->has_one_file ? round_up(in[VGPRS], 4) + agprs : fmax(in[VGPRS], agprs);
     const double waves = ceil(in[ITEMS] / WAVE_ITEMS);
-    const double limits[LIMIT_COUNT] = {
+    /* Like limit_names. */
+    const double limits[OCCUPANCY_LIMIT_COUNT] = {
         floor(SIMDS * cu->waves_per_simd / waves),
         floor(SIMDS * floor(cu->vgpr_file / round_up(vgprs, cu->vgpr_granule)) / waves),
         floor(SIMDS * floor(SGPR_FILE / round_up(in[SGPRS], SGPR_GRANULE)) / waves),
         floor(cu->lds_bytes / round_up(in[LDS], cu->lds_granule)),
         waves > 1 ? BARRIERS : HUGE_VAL,
     };
-    double groups = HUGE_VAL;
-    for (int limit = 0; limit < LIMIT_COUNT; limit++)
-        groups = fmin(groups, limits[limit]);
+    const double resident = occupancy_blocks(limits) * waves;
     const double most = SIMDS * cu->waves_per_simd;
-    counters_set(counters, out->pct, row, 100 * groups * waves / most);
-    counters_set(counters, out->waves, row, groups * waves);
-    counters_set(counters, out->max_waves, row, most);
-
-    struct text limiter = {0};
-    for (int limit = 0; limit < LIMIT_COUNT; limit++) {
-        counters_set(counters, out->limits[limit], row, limits[limit]);
-        if (limits[limit] == groups && groups * waves < most) {
-            text_add(&limiter, limiter.length > 0 ? ", " : "");
-            text_add(&limiter, limit_names[limit][1]);
-        }
-    }
-    counters_set_text(counters, out->limiter, row, limiter.length > 0 ? text_string(&limiter) : "nothing");
-    text_free(&limiter);
+    occupancy_columns_set(counters, columns, row, (struct occupancy){100 * resident / most, resident, most, limits});
 }
 
 void amd_occupancy_derive(struct counters *counters)
@@ -79,15 +53,7 @@ void amd_occupancy_derive(struct counters *counters)
     uint32_t inputs[INPUT_COUNT];
     for (int i = 0; i < INPUT_COUNT; i++)
         inputs[i] = counters_find(counters, input_names[i]);
-    struct outputs out = {
-        .pct = counters_internal_column(counters, COUNTER_OCCUPANCY),
-        .waves = counters_internal_column(counters, "occupancy__warps"),
-        .max_waves = counters_internal_column(counters, "occupancy__max_warps"),
-        .limiter = counters_internal_column(counters, "occupancy__limiter"),
-    };
-    for (int limit = 0; limit < LIMIT_COUNT; limit++)
-        out.limits[limit] = counters_internal_column(counters, limit_names[limit][0]);
-
+    const struct occupancy_columns columns = occupancy_columns_add(counters, limit_names);
     for (uint32_t row = 0; row < counters->row_count && !counters->failed; row++) {
         double in[INPUT_COUNT];
         for (int i = 0; i < INPUT_COUNT; i++)
@@ -96,6 +62,6 @@ void amd_occupancy_derive(struct counters *counters)
                               in[SGPRS] >= 0 && in[LDS] >= 0;
         const enum amd_family family = is_known ? amd_family_of((int64_t)in[GFX]) : FAMILY_UNKNOWN;
         if (family != FAMILY_UNKNOWN)
-            derive_row(counters, &out, row, &architectures[family], in);
+            derive_row(counters, &columns, row, &architectures[family], in);
     }
 }

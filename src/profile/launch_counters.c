@@ -252,6 +252,14 @@ static bool attach_launch(struct joiner *joiner, struct launch *launch, bool mea
     return true;
 }
 
+static void derive_occupancy(const struct profile *profile, struct counters *counters)
+{
+    if (profile_is_of_amd(profile))
+        amd_occupancy_derive(counters);
+    else
+        occupancy_derive(counters);
+}
+
 bool launch_counters_attach(struct profile *trace, const struct profile *report, struct error *err)
 {
     struct joiner joiner = {
@@ -265,7 +273,7 @@ bool launch_counters_attach(struct profile *trace, const struct profile *report,
         ok = joiner.trace_names[trace->groups[launch->group].kernel] == NO_NAME || attach_launch(&joiner, launch, true);
     for (struct launch *launch = trace->launches; ok && launch < trace->launches + trace->launch_count; launch++)
         ok = launch->is_measured || attach_launch(&joiner, launch, false);
-    (profile_is_of_amd(trace) ? amd_occupancy_derive : occupancy_derive)(&joiner.counters);
+    derive_occupancy(trace, &joiner.counters);
     counters_free(&trace->counters);
     trace->counters = joiner.counters;
     trace->is_joined = profile_is_measured(trace);
@@ -294,6 +302,6 @@ bool launch_counters_complete(struct profile *profile, struct error *err)
         if (is_of_amd || !launch->is_measured)
             describe(counters, launch->first_row, &key);
     }
-    (is_of_amd ? amd_occupancy_derive : occupancy_derive)(counters);
+    derive_occupancy(profile, counters);
     return !counters->failed || error_no_memory(err);
 }

@@ -1,0 +1,39 @@
+/* What the occupancy of either vendor's GPUs is written as. */
+#pragma once
+
+#include <math.h>
+
+#include "profile/counters.h"
+
+enum { OCCUPANCY_LIMIT_COUNT = 5 };
+
+/* Something that bounds the blocks on an SM, or the workgroups on a CU. */
+struct occupancy_limit {
+    const char *counter;
+    const char *words; /* for the limiter */
+};
+
+struct occupancy_columns {
+    const struct occupancy_limit *limit_names;
+    uint32_t pct, warps, max_warps, limiter, limits[OCCUPANCY_LIMIT_COUNT];
+};
+
+struct occupancy {
+    double pct, warps, max_warps;
+    const double *limits; /* in blocks, like `limit_names`; infinite where there is none */
+};
+
+/* `limit_names` is borrowed. */
+struct occupancy_columns occupancy_columns_add(struct counters *counters,
+                                               const struct occupancy_limit limit_names[OCCUPANCY_LIMIT_COUNT]);
+
+void occupancy_columns_set(struct counters *counters, const struct occupancy_columns *columns, uint32_t row,
+                           struct occupancy occupancy);
+
+/* The lowest of the limits; NaN if one is unknown. */
+double occupancy_blocks(const double limits[OCCUPANCY_LIMIT_COUNT]);
+
+static inline double round_up(double value, double unit)
+{
+    return ceil(value / unit) * unit;
+}
