@@ -107,21 +107,36 @@ void counters_add_advice(struct counters *counters, uint32_t row, const char *ti
         counters->advice[counters->advice_count++] = advice;
 }
 
+uint32_t counters_column_like(struct counters *counters, const char *name, const struct counters *other,
+                              uint32_t column)
+{
+    const struct counter *theirs = &other->columns[column];
+    const uint32_t ours =
+        theirs->is_internal ? counters_internal_column(counters, name) : counters_column(counters, name);
+    if (theirs->unit > 0)
+        counters_set_unit(counters, ours, counters_text(other, theirs->unit - 1));
+    return ours;
+}
+
+void counters_copy_cell(struct counters *counters, uint32_t column, uint32_t row, const struct counters *other,
+                        uint32_t other_column, uint32_t other_row)
+{
+    const double value = counters_get(other, other_column, other_row);
+    if (other->columns[other_column].is_text && !isnan(value))
+        counters_set_text(counters, column, row, counters_text(other, (uint32_t)value));
+    else
+        counters_set(counters, column, row, value);
+}
+
 uint32_t counters_copy_column(struct counters *counters, const char *name, const struct counters *other,
                               uint32_t column, const uint32_t *rows, uint32_t first_row)
 {
     const struct counter *theirs = &other->columns[column];
-    const uint32_t ours = (theirs->is_internal ? counters_internal_column : counters_column)(counters, name);
-    if (theirs->unit > 0)
-        counters_set_unit(counters, ours, counters_text(other, theirs->unit - 1));
+    const uint32_t ours = counters_column_like(counters, name, other, column);
     for (uint32_t from = 0; from < theirs->length; from++) {
         const uint32_t row = rows ? rows[from] : first_row + from;
-        if (isnan(theirs->values[from]) || !isnan(counters_get(counters, ours, row)))
-            continue;
-        if (theirs->is_text)
-            counters_set_text(counters, ours, row, counters_text(other, (uint32_t)theirs->values[from]));
-        else
-            counters_set(counters, ours, row, theirs->values[from]);
+        if (!isnan(theirs->values[from]) && isnan(counters_get(counters, ours, row)))
+            counters_copy_cell(counters, ours, row, other, column, from);
     }
     return ours;
 }

@@ -62,6 +62,14 @@ void counters_set_unit(struct counters *counters, uint32_t column, const char *u
 void counters_supply(struct counters *counters, const char *name, uint32_t row, double value);
 void counters_add_advice(struct counters *counters, uint32_t row, const char *title, const char *text,
                          double speedup_pct);
+/* Adds a column under `name` that is like one of `other`, without its values. */
+uint32_t counters_column_like(struct counters *counters, const char *name, const struct counters *other,
+                              uint32_t column);
+
+/* Sets a cell to what `other` has in that column and row, be it a number or a text. */
+void counters_copy_cell(struct counters *counters, uint32_t column, uint32_t row, const struct counters *other,
+                        uint32_t other_column, uint32_t other_row);
+
 /* Copies a column of `other` under `name`. Its row r goes to rows[r], or without `rows` to first_row + r. A value that
  * is there already stays. */
 uint32_t counters_copy_column(struct counters *counters, const char *name, const struct counters *other,

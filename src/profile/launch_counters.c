@@ -9,6 +9,7 @@
 #include "profile/occupancy.h"
 
 #define NO_NAME UINT32_MAX
+#define NO_LAUNCH UINT32_MAX
 
 struct joiner {
     struct profile *trace;
@@ -17,7 +18,7 @@ struct joiner {
 
     struct interner names;  /* of the report's kernels, without the differences of spelling */
     uint32_t *trace_names;  /* by the trace's kernel: an id in `names`, or NO_NAME */
-    uint32_t *next_launch;  /* by the report's launch: the next with that name, or NO_NAME */
+    uint32_t *next_launch;  /* by the report's launch: the next with that name, or NO_LAUNCH */
     uint32_t *first_launch; /* by the id in `names` */
     uint32_t *columns;      /* by the report's column: ours */
     size_t *first_advice;   /* by the report's row: a place in its advice, plus one */
@@ -51,7 +52,7 @@ static bool is_bare_name(const struct joiner *joiner, uint32_t name)
 {
     const struct profile *report = joiner->report;
     const uint32_t launch = joiner->first_launch[name];
-    return launch != NO_NAME &&
+    return launch != NO_LAUNCH &&
            !strchr(report->kernels[report->groups[report->launches[launch].group].kernel].name, '(');
 }
 
@@ -64,7 +65,8 @@ static bool match_names(struct joiner *joiner)
     for (uint32_t kernel = 0; ok && kernel < report->kernel_count; kernel++)
         ok = write_plain_name(report->kernels[kernel].name, true, &name) &&
              interner_add(&joiner->names, text_string(&name), name.length, &report_names[kernel]);
-    memset(joiner->first_launch, 0xff, report->kernel_count * sizeof *joiner->first_launch);
+    for (uint32_t id = 0; id < report->kernel_count; id++)
+        joiner->first_launch[id] = NO_LAUNCH;
     for (uint32_t launch = report->launch_count; ok && launch-- > 0;) {
         uint32_t *first = &joiner->first_launch[report_names[report->groups[report->launches[launch].group].kernel]];
         joiner->next_launch[launch] = *first;
@@ -73,12 +75,12 @@ static bool match_names(struct joiner *joiner)
     for (uint32_t kernel = 0; ok && kernel < joiner->trace->kernel_count; kernel++) {
         uint32_t *id = &joiner->trace_names[kernel];
         *id = NO_NAME;
-        for (int with_arguments = 1; ok && *id == NO_NAME && with_arguments >= 0; with_arguments--) {
-            ok = write_plain_name(joiner->trace->kernels[kernel].name, with_arguments, &name);
-            if (interner_find(&joiner->names, text_string(&name), name.length, id) && !with_arguments &&
-                !is_bare_name(joiner, *id))
-                *id = NO_NAME;
-        }
+        ok = write_plain_name(joiner->trace->kernels[kernel].name, true, &name);
+        if (!ok || interner_find(&joiner->names, text_string(&name), name.length, id))
+            continue;
+        ok = write_plain_name(joiner->trace->kernels[kernel].name, false, &name);
+        if (interner_find(&joiner->names, text_string(&name), name.length, id) && !is_bare_name(joiner, *id))
+            *id = NO_NAME;
     }
     free(report_names);
     text_free(&name);
@@ -97,13 +99,9 @@ static bool prepare_join(struct joiner *joiner)
     if (!joiner->trace_names || !joiner->next_launch || !joiner->first_launch || !joiner->columns ||
         !joiner->first_advice)
         return false;
-    for (uint32_t column = 0; column < theirs->names.count; column++) {
-        const struct counter *counter = &theirs->columns[column];
-        joiner->columns[column] = (counter->is_internal ? counters_internal_column : counters_column)(
-            &joiner->counters, counters_name(theirs, column));
-        if (counter->unit > 0)
-            counters_set_unit(&joiner->counters, joiner->columns[column], counters_text(theirs, counter->unit - 1));
-    }
+    for (uint32_t column = 0; column < theirs->names.count; column++)
+        joiner->columns[column] =
+            counters_column_like(&joiner->counters, counters_name(theirs, column), theirs, column);
     for (size_t i = theirs->advice_count; i > 0; i--)
         joiner->first_advice[theirs->advice[i - 1].row] = i;
     return match_names(joiner);
@@ -113,13 +111,8 @@ static void copy_row(struct joiner *joiner, uint32_t from, double share)
 {
     const struct counters *theirs = &joiner->report->counters;
     const uint32_t row = counters_add_row(&joiner->counters, share);
-    for (uint32_t column = 0; column < theirs->names.count; column++) {
-        const double value = counters_get(theirs, column, from);
-        if (theirs->columns[column].is_text && !isnan(value))
-            counters_set_text(&joiner->counters, joiner->columns[column], row, counters_text(theirs, (uint32_t)value));
-        else
-            counters_set(&joiner->counters, joiner->columns[column], row, value);
-    }
+    for (uint32_t column = 0; column < theirs->names.count; column++)
+        counters_copy_cell(&joiner->counters, joiner->columns[column], row, theirs, column, from);
     for (size_t i = joiner->first_advice[from]; i > 0 && i <= theirs->advice_count && theirs->advice[i - 1].row == from;
          i++) {
         const struct advice *advice = &theirs->advice[i - 1];
@@ -148,7 +141,7 @@ static void copy_measurements(struct joiner *joiner, uint32_t name, const struct
     const struct profile *report = joiner->report;
     const uint32_t first_row = joiner->counters.row_count;
     double calls = 0;
-    for (uint32_t i = joiner->first_launch[name]; i != NO_NAME; i = joiner->next_launch[i]) {
+    for (uint32_t i = joiner->first_launch[name]; i != NO_LAUNCH; i = joiner->next_launch[i]) {
         const struct launch *launch = &report->launches[i];
         if (!launch->is_measured || !are_launched_alike(&launch->shape, shape))
             continue;
@@ -172,13 +165,15 @@ struct launch_key {
     struct gpu_limits limits;
 };
 
+struct launch_fact {
+    const char *name;
+    double value;
+};
+
 static void describe_for_amd(struct counters *counters, uint32_t row, const struct launch_key *key)
 {
     const struct shape *shape = &key->shape;
-    const struct {
-        const char *name;
-        double value;
-    } facts[] = {
+    const struct launch_fact facts[] = {
         {AMD_GRID_SIZE, real(shape->work_items)},
         {AMD_WORKGROUP_SIZE, extent_size(&shape->block)},
         {AMD_LDS, real(shape->static_shared)},
@@ -204,10 +199,7 @@ static void describe(struct counters *counters, uint32_t row, const struct launc
         describe_for_amd(counters, row, key);
     if (limits->gfx != NO_VALUE || !extent_is_known(&shape->block))
         return;
-    const struct {
-        const char *name;
-        double value;
-    } facts[] = {
+    const struct launch_fact facts[] = {
         {COUNTER_GRID_SIZE, extent_size(&shape->grid)},
         {COUNTER_BLOCK_SIZE, extent_size(&shape->block)},
         {COUNTER_REGISTERS, real(shape->registers)},
