@@ -140,6 +140,7 @@ static double xcds_of(const struct system *system)
     const struct chip *chip = chip_of(system);
     if (!chip)
         return has_no_xcds(system) ? 1 : (double)NAN;
+    /* One, two, four or three partitions, or one for each XCD; the last is for any other mode. */
     const double by_mode[COUNT_OF(modes) + 1] = {chip->xcds, chip->xcds / 2, floor(chip->xcds / 4), 2, 1, (double)NAN};
     return by_mode[string_index(modes, COUNT_OF(modes), system_text(system, "compute_partition"))];
 }

@@ -125,17 +125,18 @@ static uint32_t find_dispatch(const struct attribution *attribution, const struc
             continue;
         const bool has_twin =
             best != NO_DISPATCH_FOUND || (row + 1 < profile->dispatch_count && profile->starts[row + 1] == start);
-        const int score = 4 * (gpu->number == link->gpu) + 2 * (group->stream == link->stream) +
-                          (has_twin && link->name_hash != 0 &&
-                           link_name_hash(profile->kernels[group->kernel].name) == link->name_hash);
+        /* The GPU says the most, then the stream. Hashing the name costs, so that is done only among twins. */
+        const bool has_same_name =
+            has_twin && link->name_hash != 0 && link_name_hash(profile->kernels[group->kernel].name) == link->name_hash;
+        const int score = 4 * (gpu->number == link->gpu) + 2 * (group->stream == link->stream) + has_same_name;
         best = score > best_score ? row : best;
         best_score = MAX(best_score, score);
     }
     return best;
 }
 
-static void bind(const struct attribution *attribution, const struct host_source *source, uint32_t first_thread,
-                 const uint32_t *frames, const uint32_t *steps)
+static void attribute_dispatches(const struct attribution *attribution, const struct host_source *source,
+                                 uint32_t first_thread, const uint32_t *frames, const uint32_t *steps)
 {
     const struct host_events *events = &source->events;
     uint32_t near = 0;
@@ -157,7 +158,7 @@ static void bind(const struct attribution *attribution, const struct host_source
     }
 }
 
-/* Comes before `bind`, after which dispatches are no longer found. */
+/* Comes before `attribute_dispatches`, after which dispatches are no longer found. */
 static bool add_process_groups(const struct attribution *attribution, const struct host_source *source)
 {
     const struct host_events *events = &source->events;
@@ -196,7 +197,7 @@ bool attribution_add(struct attribution *attribution, struct host_source *source
                     add_pauses(attribution, source, first_thread) && add_process_groups(attribution, source) &&
                     find_frames(attribution, events, progress, frames) && find_steps(attribution, events, steps);
     if (ok && attribution->profile->dispatch_count > 0)
-        bind(attribution, source, first_thread, frames, steps);
+        attribute_dispatches(attribution, source, first_thread, frames, steps);
     free(frames);
     free(steps);
     return ok || (progress_cancelled(progress) ? error_cancelled(err) : error_no_memory(err));

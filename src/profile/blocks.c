@@ -200,7 +200,6 @@ void blocks_free(struct profile *profile)
 {
     for (uint32_t i = 0; i < profile->block_count; i++) {
         free(profile->blocks[i].tallies);
-
         free(profile->blocks[i].groups);
         free(profile->blocks[i].members);
         free(profile->blocks[i].member_durations);

@@ -359,9 +359,9 @@ bool builder_finish(struct builder *builder, const char *title, struct progress 
     const struct number_text lost = number_count((int64_t)builder->lost);
     if (builder->dispatch_count + builder->summary_count == 0) {
         return builder->lost > 0
-                   ? error_set(err, "no GPU work: all %s dispatches have lost their timestamps; record it again",
+                   ? error_set(err, NO_GPU_WORK ": all %s dispatches have lost their timestamps; record it again",
                                lost.text)
-                   : error_set(err, "no GPU work in it; check that the program used the GPU while it was recorded");
+                   : error_set(err, NO_GPU_WORK " in it; check that the program used the GPU while it was recorded");
     }
     if (builder->lost > 0)
         builder_note(builder, NOTE_WARNING, "dropped %s dispatch%s with lost timestamps (zero, missing or backwards)",

@@ -73,7 +73,7 @@ static bool add_summaries(struct combiner *combiner, const struct profile *profi
     return ok;
 }
 
-/* INT64_MAX for one that does not fit. */
+/* From the profile's clock to the common one; INT64_MAX if that does not fit. */
 static int64_t shift_of(const struct combiner *combiner, const struct profile *profile)
 {
     int64_t shift = 0;
@@ -160,6 +160,20 @@ static bool keep_ids(struct combiner *combiner, const struct profile *profile, s
     return true;
 }
 
+/* A profile that is only renamed keeps its host events, and the result shares its origins. */
+static bool add_part(struct combiner *combiner, const struct part *part, bool renames, struct error *err)
+{
+    const struct profile *profile = part->profile;
+    if (!add_launches(combiner, part, err) ||
+        !(profile->is_summary ? add_summaries(combiner, profile, err) : add_dispatches(combiner, profile, err)))
+        return false;
+    combiner->group_count += profile->launch_count;
+    return (annex_merge(&combiner->annex, &profile->annex, combiner->name_level) && add_notes(combiner, part) &&
+            (renames || host_sources_move(builder_host_sources(combiner->out), profile_host_sources(profile),
+                                          part->rank, shift_of(combiner, profile)))) ||
+           error_no_memory(err);
+}
+
 bool profile_combine(const struct part *parts, size_t count, int name_level, const char *title,
                      struct progress *progress, struct profile **out, struct error *err)
 {
@@ -175,16 +189,8 @@ bool profile_combine(const struct part *parts, size_t count, int name_level, con
         is_joined |= parts[i].profile->is_joined;
         combiner.epoch = MIN(combiner.epoch, parts[i].profile->epoch);
     }
-    for (const struct part *part = parts; ok && part < parts + count; part++) {
-        ok = add_launches(&combiner, part, err) &&
-             (first->is_summary ? add_summaries : add_dispatches)(&combiner, part->profile, err) &&
-             ((annex_merge(&combiner.annex, &part->profile->annex, name_level) && add_notes(&combiner, part) &&
-               (renames || host_sources_move(builder_host_sources(combiner.out), profile_host_sources(part->profile),
-                                             part->rank, shift_of(&combiner, part->profile)))) ||
-              error_no_memory(err)) &&
-             (!progress_cancelled(progress) || error_cancelled(err));
-        combiner.group_count += part->profile->launch_count;
-    }
+    for (const struct part *part = parts; ok && part < parts + count; part++)
+        ok = add_part(&combiner, part, renames, err) && (!progress_cancelled(progress) || error_cancelled(err));
     if (ok) {
         builder_set_format(combiner.out, first->format);
         builder_set_timing(combiner.out, !first->has_durations ? TIMING_NONE

@@ -54,6 +54,14 @@ void host_add_collective(struct host_events *events, struct host_collective coll
     APPEND(events, collectives, collective, collective);
 }
 
+enum call_kind {
+    CALL_OTHER, /* may launch work */
+    CALL_IDLE,  /* surely launches none, and waits for none */
+    CALL_SYNCHRONISING,
+    CALL_ASYNC_COPY, /* synchronises all the same if the host's memory is pageable */
+    CALL_STREAM_WAIT,
+};
+
 static bool has_any(const char *name, const char *const *words, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -68,7 +76,7 @@ bool call_waits_for_stream(const char *name)
     return strstr(name, "StreamWaitEvent") != NULL;
 }
 
-enum call_kind call_kind_of(const char *name)
+static enum call_kind call_kind_of(const char *name)
 {
     static const char *const idle[] = {"Get",       "Query", "Capturing",         "Occupancy",  "SetAttribute",
                                        "SetDevice", "Peek",  "CallConfiguration", "EventRecord"};

@@ -23,7 +23,8 @@ struct host_range {
 /* Names a call. A correlation id is unique only within its `scope`, such as a process. */
 static inline uint64_t call_key(int64_t scope, int64_t correlation)
 {
-    return (uint64_t)scope << 40 | ((uint64_t)correlation & ((UINT64_C(1) << 40) - 1));
+    enum { CORRELATION_BITS = 40 };
+    return (uint64_t)scope << CORRELATION_BITS | ((uint64_t)correlation & ((UINT64_C(1) << CORRELATION_BITS) - 1));
 }
 
 struct host_call {
@@ -62,14 +63,6 @@ struct host_thread {
 /* The thread of calls that a reader made up to carry labels. Their times only give an order. */
 #define INVENTED_THREAD NO_VALUE
 
-enum call_kind {
-    CALL_OTHER, /* may launch work */
-    CALL_IDLE,  /* surely launches none, and waits for none */
-    CALL_SYNCHRONISING,
-    CALL_ASYNC_COPY, /* synchronises all the same if the host's memory is pageable */
-    CALL_STREAM_WAIT,
-};
-
 struct host_events {
     struct interner texts, threads;
     bool holds_by_start; /* a range holds a call that starts in it; otherwise the whole call has to be inside */
@@ -88,7 +81,7 @@ struct host_events {
     struct host_collective *collectives;
     size_t collective_count, collective_capacity;
 
-    uint8_t *call_kinds; /* by text: an enum call_kind plus one, or 0 */
+    uint8_t *call_kinds; /* by text: what kind of call it names, plus one; 0 until that is asked */
     size_t call_kind_count, call_kind_capacity;
     uint64_t broken; /* rows that could not be read */
     bool failed;
@@ -111,7 +104,6 @@ void host_events_match(struct host_events *events);
 bool host_has_launch(const struct host_events *events, uint32_t thread, int64_t start, int64_t end, size_t *hint);
 void host_events_free(struct host_events *events);
 
-enum call_kind call_kind_of(const char *name);
 bool call_waits_for_stream(const char *name);
 /* Stored in libraries, so it must not change. */
 uint32_t link_name_hash(const char *kernel);

@@ -128,7 +128,8 @@ bool profile_origins(const struct profile *profile, struct progress *progress, c
     pthread_mutex_lock(&supply->lock);
     if (!supply->origins) {
         struct origins *origins = calloc(1, sizeof *origins);
-        ok = origins ? (supply->parent ? inherit : work_out)(profile, progress, origins, err) : error_no_memory(err);
+        ok = (origins || error_no_memory(err)) &&
+             (supply->parent ? inherit(profile, progress, origins, err) : work_out(profile, progress, origins, err));
         if (ok)
             supply->origins = origins;
         else

@@ -32,7 +32,7 @@ struct running {
     } list[DEEPEST];
 };
 
-struct planter {
+struct grower {
     const struct profile *profile;
     enum overlap overlap;
     struct overlap_tree *tree;
@@ -60,16 +60,16 @@ void overlaps_free(struct overlaps *overlaps)
     free(overlaps);
 }
 
-static uint32_t child_of(struct planter *planter, uint32_t parent, uint32_t group)
+static uint32_t child_of(struct grower *grower, uint32_t parent, uint32_t group)
 {
-    struct overlap_tree *tree = planter->tree;
+    struct overlap_tree *tree = grower->tree;
     const uint64_t hash = ((uint64_t)parent << 32 | group) * UINT64_C(0x9e3779b97f4a7c15);
-    for (size_t probe = hash >> (64 - planter->slot_bits);; probe++) {
-        uint32_t *slot = &planter->slots[probe & (((size_t)1 << planter->slot_bits) - 1)];
+    for (size_t probe = hash >> (64 - grower->slot_bits);; probe++) {
+        uint32_t *slot = &grower->slots[probe & (((size_t)1 << grower->slot_bits) - 1)];
         if (*slot != ROOT && (tree->nodes[*slot].parent != parent || tree->nodes[*slot].group != group))
             continue;
-        planter->gave_up |= *slot == ROOT && tree->node_count == planter->most_nodes;
-        if (*slot == ROOT && !planter->gave_up) {
+        grower->gave_up |= *slot == ROOT && tree->node_count == grower->most_nodes;
+        if (*slot == ROOT && !grower->gave_up) {
             tree->nodes[tree->node_count] = (struct overlap_node){parent, group, 0};
             *slot = tree->node_count++;
         }
@@ -78,34 +78,34 @@ static uint32_t child_of(struct planter *planter, uint32_t parent, uint32_t grou
 }
 
 /* Cuts the dispatch where each running one ends, and adds the pieces to the tree. */
-static void count_pieces(struct planter *planter, struct running *clock, uint32_t group, int64_t start, int64_t end)
+static void count_pieces(struct grower *grower, struct running *clock, uint32_t group, int64_t start, int64_t end)
 {
     struct runner *list = clock->list;
     for (; clock->known < clock->count; clock->known++)
         list[clock->known].node =
-            child_of(planter, clock->known > 0 ? list[clock->known - 1].node : ROOT, list[clock->known].group);
+            child_of(grower, clock->known > 0 ? list[clock->known - 1].node : ROOT, list[clock->known].group);
     for (uint32_t depth = clock->count; depth > 0 && start < end; depth--) {
         const int64_t until = MIN(end, list[depth - 1].end);
-        planter->tree->nodes[child_of(planter, list[depth - 1].node, group)].time += until - start;
+        grower->tree->nodes[child_of(grower, list[depth - 1].node, group)].time += until - start;
         start = until;
     }
 }
 
-/* A dispatch from before the segment is not `counted`: it only covers those that are. */
-static void add_dispatch(struct planter *planter, uint32_t row, int64_t now, bool is_counted)
+/* A dispatch from before the segment is not counted: it only covers those that are. */
+static void add_dispatch(struct grower *grower, uint32_t row, int64_t now, bool is_counted)
 {
-    const struct profile *profile = planter->profile;
+    const struct profile *profile = grower->profile;
     const uint32_t group = profile->dispatch_groups[row];
     const int64_t end = profile->starts[row] + profile->durations[row];
     if (end <= now)
         return;
-    struct running *clock = &planter->clocks[planter->overlap == OVERLAP_MERGED ? 0 : profile->groups[group].gpu];
+    struct running *clock = &grower->clocks[grower->overlap == OVERLAP_MERGED ? 0 : profile->groups[group].gpu];
     while (clock->count > 0 && clock->list[clock->count - 1].end <= now)
         clock->count--;
     if (is_counted && clock->count > 0)
-        count_pieces(planter, clock, group, now, end);
-    planter->gave_up |= clock->count == DEEPEST;
-    if (planter->gave_up)
+        count_pieces(grower, clock, group, now, end);
+    grower->gave_up |= clock->count == DEEPEST;
+    if (grower->gave_up)
         return;
     uint32_t place = clock->count++;
     for (; place > 0 && clock->list[place - 1].end < end; place--)
@@ -114,29 +114,28 @@ static void add_dispatch(struct planter *planter, uint32_t row, int64_t now, boo
     clock->known = MIN(clock->known, place);
 }
 
-static bool grow_tree(struct planter *planter, uint32_t first_block, uint32_t end_block,
-                      const struct progress *progress)
+static bool grow_tree(struct grower *grower, uint32_t first_block, uint32_t end_block, const struct progress *progress)
 {
-    const struct profile *profile = planter->profile;
+    const struct profile *profile = grower->profile;
     const int64_t opening = profile->starts[profile->blocks[first_block].first];
-    planter->tree->first_block = first_block;
-    planter->tree->node_count = 1;
-    planter->tree->nodes[ROOT] = (struct overlap_node){0};
-    for (uint32_t number = 0; number < end_block && !planter->gave_up; number++) {
+    grower->tree->first_block = first_block;
+    grower->tree->node_count = 1;
+    grower->tree->nodes[ROOT] = (struct overlap_node){0};
+    for (uint32_t number = 0; number < end_block && !grower->gave_up; number++) {
         const struct block *block = &profile->blocks[number];
         const bool is_counted = number >= first_block;
         if (!is_counted && block->last_end <= opening)
             continue;
         if (progress_cancelled(progress))
             return false;
-        planter->tree->first_block = MIN(planter->tree->first_block, number);
-        for (uint32_t row = block->first; row < block->first + block->count && !planter->gave_up; row++)
-            add_dispatch(planter, row, is_counted ? profile->starts[row] : opening, is_counted);
+        grower->tree->first_block = MIN(grower->tree->first_block, number);
+        for (uint32_t row = block->first; row < block->first + block->count && !grower->gave_up; row++)
+            add_dispatch(grower, row, is_counted ? profile->starts[row] : opening, is_counted);
     }
     return true;
 }
 
-struct orchard {
+struct request {
     const struct profile *profile;
     const struct progress *progress;
 };
@@ -144,33 +143,35 @@ struct orchard {
 static bool build_tree(void *context, size_t task, size_t worker, struct error *err)
 {
     (void)worker;
-    const struct orchard *orchard = context;
-    const struct profile *profile = orchard->profile;
+    const struct request *request = context;
+    const struct profile *profile = request->profile;
+    /* The tasks are the segments on each GPU's clock, and then perhaps again on the merged one. */
     const size_t number = task % profile->overlaps->segment_count;
     struct segment *segment = &profile->overlaps->segments[number];
-    struct planter planter = {.profile = profile, .overlap = task == number ? OVERLAP_GPU : OVERLAP_MERGED};
-    if (segment->is_tried[planter.overlap])
+    struct grower grower = {.profile = profile,
+                            .overlap = task < profile->overlaps->segment_count ? OVERLAP_GPU : OVERLAP_MERGED};
+    if (segment->is_tried[grower.overlap])
         return true;
     const uint32_t first_block = (uint32_t)number * SEGMENT_BLOCKS;
     const uint32_t end_block = MIN(first_block + SEGMENT_BLOCKS, profile->block_count);
-    planter.most_nodes =
+    grower.most_nodes =
         FREE_NODES + (end_block - first_block) * profile->blocks[first_block].count / DISPATCHES_PER_NODE;
-    planter.slot_bits = 32 - __builtin_clz(planter.most_nodes * 3 / 2);
-    planter.slots = array_new((size_t)1 << planter.slot_bits, sizeof *planter.slots);
-    planter.clocks = array_new(profile->gpu_count, sizeof *planter.clocks);
-    planter.tree = malloc(sizeof *planter.tree + planter.most_nodes * sizeof *planter.tree->nodes);
-    const bool ok = ((planter.slots && planter.clocks && planter.tree) || error_no_memory(err)) &&
-                    (grow_tree(&planter, first_block, end_block, orchard->progress) || error_cancelled(err));
+    grower.slot_bits = 32 - __builtin_clz(grower.most_nodes * 3 / 2);
+    grower.slots = array_new((size_t)1 << grower.slot_bits, sizeof *grower.slots);
+    grower.clocks = array_new(profile->gpu_count, sizeof *grower.clocks);
+    grower.tree = malloc(sizeof *grower.tree + grower.most_nodes * sizeof *grower.tree->nodes);
+    const bool ok = ((grower.slots && grower.clocks && grower.tree) || error_no_memory(err)) &&
+                    (grow_tree(&grower, first_block, end_block, request->progress) || error_cancelled(err));
     struct overlap_tree *kept =
-        ok && !planter.gave_up
-            ? realloc(planter.tree, sizeof *planter.tree + planter.tree->node_count * sizeof *planter.tree->nodes)
+        ok && !grower.gave_up
+            ? realloc(grower.tree, sizeof *grower.tree + grower.tree->node_count * sizeof *grower.tree->nodes)
             : NULL;
     if (!kept)
-        free(planter.tree);
-    segment->trees[planter.overlap] = kept;
-    segment->is_tried[planter.overlap] = ok;
-    free(planter.slots);
-    free(planter.clocks);
+        free(grower.tree);
+    segment->trees[grower.overlap] = kept;
+    segment->is_tried[grower.overlap] = ok;
+    free(grower.slots);
+    free(grower.clocks);
     return ok;
 }
 
@@ -180,7 +181,7 @@ bool overlaps_build(const struct profile *profile, enum overlap overlap, const s
     /* On the merged clock, each GPU's own busy time is wanted too. */
     const size_t modes = overlap == OVERLAP_MERGED && profile->gpu_count > 1 ? 2 : 1;
     return !profile->overlaps || parallel_run(modes * profile->overlaps->segment_count, build_tree,
-                                              &(struct orchard){profile, progress}, progress, err);
+                                              &(struct request){profile, progress}, progress, err);
 }
 
 const struct overlap_tree *overlaps_tree(const struct profile *profile, enum overlap overlap, uint32_t segment)

@@ -79,6 +79,7 @@ void label_add_family(const char *name, struct text *out)
 static bool ends_in_step(const char *label, size_t length, bool is_numbered)
 {
     static const char *const words[] = {"step", "iteration", "iter", "batch"};
+    /* Their last letters rule most labels out at once. A "batch" is a step only with a number. */
     if (length == 0 || !strchr("pnrhPNRH", label[length - 1]))
         return false;
     for (size_t i = 0; i < COUNT_OF(words) - !is_numbered; i++) {

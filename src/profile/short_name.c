@@ -95,7 +95,8 @@ static bool contains(struct word word, const char *part)
 /* A functor names the work. A class of settings does not, and its first number (a tile or head size) says more. */
 static bool names_settings(struct word word)
 {
-    static const char *const signs[] = {"raits", "Param", "Policy", "Config", "Collective", "Problem", "Shape"};
+    static const char *const signs[] = {
+        "raits" /* with either t */, "Param", "Policy", "Config", "Collective", "Problem", "Shape"};
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
         if (contains(word, signs[i]))
             return true;

@@ -19,6 +19,16 @@ struct marked_steps {
     struct interner families; /* of the labels, where several may look like steps */
 };
 
+/* Writes what the labels of one family have in common. */
+static void write_family(const char *label, enum step_style style, struct text *out)
+{
+    text_truncate(out, 0);
+    if (style == STEP_OF_SERVER)
+        text_add_char(out, label[0]); /* which tells "step[" from "execute_"; the rest describes the batch */
+    else if (style != STEP_OF_PROFILER)
+        label_add_family(label, out);
+}
+
 static bool gather(const struct host_events *events, struct marked_steps *steps)
 {
     struct text family = {0};
@@ -38,10 +48,8 @@ static bool gather(const struct host_events *events, struct marked_steps *steps)
         if (is_no_step[range->label])
             continue;
         steps->style = MAX(steps->style, style);
-        text_truncate(&family, 0);
-        label_add_family(style == STEP_OF_SERVER ? (label[0] == 's' ? "s" : "e") : label, &family);
-        ok = !family.failed &&
-             interner_add(&steps->families, family.data, style == STEP_OF_PROFILER ? 0 : family.length, &step.family) &&
+        write_family(label, style, &family);
+        ok = !family.failed && interner_add(&steps->families, text_string(&family), family.length, &step.family) &&
              array_reserve(&steps->list, &steps->capacity, steps->count + 1, sizeof step);
         if (ok)
             steps->list[steps->count++] = step;
