@@ -15,7 +15,7 @@ struct covered {
     int64_t *shared; /* by category, with COVERED_SPARE_CATEGORIES more: elapsed time during which another runs too */
 };
 
-enum { COVERED_SPARE_CATEGORIES = 2 };
+enum { COVERED_SPARE_CATEGORIES = 2 }; /* for "none" and "several", so that adding needs no branch */
 
 /* The selection has its groups, rows and frontiers. `sums` has an entry for each of parallel_workers(block_count). */
 bool covering_find(const struct selection *selection, const struct group_label *labels, const struct covered *sums,

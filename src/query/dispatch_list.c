@@ -17,7 +17,8 @@ bool scope_has_kernel(struct scope scope, const struct categories *categories, u
 /* From one worker's latest_ends to the next's: a place for each clock, and a cache line between them. */
 static size_t clock_stride(const struct profile *profile)
 {
-    return (size_t)profile->gpu_count + 1 + 16;
+    enum { PADDING_BYTES = 128 };
+    return (size_t)profile->gpu_count + 1 + PADDING_BYTES / sizeof(int64_t);
 }
 
 static size_t count_listed(const struct dispatch_list *list, const struct block *block)

@@ -164,8 +164,7 @@ static bool bounds_gaps(const struct selection *selection, uint32_t row)
 {
     if (!selection->uncut_bits)
         return selection_has(selection, row);
-    return selection->group_selected[selection->profile->dispatch_groups[row]] &&
-           selection->uncut_bits[row / 64] >> row % 64 & 1;
+    return selection->group_selected[selection->profile->dispatch_groups[row]] && row_bit(selection->uncut_bits, row);
 }
 
 /* Every dispatch is walked, selected or not, since what is hidden may explain a gap. */

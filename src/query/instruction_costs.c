@@ -28,9 +28,12 @@ static bool add_cost(struct instruction_costs *costs, const char *label, double 
         !interner_add(&costs->names, name, (size_t)(end - name), &id))
         return false;
     double *cost = &costs->microseconds[id];
-    *cost = id == known                      ? microseconds
-            : costs->reduction == REDUCE_SUM ? *cost + microseconds
-                                             : (costs->reduction == REDUCE_MAX ? fmax : fmin)(*cost, microseconds);
+    if (id == known)
+        *cost = microseconds;
+    else if (costs->reduction == REDUCE_SUM)
+        *cost += microseconds;
+    else
+        *cost = costs->reduction == REDUCE_MAX ? fmax(*cost, microseconds) : fmin(*cost, microseconds);
     return true;
 }
 

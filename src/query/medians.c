@@ -21,7 +21,7 @@ static bool find_median(void *context, size_t kernel, size_t worker, struct erro
     const struct finder *finder = context;
     const size_t count = finder->ends[kernel] - (kernel > 0 ? finder->ends[kernel - 1] : 0);
     const double doubled = 2 * quantile_of(finder->durations + finder->ends[kernel] - count, count, 0.5);
-    finder->doubled[kernel] = doubled < 9e18 ? (int64_t)doubled : NO_VALUE;
+    finder->doubled[kernel] = doubled < 9e18 ? (int64_t)doubled : NO_VALUE; /* too large, or NaN for none */
     return true;
 }
 

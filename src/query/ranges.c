@@ -9,6 +9,8 @@
 
 #define NO_ROW UINT32_MAX
 
+enum { DEEPEST_SEARCH = 1024 };
+
 struct adder {
     const struct selection *selection;
     const struct origins *origins;
@@ -33,15 +35,12 @@ static bool add_dispatch(void *context, struct listed_dispatch dispatch)
     const uint32_t frame = adder->origins->of_dispatch[dispatch.row].frame;
     const int64_t duration = selection_duration(selection, dispatch.row);
     adder->frame_is_used[frame] = 1;
-    add_sums(
-        &adder->nodes[adder->origins->frames[frame].node],
-        &(struct range_row){
-            .calls = 1,
-            .total = duration,
-            .elapsed = dispatch.elapsed,
-            .longest = duration,
-            .category =
-                selection->categories->verdicts[profile_group_of(selection->profile, dispatch.row)->kernel].category});
+    add_sums(&adder->nodes[adder->origins->frames[frame].node],
+             &(struct range_row){.calls = 1,
+                                 .total = duration,
+                                 .elapsed = dispatch.elapsed,
+                                 .longest = duration,
+                                 .category = selection_category_of(selection, dispatch.row)});
     return true;
 }
 
@@ -74,7 +73,7 @@ static bool repeats_a_name(const struct adder *adder, uint32_t node)
     const struct origins *origins = adder->origins;
     const uint32_t label = label_of(adder, node);
     uint32_t above = origins->nodes[node].parent;
-    for (int depth = 0; above != NO_PARENT && depth < 1024; depth++, above = origins->nodes[above].parent) {
+    for (int depth = 0; above != NO_PARENT && depth < DEEPEST_SEARCH; depth++, above = origins->nodes[above].parent) {
         if (origins->nodes[above].family == origins->nodes[node].family && label_of(adder, above) == label)
             return true;
     }

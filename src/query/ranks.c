@@ -30,7 +30,7 @@ static bool add_communication(const struct selection *selection, uint32_t catego
         if (!selection_has(selection, row))
             continue;
         const struct group *group = profile_group_of(profile, row);
-        const bool communicates = selection->categories->verdicts[group->kernel].category == category;
+        const bool communicates = selection_category_of(selection, row) == category;
         struct clock *clock = &clocks[group->gpu];
         struct rank_sums *sums = &out->gpus[group->gpu];
         const int64_t start = selection_start(selection, row);

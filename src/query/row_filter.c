@@ -7,21 +7,35 @@
 #include "base/parallel.h"
 #include "profile/origins.h"
 
-enum { WORD_BITS = 64, ROWS_PER_TASK = 1 << 16, FRAMES_PER_CANCEL_CHECK = 1 << 14 };
+enum { ROWS_PER_TASK = 1 << 16, FRAMES_PER_CANCEL_CHECK = 1 << 14 };
 
-/* Sets the bits of rows `first` to `end` - 1. */
+/* The bits of the rows from `first` to `end` - 1 that lie in the word of `first`. */
+static uint64_t mask_of(size_t first, size_t end)
+{
+    const size_t count = MIN(end - first, ROWS_PER_WORD - first % ROWS_PER_WORD);
+    return (UINT64_MAX >> (ROWS_PER_WORD - count)) << first % ROWS_PER_WORD;
+}
+
+static size_t start_of_next_word(size_t row)
+{
+    return (row | (ROWS_PER_WORD - 1)) + 1;
+}
+
 static void set_rows(uint64_t *bits, size_t first, size_t end)
 {
-    while (first < end) {
-        const size_t count = MIN(end - first, WORD_BITS - first % WORD_BITS);
-        bits[first / WORD_BITS] |= (UINT64_MAX >> (WORD_BITS - count)) << first % WORD_BITS;
-        first += count;
-    }
+    for (size_t row = first; row < end; row = start_of_next_word(row))
+        bits[row / ROWS_PER_WORD] |= mask_of(row, end);
+}
+
+static void drop_rows(uint64_t *bits, size_t first, size_t end)
+{
+    for (size_t row = first; row < end; row = start_of_next_word(row))
+        bits[row / ROWS_PER_WORD] &= ~mask_of(row, end);
 }
 
 static void drop_row(uint64_t *bits, size_t row)
 {
-    bits[row / WORD_BITS] &= ~(UINT64_C(1) << row % WORD_BITS);
+    bits[row / ROWS_PER_WORD] &= ~(UINT64_C(1) << row % ROWS_PER_WORD);
 }
 
 static bool choose_by_id(const struct selection *selection, struct error *err)
@@ -43,19 +57,27 @@ static bool choose_by_id(const struct selection *selection, struct error *err)
     return ok;
 }
 
+/* Leaves `bound` alone without a `value`. A run with no start times gets `untimed`, so that nothing is inside. */
+static bool find_bound(const struct profile *profile, const char *value, int64_t untimed, int64_t *bound,
+                       struct error *err)
+{
+    int64_t offset = 0;
+    if (!value)
+        return true;
+    if (!filter_parse_time(value, &offset, err))
+        return false;
+    if (!profile->has_starts)
+        *bound = untimed;
+    else if (__builtin_add_overflow(profile->starts[0], offset, bound))
+        *bound = INT64_MAX;
+    return true;
+}
+
 static bool find_window(struct selection *selection, struct error *err)
 {
-    const struct profile *profile = selection->profile;
-    int64_t *const bounds[] = {&selection->from, &selection->to};
-    for (size_t i = 0; i < COUNT_OF(bounds); i++) {
-        const char *value = selection->filter.values[FILTER_FROM + i];
-        int64_t offset = 0;
-        if (value && !filter_parse_time(value, &offset, err))
-            return false;
-        if (value && (!profile->has_starts || __builtin_add_overflow(profile->starts[0], offset, bounds[i])))
-            *bounds[i] = profile->has_starts || i == 0 ? INT64_MAX : INT64_MIN;
-    }
-    return true;
+    char *const *values = selection->filter.values;
+    return find_bound(selection->profile, values[FILTER_FROM], INT64_MAX, &selection->from, err) &&
+           find_bound(selection->profile, values[FILTER_TO], INT64_MIN, &selection->to, err);
 }
 
 /* What the filters on ranges and steps let through. Each array is NULL for all. */
@@ -67,15 +89,19 @@ struct origin_matcher {
     uint8_t *by_step;
 };
 
-/* `known` remembers the answers for the origins' texts: 1 for no, 2 for yes. */
+enum answer { NOT_ASKED, DOES_NOT_MATCH, MATCHES };
+
+/* Sets `found` if it does. `known` remembers an answer for each of the origins' texts. */
 static bool text_matches(struct pattern *pattern, const struct origins *origins, uint32_t text, uint8_t *known,
                          bool *found, struct error *err)
 {
-    struct pattern_match match = {0};
-    if (known[text] == 0 && !pattern_search(pattern, origins_text(origins, text), &match, err))
-        return false;
-    known[text] = known[text] > 0 ? known[text] : (uint8_t)(1 + match.found);
-    *found |= known[text] == 2;
+    if (known[text] == NOT_ASKED) {
+        struct pattern_match match = {0};
+        if (!pattern_search(pattern, origins_text(origins, text), &match, err))
+            return false;
+        known[text] = match.found ? MATCHES : DOES_NOT_MATCH;
+    }
+    *found |= known[text] == MATCHES;
     return true;
 }
 
@@ -152,16 +178,16 @@ static bool drop_by_origin(void *context, size_t task, size_t worker, struct err
     (void)err;
     const struct origin_matcher *matcher = context;
     const size_t end = MIN((task + 1) * ROWS_PER_TASK, matcher->selection->profile->dispatch_count);
-    for (size_t first = task * ROWS_PER_TASK; first < end; first += WORD_BITS) {
+    for (size_t first = task * ROWS_PER_TASK; first < end; first += ROWS_PER_WORD) {
         uint64_t kept = 0;
-        for (size_t row = first; row < MIN(first + WORD_BITS, end); row++) {
+        for (size_t row = first; row < MIN(first + ROWS_PER_WORD, end); row++) {
             const struct origin *origin = &matcher->origins->of_dispatch[row];
             const bool passes = (!matcher->by_label || matcher->by_label[origin->frame]) &&
                                 (!matcher->by_path || matcher->by_path[matcher->origins->frames[origin->frame].node]) &&
                                 (!matcher->by_step || (origin->step != NO_STEP && matcher->by_step[origin->step]));
             kept |= (uint64_t)passes << (row - first);
         }
-        matcher->selection->row_bits[first / WORD_BITS] &= kept;
+        matcher->selection->row_bits[first / ROWS_PER_WORD] &= kept;
     }
     return true;
 }
@@ -244,16 +270,17 @@ static bool remember_uncut(struct selection *selection, size_t words, struct err
 
 static enum coverage coverage_of_bits(const uint64_t *bits, const struct block *block)
 {
+    const size_t end = (size_t)block->first + block->count;
     bool has_any = false;
-    bool has_all = true;
-    for (size_t row = block->first, end = row + block->count; row < end && has_all >= has_any;) {
-        const size_t count = MIN(end - row, WORD_BITS - row % WORD_BITS);
-        const uint64_t mask = (UINT64_MAX >> (WORD_BITS - count)) << row % WORD_BITS;
-        has_any |= (bits[row / WORD_BITS] & mask) != 0;
-        has_all &= (bits[row / WORD_BITS] & mask) == mask;
-        row += count;
+    bool lacks_any = false;
+    for (size_t row = block->first; row < end; row = start_of_next_word(row)) {
+        const uint64_t mask = mask_of(row, end);
+        has_any |= (bits[row / ROWS_PER_WORD] & mask) != 0;
+        lacks_any |= (bits[row / ROWS_PER_WORD] & mask) != mask;
+        if (has_any && lacks_any)
+            return COVERS_PART;
     }
-    return !has_any ? COVERS_NONE : has_all ? COVERS_ALL : COVERS_PART;
+    return has_any ? COVERS_ALL : COVERS_NONE;
 }
 
 /* Only the blocks that an edge of the window runs through are looked into. */
@@ -263,13 +290,7 @@ static enum coverage cut_to_window(const struct selection *selection, const stru
     const uint32_t end = block->first + block->count;
     if (block->count == 0 || selection->from >= selection->to || block->last_end < selection->from ||
         profile->starts[block->first] >= selection->to) {
-        for (size_t row = block->first; row < end;
-             row += row % WORD_BITS == 0 && row + WORD_BITS <= end ? WORD_BITS : 1) {
-            if (row % WORD_BITS == 0 && row + WORD_BITS <= end)
-                selection->row_bits[row / WORD_BITS] = 0;
-            else
-                drop_row(selection->row_bits, row);
-        }
+        drop_rows(selection->row_bits, block->first, end);
         return COVERS_NONE;
     }
     if (profile->starts[block->first] >= selection->from && block->last_end < selection->to)
@@ -291,7 +312,7 @@ bool row_filter_apply(struct selection *selection, const struct progress *progre
     selection->to = INT64_MAX;
     if (!has_any)
         return true;
-    const size_t words = profile->dispatch_count / WORD_BITS + 1;
+    const size_t words = profile->dispatch_count / ROWS_PER_WORD + 1;
     selection->row_bits = array_new(words, sizeof *selection->row_bits);
     selection->coverages = array_new(profile->block_count, 1);
     const bool ok = ((selection->row_bits && selection->coverages) || error_no_memory(err)) &&

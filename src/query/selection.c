@@ -9,8 +9,8 @@
 /* The first row from `row` on whose bit is `wanted`, or `end`. */
 static uint32_t next_with_bit(const uint64_t *bits, size_t row, uint32_t end, bool wanted)
 {
-    for (; row < end; row += 64 - row % 64) {
-        const uint64_t found = (wanted ? bits[row / 64] : ~bits[row / 64]) >> row % 64;
+    for (; row < end; row += ROWS_PER_WORD - row % ROWS_PER_WORD) {
+        const uint64_t found = (wanted ? bits[row / ROWS_PER_WORD] : ~bits[row / ROWS_PER_WORD]) >> row % ROWS_PER_WORD;
         if (found)
             return (uint32_t)MIN(row + (size_t)__builtin_ctzll(found), end);
     }

@@ -86,15 +86,27 @@ static inline enum coverage selection_coverage(const struct selection *selection
     return selection->coverages ? (enum coverage)selection->coverages[block - selection->profile->blocks] : COVERS_ALL;
 }
 
+enum { ROWS_PER_WORD = 64 }; /* of `row_bits` and `uncut_bits` */
+
+static inline bool row_bit(const uint64_t *bits, uint32_t row)
+{
+    return bits[row / ROWS_PER_WORD] >> row % ROWS_PER_WORD & 1;
+}
+
 /* By those filters alone. */
 static inline bool selection_passes(const struct selection *selection, uint32_t row)
 {
-    return !selection->row_bits || selection->row_bits[row / 64] >> row % 64 & 1;
+    return !selection->row_bits || row_bit(selection->row_bits, row);
 }
 
 static inline bool selection_has(const struct selection *selection, uint32_t row)
 {
     return selection->group_selected[selection->profile->dispatch_groups[row]] && selection_passes(selection, row);
+}
+
+static inline uint32_t selection_category_of(const struct selection *selection, uint32_t row)
+{
+    return selection->categories->verdicts[profile_group_of(selection->profile, row)->kernel].category;
 }
 
 /* A dispatch's times within the window. */

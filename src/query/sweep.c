@@ -1,5 +1,5 @@
-/* A walk in order looks serial, but all it carries from block to block is a frontier, and frontiers can
- * be worked out from the blocks' tallies. So:
+/* A walk in order looks serial, but all it carries from block to block is a frontier, and frontiers can be worked out
+ * from the blocks' tallies. So:
  *   1. in parallel, add up the tallies of the selected groups, and note what each block leaves running;
  *   2. carry those frontiers forward;
  *   3. in parallel, find how much of each block's dispatches is covered by earlier ones: see query/covering.h.
@@ -172,7 +172,6 @@ bool sweep(struct selection *selection, const struct progress *progress, struct 
     const struct profile *profile = selection->profile;
     struct sweeper sweeper = {
         .selection = selection,
-
         .share_count = parallel_workers(profile->block_count),
     };
     bool ok = (prepare(&sweeper) || error_no_memory(err)) &&

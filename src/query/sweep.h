@@ -2,5 +2,5 @@
 
 #include "query/selection.h"
 
-/* Fills the sums and frontiers of a selection whose groups and dispatch ids are chosen. Uses all cores. */
+/* Fills the sums and frontiers of a selection whose groups and rows are chosen. Uses all cores. */
 bool sweep(struct selection *selection, const struct progress *progress, struct error *err);

@@ -6,7 +6,7 @@
 #include "profile/streams.h"
 
 /* Lanes are numbered with the GPUs first, then the streams, and put in order at the end. */
-struct builder {
+struct lane_builder {
     const struct selection *selection;
     struct streams streams;
     struct lane *lanes;
@@ -14,7 +14,7 @@ struct builder {
     int64_t *latest_ends;
 };
 
-static void count_calls(const struct builder *builder)
+static void count_calls(const struct lane_builder *builder)
 {
     const struct selection *selection = builder->selection;
     const struct profile *profile = selection->profile;
@@ -34,7 +34,7 @@ static void count_calls(const struct builder *builder)
     }
 }
 
-static inline void add_piece(const struct builder *builder, uint32_t number, uint32_t row)
+static inline void add_piece(const struct lane_builder *builder, uint32_t number, uint32_t row)
 {
     struct lane *lane = &builder->lanes[number];
     const int64_t start = MAX(selection_start(builder->selection, row), builder->latest_ends[number]);
@@ -47,7 +47,7 @@ static inline void add_piece(const struct builder *builder, uint32_t number, uin
     lane->count++;
 }
 
-static void add_block(const struct builder *builder, const struct block *block)
+static void add_block(const struct lane_builder *builder, const struct block *block)
 {
     const struct selection *selection = builder->selection;
     const struct profile *profile = selection->profile;
@@ -63,7 +63,7 @@ static void add_block(const struct builder *builder, const struct block *block)
     }
 }
 
-static bool make_room(const struct builder *builder)
+static bool make_room(const struct lane_builder *builder)
 {
     for (size_t i = 0; i < builder->count; i++) {
         struct lane *lane = &builder->lanes[i];
@@ -90,8 +90,9 @@ static int compare_lanes(const void *first, const void *second)
 static void free_lanes_from(struct timeline *timeline, size_t first)
 {
     while (timeline->count > first) {
-        free(timeline->lanes[--timeline->count].rows);
-        free(timeline->lanes[timeline->count].busy);
+        const struct lane *lane = &timeline->lanes[--timeline->count];
+        free(lane->rows);
+        free(lane->busy);
     }
 }
 
@@ -99,7 +100,7 @@ bool timeline_build(const struct selection *selection, bool with_streams, const 
                     struct timeline *out, struct error *err)
 {
     const struct profile *profile = selection->profile;
-    struct builder builder = {.selection = selection};
+    struct lane_builder builder = {.selection = selection};
     out->selection = selection;
     if (!profile->has_starts)
         return true;
@@ -184,8 +185,7 @@ struct slice lane_slice(const struct timeline *timeline, const struct lane *lane
                        : first + i;
         const struct piece piece = lane_piece(timeline, lane, place);
         const int64_t length = MAX(MIN(piece.end, to) - MAX(piece.start, from), 0);
-        const uint32_t category =
-            selection->categories->verdicts[profile_group_of(selection->profile, piece.row)->kernel].category;
+        const uint32_t category = selection_category_of(selection, piece.row);
         size_t vote = 0;
         while (vote < count && votes[vote].category != category)
             vote++;
@@ -197,8 +197,11 @@ struct slice lane_slice(const struct timeline *timeline, const struct lane *lane
     }
     int64_t heaviest = -1;
     for (const struct vote *vote = votes; vote < votes + count; vote++) {
-        slice = vote->weight > heaviest ? (struct slice){slice.busy, vote->category, vote->row} : slice;
-        heaviest = MAX(heaviest, vote->weight);
+        if (vote->weight > heaviest) {
+            heaviest = vote->weight;
+            slice.category = vote->category;
+            slice.row = vote->row;
+        }
     }
     return slice;
 }
