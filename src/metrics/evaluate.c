@@ -74,17 +74,18 @@ static struct series take(struct series *series)
 /* Most formulas name counters that a given file lacks. Those cost no pass over the rows, and nor does a plain name. */
 static bool find_shortcut(enum operation operation, struct series *operands, struct series *result)
 {
+    const bool lacks_first = series_is_missing(&operands[0]);
+    const bool lacks_second = operand_count(operation) >= 2 && series_is_missing(&operands[1]);
     *result = NO_SERIES;
-    if (operation == OP_CHOOSE && operands[1].length == 0 && !isnan(operands[1].rest))
-        *result = take(&operands[operands[1].rest != 0 ? 0 : 2]);
-    if (operation == OP_CHOOSE)
-        return operands[1].length == 0;
-    if (operation != OP_FIRST)
-        return series_is_missing(&operands[0]) || (operand_count(operation) == 2 && series_is_missing(&operands[1]));
-    if (!series_is_missing(&operands[0]) && !series_is_missing(&operands[1]))
-        return false;
-    *result = take(&operands[series_is_missing(&operands[0])]);
-    return true;
+    if (operation == OP_CHOOSE) {
+        const bool is_constant = operands[1].length == 0;
+        if (is_constant && !lacks_second)
+            *result = take(&operands[operands[1].rest != 0 ? 0 : 2]);
+        return is_constant;
+    }
+    if (operation == OP_FIRST && (lacks_first || lacks_second))
+        *result = take(&operands[lacks_first ? 1 : 0]);
+    return lacks_first || lacks_second;
 }
 
 static double reduce_sorted(enum operation operation, const struct series *series, double share, double *scratch)

@@ -6,18 +6,32 @@
 
 #include "base/array.h"
 
-enum { MAX_DEPTH = 1000 /* AMD's panels add up 128 channels in as many brackets */, UNARY_LEVEL = 6 };
+enum { MAX_DEPTH = 1000 }; /* AMD's panels add up 128 channels in as many brackets */
 
-/* Loosest first. Of two that begin alike, the longer comes first. */
+/* How tightly an operator binds. */
+enum { LEVEL_COMPARISON, LEVEL_OR, LEVEL_AND, LEVEL_SUM, LEVEL_PRODUCT, LEVEL_UNARY, LEVEL_POWER };
+
+/* Of two that begin alike, the longer comes first. */
 static const struct infix {
     const char *symbol;
     int level;
     enum operation operation;
 } infixes[] = {
-    {"==", 1, OP_EQUAL},        {"!=", 1, OP_UNEQUAL}, {"<=", 1, OP_AT_MOST}, {">=", 1, OP_AT_LEAST},
-    {"<", 1, OP_LESS},          {">", 1, OP_GREATER},  {"|", 2, OP_OR},       {"&", 3, OP_AND},
-    {"+", 4, OP_ADD},           {"-", 4, OP_SUBTRACT}, {"**", 7, OP_POWER},   {"*", 5, OP_MULTIPLY},
-    {"//", 5, OP_FLOOR_DIVIDE}, {"/", 5, OP_DIVIDE},   {"%", 5, OP_MODULO},
+    {"==", LEVEL_COMPARISON, OP_EQUAL},
+    {"!=", LEVEL_COMPARISON, OP_UNEQUAL},
+    {"<=", LEVEL_COMPARISON, OP_AT_MOST},
+    {">=", LEVEL_COMPARISON, OP_AT_LEAST},
+    {"<", LEVEL_COMPARISON, OP_LESS},
+    {">", LEVEL_COMPARISON, OP_GREATER},
+    {"|", LEVEL_OR, OP_OR},
+    {"&", LEVEL_AND, OP_AND},
+    {"+", LEVEL_SUM, OP_ADD},
+    {"-", LEVEL_SUM, OP_SUBTRACT},
+    {"**", LEVEL_POWER, OP_POWER},
+    {"*", LEVEL_PRODUCT, OP_MULTIPLY},
+    {"//", LEVEL_PRODUCT, OP_FLOOR_DIVIDE},
+    {"/", LEVEL_PRODUCT, OP_DIVIDE},
+    {"%", LEVEL_PRODUCT, OP_MODULO},
 };
 
 static const struct function {
@@ -168,15 +182,15 @@ static bool parse_infixes(struct parser *parser, int loosest)
         return error_set(parser->err, "it nests too deeply");
     bool ok = true;
     if (accept(parser, "-"))
-        ok = parse_infixes(parser, UNARY_LEVEL) && apply(parser, OP_NEGATE);
+        ok = parse_infixes(parser, LEVEL_UNARY) && apply(parser, OP_NEGATE);
     else
-        ok = accept(parser, "+") ? parse_infixes(parser, UNARY_LEVEL) : parse_atom(parser);
+        ok = accept(parser, "+") ? parse_infixes(parser, LEVEL_UNARY) : parse_atom(parser);
     bool has_compared = false;
     for (const struct infix *infix = NULL; ok && (infix = accept_infix(parser, loosest));) {
-        if (infix->level == 1 && has_compared)
+        if (infix->level == LEVEL_COMPARISON && has_compared)
             return error_set(parser->err, "comparisons cannot be chained; join them as (a < b) & (b < c)");
-        has_compared |= infix->level == 1;
-        ok = parse_infixes(parser, infix->operation == OP_POWER ? UNARY_LEVEL : infix->level + 1) &&
+        has_compared |= infix->level == LEVEL_COMPARISON;
+        ok = parse_infixes(parser, infix->operation == OP_POWER ? LEVEL_UNARY : infix->level + 1) &&
              apply(parser, infix->operation);
     }
     parser->depth--;
@@ -185,25 +199,28 @@ static bool parse_infixes(struct parser *parser, int loosest)
 
 static bool parse_choice(struct parser *parser)
 {
-    bool ok = parse_infixes(parser, 1);
+    bool ok = parse_infixes(parser, LEVEL_COMPARISON);
     parser->depth++;
     if (ok && accept(parser, "if"))
-        ok = parse_infixes(parser, 1) && (accept(parser, "else") || expected(parser, "else")) && parse_choice(parser) &&
-             apply(parser, OP_CHOOSE);
+        ok = parse_infixes(parser, LEVEL_COMPARISON) && (accept(parser, "else") || expected(parser, "else")) &&
+             parse_choice(parser) && apply(parser, OP_CHOOSE);
     parser->depth--;
     return ok;
+}
+
+static bool parse_end(const struct parser *parser)
+{
+    if (!*parser->at)
+        return true;
+    struct parser ahead = *parser;
+    return expected(parser, accept(&ahead, "and") || accept(&ahead, "or") ? "& or |" : "an operator");
 }
 
 bool expression_compile(struct expression *expression, const char *text, struct error *err)
 {
     struct parser parser = {expression, text, 0, err};
     const bool is_alternative = expression->node_count > 0;
-    return parse_choice(&parser) &&
-           (!*parser.at || expected(&parser, accept(&(struct parser){.at = parser.at}, "and") ||
-                                                     accept(&(struct parser){.at = parser.at}, "or")
-                                                 ? "& or |"
-                                                 : "an operator")) &&
-           (!is_alternative || apply(&parser, OP_FIRST));
+    return parse_choice(&parser) && parse_end(&parser) && (!is_alternative || apply(&parser, OP_FIRST));
 }
 
 const char *expression_plain_name(const struct expression *expression)

@@ -8,6 +8,7 @@
 #include "base/interner.h"
 #include "metrics/series.h"
 
+/* The order matters: by the number of operands, with those that reduce together. */
 enum operation {
     OP_NUMBER,
     OP_NAME,

@@ -44,12 +44,26 @@ bool visit_dispatches(const struct selection *selection, struct scope scope, con
     return true;
 }
 
-/* How long a row's launch took when it was measured, times its share. The shares alone if that is unknown. */
-static double measured_time(const struct counters *counters, const uint32_t *columns, uint32_t row)
+/* Where the counters say how long each measurement took: NVIDIA's duration, or AMD's start and end. */
+struct time_columns {
+    uint32_t duration, start, end;
+};
+
+/* A launch with one row has no need of them. */
+static struct time_columns find_time_columns(const struct counters *counters, const struct launch *launch)
 {
-    const double ns = columns[0] != NO_COUNTER
-                          ? counters_get(counters, columns[0], row)
-                          : counters_get(counters, columns[2], row) - counters_get(counters, columns[1], row);
+    if (launch->row_count <= 1)
+        return (struct time_columns){NO_COUNTER, NO_COUNTER, NO_COUNTER};
+    return (struct time_columns){counters_find(counters, COUNTER_DURATION), counters_find(counters, AMD_START),
+                                 counters_find(counters, AMD_END)};
+}
+
+/* How long a row's launch took when it was measured, times its share. The shares alone if that is unknown. */
+static double measured_time(const struct counters *counters, struct time_columns columns, uint32_t row)
+{
+    const double ns = columns.duration != NO_COUNTER
+                          ? counters_get(counters, columns.duration, row)
+                          : counters_get(counters, columns.end, row) - counters_get(counters, columns.start, row);
     return counters->shares[row] * (ns > 0 ? ns : 1);
 }
 
@@ -65,23 +79,23 @@ bool sample_add(struct sample *sample, const struct profile *profile, uint32_t l
     sample->measured_total += launch->is_measured ? total : 0;
 
     /* Several measurements divide the time as they took it. */
-    static const char *const names[] = {COUNTER_DURATION, AMD_START, AMD_END};
-    uint32_t durations[COUNT_OF(names)];
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        durations[i] = launch->row_count > 1 ? counters_find(counters, names[i]) : NO_COUNTER;
+    const struct time_columns columns = find_time_columns(counters, launch);
     const uint32_t end = launch->first_row + launch->row_count;
     double whole = 0;
     for (uint32_t row = launch->first_row; row < end; row++)
-        whole += measured_time(counters, durations, row);
+        whole += measured_time(counters, columns, row);
     for (uint32_t row = launch->first_row; row < end; row++)
         sample->items[sample->count++] = (struct sample_item){
             row,
             profile->groups[launch->group].kernel,
             (double)calls * counters->shares[row],
-            (double)(profile->has_durations ? total : calls) * (measured_time(counters, durations, row) / whole),
+            (double)(profile->has_durations ? total : calls) * (measured_time(counters, columns, row) / whole),
         };
     return true;
 }
+
+#define NO_LAUNCH UINT32_MAX
+#define SEVERAL_LAUNCHES (UINT32_MAX - 1)
 
 struct counted {
     const struct profile *profile;
@@ -118,11 +132,12 @@ static bool count_block(const struct selection *selection, const struct block *b
         return true;
     for (uint32_t i = 0; coverage != COVERS_NONE && i < block->group_count; i++) {
         const uint32_t launch = only_launch[block->groups[i].group];
-        if (launch != 0 && launch != UINT32_MAX && coverage == COVERS_ALL) {
-            counted->launches[launch - 1].calls += block->tallies[i].calls;
-            counted->launches[launch - 1].total += block->tallies[i].total;
-        } else if (launch != 0 && block->count > 0 &&
-                   !visit_members(selection, block, i, count_dispatch, counted, err)) {
+        if (launch == NO_LAUNCH)
+            continue;
+        if (launch != SEVERAL_LAUNCHES && coverage == COVERS_ALL) {
+            counted->launches[launch].calls += block->tallies[i].calls;
+            counted->launches[launch].total += block->tallies[i].total;
+        } else if (block->count > 0 && !visit_members(selection, block, i, count_dispatch, counted, err)) {
             return false;
         }
     }
@@ -135,14 +150,16 @@ static bool gather_by_dispatch(const struct selection *selection, struct scope s
     const struct profile *profile = selection->profile;
     struct counted counted = {profile, array_new(profile->launch_count, sizeof *counted.launches),
                               array_new(profile->launch_count, sizeof(bool))};
-    /* By group: 0 if not wanted, its launch plus one, or UINT32_MAX if it has several. */
+    /* By group: its launch, SEVERAL_LAUNCHES, or NO_LAUNCH if it is not wanted. */
     uint32_t *only_launch = array_new(profile->group_count, sizeof *only_launch);
     bool ok = (counted.launches && counted.is_wanted && only_launch) || error_no_memory(err);
+    for (uint32_t group = 0; ok && group < profile->group_count; group++)
+        only_launch[group] = NO_LAUNCH;
     for (uint32_t i = 0; ok && i < profile->launch_count; i++) {
         const uint32_t group = profile->launches[i].group;
         counted.is_wanted[i] = group_is_in(selection, scope, group);
         if (counted.is_wanted[i])
-            only_launch[group] = only_launch[group] == 0 ? i + 1 : UINT32_MAX;
+            only_launch[group] = only_launch[group] == NO_LAUNCH ? i : SEVERAL_LAUNCHES;
     }
     for (uint32_t i = 0; ok && i < profile->block_count; i++)
         ok = progress_cancelled(progress) ? error_cancelled(err)
