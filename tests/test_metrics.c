@@ -197,6 +197,18 @@ static void users_add_their_own(void **state)
     }
 }
 
+static void symbols_that_double_a_summary_are_refused(void **state)
+{
+    (void)state;
+    struct text ini = {0};
+    text_add(&ini, "[symbol s0]\nsummary = SUM(lts__t_sectors.sum)\n");
+    for (int i = 1; i <= 60; i++)
+        text_printf(&ini, "[symbol s%d]\nsummary = $s%d + $s%d\n", i, i - 1, i - 1);
+    text_add(&ini, "[table Mine]\nblock = memory\n[metric Doubled]\nsummary = $s60\n");
+    write_file(".config/gpuscope/rules/metrics/a.ini", kept(text_take(&ini)));
+    assert_refused(gpuscope(REPORT), 1, "the summary of the metric \"Doubled\" is over 1 MB");
+}
+
 /* Enough dispatches for several blocks, so that whole and partial ones are both counted, against a plain sum. */
 static void filtered_counters_agree_with_a_plain_sum(void **state)
 {
@@ -231,6 +243,7 @@ int main(void)
         SANDBOXED(a_trace_has_shapes_and_takes_counters),
         SANDBOXED(a_template_takes_counters_only_from_itself_or_a_bare_name),
         SANDBOXED(users_add_their_own),
+        SANDBOXED(symbols_that_double_a_summary_are_refused),
         SANDBOXED(filtered_counters_agree_with_a_plain_sum),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,10 +7,13 @@
 
 #include "base/array.h"
 
+/* With its symbols written out. A few that each use the last one twice would otherwise fill the memory. */
+enum { LONGEST_SUMMARY_BYTES = 1 << 20 };
+
 /* A symbol that is a summary itself has no values ahead of time, so its formula takes its place. */
 static void expand(const struct metric_set *set, const struct metric *user, const char *formula, struct text *out)
 {
-    for (const char *dollar = NULL; (dollar = strchr(formula, '$'));) {
+    for (const char *dollar = NULL; out->length <= LONGEST_SUMMARY_BYTES && (dollar = strchr(formula, '$'));) {
         char name[64];
         size_t length = 1;
         while (isalnum((unsigned char)dollar[length]) || dollar[length] == '_')
@@ -82,9 +85,13 @@ bool summaries_compile(struct metric_set *set, struct metric *metric, struct err
         for (; ok && *formulas; formulas++) {
             struct text expanded = {0};
             expand(set, metric, *formulas, &expanded);
-            ok = expanded.failed
-                     ? error_no_memory(err)
-                     : expression_compile(&metric->summaries[statistic].formula, text_string(&expanded), err);
+            if (expanded.failed)
+                ok = error_no_memory(err);
+            else if (expanded.length > LONGEST_SUMMARY_BYTES)
+                ok = error_set(err, "the summary of the metric \"%s\" is over %d MB with its symbols written out",
+                               metric->name, LONGEST_SUMMARY_BYTES >> 20);
+            else
+                ok = expression_compile(&metric->summaries[statistic].formula, text_string(&expanded), err);
             text_free(&expanded);
         }
         ok = ok && bind_inputs(set, metric, &metric->summaries[statistic], err);
