@@ -95,5 +95,5 @@ char *path_find_packed(const char *path)
             return packed;
         free(packed);
     }
-    return strdup(path);
+    return string_copy(path);
 }

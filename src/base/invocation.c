@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/text.h"
 
 /* Takes over `item`, which is NULL if memory ran out. */
 static void append(struct invocation *command, struct string_list *list, char *item)
@@ -38,7 +39,7 @@ void invocation_add(struct invocation *command, const char *format, ...)
 void invocation_add_all(struct invocation *command, char *const *words)
 {
     for (; words && *words; words++)
-        append(command, &command->words, strdup(*words));
+        append(command, &command->words, string_copy(*words));
 }
 
 void invocation_set(struct invocation *command, const char *name, const char *value)

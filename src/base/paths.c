@@ -31,7 +31,7 @@ char *path_in_user_folder(enum user_folder folder, const char *child)
 
 static bool make_folders(const char *path, mode_t mode)
 {
-    char *partial = strdup(path);
+    char *partial = string_copy(path);
     if (!partial)
         return false;
     for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {

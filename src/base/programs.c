@@ -36,7 +36,7 @@ char *program_find_newest(const char *pattern)
         if (is_program(found.gl_pathv[i]) && (!best || strverscmp(found.gl_pathv[i], best) > 0))
             best = found.gl_pathv[i];
     }
-    char *path = best ? strdup(best) : NULL;
+    char *path = best ? string_copy(best) : NULL;
     globfree(&found);
     return path;
 }
@@ -45,5 +45,5 @@ char *program_find(const char *name)
 {
     if (!strchr(name, '/'))
         return program_find_below(getenv("PATH"), name);
-    return is_program(name) ? strdup(name) : NULL;
+    return is_program(name) ? string_copy(name) : NULL;
 }

@@ -154,6 +154,16 @@ void text_free(struct text *text)
     *text = (struct text){0};
 }
 
+char *string_copy(const char *string)
+{
+    return memory_checked(strdup(string));
+}
+
+char *string_copy_part(const char *string, size_t length)
+{
+    return memory_checked(strndup(string, length));
+}
+
 char *string_printf(const char *format, ...)
 {
     char *string = NULL;

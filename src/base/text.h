@@ -33,7 +33,9 @@ void text_truncate(struct text *text, size_t length);
 char *text_take(struct text *text);
 void text_free(struct text *text);
 
-/* A new string, or NULL if memory ran out. */
+/* Each gives a new string, or NULL if memory ran out. Unlike strdup, they remember that: see base/memory.h. */
+char *string_copy(const char *string);
+char *string_copy_part(const char *string, size_t length);
 char *string_printf(const char *format, ...) PRINTF_LIKE(1, 2);
 bool string_starts_with(const char *string, const char *prefix);
 bool bytes_start_with(const char *bytes, size_t length, const char *prefix);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "metrics/panels.h"
 
 bool metrics_load(const struct metric_context *context, const char *config_dir, const char *folder,
@@ -22,7 +23,7 @@ bool metrics_load(const struct metric_context *context, const char *config_dir, 
         text_add(&set->warnings, text_string(&panels.warnings));
         if (config_dir && !has_panels)
             text_add(&set->warnings, "--config-dir is ignored: its panels need the raw counters of an AMD GPU\n");
-        set->config_dir = has_panels ? strdup(config_dir) : NULL;
+        set->config_dir = has_panels ? string_copy(config_dir) : NULL;
         *out = set;
     }
     definitions_free(&definitions);

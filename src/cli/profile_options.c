@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/list.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "collect/amd/choice.h"
 
 enum { BY_COUNTING = BY_NCU | BY_AMD, MULTIPLEXING_NUMBERS = 3 };
@@ -169,7 +170,7 @@ static bool take_block(struct reading_state *state, const char *word, struct err
 
 static bool take_blocks(struct reading_state *state, const char *list, struct error *err)
 {
-    char *copy = strdup(list);
+    char *copy = string_copy(list);
     bool ok = copy || error_no_memory(err);
     for (char *rest = copy, *word = NULL; ok && (word = strsep(&rest, ","));)
         ok = take_block(state, word, err);
@@ -181,7 +182,7 @@ static bool take_launches(struct profile_settings *settings, const char *text, s
 {
     struct launch_range *range = &settings->launches[settings->request.launch_count++];
     const char *colon = strchr(text, ':');
-    char *first = strndup(text, strcspn(text, ":"));
+    char *first = string_copy_part(text, strcspn(text, ":"));
     bool ok = first && number_parse_integer(first, &range->first) && range->first >= 0 && range->first < INT64_MAX;
     free(first);
     range->end = ok ? range->first + 1 : 0;

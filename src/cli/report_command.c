@@ -14,6 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
+
 enum report_option {
     IN_FILE,
     OUT_DIR,
@@ -256,7 +258,7 @@ static void add_page(const struct report *report, struct text *out)
 static char *result_path(const struct report *report, const char *name)
 {
     const char *folder = arguments_value(report->arguments, OUT_DIR);
-    return folder && *folder ? string_printf("%s/%s", folder, name) : strdup(name);
+    return folder && *folder ? string_printf("%s/%s", folder, name) : string_copy(name);
 }
 
 static bool spares_inputs(const struct report *report, const char *name, struct error *err)

@@ -4,6 +4,7 @@
 #include "base/folder.h"
 #include "base/paths.h"
 #include "base/source.h"
+#include "base/text.h"
 #include "read/json.h"
 
 #include <stdlib.h>
@@ -36,8 +37,8 @@ static struct engine_rule *rule_for(struct parser *parser, const char *set)
             return rule;
     }
     struct engine_rule *rule = &rules->list[rules->count++];
-    *rule = (struct engine_rule){strdup(set), strndup(parser->json.text, parser->json.length), NULL,
-                                 strdup(parser->path), current_line(parser)};
+    *rule = (struct engine_rule){string_copy(set), string_copy_part(parser->json.text, parser->json.length), NULL,
+                                 string_copy(parser->path), current_line(parser)};
     return rule->set && rule->pattern && rule->origin ? rule : NULL;
 }
 
@@ -58,7 +59,7 @@ static bool read_model(struct parser *parser, const char *set, struct error *err
         if (json_peek(json) != '"' || !json_scalar(json) || json->length == 0)
             return error_set(err, "the pattern \"%s\" has no category; " SHAPE, rule->pattern);
         free(rule->category);
-        rule->category = strndup(json->text, json->length);
+        rule->category = string_copy_part(json->text, json->length);
         if (!rule->category)
             return error_no_memory(err);
     }

@@ -10,6 +10,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
+
 enum { MAX_NAME_BYTES = 49 }; /* what inih keeps of a section or key */
 
 struct parser {
@@ -120,7 +122,7 @@ static int take_entry(void *stream, const char *section, const char *key, const 
 
 bool ini_file_parse(const struct resource *file, ini_entry_handler *handle, void *context, struct error *err)
 {
-    char *copy = strdup(file->content);
+    char *copy = string_copy(file->content);
     if (!copy)
         return error_no_memory(err);
     struct parser parser = {.rest = copy, .handle = handle, .context = context, .err = err};

@@ -12,6 +12,7 @@
 #include "base/interner.h"
 #include "base/paths.h"
 #include "base/source.h"
+#include "base/text.h"
 
 #define SUFFIX ".ini"
 
@@ -32,7 +33,7 @@ static struct resource piped;
 static bool load_file(const char *path, struct resource *out, struct error *err)
 {
     if (piped.origin && strcmp(piped.origin, path) == 0)
-        return fill(out, (struct resource){strdup(path), strdup(piped.content), false}, err);
+        return fill(out, (struct resource){string_copy(path), string_copy(piped.content), false}, err);
     char *content = NULL;
     if (!source_read_text(path, &content, err)) {
         error_prefix(err, "%s: ", path);
@@ -40,8 +41,8 @@ static bool load_file(const char *path, struct resource *out, struct error *err)
     }
     struct error ignored;
     if (!piped.origin && !path_can_be_reread(path))
-        fill(&piped, (struct resource){strdup(path), strdup(content), false}, &ignored);
-    return fill(out, (struct resource){strdup(path), content, false}, err);
+        fill(&piped, (struct resource){string_copy(path), string_copy(content), false}, &ignored);
+    return fill(out, (struct resource){string_copy(path), content, false}, err);
 }
 
 struct name {
@@ -92,7 +93,8 @@ bool resource_load_builtin(const char *kind, const char *name, struct resource *
     const struct builtin_file *file = find_builtin(kind, name);
     if (file)
         return fill(
-            out, (struct resource){string_printf("%s" SUFFIX, name_of(file, kind).text), strdup(file->content), true},
+            out,
+            (struct resource){string_printf("%s" SUFFIX, name_of(file, kind).text), string_copy(file->content), true},
             err);
     struct text known = {0};
     resource_list(kind, ", ", &known);

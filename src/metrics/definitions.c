@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "base/utf8.h"
 #include "config/ini_file.h"
 #include "metrics/expression.h"
@@ -94,7 +95,7 @@ static bool open_definition(struct loader *loader, const char *section, struct e
 {
     struct definitions *out = loader->out;
     const size_t length = strcspn(section, " \t");
-    char *word = strndup(section, length);
+    char *word = string_copy_part(section, length);
     const size_t kind = word ? string_index(kind_names, COUNT_OF(kind_names), word) : 0;
     free(word);
     if (kind == COUNT_OF(kind_names) || !section[length])
@@ -106,7 +107,7 @@ static bool open_definition(struct loader *loader, const char *section, struct e
     loader->table = kind == DEFINE_TABLE ? out->count : loader->table;
     struct definition *definition = &out->list[out->count++];
     *definition = (struct definition){.kind = (enum definition_kind)kind,
-                                      .name = strdup(section + length + strspn(section + length, " \t")),
+                                      .name = string_copy(section + length + strspn(section + length, " \t")),
                                       .vendor = loader->vendor,
                                       .table = loader->table,
                                       .block = BLOCK_COUNT};
@@ -153,7 +154,7 @@ static bool add_formula(const struct definitions *definitions, char **alternativ
         return false;
     struct expression trial = {0};
     char *filled = fill_placeholders(text, "x");
-    alternatives[count] = strdup(text);
+    alternatives[count] = string_copy(text);
     const bool ok = ((filled && alternatives[count]) || error_no_memory(err)) &&
                     expression_compile(&trial, filled, err) &&
                     (is_summary || (check_symbols(definitions, &trial, err) &&
@@ -169,7 +170,7 @@ static bool set_choice(struct definition *definition, const struct ini_entry *en
     const bool is_table = definition->kind == DEFINE_TABLE;
     if (strcmp(entry->key, "name") == 0) {
         free(definition->name);
-        definition->name = strdup(entry->value);
+        definition->name = string_copy(entry->value);
         return definition->name || error_no_memory(err);
     }
     if (strcmp(entry->key, "block") == 0 && definition->kind <= DEFINE_METRIC)
@@ -221,7 +222,7 @@ static bool take_entry(void *context, const struct ini_entry *entry, struct erro
     if (text == KEY_ID && definition->kind == DEFINE_TABLE && definition->block == BLOCK_COUNT)
         definition->block = block_of_id(entry->value);
     free(definition->texts[text]);
-    definition->texts[text] = strdup(entry->value);
+    definition->texts[text] = string_copy(entry->value);
     return definition->texts[text] || error_no_memory(err);
 }
 
@@ -270,7 +271,7 @@ static bool inherit_place(const struct definitions *definitions, size_t built_in
             strcmp(definitions->list[ours->table].name, definitions->list[metric->table].name) != 0)
             continue;
         metric->block = ours->block != BLOCK_COUNT ? ours->block : definitions->list[ours->table].block;
-        metric->texts[KEY_PANE] = ours->texts[KEY_PANE] ? strdup(ours->texts[KEY_PANE]) : NULL;
+        metric->texts[KEY_PANE] = ours->texts[KEY_PANE] ? string_copy(ours->texts[KEY_PANE]) : NULL;
         return metric->texts[KEY_PANE] || !ours->texts[KEY_PANE];
     }
     return true;
@@ -282,7 +283,7 @@ bool definitions_replace_metrics(struct definitions *definitions, const char *or
     const size_t known = definitions->count;
     for (size_t i = 0; i < known; i++)
         definitions->list[i].is_replaced = definitions->list[i].kind <= DEFINE_METRIC;
-    struct resource file = {strdup(origin), strdup(ini), false};
+    struct resource file = {string_copy(origin), string_copy(ini), false};
     struct loader loader = {definitions, NO_TABLE, ANY_VENDOR};
     bool ok =
         ((file.origin && file.content) || error_no_memory(err)) && ini_file_parse(&file, take_entry, &loader, err);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/list.h"
+#include "base/text.h"
 #include "metrics/summaries.h"
 #include "profile/amd_specs.h"
 
@@ -90,7 +91,7 @@ static bool evaluate_value(const struct metric_set *set, struct metric *metric, 
     metric->is_plain_counter = set->context.vendor != VENDOR_AMD && !metric->id && plain && plain[0] != '$' &&
                                !(counter && counter->is_internal);
     if (metric->is_plain_counter)
-        metric->id = strdup(plain);
+        metric->id = string_copy(plain);
     return ok;
 }
 
@@ -164,7 +165,7 @@ static char *spell_unit(const struct metric_set *set, const char *unit)
 {
     const char *place = unit ? strstr(unit, NORMAL_UNIT_NAME) : NULL;
     if (!place)
-        return strdup(unit ? unit : "");
+        return string_copy(unit ? unit : "");
     return string_printf("%.*sper %s%s", (int)(place - unit), unit,
                          normal_unit_name(set->context.normal_unit) + strlen("per_"), place + strlen(NORMAL_UNIT_NAME));
 }
@@ -191,7 +192,7 @@ static bool add_metric(struct metric_set *set, const struct definition *definiti
         .definition = definition,
         .table = definition->kind == DEFINE_METRIC ? &set->definitions.list[definition->table] : NULL,
         .name = fill_placeholders(definition->name, word ? word : "*"),
-        .id = *id ? strdup(id) : NULL,
+        .id = *id ? string_copy(id) : NULL,
         .unit = spell_unit(set, definition->texts[KEY_UNIT]),
         .divisors = NO_SERIES,
     };
@@ -222,7 +223,7 @@ static bool add_each(struct metric_set *set, const struct definition *definition
         if (strncmp(name, pattern, before) != 0 || strlen(name) <= before + strlen(after) ||
             !string_ends_with(name, after))
             continue;
-        char *word = strndup(name + before, strlen(name) - before - strlen(after));
+        char *word = string_copy_part(name + before, strlen(name) - before - strlen(after));
         ok = word ? word[strspn(word, word_bytes)] || add_metric(set, definition, word, err) : error_no_memory(err);
         free(word);
     }

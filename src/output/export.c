@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "output/writers.h"
 #include "table/missing.h"
 #include "table/trace_summary.h"
@@ -197,6 +198,6 @@ char *export_path(const char *name, enum output_format format)
     const bool is_stream = sink_is_standard_output(name) ||
                            (stat(name, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
     if (is_stream || output_format_of_path(name, OUTPUT_FORMAT_COUNT) == format)
-        return strdup(name);
+        return string_copy(name);
     return string_printf("%s.%s", name, formats[format].name);
 }

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "base/text.h"
 #include "base/utf8.h"
 
 enum { FLUSH_BYTES = 256 << 10 };
@@ -35,7 +36,7 @@ static bool cannot_write(struct error *err)
 static bool open_temporary(const char *path, const struct stat *existing, struct sink *sink, struct error *err)
 {
     /* Through a symbolic link, the file that it points at is the one to replace. */
-    sink->path = existing ? realpath(path, NULL) : strdup(path);
+    sink->path = existing ? realpath(path, NULL) : string_copy(path);
     if (!sink->path || (existing && access(sink->path, W_OK) != 0))
         return cannot_write(err);
     const int folder_length = (int)(path_base_name(sink->path) - sink->path);

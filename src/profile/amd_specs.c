@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "profile/shape.h"
 
 enum { L2_CHANNELS_WITHOUT_XCDS = 32, HBM_CHANNELS = 128 };
@@ -103,7 +104,7 @@ static bool correct_one(struct system *system, char *pair, struct error *err)
 
 bool amd_specs_correct(struct system *system, const char *corrections, struct error *err)
 {
-    char *copy = strdup(corrections);
+    char *copy = string_copy(corrections);
     bool ok = copy || error_no_memory(err);
     for (char *rest = copy, *pair = NULL; ok && (pair = strsep(&rest, ","));)
         ok = !*string_trim(pair) || correct_one(system, pair, err);

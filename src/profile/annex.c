@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "profile/name_level.h"
 
 bool annex_add_text(struct annex *annex, const char *text, uint32_t *id)
@@ -32,7 +33,7 @@ bool annex_merge(struct annex *annex, const struct annex *other, int name_level)
         free(kernel);
     }
     if (ok && other->metric_definitions && !annex->metric_definitions) {
-        annex->metric_definitions = strdup(other->metric_definitions);
+        annex->metric_definitions = string_copy(other->metric_definitions);
         ok = annex->metric_definitions != NULL;
     }
     system_supply_all(&annex->system, &other->system);

@@ -11,6 +11,7 @@
 #include "profile/launch_counters.h"
 
 #include "base/radix.h"
+#include "base/text.h"
 #include "profile/order.h"
 
 enum {
@@ -368,7 +369,7 @@ bool builder_finish(struct builder *builder, const char *title, struct progress 
                      lost.text, builder->lost == 1 ? "" : "es");
 
     struct profile *profile = builder->profile;
-    profile->title = strdup(title);
+    profile->title = string_copy(title);
     uint32_t *final_launches = catalog_install(&builder->catalog, profile);
     bool ok = (profile->title && final_launches) || error_no_memory(err);
     ok = ok && (builder->summary_count > 0 ? finish_summary(builder, final_launches, err)

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/radix.h"
+#include "base/text.h"
 #include "base/utf8.h"
 #include "profile/blocks.h"
 #include "profile/short_name.h"
@@ -63,7 +64,7 @@ static bool install_kernels(struct catalog *catalog, struct profile *profile)
     bool ok = sorted && final && profile->kernels;
     for (uint32_t i = 0; ok && i < names->count; i++) {
         final[sorted[i]] = i;
-        profile->kernels[profile->kernel_count++].name = strdup(interner_key(names, sorted[i]));
+        profile->kernels[profile->kernel_count++].name = string_copy(interner_key(names, sorted[i]));
         ok = profile->kernels[i].name != NULL;
     }
     for (size_t i = 0; ok && i < catalog->group_count; i++)

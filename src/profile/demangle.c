@@ -40,7 +40,7 @@ char *demangle(const char *name)
     if (string_starts_with(name, "_Z") && strlen(name) <= LONGEST_DEMANGLED_BYTES && spell(name, &spelling))
         return text_take(&spelling.text);
     text_free(&spelling.text);
-    return strdup(name);
+    return string_copy(name);
 }
 
 char *demangle_kernel(const char *name)

@@ -25,7 +25,7 @@ static size_t start_of_scope(const struct text *out)
 char *name_at_level(const char *name, int level)
 {
     if (level < 1 || level >= FULL_NAME_LEVEL)
-        return strdup(name);
+        return string_copy(name);
     struct text out = {0};
     int depth = 0;
     for (const char *at = name; *at; at++) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/pattern.h"
+#include "base/text.h"
 #include "base/time_unit.h"
 #include "query/gpu_set.h"
 #include "query/id_set.h"
@@ -60,7 +61,7 @@ static bool check_step_lists(const char *value, struct error *err)
     for (const char *rest = value; ok && rest;) {
         const char *end = strstr(rest, RUN_SEPARATOR);
         struct id_set ids = {0};
-        char *list = strndup(rest, end ? (size_t)(end - rest) : strlen(rest));
+        char *list = string_copy_part(rest, end ? (size_t)(end - rest) : strlen(rest));
         ok = list ? id_set_parse(list, &ids, err) : error_no_memory(err);
         ok = ok && (!ids.is_everything || error_set(err, "\"vs\" needs steps on both sides, as in 4 vs 9"));
         id_set_free(&ids);
@@ -109,7 +110,7 @@ bool filter_set(struct filter *filter, enum filter_kind kind, const char *value,
     if (value && value[is_pattern(kind) ? 0 : strspn(value, ", \t")] != '\0') {
         if (!check_form(kind, value, err))
             return false;
-        copy = strdup(value);
+        copy = string_copy(value);
         if (!copy)
             return error_no_memory(err);
     }
@@ -143,7 +144,7 @@ bool filter_copy(const struct filter *filter, struct filter *copy, struct error 
 {
     *copy = (struct filter){.keeps_to_steps = filter->keeps_to_steps};
     for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
-        copy->values[kind] = filter->values[kind] ? strdup(filter->values[kind]) : NULL;
+        copy->values[kind] = filter->values[kind] ? string_copy(filter->values[kind]) : NULL;
         if (filter->values[kind] && !copy->values[kind]) {
             filter_free(copy);
             return error_no_memory(err);

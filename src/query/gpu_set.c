@@ -24,7 +24,7 @@ bool gpu_set_parse(const char *text, struct gpu_set *set, struct error *err)
 {
     *set = (struct gpu_set){0};
     struct text numbers = {0};
-    char *copy = strdup(text ? text : "");
+    char *copy = string_copy(text ? text : "");
     bool ok = copy || error_no_memory(err);
     for (char *rest = copy, *word = NULL; ok && (word = strsep(&rest, ", \t"));) {
         if (strchr(word, ':'))

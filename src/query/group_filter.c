@@ -4,12 +4,13 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "query/gpu_set.h"
 #include "query/id_set.h"
 
 bool mark_categories(const char *list, const struct rules *rules, uint8_t *marked, struct text *unknown)
 {
-    char *copy = strdup(list);
+    char *copy = string_copy(list);
     for (char *rest = copy, *item = NULL; (item = strsep(&rest, ","));) {
         uint32_t category = 0;
         item = string_trim(item);

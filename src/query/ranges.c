@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "profile/range_labels.h"
 #include "query/row_filter.h"
 
@@ -139,7 +140,7 @@ static bool spell_tree(const struct origins *origins, struct range_rows *rows)
     for (struct range_row *row = rows->list; row < rows->list + rows->count; row++) {
         const char *label = origins_text(origins, row->label);
         row->path = row->parent == NO_PARENT
-                        ? strdup(label)
+                        ? string_copy(label)
                         : string_printf("%s" RANGE_PATH_SEPARATOR "%s", rows->list[row->parent].path, label);
         row->indented = string_printf("%*s%s", 2 * (int)row->depth, "", label_brief(label));
         if (!row->path || !row->indented)

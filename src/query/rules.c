@@ -9,6 +9,7 @@
 #include "base/folder.h"
 #include "base/interner.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "config/ini_file.h"
 
 enum { MAX_INCLUDE_DEPTH = 8, MAX_INCLUDES = 1000 };
@@ -38,7 +39,7 @@ static bool add_rule(struct loader *loader, const char *category, const char *ex
     if (!array_reserve(&rules->list, &rules->capacity, rules->count + 1, sizeof *rules->list))
         return error_no_memory(err);
     struct rule *rule = &rules->list[rules->count++];
-    *rule = (struct rule){.expression = strdup(expression), .origin = strdup(origin), .line = line};
+    *rule = (struct rule){.expression = string_copy(expression), .origin = string_copy(origin), .line = line};
     if (!rule->expression || !rule->origin ||
         !interner_add(&loader->categories, category, strlen(category), &rule->category))
         return error_no_memory(err);
@@ -69,7 +70,7 @@ static bool is_being_read(const struct rule_file *file, const struct resource *r
 static bool load_included(const struct rule_file *file, const char *wanted, struct resource *out, struct error *err)
 {
     const char *origin = file->resource.origin;
-    char *beside = wanted[0] == '/' ? strdup(wanted) : path_beside(origin, wanted);
+    char *beside = wanted[0] == '/' ? string_copy(wanted) : path_beside(origin, wanted);
     if (!beside)
         return error_no_memory(err);
     const bool is_a_file =
@@ -129,7 +130,7 @@ static bool sort_categories(struct loader *loader)
     bool ok = sorted && final && rules->categories;
     for (uint32_t i = 0; ok && i < names->count; i++) {
         final[sorted[i]] = i;
-        rules->categories[rules->category_count++] = strdup(interner_key(names, sorted[i]));
+        rules->categories[rules->category_count++] = string_copy(interner_key(names, sorted[i]));
         ok = rules->categories[i] != NULL;
     }
     if (ok) {
@@ -181,7 +182,7 @@ static bool read_json_file(struct loader *loader, const char *wanted, const char
     struct engine_rules known = {0};
     struct interner sets = {0};
     struct text names = {0};
-    char *path = strndup(wanted, (size_t)(ending - wanted));
+    char *path = string_copy_part(wanted, (size_t)(ending - wanted));
     bool ok = (path || error_no_memory(err)) && engine_rules_read(&known, path, err) &&
               (engine_rules_name_sets(&known, &sets) || error_no_memory(err));
     resource_join_names(&sets, ", ", &names);

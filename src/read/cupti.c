@@ -153,7 +153,7 @@ static bool take_name(void *context, sqlite3_stmt *row, struct error *err)
     uint32_t id = 0;
     if (!interner_find(&reader->name_ids, &name_id, sizeof name_id, &id) || reader->names[id])
         return true;
-    reader->names[id] = row_integer(row, 2) ? demangle(row_text(row, 1)) : strdup(row_text(row, 1));
+    reader->names[id] = row_integer(row, 2) ? demangle(row_text(row, 1)) : string_copy(row_text(row, 1));
     return reader->names[id] || error_no_memory(err);
 }
 

@@ -13,7 +13,7 @@ bool gpu_map_add(struct gpu_map *map, int64_t process, int64_t ordinal, int64_t 
 {
     if (!array_reserve(&map->mappings, &map->capacity, map->count + 1, sizeof *map->mappings))
         return error_no_memory(err);
-    char *copy = model ? strdup(model) : NULL;
+    char *copy = model ? string_copy(model) : NULL;
     map->mappings[map->count++] = (struct gpu_mapping){process, ordinal, number, copy, UNKNOWN_LIMITS};
     return copy || !model || error_no_memory(err);
 }

@@ -9,6 +9,7 @@
 #include "base/array.h"
 #include "base/folder.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "profile/combine.h"
 #include "read/amd/formats.h"
 #include "read/amd/multiplexing.h"
@@ -56,7 +57,7 @@ static char *title_of(const char *path, bool is_workload)
         for (name--; name > full && name[-1] != '/';)
             name--;
     }
-    char *title = strdup(*name ? name : path);
+    char *title = string_copy(*name ? name : path);
     free(full);
     return title;
 }

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/number.h"
+#include "base/text.h"
 #include "profile/counter_names.h"
 #include "read/csv.h"
 #include "read/csv_number.h"
@@ -219,7 +220,7 @@ static void store_opcodes(struct parser *parser, uint32_t row, const char *text)
         at += strspn(at, "(; ");
         const char *colon = at + strcspn(at, ":");
         char *name = string_printf(COUNTER_OPCODES ".%.*s", (int)(colon - at), at);
-        char *count = *colon ? strndup(colon + 1, strcspn(colon + 1, ";)")) : NULL;
+        char *count = *colon ? string_copy_part(colon + 1, strcspn(colon + 1, ";)")) : NULL;
         if (name && count)
             counters_set(&parser->launches.counters, counters_internal_column(&parser->launches.counters, name), row,
                          ncu_parse_number(string_trim(count), parser->resaved, 0));

@@ -47,7 +47,7 @@ static bool probe(const struct input *input)
     struct csv csv = {0};
     struct nsys_heading heading = {0};
     struct error ignored;
-    char *head = input->database ? NULL : strdup(input->source->data);
+    char *head = input->database ? NULL : string_copy(input->source->data);
     char *rest = head;
     for (const char *line = NULL; heading.report == NSYS_NO_HEADER && (line = string_next_line(&rest));)
         nsys_heading_detect(&csv, line, &heading, &ignored);
@@ -149,7 +149,7 @@ static bool declare_group(struct parser *parser, struct error *err)
                      (unsigned long long)parser->csv.line);
     parser->saw_nameless |= !*spelled;
     char *name = demangle_kernel(spelled);
-    char *device = strdup(field_text(parser, FIELD_DEVICE));
+    char *device = string_copy(field_text(parser, FIELD_DEVICE));
     bool ok = (name && device) || error_no_memory(err);
     if (ok) {
         group.kernel = name;

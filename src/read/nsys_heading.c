@@ -130,7 +130,7 @@ bool nsys_heading_detect(struct csv *csv, const char *line, struct nsys_heading 
     for (const char *separator = ",\t;|"; *separator && heading->report == NSYS_NO_HEADER; separator++) {
         if (!strchr(line, *separator))
             continue;
-        char *copy = strdup(line);
+        char *copy = string_copy(line);
         csv->separator = *separator;
         const bool ok = copy ? csv_split(csv, copy, err) : error_no_memory(err);
         if (ok)

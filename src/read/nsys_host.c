@@ -212,7 +212,7 @@ static bool read_ranges(struct host_reader *reader, struct error *err)
     char *label = has_ids ? string_printf("CASE WHEN textId IS NULL THEN %s ELSE coalesce((SELECT value FROM StringIds "
                                           "WHERE id = textId), %s) END",
                                           text, text)
-                          : strdup(text);
+                          : string_copy(text);
     const char *domain = database_column_or_null(database, RANGES, "domainId");
     progress_begin(database->progress, "Reading ranges", 0);
     /* It is a scan of its own, so it waits until a range has a domain. */

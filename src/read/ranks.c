@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/parallel.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "profile/combine.h"
 #include "profile/name_level.h"
 #include "read/load.h"
@@ -43,7 +44,7 @@ static bool load_rank(void *context, size_t task, size_t worker, struct error *e
     /* Its warnings go under its title, and all ranks may be called trace.json. */
     if (ok && strchr(member->name, '/')) {
         free(member->profile->title);
-        member->profile->title = strdup(member->name);
+        member->profile->title = string_copy(member->name);
         return member->profile->title || error_no_memory(err);
     }
     return ok || is_whole_and_idle(err);
@@ -152,11 +153,11 @@ static bool add_notes(struct profile *profile, const struct loader *loader, cons
             profile, NOTE_WARNING,
             string_printf("two files claim one rank, as two captures would; the ranks go by %s instead",
                           numbering == BY_NAME ? "their names" : "the order of the files"));
-    return ok &&
-           (dated == 0 || dated == count ||
-            profile_add_note(
-                profile, NOTE_WARNING,
-                strdup("only some ranks say when their clocks started, so times cannot be compared across ranks")));
+    return ok && (dated == 0 || dated == count ||
+                  profile_add_note(
+                      profile, NOTE_WARNING,
+                      string_copy(
+                          "only some ranks say when their clocks started, so times cannot be compared across ranks")));
 }
 
 static size_t shared_folder_length(const char *const *paths, size_t count)

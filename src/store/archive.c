@@ -1,6 +1,7 @@
 #include "store/archive.h"
 
 #include "base/parallel.h"
+#include "base/text.h"
 #include "store/packing.h"
 
 #include <pthread.h>
@@ -244,7 +245,7 @@ static void read_field(struct transfer *transfer, struct items *items, const str
     for (size_t i = 0; field->kind == FIELD_FLAG && i < items->count; i++)
         items->first[i * items->size + field->offset] &= 1;
     for (size_t i = 0, at = 0; strings && !archive->failed && i < count; i++, at += strlen(strings + at) + 1) {
-        char *string = strdup(strings + at);
+        char *string = string_copy(strings + at);
         memcpy(items->first + i * items->size + field->offset, &string, sizeof string);
         archive_has_memory(archive, string != NULL);
     }

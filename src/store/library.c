@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 
+#include "base/text.h"
 #include "read/database.h"
 
 #include <stdlib.h>
@@ -21,11 +22,16 @@ static bool add_entry(struct library *library, sqlite3_stmt *row)
         return false;
     const char *team = row_text(row, 1);
     struct library_entry *entry = &library->entries[library->count++];
-    *entry = (struct library_entry){row_integer(row, 0),      strdup(team),
-                                    strdup(row_text(row, 2)), library_label(team, row_text(row, 2)),
-                                    strdup(row_text(row, 3)), strdup(row_text(row, 4)),
-                                    strdup(row_text(row, 5)), row_integer(row, 6),
-                                    row_integer(row, 7),      row_integer(row, 8),
+    *entry = (struct library_entry){row_integer(row, 0),
+                                    string_copy(team),
+                                    string_copy(row_text(row, 2)),
+                                    library_label(team, row_text(row, 2)),
+                                    string_copy(row_text(row, 3)),
+                                    string_copy(row_text(row, 4)),
+                                    string_copy(row_text(row, 5)),
+                                    row_integer(row, 6),
+                                    row_integer(row, 7),
+                                    row_integer(row, 8),
                                     row_integer(row, 9)};
     return entry->team && entry->name && entry->label && entry->source && entry->format && entry->gpu_model;
 }

@@ -1,5 +1,6 @@
 #include "store/stored_hosts.h"
 
+#include "base/text.h"
 #include "store/library.h"
 
 #include <stdio.h>
@@ -166,7 +167,7 @@ static bool add_source(struct archive *archive, const struct source *stored, uin
     else
         source.fetch = is_here || source.workload != 0 ? fetch_events : readers.fetch_from_report;
     source.nsys_command = readers.nsys_command;
-    source.path = is_here && !path ? NULL : strdup(is_here ? path : stored->path);
+    source.path = is_here && !path ? NULL : string_copy(is_here ? path : stored->path);
     const bool ok = (is_here && !path ? read_events(archive, number, &source.events)
                                       : archive_has_memory(archive, source.path != NULL)) &&
                     archive_has_memory(archive, host_sources_add(sources, &source));

@@ -1,5 +1,6 @@
 #include "store/workloads.h"
 
+#include "base/text.h"
 #include "store/stored_hosts.h"
 #include "store/stored_profile.h"
 
@@ -33,7 +34,7 @@ bool workloads_load(const char *path, const char *wanted, struct progress *progr
          stored_hosts_read(&archive, real, (struct known_readers){0}, profile_host_sources(profile));
     if (ok) {
         free(profile->title);
-        profile->title = strdup(entry->label);
+        profile->title = string_copy(entry->label);
         ok = profile->title || error_no_memory(err);
     }
     if (ok)

@@ -3,13 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "draw/page.h"
 #include "input/actions.h"
 #include "table/headline.h"
 
 void page_add_styled(struct page *page, const char *label, enum role label_role, const char *text, enum role text_role)
 {
-    const struct paragraph paragraph = {strdup(label), strdup(text), label_role, text_role};
+    const struct paragraph paragraph = {string_copy(label), string_copy(text), label_role, text_role};
     if (paragraph.label && paragraph.text &&
         array_reserve(&page->paragraphs, &page->capacity, page->count + 1, sizeof paragraph)) {
         page->paragraphs[page->count++] = paragraph;

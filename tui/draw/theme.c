@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "config/ini_file.h"
 #include "terminal/colors.h"
 
@@ -97,7 +98,7 @@ static bool take_entry(void *context, const struct ini_entry *entry, struct erro
     const bool is_palette = strcasecmp(entry->section, "palette") == 0 && strcmp(entry->key, "colors") == 0;
     if (!is_palette && strcasecmp(entry->section, "styles") != 0)
         return error_set(err, "a theme has `base`, then [styles], [categories], and [palette] with `colors`");
-    char *words = strdup(entry->value);
+    char *words = string_copy(entry->value);
     if (!words)
         return error_no_memory(err);
     const bool ok = is_palette ? set_palette(theme, words, err) : set_style(theme, entry->key, words, err);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/folder.h"
+#include "base/text.h"
 #include "base/utf8.h"
 #include "cli/overwriting.h"
 #include "output/sink.h"
@@ -41,7 +42,7 @@ static void open_live_prompt(struct prompt *prompt, enum prompt_kind kind, const
                              const struct history *history)
 {
     free(prompt->earlier_value);
-    prompt->earlier_value = strdup(value);
+    prompt->earlier_value = string_copy(value);
     prompt->kind = prompt->earlier_value ? kind : PROMPT_NONE;
     prompt->has_problem = false;
     line_editor_open(&prompt->editor, value, history);

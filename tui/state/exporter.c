@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
+
 static bool run_export(void *context, struct progress *progress, struct error *err)
 {
     struct exporter *exporter = context;
@@ -21,7 +23,7 @@ bool exporter_start(struct exporter *exporter, const struct model *model, const 
                     struct error *err)
 {
     exporter_free(exporter);
-    exporter->path = strdup(export->path);
+    exporter->path = string_copy(export->path);
     if (!exporter->path || !filter_copy(export->filter, &exporter->filter, err))
         return error_no_memory(err);
     exporter->workload = model->workload;

@@ -3,13 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "base/utf8.h"
 #include "terminal/keys.h"
 
 void history_add(struct history *history, const char *line)
 {
     const bool is_news = *line && (history->count == 0 || strcmp(history->lines[0], line) != 0);
-    char *copy = is_news ? strdup(line) : NULL;
+    char *copy = is_news ? string_copy(line) : NULL;
     if (!copy)
         return;
     if (history->count == HISTORY_LENGTH)

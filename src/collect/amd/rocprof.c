@@ -6,6 +6,7 @@
 
 #include "base/number.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "profile/amd_specs.h"
 
 enum { DEFAULT_SAMPLE_CYCLES = 1 << 20, DEFAULT_SAMPLE_MICROSECONDS = 1000 };
@@ -163,7 +164,7 @@ static void count_with_sdk(const struct collect_request *request, const struct c
     char *folder = string_printf("%s%s", run->raw, is_library ? "/pmc_1" : "");
     char *counters =
         is_library ? string_printf("pmc:%s", run->counters) : string_printf("%s/%s.txt", run->lists, run->name);
-    char *definitions = is_library ? strdup(run->definitions) : string_printf("%s/" DEFINITIONS_FILE, run->lists);
+    char *definitions = is_library ? string_copy(run->definitions) : string_printf("%s/" DEFINITIONS_FILE, run->lists);
     out->failed |= !folder || !counters || !definitions;
     if (folder && counters && definitions) {
         begin_command(request, folder, request->raw_format, out);

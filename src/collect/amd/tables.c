@@ -7,6 +7,7 @@
 
 #include "base/list.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "output/sink.h"
 #include "read/amd/agents.h"
 #include "read/amd/formats.h"
@@ -164,8 +165,8 @@ static bool read_table(const char *folder, const char *name, struct amd_pass *pa
     const struct load_options options = {0};
     const bool is_level = strstr(name, "LEVEL") != NULL;
     char *path = string_printf("%s/%s.csv", folder, name);
-    pass->title = strdup(name);
-    pass->level = is_level ? strdup(name) : NULL;
+    pass->title = string_copy(name);
+    pass->level = is_level ? string_copy(name) : NULL;
     const bool ok = path && pass->title && (pass->level || !is_level) ? amd_read_file(path, &options, &pass->run, err)
                                                                       : error_no_memory(err);
     free(path);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "profile/demangle.h"
 
 const char *amd_copy_name(const char *spelling)
@@ -50,7 +51,7 @@ const char *amd_any_copy_name(const char *spelling)
 char *amd_plain_name(const char *spelling)
 {
     static const char *const suffixes[] = {" [clone .kd]", " (.kd)", " (kd)", ".kd"};
-    char *copy = strdup(amd_copy_name(spelling) ? amd_copy_name(spelling) : spelling);
+    char *copy = string_copy(amd_copy_name(spelling) ? amd_copy_name(spelling) : spelling);
     if (!copy)
         return NULL;
     char *name = string_trim(copy);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 
 /* Processes of one pass have the same counters. */
 static bool have_same_counters(const struct amd_run *a, const struct amd_run *b)
@@ -26,7 +27,7 @@ bool amd_sorter_add(struct amd_sorter *sorter, struct amd_run *run, const char *
     if (!array_reserve(&sorter->passes, &sorter->pass_capacity, place + 1, sizeof *sorter->passes))
         return error_no_memory(err);
     if (place == sorter->pass_count)
-        sorter->passes[sorter->pass_count++] = (struct amd_pass){.title = strdup(title)};
+        sorter->passes[sorter->pass_count++] = (struct amd_pass){.title = string_copy(title)};
     amd_run_append(&sorter->passes[place].run, run);
     return (sorter->passes[place].title && !sorter->passes[place].run.counters.failed) || error_no_memory(err);
 }

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "read/amd/formats.h"
 #include "read/amd/passes.h"
 #include "read/amd/samples.h"
@@ -123,7 +124,7 @@ static bool read_or_leave_out(const struct processes *processes, struct process 
         return true;
     amd_run_free(part);
     amd_run_note(part, NOTE_WARNING, "left out %s", err->message);
-    process->failure = process->failure ? process->failure : strdup(err->message);
+    process->failure = process->failure ? process->failure : string_copy(err->message);
     return !progress_cancelled(processes->options->progress);
 }
 

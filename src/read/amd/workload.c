@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "profile/counter_names.h"
 #include "read/amd/formats.h"
 #include "read/amd/multiplexing.h"
@@ -42,8 +43,9 @@ static char *level_of(const char *name)
     const char *ending =
         name_find_ending(name, "_ACCUM.csv") ? name_find_ending(name, "_ACCUM.csv") : name_find_ending(name, ".csv");
     const char *start = strstr(name, "SQ");
-    return ending && start && start < ending && strstr(start, "LEVEL") ? strndup(start, (size_t)(ending - start))
-                                                                       : NULL;
+    return ending && start && start < ending && strstr(start, "LEVEL")
+               ? string_copy_part(start, (size_t)(ending - start))
+               : NULL;
 }
 
 static bool is_level_file(const char *name)
@@ -81,8 +83,8 @@ static bool add_pass(struct reader_of_passes *reader, const struct folder_entry 
 {
     reader->files[reader->count] = file;
     struct amd_pass *pass = &reader->passes[reader->count++];
-    *pass =
-        (struct amd_pass){.title = strdup(file->name), .level = level_of(file->name), .is_only_level = is_only_level};
+    *pass = (struct amd_pass){
+        .title = string_copy(file->name), .level = level_of(file->name), .is_only_level = is_only_level};
     return pass->title != NULL;
 }
 
@@ -204,7 +206,7 @@ static bool read_timestamps(const struct folder *folder, const struct load_optio
     const struct folder_entry *file = folder_find(folder, "timestamps.csv");
     if (!file || run->dispatch_count == 0)
         return true;
-    struct amd_pass timed = {.title = strdup(file->name)};
+    struct amd_pass timed = {.title = string_copy(file->name)};
     bool ok = timed.title || error_no_memory(err);
     if (ok && amd_read_file(file->path, options, &timed.run, err)) {
         text_add(&run->warnings, text_string(&timed.run.warnings));

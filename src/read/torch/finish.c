@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "profile/demangle.h"
 #include "read/torch/trace.h"
 
@@ -22,7 +23,7 @@ struct finisher {
 static const char *plain_name(const struct finisher *finisher, uint32_t id)
 {
     if (!finisher->names[id]) {
-        char *name = strdup(interner_key(&finisher->trace->names, id));
+        char *name = string_copy(interner_key(&finisher->trace->names, id));
         if (name && string_ends_with(name, ".kd"))
             name[strlen(name) - strlen(".kd")] = '\0';
         finisher->names[id] = name ? demangle_kernel(name) : NULL;
