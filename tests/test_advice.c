@@ -47,12 +47,31 @@ static void a_report_takes_any_rules(void **state)
     assert_contains(read_whole_file("result.csv"), "_mine.ini_paper.csv_1,big,2,gemm_big");
 }
 
+static void a_filter_that_misleads_is_explained(void **state)
+{
+    (void)state;
+    assert_contains(gpuscope(PAPER, "--kernel-regex", "flash_fwd<128").err, "it matches only a shortened name");
+    assert_string_equal(gpuscope(PAPER, "--kernel-regex", "flash_fwd").err, "");
+    assert_string_equal(gpuscope(PAPER, "--kernel-regex", "nothing").err, "");
+    assert_contains(gpuscope(PAPER, "--view", "ranks", "--category", "comm").out, "within the selection");
+    assert_lacks(gpuscope(PAPER, "--view", "ranks", "--gpu-id", "0").out, "within the selection");
+}
+
+static void an_engines_rules_know_communication_too(void **state)
+{
+    (void)state;
+    assert_string_equal(column_of(analyze_csv(PAPER, "--view", "ranks", "--rules", "vllm/llama"), "exposed_comm_ns"),
+                        "1000 0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(a_mistyped_option_or_command_gets_a_suggestion),
         SANDBOXED(ranks_that_are_compared_and_runs_that_are_added),
         SANDBOXED(a_report_takes_any_rules),
+        SANDBOXED(a_filter_that_misleads_is_explained),
+        SANDBOXED(an_engines_rules_know_communication_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

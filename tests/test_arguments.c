@@ -44,7 +44,7 @@ static void every_command_refuses_alike(void **state)
 {
     (void)state;
     for (const struct command_spec *const *command = commands; *command; command++) {
-        assert_refused(run_command(*command, "--hel"), 2, "unknown option --hel ");
+        assert_refused(run_command(*command, "--hel"), 2, "unknown option --hel; did you mean --help?");
         assert_refused(run_command(*command, "--colour=red"), 2, "unknown option --colour ");
         assert_refused(run_command(*command, "-Z"), 2, "unknown option -Z ");
         assert_refused(run_command(*command, "--help=me"), 2, "--help takes no value");

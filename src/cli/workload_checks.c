@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/pattern.h"
 #include "cli/console.h"
 #include "cli/run_loading.h"
 #include "query/filter_check.h"
@@ -67,6 +68,23 @@ bool workload_check_options(const struct options *options, struct workload *work
     return ok;
 }
 
+/* People copy what the tables show, and patterns go by the full name. */
+static void check_short_names(const char *expression, const struct profile *profile)
+{
+    struct pattern *pattern = NULL;
+    struct error ignored;
+    struct pattern_match in_full = {0};
+    struct pattern_match in_short = {0};
+    bool ok = expression && pattern_compile(expression, PATTERN_SMART_CASE, &pattern, &ignored);
+    for (uint32_t i = 0; ok && !in_full.found && i < profile->kernel_count; i++)
+        ok = pattern_search(pattern, profile->kernels[i].name, &in_full, &ignored) &&
+             (in_short.found || pattern_search(pattern, profile->kernels[i].short_name, &in_short, &ignored));
+    if (ok && in_short.found && !in_full.found)
+        console_warn("--kernel-regex: it matches only a shortened name; --full-names shows what is searched, and -k "
+                     "takes an id");
+    pattern_free(pattern);
+}
+
 static void print_warnings(const struct options *options, const struct workload *workload, const struct view *view,
                            size_t side)
 {
@@ -95,6 +113,7 @@ static void print_warnings(const struct options *options, const struct workload 
                          options_side_count(options) > 1 ? ": " : "", filter_spelling(kind)->flag, err.message);
     }
     filter_free(&filter);
+    check_short_names(options->filter.values[FILTER_REGEX], profile);
 }
 
 /* As a wildcard names them. Two may well be meant for comparing. */

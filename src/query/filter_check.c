@@ -111,8 +111,10 @@ static bool check_window(const struct filter *filter, enum filter_kind kind, con
         return false;
     const int64_t length = profile_last_end(profile) - profile->starts[0];
     if (kind == FILTER_FROM)
-        return from <= length || error_set(err, "this run ends after %s s",
-                                           number_scaled(length, time_unit_scale(TIME_S), ALL_DECIMALS).text);
+        return from <= length ||
+               error_set(err,
+                         "this run ends after %s s; times count from its first dispatch, as the column offset does",
+                         number_scaled(length, time_unit_scale(TIME_S), ALL_DECIMALS).text);
     return from < to || error_set(err, "the window ends before it starts");
 }
 

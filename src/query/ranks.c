@@ -140,7 +140,8 @@ bool ranks_compute(const struct selection *selection, const struct progress *pro
     out->gpus = array_new(selection->profile->gpu_count, sizeof *out->gpus);
     if (!out->gpus)
         return error_no_memory(err);
-    out->has_category = rules_find_category(selection->categories->rules, COMMUNICATION_CATEGORY, &category);
+    out->has_category = rules_find_category(selection->categories->rules, COMMUNICATION_CATEGORY, &category) ||
+                        rules_find_category(selection->categories->rules, ENGINES_COMMUNICATION_CATEGORY, &category);
     if (!out->has_category) {
         text_add(&out->warnings,
                  "these rules have no category " COMMUNICATION_CATEGORY ", so communication is unknown\n");

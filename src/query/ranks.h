@@ -5,6 +5,7 @@
 #include "query/selection.h"
 
 #define COMMUNICATION_CATEGORY "comm"
+#define ENGINES_COMMUNICATION_CATEGORY "nccl_and_custom_ar" /* gputrc2graph's name for it */
 
 struct rank_sums {
     int64_t communication; /* the union of that category's work */

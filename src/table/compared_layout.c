@@ -13,7 +13,8 @@ static void add_column(struct compared_layout *out, struct column column, enum c
     struct compared_column *ours = &out->sources[place];
     *ours = (struct compared_column){role, side, source, "", ""};
     snprintf(ours->id, sizeof ours->id, side > 0 ? "%s#%zu" : "%s", column.id, side + 1);
-    snprintf(ours->title, sizeof ours->title, role == COMPARED_FIGURE ? "%s %zu" : "%s", column.title, side + 1);
+    snprintf(ours->title, sizeof ours->title, role == COMPARED_FIGURE || side > 1 ? "%s %zu" : "%s", column.title,
+             side + 1);
     out->columns[place] = (struct column){ours->id, ours->title, column.quantity, column.drop_order, NULL};
 }
 

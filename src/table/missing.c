@@ -86,17 +86,20 @@ bool table_explain_missing(const struct table *table, enum metric_block block, s
     struct text sections = {0};
     const bool has_any = find_missing_sections(&table->readings, table->view.metrics, block, &sections);
     const struct kernel *kernel = main_kernel(table);
+    const bool is_bare_trace = !profile_is_measured(table->selection->profile);
     if (lacks_cache_roofs(table)) {
         text_truncate(&sections, 0);
         text_add(&sections, CACHE_ROOF_SECTIONS);
     }
     if (sections.length > 0 && kernel) {
-        text_add(out, "needs ");
+        text_add(out, is_bare_trace ? "needs counters, from " : "needs ");
         for (const char *c = text_string(&sections); *c; c++)
             text_add(out, *c == ' ' ? ", " : (const char[]){*c, '\0'});
         text_add(out, ": ");
         write_profile_command(block, kernel, VENDOR_NVIDIA, out);
-        if (strcmp(table->selection->profile->format, FORMAT_NCU_CSV) == 0)
+        if (is_bare_trace)
+            text_add(out, " # then add --counters workloads/NAME/NAME.ncu-rep");
+        else if (strcmp(table->selection->profile->format, FORMAT_NCU_CSV) == 0)
             text_add(out, "  # then open the report: a details CSV leaves counters out");
     }
     text_free(&sections);

@@ -143,7 +143,7 @@ static struct cell gap_launched(const struct table *table, const struct table_ro
 
 static struct cell gap_share(const struct table *table, const struct table_row *row)
 {
-    return cell_ratio(row->sums.tally.total, tally_span(&table->selection->gpus[row->gpu].tally));
+    return cell_ratio(row->sums.tally.total, tally_span(&table->selection->all.tally));
 }
 
 /* Without start times, nothing is known of overlap or of arrivals. */
@@ -358,7 +358,7 @@ static const struct column rank_columns[] = {
     {"collectives", "Collectives", QUANTITY_COUNT, 8, collectives},
     {"last", "Last", QUANTITY_COUNT, 1, times_last},
     {"last_pct", "Last%", QUANTITY_PERCENT, IN_FILES, share_last},
-    {"late", "Late by", QUANTITY_DURATION, 2, late},
+    {"late", "Late sum", QUANTITY_DURATION, 2, late},
     {"waited", "Waited", QUANTITY_DURATION, 5, waited},
 };
 

@@ -62,6 +62,13 @@ static void summarise_gaps(const struct table *table, const struct format *forma
              table->origins->launched_count == 0 ? " Causes need launch calls, which this profile lacks.\n" : "\n");
 }
 
+static bool drops_kernels(const struct filter *filter)
+{
+    char *const *values = filter->values;
+    return values[FILTER_REGEX] || values[FILTER_EXCLUDE] || values[FILTER_CATEGORIES] || values[FILTER_KERNELS] ||
+           values[FILTER_STREAMS];
+}
+
 static void summarise_ranks(const struct table *table, const struct format *format, struct text *out)
 {
     const struct profile *profile = table->selection->profile;
@@ -77,13 +84,16 @@ static void summarise_ranks(const struct table *table, const struct format *form
             latest = gpu;
     }
     if (communication == 0) {
-        text_add(out, "No communication is selected.\n");
+        text_add(out, filter_is_empty(&table->selection->filter) ? "This run has no communication kernels.\n"
+                                                                 : "No communication is selected.\n");
         return;
     }
     const int64_t steps = MAX(table->step_count, 1);
     text_printf(out, "Communication runs for %s%s, of which %s (%s) is exposed.\n",
                 format_time(cell_ratio(communication, steps), format).text, steps > 1 ? " a step" : "",
                 format_time(cell_ratio(exposed, steps), format).text, format_percent(exposed, communication).text);
+    if (drops_kernels(&table->selection->filter))
+        text_add(out, "That is within the selection: work that the filters remove hides nothing.\n");
     const struct gpu *gpu = &profile->gpus[latest];
     const char *label = gpu->label ? gpu->label : "?";
     const bool by_rank = gpu->rank != NO_VALUE && profile->own_rank == NO_VALUE;

@@ -134,7 +134,10 @@ static void draw_block_pane(const struct frame *frame, struct rect area, size_t 
     if (!table_explain_missing(table, block, &text))
         draw_reason(frame, inside, used, &text, key);
     else if (block == BLOCK_ROOFLINE && points)
-        draw_wrapped(frame, inside, used, "no point: no such work was counted", frame->styles[ROLE_FAINT]);
+        draw_wrapped(frame, inside, used,
+                     points->roofline.count > 0 ? "no point for this kernel; 8 has the others"
+                                                : "no point: no such work was counted",
+                     frame->styles[ROLE_FAINT]);
     text_free(&text);
 
     if (block == BLOCK_COMPUTE)

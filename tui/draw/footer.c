@@ -44,7 +44,8 @@ static struct brief brief_of(const struct app *app, const struct action *action)
         {VIEW_ROOFLINE, 'p', {"points", 1}},       {VIEW_METRICS, 'v', {"formula", 2}},
         {VIEW_SAMPLES, PRESS_ESCAPE, {"back", 1}}, {VIEW_SYSTEM, PRESS_ESCAPE, {"back", 1}},
     };
-    if (action_for_key(action->keys[0], app->model.focus) != action)
+    const bool lacks_times = action->keys[0] == 'T' && !app->model.workload->profile->has_starts;
+    if (lacks_times || action_for_key(action->keys[0], app->model.focus) != action)
         return (struct brief){NULL, 0};
     if (view_is_of_trace(app->model.focus) && !action->views)
         return brief_in_trace(action, app->model.focus);
