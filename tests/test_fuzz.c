@@ -1,4 +1,5 @@
 /* That each fuzz target still gets past its parser, and what the fuzzer has found. */
+#include <sqlite3.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -53,11 +54,42 @@ static void so_do_the_targets_of_binary_files(void **state)
     assert_false(fuzz_pages((const uint8_t *)pages, PAGE_BYTES));
 }
 
+/* Whether the stored workload "trace" still opens with that as the first value of a column. */
+static bool opens_with(const char *column, int64_t value)
+{
+    sqlite3 *library = NULL;
+    sqlite3_stmt *row = NULL;
+    assert_int_equal(sqlite3_open_v2(FIXTURES "/library-v1.db", &library, SQLITE_OPEN_READONLY, NULL), SQLITE_OK);
+    sqlite3_prepare_v2(
+        library,
+        "SELECT count(*) FROM chunks c JOIN workloads w ON w.id = workload WHERE w.name = 'trace' AND c.name < ?", -1,
+        &row, NULL);
+    sqlite3_bind_text(row, 1, column, -1, SQLITE_STATIC);
+    assert_int_equal(sqlite3_step(row), SQLITE_ROW);
+    struct blob_edit edit = {.column = (uint8_t)sqlite3_column_int(row, 0), .action = SET_VALUE};
+    sqlite3_finalize(row);
+    sqlite3_close(library);
+
+    uint8_t input[1 + sizeof edit] = {0};
+    memcpy(edit.value, &value, sizeof value);
+    memcpy(input + 1, &edit, sizeof edit);
+    return fuzz_blobs(input, sizeof input);
+}
+
+static void stored_calls_must_add_up(void **state)
+{
+    (void)state;
+    assert_true(opens_with("launches.calls", 1));
+    assert_false(opens_with("launches.calls", 2));
+    assert_false(opens_with("launches.calls", INT64_MAX));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(each_target_takes_good_input_and_refuses_bad),
         SANDBOXED(so_do_the_targets_of_binary_files),
+        SANDBOXED(stored_calls_must_add_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
