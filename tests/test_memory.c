@@ -97,10 +97,11 @@ static void in_counters(void **state)
 static void in_libraries_and_reports(void **state)
 {
     (void)state;
+    const char *const library = FIXTURES "/library-v1.db";
     starve("database", "--import", "-w", TRAINING, "--db", "new.db");
-    starve("analyze", FIXTURES "/library-v1.db", "--workload", "training", "--view", "ranges");
-    starve("analyze", FIXTURES "/library-v1.db", "--workload", "amd");
-    starve("database", "--list", "--db", FIXTURES "/library-v1.db");
+    starve("analyze", library, "--workload", "training", "--view", "ranges");
+    starve("analyze", library, "--workload", "amd");
+    starve("database", "--list", "--db", library);
     starve("report", "--in_file", formatted("%s,vllm,llama,1", write_file("paper.csv", PAPER_TRACE)));
     starve("rules", "default");
     assert_int_equal(dishonest, 0);
