@@ -35,10 +35,12 @@ static int print_error; /* errno of the first console_print that failed */
 
 static void end_outright(int number)
 {
+    const int interrupted_errno = errno;
     sink_abandon();
     temporary_folders_abandon();
     signal(number, SIG_DFL);
     raise(number);
+    errno = interrupted_errno;
 }
 
 static void note_failed_write(int number)
