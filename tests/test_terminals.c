@@ -236,7 +236,12 @@ static void keys_come_from_the_terminal_when_the_profile_is_piped(void **state)
 static void every_way_out_restores_the_terminal(void **state)
 {
     (void)state;
-    const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGUSR1, SIGSEGV, SIGBUS, SIGABRT};
+    const int signals[] = {
+        SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGXCPU, SIGUSR1,
+#ifndef __SANITIZE_THREAD__ /* which delivers these in a way of its own */
+        SIGSEGV, SIGBUS,  SIGABRT,
+#endif
+    };
     assert_int_equal(setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}), 0);
     RUN;
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
