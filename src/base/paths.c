@@ -118,3 +118,9 @@ bool path_is_input(const char *output, const char *input)
 {
     return strcmp(output, "-") != 0 && path_same_file(output, path_is_standard_input(input) ? "/dev/stdin" : input);
 }
+
+const char *path_of_rocm(void)
+{
+    const char *chosen = getenv("ROCM_PATH");
+    return chosen && *chosen ? chosen : "/opt/rocm";
+}

@@ -35,3 +35,6 @@ bool path_can_be_reread(const char *path);
 
 /* True if writing to `output` would destroy `input`, which may be standard input. */
 bool path_is_input(const char *output, const char *input);
+
+/* $ROCM_PATH, or else /opt/rocm. */
+const char *path_of_rocm(void);

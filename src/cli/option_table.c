@@ -202,30 +202,21 @@ static const char database_usage[] = "Keep profiles in one SQLite file, from whi
                                      "In PATH, NAME and FILE, %r is this task's rank under srun or mpirun, %h the\n"
                                      "host's name, and %% a percent sign.\n";
 
+/* The explorer and `analyze` take the same words, and share their help. */
+#define OPENS_RUNS                                                                                                 \
+    .synopsis = "[OPTIONS] RUN...", .usage = explorer_usage, .closing = explorer_closing, .options = option_specs, \
+    .option_count = OPTION_COUNT, .use = FOR_PROFILES, .has_explorers_help = true, .word_kind = VALUE_FILE
+
 const struct command_spec explorer_spec = {
     .name = "",
-    .synopsis = "[OPTIONS] RUN...",
     .summary = "the explorer; prints the view if piped",
-    .usage = explorer_usage,
-    .closing = explorer_closing,
-    .options = option_specs,
-    .option_count = OPTION_COUNT,
-    .use = FOR_PROFILES,
-    .has_explorers_help = true,
-    .word_kind = VALUE_FILE,
+    OPENS_RUNS,
 };
 
 const struct command_spec analyze_spec = {
     .name = "analyze",
-    .synopsis = "[OPTIONS] RUN...",
     .summary = "print or write one view",
-    .usage = explorer_usage,
-    .closing = explorer_closing,
-    .options = option_specs,
-    .option_count = OPTION_COUNT,
-    .use = FOR_PROFILES,
-    .has_explorers_help = true,
-    .word_kind = VALUE_FILE,
+    OPENS_RUNS,
 };
 
 const struct command_spec database_spec = {

@@ -27,18 +27,12 @@ enum collector_kind collector_kind_of(const char *name)
                                                  : (enum collector_kind)string_index(names, COLLECTOR_COUNT, last);
 }
 
-const char *rocm_folder(void)
-{
-    const char *chosen = getenv("ROCM_PATH");
-    return chosen && *chosen ? chosen : "/opt/rocm";
-}
-
 char *rocm_find_program(const char *name)
 {
     char *path = program_find(name);
     char *relative = path ? NULL : string_printf("bin/%s", name);
     if (relative)
-        path = program_find_below(rocm_folder(), relative);
+        path = program_find_below(path_of_rocm(), relative);
     free(relative);
     return path;
 }
@@ -58,7 +52,7 @@ static char *find_ncu(void)
 
 static char *find_sdk_library(void)
 {
-    char *usual = string_printf("%s/lib/" SDK_LIBRARY, rocm_folder());
+    char *usual = string_printf("%s/lib/" SDK_LIBRARY, path_of_rocm());
     char *path = usual ? realpath(usual, NULL) : NULL;
     free(usual);
     return path;

@@ -39,6 +39,5 @@ bool collector_find_named(const char *name, struct collector *out, struct error 
 /* The best of `kinds` that is installed. */
 bool collector_find(unsigned kinds, struct collector *out, struct error *err);
 
-const char *rocm_folder(void);
 /* A new string: the program in PATH, else ROCm's. NULL if there is none. */
 char *rocm_find_program(const char *name);

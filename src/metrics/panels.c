@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/folder.h"
 #include "base/number.h"
+#include "base/paths.h"
 #include "base/source.h"
 #include "metrics/panel_table.h"
 
@@ -20,9 +21,9 @@ struct translated {
 char *panels_find_installed(void)
 {
     static const char *const places[] = {"rocprofiler-compute/rocprof_compute_soc", "omniperf/omniperf_soc"};
-    const char *root = getenv("ROCM_PATH");
+
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        char *path = string_printf("%s/libexec/%s/analysis_configs", root && *root ? root : "/opt/rocm", places[i]);
+        char *path = string_printf("%s/libexec/%s/analysis_configs", path_of_rocm(), places[i]);
         if (path && path_is_folder(path))
             return path;
         free(path);

@@ -87,13 +87,12 @@ static bool check_gpus(const char *value, const struct profile *profile, struct 
                                    pair.number == NO_VALUE ? "?" : number_scaled(pair.number, 0, 0).text);
     }
     if (!ok && profile->gpus[0].label) {
-        const struct error cause = *err;
         const char *last = profile->gpus[profile->gpu_count - 1].label;
-        error_write(err, "%s; it has %s%s%s", cause.message, profile->gpus[0].label,
-                    profile->gpu_count > 2   ? " to "
-                    : profile->gpu_count > 1 ? " and "
-                                             : "",
-                    profile->gpu_count > 1 && last ? last : "");
+        error_append(err, "; it has %s%s%s", profile->gpus[0].label,
+                     profile->gpu_count > 2   ? " to "
+                     : profile->gpu_count > 1 ? " and "
+                                              : "",
+                     profile->gpu_count > 1 && last ? last : "");
     }
     gpu_set_free(&gpus);
     return ok;
@@ -140,9 +139,8 @@ static bool check_steps(const char *value, const struct profile *profile, struct
         return true;
     const struct origins *origins = profile_known_origins(profile);
     if (origins && origins->step_count > 0) {
-        const struct error cause = *err;
-        error_write(err, "%s; its steps are %lld to %lld", cause.message, (long long)origins->steps[0].number,
-                    (long long)origins->steps[origins->step_count - 1].number);
+        error_append(err, "; its steps are %lld to %lld", (long long)origins->steps[0].number,
+                     (long long)origins->steps[origins->step_count - 1].number);
     }
     return false;
 }

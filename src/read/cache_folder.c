@@ -55,8 +55,7 @@ static int compare_uses(const void *first, const void *second)
 {
     const struct timespec a = ((const struct cached *)first)->used;
     const struct timespec b = ((const struct cached *)second)->used;
-    return a.tv_sec != b.tv_sec ? (a.tv_sec > b.tv_sec) - (a.tv_sec < b.tv_sec)
-                                : (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
+    return a.tv_sec != b.tv_sec ? COMPARE(a.tv_sec, b.tv_sec) : COMPARE(a.tv_nsec, b.tv_nsec);
 }
 
 static bool is_abandoned(const struct folder_entry *entry, const struct stat *status)

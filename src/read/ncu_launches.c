@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "profile/counter_names.h"
@@ -153,7 +154,7 @@ static int compare_launches(const void *first, const void *second, void *by_id)
     const struct ncu_launch *b = second;
     const int64_t left = *(const bool *)by_id ? a->id : a->process;
     const int64_t right = *(const bool *)by_id ? b->id : b->process;
-    return left != right ? (left > right) - (left < right) : (a->row > b->row) - (a->row < b->row);
+    return left != right ? COMPARE(left, right) : COMPARE(a->row, b->row);
 }
 
 /* By the file's ids if they are unique, and then returns a new array of them. Else as ncu numbers launches. */

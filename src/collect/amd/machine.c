@@ -11,6 +11,7 @@
 #include "base/array.h"
 #include "base/list.h"
 #include "base/number.h"
+#include "base/paths.h"
 #include "collect/amd/tables.h"
 #include "collect/files.h"
 #include "profile/amd_specs.h"
@@ -23,7 +24,7 @@ static bool ask(const char *program, const char *arguments, struct text *answer,
 {
     char *path = rocm_find_program(program);
     if (!path)
-        return error_set(err, "%s is neither in PATH nor in %s/bin", program, rocm_folder());
+        return error_set(err, "%s is neither in PATH nor in %s/bin", program, path_of_rocm());
     struct invocation command = {0};
     invocation_add(&command, "%s", path);
     for (struct list_item word = {.text = arguments}; list_next(&word, " ");)
@@ -128,7 +129,7 @@ static void describe_host(struct system *system)
     struct tm parts;
     if (gmtime_r(&now, &parts) && strftime(line, sizeof line, "%Y-%m-%d %H:%M:%S (UTC)", &parts) > 0)
         system_set(system, "timestamp", line, FACT_RECORDED);
-    char *path = string_printf("%s/.info/version", rocm_folder());
+    char *path = string_printf("%s/.info/version", path_of_rocm());
     FILE *file = path ? fopen(path, "re") : NULL;
     if (file && fgets(line, sizeof line, file))
         take_fact(line, "", DIGITS ".-", "rocm_version", system);

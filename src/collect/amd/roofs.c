@@ -8,6 +8,7 @@
 
 #include "base/array.h"
 #include "base/number.h"
+#include "base/paths.h"
 #include "base/programs.h"
 #include "collect/files.h"
 #include "profile/amd_specs.h"
@@ -32,11 +33,11 @@ static char *find_benchmark(const struct system *system, struct error *err)
     const char *const parts[][2] = {{distribution_family(), release}, {distribution_family(), ""}, {"", ""}};
     char *path = NULL;
     for (size_t i = 0; !path && i < COUNT_OF(parts); i++) {
-        char *pattern = string_printf("%s/bin/roofline-%s*%s", rocm_folder(), parts[i][0], parts[i][1]);
+        char *pattern = string_printf("%s/bin/roofline-%s*%s", path_of_rocm(), parts[i][0], parts[i][1]);
         path = pattern ? program_find_newest(pattern) : NULL;
         free(pattern);
     }
-    error_write(err, "ROCm's roofline benchmark is not in %s/bin, and ROOFLINE_BIN does not name it", rocm_folder());
+    error_write(err, "ROCm's roofline benchmark is not in %s/bin, and ROOFLINE_BIN does not name it", path_of_rocm());
     return path;
 }
 

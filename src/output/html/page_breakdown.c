@@ -1,5 +1,6 @@
 #include "output/html/page.h"
 
+#include "base/array.h"
 #include "base/utf8.h"
 
 #include <stdlib.h>
@@ -42,7 +43,7 @@ static int compare_bands(const void *first, const void *second)
     const struct band *b = second;
     if (is_idle(a) != is_idle(b))
         return is_idle(a) - is_idle(b);
-    return a->longest != b->longest ? (a->longest < b->longest) - (a->longest > b->longest) : strcmp(a->name, b->name);
+    return a->longest != b->longest ? COMPARE(b->longest, a->longest) : strcmp(a->name, b->name);
 }
 
 static void find_bands(struct drawing *drawing)

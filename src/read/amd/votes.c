@@ -23,8 +23,7 @@ static int compare_votes(const void *first, const void *second)
 {
     const struct amd_vote *a = first;
     const struct amd_vote *b = second;
-    return a->dispatch != b->dispatch ? (a->dispatch > b->dispatch) - (a->dispatch < b->dispatch)
-                                      : (a->duration > b->duration) - (a->duration < b->duration);
+    return a->dispatch != b->dispatch ? COMPARE(a->dispatch, b->dispatch) : COMPARE(a->duration, b->duration);
 }
 
 /* The votes are shortest first, and each takes as many places as its count. */

@@ -143,7 +143,7 @@ static int compare_starts(const void *first, const void *second)
 {
     const struct torch_work *a = first;
     const struct torch_work *b = second;
-    return a->start != b->start ? (a->start > b->start) - (a->start < b->start) : (a->row > b->row) - (a->row < b->row);
+    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->row, b->row);
 }
 
 /* In counter mode an event's length is a share of the whole recording, and says nothing of the kernel. */
