@@ -77,7 +77,7 @@ static void a_cut_or_damaged_report_gives_whole_launches_or_an_error(void **stat
         char *hit = file.data + random_between(&random, 4, (int64_t)file.length - 1);
         const char before = *hit;
         *hit = is_cut ? before : (char)random_next(&random);
-        struct error err = {""};
+        struct error err = {0};
         struct profile *profile = NULL;
         const bool ok = profile_load(write_bytes("damaged", file.data, MIN(round, file.length)),
                                      &(struct load_options){0}, &profile, &err);

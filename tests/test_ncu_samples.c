@@ -33,9 +33,9 @@ static struct profile *load(const char *relative_path)
     struct error err;
     struct profile *profile = NULL;
     assert_ok(profile_load(sample(relative_path), &(struct load_options){0}, &profile, &err));
-    for (size_t i = 0; i < profile->note_count; i++)
-        expect(profile->notes[i].level == NOTE_REMARK || strstr(profile->notes[i].text, "processes"), "%s: %s",
-               relative_path, profile->notes[i].text);
+    for (size_t i = 0; i < profile->notes.count; i++)
+        expect(profile->notes.list[i].kind == NOTE_REMARK || strstr(profile->notes.list[i].text, "processes"), "%s: %s",
+               relative_path, profile->notes.list[i].text);
     return profile;
 }
 

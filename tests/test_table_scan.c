@@ -188,7 +188,7 @@ static void damage_gives_rows_or_an_error(void **state)
             const int64_t page = random_between(&random, 1, status.st_size / PAGE - 1);
             bytes[page * PAGE + random_between(&random, 0, hits % 2 ? PAGE - 1 : 24)] = (char)random_next(&random);
         }
-        struct error err = {""};
+        struct error err = {0};
         struct opened opened;
         struct digest digest = {0};
         const bool ok = open_database(write_bytes("damaged", bytes, (size_t)status.st_size), &opened, &err) &&

@@ -194,7 +194,7 @@ bool source_read_text(const char *path, char **text, struct error *err)
                      error_set(err, "it is larger than %d MB", SOURCE_MAX_TEXT_BYTES >> 20)) &&
                     (strlen(source->data) == source->length ||
                      error_set(err, "it is binary, or UTF-16 without a byte order mark; save it as UTF-8")) &&
-                    (!source->is_cut || error_set(err, "its compressed data is cut short"));
+                    (!source->is_cut || error_set_kind(err, ERROR_CUT_SHORT, "its compressed data is cut short"));
     *text = ok ? string_copy(source->data) : NULL;
     source_free(source);
     return ok && (*text || error_no_memory(err));

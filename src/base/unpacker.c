@@ -154,7 +154,7 @@ bool unpacker_read(struct unpacker *unpacker, void *into, size_t room, size_t *c
     pthread_mutex_unlock(&unpacker->lock);
     *count = 0;
     if (is_over)
-        return !unpacker->has_failed || error_set(err, "%s", unpacker->failure.message);
+        return !unpacker->has_failed || error_copy(err, &unpacker->failure);
 
     const size_t place = unpacker->taken % CHUNK_COUNT;
     *count = MIN(room, unpacker->lengths[place] - unpacker->offset);

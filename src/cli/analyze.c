@@ -8,15 +8,17 @@
 #include "cli/console.h"
 #include "cli/overwriting.h"
 #include "cli/workload.h"
-#include "read/load.h"
 
 /* NULL if it can be judged. Missing work must not pass for a run that got faster. */
 static const char *obstacle_to_verdict(const struct selection *selection)
 {
     if (!selection->profile->has_durations)
         return "has no durations to compare";
-    if (profile_is_cut_short(selection->profile))
-        return "is cut short, so its busy time is unknown";
+    const enum note_kind worst = notes_worst(&selection->profile->notes);
+    if (worst == NOTE_LOST_RANK)
+        return "has lost a rank, so its time is unknown";
+    if (worst == NOTE_LOST_WORK)
+        return "is cut short or damaged, so its time is unknown";
     if (selection->filter.keeps_to_steps && selection->steps.count == 0)
         return "has no selected steps to compare";
     return selection->all.tally.calls == 0 ? "has no selected work to compare" : NULL;

@@ -78,7 +78,8 @@ int console_close(int status)
     }
     if (status == STATUS_DONE && (fflush(stdout) != 0 || ferror(stdout) || print_error)) {
         struct error err;
-        error_write(&err, "standard output: cannot write it: %s", strerror(print_error ? print_error : errno));
+        error_write_failure(&err, print_error ? print_error : errno);
+        error_prefix(&err, "standard output: ");
         status = console_fail(&err);
     }
     if (status == STATUS_SIGNAL_BASE + SIGPIPE && has_lost_reader)
@@ -148,10 +149,10 @@ void console_set_quiet(bool is_quiet)
 int console_fail(const struct error *err)
 {
     /* A reader such as `head` has seen enough, which is nothing to complain of. */
-    if (has_lost_reader && strstr(err->message, strerror(EPIPE)))
+    if (has_lost_reader && err->kind == ERROR_CLOSED_PIPE)
         return STATUS_SIGNAL_BASE + SIGPIPE;
     /* Whatever else is said may only be a consequence. */
-    console_say("%s", memory_has_run_out() && !strstr(err->message, "out of memory") ? "out of memory" : err->message);
+    console_say("%s", memory_has_run_out() && err->kind != ERROR_NO_MEMORY ? "out of memory" : err->message);
     memory_forget_failure();
     return task.signal ? STATUS_SIGNAL_BASE + task.signal : STATUS_FAILED;
 }

@@ -169,10 +169,10 @@ static bool add_selection(struct report *report, size_t place, const struct sele
     text_printf(&line, ", overlap: %s", headline_overlap(profile, selection->overlap));
     page_wrap("<p>", text_string(&line), "</p>\n", &report->remarks);
     text_free(&line);
-    for (size_t i = 0; i < profile->note_count; i++) {
-        if (profile->notes[i].level == NOTE_WARNING) {
-            console_warn("%s: %s", path_shown(run->path), profile->notes[i].text);
-            page_wrap("<p>Warning: ", profile->notes[i].text, "</p>\n", &report->remarks);
+    for (size_t i = 0; i < profile->notes.count; i++) {
+        if (profile->notes.list[i].kind >= NOTE_WARNING) {
+            console_warn("%s: %s", path_shown(run->path), profile->notes.list[i].text);
+            page_wrap("<p>Warning: ", profile->notes.list[i].text, "</p>\n", &report->remarks);
         }
     }
     if (run->wall_ns > 0 && idle == 0)

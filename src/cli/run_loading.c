@@ -3,7 +3,6 @@
 #include "base/folder.h"
 #include "base/paths.h"
 #include "cli/console.h"
-#include "profile/counter_names.h"
 #include "read/demo.h"
 #include "read/joining.h"
 #include "read/load.h"
@@ -52,7 +51,7 @@ static bool holds_library(const char *path)
 
 void run_check_workload(const struct options *options, size_t side, const struct profile *profile)
 {
-    if (!options->workloads[side] || options->demo || strcmp(profile->format, FORMAT_AMD_ANALYSIS) == 0)
+    if (!options->workloads[side] || options->demo || profile->format == FORMAT_AMD_ANALYSIS)
         return;
     /* A pipe cannot be looked into again, but a stored workload has a title of its own. */
     const char *path = options->runs[side];
@@ -101,8 +100,8 @@ bool run_load(const struct options *options, size_t side, struct progress *progr
 
 void run_print_notes(const char *name, const struct profile *profile, bool is_verbose)
 {
-    for (size_t i = 0; i < profile->note_count; i++) {
-        if (profile->notes[i].level == NOTE_WARNING || is_verbose)
-            console_warn("%s: %s", path_shown(name), profile->notes[i].text);
+    for (size_t i = 0; i < profile->notes.count; i++) {
+        if (profile->notes.list[i].kind >= NOTE_WARNING || is_verbose)
+            console_warn("%s: %s", path_shown(name), profile->notes.list[i].text);
     }
 }

@@ -103,12 +103,12 @@ static bool offer_panels(const struct options *options, struct profile *profile)
                               !profile->annex.metric_definitions && !options->settings.config_dir
                           ? panels_find_installed()
                           : NULL;
-    const bool ok =
-        !installed ||
-        profile_add_note(profile, NOTE_REMARK,
-                         string_printf("ROCm has panels with more metrics in %s: --config-dir " INSTALLED_PANELS
-                                       " shows them, as does P in the explorer",
-                                       installed));
+    if (installed)
+        notes_add(&profile->notes, NOTE_REMARK,
+                  "ROCm has panels with more metrics in %s: --config-dir " INSTALLED_PANELS
+                  " shows them, as does P in the explorer",
+                  installed);
+    const bool ok = !profile->notes.failed;
     free(installed);
     return ok;
 }

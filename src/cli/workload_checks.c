@@ -90,7 +90,7 @@ static void print_warnings(const struct options *options, const struct workload 
 {
     const struct profile *profile = workload->profile;
     if (options->is_verbose)
-        console_warn("%s: read as %s: %s dispatches of %u kernels", workload->name, profile->format,
+        console_warn("%s: read as %s: %s dispatches of %u kernels", workload->name, source_format_name(profile->format),
                      number_count(profile->calls).text, profile->kernel_count);
     run_print_notes(workload->name, profile, options->is_verbose);
     run_check_workload(options, side, profile);

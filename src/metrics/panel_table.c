@@ -318,7 +318,7 @@ bool panel_add_csv_table(const struct panel *panel, const yaml_node_t *table, st
     if (!open_table(panel, table, err))
         return false;
     struct csv csv = {0};
-    struct error problem = {"its name has a slash"};
+    struct error problem = {.message = "its name has a slash"};
     char *path = string_printf("%s/%s", panel->request->workload, source);
     if (!path || strchr(source, '/') || !source_open(path, NULL, &csv.source, &problem) ||
         !add_csv_cells(panel, &csv, &problem))

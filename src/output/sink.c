@@ -30,7 +30,8 @@ void sink_abandon(void)
 
 static bool cannot_write(struct error *err)
 {
-    return error_set(err, "cannot write it: %s", strerror(errno));
+    error_write_failure(err, errno);
+    return false;
 }
 
 static bool open_temporary(const char *path, const struct stat *existing, struct sink *sink, struct error *err)

@@ -119,9 +119,9 @@ static void print_run(const struct table *table, const struct format *format, co
         headline_coverage(profile, &table->readings, &line);
     if (line.length > 0)
         add_line(&line, format, out);
-    for (size_t i = 0; i < profile->note_count; i++) {
-        text_printf(&line, "note: %s", profile->notes[i].text);
-        if (profile->notes[i].level == NOTE_REMARK && !strstr(text_string(out), text_string(&line)))
+    for (size_t i = 0; i < profile->notes.count; i++) {
+        text_printf(&line, "note: %s", profile->notes.list[i].text);
+        if (profile->notes.list[i].kind == NOTE_REMARK && !strstr(text_string(out), text_string(&line)))
             add_line(&line, format, out);
         text_truncate(&line, 0);
     }

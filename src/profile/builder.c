@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +26,6 @@ struct builder {
     enum timing timing;
     int64_t *ids; /* by tag */
     uint32_t **kept_tags;
-    bool lost_a_note;
     uint32_t block_size;
     uint64_t lost;
     struct catalog catalog;
@@ -103,10 +101,10 @@ void builder_free(struct builder *builder)
     free(builder);
 }
 
-void builder_set_format(struct builder *builder, const char *format)
+void builder_set_format(struct builder *builder, enum source_format format)
 {
     if (builder->profile)
-        snprintf(builder->profile->format, sizeof builder->profile->format, "%s", format);
+        builder->profile->format = format;
 }
 
 void builder_set_block_size(struct builder *builder, uint32_t dispatches)
@@ -243,14 +241,17 @@ void builder_set_rank(struct builder *builder, int64_t rank)
     builder->catalog.rank = rank;
 }
 
-void builder_note(struct builder *builder, enum note_level level, const char *format, ...)
+void builder_note(struct builder *builder, enum note_kind kind, const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    const bool formatted = vasprintf(&text, format, arguments) >= 0;
+    notes_add_list(&builder->profile->notes, kind, format, arguments);
     va_end(arguments);
-    builder->lost_a_note |= !profile_add_note(builder->profile, level, formatted ? text : NULL);
+}
+
+struct notes *builder_notes(struct builder *builder)
+{
+    return &builder->profile->notes;
 }
 
 bool builder_is_empty(const struct builder *builder)
@@ -281,7 +282,9 @@ static bool finish_summary(struct builder *builder, const uint32_t *final_launch
     }
     profile->is_summary = true;
     profile->calls = builder->summary_sum.calls;
-    builder_note(builder, NOTE_REMARK, SUMMARY_REMARK);
+    builder_note(builder, NOTE_REMARK,
+                 "a summary has no start times, so overlap is unknown: elapsed equals total, and there are no "
+                 "dispatches, GPUs or idle time");
     return true;
 }
 
@@ -360,12 +363,13 @@ bool builder_finish(struct builder *builder, const char *title, struct progress 
     const struct number_text lost = number_count((int64_t)builder->lost);
     if (builder->dispatch_count + builder->summary_count == 0) {
         return builder->lost > 0
-                   ? error_set(err, NO_GPU_WORK ": all %s dispatches have lost their timestamps; record it again",
+                   ? error_set(err, "no GPU work: all %s dispatches have lost their timestamps; record it again",
                                lost.text)
-                   : error_set(err, NO_GPU_WORK " in it; check that the program used the GPU while it was recorded");
+                   : error_set_kind(err, ERROR_NO_GPU_WORK,
+                                    "no GPU work in it; check that the program used the GPU while it was recorded");
     }
     if (builder->lost > 0)
-        builder_note(builder, NOTE_WARNING, "dropped %s dispatch%s with lost timestamps (zero, missing or backwards)",
+        builder_note(builder, NOTE_LOST_WORK, "dropped %s dispatch%s with lost timestamps (zero, missing or backwards)",
                      lost.text, builder->lost == 1 ? "" : "es");
 
     struct profile *profile = builder->profile;
@@ -376,7 +380,7 @@ bool builder_finish(struct builder *builder, const char *title, struct progress 
                                            : finish_dispatches(builder, final_launches, progress, err));
     free(final_launches);
     ok = ok && finish_counters(builder, err) &&
-         ((catalog_rank_kernels(profile) && !builder->lost_a_note) || error_no_memory(err));
+         ((catalog_rank_kernels(profile) && !profile->notes.failed) || error_no_memory(err));
     for (uint32_t gpu = 0; ok && profile->own_rank != NO_VALUE && gpu < profile->gpu_count; gpu++)
         profile->gpus[gpu].rank = profile->own_rank;
     if (ok) {

@@ -10,13 +10,6 @@
 #include "profile/origins.h"
 #include "profile/profile.h"
 
-/* Starts the error for a profile that is whole and holds nothing to show. */
-#define NO_GPU_WORK "no GPU work"
-
-#define SUMMARY_REMARK                                                                                                 \
-    "a summary has no start times, so overlap is unknown: elapsed equals total, and there are no dispatches, GPUs or " \
-    "idle time"
-
 struct builder;
 
 struct dispatch {
@@ -44,7 +37,7 @@ void builder_free(struct builder *builder);
 /* Forgets everything added so far. After a failure the builder can only be freed. */
 bool builder_reset(struct builder *builder, struct error *err);
 
-void builder_set_format(struct builder *builder, const char *format);
+void builder_set_format(struct builder *builder, enum source_format format);
 
 /* Small blocks let tests reach every block boundary with few dispatches. */
 void builder_set_block_size(struct builder *builder, uint32_t dispatches);
@@ -84,7 +77,8 @@ struct host_sources *builder_host_sources(struct builder *builder);
 void builder_keep_tags(struct builder *builder, uint32_t **tags);
 /* Counts dispatches that were left out for want of usable times; the profile gets a warning. */
 void builder_count_lost(struct builder *builder, uint64_t count);
-void builder_note(struct builder *builder, enum note_level level, const char *format, ...) PRINTF_LIKE(3, 4);
+void builder_note(struct builder *builder, enum note_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
+struct notes *builder_notes(struct builder *builder);
 
 /* True until some dispatch, summary or loss has been added. */
 bool builder_is_empty(const struct builder *builder);

@@ -14,7 +14,6 @@ struct combiner {
     bool is_measured; /* some part is */
     struct counters counters;
     struct annex annex;
-    struct interner remarks;
     uint32_t group_count;
     int64_t epoch; /* the earliest of the parts', if all have one */
     int64_t clock; /* where the next part without start times begins */
@@ -99,23 +98,6 @@ static bool add_dispatches(struct combiner *combiner, const struct profile *prof
     return ok;
 }
 
-static bool add_notes(struct combiner *combiner, const struct part *part)
-{
-    const struct profile *profile = part->profile;
-    for (size_t i = 0; i < profile->note_count; i++) {
-        const struct note *note = &profile->notes[i];
-        const uint32_t known = combiner->remarks.count;
-        uint32_t id = 0;
-        if (note->level == NOTE_WARNING && part->rank != NO_VALUE)
-            builder_note(combiner->out, note->level, "%s: %s", profile->title, note->text);
-        else if (!interner_add(&combiner->remarks, note->text, strlen(note->text), &id))
-            return false;
-        else if (id == known && !(profile->is_summary && strcmp(note->text, SUMMARY_REMARK) == 0))
-            builder_note(combiner->out, note->level, "%s", note->text);
-    }
-    return true;
-}
-
 static bool check_kinds(const struct part *parts, size_t count, struct error *err)
 {
     const struct profile *first = parts[0].profile;
@@ -126,7 +108,7 @@ static bool check_kinds(const struct part *parts, size_t count, struct error *er
             return error_set(
                 err,
                 "%s (%s) and %s (%s) are not of one kind, so they cannot be ranks of one run; open them one at a time",
-                first->title, first->format, other->title, other->format);
+                first->title, source_format_name(first->format), other->title, source_format_name(other->format));
     }
     return true;
 }
@@ -168,7 +150,8 @@ static bool add_part(struct combiner *combiner, const struct part *part, bool re
         !(profile->is_summary ? add_summaries(combiner, profile, err) : add_dispatches(combiner, profile, err)))
         return false;
     combiner->group_count += profile->launch_count;
-    return (annex_merge(&combiner->annex, &profile->annex, combiner->name_level) && add_notes(combiner, part) &&
+    notes_add_all(builder_notes(combiner->out), &profile->notes, part->rank != NO_VALUE ? profile->title : NULL);
+    return (annex_merge(&combiner->annex, &profile->annex, combiner->name_level) &&
             (renames || host_sources_move(builder_host_sources(combiner->out), profile_host_sources(profile),
                                           part->rank, shift_of(combiner, profile)))) ||
            error_no_memory(err);
@@ -212,6 +195,5 @@ bool profile_combine(const struct part *parts, size_t count, int name_level, con
     builder_free(combiner.out);
     counters_free(&combiner.counters);
     annex_free(&combiner.annex);
-    interner_free(&combiner.remarks);
     return ok;
 }

@@ -3,10 +3,6 @@
 
 #include "profile/counters.h"
 
-#define FORMAT_NCU_CSV "Nsight Compute CSV"
-#define FORMAT_AMD_ANALYSIS "rocprof-compute analysis database"
-#define FORMAT_AMD_WORKLOAD "rocprof-compute workload"
-
 #define COUNTER_DURATION "gpu__time_duration.sum"
 #define COUNTER_GRID_SIZE "launch__grid_size"
 #define COUNTER_BLOCK_SIZE "launch__block_size"

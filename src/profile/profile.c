@@ -20,8 +20,6 @@ void profile_free(struct profile *profile)
         free(profile->gpus[i].label);
         free(profile->gpus[i].model);
     }
-    for (size_t i = 0; i < profile->note_count; i++)
-        free(profile->notes[i].text);
     blocks_free(profile);
     origin_supply_free(profile->origin_supply);
     free(profile->title);
@@ -38,7 +36,7 @@ void profile_free(struct profile *profile)
     free(profile->kernels_by_id);
     free(profile->gpus);
     free(profile->groups);
-    free(profile->notes);
+    notes_free(&profile->notes);
     free(profile);
 }
 
@@ -89,16 +87,4 @@ uint32_t profile_count_ids_below(const struct profile *profile, int64_t id)
     uint32_t row = 0;
     BISECT(row, profile->dispatch_count, profile_dispatch_id(profile, row) < id);
     return row;
-}
-
-bool profile_add_note(struct profile *profile, enum note_level level, char *text)
-{
-    struct note *notes = text ? reallocarray(profile->notes, profile->note_count + 1, sizeof *notes) : NULL;
-    if (!notes) {
-        free(text);
-        return false;
-    }
-    profile->notes = notes;
-    notes[profile->note_count++] = (struct note){level, text};
-    return true;
 }

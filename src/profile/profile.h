@@ -8,10 +8,10 @@
 #include "base/number.h"
 #include "profile/annex.h"
 #include "profile/counters.h"
+#include "profile/notes.h"
 #include "profile/shape.h"
+#include "profile/source_format.h"
 #include "profile/tally.h"
-
-#define FORMAT_PYTORCH "PyTorch trace"
 
 enum { LONGEST_NAME_BYTES = 1 << 20 }; /* of a kernel; templates make real ones of a few thousand */
 
@@ -46,19 +46,9 @@ struct launch {
     bool is_measured;               /* its rows hold more than its shape says */
 };
 
-enum note_level {
-    NOTE_REMARK,  /* explains a profile that was read whole */
-    NOTE_WARNING, /* something was dropped, cut or doubted */
-};
-
-struct note {
-    enum note_level level;
-    char *text;
-};
-
 struct profile {
-    char *title;     /* what to call it on screen */
-    char format[64]; /* what it was read as */
+    char *title; /* what to call it on screen */
+    enum source_format format;
 
     /* A summary has figures per kernel but no dispatches, so no overlap, GPUs or streams. */
     bool is_summary;
@@ -101,8 +91,7 @@ struct profile {
     struct block *blocks;
     struct overlaps *overlaps; /* NULL for a summary */
 
-    size_t note_count;
-    struct note *notes;
+    struct notes notes;
 };
 
 void profile_free(struct profile *profile);
@@ -117,8 +106,6 @@ int64_t profile_last_end(const struct profile *profile);
 uint32_t profile_count_ids_below(const struct profile *profile, int64_t id);
 /* The index of the kernel with that name; kernel_count if there is none. */
 uint32_t profile_find_kernel(const struct profile *profile, const char *name);
-/* Takes over `text`, which may be NULL. False when memory ran out. Only before other threads see the profile. */
-bool profile_add_note(struct profile *profile, enum note_level level, char *text);
 
 static inline int64_t profile_dispatch_id(const struct profile *profile, uint32_t dispatch)
 {

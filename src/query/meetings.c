@@ -74,7 +74,7 @@ static bool add_process_groups(const struct matcher *matcher)
     const struct profile *profile = matcher->profile;
     const struct origins *origins = NULL;
     /* No other format names them, and for some the origins cost a second reading. */
-    if (matcher->count == 0 || strcmp(profile->format, FORMAT_PYTORCH) != 0)
+    if (matcher->count == 0 || profile->format != FORMAT_PYTORCH)
         return true;
     if (!profile_origins(profile, NULL, &origins, matcher->err))
         return false;

@@ -53,14 +53,14 @@ static bool check_length(const struct source *source, struct error *err)
         return error_set(err,
                          "a SQLite database cannot be read from a pipe or compressed; save it as a plain file first");
     if (source->length < DATABASE_HEADER_BYTES)
-        return error_set(err, "the database is cut short; " ADVICE);
+        return error_set_kind(err, ERROR_CUT_SHORT, "the database is cut short; " ADVICE);
     const uint8_t *header = (const uint8_t *)source->data;
     const bool page_count_is_current =
         big_endian(header + HEADER_CHANGE_COUNTER, 4) == big_endian(header + HEADER_COUNTED_AT_CHANGE, 4);
     const uint64_t expected = (uint64_t)big_endian(header + HEADER_PAGE_COUNT, 4) * database_page_size(header);
     if (page_count_is_current && source->size < expected)
-        return error_set(err, "the database is cut short (%s of %s bytes); " ADVICE,
-                         number_count((int64_t)source->size).text, number_count((int64_t)expected).text);
+        return error_set_kind(err, ERROR_CUT_SHORT, "the database is cut short (%s of %s bytes); " ADVICE,
+                              number_count((int64_t)source->size).text, number_count((int64_t)expected).text);
     return true;
 }
 

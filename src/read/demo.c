@@ -282,7 +282,7 @@ bool demo_load(bool is_changed, struct profile **out, struct error *err)
     struct profile *trace = NULL;
     if (!builder_new(&simulation.out, err))
         return false;
-    builder_set_format(simulation.out, "synthetic demo");
+    builder_set_format(simulation.out, FORMAT_DEMO);
     builder_note(simulation.out, NOTE_REMARK, "this demo is synthetic: an invented LLM serving run, not a measurement");
     bool ok = declare_groups(&simulation, &report, err);
     for (; ok && simulation.step < STEPS; simulation.step++)

@@ -13,10 +13,10 @@ static bool note_coverage(struct profile *trace, const char *title)
         measured += launch->is_measured ? launch->total : 0;
     }
     /* A warning, since the blocks then describe only part of what the tables count. */
-    char *note = string_printf(
-        "%s has counters for %s of the GPU time%s", title, format_percent(measured, total).text,
-        profile_is_measured(trace) ? "" : ": no launch in it has the name, grid and block of one in the trace");
-    return profile_add_note(trace, measured < total ? NOTE_WARNING : NOTE_REMARK, note);
+    notes_add(&trace->notes, measured < total ? NOTE_WARNING : NOTE_REMARK, "%s has counters for %s of the GPU time%s",
+              title, format_percent(measured, total).text,
+              profile_is_measured(trace) ? "" : ": no launch in it has the name, grid and block of one in the trace");
+    return !trace->notes.failed;
 }
 
 bool profile_join(struct profile *trace, const struct profile *report, const char *title, struct error *err)
@@ -28,9 +28,10 @@ bool profile_join(struct profile *trace, const struct profile *report, const cha
     bool ok = annex_merge(&annex, &report->annex, 0) && annex_merge(&annex, &trace->annex, 0);
     annex_free(&trace->annex);
     trace->annex = annex;
-    for (size_t i = 0; ok && i < report->note_count; i++) {
-        if (report->notes[i].level == NOTE_WARNING)
-            ok = profile_add_note(trace, NOTE_WARNING, string_printf("%s: %s", title, report->notes[i].text));
+    /* Whatever the counters have lost, the times are the trace's. */
+    for (size_t i = 0; i < report->notes.count; i++) {
+        if (report->notes.list[i].kind >= NOTE_WARNING)
+            notes_add(&trace->notes, NOTE_WARNING, "%s: %s", title, report->notes.list[i].text);
     }
     return (ok || error_no_memory(err)) && launch_counters_attach(trace, report, err) &&
            (note_coverage(trace, title) || error_no_memory(err));

@@ -26,11 +26,13 @@ static bool read_input(const struct input *input, struct builder *out, struct er
     ok = ok && (!input->copy.path || host_sources_read(builder_host_sources(out), input->options->progress, err));
     const bool is_cut = input->original->is_cut || input->source->is_cut;
     if (ok && is_cut && builder_is_empty(out))
-        return error_set(err, "its compressed data " IS_CUT_SHORT BEFORE_ANY_WORK);
-    if (ok && is_cut)
-        builder_note(out, NOTE_WARNING, CUT_WARNING);
-    else if (is_cut && !strstr(err->message, "cut short"))
-        error_prefix(err, "its compressed data " IS_CUT_SHORT ": ");
+        return error_set_kind(err, ERROR_CUT_SHORT, "its compressed data is cut short" BEFORE_ANY_WORK);
+    if (ok && is_cut) {
+        builder_note(out, NOTE_LOST_WORK, CUT_WARNING);
+    } else if (is_cut && err->kind != ERROR_CUT_SHORT) {
+        error_prefix(err, "its compressed data is cut short: ");
+        err->kind = ERROR_CUT_SHORT;
+    }
     return ok;
 }
 
@@ -66,8 +68,8 @@ static bool load_stored_copy(const char *copy, const struct load_options *option
     }
     profile_free(profile);
     /* The copy's name would mean nothing to the user. */
-    return error_set(err, "%s",
-                     cause.message + (string_starts_with(cause.message, copy) ? strlen(copy) + strlen(": ") : 0));
+    return error_set_kind(err, cause.kind, "%s",
+                          cause.message + (string_starts_with(cause.message, copy) ? strlen(copy) + strlen(": ") : 0));
 }
 
 bool profile_load(const char *path, const struct load_options *options, struct profile **out, struct error *err)
@@ -90,14 +92,4 @@ bool profile_load(const char *path, const struct load_options *options, struct p
         error_prefix(err, "%s: ", path_shown(path));
     builder_free(builder);
     return ok;
-}
-
-bool profile_is_cut_short(const struct profile *profile)
-{
-    for (size_t i = 0; i < profile->note_count; i++) {
-        const struct note *note = &profile->notes[i];
-        if (note->level == NOTE_WARNING && (strstr(note->text, IS_CUT_SHORT) || strstr(note->text, ARE_CUT_SHORT)))
-            return true;
-    }
-    return false;
 }

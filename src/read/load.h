@@ -9,5 +9,3 @@
 
 /* "-" is standard input. An error is one line that names the file, the cause and what to do. */
 bool profile_load(const char *path, const struct load_options *options, struct profile **out, struct error *err);
-/* Whether a reader warned that work may be missing for that reason. */
-bool profile_is_cut_short(const struct profile *profile);

@@ -262,14 +262,12 @@ static bool load_members(const char *path, const struct folder *folder, const ch
         ok = members.count == 1 ? profile_load(members.paths[0], &inner, out, err)
                                 : ranks_load(members.paths, members.count, title, options, out, err);
     if (ok && members.ignored_count > 0 && !path_is_folder(members.paths[0]))
-        profile_add_note(*out, NOTE_WARNING,
-                         string_printf("left out %zu file%s of no known format: %s", members.ignored_count,
-                                       members.ignored_count == 1 ? "" : "s", text_string(&members.ignored)));
+        notes_add(&(*out)->notes, NOTE_WARNING, "left out %zu file%s of no known format: %s", members.ignored_count,
+                  members.ignored_count == 1 ? "" : "s", text_string(&members.ignored));
     if (ok && members.capture_count > 1)
-        profile_add_note(
-            *out, NOTE_WARNING,
-            string_printf("read only the latest of %zu captures; for another, name its folder in plugins/profile",
-                          members.capture_count));
+        notes_add(&(*out)->notes, NOTE_WARNING,
+                  "read only the latest of %zu captures; for another, name its folder in plugins/profile",
+                  members.capture_count);
     folder_free(&members.below);
     free(members.paths);
     text_free(&members.ignored);

@@ -369,7 +369,7 @@ static bool read_row(struct parser *parser, struct error *err)
         ncu_launches_add_advice(&parser->launches, row, field(parser, FIELD_RULE), field(parser, FIELD_ADVICE),
                                 speedup_of(parser));
     return (!*field(parser, FIELD_METRIC) || read_labelled_value(parser, row, err)) &&
-           (!*parser->ambiguity.message || error_set(err, "%s", parser->ambiguity.message));
+           (!*parser->ambiguity.message || error_copy(err, &parser->ambiguity));
 }
 
 /* The record in hand is the first line, "ID,0,1". The lines are gathered whole, and each column is read as a row. */
@@ -477,9 +477,9 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     if (complaint.length > 0)
         builder_note(out, NOTE_WARNING, "ncu reported an error: %s", text_string(&complaint));
     if (parser.incomplete > 0)
-        builder_note(out, NOTE_WARNING, "dropped %s %s or out of line with the header",
+        builder_note(out, NOTE_LOST_WORK, "dropped %s %s or out of line with the header",
                      number_count((int64_t)parser.incomplete).text,
-                     parser.incomplete == 1 ? "line that " IS_CUT_SHORT : "lines that " ARE_CUT_SHORT);
+                     parser.incomplete == 1 ? "line that is cut short" : "lines that are cut short");
     builder_set_format(out, FORMAT_NCU_CSV);
     ok = ok && ncu_launches_finish(&parser.launches, out, err);
     ncu_launches_free(&parser.launches);

@@ -204,7 +204,7 @@ bool ncu_launches_finish(struct ncu_launches *launches, struct builder *out, str
     if (untimed == launches->count)
         builder_note(out, NOTE_REMARK, "it holds no durations; add " COUNTER_DURATION " to ncu's --metrics for those");
     else if (untimed > 0)
-        builder_note(out, NOTE_WARNING, "%s launches have no duration, and add nothing to the times",
+        builder_note(out, NOTE_LOST_WORK, "%s launches have no duration, and add nothing to the times",
                      number_count((int64_t)untimed).text);
     builder_take_measurements(out, &launches->counters);
     builder_take_ids(out, ids);

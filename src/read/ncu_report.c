@@ -69,9 +69,11 @@ static bool probe(const struct input *input)
     return input->source->length >= 4 && memcmp(input->source->data, "NVR", 4) == 0;
 }
 
-static bool stop(struct parser *parser, const char *state)
+static bool stop(struct parser *parser, enum error_kind kind)
 {
-    return error_set(&parser->fault, "the report is %s at byte %s", state, number_count((int64_t)parser->offset).text);
+    return error_set_kind(&parser->fault, kind, "the report is %s at byte %s",
+                          kind == ERROR_CUT_SHORT ? "cut short" : "damaged",
+                          number_count((int64_t)parser->offset).text);
 }
 
 /* The window grows only with what the file really holds, whatever `count` claims. */
@@ -79,11 +81,11 @@ static bool take_bytes(struct parser *parser, uint64_t count, struct wire *bytes
 {
     struct source *source = parser->source;
     if (count > MAX_FRAME_BYTES)
-        return stop(parser, "damaged");
+        return stop(parser, ERROR_OTHER);
     if (!source_fill(source, count, &parser->fault))
         return false;
     if (source->length < count)
-        return stop(parser, "cut short");
+        return stop(parser, ERROR_CUT_SHORT);
     *bytes = (struct wire){(const uint8_t *)source->data, (const uint8_t *)source->data + count};
     source_consume(source, count);
     parser->offset += count;
@@ -108,7 +110,7 @@ static bool take_message(struct parser *parser, struct wire *message)
     struct wire rest = *message;
     for (struct wire_field field; wire_next(&rest, &field);)
         continue;
-    return wire_is_finished(rest) || stop(parser, "damaged");
+    return wire_is_finished(rest) || stop(parser, ERROR_OTHER);
 }
 
 static bool skip_bytes(struct parser *parser, uint64_t count)
@@ -277,7 +279,7 @@ static bool read_block(struct parser *parser)
     const uint64_t payload = wire_find(header, BLOCK_PAYLOAD).integer;
     const uint64_t began = parser->offset;
     if (wire_is_finished(header))
-        return stop(parser, "damaged"); /* zeros, as where a crash left a hole */
+        return stop(parser, ERROR_OTHER); /* zeros, as where a crash left a hole */
     for (struct wire_field field; wire_next(&header, &field);) {
         if (field.number == BLOCK_STRINGS)
             read_strings(parser, field.bytes);
@@ -290,14 +292,14 @@ static bool read_block(struct parser *parser)
         if (!take_length(parser, &length) || !skip_bytes(parser, length))
             return false;
         if (parser->offset - began > payload)
-            return stop(parser, "damaged");
+            return stop(parser, ERROR_OTHER);
     }
     for (uint64_t i = 0; i < results; i++) {
         struct wire result;
         if (!take_message(parser, &result))
             return false;
         if (parser->offset - began > payload || wire_is_finished(result))
-            return stop(parser, "damaged");
+            return stop(parser, ERROR_OTHER);
         read_result(parser, result);
     }
     return skip_bytes(parser, payload - (parser->offset - began));
@@ -336,9 +338,9 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     uint64_t version = KNOWN_VERSION;
     const bool is_whole = read_blocks(&parser, &version);
     store_early_metrics(&parser);
-    builder_set_format(out, "Nsight Compute report");
+    builder_set_format(out, FORMAT_NCU_REPORT);
     if (!is_whole)
-        builder_note(out, NOTE_WARNING, "%s; kept the %zu whole launches before that", parser.fault.message,
+        builder_note(out, NOTE_LOST_WORK, "%s; kept the %zu whole launches before that", parser.fault.message,
                      parser.launches.count);
     if (parser.nameless > 0)
         builder_note(out, NOTE_WARNING, "dropped %s counter values whose names the report lacks",
@@ -352,7 +354,8 @@ static bool load(const struct input *input, struct builder *out, struct error *e
 
     bool ok = !progress_cancelled(input->options->progress) || error_cancelled(err);
     if (ok && parser.launches.count == 0 && !is_whole)
-        ok = error_set(err, "%s, before any whole launch; copy or collect it again", parser.fault.message);
+        ok = error_set_kind(err, parser.fault.kind, "%s, before any whole launch; copy or collect it again",
+                            parser.fault.message);
     else if (ok && parser.launches.count == 0 && parser.other_results > 0)
         ok = error_set(err, "it holds only results of ranges or graphs; collect it with --replay-mode kernel");
     ok = ok && ncu_launches_finish(&parser.launches, out, err);

@@ -254,7 +254,7 @@ static bool read_row(struct parser *parser, struct error *err)
     if (csv->ending == CSV_INSIDE_QUOTES && csv->lines_read > csv->line + 1)
         return error_set(err, "a quote is never closed; mend the line or write the report again");
     if (csv->ending == CSV_INSIDE_QUOTES || (is_short && csv->ending == CSV_NO_NEWLINE)) {
-        builder_note(parser->out, NOTE_WARNING, "the file " IS_CUT_SHORT ": dropped line %llu, which is incomplete",
+        builder_note(parser->out, NOTE_LOST_WORK, "the file is cut short: dropped line %llu, which is incomplete",
                      (unsigned long long)csv->line);
         return true;
     }
@@ -323,10 +323,10 @@ static bool read_reports(struct parser *parser, struct error *err)
         if (in_report ? csv->field_count == 0 : !line)
             return true;
         struct nsys_heading heading;
-        if (in_report ? !read_record(parser, err)
-                      : !nsys_heading_detect(csv, line, &heading, err) || !begin_report(parser, &heading, err)) {
-            if (!string_starts_with(err->message, "line "))
-                error_prefix(err, "line %llu: ", (unsigned long long)csv->line);
+        if (!in_report && !nsys_heading_detect(csv, line, &heading, err))
+            return false;
+        if (in_report ? !read_record(parser, err) : !begin_report(parser, &heading, err)) {
+            error_prefix(err, "line %llu: ", (unsigned long long)csv->line);
             return false;
         }
     }
@@ -367,7 +367,7 @@ static bool load(const struct input *input, struct builder *out, struct error *e
                                                  "or Total Time, Instances and Name"
                                                : "it is a table laid out for reading, not a CSV report");
     if (ok) {
-        builder_set_format(out, parser.chosen.report == NSYS_TRACE ? "nsys trace CSV" : "nsys summary CSV");
+        builder_set_format(out, parser.chosen.report == NSYS_TRACE ? FORMAT_NSYS_TRACE_CSV : FORMAT_NSYS_SUMMARY_CSV);
         write_notes(&parser);
     }
     csv_free(&parser.csv);

@@ -128,7 +128,7 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     const bool ok = (place.kept && read_kept_export(input, report, place.kept, out)) ||
                     ((!progress_cancelled(input->options->progress) || error_cancelled(err)) &&
                      builder_reset(out, err) && export_and_read(input, report, &place, out, err));
-    builder_set_format(out, "Nsight Systems report");
+    builder_set_format(out, FORMAT_NSYS_REPORT);
     export_place_free(&place);
     free(report);
     return ok;

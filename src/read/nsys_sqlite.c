@@ -102,10 +102,10 @@ static bool explain_no_work(const struct database *database, struct error *err)
     database_each_row(database, take_diagnosis, &diagnosis, err,
                       "SELECT text FROM DIAGNOSTIC_EVENT WHERE severity >= 2 AND (text LIKE '%%CUDA%%' OR text LIKE "
                       "'%%CUPTI%%') ORDER BY severity DESC, text LIKE 'No CUDA%%' DESC LIMIT 1");
-    error_write(err,
-                "no GPU work in it%s; record with `nsys profile -t cuda`, adding --trace-fork-before-exec=true if "
-                "child processes use the GPU",
-                text_string(&diagnosis));
+    error_write_kind(err, ERROR_NO_GPU_WORK,
+                     "no GPU work in it%s; record with `nsys profile -t cuda`, adding --trace-fork-before-exec=true if "
+                     "child processes use the GPU",
+                     text_string(&diagnosis));
     text_free(&diagnosis);
     return false;
 }
@@ -157,7 +157,7 @@ static void read_epoch(const struct database *database, struct builder *out)
 static bool load(const struct input *input, struct builder *out, struct error *err)
 {
     const struct database *database = input->database;
-    builder_set_format(out, "Nsight Systems export");
+    builder_set_format(out, FORMAT_NSYS_EXPORT);
     read_epoch(database, out);
     struct gpu_map gpus = {0};
     struct cupti_dialect dialect = {"StringIds", "id", &gpus, .has_one_gpu = false};

@@ -45,7 +45,7 @@ bool nvprof_file_read_host(const char *path, struct progress *progress, struct h
 static bool load(const struct input *input, struct builder *out, struct error *err)
 {
     const struct database *database = input->database;
-    builder_set_format(out, "nvprof database");
+    builder_set_format(out, FORMAT_NVPROF);
     builder_set_clock(out, 0, NO_VALUE);
     struct gpu_map gpus = {0};
     const struct cupti_dialect dialect = {"StringTable", "_id_", &gpus, .has_one_gpu = false};

@@ -154,7 +154,7 @@ void profile_cache_offer(struct cached_profile *cached, const struct profile *pr
     if (!cached->path || (clock_now_ns() - cached->began) / 1000000 < slow_ms)
         return;
     cached->profile = profile;
-    cached->note_count = profile->note_count;
+    cached->note_count = profile->notes.count;
     profile_hold_host_sources(profile);
 }
 
@@ -168,7 +168,7 @@ static bool write_file(struct cached_profile *cached, const char *path)
     struct error ignored;
     struct archive archive = {.is_writing = true, .err = &ignored};
     struct profile as_loaded = *cached->profile;
-    as_loaded.note_count = cached->note_count;
+    as_loaded.notes.count = cached->note_count;
     bool ok = path && store_open(path, STORE_SCRATCH, &cached->progress, &archive.store, &ignored) &&
               store_begin(archive.store, &ignored) &&
               library_add(archive.store, "", as_loaded.title, cached->key, &as_loaded, &archive.workload, &ignored) &&

@@ -27,12 +27,6 @@ struct loader {
     bool counts_progress;
 };
 
-/* A file that is cut short may have had work in what is missing. */
-static bool is_whole_and_idle(const struct error *failure)
-{
-    return strstr(failure->message, ": " NO_GPU_WORK " in it") && !strstr(failure->message, IS_CUT_SHORT);
-}
-
 /* A rank that never used its GPU is no reason to refuse the others. */
 static bool load_rank(void *context, size_t task, size_t worker, struct error *err)
 {
@@ -47,7 +41,7 @@ static bool load_rank(void *context, size_t task, size_t worker, struct error *e
         member->profile->title = string_copy(member->name);
         return member->profile->title || error_no_memory(err);
     }
-    return ok || is_whole_and_idle(err);
+    return ok || err->kind == ERROR_NO_GPU_WORK;
 }
 
 /* rank3, rank-3, worker3, TP-3 */
@@ -122,14 +116,13 @@ static const struct profile *find_other_hardware(const struct part *parts, size_
 static bool add_notes(struct profile *profile, const struct loader *loader, const struct part *parts,
                       enum numbering numbering)
 {
+    struct notes *notes = &profile->notes;
     struct text names = {0};
     size_t count = 0;
     size_t dated = 0;
-    bool ok = true;
-    for (const struct member *member = loader->members; ok && member < loader->members + loader->count; member++) {
+    for (const struct member *member = loader->members; member < loader->members + loader->count; member++) {
         if (!member->profile) {
-            ok = profile_add_note(profile, NOTE_WARNING,
-                                  string_printf("left out %s, which has no GPU work", member->name));
+            notes_add(notes, NOTE_LOST_RANK, "left out %s, which has no GPU work", member->name);
             continue;
         }
         if (count < MOST_NAMED)
@@ -140,24 +133,21 @@ static bool add_notes(struct profile *profile, const struct loader *loader, cons
     if (count > MOST_NAMED)
         text_printf(&names, ", and %zu more", count - MOST_NAMED);
     /* Where the files say which they are, there is nothing to explain. */
-    ok = ok && (numbering != BY_PLACE || profile_add_note(profile, NOTE_REMARK, text_take(&names)));
+    if (numbering == BY_PLACE)
+        notes_add(notes, NOTE_REMARK, "%s", text_string(&names));
     text_free(&names);
-    const struct profile *other = ok && numbering == BY_PLACE ? find_other_hardware(parts, count) : NULL;
+    const struct profile *other = numbering == BY_PLACE ? find_other_hardware(parts, count) : NULL;
     if (other)
-        ok = profile_add_note(
-            profile, NOTE_WARNING,
-            string_printf("%s and %s ran on different GPUs, and are added up as ranks; to compare them, name both",
-                          parts[0].profile->title, other->title));
-    if (ok && has_twins(loader))
-        ok = profile_add_note(
-            profile, NOTE_WARNING,
-            string_printf("two files claim one rank, as two captures would; the ranks go by %s instead",
-                          numbering == BY_NAME ? "their names" : "the order of the files"));
-    return ok && (dated == 0 || dated == count ||
-                  profile_add_note(
-                      profile, NOTE_WARNING,
-                      string_copy(
-                          "only some ranks say when their clocks started, so times cannot be compared across ranks")));
+        notes_add(notes, NOTE_WARNING,
+                  "%s and %s ran on different GPUs, and are added up as ranks; to compare them, name both",
+                  parts[0].profile->title, other->title);
+    if (has_twins(loader))
+        notes_add(notes, NOTE_WARNING, "two files claim one rank, as two captures would; the ranks go by %s instead",
+                  numbering == BY_NAME ? "their names" : "the order of the files");
+    if (dated > 0 && dated < count)
+        notes_add(notes, NOTE_WARNING,
+                  "only some ranks say when their clocks started, so times cannot be compared across ranks");
+    return !notes->failed;
 }
 
 static size_t shared_folder_length(const char *const *paths, size_t count)
@@ -192,7 +182,9 @@ bool ranks_load(const char *const *paths, size_t count, const char *title, const
     enum numbering numbering = BY_CONTENT;
     while (ok && !number_parts(&loader, numbering, parts))
         numbering++;
-    ok = ok && (part_count > 0 || error_set(err, "%s: " NO_GPU_WORK " in any of its %zu files", title, count)) &&
+    ok = ok &&
+         (part_count > 0 ||
+          error_set_kind(err, ERROR_NO_GPU_WORK, "%s: no GPU work in any of its %zu files", title, count)) &&
          profile_combine(parts, part_count, FULL_NAME_LEVEL, title, options->progress, &combined, err) &&
          (add_notes(combined, &loader, parts, numbering) || error_no_memory(err));
     for (size_t i = 0; loader.members && i < count; i++)

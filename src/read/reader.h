@@ -37,11 +37,7 @@ struct input {
     bool is_borrowed;
 };
 
-/* A warning that the end of a file or of some rows is missing has these words, for profile_is_cut_short. The words are
- * the only mark, since a library stores a note as its level and text. */
-#define IS_CUT_SHORT "is cut short"
-#define ARE_CUT_SHORT "are cut short"
-#define CUT_WARNING "its compressed data " IS_CUT_SHORT ", so its end is missing"
+#define CUT_WARNING "its compressed data is cut short, so its end is missing"
 /* Follows the damage that left nothing to show. */
 #define BEFORE_ANY_WORK ", before any GPU work; record or copy it again"
 

@@ -46,7 +46,7 @@ bool input_refuse(const struct input *input, struct error *err)
 {
     const struct source *source = input->source;
     if (source->is_cut && source->length == 0)
-        return error_set(err, "its compressed data is cut short; copy it again");
+        return error_set_kind(err, ERROR_CUT_SHORT, "its compressed data is cut short; copy it again");
     if (source->length == 0)
         return error_set(err, "the file is empty; check that the profiler finished and had data to write");
     if (input->database)

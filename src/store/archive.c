@@ -301,3 +301,18 @@ void archive_texts(struct archive *archive, const char *name, struct interner *t
     }
     transfer_end(&transfer);
 }
+
+bool archive_has_column(struct archive *archive, const char *name)
+{
+    if (archive->is_writing || archive->failed)
+        return !archive->failed;
+    struct transfer transfer;
+    sqlite3_stmt *row = NULL;
+    transfer_begin(&transfer, archive, name, "");
+    int status = prepare(&transfer, "SELECT 1 FROM chunks WHERE workload = ?1 AND name = ?2", &row);
+    status = status == SQLITE_OK ? sqlite3_step(row) : status;
+    sqlite3_finalize(row);
+    transfer_end(&transfer);
+    archive->failed = status != SQLITE_ROW && !store_check(archive->store, status, archive->err);
+    return status == SQLITE_ROW;
+}

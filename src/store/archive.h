@@ -42,6 +42,9 @@ uint32_t archive_table(struct archive *archive, const char *name, void *array, s
 uint32_t archive_column(struct archive *archive, const char *name, void *array, size_t count, size_t item_size);
 #define ARCHIVE_COLUMN(archive, name, array, count) archive_column(archive, name, &(array), count, sizeof *(array))
 
+/* For a column that older workloads lack. True when writing. */
+bool archive_has_column(struct archive *archive, const char *name);
+
 /* An interner of strings. Unless `is_searched`, one that was read finds no key, and is made sooner. */
 void archive_texts(struct archive *archive, const char *name, struct interner *texts, bool is_searched);
 

@@ -168,12 +168,13 @@ bool library_add(struct store *store, const char *team, const char *name, const 
     int64_t total = 0;
     for (uint32_t i = 0; i < profile->launch_count; i++)
         total += profile->launches[i].total;
-    return ok && change(store,
-                        sqlite3_mprintf("INSERT INTO workloads VALUES (%lld, %Q, %Q, %Q, %Q, %Q, %s, %lld, %s, 0)",
-                                        (long long)*id, team, name, source, profile->format, common_model(profile),
-                                        sql_integer(!profile->is_summary, profile->gpu_count).text,
-                                        (long long)profile->calls, sql_integer(profile->has_durations, total).text),
-                        err);
+    return ok &&
+           change(store,
+                  sqlite3_mprintf("INSERT INTO workloads VALUES (%lld, %Q, %Q, %Q, %Q, %Q, %s, %lld, %s, 0)",
+                                  (long long)*id, team, name, source, source_format_name(profile->format),
+                                  common_model(profile), sql_integer(!profile->is_summary, profile->gpu_count).text,
+                                  (long long)profile->calls, sql_integer(profile->has_durations, total).text),
+                  err);
 }
 
 bool library_measure(struct store *store, int64_t id, struct error *err)

@@ -23,8 +23,6 @@ static bool catalog_is_sound(const struct profile *profile)
               (uint64_t)launch->first_row + launch->row_count <= profile->counters.row_count && launch->calls >= 0 &&
               launch->total >= 0 && !__builtin_add_overflow(calls, launch->calls, &calls) &&
               !__builtin_add_overflow(total, launch->total, &total);
-    for (size_t i = 0; i < profile->note_count; i++)
-        ok &= profile->notes[i].level <= NOTE_WARNING;
     return ok && calls == profile->calls;
 }
 

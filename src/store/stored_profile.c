@@ -5,6 +5,7 @@
 #include "profile/catalog.h"
 #include "profile/origins.h"
 #include "store/soundness.h"
+#include "store/stored_notes.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,7 +65,6 @@ static const struct field launch_fields[] = {
     FIELD(struct launch, row_count),
     FIELD(struct launch, is_measured),
 };
-static const struct field note_fields[] = {FIELD(struct note, level), FIELD(struct note, text)};
 static const struct field summary_group_fields[] = {FIELD(struct block_group, group)};
 static const struct field tally_fields[] = {
     FIELD(struct tally, calls),   FIELD(struct tally, total),       FIELD(struct tally, shortest),
@@ -92,16 +92,25 @@ static char *null_if_empty(char *string)
 
 static void move_run(struct archive *archive, struct profile *profile)
 {
-    struct run own = {profile->title,      profile->format,           profile->annex.metric_definitions,
-                      profile->is_summary, profile->has_starts,       profile->has_durations,
-                      profile->is_joined,  profile->ids_are_shuffled, profile->calls,
-                      profile->epoch,      profile->own_rank};
+    char format[64];
+    snprintf(format, sizeof format, "%s", source_format_name(profile->format));
+    struct run own = {profile->title,
+                      format,
+                      profile->annex.metric_definitions,
+                      profile->is_summary,
+                      profile->has_starts,
+                      profile->has_durations,
+                      profile->is_joined,
+                      profile->ids_are_shuffled,
+                      profile->calls,
+                      profile->epoch,
+                      profile->own_rank};
     struct run *runs = &own;
     const uint32_t count = ARCHIVE_TABLE(archive, "run", runs, 1, run_fields);
     if (archive->is_writing)
         return;
     if (archive_expect(archive, count == 1, "run")) {
-        snprintf(profile->format, sizeof profile->format, "%s", runs->format);
+        profile->format = source_format_named(runs->format);
         profile->title = runs->title;
         profile->annex.metric_definitions = null_if_empty(runs->metric_definitions);
         runs->title = runs->metric_definitions = NULL;
@@ -191,7 +200,7 @@ static void move_profile(struct archive *archive, struct profile *profile)
     profile->gpu_count = ARCHIVE_TABLE(archive, "gpus", profile->gpus, profile->gpu_count, gpu_fields);
     profile->group_count = ARCHIVE_TABLE(archive, "groups", profile->groups, profile->group_count, group_fields);
     profile->launch_count = ARCHIVE_TABLE(archive, "launches", profile->launches, profile->launch_count, launch_fields);
-    profile->note_count = ARCHIVE_TABLE(archive, "notes", profile->notes, profile->note_count, note_fields);
+    archive_notes(archive, &profile->notes);
     archive_texts(archive, "shape_texts", &profile->shape_texts, true);
     (profile->is_summary ? move_summary : move_dispatches)(archive, profile);
     move_counters(archive, &profile->counters);

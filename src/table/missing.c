@@ -99,7 +99,7 @@ bool table_explain_missing(const struct table *table, enum metric_block block, s
         write_profile_command(block, kernel, VENDOR_NVIDIA, out);
         if (is_bare_trace)
             text_add(out, " # then add --counters workloads/NAME/NAME.ncu-rep");
-        else if (strcmp(table->selection->profile->format, FORMAT_NCU_CSV) == 0)
+        else if (table->selection->profile->format == FORMAT_NCU_CSV)
             text_add(out, "  # then open the report: a details CSV leaves counters out");
     }
     text_free(&sections);

@@ -44,7 +44,7 @@ static bool says_ok(void *context, sqlite3_stmt *row, struct error *err)
 /* Where SQLite finds the file sound, the page reader must give SQLite's rows of the table t. */
 bool fuzz_pages(const uint8_t *data, size_t size)
 {
-    struct error err = {""};
+    struct error err = {0};
     struct input input;
     struct digest ours = {0};
     struct digest theirs = {0};

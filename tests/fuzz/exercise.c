@@ -112,7 +112,7 @@ static bool write_views(const struct selection *selection, const struct metric_s
 bool exercise_profile(const struct profile *profile, struct exercise how)
 {
     static const char few_rules[] = "[comm]\nmatch = ccl\n[gemm]\nmatch = mm\n";
-    struct error err = {""};
+    struct error err = {0};
     struct rules *rules = NULL;
     struct categories *categories = NULL;
     struct selection *selection = NULL;
@@ -137,7 +137,7 @@ bool exercise_path(const char *path, const char *workload, uint64_t dice)
 {
     /* No input may start a real nsys. */
     const struct load_options options = {.nsys_command = "./no-nsys", .no_cache = true, .workload = workload};
-    struct error err = {""};
+    struct error err = {0};
     struct profile *profile = NULL;
     struct profile *shortened = NULL;
     if (!fuzz_outcome(profile_load(path, &options, &profile, &err), &err))

@@ -17,7 +17,7 @@ bool fuzz_csv(const uint8_t *data, size_t size)
 {
     const uint64_t dice = hash_bytes(data, size);
     const char *path = fuzz_write("input.csv", data, size);
-    struct error err = {""};
+    struct error err = {0};
     struct csv csv = {.separator = ",;\t"[dice % 3]};
     bool ok = source_open(path, NULL, &csv.source, &err);
     for (size_t records = 0; ok && records < size && (ok = csv_next_record(&csv, &err)) && csv.field_count > 0;
@@ -55,7 +55,7 @@ bool fuzz_json(const uint8_t *data, size_t size)
 {
     /* In a string of just its length, a read past the end is seen. In a source's window it is not. */
     char *string = fuzz_string(data, size);
-    struct error err = {""};
+    struct error err = {0};
     struct json json;
     json_open_string(&json, string, &err);
     json.doubts_quotes = size % 2;

@@ -31,7 +31,7 @@ static const char trace[] =
 
 static bool exercise_text(const char *content, struct exercise how)
 {
-    struct error err = {""};
+    struct error err = {0};
     struct profile *profile = NULL;
     insist(profile_load(fuzz_write("profile", content, strlen(content)), &(struct load_options){0}, &profile, &err));
     const bool ok = exercise_profile(profile, how);
@@ -42,7 +42,7 @@ static bool exercise_text(const char *content, struct exercise how)
 static bool evaluate(const char *formula)
 {
     static const double values[] = {1, 0, -2.5};
-    struct error err = {""};
+    struct error err = {0};
     struct expression expression = {0};
     const bool ok = fuzz_outcome(expression_compile(&expression, formula, &err), &err);
     struct series *inputs = array_new(expression.names.count, sizeof *inputs);
@@ -73,7 +73,7 @@ static bool classify(const char *wanted)
 {
     static const char *const names[] = {"", "void at::native::elementwise_kernel<128, 4>(int)",
                                         "ncclDevKernel_AllReduce", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\xc3\xa9"};
-    struct error err = {""};
+    struct error err = {0};
     struct rules *rules = NULL;
     bool ok = rules_load(wanted, &rules, &err);
     for (size_t i = 0; ok && i < COUNT_OF(names); i++) {
@@ -96,7 +96,7 @@ bool fuzz_rules(const uint8_t *data, size_t size)
         fuzz_write("rules.json", data, size);
         return classify("rules.json:vllm/llama");
     }
-    struct error err = {""};
+    struct error err = {0};
     struct theme theme = {0};
     const bool is_theme = fuzz_outcome(theme_load(fuzz_write("rules.ini", data, size), &theme, &err), &err);
     theme_free(&theme);
@@ -108,7 +108,7 @@ bool fuzz_filter(const uint8_t *data, size_t size)
 {
     const uint64_t dice = hash_bytes(data, size);
     char *text = fuzz_string(data, size);
-    struct error err = {""};
+    struct error err = {0};
     struct filter filter = {.keeps_to_steps = dice % 7 == 0};
     bool ok = true;
     for (char *rest = text, *line = NULL; ok && (line = strsep(&rest, "\n")) && *line;)

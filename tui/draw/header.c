@@ -30,8 +30,8 @@ static void write_warning_count(const struct frame *frame, struct pen *pen)
     size_t warnings = 0;
     for (size_t side = 0; side < sides->count; side++) {
         const struct profile *run = sides->selections[side]->profile;
-        for (size_t i = 0; i < run->note_count; i++)
-            warnings += run->notes[i].level == NOTE_WARNING;
+        for (size_t i = 0; i < run->notes.count; i++)
+            warnings += run->notes.list[i].kind >= NOTE_WARNING;
     }
     if (warnings == 0)
         return;

@@ -71,18 +71,18 @@ static void add_run(const struct app *app, const struct workload *run, struct pa
     const struct profile *profile = run->profile;
     struct text gpus = {0};
     page_add_fact(page, "File", run->name);
-    page_add_fact(page, "Format", profile->format);
+    page_add_fact(page, "Format", source_format_name(profile->format));
     headline_gpus(profile, &gpus);
     if (gpus.length > 0)
         page_add_written_fact(page, "GPUs", &gpus);
     page_add_fact(page, "Dispatches", number_count(profile->calls).text);
     page_add_fact(page, "Kernels", number_count(profile->kernel_count).text);
     page_add_fact(page, "Rules", app->options->rules);
-    for (size_t i = 0; i < profile->note_count; i++) {
-        const bool is_warning = profile->notes[i].level == NOTE_WARNING;
+    for (size_t i = 0; i < profile->notes.count; i++) {
+        const bool is_warning = profile->notes.list[i].kind >= NOTE_WARNING;
         page_add_fact(page, "", "");
         page_add_styled(page, is_warning ? "Warning" : "Note", is_warning ? ROLE_WARNING : ROLE_FAINT,
-                        profile->notes[i].text, ROLE_TEXT);
+                        profile->notes.list[i].text, ROLE_TEXT);
     }
 }
 

@@ -11,14 +11,10 @@
 static void greet(struct app *app)
 {
     const struct profile *profile = app->model.workload->profile;
-    const struct note *chosen = NULL;
-    for (size_t i = 0; i < profile->note_count; i++) {
-        if (!chosen || profile->notes[i].level >= chosen->level)
-            chosen = &profile->notes[i];
-    }
-    if (chosen && !(app->options->demo && chosen->level == NOTE_REMARK))
-        app_say(app, chosen->level == NOTE_WARNING ? TONE_WARNING : TONE_PLAIN, "Note: %s%s", chosen->text,
-                profile->note_count > 1 ? " (w shows all notes)" : "");
+    const struct note *chosen = notes_gravest(&profile->notes);
+    if (chosen && !(app->options->demo && chosen->kind == NOTE_REMARK))
+        app_say(app, chosen->kind >= NOTE_WARNING ? TONE_WARNING : TONE_PLAIN, "Note: %s%s", chosen->text,
+                profile->notes.count > 1 ? " (w shows all notes)" : "");
 }
 
 bool app_init(struct app *app, struct workload *workload, const struct options *options, void (*notify)(void),

@@ -149,7 +149,7 @@ bool amd_describe_machine(const struct collect_request *request, const char *cor
                           struct error *err)
 {
     const int64_t device = request->device == NO_VALUE ? 0 : request->device;
-    struct error problem = {"rocminfo names no architecture"};
+    struct error problem = {.message = "rocminfo names no architecture"};
     describe_host(system);
     if (ask_rocminfo(device, system, &problem))
         ask_management_tools(device, system);

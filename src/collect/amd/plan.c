@@ -129,7 +129,7 @@ static struct planned_pass *level_pass(struct planner *planner, const char *leve
     }
     struct planned_pass *pass = add_pass(plan);
     if (!pass) {
-        error_write(err, "out of memory");
+        error_write_kind(err, ERROR_NO_MEMORY, "out of memory");
         return NULL;
     }
     struct counter_name accumulator = {AMD_ACCUMULATOR};

@@ -43,7 +43,7 @@ static char *find_benchmark(const struct system *system, struct error *err)
 
 int amd_measure_roofs(const struct collect_request *request, const struct system *system, const char *folder)
 {
-    struct error why = {"ROCm's roofline benchmark does not run on gfx908"};
+    struct error why = {.message = "ROCm's roofline benchmark does not run on gfx908"};
     struct invocation_ending ending = {0};
     char *benchmark = amd_system_gfx(system) == GFX_MI100 ? NULL : find_benchmark(system, &why);
     char *output = string_printf("%s/" ROOFS_FILE, folder);

@@ -89,8 +89,10 @@ static bool write_table(const struct amd_run *run, const char *path, struct erro
 
 static void pass_on_warnings(const struct collect_request *request, const struct amd_run *run)
 {
-    for (struct list_item line = {.text = text_string(&run->warnings)}; list_next(&line, "\n");)
-        request->say("%.*s", (int)line.length, line.text);
+    for (const struct note *note = run->notes.list; note < run->notes.list + run->notes.count; note++) {
+        if (note->kind >= NOTE_WARNING)
+            request->say("%s", note->text);
+    }
 }
 
 static bool read_output(const char *raw, struct amd_run *run, struct error *err)
@@ -155,7 +157,7 @@ bool amd_convert_pass(const struct collect_request *request, const char *raw, bo
         error_write(err, "%s measured no kernel, as when the program launches none that -k and -d allow",
                     collector_name(request->collector.kind));
     ok = ok && !is_empty && put_in_order(&run, err) && write_table(&run, output, err);
-    *is_doubtful = run.warnings.length > 0 || !(ok || is_empty);
+    *is_doubtful = notes_worst(&run.notes) >= NOTE_WARNING || !(ok || is_empty);
     amd_run_free(&run);
     return ok;
 }

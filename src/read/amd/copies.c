@@ -24,7 +24,7 @@ static bool read_copies(const struct input *input, struct amd_run *run, struct e
     size_t places[FIELD_COUNT];
     bool ok = rows_open(&rows, input, HEADING, err);
     csv_find_fields(&rows.csv, spellings, FIELD_COUNT, places);
-    run->format = "rocprofv3 memory copy trace";
+    run->format = FORMAT_ROCPROFV3_COPIES;
     run->is_trace = true;
     while (!run->counters.failed && rows_next(&rows, &ok, err)) {
         const char *name = amd_any_copy_name(csv_field(&rows.csv, places[DIRECTION]));

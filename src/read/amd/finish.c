@@ -202,7 +202,7 @@ static bool add_end_to_end(struct finisher *finisher, struct error *err)
         amd_run_note(run, NOTE_REMARK,
                      "it holds no times; a kernel trace has them, as has rocprof with --timestamp on");
     else if (untimed > 0)
-        amd_run_note(run, NOTE_WARNING, "%s dispatches have no usable times, and add nothing to the sums",
+        amd_run_note(run, NOTE_LOST_WORK, "%s dispatches have no usable times, and add nothing to the sums",
                      number_count((int64_t)untimed).text);
     if (instant > 0)
         amd_run_note(run, NOTE_WARNING,
@@ -212,12 +212,6 @@ static bool add_end_to_end(struct finisher *finisher, struct error *err)
     return ok;
 }
 
-static void pass_notes(struct text *lines, enum note_level level, struct builder *out)
-{
-    for (char *rest = lines->data, *line = NULL; (line = string_next_line(&rest));)
-        builder_note(out, level, "%s", line);
-}
-
 static bool hand_over(struct amd_run *run, struct builder *out, struct error *err)
 {
     int64_t *ids = array_new_bulk(run->dispatch_count, sizeof *ids);
@@ -225,10 +219,9 @@ static bool hand_over(struct amd_run *run, struct builder *out, struct error *er
         ids[i] = run->dispatches[i].id;
     builder_take_ids(out, ids);
     builder_set_format(out, run->format);
-    pass_notes(&run->remarks, NOTE_REMARK, out);
-    pass_notes(&run->warnings, NOTE_WARNING, out);
-    const bool failed = !ids || !host_sources_move(builder_host_sources(out), &run->hosts, NO_VALUE, 0) ||
-                        run->counters.failed || run->warnings.failed || run->remarks.failed;
+    notes_add_all(builder_notes(out), &run->notes, NULL);
+    const bool failed =
+        !ids || !host_sources_move(builder_host_sources(out), &run->hosts, NO_VALUE, 0) || run->counters.failed;
     builder_take_annex(out, &run->annex);
     if (run->counters.row_count > 0)
         builder_take_measurements(out, &run->counters);

@@ -57,23 +57,22 @@ bool amd_report_json(const struct json *json, struct amd_run *run, struct error 
     if (json->state == JSON_READING || json->state == JSON_FAILED)
         return json->state == JSON_READING;
     if (json->state == JSON_CUT_SHORT)
-        error_write(err, "it " IS_CUT_SHORT);
+        error_write_kind(err, ERROR_CUT_SHORT, "it is cut short");
     if (run->dispatch_count == 0) {
         error_append(err, BEFORE_ANY_WORK);
         return false;
     }
-    amd_run_note(run, NOTE_WARNING, "%s; kept the %s whole dispatches before that", err->message,
+    amd_run_note(run, NOTE_LOST_WORK, "%s; kept the %s whole dispatches before that", err->message,
                  number_count((int64_t)run->dispatch_count).text);
     return true;
 }
 
 static void name_file_in_warnings(struct amd_run *run, const char *name)
 {
-    struct text plain = run->warnings;
-    run->warnings = (struct text){.failed = plain.failed};
-    for (char *rest = plain.data, *line = NULL; (line = string_next_line(&rest));)
-        amd_run_note(run, NOTE_WARNING, "%s: %s", name, line);
-    text_free(&plain);
+    struct notes plain = run->notes;
+    run->notes = (struct notes){0};
+    notes_add_all(&run->notes, &plain, name);
+    notes_free(&plain);
 }
 
 bool amd_read_file(const char *path, const struct load_options *options, struct amd_run *run, struct error *err)
@@ -90,7 +89,7 @@ bool amd_read_file(const char *path, const struct load_options *options, struct 
     /* Its lines stand for no dispatches, so they cannot be stacked or joined with those of other files. */
     ok = ok && (!run->is_summary || error_set(err, "it is a summary, which cannot be part of a run; open it alone"));
     if (ok && (input.original->is_cut || input.source->is_cut))
-        amd_run_note(run, NOTE_WARNING, CUT_WARNING);
+        amd_run_note(run, NOTE_LOST_WORK, CUT_WARNING);
     name_file_in_warnings(run, path_base_name(path));
     if (!ok)
         error_prefix(err, "%s: ", path_base_name(path));

@@ -49,7 +49,7 @@ static bool read_kernel_table(const struct database *database, struct amd_run *r
 static bool read_rocprof(const struct input *input, struct amd_run *run, struct error *err)
 {
     const struct database *database = input->database;
-    run->format = "rocprof database";
+    run->format = FORMAT_ROCPROF_DATABASE;
     run->is_trace = true;
     return read_operations(database, "OPS", amd_take_sql_dispatch, run, err) &&
            (run->dispatch_count > 0 || !database_has_column(database, "A", "KernelName") ||
@@ -70,7 +70,7 @@ static bool read_rpd(const struct input *input, struct amd_run *run, struct erro
     const bool has_calls = database_has_table(database, "rocpd_api_ops") &&
                            database_has_table(database, "rocpd_kernelapi") &&
                            database_has_table(database, "rocpd_copyapi");
-    run->format = "rocmProfileData database";
+    run->format = FORMAT_RPD;
     run->is_trace = true;
     /* Only kernels have a description. Their grids are in workgroups. */
     return database_each_row(

@@ -189,7 +189,7 @@ static bool take_process(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct file *file = context;
     struct process process = {file->database, file->suffix, (const char *)sqlite3_column_text(row, 0),
-                              .run = {.format = "rocpd database", .is_trace = true}};
+                              .run = {.format = FORMAT_ROCPD, .is_trace = true}};
     const bool ok = read_agents(&process, err) && (file->uses_views ? read_views : read_tables)(&process, err);
     /* Ids are those of one process, so the GPUs are looked up before the processes meet. */
     amd_resolve_agents(&process.run);
@@ -230,7 +230,7 @@ static bool read_rocpd(const struct input *input, struct amd_run *run, struct er
     if (ok && counted.dispatch_count > 0)
         amd_run_append(run, &counted);
     amd_run_free(&counted);
-    run->format = "rocpd database";
+    run->format = FORMAT_ROCPD;
     return ok;
 }
 

@@ -75,7 +75,7 @@ static bool read_json(const struct input *input, struct amd_run *run, struct err
     struct json json;
     struct text name = {0};
     json_open(&json, input->source, err);
-    run->format = "rocprof JSON";
+    run->format = FORMAT_ROCPROF_JSON;
     run->is_trace = true;
     for (bool is_in = json_enter_object(&json); is_in && json_next_key(&json);) {
         if (!json_is(&json, "traceEvents")) {

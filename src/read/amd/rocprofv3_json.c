@@ -467,7 +467,7 @@ static bool read_json(const struct input *input, struct amd_run *run, struct err
         read_members(&parser, true);
         ok = json->state != JSON_FAILED && finish_process(&parser, run, err);
     }
-    run->format = "rocprofv3 JSON";
+    run->format = FORMAT_ROCPROFV3_JSON;
     ok = ok && amd_report_json(json, run, err);
     json_free(json);
     free(parser.entries);

@@ -25,7 +25,7 @@ void rows_reject(struct rows *rows)
 bool rows_next(struct rows *rows, bool *ok, struct error *err)
 {
     struct csv *csv = &rows->csv;
-    *ok = *ok && (!*rows->ambiguity.message || error_set(err, "%s", rows->ambiguity.message));
+    *ok = *ok && (!*rows->ambiguity.message || error_copy(err, &rows->ambiguity));
     while (*ok && (*ok = csv_next_record(csv, err)) && csv->field_count > 0) {
         const bool is_cut = csv->ending == CSV_INSIDE_QUOTES || (csv->ending == CSV_NO_NEWLINE && csv->source->is_cut);
         /* Files that were joined with cat repeat their heading. */
@@ -81,12 +81,12 @@ bool rows_close(struct rows *rows, struct amd_run *run, struct error *err)
 {
     const bool is_rounded = *rows->rounding.message != '\0';
     if (is_rounded)
-        amd_run_note(run, NOTE_WARNING, "its durations are wrong: %s", rows->rounding.message);
+        amd_run_note(run, NOTE_LOST_WORK, "its durations are wrong: %s", rows->rounding.message);
     if (rows->broken > 0)
-        amd_run_note(run, NOTE_WARNING, "dropped %s row%s or malformed, the first on line %llu",
+        amd_run_note(run, NOTE_LOST_WORK, "dropped %s row%s or malformed, the first on line %llu",
                      number_count((int64_t)rows->broken).text,
-                     rows->broken == 1 ? " that " IS_CUT_SHORT : "s that " ARE_CUT_SHORT,
+                     rows->broken == 1 ? " that is cut short" : "s that are cut short",
                      (unsigned long long)rows->first_broken_line);
     csv_free(&rows->csv);
-    return !is_rounded || !run->is_trace || error_set(err, "%s", rows->rounding.message);
+    return !is_rounded || !run->is_trace || error_copy(err, &rows->rounding);
 }

@@ -99,15 +99,13 @@ void amd_run_adopt_annex(struct amd_run *run, struct amd_run *other)
         run->agents[run->agent_count++] = other->agents[i];
         other->agents[i].facts = (struct system){0};
     }
-    text_add(&run->warnings, text_string(&other->warnings));
-    if (!strstr(text_string(&run->remarks), text_string(&other->remarks)))
-        text_add(&run->remarks, text_string(&other->remarks));
+    notes_add_all(&run->notes, &other->notes, NULL);
 }
 
 static bool is_untouched(const struct amd_run *run)
 {
-    return !run->format && !run->counters.failed && run->names.count == 0 && run->agent_count == 0 &&
-           run->annex.system.count == 0 && run->annex.texts.count == 0 && run->warnings.length == 0;
+    return run->format == FORMAT_UNKNOWN && !run->counters.failed && run->names.count == 0 && run->agent_count == 0 &&
+           run->annex.system.count == 0 && run->annex.texts.count == 0 && run->notes.count == 0;
 }
 
 void amd_run_append(struct amd_run *run, struct amd_run *other)
@@ -129,7 +127,7 @@ void amd_run_append(struct amd_run *run, struct amd_run *other)
     }
     for (const struct amd_vote *vote = other->votes; vote < other->votes + other->vote_count; vote++)
         amd_run_vote(run, (struct amd_vote){first + vote->dispatch, vote->count, vote->duration});
-    run->format = run->format ? run->format : other->format;
+    run->format = run->format != FORMAT_UNKNOWN ? run->format : other->format;
     run->is_trace |= other->is_trace;
     run->is_long |= other->is_long;
     run->is_synthetic |= other->is_synthetic;
@@ -137,16 +135,12 @@ void amd_run_append(struct amd_run *run, struct amd_run *other)
     amd_run_free(other);
 }
 
-void amd_run_note(struct amd_run *run, enum note_level level, const char *format, ...)
+void amd_run_note(struct amd_run *run, enum note_kind kind, const char *format, ...)
 {
-    char line[sizeof(struct error)];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    notes_add_list(&run->notes, kind, format, arguments);
     va_end(arguments);
-    for (char *newline = line; (newline = strchr(newline, '\n'));)
-        *newline = ' ';
-    text_printf(level == NOTE_WARNING ? &run->warnings : &run->remarks, "%s\n", line);
 }
 
 void amd_run_free(struct amd_run *run)
@@ -166,8 +160,7 @@ void amd_run_free(struct amd_run *run)
     free(run->agents);
     annex_free(&run->annex);
     host_sources_free(&run->hosts);
-    text_free(&run->warnings);
-    text_free(&run->remarks);
+    notes_free(&run->notes);
     *run = (struct amd_run){0};
 }
 

@@ -48,9 +48,9 @@ struct amd_site {
 };
 
 struct amd_run {
-    const char *format; /* a string literal */
-    bool is_trace;      /* its dispatches were traced, whether or not counters were added */
-    bool is_long; /* its counters came one to a row, so the median of the passes' times counts and not their mean */
+    enum source_format format;
+    bool is_trace; /* its dispatches were traced, whether or not counters were added */
+    bool is_long;  /* its counters came one to a row, so the median of the passes' times counts and not their mean */
     bool is_synthetic; /* its start times, if any, are of no single run of the program */
     bool is_summary;   /* then a dispatch stands for the tally at its place */
 
@@ -77,7 +77,7 @@ struct amd_run {
     struct annex annex;
     struct host_sources hosts;
 
-    struct text warnings, remarks; /* a line each */
+    struct notes notes;
 };
 
 /* The id in `names` of its amd_plain_name. */
@@ -99,7 +99,7 @@ struct amd_launch amd_run_adopt_launch(struct amd_run *run, const struct amd_run
 void amd_run_adopt_annex(struct amd_run *run, struct amd_run *other);
 /* Appends all of `other`, as of another process, and frees it. */
 void amd_run_append(struct amd_run *run, struct amd_run *other);
-void amd_run_note(struct amd_run *run, enum note_level level, const char *format, ...) PRINTF_LIKE(3, 4);
+void amd_run_note(struct amd_run *run, enum note_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 void amd_run_free(struct amd_run *run);
 
 /* Sizes are in work-items, as all of AMD's tools give them. */

@@ -95,7 +95,7 @@ static bool read_samples(const struct input *input, struct amd_run *run, struct 
     size_t places[FIELD_COUNT];
     bool ok = rows_open(&rows, input, HEADING, err);
     csv_find_fields(&rows.csv, spellings, FIELD_COUNT, places);
-    run->format = "rocprofv3 PC samples";
+    run->format = FORMAT_ROCPROFV3_SAMPLES;
     while (!run->counters.failed && rows_next(&rows, &ok, err)) {
         const struct amd_site site = {
             .dispatch_id = rows_integer(&rows, places[DISPATCH]),

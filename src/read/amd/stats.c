@@ -39,7 +39,7 @@ static void add_line(struct amd_run *run, struct rows *rows, const size_t *place
         return;
     }
     const char *total = csv_field(&rows->csv, places[TOTAL]);
-    if (csv_is_rounded(total) && !run->warnings.length)
+    if (csv_is_rounded(total) && run->notes.count == 0)
         amd_run_note(run, NOTE_WARNING, "line %llu: " CSV_ROUNDED, (unsigned long long)rows->csv.line,
                      "TotalDurationNs", total);
     const int64_t shortest = rows_integer(rows, places[SHORTEST]);
@@ -65,7 +65,7 @@ static bool read_stats(const struct input *input, struct amd_run *run, struct er
     size_t places[FIELD_COUNT];
     bool ok = rows_open(&rows, input, HEADING, err);
     csv_find_fields(&rows.csv, spellings, FIELD_COUNT, places);
-    run->format = "rocprof statistics";
+    run->format = FORMAT_ROCPROF_STATS;
     run->is_summary = true;
     while (!run->counters.failed && rows_next(&rows, &ok, err)) {
         ok = !is_of_api(csv_field(&rows.csv, places[NAME])) || error_set(err, ADVICE);

@@ -140,9 +140,9 @@ static bool read_heading(struct parser *parser, struct error *err)
     }
     run->is_trace = !run->is_long && parser->wide_count == 0;
     if (parser->adds_repeats)
-        run->format = run->is_trace ? "rocprofv3 kernel trace" : "rocprofv3 counter collection";
+        run->format = run->is_trace ? FORMAT_ROCPROFV3_KERNELS : FORMAT_ROCPROFV3_COUNTERS;
     else
-        run->format = run->is_trace ? "rocprof CSV" : "rocprof counter CSV";
+        run->format = run->is_trace ? FORMAT_ROCPROF_CSV : FORMAT_ROCPROF_COUNTERS;
     return true;
 }
 

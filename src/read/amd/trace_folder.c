@@ -117,13 +117,20 @@ static void choose_format(struct process *process)
 }
 
 /* A damaged or foreign file costs what it holds, and not the folder. */
-static bool read_or_leave_out(const struct processes *processes, struct process *process, const char *path,
+static bool read_or_leave_out(const struct processes *processes, struct process *process, enum kind kind,
                               struct amd_run *part, struct error *err)
 {
-    if (amd_read_file(path, processes->options, part, err))
+    const struct folder_entry *file = process->files[kind];
+    const bool holds_work =
+        kind == KERNELS || kind == COPIES || kind >= DATABASE || (kind == COUNTERS && !process->files[KERNELS]);
+    if (file->size == 0 && holds_work) {
+        amd_run_note(part, NOTE_LOST_WORK, "%s: it is empty", file->name);
+        return true;
+    }
+    if (amd_read_file(file->path, processes->options, part, err))
         return true;
     amd_run_free(part);
-    amd_run_note(part, NOTE_WARNING, "left out %s", err->message);
+    amd_run_note(part, holds_work ? NOTE_LOST_WORK : NOTE_WARNING, "left out %s", err->message);
     process->failure = process->failure ? process->failure : string_copy(err->message);
     return !progress_cancelled(processes->options->progress);
 }
@@ -137,8 +144,7 @@ static bool read_process(void *context, size_t task, size_t worker, struct error
     for (enum kind kind = 0; ok && kind < KIND_COUNT; kind++) {
         struct amd_run part = {0};
         const struct folder_entry *file = process->files[kind];
-        ok = !file ||
-             read_or_leave_out(processes, process, file->path, kind == COUNTERS ? &process->counted : &part, err);
+        ok = !file || read_or_leave_out(processes, process, kind, kind == COUNTERS ? &process->counted : &part, err);
         if (ok && process->run.dispatch_count > 0)
             amd_name_samples(&part, &process->run);
         if (ok && file)
@@ -204,7 +210,7 @@ bool amd_read_trace_folder(const char *path, const struct load_options *options,
              amd_sorter_add(&sorter, &process->counted, title, err);
     }
     ok = amd_sorter_finish(&sorter, ok, options->join_type, traced, counted, err);
-    traced->format = counted->format = "ROCm output folder";
+    traced->format = counted->format = FORMAT_ROCM_FOLDER;
     free_processes(&processes);
     folder_free(&folder);
     folder_free(&passes);

@@ -209,7 +209,7 @@ static bool read_timestamps(const struct folder *folder, const struct load_optio
     struct amd_pass timed = {.title = string_copy(file->name)};
     bool ok = timed.title || error_no_memory(err);
     if (ok && amd_read_file(file->path, options, &timed.run, err)) {
-        text_add(&run->warnings, text_string(&timed.run.warnings));
+        notes_add_all(&run->notes, &timed.run.notes, NULL);
         ok = amd_take_times(run, &timed, join_type, err);
     } else if (ok) {
         amd_run_note(run, NOTE_WARNING, "left out %s", err->message);
@@ -237,7 +237,7 @@ static void read_machine(const struct folder *folder, struct amd_run *run)
 {
     const struct folder_entry *sysinfo = folder_find(folder, "sysinfo.csv");
     const struct folder_entry *roofline = folder_find(folder, "roofline.csv");
-    struct error problem = {"there is no sysinfo.csv"};
+    struct error problem = {.message = "there is no sysinfo.csv"};
     if (!sysinfo || !amd_read_sysinfo(sysinfo->path, &run->annex.system, &problem))
         amd_run_note(run, NOTE_WARNING, "metrics that need the GPU's sizes are missing: %s", problem.message);
     if (roofline && !amd_read_measured_peaks(roofline->path, &run->annex.system, &problem))

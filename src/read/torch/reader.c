@@ -101,19 +101,20 @@ static bool report_damage(const struct torch_trace *trace, const struct source *
 {
     const enum json_state state = trace->json.state;
     if (state == JSON_CUT_SHORT)
-        error_write(err, "it " IS_CUT_SHORT);
+        error_write_kind(err, ERROR_CUT_SHORT, "it is cut short");
     if (builder_is_empty(out) && state != JSON_READING) {
         error_append(err, BEFORE_ANY_WORK);
         return false;
     }
     if (builder_is_empty(out) && trace->broken > 0)
-        return error_set(err, NO_GPU_WORK " in it, after leaving out %s event%s of malformed JSON",
+        return error_set(err, "no GPU work in it, after leaving out %s event%s of malformed JSON",
                          number_count((int64_t)trace->broken).text, trace->broken == 1 ? "" : "s");
     if (builder_is_empty(out))
-        return error_set(err, NO_GPU_WORK
-                         " in it; give the profiler activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA]");
+        return error_set_kind(
+            err, ERROR_NO_GPU_WORK,
+            "no GPU work in it; give the profiler activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA]");
     if (trace->broken > 0)
-        builder_note(out, NOTE_WARNING, "left out %s event%s of malformed JSON",
+        builder_note(out, NOTE_LOST_WORK, "left out %s event%s of malformed JSON",
                      number_count((int64_t)trace->broken).text, trace->broken == 1 ? "" : "s");
     if (trace->salvaged > 0)
         builder_note(out, NOTE_WARNING, "kept the times of %s GPU event%s of malformed JSON, but not all arguments",
@@ -122,7 +123,7 @@ static bool report_damage(const struct torch_trace *trace, const struct source *
         builder_note(out, NOTE_WARNING,
                      "left out what follows the end of the trace; if that is another, give each a file of its own");
     if (state != JSON_READING && !source->is_cut)
-        builder_note(out, NOTE_WARNING, "%s; kept the whole events before that", err->message);
+        builder_note(out, NOTE_LOST_WORK, "%s; kept the whole events before that", err->message);
     return true;
 }
 
@@ -152,7 +153,7 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     /* To the very end, where a compressed file has its checksum. */
     trace.has_surplus = json_peek(&trace.json) != '\0';
     jax_settle_events(&trace);
-    builder_set_format(out, trace.has_categories ? FORMAT_PYTORCH : "JAX trace");
+    builder_set_format(out, trace.has_categories ? FORMAT_PYTORCH : FORMAT_JAX);
     const bool has_memory = !(trace.host.failed || trace.name.failed || trace.shapes.failed || trace.scratch.failed);
     const bool ok = trace.json.state != JSON_FAILED && (has_memory || error_no_memory(err)) &&
                     torch_finish(&trace, out, err) && report_damage(&trace, input->source, out, err);
