@@ -128,7 +128,7 @@ static void build(struct trial *trial)
                   builder_add_dispatch(builder, (struct dispatch){work->start, work->duration, i, 0}, &err));
     }
     add_host(trial, &events);
-    assert_true(host_sources_take(builder_host_sources(builder), &events));
+    assert_true(host_sources_take(builder_host_sources(builder), &events, NO_VALUE));
     assert_ok(builder_finish(builder, "trial", NULL, &trial->whole, &err));
     builder_free(builder);
     trial->profile = trial->whole;

@@ -11,9 +11,12 @@ enum error_kind {
     ERROR_OTHER,
     ERROR_NO_MEMORY,
     ERROR_CANCELLED,
-    ERROR_CLOSED_PIPE, /* the reader of our output has gone */
-    ERROR_CUT_SHORT,   /* the end of a file is missing */
-    ERROR_NO_GPU_WORK, /* a profile is whole, and holds nothing to show */
+    ERROR_CLOSED_PIPE,  /* the reader of our output has gone */
+    ERROR_CUT_SHORT,    /* the end of a file is missing */
+    ERROR_NO_GPU_WORK,  /* a profile is whole, and holds nothing to show */
+    ERROR_LOST_KERNELS, /* it has launches, but none of their work */
+    ERROR_NEEDS_CHOICE, /* a library holds several workloads, and none was named */
+    ERROR_OTHER_REPORT, /* a profiler wrote the file, but about something else than GPU work */
 };
 
 struct error {

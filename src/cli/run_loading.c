@@ -51,7 +51,8 @@ static bool holds_library(const char *path)
 
 void run_check_workload(const struct options *options, size_t side, const struct profile *profile)
 {
-    if (!options->workloads[side] || options->demo || profile->format == FORMAT_AMD_ANALYSIS)
+    if (!options->workloads[side] || options->demo || profile->format == FORMAT_AMD_ANALYSIS ||
+        profile->recording.choices > 1)
         return;
     /* A pipe cannot be looked into again, but a stored workload has a title of its own. */
     const char *path = options->runs[side];
@@ -63,7 +64,7 @@ void run_check_workload(const struct options *options, size_t side, const struct
         is_used =
             (options->merges || options->workloads[i] == options->workloads[side]) && holds_library(options->runs[i]);
     if (!is_used)
-        console_warn("%s: --workload is ignored, since this is no library of workloads", path_shown(path));
+        console_warn("%s: --workload is ignored, since it holds only one", path_shown(path));
 }
 
 bool run_load(const struct options *options, size_t side, struct progress *progress, struct cached_profile *cached,
@@ -83,7 +84,7 @@ bool run_load(const struct options *options, size_t side, struct progress *progr
     char title[64];
     snprintf(title, sizeof title, "%zu ranks", count);
     bool ok = options->demo ? demo_load(side > 0, &profile, err)
-              : count > 1   ? ranks_load(options->runs, count, title, &how, &profile, err)
+              : count > 1   ? ranks_load(options->runs, count, NAMED_BY_USER, title, &how, &profile, err)
                             : profile_load(options->runs[side], &how, &profile, err);
     ok = ok &&
          (!options->counters ||

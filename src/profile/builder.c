@@ -12,6 +12,7 @@
 #include "base/radix.h"
 #include "base/text.h"
 #include "profile/order.h"
+#include "profile/zero_starts.h"
 
 enum {
     PENDING_DISPATCHES = 4096,
@@ -28,6 +29,7 @@ struct builder {
     uint32_t **kept_tags;
     uint32_t block_size;
     uint64_t lost;
+    int64_t barriers;
     struct catalog catalog;
 
     struct summary {
@@ -42,6 +44,7 @@ struct builder {
 
     pthread_mutex_t lock; /* guards all below */
     uint64_t dispatch_count;
+    struct start_census starts;
     struct batch *batches;
     size_t batch_count, batch_capacity;
     void **slabs; /* batches are carved from these, which are large enough for huge pages */
@@ -74,10 +77,12 @@ bool builder_reset(struct builder *builder, struct error *err)
     pthread_mutex_init(&builder->lock, NULL);
     builder->block_size = BLOCK_MAX_DISPATCHES;
     builder->catalog.rank = NO_VALUE;
+    builder->starts = NO_STARTS;
     builder->profile = calloc(1, sizeof *builder->profile);
     if (!builder->profile)
         return error_no_memory(err);
     builder_set_clock(builder, NO_VALUE, NO_VALUE);
+    builder->profile->recording = UNKNOWN_RECORDING;
     builder->profile->origin_supply = origin_supply_new();
     return builder->profile->origin_supply || error_no_memory(err);
 }
@@ -156,7 +161,9 @@ bool builder_add_batch(struct builder *builder, uint64_t sequence, const struct 
     if (count == 0)
         return true;
     struct batch batch = {.sequence = sequence, .count = count};
+    const struct start_census starts = start_census_of(dispatches, count);
     pthread_mutex_lock(&builder->lock);
+    start_census_add(&builder->starts, &starts);
     const bool ok = reserve_batch(builder, &batch, err);
     pthread_mutex_unlock(&builder->lock);
     if (ok)
@@ -195,6 +202,11 @@ void builder_count_lost(struct builder *builder, uint64_t count)
     builder->lost += count;
 }
 
+void builder_count_barriers(struct builder *builder, int64_t count)
+{
+    builder->barriers += MIN(count, INT64_MAX - builder->barriers);
+}
+
 void builder_take_measurements(struct builder *builder, struct counters *counters)
 {
     builder->has_measurements = true;
@@ -224,6 +236,11 @@ void builder_set_clock(struct builder *builder, int64_t epoch, int64_t own_rank)
 {
     builder->profile->epoch = epoch;
     builder->profile->own_rank = own_rank;
+}
+
+struct recording *builder_recording(struct builder *builder)
+{
+    return &builder->profile->recording;
 }
 
 struct host_sources *builder_host_sources(struct builder *builder)
@@ -353,12 +370,21 @@ static bool finish_counters(struct builder *builder, struct error *err)
                                      : launch_counters_attach(profile, NULL, err);
 }
 
+static bool drop_zero_starts(struct builder *builder, struct error *err)
+{
+    if (builder->timing != TIMING_REAL || !zero_means_lost(&builder->starts))
+        return true;
+    builder->lost += builder->starts.zeros;
+    builder->dispatch_count -= builder->starts.zeros;
+    return zero_starts_drop(builder->batches, &builder->batch_count, &builder->catalog) || error_no_memory(err);
+}
+
 bool builder_finish(struct builder *builder, const char *title, struct progress *progress, struct profile **out,
                     struct error *err)
 {
     if (builder->profile->counters.failed)
         return error_no_memory(err);
-    if (!flush_pending(builder, err))
+    if (!flush_pending(builder, err) || !drop_zero_starts(builder, err))
         return false;
     const struct number_text lost = number_count((int64_t)builder->lost);
     if (builder->dispatch_count + builder->summary_count == 0) {
@@ -371,6 +397,9 @@ bool builder_finish(struct builder *builder, const char *title, struct progress 
     if (builder->lost > 0)
         builder_note(builder, NOTE_LOST_WORK, "dropped %s dispatch%s with lost timestamps (zero, missing or backwards)",
                      lost.text, builder->lost == 1 ? "" : "es");
+    if (builder->barriers > 0)
+        builder_note(builder, NOTE_WARNING, "left out %s barrier%s no work", number_count(builder->barriers).text,
+                     builder->barriers == 1 ? ", which is" : "s, which are");
 
     struct profile *profile = builder->profile;
     profile->title = string_copy(title);

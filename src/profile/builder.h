@@ -71,12 +71,15 @@ void builder_set_timing(struct builder *builder, enum timing timing);
 void builder_set_rank(struct builder *builder, int64_t rank);
 /* See struct profile. */
 void builder_set_clock(struct builder *builder, int64_t epoch, int64_t own_rank);
+struct recording *builder_recording(struct builder *builder);
 /* Where a reader leaves what it knows of launches and ranges. */
 struct host_sources *builder_host_sources(struct builder *builder);
 /* Makes the finish leave in `*tags` a new array of each dispatch's tag. */
 void builder_keep_tags(struct builder *builder, uint32_t **tags);
 /* Counts dispatches that were left out for want of usable times; the profile gets a warning. */
 void builder_count_lost(struct builder *builder, uint64_t count);
+/* Counts barriers and markers, which were left out since they are no work; the profile gets a warning. */
+void builder_count_barriers(struct builder *builder, int64_t count);
 void builder_note(struct builder *builder, enum note_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 struct notes *builder_notes(struct builder *builder);
 

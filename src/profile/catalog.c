@@ -55,6 +55,17 @@ bool catalog_add(struct catalog *catalog, const struct group_description *descri
     return true;
 }
 
+bool catalog_copy_group(struct catalog *catalog, const struct catalog *other, uint32_t group)
+{
+    const struct group *theirs = &other->groups[group];
+    const struct launch *launch = &other->launches[group];
+    const struct gpu *gpu = &other->gpus[theirs->gpu];
+    catalog->rank = gpu->rank;
+    return catalog_add(catalog, &(struct group_description){interner_key(&other->kernel_names, theirs->kernel),
+                                                            gpu->number, gpu->model, theirs->stream, &launch->shape,
+                                                            &gpu->limits, true, launch->first_row, launch->row_count});
+}
+
 static bool install_kernels(struct catalog *catalog, struct profile *profile)
 {
     const struct interner *names = &catalog->kernel_names;

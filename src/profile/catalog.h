@@ -17,6 +17,8 @@ struct catalog {
 };
 
 bool catalog_add(struct catalog *catalog, const struct group_description *description);
+/* Declares a group of `other` again. */
+bool catalog_copy_group(struct catalog *catalog, const struct catalog *other, uint32_t group);
 
 /* Gives `profile` its sorted kernels, GPUs, groups and launches. Returns a new array: the launch of each declared
  * group. */

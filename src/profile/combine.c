@@ -19,6 +19,14 @@ struct combiner {
     int64_t clock; /* where the next part without start times begins */
 };
 
+static int64_t rank_in_whole(const struct part *part, const struct gpu *gpu)
+{
+    const struct profile *profile = part->profile;
+    if (part->rank == NO_VALUE)
+        return profile->own_rank != NO_VALUE ? NO_VALUE : gpu->rank;
+    return gpu->rank == NO_VALUE ? part->rank : part->rank + (gpu->rank - profile->gpus[0].rank);
+}
+
 static bool add_launches(struct combiner *combiner, const struct part *part, struct error *err)
 {
     const struct profile *profile = part->profile;
@@ -45,8 +53,7 @@ static bool add_launches(struct combiner *combiner, const struct part *part, str
             .first_row = launch->is_measured ? first_row + launch->first_row : 0,
             .row_count = launch->is_measured ? launch->row_count : 0,
         };
-        builder_set_rank(combiner->out,
-                         part->rank != NO_VALUE || profile->own_rank != NO_VALUE ? part->rank : gpu->rank);
+        builder_set_rank(combiner->out, rank_in_whole(part, gpu));
         ok = name ? builder_add_group(combiner->out, &description, err) : error_no_memory(err);
     }
     free(name);
@@ -142,6 +149,19 @@ static bool keep_ids(struct combiner *combiner, const struct profile *profile, s
     return true;
 }
 
+static bool move_hosts(const struct combiner *combiner, const struct part *part)
+{
+    struct host_sources *hosts = profile_host_sources(part->profile);
+    const bool is_one_rank = profile_rank_count(part->profile) == 1;
+    for (struct host_source *host = hosts->list; part->rank != NO_VALUE && host < hosts->list + hosts->count; host++) {
+        if (is_one_rank)
+            host->rank = part->rank;
+        else if (host->rank != NO_VALUE)
+            host->rank = rank_in_whole(part, &(struct gpu){.rank = host->rank});
+    }
+    return host_sources_move(builder_host_sources(combiner->out), hosts, shift_of(combiner, part->profile));
+}
+
 /* A profile that is only renamed keeps its host events, and the result shares its origins. */
 static bool add_part(struct combiner *combiner, const struct part *part, bool renames, struct error *err)
 {
@@ -150,11 +170,65 @@ static bool add_part(struct combiner *combiner, const struct part *part, bool re
         !(profile->is_summary ? add_summaries(combiner, profile, err) : add_dispatches(combiner, profile, err)))
         return false;
     combiner->group_count += profile->launch_count;
-    notes_add_all(builder_notes(combiner->out), &profile->notes, part->rank != NO_VALUE ? profile->title : NULL);
+    notes_add_all(builder_notes(combiner->out), &profile->notes, renames ? NULL : profile->title);
     return (annex_merge(&combiner->annex, &profile->annex, combiner->name_level) &&
-            (renames || host_sources_move(builder_host_sources(combiner->out), profile_host_sources(profile),
-                                          part->rank, shift_of(combiner, profile)))) ||
+            (renames || move_hosts(combiner, part))) ||
            error_no_memory(err);
+}
+
+/* The index in the whole of a part's GPU; its gpu_count if that has no work. */
+static uint32_t gpu_in_whole(const struct profile *whole, const struct part *part, const struct gpu *gpu)
+{
+    const int64_t rank = part->rank == NO_VALUE ? gpu->rank : rank_in_whole(part, gpu);
+    uint32_t place = 0;
+    BISECT(place, whole->gpu_count,
+           whole->gpus[place].rank < rank ||
+               (whole->gpus[place].rank == rank && whole->gpus[place].number < gpu->number));
+    return place;
+}
+
+static int compare_restarts(const void *first, const void *second)
+{
+    const struct restart *a = first;
+    const struct restart *b = second;
+    return a->gpu != b->gpu ? COMPARE(a->gpu, b->gpu) : COMPARE(a->start, b->start);
+}
+
+static bool add_restarts(const struct combiner *combiner, const struct part *parts, size_t count, struct profile *whole)
+{
+    size_t most = 0;
+    for (const struct part *part = parts; part < parts + count; part++)
+        most += part->profile->restart_count + (part->is_restart ? part->profile->gpu_count : 0);
+    if (most == 0)
+        return true;
+    whole->restarts = array_new(most, sizeof *whole->restarts);
+    if (!whole->restarts)
+        return false;
+    for (const struct part *part = parts; part < parts + count; part++) {
+        const struct profile *profile = part->profile;
+        const int64_t shift = shift_of(combiner, profile);
+        for (const struct restart *own = profile->restarts; own < profile->restarts + profile->restart_count; own++)
+            whole->restarts[whole->restart_count++] =
+                (struct restart){gpu_in_whole(whole, part, &profile->gpus[own->gpu]), own->start + shift};
+        for (uint32_t gpu = 0; part->is_restart && gpu < profile->gpu_count; gpu++)
+            whole->restarts[whole->restart_count++] =
+                (struct restart){gpu_in_whole(whole, part, &profile->gpus[gpu]), profile->starts[0] + shift};
+    }
+    qsort(whole->restarts, whole->restart_count, sizeof *whole->restarts, compare_restarts);
+    return true;
+}
+
+static struct recording recording_of(const struct part *parts, size_t count)
+{
+    struct recording whole = parts[0].profile->recording;
+    for (size_t i = 1; i < count; i++) {
+        const struct recording *other = &parts[i].profile->recording;
+        whole.job_ranks = MAX(whole.job_ranks, other->job_ranks);
+        whole.process = MIN(whole.process, other->process);
+        whole.choices = MAX(whole.choices, other->choices);
+        whole.total_is_unknown |= other->total_is_unknown;
+    }
+    return whole;
 }
 
 bool profile_combine(const struct part *parts, size_t count, int name_level, const char *title,
@@ -164,6 +238,7 @@ bool profile_combine(const struct part *parts, size_t count, int name_level, con
     struct combiner combiner = {.name_level = name_level, .epoch = first->epoch};
     const bool renames = count == 1 && parts->rank == NO_VALUE;
     uint32_t *rows = NULL;
+    struct profile *whole = NULL;
     bool ok = check_kinds(parts, count, err) && check_chips(parts, count, err) && builder_new(&combiner.out, err) &&
               (count > 1 || !first->dispatch_ids || keep_ids(&combiner, first, err));
     bool is_joined = false;
@@ -179,17 +254,23 @@ bool profile_combine(const struct part *parts, size_t count, int name_level, con
         builder_set_timing(combiner.out, !first->has_durations ? TIMING_NONE
                                          : first->has_starts   ? TIMING_REAL
                                                                : TIMING_DURATIONS);
-        builder_set_clock(combiner.out, combiner.epoch, renames ? first->own_rank : NO_VALUE);
+        builder_set_clock(combiner.out, combiner.epoch, parts->rank == NO_VALUE ? first->own_rank : NO_VALUE);
+        *builder_recording(combiner.out) = recording_of(parts, count);
         builder_keep_tags(combiner.out, renames ? &rows : NULL);
         builder_take_annex(combiner.out, &combiner.annex);
         if (combiner.is_measured)
             builder_take_measurements(combiner.out, &combiner.counters);
-        ok = builder_finish(combiner.out, title, progress, out, err);
+        ok = builder_finish(combiner.out, title, progress, &whole, err) &&
+             (add_restarts(&combiner, parts, count, whole) || error_no_memory(err));
     }
-    if (ok)
-        (*out)->is_joined = is_joined;
+    if (ok) {
+        whole->is_joined = is_joined;
+        *out = whole;
+    } else {
+        profile_free(whole);
+    }
     if (ok && renames)
-        profile_inherit_origins(*out, first, rows);
+        profile_inherit_origins(whole, first, rows);
     else
         free(rows);
     builder_free(combiner.out);

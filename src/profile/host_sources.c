@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/file_identity.h"
 
 bool host_sources_add(struct host_sources *sources, const struct host_source *source)
 {
@@ -24,22 +25,21 @@ bool host_sources_defer(struct host_sources *sources, const char *path, host_rea
     return ok;
 }
 
-bool host_sources_take(struct host_sources *sources, struct host_events *events)
+bool host_sources_take(struct host_sources *sources, struct host_events *events, int64_t rank)
 {
-    if (events->failed || !host_sources_add(sources, &(struct host_source){.events = *events, .rank = NO_VALUE}))
+    if (events->failed || !host_sources_add(sources, &(struct host_source){.events = *events, .rank = rank}))
         return false;
     *events = (struct host_events){0};
     return true;
 }
 
-bool host_sources_move(struct host_sources *sources, struct host_sources *other, int64_t rank, int64_t shift)
+bool host_sources_move(struct host_sources *sources, struct host_sources *other, int64_t shift)
 {
     if (!array_reserve(&sources->list, &sources->capacity, sources->count + other->count, sizeof *sources->list))
         return false;
     for (size_t i = 0; i < other->count; i++) {
         struct host_source *source = &sources->list[sources->count++];
         *source = other->list[i];
-        source->rank = rank != NO_VALUE ? rank : source->rank;
         if (__builtin_add_overflow(source->shift, shift, &source->shift))
             source->shift = INT64_MAX; /* no time survives it, and each is counted as broken */
     }
@@ -47,19 +47,22 @@ bool host_sources_move(struct host_sources *sources, struct host_sources *other,
     return true;
 }
 
+/* A library may well have grown, and its workloads never change. */
+static bool check_unchanged(const struct host_source *source, struct error *err)
+{
+    struct stat now;
+    return source->workload != 0 || (stat(source->path, &now) == 0 && file_is_unchanged(&source->identity, &now)) ||
+           error_set(err, FILE_HAS_CHANGED);
+}
+
 bool host_source_read(struct host_source *source, struct progress *progress, struct error *err)
 {
     if (!source->path)
         return true;
-    struct stat now;
-    const struct stat *then = &source->identity;
-    const bool is_same = stat(source->path, &now) == 0 && now.st_ino == then->st_ino && now.st_size == then->st_size;
-    /* A library may well have grown. */
-    const bool ok =
-        (is_same || source->workload != 0 || error_set(err, "it has changed since it was opened; open it again")) &&
-        (source->fetch ? source->fetch(source, progress, err)
-                       : source->read(source->path, progress, &source->events, err)) &&
-        (!source->events.failed || error_no_memory(err));
+    const bool ok = check_unchanged(source, err) &&
+                    (source->fetch ? source->fetch(source, progress, err)
+                                   : source->read(source->path, progress, &source->events, err)) &&
+                    check_unchanged(source, err) && (!source->events.failed || error_no_memory(err));
     if (!ok) {
         error_prefix(err, "%s: reading its launches and ranges: ", source->path);
         host_events_free(&source->events);

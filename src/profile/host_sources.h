@@ -35,10 +35,10 @@ struct host_sources {
 bool host_sources_add(struct host_sources *sources, const struct host_source *source);
 /* Adds nothing for a pipe, which cannot be read again. */
 bool host_sources_defer(struct host_sources *sources, const char *path, host_reader *read);
-/* Takes over `events`, leaving it empty. */
-bool host_sources_take(struct host_sources *sources, struct host_events *events);
-/* Leaves `other` empty. `rank`, unless NO_VALUE, and `shift` apply to what is moved. */
-bool host_sources_move(struct host_sources *sources, struct host_sources *other, int64_t rank, int64_t shift);
+/* Takes over `events`, leaving it empty. `rank` is that of their dispatches, or NO_VALUE for any. */
+bool host_sources_take(struct host_sources *sources, struct host_events *events, int64_t rank);
+/* Leaves `other` empty. `shift` applies to what is moved. */
+bool host_sources_move(struct host_sources *sources, struct host_sources *other, int64_t shift);
 /* Fills its events, unless they are in hand. The path stays, so that they can be freed and read again. */
 bool host_source_read(struct host_source *source, struct progress *progress, struct error *err);
 

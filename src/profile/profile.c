@@ -36,6 +36,7 @@ void profile_free(struct profile *profile)
     free(profile->kernels_by_id);
     free(profile->gpus);
     free(profile->groups);
+    free(profile->restarts);
     notes_free(&profile->notes);
     free(profile);
 }
@@ -87,4 +88,30 @@ uint32_t profile_count_ids_below(const struct profile *profile, int64_t id)
     uint32_t row = 0;
     BISECT(row, profile->dispatch_count, profile_dispatch_id(profile, row) < id);
     return row;
+}
+
+static uint32_t count_restarts_until(const struct profile *profile, uint32_t gpu, int64_t time)
+{
+    const struct restart *list = profile->restarts;
+    uint32_t place = 0;
+    BISECT(place, profile->restart_count,
+           list[place].gpu < gpu || (list[place].gpu == gpu && list[place].start <= time));
+    return place;
+}
+
+uint32_t profile_capture_of(const struct profile *profile, uint32_t dispatch)
+{
+    if (profile->restart_count == 0)
+        return 0;
+    const uint32_t gpu = profile_group_of(profile, dispatch)->gpu;
+    return count_restarts_until(profile, gpu, profile->starts[dispatch]) -
+           count_restarts_until(profile, gpu, INT64_MIN);
+}
+
+uint32_t profile_rank_count(const struct profile *profile)
+{
+    uint32_t count = 1;
+    for (uint32_t gpu = 1; gpu < profile->gpu_count; gpu++)
+        count += profile->gpus[gpu].rank != profile->gpus[gpu - 1].rank;
+    return count;
 }

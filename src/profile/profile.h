@@ -9,6 +9,7 @@
 #include "profile/annex.h"
 #include "profile/counters.h"
 #include "profile/notes.h"
+#include "profile/recording.h"
 #include "profile/shape.h"
 #include "profile/source_format.h"
 #include "profile/tally.h"
@@ -85,6 +86,9 @@ struct profile {
 
     int64_t epoch;    /* when its clock read 0, in nanoseconds from 1970; NO_VALUE if unknown */
     int64_t own_rank; /* of a file that says which rank it is, though it is opened alone; else NO_VALUE */
+    struct recording recording;
+    uint32_t restart_count;
+    struct restart *restarts; /* by GPU, then start */
 
     /* See profile/blocks.h. */
     uint32_t block_count;
@@ -104,6 +108,10 @@ bool profile_is_of_amd(const struct profile *profile);
 int64_t profile_last_end(const struct profile *profile);
 /* How many dispatches have an id below `id`. Only where the ids are not shuffled. */
 uint32_t profile_count_ids_below(const struct profile *profile, int64_t id);
+/* Which capture of its GPU a dispatch is from, counting from 0. The time between two captures was not recorded. */
+uint32_t profile_capture_of(const struct profile *profile, uint32_t dispatch);
+/* How many different ranks its GPUs have; 1 if they have none. */
+uint32_t profile_rank_count(const struct profile *profile);
 /* The index of the kernel with that name; kernel_count if there is none. */
 uint32_t profile_find_kernel(const struct profile *profile, const char *name);
 

@@ -179,7 +179,9 @@ static bool take_dispatch(const struct finder *finder, uint32_t row)
     clock->idle += clock->row != NO_ROW && start > clock->any_end ? start - clock->any_end : 0;
     clock->any_end = MAX(clock->any_end, end);
     if (bounds_gaps(selection, row)) {
-        ok = clock->row == NO_ROW || start <= clock->end || take_gap(finder, clock, row);
+        ok = clock->row == NO_ROW || start <= clock->end ||
+             profile_capture_of(profile, row) != profile_capture_of(profile, clock->row) ||
+             take_gap(finder, clock, row);
         clock->idle = 0;
         clock->row = end >= clock->end ? row : clock->row;
         clock->end = MAX(clock->end, end);

@@ -33,11 +33,40 @@ static bool allocate(struct selection *selection)
     selection->gpus = array_new(profile->gpu_count, sizeof *selection->gpus);
     selection->category_sums =
         array_new(selection->categories->rules->category_count, sizeof *selection->category_sums);
+    selection->unrecorded = array_new((size_t)profile->gpu_count + 1, sizeof *selection->unrecorded);
     selection->group_selected = array_new(profile->group_count, 1);
     selection->frontiers =
         array_new((size_t)profile->block_count * (profile->gpu_count + 1), sizeof *selection->frontiers);
     return selection->kernels && selection->gpus && selection->category_sums && selection->group_selected &&
-           selection->frontiers;
+           selection->frontiers && selection->unrecorded;
+}
+
+static bool measure_unrecorded(struct selection *selection, struct error *err)
+{
+    const struct profile *profile = selection->profile;
+    if (profile->restart_count == 0)
+        return true;
+    struct clock {
+        int64_t end;
+        uint32_t captures; /* so far; 0 before any work */
+    } *clocks = array_new((size_t)profile->gpu_count + 1, sizeof *clocks);
+    if (!clocks)
+        return error_no_memory(err);
+    for (uint32_t row = 0; row < profile->dispatch_count; row++) {
+        if (!selection_has(selection, row))
+            continue;
+        const uint32_t captures = profile_capture_of(profile, row) + 1;
+        const uint32_t places[] = {profile_group_of(profile, row)->gpu, profile->gpu_count};
+        for (size_t i = 0; i < COUNT_OF(places); i++) {
+            struct clock *clock = &clocks[places[i]];
+            const int64_t end = clock->captures > 0 ? clock->end : selection_start(selection, row);
+            selection->unrecorded[places[i]] +=
+                captures > clock->captures ? MAX(selection_start(selection, row) - end, 0) : 0;
+            *clock = (struct clock){MAX(end, selection_end(selection, row)), MAX(captures, clock->captures)};
+        }
+    }
+    free(clocks);
+    return true;
 }
 
 bool selection_compute(const struct profile *profile, const struct categories *categories, const struct filter *filter,
@@ -49,7 +78,8 @@ bool selection_compute(const struct profile *profile, const struct categories *c
     *selection = (struct selection){.profile = profile, .categories = categories, .overlap = overlap};
     const bool ok = (allocate(selection) || error_no_memory(err)) && filter_copy(filter, &selection->filter, err) &&
                     filter_groups(filter, profile, categories, progress, selection->group_selected, err) &&
-                    row_filter_apply(selection, progress, err) && sweep(selection, progress, err);
+                    row_filter_apply(selection, progress, err) && sweep(selection, progress, err) &&
+                    measure_unrecorded(selection, err);
     if (ok)
         *out = selection;
     else
@@ -64,6 +94,7 @@ void selection_free(struct selection *selection)
     filter_free(&selection->filter);
     free(selection->kernels);
     free(selection->gpus);
+    free(selection->unrecorded);
     free(selection->category_sums);
     free(selection->group_selected);
     free(selection->frontiers);
@@ -73,15 +104,21 @@ void selection_free(struct selection *selection)
     free(selection);
 }
 
+int64_t selection_gpu_span(const struct selection *selection, uint32_t gpu)
+{
+    return selection->profile->has_starts ? tally_span(&selection->gpus[gpu].tally) - selection->unrecorded[gpu]
+                                          : NO_VALUE;
+}
+
 int64_t selection_span(const struct selection *selection)
 {
     if (!selection->profile->has_starts)
         return NO_VALUE;
     if (selection->overlap == OVERLAP_MERGED)
-        return tally_span(&selection->all.tally);
+        return tally_span(&selection->all.tally) - selection->unrecorded[selection->profile->gpu_count];
     int64_t span = 0;
     for (uint32_t gpu = 0; gpu < selection->profile->gpu_count; gpu++)
-        span += tally_span(&selection->gpus[gpu].tally);
+        span += selection_gpu_span(selection, gpu);
     return span;
 }
 

@@ -49,6 +49,8 @@ struct selection {
     struct sums *kernels;                /* like profile->kernels */
     struct sums *gpus;                   /* like profile->gpus; each on its own clock in either mode */
     struct category_sums *category_sums; /* like rules->categories */
+    /* The time between captures that lies within the selection: by GPU, then on the merged clock. */
+    int64_t *unrecorded;
 
     uint8_t *group_selected; /* by group: 1 or 0 */
     /* What the filters on single dispatches let through: a bit for each, and an enum coverage by block. NULL for all.
@@ -66,6 +68,8 @@ bool selection_compute(const struct profile *profile, const struct categories *c
                        struct error *err);
 void selection_free(struct selection *selection);
 
+/* From the first start to the last end of the work of one GPU, less the time between its captures. */
+int64_t selection_gpu_span(const struct selection *selection, uint32_t gpu);
 /* The time that busy time is a share of: the spans of the clocks, added. NO_VALUE without start times. */
 int64_t selection_span(const struct selection *selection);
 

@@ -288,7 +288,8 @@ bool demo_load(bool is_changed, struct profile **out, struct error *err)
     for (; ok && simulation.step < STEPS; simulation.step++)
         ok = run_step(&simulation, err);
     ok = ok &&
-         (host_sources_take(builder_host_sources(simulation.out), &simulation.host.events) || error_no_memory(err)) &&
+         (host_sources_take(builder_host_sources(simulation.out), &simulation.host.events, NO_VALUE) ||
+          error_no_memory(err)) &&
          builder_finish(simulation.out, is_changed ? "upgraded demo (synthetic)" : "demo (synthetic)", NULL, &trace,
                         err) &&
          join_counters(trace, &report, err);

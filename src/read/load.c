@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/file_identity.h"
 #include "base/folder.h"
 #include "base/paths.h"
 #include "base/text.h"
@@ -19,10 +20,23 @@ static bool begin_reading(const char *path, const struct load_options *options, 
     return input_open(path, options, input, err);
 }
 
+/* A file that only grows is still being written, and what was read of it holds. One that was moved or removed was read
+ * whole. */
+static bool was_overwritten(const char *path, const struct stat *before)
+{
+    struct stat now;
+    return stat(path, &now) == 0 && now.st_ino == before->st_ino && now.st_size <= before->st_size &&
+           !file_is_unchanged(before, &now);
+}
+
 static bool read_input(const struct input *input, struct builder *out, struct error *err)
 {
     const struct reader *reader = input_reader(input);
+    struct stat before;
+    const bool is_file = stat(input->original->path, &before) == 0 && S_ISREG(before.st_mode);
     bool ok = reader ? reader->load(input, out, err) : input_refuse(input, err);
+    if (is_file && was_overwritten(input->original->path, &before))
+        return error_set(err, FILE_HAS_CHANGED);
     ok = ok && (!input->copy.path || host_sources_read(builder_host_sources(out), input->options->progress, err));
     const bool is_cut = input->original->is_cut || input->source->is_cut;
     if (ok && is_cut && builder_is_empty(out))

@@ -11,10 +11,12 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "profile/combine.h"
+#include "profile/range_labels.h"
 #include "read/amd/formats.h"
 #include "read/amd/multiplexing.h"
 #include "read/amd/trace_folder.h"
 #include "read/amd/workload.h"
+#include "read/choice.h"
 #include "read/joining.h"
 #include "read/load.h"
 #include "read/ranks.h"
@@ -117,11 +119,10 @@ static bool load_workloads(const char *const *paths, size_t count, const char *t
     return ok;
 }
 
-struct members {
+struct candidates {
     const char **paths;
     size_t count;
-    struct text ignored; /* files that are no profiles */
-    size_t ignored_count;
+    struct notes notes;   /* of what is left out */
     struct folder below;  /* holds the paths, if they are in subfolders */
     size_t capture_count; /* of JAX, of which one is read */
 };
@@ -131,7 +132,7 @@ static bool is_node(const struct folder_entry *entry)
     return entry->is_folder && content_of(entry->path, DEEPEST_SEARCH - 1) != HOLDS_NOTHING;
 }
 
-static bool choose_nodes(const struct folder *folder, const char *nodes, struct members *members, struct error *err)
+static bool choose_nodes(const struct folder *folder, const char *nodes, struct candidates *members, struct error *err)
 {
     for (const char *name = nodes + strspn(nodes, ","); *name && members->count < folder->count;
          name += strspn(name, ",")) {
@@ -149,13 +150,35 @@ static bool choose_nodes(const struct folder *folder, const char *nodes, struct 
     return true;
 }
 
-/* An export that lies beside its report is the same rank again. */
-static bool has_report_beside(const struct folder *folder, const struct folder_entry *file)
+/* What may follow the name of a report in that of its export: nothing, or the name of a table of `nsys stats`. */
+static bool is_export_tail(const char *tail)
 {
-    char name[512];
-    const char *ending = name_find_ending(file->name, ".sqlite");
-    snprintf(name, sizeof name, "%.*s.nsys-rep", ending ? (int)(ending - file->name) : 0, file->name);
-    return ending && folder_find(folder, name);
+    static const char *const tables[] = {"_cuda", "_nvtx", "_gpu", "_kern", ".cuda", ".nvtx", ".gpu", ".kern"};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        if (string_starts_with(tail, tables[i]))
+            return name_find_ending(tail, ".csv") || name_find_ending(tail, ".tsv");
+    }
+    return name_find_ending(tail, ".csv") == tail;
+}
+
+/* An export that lies beside its report is the same rank again. Its name tells, even if its figures are rounded. */
+static const struct folder_entry *find_report_beside(const struct folder *folder, const struct folder_entry *file)
+{
+    static const char *const endings[] = {".nsys-rep", ".qdrep", ".sqlite", ".ncu-rep", ".ncu-repz"};
+    enum { NSYS_REPORTS = 2 };
+    const char *sqlite = name_find_ending(file->path, ".sqlite");
+    if (!sqlite && !name_find_ending(file->name, ".csv") && !name_find_ending(file->name, ".tsv"))
+        return NULL;
+    for (const struct folder_entry *report = folder->entries; report < folder->entries + folder->count; report++) {
+        for (size_t i = 0; i < (sqlite ? NSYS_REPORTS : COUNT_OF(endings)); i++) {
+            const char *ending = name_find_ending(report->path, endings[i]);
+            const size_t stem = ending ? (size_t)(ending - report->path) : 0;
+            if (ending && strncmp(report->path, file->path, stem) == 0 &&
+                (sqlite ? sqlite == file->path + stem : is_export_tail(file->path + stem)))
+                return report;
+        }
+    }
+    return NULL;
 }
 
 /* As `gzip -k` leaves it. */
@@ -171,20 +194,59 @@ static bool is_side_file(const char *name)
     return string_ends_with(name, "-journal") || amd_is_side_file(name);
 }
 
-static void choose_files(const struct folder *folder, const struct load_options *options, struct members *members)
+/* Whether a file that is no profile is named like one that is, but for its numbers: a rank that was not written. */
+static bool is_named_like_member(const struct candidates *members, const struct folder_entry *file)
 {
-    for (const struct folder_entry *file = folder->entries; file < folder->entries + folder->count; file++) {
-        if (file->is_folder || has_report_beside(folder, file) || has_plain_beside(file) || is_side_file(file->name))
-            continue;
-        if (file->size > 0 && file_is_profile(file->path, options))
-            members->paths[members->count++] = file->path;
-        else if (members->ignored_count++ < MOST_NAMED)
-            text_printf(&members->ignored, "%s%s", members->ignored.length > 0 ? ", " : "", file->name);
+    struct text ours = {0};
+    struct text theirs = {0};
+    bool is_alike = false;
+    label_add_family(file->name, &ours);
+    for (size_t i = 0; !is_alike && i < members->count; i++) {
+        text_truncate(&theirs, 0);
+        label_add_family(path_base_name(members->paths[i]), &theirs);
+        is_alike = string_starts_with(text_string(&ours), text_string(&theirs));
     }
+    text_free(&ours);
+    text_free(&theirs);
+    return is_alike;
 }
 
-/* JAX writes each capture to plugins/profile/DATE. They are no ranks of one run, so the latest is taken. */
-static bool list_latest_capture(const char *path, struct members *members, struct error *err)
+static bool choose_files(const struct folder *folder, const struct load_options *options, struct candidates *members)
+{
+    bool *is_unknown = array_new(folder->count, sizeof *is_unknown);
+    for (size_t i = 0; is_unknown && i < folder->count; i++) {
+        const struct folder_entry *file = &folder->entries[i];
+        if (file->is_folder || has_plain_beside(file) || is_side_file(file->name))
+            continue;
+        const struct folder_entry *report = find_report_beside(folder, file);
+        if (report)
+            notes_add(&members->notes, name_find_ending(file->name, ".sqlite") ? NOTE_REMARK : NOTE_WARNING,
+                      "left out %s, which repeats %s", file->name, report->name);
+        else if (file->size > 0 && file_is_profile(file->path, options))
+            members->paths[members->count++] = file->path;
+        else
+            is_unknown[i] = true;
+    }
+    struct text names = {0};
+    size_t count = 0;
+    bool has_lost_rank = false;
+    for (size_t i = 0; is_unknown && members->count > 0 && i < folder->count; i++) {
+        if (is_unknown[i] && count++ < MOST_NAMED)
+            text_printf(&names, "%s%s", count > 1 ? ", " : "", folder->entries[i].name);
+        has_lost_rank = has_lost_rank || (is_unknown[i] && is_named_like_member(members, &folder->entries[i]));
+    }
+    if (count > 0)
+        notes_add(&members->notes, has_lost_rank ? NOTE_LOST_RANK : NOTE_WARNING,
+                  "left out %zu file%s of no known format: %s", count, count == 1 ? "" : "s", text_string(&names));
+    const bool ok = is_unknown != NULL;
+    text_free(&names);
+    free(is_unknown);
+    return ok;
+}
+
+/* JAX writes each capture to plugins/profile/DATE. They are no ranks of one run, so one is taken: by its name or
+ * number, or else the latest. */
+static bool list_capture(const char *path, const char *wanted, struct candidates *members, struct error *err)
 {
     static const char *const ways_down[] = {"plugins/profile", "../plugins/profile", "../../plugins/profile"};
     char *own = realpath(path, NULL);
@@ -198,22 +260,35 @@ static bool list_latest_capture(const char *path, struct members *members, struc
         free(full);
         free(way);
     }
-    const struct folder_entry *latest = NULL;
-    for (size_t i = 0; i < captures.count; i++) {
-        latest = captures.entries[i].is_folder ? &captures.entries[i] : latest;
-        members->capture_count += captures.entries[i].is_folder;
+    const struct folder_entry *chosen = NULL;
+    const struct folder_entry *last = NULL;
+    for (const struct folder_entry *entry = captures.entries; entry < captures.entries + captures.count; entry++) {
+        members->capture_count += entry->is_folder;
+        last = entry->is_folder ? entry : last;
+        if (entry->is_folder &&
+            (!wanted || strcmp(wanted, entry->name) == 0 || choice_number(wanted) == (int64_t)members->capture_count))
+            chosen = entry;
     }
-    ok = ok && (!latest || folder_list(latest->path, 0, &members->below, err));
+    const size_t count = members->capture_count;
+    if (chosen && count > 1)
+        notes_add(&members->notes, wanted ? NOTE_REMARK : NOTE_WARNING,
+                  "it holds %zu captures, and this is %s%s; --workload N opens another", count,
+                  wanted ? "" : "the latest, ", chosen->name);
+    ok = ok &&
+         (chosen || count <= 1 ||
+          error_set(err, "it holds %zu captures; --workload takes the name of one, or a number from 1 to %zu", count,
+                    count)) &&
+         (!last || folder_list((chosen ? chosen : last)->path, 0, &members->below, err));
     folder_free(&captures);
     free(own);
     return ok;
 }
 
 /* For a folder with no profile of its own: rank0/trace.json, or node1/rank9.json. */
-static bool choose_files_below(const char *path, const struct load_options *options, struct members *members,
+static bool choose_files_below(const char *path, const struct load_options *options, struct candidates *members,
                                struct error *err)
 {
-    if (!list_latest_capture(path, members, err))
+    if (!list_capture(path, options->workload, members, err))
         return false;
     if (members->capture_count == 0 && !folder_list(path, 1, &members->below, err))
         return false;
@@ -221,22 +296,19 @@ static bool choose_files_below(const char *path, const struct load_options *opti
     members->paths = array_new(members->below.count, sizeof *members->paths);
     if (!members->paths)
         return error_no_memory(err);
-    members->ignored_count = 0;
-    text_truncate(&members->ignored, 0);
-    choose_files(&members->below, options, members);
-    return true;
+    return choose_files(&members->below, options, members) || error_no_memory(err);
 }
 
 static bool choose_members(const char *path, const struct folder *folder, const struct load_options *options,
-                           struct members *members, struct error *err)
+                           struct candidates *members, struct error *err)
 {
     members->paths = array_new(folder->count, sizeof *members->paths);
     if (!members->paths)
         return error_no_memory(err);
     if (options->nodes && *options->nodes)
         return choose_nodes(folder, options->nodes, members, err);
-    if (!options->nodes)
-        choose_files(folder, options, members);
+    if (!options->nodes && !choose_files(folder, options, members))
+        return error_no_memory(err);
     for (size_t i = 0, files = members->count; files == 0 && i < folder->count; i++) {
         if (is_node(&folder->entries[i]))
             members->paths[members->count++] = folder->entries[i].path;
@@ -251,7 +323,7 @@ static bool choose_members(const char *path, const struct folder *folder, const 
 static bool load_members(const char *path, const struct folder *folder, const char *title,
                          const struct load_options *options, struct profile **out, bool *needs_path, struct error *err)
 {
-    struct members members = {0};
+    struct candidates members = {0};
     struct load_options inner = *options;
     inner.nodes = options->nodes && !*options->nodes ? options->nodes : NULL;
     bool ok = choose_members(path, folder, options, &members, err);
@@ -260,17 +332,14 @@ static bool load_members(const char *path, const struct folder *folder, const ch
         ok = load_workloads(members.paths, members.count, title, options, out, err);
     else if (ok)
         ok = members.count == 1 ? profile_load(members.paths[0], &inner, out, err)
-                                : ranks_load(members.paths, members.count, title, options, out, err);
-    if (ok && members.ignored_count > 0 && !path_is_folder(members.paths[0]))
-        notes_add(&(*out)->notes, NOTE_WARNING, "left out %zu file%s of no known format: %s", members.ignored_count,
-                  members.ignored_count == 1 ? "" : "s", text_string(&members.ignored));
+                                : ranks_load(members.paths, members.count, FOUND_IN_FOLDER, title, options, out, err);
+    if (ok)
+        notes_add_all(&(*out)->notes, &members.notes, NULL);
     if (ok && members.capture_count > 1)
-        notes_add(&(*out)->notes, NOTE_WARNING,
-                  "read only the latest of %zu captures; for another, name its folder in plugins/profile",
-                  members.capture_count);
+        (*out)->recording.choices = (int64_t)members.capture_count;
     folder_free(&members.below);
     free(members.paths);
-    text_free(&members.ignored);
+    notes_free(&members.notes);
     return ok;
 }
 

@@ -1,13 +1,16 @@
-/* What `nsys stats --format csv` writes. Captured output holds messages too, and may hold several reports: the first
- * trace is read, or failing that the first summary. */
+/* What `nsys stats --format csv` writes. Captured output holds messages too, and may hold several reports: unless one
+ * is asked for, the first trace is read, or failing that the first summary by kernel, or else by range. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/interner.h"
 #include "base/text.h"
 #include "profile/demangle.h"
+#include "read/choice.h"
 #include "read/csv.h"
 #include "read/csv_number.h"
+#include "read/nested_ranges.h"
 #include "read/nsys_heading.h"
 #include "read/reader.h"
 
@@ -17,13 +20,13 @@ struct parser {
     struct nsys_heading heading; /* of the report that the file is in the middle of */
     struct nsys_heading chosen;  /* of the report that went to the builder */
     bool saw_other_report, saw_nameless, saw_bad_shape, saw_rounded;
-    uint32_t skipped_reports;
+    int64_t report_count, wanted, taken; /* of the reports of GPU work, which are numbered from 1 */
 
     struct interner groups; /* by name, device, stream and shape as the file spells them */
     struct text key;
     uint64_t rounded_to_zero;
-    struct interner kernels_in_ranges; /* by name and thread */
-    bool ranges_may_nest;
+    struct interner ranges, kernels_in_ranges; /* each by name and thread */
+    struct range_tallies range_rows;
 };
 
 static bool is_message(const char *line)
@@ -198,17 +201,17 @@ static bool read_dispatch(struct parser *parser, struct error *err)
     return find_group(parser, &dispatch.group, err) && builder_add_dispatch(parser->out, dispatch, err);
 }
 
-/* nvtx_kern_sum credits a kernel to every range around it, and does not say which ranges nest. */
-static bool check_for_nesting(struct parser *parser, struct error *err)
+static bool keep_range_row(struct parser *parser, struct range_tally row, struct error *err)
 {
-    static const enum nsys_field fields[] = {FIELD_NAME, FIELD_THREAD};
-    if (csv_is_missing(field_text(parser, FIELD_RANGE)))
-        return true;
-    const uint32_t known = parser->kernels_in_ranges.count;
-    uint32_t id = 0;
-    if (!intern_fields(parser, &parser->kernels_in_ranges, fields, COUNT_OF(fields), &id, err))
+    static const enum nsys_field of_range[] = {FIELD_RANGE, FIELD_THREAD};
+    static const enum nsys_field of_kernel[] = {FIELD_NAME, FIELD_THREAD};
+    struct range_tallies *rows = &parser->range_rows;
+    if (!intern_fields(parser, &parser->ranges, of_range, COUNT_OF(of_range), &row.range, err) ||
+        !intern_fields(parser, &parser->kernels_in_ranges, of_kernel, COUNT_OF(of_kernel), &row.kernel, err))
         return false;
-    parser->ranges_may_nest |= id < known;
+    if (!array_reserve(&rows->list, &rows->capacity, rows->count + 1, sizeof row))
+        return error_no_memory(err);
+    rows->list[rows->count++] = row;
     return true;
 }
 
@@ -229,8 +232,10 @@ static bool read_summary_row(struct parser *parser, struct error *err)
         tally.longest = longest;
     }
     uint32_t group = 0;
-    return check_for_nesting(parser, err) && find_group(parser, &group, err) &&
-           builder_add_summary(parser->out, group, &tally, err);
+    return find_group(parser, &group, err) &&
+           (csv_is_missing(field_text(parser, FIELD_RANGE))
+                ? builder_add_summary(parser->out, group, &tally, err)
+                : keep_range_row(parser, (struct range_tally){.group = group, .tally = tally}, err));
 }
 
 /* Many editors leave out the last newline, so its absence alone is no sign. A name that is the start of another is. */
@@ -271,6 +276,22 @@ static bool read_row(struct parser *parser, struct error *err)
     return parser->heading.report == NSYS_TRACE ? read_dispatch(parser, err) : read_summary_row(parser, err);
 }
 
+static int worth_of(const struct nsys_heading *heading)
+{
+    return 2 * (int)heading->report - heading->columns[FIELD_RANGE].present;
+}
+
+static void forget_rows(struct parser *parser)
+{
+    interner_free(&parser->groups);
+    interner_free(&parser->ranges);
+    interner_free(&parser->kernels_in_ranges);
+    free(parser->range_rows.list);
+    parser->range_rows = (struct range_tallies){0};
+    parser->rounded_to_zero = 0;
+    parser->saw_bad_shape = parser->saw_rounded = parser->saw_nameless = false;
+}
+
 /* Decides whether the report under `heading` is read or passed over. */
 static bool begin_report(struct parser *parser, const struct nsys_heading *heading, struct error *err)
 {
@@ -278,10 +299,10 @@ static bool begin_report(struct parser *parser, const struct nsys_heading *headi
     parser->saw_other_report |= heading->report == NSYS_OTHER_REPORT;
     if (heading->report <= NSYS_OTHER_REPORT)
         return true;
-    if (heading->report <= parser->chosen.report) {
-        parser->skipped_reports += heading->report == parser->chosen.report;
+    parser->report_count++;
+    if (parser->report_count != parser->wanted &&
+        ((parser->taken > 0 && parser->taken == parser->wanted) || worth_of(heading) <= worth_of(&parser->chosen)))
         return true;
-    }
     for (enum nsys_field field = 0; field < FIELD_COUNT; field++) {
         if (heading->columns[field].unit_is_unknown)
             return error_set(err, "the unit of %s is none of ns, us, ms and s; write the report again",
@@ -289,9 +310,8 @@ static bool begin_report(struct parser *parser, const struct nsys_heading *headi
     }
     csv_learn_decimal_mark(&parser->csv);
     parser->heading = parser->chosen = *heading;
-    parser->skipped_reports = 0;
-    parser->ranges_may_nest = parser->saw_bad_shape = parser->saw_rounded = false;
-    interner_free(&parser->groups);
+    parser->taken = parser->report_count;
+    forget_rows(parser);
     return builder_reset(parser->out, err);
 }
 
@@ -348,31 +368,29 @@ static void write_notes(const struct parser *parser)
     else if (unit == TIME_MS || unit == TIME_S || start_unit == TIME_MS || start_unit == TIME_S)
         builder_note(parser->out, NOTE_REMARK,
                      "the file's times are in ms or s, which nsys rounds; write it in ns for exact sums");
-    if (parser->ranges_may_nest)
-        builder_note(parser->out, NOTE_WARNING,
-                     "some kernels are listed under several NVTX ranges; where those nest, their time is counted more "
-                     "than once");
-    if (parser->skipped_reports > 0)
-        builder_note(parser->out, NOTE_WARNING, "it holds %u more report%s of the same kind; only the first was read",
-                     parser->skipped_reports, parser->skipped_reports == 1 ? "" : "s");
 }
 
 static bool load(const struct input *input, struct builder *out, struct error *err)
 {
-    struct parser parser = {.csv = {.source = input->source}, .out = out};
+    struct parser parser = {
+        .csv = {.source = input->source}, .out = out, .wanted = choice_number(input->options->workload)};
     bool ok = read_reports(&parser, err);
     if (ok && parser.chosen.report == NSYS_NO_HEADER)
-        ok = error_set(err, "%s; write one with `nsys stats --format csv --report cuda_gpu_trace`",
-                       parser.saw_other_report ? "it is not a report of GPU work, which needs Start, Duration and Name "
-                                                 "or Total Time, Instances and Name"
-                                               : "it is a table laid out for reading, not a CSV report");
+        ok = error_set_kind(err, parser.saw_other_report ? ERROR_OTHER_REPORT : ERROR_OTHER,
+                            "%s; write one with `nsys stats --format csv --report cuda_gpu_trace`",
+                            parser.saw_other_report
+                                ? "it is not a report of GPU work, which needs Start, Duration and Name "
+                                  "or Total Time, Instances and Name"
+                                : "it is a table laid out for reading, not a CSV report");
+    ok = ok &&
+         choice_settle(input->options->workload, parser.taken, parser.report_count, "reports of GPU work", out, err) &&
+         nested_ranges_add(&parser.range_rows, out, err);
     if (ok) {
         builder_set_format(out, parser.chosen.report == NSYS_TRACE ? FORMAT_NSYS_TRACE_CSV : FORMAT_NSYS_SUMMARY_CSV);
         write_notes(&parser);
     }
     csv_free(&parser.csv);
-    interner_free(&parser.groups);
-    interner_free(&parser.kernels_in_ranges);
+    forget_rows(&parser);
     text_free(&parser.key);
     return ok;
 }

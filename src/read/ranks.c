@@ -1,6 +1,5 @@
 #include "read/ranks.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,90 +10,150 @@
 #include "profile/combine.h"
 #include "profile/name_level.h"
 #include "read/load.h"
+#include "read/members.h"
+#include "store/store.h"
 
 enum { MOST_NAMED = 8 };
 
-struct member {
-    const char *path;
-    const char *name;        /* the end of `path`, with its folder unless all are in one */
-    struct profile *profile; /* NULL if it has no GPU work */
-};
-
 struct loader {
-    struct member *members;
-    size_t count;
+    struct members *members;
+    struct notes *excuses; /* by member: why it gave no profile */
     struct load_options options;
     bool counts_progress;
+    bool has_only_libraries;
 };
 
-/* A rank that never used its GPU is no reason to refuse the others. */
-static bool load_rank(void *context, size_t task, size_t worker, struct error *err)
+/* A rank that never used its GPU is no reason to refuse the others, and nor is a file that is no rank. */
+static bool excuse(const struct loader *loader, size_t place, const struct error *failure)
+{
+    struct member *member = &loader->members->list[place];
+    struct notes *notes = &loader->excuses[place];
+    if (failure->kind == ERROR_NO_GPU_WORK)
+        notes_add(notes, NOTE_LOST_RANK, "left out %s, which has no GPU work", member->name);
+    else if (failure->kind == ERROR_LOST_KERNELS)
+        notes_add(notes, NOTE_LOST_RANK, "left out %s, which has launches but has lost their GPU work", member->name);
+    else if (failure->kind == ERROR_OTHER_REPORT)
+        notes_add(notes, NOTE_WARNING, "left out %s, which is no report of GPU work", member->name);
+    else if (failure->kind == ERROR_NEEDS_CHOICE && member->is_library && !loader->has_only_libraries)
+        notes_add(notes, NOTE_WARNING, "left out %s, which is a library of workloads and no rank", member->name);
+    member->is_idle = notes_worst(notes) == NOTE_LOST_RANK;
+    return notes->count > 0;
+}
+
+static bool load_member(void *context, size_t task, size_t worker, struct error *err)
 {
     (void)worker;
     const struct loader *loader = context;
-    struct member *member = &loader->members[task];
+    struct member *member = &loader->members->list[task];
     const bool ok = profile_load(member->path, &loader->options, &member->profile, err);
     progress_step(loader->options.progress, loader->counts_progress);
+    if (!ok)
+        return excuse(loader, task, err);
+    member->stated_rank = member->profile->gpus[0].rank;
     /* Its warnings go under its title, and all ranks may be called trace.json. */
-    if (ok && strchr(member->name, '/')) {
+    if (strchr(member->name, '/')) {
         free(member->profile->title);
         member->profile->title = string_copy(member->name);
-        return member->profile->title || error_no_memory(err);
     }
-    return ok || err->kind == ERROR_NO_GPU_WORK;
+    return member->profile->title || error_no_memory(err);
 }
 
-/* rank3, rank-3, worker3, TP-3 */
-static int64_t rank_in_name(const char *name)
+static size_t shared_folder_length(const char *const *paths, size_t count)
 {
-    static const char *const words[] = {"rank", "worker", "tp"};
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        for (const char *at = name; (at = strcasestr(at, words[i])); at++) {
-            const char *digits = at + strlen(words[i]);
-            digits += *digits == '-' || *digits == '_';
-            if (isdigit((unsigned char)*digits) && strspn(digits, "0123456789") < 8 &&
-                (at == name || !isalpha((unsigned char)at[-1])))
-                return strtol(digits, NULL, 10);
-        }
+    size_t length = count > 0 ? (size_t)(path_base_name(paths[0]) - paths[0]) : 0;
+    for (size_t i = 1; i < count; i++) {
+        while (length > 0 && (paths[0][length - 1] != '/' || strncmp(paths[0], paths[i], length) != 0))
+            length--;
     }
-    return NO_VALUE;
+    return length;
+}
+
+static bool load_members(const char *const *paths, const struct load_options *options, struct members *members,
+                         struct error *err)
+{
+    struct loader loader = {members, array_new(members->count, sizeof *loader.excuses), *options,
+                            progress_hold(options->progress, "Reading ranks", members->count), true};
+    const size_t shared = shared_folder_length(paths, members->count);
+    loader.options.nodes = NULL;
+    for (size_t i = 0; i < members->count; i++) {
+        const int64_t rank = rank_in_name(path_base_name(paths[i]));
+        members->list[i] = (struct member){.path = paths[i],
+                                           .name = paths[i] + shared,
+                                           .is_library = store_probe(paths[i]),
+                                           .named_rank = rank != NO_VALUE ? rank : rank_in_name(paths[i] + shared)};
+        loader.has_only_libraries &= members->list[i].is_library;
+    }
+    const bool ok = (loader.excuses || error_no_memory(err)) &&
+                    parallel_run(members->count, load_member, &loader, options->progress, err);
+    if (loader.counts_progress)
+        progress_release(options->progress);
+    for (size_t i = 0; loader.excuses && i < members->count; i++) {
+        notes_add_all(&members->notes, &loader.excuses[i], NULL);
+        notes_free(&loader.excuses[i]);
+    }
+    free(loader.excuses);
+    return ok;
 }
 
 enum numbering { BY_CONTENT, BY_NAME, BY_PLACE };
 
-static int64_t rank_of(const struct member *member, size_t place, enum numbering numbering)
+/* The parts of the run: each process's first capture, followed by its later ones. */
+struct lineup {
+    struct part *parts;
+    size_t count, process_count;
+    enum numbering numbering;
+    struct text names; /* says which is which */
+};
+
+/* How many numbers the ranks of a file take up. */
+static int64_t width_of(const struct profile *profile)
 {
-    if (numbering == BY_PLACE)
-        return (int64_t)place;
-    if (numbering == BY_CONTENT && member->profile->own_rank != NO_VALUE)
-        return member->profile->own_rank;
-    const int64_t rank = rank_in_name(path_base_name(member->path));
-    return rank != NO_VALUE ? rank : rank_in_name(member->name);
+    return profile->gpus[0].rank == NO_VALUE ? 1
+                                             : profile->gpus[profile->gpu_count - 1].rank - profile->gpus[0].rank + 1;
 }
 
-/* False unless every part gets a number of its own. */
-static bool number_parts(const struct loader *loader, enum numbering numbering, struct part *parts)
+static bool is_taken(const struct lineup *lineup, int64_t rank, int64_t width)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < loader->count; i++) {
-        const struct member *member = &loader->members[i];
-        if (!member->profile)
-            continue;
-        int64_t rank = rank_of(member, i, numbering);
-        for (size_t earlier = 0; earlier < count; earlier++)
-            rank = parts[earlier].rank == rank ? NO_VALUE : rank;
-        if (rank == NO_VALUE)
-            return false;
-        parts[count++] = (struct part){member->profile, rank};
+    for (const struct part *part = lineup->parts; part < lineup->parts + lineup->count; part++) {
+        if (part->rank - rank < width && rank - part->rank < width_of(part->profile))
+            return true;
     }
+    return false;
+}
+
+/* False unless every process gets a number of its own. By place, a rank without work keeps its number free. */
+static bool line_up(const struct members *members, struct lineup *lineup)
+{
+    int64_t next = 0;
+    lineup->count = lineup->process_count = 0;
+    text_truncate(&lineup->names, 0);
+    for (const struct member *member = members->list; member < members->list + members->count; member++) {
+        next += member->is_idle;
+        if (!member->profile || member->earlier)
+            continue;
+        const int64_t rank = lineup->numbering == BY_CONTENT ? member_rank(member)
+                             : lineup->numbering == BY_NAME  ? member->named_rank
+                                                             : next;
+        if (rank == NO_VALUE || (lineup->numbering != BY_PLACE && is_taken(lineup, rank, width_of(member->profile))))
+            return false;
+        next += width_of(member->profile);
+        if (lineup->process_count++ < MOST_NAMED)
+            text_printf(&lineup->names, "%s %lld is %s", lineup->count == 0 ? "rank" : ",", (long long)rank,
+                        member->name);
+        for (const struct member *capture = member; capture; capture = capture->later)
+            lineup->parts[lineup->count++] = (struct part){capture->profile, rank, capture != member};
+    }
+    if (lineup->process_count > MOST_NAMED)
+        text_printf(&lineup->names, ", and %zu more", lineup->process_count - MOST_NAMED);
     return true;
 }
 
-static bool has_twins(const struct loader *loader)
+static bool has_twins(const struct members *members)
 {
-    for (const struct member *a = loader->members; a < loader->members + loader->count; a++) {
-        for (const struct member *b = loader->members; a->profile && a->profile->own_rank != NO_VALUE && b < a; b++) {
-            if (b->profile && b->profile->own_rank == a->profile->own_rank)
+    for (const struct member *a = members->list; a < members->list + members->count; a++) {
+        for (const struct member *b = members->list; a->profile && !a->earlier && a->stated_rank != NO_VALUE && b < a;
+             b++) {
+            if (b->profile && !b->earlier && b->stated_rank == a->stated_rank)
                 return true;
         }
     }
@@ -113,87 +172,96 @@ static const struct profile *find_other_hardware(const struct part *parts, size_
     return NULL;
 }
 
-static bool add_notes(struct profile *profile, const struct loader *loader, const struct part *parts,
-                      enum numbering numbering)
+static void explain(const struct lineup *lineup, struct members *members)
 {
-    struct notes *notes = &profile->notes;
-    struct text names = {0};
-    size_t count = 0;
+    struct notes *notes = &members->notes;
+    const bool is_by_place = lineup->numbering == BY_PLACE && lineup->parts->rank != NO_VALUE;
     size_t dated = 0;
-    for (const struct member *member = loader->members; member < loader->members + loader->count; member++) {
-        if (!member->profile) {
-            notes_add(notes, NOTE_LOST_RANK, "left out %s, which has no GPU work", member->name);
-            continue;
-        }
-        if (count < MOST_NAMED)
-            text_printf(&names, "%s %lld is %s", count == 0 ? "rank" : ",", (long long)parts[count].rank, member->name);
-        dated += member->profile->epoch != NO_VALUE;
-        count++;
-    }
-    if (count > MOST_NAMED)
-        text_printf(&names, ", and %zu more", count - MOST_NAMED);
+    for (size_t i = 0; i < lineup->count; i++)
+        dated += lineup->parts[i].profile->epoch != NO_VALUE;
     /* Where the files say which they are, there is nothing to explain. */
-    if (numbering == BY_PLACE)
-        notes_add(notes, NOTE_REMARK, "%s", text_string(&names));
-    text_free(&names);
-    const struct profile *other = numbering == BY_PLACE ? find_other_hardware(parts, count) : NULL;
+    if (is_by_place)
+        notes_add(notes, NOTE_REMARK, "%s", text_string(&lineup->names));
+    if (lineup->count > lineup->process_count)
+        notes_add(notes, NOTE_REMARK,
+                  "its %zu files are captures of %zu rank%s; the time between captures is not counted", lineup->count,
+                  lineup->process_count, lineup->process_count == 1 ? "" : "s");
+    const struct profile *other = is_by_place ? find_other_hardware(lineup->parts, lineup->count) : NULL;
     if (other)
         notes_add(notes, NOTE_WARNING,
                   "%s and %s ran on different GPUs, and are added up as ranks; to compare them, name both",
-                  parts[0].profile->title, other->title);
-    if (has_twins(loader))
-        notes_add(notes, NOTE_WARNING, "two files claim one rank, as two captures would; the ranks go by %s instead",
-                  numbering == BY_NAME ? "their names" : "the order of the files");
-    if (dated > 0 && dated < count)
+                  lineup->parts->profile->title, other->title);
+    if (lineup->numbering != BY_CONTENT && has_twins(members))
+        notes_add(notes, NOTE_WARNING, "two processes claim one rank; the ranks go by %s instead",
+                  lineup->numbering == BY_NAME ? "their names" : "the order of the files");
+    if (dated > 0 && dated < lineup->count)
         notes_add(notes, NOTE_WARNING,
                   "only some ranks say when their clocks started, so times cannot be compared across ranks");
-    return !notes->failed;
 }
 
-static size_t shared_folder_length(const char *const *paths, size_t count)
+/* One process is shown as its file alone would be, unless the user or a lost file says that it is one of several. */
+static bool is_alone(const struct members *members, const struct lineup *lineup)
 {
-    size_t length = count > 0 ? (size_t)(path_base_name(paths[0]) - paths[0]) : 0;
-    for (size_t i = 1; i < count; i++) {
-        while (length > 0 && (paths[0][length - 1] != '/' || strncmp(paths[0], paths[i], length) != 0))
-            length--;
-    }
-    return length;
+    return lineup->process_count == 1 && notes_worst(&members->notes) != NOTE_LOST_RANK;
 }
 
-bool ranks_load(const char *const *paths, size_t count, const char *title, const struct load_options *options,
-                struct profile **out, struct error *err)
+static bool assemble(struct members *members, const char *title, struct progress *progress, struct profile **out,
+                     struct error *err)
 {
-    struct loader loader = {array_new(count, sizeof *loader.members), count, *options,
-                            progress_hold(options->progress, "Reading ranks", count)};
-    struct part *parts = array_new(count, sizeof *parts);
-    const size_t shared = shared_folder_length(paths, count);
-    struct profile *combined = NULL;
-    loader.options.nodes = NULL;
-    bool ok = (loader.members && parts) || error_no_memory(err);
-    for (size_t i = 0; ok && i < count; i++)
-        loader.members[i] = (struct member){paths[i], paths[i] + shared, NULL};
-    ok = ok && parallel_run(count, load_rank, &loader, options->progress, err);
-    if (loader.counts_progress)
-        progress_release(options->progress);
-
-    size_t part_count = 0;
-    for (size_t i = 0; ok && i < count; i++)
-        part_count += loader.members[i].profile != NULL;
-    enum numbering numbering = BY_CONTENT;
-    while (ok && !number_parts(&loader, numbering, parts))
-        numbering++;
-    ok = ok &&
-         (part_count > 0 ||
-          error_set_kind(err, ERROR_NO_GPU_WORK, "%s: no GPU work in any of its %zu files", title, count)) &&
-         profile_combine(parts, part_count, FULL_NAME_LEVEL, title, options->progress, &combined, err) &&
-         (add_notes(combined, &loader, parts, numbering) || error_no_memory(err));
-    for (size_t i = 0; loader.members && i < count; i++)
-        profile_free(loader.members[i].profile);
-    free(loader.members);
-    free(parts);
+    struct lineup lineup = {.parts = array_new(members->count, sizeof *lineup.parts)};
+    if (!lineup.parts)
+        return error_no_memory(err);
+    while (!line_up(members, &lineup))
+        lineup.numbering++;
+    for (size_t i = 0; is_alone(members, &lineup) && i < lineup.count; i++)
+        lineup.parts[i].rank = NO_VALUE;
+    bool ok = lineup.count > 0 ||
+              error_set_kind(err, ERROR_NO_GPU_WORK, "%s: no GPU work in any of its %zu files", title, members->count);
     if (ok)
-        *out = combined;
+        explain(&lineup, members);
+    if (ok && lineup.count == 1 && lineup.parts->rank == NO_VALUE) {
+        struct member *member = members->list;
+        while (!member->profile)
+            member++;
+        *out = member->profile;
+        member->profile = NULL;
+    } else if (ok) {
+        ok = profile_combine(lineup.parts, lineup.count, FULL_NAME_LEVEL, title, progress, out, err);
+    }
+    free(lineup.parts);
+    text_free(&lineup.names);
+    return ok;
+}
+
+bool ranks_load(const char *const *paths, size_t count, enum gathering gathering, const char *title,
+                const struct load_options *options, struct profile **out, struct error *err)
+{
+    struct members members = {.list = array_new(count, sizeof *members.list), .count = count};
+    struct profile *profile = NULL;
+    int64_t run_count = 1;
+    bool ok = (members.list || error_no_memory(err)) && load_members(paths, options, &members, err) &&
+              ((members_drop_repeats(&members) && members_find_captures(&members)) || error_no_memory(err));
+    if (ok && gathering == FOUND_IN_FOLDER && !members_choose_run(&members, options->workload, &run_count, err)) {
+        error_prefix(err, "%s: ", title);
+        ok = false;
+    }
+    ok = ok && assemble(&members, title, options->progress, &profile, err);
+    if (ok && run_count > 1) {
+        char *numbered = string_printf("%s, run %s", title, options->workload);
+        free(profile->title);
+        profile->title = numbered;
+        profile->recording.choices = run_count;
+    }
+    if (ok)
+        notes_add_all(&profile->notes, &members.notes, NULL);
+    ok = ok && ((profile->title && !profile->notes.failed) || error_no_memory(err));
+    for (size_t i = 0; members.list && i < count; i++)
+        profile_free(members.list[i].profile);
+    free(members.list);
+    notes_free(&members.notes);
+    if (ok)
+        *out = profile;
     else
-        profile_free(combined);
+        profile_free(profile);
     return ok;
 }

@@ -3,6 +3,12 @@
 
 #include "read/reader.h"
 
-/* Loads them side by side. Each is the rank that it says it is; failing that, the one in its name, or its place. */
-bool ranks_load(const char *const *paths, size_t count, const char *title, const struct load_options *options,
-                struct profile **out, struct error *err);
+enum gathering {
+    FOUND_IN_FOLDER, /* they may turn out to be of several runs */
+    NAMED_BY_USER,
+};
+
+/* Loads them side by side. Each is the rank that it says it is; failing that, the one in its name, or its place.
+ * Repeats are left out, and the captures of one process are one rank. */
+bool ranks_load(const char *const *paths, size_t count, enum gathering gathering, const char *title,
+                const struct load_options *options, struct profile **out, struct error *err);

@@ -115,8 +115,8 @@ bool library_find(const struct library *library, const char *team, const char *w
         error_write(err, "it has no workload \"%s%s%s\", only %s", team ? team : "", team ? "/" : "",
                     wanted ? wanted : "", text_string(&labels));
     else if (count > 1)
-        error_write(err, "it holds %zu workloads%s; name one with --workload: %s", count, wanted ? " of that name" : "",
-                    text_string(&labels));
+        error_write_kind(err, ERROR_NEEDS_CHOICE, "it holds %zu workloads%s; name one with --workload: %s", count,
+                         wanted ? " of that name" : "", text_string(&labels));
     text_free(&labels);
     return best != UNLIKE && count == 1;
 }

@@ -15,6 +15,8 @@ static bool catalog_is_sound(const struct profile *profile)
         ok &= strcmp(profile->kernels[i - 1].name, profile->kernels[i].name) < 0;
     for (uint32_t i = 0; i < profile->group_count; i++)
         ok &= profile->groups[i].kernel < profile->kernel_count && profile->groups[i].gpu < profile->gpu_count;
+    for (uint32_t i = 0; i < profile->restart_count; i++)
+        ok &= profile->has_starts && profile->restarts[i].gpu < profile->gpu_count;
     int64_t calls = 0;
     int64_t total = 0;
     for (const struct launch *launch = profile->launches; launch < profile->launches + profile->launch_count; launch++)

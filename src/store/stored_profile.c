@@ -24,6 +24,10 @@ static const struct field run_fields[] = {
     FIELD(struct run, is_joined),  FIELD(struct run, ids_are_shuffled), FIELD(struct run, calls),
     FIELD(struct run, epoch),      FIELD(struct run, own_rank),
 };
+static const struct field recording_fields[] = {FIELD(struct recording, job_ranks), FIELD(struct recording, process),
+                                                FIELD(struct recording, choices),
+                                                FIELD(struct recording, total_is_unknown)};
+static const struct field restart_fields[] = {FIELD(struct restart, gpu), FIELD(struct restart, start)};
 static const struct field kernel_fields[] = {FIELD(struct kernel, name)};
 static const struct field gpu_fields[] = {
     FIELD(struct gpu, rank),
@@ -131,6 +135,22 @@ static void move_run(struct archive *archive, struct profile *profile)
     free(runs);
 }
 
+/* These two tables are optional. */
+static void move_recording(struct archive *archive, struct profile *profile)
+{
+    struct recording *recordings = &profile->recording;
+    if (!archive_has_column(archive, "recording.job_ranks")) {
+        profile->recording = UNKNOWN_RECORDING;
+        return;
+    }
+    if (archive_expect(archive, ARCHIVE_TABLE(archive, "recording", recordings, 1, recording_fields) == 1, "recording"))
+        profile->recording = *recordings;
+    if (recordings != &profile->recording)
+        free(recordings);
+    profile->restart_count =
+        ARCHIVE_TABLE(archive, "restarts", profile->restarts, profile->restart_count, restart_fields);
+}
+
 static void move_dispatches(struct archive *archive, struct profile *profile)
 {
     const uint32_t count = profile->dispatch_count =
@@ -196,6 +216,7 @@ static void move_profile(struct archive *archive, struct profile *profile)
 {
     struct annex *annex = &profile->annex;
     move_run(archive, profile);
+    move_recording(archive, profile);
     profile->kernel_count = ARCHIVE_TABLE(archive, "kernels", profile->kernels, profile->kernel_count, kernel_fields);
     profile->gpu_count = ARCHIVE_TABLE(archive, "gpus", profile->gpus, profile->gpu_count, gpu_fields);
     profile->group_count = ARCHIVE_TABLE(archive, "groups", profile->groups, profile->group_count, group_fields);

@@ -33,6 +33,10 @@ void headline_busy(const struct selection *selection, const struct format *forma
         text_add(out, "no durations");
         return;
     }
+    if (selection->profile->recording.total_is_unknown) {
+        text_add(out, "total unknown");
+        return;
+    }
     text_printf(out, "%s %s", span == NO_VALUE ? "total" : "busy", format_time(cell_integer(busy), format).text);
     if (span > 0)
         text_printf(out, " of %s (%s)", format_time(cell_integer(span), format).text, format_percent(busy, span).text);

@@ -162,17 +162,18 @@ struct cell rank_cell(const struct table *table, const struct table_row *row)
 
 struct cell span_cell(const struct table *table, const struct table_row *row)
 {
-    return cell_integer(profile_of(table)->has_starts ? tally_span(&row->sums.tally) : NO_VALUE);
+    return cell_integer(selection_gpu_span(table->selection, row->gpu));
 }
 
 struct cell idle_cell(const struct table *table, const struct table_row *row)
 {
-    return cell_integer(profile_of(table)->has_starts ? tally_span(&row->sums.tally) - row->sums.elapsed : NO_VALUE);
+    return cell_integer(
+        profile_of(table)->has_starts ? selection_gpu_span(table->selection, row->gpu) - row->sums.elapsed : NO_VALUE);
 }
 
 static struct cell busy_share(const struct table *table, const struct table_row *row)
 {
-    return cell_ratio(row->sums.elapsed, profile_of(table)->has_starts ? tally_span(&row->sums.tally) : 0);
+    return cell_ratio(row->sums.elapsed, MAX(selection_gpu_span(table->selection, row->gpu), 0));
 }
 
 static const struct launch *launch_of(const struct table *table, const struct table_row *row)

@@ -220,8 +220,7 @@ static bool hand_over(struct amd_run *run, struct builder *out, struct error *er
     builder_take_ids(out, ids);
     builder_set_format(out, run->format);
     notes_add_all(builder_notes(out), &run->notes, NULL);
-    const bool failed =
-        !ids || !host_sources_move(builder_host_sources(out), &run->hosts, NO_VALUE, 0) || run->counters.failed;
+    const bool failed = !ids || !host_sources_move(builder_host_sources(out), &run->hosts, 0) || run->counters.failed;
     builder_take_annex(out, &run->annex);
     if (run->counters.row_count > 0)
         builder_take_measurements(out, &run->counters);

@@ -93,7 +93,7 @@ void amd_run_adopt_annex(struct amd_run *run, struct amd_run *other)
     amd_name_samples(other, other);
     run->counters.failed |=
         other->counters.failed || !annex_merge(&run->annex, &other->annex, 0) ||
-        !host_sources_move(&run->hosts, &other->hosts, NO_VALUE, 0) ||
+        !host_sources_move(&run->hosts, &other->hosts, 0) ||
         !array_reserve(&run->agents, &run->agent_capacity, run->agent_count + other->agent_count, sizeof *run->agents);
     for (size_t i = 0; !run->counters.failed && i < other->agent_count; i++) {
         run->agents[run->agent_count++] = other->agents[i];

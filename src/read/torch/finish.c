@@ -178,7 +178,7 @@ bool torch_finish(struct torch_trace *trace, struct builder *out, struct error *
     host->holds_by_start = true;
     builder_count_lost(out, trace->lost);
     builder_set_clock(out, MAX(trace->base, 0), trace->rank);
-    ok = ok && (host_sources_take(builder_host_sources(out), host) || error_no_memory(err));
+    ok = ok && (host_sources_take(builder_host_sources(out), host, NO_VALUE) || error_no_memory(err));
     for (uint32_t i = 0; finisher.names && i < trace->names.count; i++)
         free(finisher.names[i]);
     free(finisher.names);

@@ -1,0 +1,14 @@
+/* Whether a file is still the one that was opened. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+#define FILE_HAS_CHANGED "it has changed since it was opened; open it again"
+
+/* A copy can keep the inode, the size and the time of modification, but not the time of the last change of status. */
+static inline bool file_is_unchanged(const struct stat *then, const struct stat *now)
+{
+    return now->st_ino == then->st_ino && now->st_size == then->st_size &&
+           now->st_ctim.tv_sec == then->st_ctim.tv_sec && now->st_ctim.tv_nsec == then->st_ctim.tv_nsec;
+}

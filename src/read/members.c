@@ -1,0 +1,38 @@
+#include "read/members.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+
+static bool differ(int64_t a, int64_t b)
+{
+    return a != NO_VALUE && b != NO_VALUE && a != b;
+}
+
+bool members_differ_in_rank(const struct member *a, const struct member *b)
+{
+    return differ(member_rank(a), member_rank(b)) || differ(a->named_rank, b->named_rank);
+}
+
+int64_t rank_in_name(const char *name)
+{
+    static const char *const words[] = {"rank", "worker", "tp"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        for (const char *at = name; (at = strcasestr(at, words[i])); at++) {
+            const char *digits = at + strlen(words[i]);
+            digits += *digits == '-' || *digits == '_';
+            if (isdigit((unsigned char)*digits) && strspn(digits, "0123456789") < 8 &&
+                (at == name || !isalpha((unsigned char)at[-1])))
+                return strtol(digits, NULL, 10);
+        }
+    }
+    return NO_VALUE;
+}
+
+void member_leave_out(struct member *member)
+{
+    profile_free(member->profile);
+    member->profile = NULL;
+}
