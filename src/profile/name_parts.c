@@ -1,5 +1,6 @@
 #include "profile/name_parts.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -200,21 +201,26 @@ static bool add_words(struct name_parts *parts, const char *at, const char *end)
     return ok;
 }
 
-/* Finds the last identifier before the parameter list. Returns the text after it, or NULL if this is not C++. */
-static const char *find_function(const char *name, struct name_parts *parts)
+/* Finds the last identifier before the parameter list, and where its namespaces start. Returns the text after it, or
+ * NULL if this is not C++. */
+static const char *find_function(const char *name, struct name_parts *parts, const char **start)
 {
     const char *after_function = NULL;
+    bool follows_return_type = false;
+    *start = name;
     for (const char *at = skip_anonymous_scope(name); *at && *at != '('; at = skip_anonymous_scope(at)) {
         const struct word word = word_at(at);
         if (word.length > 0) {
             const bool is_scoped = after_function && at > name && at[-1] == ':';
             parts->scope = is_scoped ? parts->function : literal("", WORD_NAME);
             parts->function = word;
+            *start = is_scoped && !follows_return_type ? *start : at;
+            follows_return_type = false;
             at = after_function = at + word.length;
         } else if (*at == '<') {
             at = skip_brackets(at);
         } else if (strchr(" :*&", *at)) {
-            at++;
+            follows_return_type |= *at++ != ':';
         } else {
             return NULL;
         }
@@ -227,7 +233,8 @@ static const char *find_function(const char *name, struct name_parts *parts)
 bool name_parts_parse(const char *name, struct name_parts *parts)
 {
     *parts = (struct name_parts){0};
-    const char *arguments = find_function(name, parts);
+    const char *start = NULL;
+    const char *arguments = find_function(name, parts, &start);
     parts->is_cpp = arguments != NULL;
     if (!arguments) {
         parts->scope = literal("", WORD_NAME);
@@ -238,4 +245,37 @@ bool name_parts_parse(const char *name, struct name_parts *parts)
     const bool ok = add_words(parts, arguments, parameters);
     parts->template_word_count = parts->word_count;
     return ok && add_words(parts, parameters, parameters + strlen(parameters));
+}
+
+/* A mangled name starts with its namespaces and its function, each after its length: _ZN5aiter4gemmI... */
+static size_t mangled_own_name_end(const char *name, size_t length)
+{
+    size_t end = strspn(name, "_ZNL");
+    while (is_digit(name[end])) {
+        char *word = NULL;
+        const size_t word_length = strtoul(name + end, &word, 10);
+        end = (size_t)(word - name);
+        end += MIN(word_length, length - end);
+        end += name[end] == 'L'; /* marks a static function */
+    }
+    return end;
+}
+
+struct own_name own_name_find(const char *name)
+{
+    const size_t length = strlen(name);
+    if (string_starts_with(name, "_Z"))
+        return (struct own_name){0, mangled_own_name_end(name, length), length};
+    struct name_parts parts = {0};
+    const char *start = NULL;
+    const char *arguments = find_function(name, &parts, &start);
+    if (arguments) {
+        const char *parameters = *arguments == '<' ? skip_brackets(arguments) : arguments;
+        return (struct own_name){(size_t)(start - name), (size_t)(arguments - name), (size_t)(parameters - name)};
+    }
+    /* Numba adds a hash in square brackets, and AMD's code objects add ".kd". */
+    size_t end = length > 0 ? 1 + strcspn(name + 1, "[(<") : 0;
+    if (end > strlen(".kd") && strcmp(name + end - strlen(".kd"), ".kd") == 0)
+        end -= strlen(".kd");
+    return (struct own_name){0, end, end};
 }

@@ -32,5 +32,13 @@ struct name_parts {
 /* False when memory runs out. Free `parts->words` either way. */
 bool name_parts_parse(const char *name, struct name_parts *parts);
 
+/* Offsets in a name. Any return type lies before `start`, and any template arguments from `end` to `parameters`. */
+struct own_name {
+    size_t start, end, parameters;
+};
+
+/* The function with its namespaces. It is also found in names that are still mangled, or are not C++. */
+struct own_name own_name_find(const char *name);
+
 bool word_is(struct word word, const char *text);
 bool word_is_among(struct word word, const char *const *texts, size_t count);

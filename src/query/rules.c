@@ -11,8 +11,15 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "config/ini_file.h"
+#include "profile/name_parts.h"
 
 enum { MAX_INCLUDE_DEPTH = 8, MAX_INCLUDES = 1000 };
+
+/* Words part at anything but a letter, and where the case changes: fused_add2, FusedAdd, RMSNorm. */
+#define WORD_START "(?:(?<![A-Za-z])|(?<![A-Z])(?=[A-Z])|(?=[A-Z][a-z]))"
+#define WORD_END "(?:(?![A-Za-z])|(?<![A-Z])(?=[A-Z])|(?=[A-Z][a-z]))"
+
+static const char *const keys[] = {[RULE_MATCH] = "match", [RULE_NAME] = "name", [RULE_WORD] = "word"};
 
 struct loader {
     struct rules *rules;
@@ -30,8 +37,28 @@ struct rule_file {
 
 static bool read_rule_file(struct rule_file *file, struct error *err);
 
-static bool add_rule(struct loader *loader, const char *category, const char *expression, const char *origin,
-                     uint32_t line, struct error *err)
+static bool compile(struct rule *rule, struct error *err)
+{
+    struct text words = {0};
+    if (rule->kind == RULE_WORD)
+        text_printf(&words, WORD_START "(?i:%s)" WORD_END, rule->expression);
+    if (words.failed) {
+        text_free(&words);
+        return error_no_memory(err);
+    }
+    const bool ok = pattern_compile(rule->kind == RULE_WORD ? text_string(&words) : rule->expression,
+                                    PATTERN_EXACT_CASE, &rule->pattern, err);
+    text_free(&words);
+    /* The place of a fault must be counted in what the user wrote. */
+    if (!ok && rule->kind == RULE_WORD)
+        pattern_compile(rule->expression, PATTERN_EXACT_CASE, &rule->pattern, err);
+    if (!ok)
+        error_prefix(err, "bad pattern: ");
+    return ok;
+}
+
+static bool add_rule(struct loader *loader, enum rule_kind kind, const char *category, const char *expression,
+                     const char *origin, uint32_t line, struct error *err)
 {
     struct rules *rules = loader->rules;
     if (rules->count == MAX_RULES)
@@ -39,23 +66,22 @@ static bool add_rule(struct loader *loader, const char *category, const char *ex
     if (!array_reserve(&rules->list, &rules->capacity, rules->count + 1, sizeof *rules->list))
         return error_no_memory(err);
     struct rule *rule = &rules->list[rules->count++];
-    *rule = (struct rule){.expression = string_copy(expression), .origin = string_copy(origin), .line = line};
+    *rule =
+        (struct rule){.kind = kind, .expression = string_copy(expression), .origin = string_copy(origin), .line = line};
     if (!rule->expression || !rule->origin ||
         !interner_add(&loader->categories, category, strlen(category), &rule->category))
         return error_no_memory(err);
-    if (pattern_compile(expression, PATTERN_EXACT_CASE, &rule->pattern, err))
-        return true;
-    error_prefix(err, "bad pattern: ");
-    return false;
+    return compile(rule, err);
 }
 
-static bool add_entry(const struct rule_file *file, const struct ini_entry *entry, struct error *err)
+static bool add_entry(const struct rule_file *file, enum rule_kind kind, const struct ini_entry *entry,
+                      struct error *err)
 {
     if (!*entry->section)
-        return error_set(err, "`match` needs a [category] line above it");
+        return error_set(err, "`%s` needs a [category] line above it", keys[kind]);
     if (!*entry->value)
         return error_set(err, "the pattern is empty");
-    return add_rule(file->loader, entry->section, entry->value, file->resource.origin, entry->line, err);
+    return add_rule(file->loader, kind, entry->section, entry->value, file->resource.origin, entry->line, err);
 }
 
 static bool is_being_read(const struct rule_file *file, const struct resource *resource)
@@ -105,11 +131,14 @@ static bool include(const struct rule_file *file, const char *wanted, struct err
 
 static bool take_entry(void *file, const struct ini_entry *entry, struct error *err)
 {
-    if (strcmp(entry->key, "match") == 0)
-        return add_entry(file, entry, err);
+    for (size_t kind = 0; kind < COUNT_OF(keys); kind++) {
+        if (strcmp(entry->key, keys[kind]) == 0)
+            return add_entry(file, (enum rule_kind)kind, entry, err);
+    }
     if (strcmp(entry->key, "include") == 0)
         return include(file, entry->value, err);
-    return error_set(err, "unknown key \"%s\"; write `match = PATTERN` or `include = RULES`", entry->key);
+    return error_set(err, "unknown key \"%s\"; write `match = PATTERN` (or `name`, or `word`) or `include = RULES`",
+                     entry->key);
 }
 
 static bool read_rule_file(struct rule_file *file, struct error *err)
@@ -167,7 +196,7 @@ static bool add_engine_rules(struct loader *loader, const struct engine_rules *k
             const bool must_wait = strcmp(rule->pattern, ".*") == 0 && strcmp(rule->origin, last_origin) != 0;
             if (strcmp(rule->set, set) != 0 || must_wait != is_late)
                 continue;
-            if (!add_rule(loader, rule->category, rule->pattern, rule->origin, rule->line, err)) {
+            if (!add_rule(loader, RULE_MATCH, rule->category, rule->pattern, rule->origin, rule->line, err)) {
                 error_prefix(err, "%s:%u: ", rule->origin, rule->line);
                 return false;
             }
@@ -260,22 +289,55 @@ void rules_free(struct rules *rules)
     free(rules);
 }
 
-bool rules_classify(const struct rules *rules, const char *name, struct verdict *verdict, struct error *err)
+/* Tries the rules from `first` up to `end` on one part of the name, unless an earlier try has settled it. */
+static bool try_rules(const struct rule *first, const struct rule *end, const char *part, size_t offset,
+                      bool is_own_name, struct verdict *verdict, struct error *err)
 {
-    *verdict = (struct verdict){.category = rules->fallback};
-    for (size_t i = 0; i < rules->count; i++) {
-        const struct rule *rule = &rules->list[i];
-        if (!pattern_search(rule->pattern, name, &verdict->match, err)) {
+    for (const struct rule *rule = first; rule < end && !verdict->rule; rule++) {
+        struct pattern_match match;
+        if (rule->kind == RULE_WORD && !is_own_name)
+            continue;
+        if (!pattern_search(rule->pattern, part, &match, err)) {
             error_prefix(err, "%s:%u: ", rule->origin, rule->line);
             return false;
         }
-        if (verdict->match.found) {
-            verdict->category = rule->category;
-            verdict->rule = rule;
-            break;
-        }
+        match.start += offset;
+        if (match.found)
+            *verdict = (struct verdict){rule->category, rule, match};
     }
     return true;
+}
+
+static bool try_own_name_first(const struct rule *first, const struct rule *end, const char *name,
+                               struct verdict *verdict, struct error *err)
+{
+    const struct own_name own = own_name_find(name);
+    char *part = string_copy_part(name + own.start, own.parameters - own.start);
+    if (!part)
+        return error_no_memory(err);
+    part[own.end - own.start] = '\0';
+    bool ok = try_rules(first, end, part, own.start, true, verdict, err);
+    if (ok && own.parameters > own.end) {
+        part[own.end - own.start] = name[own.end];
+        ok = try_rules(first, end, part, own.start, false, verdict, err);
+    }
+    free(part);
+    return ok && (!name[own.parameters] || try_rules(first, end, name + own.start, own.start, false, verdict, err));
+}
+
+bool rules_classify(const struct rules *rules, const char *name, struct verdict *verdict, struct error *err)
+{
+    *verdict = (struct verdict){.category = rules->fallback};
+    const struct rule *const last = rules->list + rules->count;
+    bool ok = true;
+    for (const struct rule *first = rules->list, *end = first; ok && first < last && !verdict->rule; first = end) {
+        const bool is_match = first->kind == RULE_MATCH;
+        while (end < last && (end->kind == RULE_MATCH) == is_match)
+            end++;
+        ok = is_match ? try_rules(first, end, name, 0, false, verdict, err)
+                      : try_own_name_first(first, end, name, verdict, err);
+    }
+    return ok;
 }
 
 bool rules_find_category(const struct rules *rules, const char *name, uint32_t *category)

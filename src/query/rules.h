@@ -11,7 +11,15 @@
 #define DEFAULT_RULES "default"
 #define FALLBACK_CATEGORY "misc"
 
+/* Neighbouring rules that are not RULE_MATCH are all tried on a kernel's own name before any sees more of it. */
+enum rule_kind {
+    RULE_MATCH, /* anywhere in the full name */
+    RULE_NAME,  /* in the own name, then with the template arguments, then with the parameter types */
+    RULE_WORD,  /* whole words of the own name, in any letter case */
+};
+
 struct rule {
+    enum rule_kind kind;
     char *expression;
     char *origin; /* the file it is in */
     uint32_t line;
