@@ -7,52 +7,8 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/overwriting.h"
+#include "cli/verdict.h"
 #include "cli/workload.h"
-
-/* NULL if it can be judged. Missing work must not pass for a run that got faster. */
-static const char *obstacle_to_verdict(const struct selection *selection)
-{
-    if (!selection->profile->has_durations)
-        return "has no durations to compare";
-    const enum note_kind worst = notes_worst(&selection->profile->notes);
-    if (worst == NOTE_LOST_RANK)
-        return "has lost a rank, so its time is unknown";
-    if (worst == NOTE_LOST_WORK)
-        return "is cut short or damaged, so its time is unknown";
-    if (selection->filter.keeps_to_steps && selection->steps.count == 0)
-        return "has no selected steps to compare";
-    return selection->all.tally.calls == 0 ? "has no selected work to compare" : NULL;
-}
-
-static int check_growth(const struct options *options, const struct side *sides, size_t count)
-{
-    int status = STATUS_DONE;
-    int64_t busy[MAX_RUNS];
-    int64_t steps[MAX_RUNS];
-    for (size_t i = 0; i < count; i++) {
-        const struct selection *selection = sides[i].selection;
-        const char *obstacle = obstacle_to_verdict(selection);
-        if (obstacle) {
-            console_say("--fail-over: %s %s", selection->profile->title, obstacle);
-            return STATUS_FAILED;
-        }
-        busy[i] = selection->all.elapsed;
-        steps[i] = MAX(selection->steps.count, 1);
-        /* Cross-multiplied, so that a run that is just at the limit passes. */
-        const long double whole = 100 * (long double)power_of_ten(GROWTH_DECIMALS);
-        const long double before = (long double)busy[0] * (long double)steps[i];
-        const long double growth = (long double)busy[i] * (long double)steps[0] - before;
-        if (i == 0 || growth * whole <= before * (long double)options->most_growth)
-            continue;
-        console_say("--fail-over: busy time%s went from %s to %s in %s (%+.2Lf%%), which is over %s%%",
-                    options->view.per_step ? " per step" : "",
-                    format_time(cell_ratio(busy[0], steps[0]), &options->format).text,
-                    format_time(cell_ratio(busy[i], steps[i]), &options->format).text, selection->profile->title,
-                    100 * growth / before, number_scaled(options->most_growth, GROWTH_DECIMALS, ALL_DECIMALS).text);
-        status = STATUS_OVER_LIMIT;
-    }
-    return status;
-}
 
 static int write_view(const struct options *options, struct workload *workload, const char *path)
 {
@@ -87,7 +43,7 @@ static int write_view(const struct options *options, struct workload *workload, 
     console_warn_lines(text_string(&outcome.notes));
     text_free(&outcome.notes);
     const int status =
-        ok && options->most_growth != NO_VALUE ? check_growth(options, sides.list, sides.count) : STATUS_DONE;
+        ok && options->most_growth != NO_VALUE ? verdict_on_growth(options, sides.list, sides.count) : STATUS_DONE;
     sides_free(&sides);
     return ok ? status : console_fail(&err);
 }

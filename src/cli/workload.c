@@ -62,7 +62,7 @@ static bool prepare(const struct workload *workload, const struct options *optio
     const struct profile *profile = renames ? whole : workload->profile;
     *fresh = (struct workload){.settings = *settings};
     if (renames && settings->name_level != FULL_NAME_LEVEL) {
-        if (!profile_combine(&(struct part){whole, NO_VALUE}, 1, settings->name_level, whole->title, progress,
+        if (!profile_combine(&(struct part){whole, NO_VALUE, false}, 1, settings->name_level, whole->title, progress,
                              &fresh->profile, err))
             return false;
         profile = fresh->profile;

@@ -66,6 +66,18 @@ static void add_notes(const struct table *table, const struct export *export, st
         table_explain_empty_blocks(first, "the", notes);
 }
 
+void export_list_warnings(const struct table *table, struct text *out)
+{
+    for (size_t side = 0; side < table_side_count(table); side++) {
+        const struct profile *profile = table_of_side(table, side)->selection->profile;
+        for (const struct note *note = profile->notes.list; note < profile->notes.list + profile->notes.count; note++) {
+            if (note->kind >= NOTE_WARNING)
+                text_printf(out, "%s: %s\n", profile->title, note->text);
+        }
+        trace_warn(table_of_side(table, side), out);
+    }
+}
+
 /* Text and pages show what is worth reading. The other formats have everything. */
 static bool is_for_reading(const struct export *export)
 {

@@ -104,12 +104,34 @@ static bool add_rows(const struct writer *writer, const struct table *table, int
     return ok;
 }
 
+/* Each once, though every view repeats those of the run. */
+static bool add_warnings(const struct writer *writer, const struct table *table, struct error *err)
+{
+    struct text warnings = {0};
+    sqlite3_stmt *insert = NULL;
+    export_list_warnings(table, &warnings);
+    bool ok =
+        (!warnings.failed || error_no_memory(err)) &&
+        check(writer,
+              sqlite3_prepare_v2(writer->connection, "INSERT OR IGNORE INTO warnings VALUES (?)", -1, &insert, NULL),
+              err);
+    for (char *rest = warnings.data, *line = NULL; ok && (line = string_next_line(&rest));) {
+        sqlite3_reset(insert);
+        sqlite3_bind_text(insert, 1, line, -1, SQLITE_STATIC);
+        ok = check(writer, sqlite3_step(insert), err);
+    }
+    sqlite3_finalize(insert);
+    text_free(&warnings);
+    return ok;
+}
+
 static bool add_view(const struct writer *writer, const struct selection *selection, const struct export *export,
                      enum view_kind kind, int64_t kernel_id, struct error *err)
 {
     struct table *table = NULL;
-    const bool ok =
-        export_table(selection, export, kind, writer->progress, &table, err) && add_rows(writer, table, kernel_id, err);
+    const bool ok = export_table(selection, export, kind, writer->progress, &table, err) &&
+                    add_rows(writer, table, kernel_id, err) &&
+                    (kernel_id != NO_VALUE || add_warnings(writer, table, err));
     table_free(table);
     return ok;
 }
@@ -117,7 +139,9 @@ static bool add_view(const struct writer *writer, const struct selection *select
 static bool add_views(const struct writer *writer, const struct selection *selection, struct error *err)
 {
     const struct profile *profile = selection->profile;
-    bool ok = execute(writer, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN", err);
+    bool ok = execute(
+        writer,
+        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN; CREATE TABLE warnings (warning TEXT UNIQUE)", err);
     for (enum view_kind kind = 0; ok && kind < VIEW_KIND_COUNT; kind++)
         ok = kind == VIEW_TIMELINE || add_view(writer, selection, writer->export, kind, NO_VALUE, err);
     struct export of_kernel = *writer->export;

@@ -179,6 +179,16 @@ static void add_breakdown(const struct table *table, const struct export *export
     breakdown_free(&breakdown);
 }
 
+static void add_warnings(const struct table *table, struct text *out)
+{
+    struct text warnings = {0};
+    export_list_warnings(table, &warnings);
+    out->failed |= warnings.failed;
+    for (char *rest = warnings.data, *line = NULL; (line = string_next_line(&rest));)
+        page_wrap("<p><strong>Warning:</strong> ", line, "</p>\n", out);
+    text_free(&warnings);
+}
+
 bool write_html(const struct table *table, const struct export *export, struct sink *sink, struct error *err)
 {
     static const enum view_kind extras[] = {VIEW_METRICS, VIEW_ROOFLINE};
@@ -187,6 +197,7 @@ bool write_html(const struct table *table, const struct export *export, struct s
     page_open(table->comparison ? "Runs compared" : first->profile->title, &sink->buffer);
     write_text_headline(table, &export->format, &headline);
     add_paragraphs(&headline, &sink->buffer);
+    add_warnings(table, &sink->buffer);
     add_breakdown(table, export, &sink->buffer);
     bool ok = add_view(table, export, sink, err);
 

@@ -29,3 +29,5 @@ bool export_table(const struct selection *selection, const struct export *export
 struct cell cell_to_read(const struct table *table, const struct table_row *row, size_t column);
 /* Quoted where it has to be, and never a formula. */
 void csv_add_field(struct text *out, const char *text);
+/* Appends a line for each warning about the runs of the table, and about the table itself. */
+void export_list_warnings(const struct table *table, struct text *out);

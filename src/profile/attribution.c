@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/radix.h"
 #include "profile/range_labels.h"
 
 #define NO_DISPATCH_FOUND UINT32_MAX
@@ -76,7 +75,7 @@ static bool add_pauses(struct attribution *attribution, const struct host_source
     bool ok = true;
     for (const struct host_call *call = events->blocking; ok && call < events->blocking + events->blocking_count;
          call++) {
-        const bool is_wait = call_waits_for_stream(interner_key(&events->texts, call->name));
+        const bool is_wait = call_kind_of(interner_key(&events->texts, call->name)) == CALL_STREAM_WAIT;
         struct pause pause = {first_thread + call->thread, NO_VALUE, call->start, call->end, 0};
         /* A call does not say which stream is to wait, so it serves only where nothing else does. */
         if ((is_wait && events->wait_count > 0) || !move_to_clock(attribution, source, &pause.start) ||
@@ -182,6 +181,22 @@ static bool add_process_groups(const struct attribution *attribution, const stru
     return ok;
 }
 
+static bool add_lost_launches(const struct attribution *attribution, const struct host_source *source,
+                              uint32_t first_thread, const uint32_t *steps)
+{
+    struct origins *origins = attribution->origins;
+    bool ok = true;
+    for (size_t i = 0; ok && i < source->events.lost_count; i++) {
+        const struct host_call *call = &source->events.lost[i];
+        int64_t time = call->start;
+        ok = !move_to_clock(attribution, source, &time) ||
+             pauses_add(&origins->lost_launches, (struct pause){origins->thread_processes[first_thread + call->thread],
+                                                                NO_VALUE, time, time, steps[i]});
+    }
+    origins->launch_calls += source->events.call_count;
+    return ok;
+}
+
 bool attribution_add(struct attribution *attribution, struct host_source *source, struct progress *progress,
                      struct error *err)
 {
@@ -190,52 +205,19 @@ bool attribution_add(struct attribution *attribution, struct host_source *source
     host_events_match(events);
     const uint32_t first_thread = (uint32_t)attribution->origins->thread_count;
     uint32_t *frames = array_new_bulk(events->call_count, sizeof *frames);
-    uint32_t *steps = array_new_bulk(events->call_count, sizeof *steps);
+    uint32_t *steps = array_new_bulk(events->call_count + events->lost_count, sizeof *steps);
     attribution->source_count++;
     attribution->origins->broken += events->broken;
     const bool ok = !events->failed && frames && steps && add_threads(attribution, events) &&
                     add_pauses(attribution, source, first_thread) && add_process_groups(attribution, source) &&
-                    find_frames(attribution, events, progress, frames) && find_steps(attribution, events, steps);
+                    find_frames(attribution, events, progress, frames) &&
+                    find_steps(attribution, source, steps, steps + events->call_count) &&
+                    add_lost_launches(attribution, source, first_thread, steps + events->call_count);
     if (ok && attribution->profile->dispatch_count > 0)
         attribute_dispatches(attribution, source, first_thread, frames, steps);
     free(frames);
     free(steps);
     return ok || (progress_cancelled(progress) ? error_cancelled(err) : error_no_memory(err));
-}
-
-static bool order_steps(const struct attribution *attribution)
-{
-    const struct profile *profile = attribution->profile;
-    struct origins *origins = attribution->origins;
-    const uint32_t count = attribution->step_numbers.count;
-    struct error ignored;
-    uint64_t *numbers = array_new(count, sizeof *numbers);
-    uint32_t *ids = array_new(count, sizeof *ids);
-    uint32_t *places = array_new(count, sizeof *places);
-    origins->steps = array_new(count, sizeof *origins->steps);
-    bool ok = numbers && ids && places && origins->steps;
-    for (uint32_t id = 0; ok && id < count; id++) {
-        memcpy(&numbers[id], interner_key(&attribution->step_numbers, id), sizeof *numbers);
-        ids[id] = id;
-    }
-    ok = ok && radix_sort(numbers, ids, count, NULL, &ignored);
-    for (uint32_t place = 0; ok && place < count; place++) {
-        places[ids[place]] = place;
-        origins->steps[origins->step_count++] = (struct step){(int64_t)numbers[place], INT64_MAX, INT64_MIN};
-    }
-    for (uint32_t row = 0; ok && count > 0 && row < profile->dispatch_count; row++) {
-        struct origin *origin = &origins->of_dispatch[row];
-        if (origin->step == NO_STEP)
-            continue;
-        origin->step = places[origin->step];
-        struct step *step = &origins->steps[origin->step];
-        step->first_start = MIN(step->first_start, profile->starts[row]);
-        step->last_end = MAX(step->last_end, profile->starts[row] + profile->durations[row]);
-    }
-    free(numbers);
-    free(ids);
-    free(places);
-    return ok;
 }
 
 static bool find_families(struct origins *origins)
@@ -251,10 +233,11 @@ static bool find_families(struct origins *origins)
             continue;
         uint32_t id = 0;
         text_truncate(&family, 0);
-        label_add_family(origins_text(origins, node->name), &family);
+        const char *name = origins_text(origins, node->name);
+        label_add_family(name, strlen(name), &family);
         ok = !family.failed && interner_add(&families, family.data, family.length, &id);
         family_of_name[node->name] = id + 1;
-        sizes[id] += ok && label_numbers_a_step(origins_text(origins, node->name)) ? SMALLEST_FAMILY : 1;
+        sizes[id] += ok && label_numbers_a_step(name) ? SMALLEST_FAMILY : 1;
     }
     for (struct range_node *node = origins->nodes; ok && node < origins->nodes + origins->node_count; node++) {
         const uint32_t id = family_of_name[node->name] - 1;
@@ -273,12 +256,13 @@ bool attribution_finish(struct attribution *attribution)
     struct origins *origins = attribution->origins;
     pauses_sort(&origins->synchronisations);
     pauses_sort(&origins->waits);
-    return order_steps(attribution) && find_families(origins);
+    pauses_sort(&origins->lost_launches);
+    return list_steps(attribution) && find_families(origins);
 }
 
 void attribution_free(struct attribution *attribution)
 {
     interner_free(&attribution->node_keys);
-    interner_free(&attribution->step_numbers);
+    interner_free(&attribution->step_marks);
     interner_free(&attribution->processes);
 }

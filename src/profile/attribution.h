@@ -3,10 +3,21 @@
 
 #include "profile/origins.h"
 
+/* One process's range of a step. */
+struct step_mark {
+    int64_t number, length;
+};
+
+struct numbered_steps {
+    int64_t rank, end, highest;
+};
+
 struct attribution {
     const struct profile *profile;
     struct origins *origins;
-    struct interner node_keys, step_numbers, processes;
+    struct interner node_keys, step_marks, processes;
+    struct numbered_steps last_steps; /* of the last file that had any */
+    bool has_steps;
     size_t source_count;
     bool has_plausible_times; /* the dispatches have */
 };
@@ -22,5 +33,9 @@ void attribution_free(struct attribution *attribution);
  */
 bool find_frames(struct attribution *attribution, const struct host_events *events, const struct progress *progress,
                  uint32_t *frames);
-/* With ids in `step_numbers`, or NO_STEP. */
-bool find_steps(struct attribution *attribution, const struct host_events *events, uint32_t *steps);
+/* With ids in `step_marks`, or NO_STEP. The second array is like the lost launches. */
+bool find_steps(struct attribution *attribution, const struct host_source *source, uint32_t *steps,
+                uint32_t *steps_of_lost);
+
+/* The part of attribution_finish that turns those ids into the origins' steps. False when memory runs out. */
+bool list_steps(const struct attribution *attribution);

@@ -11,6 +11,7 @@
 
 #include "base/radix.h"
 #include "base/text.h"
+#include "profile/enclosures.h"
 #include "profile/order.h"
 #include "profile/zero_starts.h"
 
@@ -23,7 +24,7 @@ enum {
 
 struct builder {
     struct profile *profile; /* gathers the format and notes until the finish */
-    bool has_measurements;
+    bool has_measurements, is_checked;
     enum timing timing;
     int64_t *ids; /* by tag */
     uint32_t **kept_tags;
@@ -227,6 +228,11 @@ void builder_take_annex(struct builder *builder, struct annex *annex)
     *annex = (struct annex){0};
 }
 
+void builder_skip_checks(struct builder *builder)
+{
+    builder->is_checked = true;
+}
+
 void builder_set_timing(struct builder *builder, enum timing timing)
 {
     builder->timing = timing;
@@ -372,7 +378,7 @@ static bool finish_counters(struct builder *builder, struct error *err)
 
 static bool drop_zero_starts(struct builder *builder, struct error *err)
 {
-    if (builder->timing != TIMING_REAL || !zero_means_lost(&builder->starts))
+    if (builder->is_checked || builder->timing != TIMING_REAL || !zero_means_lost(&builder->starts))
         return true;
     builder->lost += builder->starts.zeros;
     builder->dispatch_count -= builder->starts.zeros;
@@ -409,7 +415,9 @@ bool builder_finish(struct builder *builder, const char *title, struct progress 
                                            : finish_dispatches(builder, final_launches, progress, err));
     free(final_launches);
     ok = ok && finish_counters(builder, err) &&
-         ((catalog_rank_kernels(profile) && !profile->notes.failed) || error_no_memory(err));
+         ((catalog_rank_kernels(profile) && (builder->is_checked || enclosures_check(profile)) &&
+           !profile->notes.failed) ||
+          error_no_memory(err));
     for (uint32_t gpu = 0; ok && profile->own_rank != NO_VALUE && gpu < profile->gpu_count; gpu++)
         profile->gpus[gpu].rank = profile->own_rank;
     if (ok) {

@@ -67,6 +67,8 @@ enum timing {
     TIMING_NONE,
 };
 void builder_set_timing(struct builder *builder, enum timing timing);
+/* For dispatches that come from other profiles, and so have been searched for wrong times already. */
+void builder_skip_checks(struct builder *builder);
 /* Of the groups that are added from now on. */
 void builder_set_rank(struct builder *builder, int64_t rank);
 /* See struct profile. */

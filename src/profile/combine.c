@@ -250,6 +250,7 @@ bool profile_combine(const struct part *parts, size_t count, int name_level, con
     for (const struct part *part = parts; ok && part < parts + count; part++)
         ok = add_part(&combiner, part, renames, err) && (!progress_cancelled(progress) || error_cancelled(err));
     if (ok) {
+        builder_skip_checks(combiner.out);
         builder_set_format(combiner.out, first->format);
         builder_set_timing(combiner.out, !first->has_durations ? TIMING_NONE
                                          : first->has_starts   ? TIMING_REAL

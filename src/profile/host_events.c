@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/radix.h"
 #include "base/text.h"
+#include "profile/lost_launches.h"
 
 enum { BLOCKED_COPY_NS = 100000 }; /* queueing a copy takes a tenth of this */
 
@@ -54,45 +55,20 @@ void host_add_collective(struct host_events *events, struct host_collective coll
     APPEND(events, collectives, collective, collective);
 }
 
-enum call_kind {
-    CALL_OTHER, /* may launch work */
-    CALL_IDLE,  /* surely launches none, and waits for none */
-    CALL_SYNCHRONISING,
-    CALL_ASYNC_COPY, /* synchronises all the same if the host's memory is pageable */
-    CALL_STREAM_WAIT,
-};
-
-static bool has_any(const char *name, const char *const *words, size_t count)
+void host_add_piece(struct host_events *events, struct host_piece piece)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (strstr(name, words[i]))
-            return true;
-    }
-    return false;
+    APPEND(events, pieces, piece, piece);
 }
 
-bool call_waits_for_stream(const char *name)
+void host_name_thread(struct host_events *events, int64_t process, int64_t thread, const char *name)
 {
-    return strstr(name, "StreamWaitEvent") != NULL;
+    if (!strstr(name, "pt_autograd_"))
+        return;
+    const uint32_t id = host_thread(events, process, thread);
+    APPEND(events, autograd_threads, autograd_thread, id);
 }
 
-static enum call_kind call_kind_of(const char *name)
-{
-    static const char *const idle[] = {"Get",       "Query", "Capturing",         "Occupancy",  "SetAttribute",
-                                       "SetDevice", "Peek",  "CallConfiguration", "EventRecord"};
-    if (call_waits_for_stream(name))
-        return CALL_STREAM_WAIT;
-    /* Freeing device memory waits for the GPU too, as does a copy that is not asked to run later. */
-    const bool may_block = strstr(name, "Memcpy") || string_starts_with(name, "cudaFree") ||
-                           string_starts_with(name, "hipFree") || string_starts_with(name, "cuMemFree");
-    if (strstr(name, "Synchronize") || (may_block && !strstr(name, "Async")))
-        return CALL_SYNCHRONISING;
-    if (strstr(name, "Memcpy"))
-        return CALL_ASYNC_COPY;
-    return has_any(name, idle, COUNT_OF(idle)) ? CALL_IDLE : CALL_OTHER;
-}
-
-static enum call_kind remembered_kind(struct host_events *events, uint32_t name)
+enum call_kind host_call_kind(struct host_events *events, uint32_t name)
 {
     if (name >= events->call_kind_count) {
         events->failed =
@@ -110,7 +86,7 @@ static enum call_kind remembered_kind(struct host_events *events, uint32_t name)
 void host_add_call(struct host_events *events, struct host_call call)
 {
     const enum call_kind kind =
-        events->failed || call.start == NO_VALUE ? CALL_IDLE : remembered_kind(events, call.name);
+        events->failed || call.start == NO_VALUE ? CALL_IDLE : host_call_kind(events, call.name);
     call.end = MAX(call.end, call.start);
     const bool is_blocked_copy =
         kind == CALL_ASYNC_COPY && (uint64_t)call.end - (uint64_t)call.start >= BLOCKED_COPY_NS;
@@ -158,7 +134,13 @@ static void sorted_free(struct sorted *sorted)
     free(sorted->places);
 }
 
-/* Gives each link its call. One launch may have several rows, of which the outermost counts. */
+static int64_t process_of(const struct host_events *events, uint32_t call)
+{
+    return host_thread_at(events, events->calls[call].thread)->process;
+}
+
+/* Gives each link its call. One launch may have several rows, of which the outermost counts. Where processes that the
+ * file does not tell apart have used one key, nothing says whose the work is. */
 static bool join_by_key(struct host_events *events)
 {
     struct error ignored;
@@ -173,14 +155,21 @@ static bool join_by_key(struct host_events *events)
     ok = ok && radix_sort(calls.keys, calls.places, events->call_count, NULL, &ignored) &&
          radix_sort(links.keys, links.places, events->link_count, NULL, &ignored);
     uint32_t best = NO_CALL;
+    bool is_ambiguous = false;
     for (size_t i = 0, at = 0; ok && i < events->link_count; i++) {
-        best = i > 0 && links.keys[i] == links.keys[i - 1] ? best : NO_CALL;
-        for (; at < events->call_count && calls.keys[at] <= links.keys[i]; at++) {
-            if (calls.keys[at] == links.keys[i] &&
-                (best == NO_CALL || events->calls[calls.places[at]].start < events->calls[best].start))
-                best = calls.places[at];
+        if (i > 0 && links.keys[i] != links.keys[i - 1]) {
+            best = NO_CALL;
+            is_ambiguous = false;
         }
-        events->links[links.places[i]].call = best;
+        for (; at < events->call_count && calls.keys[at] <= links.keys[i]; at++) {
+            const uint32_t call = calls.places[at];
+            if (calls.keys[at] < links.keys[i])
+                continue;
+            is_ambiguous |= best != NO_CALL && process_of(events, call) != process_of(events, best);
+            best = best == NO_CALL || events->calls[call].start < events->calls[best].start ? call : best;
+        }
+        events->links[links.places[i]].call = is_ambiguous ? NO_CALL : best;
+        events->has_ambiguous_keys |= is_ambiguous;
     }
     sorted_free(&calls);
     sorted_free(&links);
@@ -193,12 +182,13 @@ static bool order_launches(struct host_events *events)
     struct error ignored;
     struct sorted sorted;
     uint32_t *final = array_new(events->call_count, sizeof *final);
-    bool ok = sorted_new(&sorted, MIN(events->call_count, events->link_count)) && final;
+    bool *has_work = array_new(events->call_count, sizeof *has_work);
+    bool ok = sorted_new(&sorted, MIN(events->call_count, events->link_count)) && final && has_work;
     size_t count = 0;
     for (const struct host_link *link = events->links; ok && link < events->links + events->link_count; link++) {
-        if (link->call == NO_CALL || final[link->call])
+        if (link->call == NO_CALL || has_work[link->call])
             continue;
-        final[link->call] = 1;
+        has_work[link->call] = true;
         sorted.keys[count] = radix_key_of(events->calls[link->call].start);
         sorted.places[count++] = link->call;
     }
@@ -213,9 +203,13 @@ static bool order_launches(struct host_events *events)
     }
     for (struct host_link *link = events->links; ok && link < events->links + events->link_count; link++)
         link->call = link->call == NO_CALL ? NO_CALL : final[link->call];
-    free(events->calls);
+    struct host_call *all = events->calls;
+    const size_t all_count = events->call_count;
     events->calls = launches;
     events->call_count = events->call_capacity = ok ? count : 0;
+    ok = ok && lost_launches_find(events, all, all_count, has_work);
+    free(all);
+    free(has_work);
     sorted_free(&sorted);
     free(final);
     return ok;
@@ -252,6 +246,9 @@ void host_events_free(struct host_events *events)
     free(events->ranges);
     free(events->calls);
     free(events->blocking);
+    free(events->lost);
+    free(events->pieces);
+    free(events->autograd_threads);
     free(events->links);
     free(events->waits);
     free(events->collectives);

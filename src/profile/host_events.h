@@ -4,6 +4,7 @@
 
 #include "base/interner.h"
 #include "base/number.h"
+#include "profile/call_kinds.h"
 
 #define NO_TEXT UINT32_MAX
 
@@ -56,6 +57,11 @@ struct host_wait {
     int64_t time;
 };
 
+/* Ranges with one `instance` are pieces of one, which the file names anew for each launch. */
+struct host_piece {
+    uint32_t range, instance;
+};
+
 struct host_thread {
     int64_t process, thread;
 };
@@ -66,7 +72,9 @@ struct host_thread {
 struct host_events {
     struct interner texts, threads;
     bool holds_by_start; /* a range holds a call that starts in it; otherwise the whole call has to be inside */
+    bool is_drained;     /* the profiler waited for the GPU before it stopped */
     bool is_matched;
+    bool has_ambiguous_keys;
 
     struct host_range *ranges;
     size_t range_count, range_capacity;
@@ -74,6 +82,12 @@ struct host_events {
     size_t call_count, call_capacity;
     struct host_call *blocking; /* the calls that synchronise or make a stream wait */
     size_t blocking_count, blocking_capacity;
+    struct host_call *lost; /* once matched: the launches whose work was not recorded */
+    size_t lost_count, lost_capacity;
+    struct host_piece *pieces;
+    size_t piece_count, piece_capacity;
+    uint32_t *autograd_threads; /* those that the file names so */
+    size_t autograd_thread_count, autograd_thread_capacity;
     struct host_link *links;
     size_t link_count, link_capacity;
     struct host_wait *waits;
@@ -94,9 +108,12 @@ void host_add_call(struct host_events *events, struct host_call call);
 void host_add_link(struct host_events *events, struct host_link link);
 void host_add_wait(struct host_events *events, struct host_wait wait);
 void host_add_collective(struct host_events *events, struct host_collective collective);
+void host_add_piece(struct host_events *events, struct host_piece piece);
+void host_name_thread(struct host_events *events, int64_t process, int64_t thread, const char *name);
 /* For a file that names a dispatch's ranges outright: `labels` run from the outermost. Sets the link's key. */
 void host_add_labelled(struct host_events *events, struct host_link link, const uint32_t *labels, size_t count,
                        enum range_kind innermost);
+enum call_kind host_call_kind(struct host_events *events, uint32_t name);
 /* Joins links and calls. After it, only ranges may be added. */
 void host_events_match(struct host_events *events);
 /* Once matched: whether some launch starts in that time on that thread. A range without one can be left out. `hint` is
@@ -104,7 +121,6 @@ void host_events_match(struct host_events *events);
 bool host_has_launch(const struct host_events *events, uint32_t thread, int64_t start, int64_t end, size_t *hint);
 void host_events_free(struct host_events *events);
 
-bool call_waits_for_stream(const char *name);
 /* Stored in libraries, so it must not change. */
 uint32_t link_name_hash(const char *kernel);
 

@@ -28,6 +28,8 @@ static void origins_free(struct origins *origins, bool is_inherited)
         free(origins->nodes);
         free(origins->frames);
         free(origins->steps);
+        free(origins->step_walls);
+        free(origins->lost_launches.list);
         free(origins->thread_processes);
         free(origins->synchronisations.list);
         free(origins->waits.list);

@@ -40,10 +40,20 @@ struct origin {
     uint32_t step;  /* a place in `steps`, or NO_STEP */
 };
 
-/* Only steps that launched GPU work are kept. Those of several ranks with one number are one. */
+/* Only steps with launches are kept. Those of several ranks with one number are one. */
 struct step {
     int64_t number;
-    int64_t first_start, last_end; /* of its work */
+    int64_t first_start, last_end; /* of its work; the first is the greater if it has none */
+    int64_t lost;                  /* launches whose work was not recorded */
+    int64_t first_lost;            /* when the first of those was made */
+    int64_t longest_range;
+};
+
+/* How long a step took on one GPU: the longer of its range and of the span of its work. A span counts from no earlier
+ * than the end of the steps before it. */
+struct step_wall {
+    uint32_t step, gpu;
+    int64_t wall;
 };
 
 struct origins {
@@ -62,9 +72,13 @@ struct origins {
 
     struct step *steps; /* by number */
     uint32_t step_count;
+    struct step_wall *step_walls;
+    uint32_t step_wall_count;
     uint32_t *thread_processes; /* by thread; both are numbered from 0 across all files */
     size_t thread_count, thread_capacity;
     struct pauses synchronisations, waits;
+    struct pauses lost_launches; /* by process; `name` is a place in `steps`, or NO_STEP */
+    uint64_t launch_calls;       /* whose work was recorded */
 };
 
 /* The part of a profile that changes: from sources to origins. */

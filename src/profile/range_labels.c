@@ -1,6 +1,7 @@
 #include "profile/range_labels.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -63,13 +64,13 @@ const char *label_brief(const char *name)
     return name + (string_starts_with(name, prefix) && name[sizeof prefix - 1] ? sizeof prefix - 1 : 0);
 }
 
-void label_add_family(const char *name, struct text *out)
+void label_add_family(const char *name, size_t length, struct text *out)
 {
-    while (*name) {
-        const size_t plain = strcspn(name, DIGITS);
+    for (const char *end = name + length; name < end;) {
+        const size_t plain = MIN(strcspn(name, DIGITS), (size_t)(end - name));
         text_append(out, name, plain);
         name += plain;
-        if (*name)
+        if (name < end)
             text_add_char(out, 'N');
         name += strspn(name, DIGITS);
     }
@@ -92,32 +93,70 @@ static bool ends_in_step(const char *label, size_t length, bool is_numbered)
     return false;
 }
 
+static size_t before_separators(const char *label, size_t length)
+{
+    while (length > 0 && strchr(" _-#:=", label[length - 1]))
+        length--;
+    return length;
+}
+
+size_t label_step_stem(const char *label)
+{
+    for (size_t at = strcspn(label, DIGITS); label[at]; at += strcspn(label + at, DIGITS)) {
+        const size_t digits = at;
+        at += strspn(label + at, DIGITS);
+        /* After "batch" a number may as well be its size, unless it is one of so many. */
+        const bool is_one_of_many = label[at] == '/' || string_starts_with(label + at, " of ");
+        const bool is_whole =
+            !isalpha((unsigned char)label[at]) && !(label[at] == '.' && isdigit((unsigned char)label[at + 1]));
+        if (is_whole && at - digits <= NUMBER_MAX_DECIMALS &&
+            ends_in_step(label, before_separators(label, digits), is_one_of_many))
+            return digits;
+    }
+    return 0;
+}
+
+static bool is_of_server(const char *label)
+{
+    return string_starts_with(label, "step[") ||
+           (string_starts_with(label, "execute_") &&
+            ((strstr(label, "context_") && strstr(label, "generation_")) ||
+             (string_starts_with(label, "execute_new_") && strstr(label, "_cached_"))));
+}
+
+static bool is_of_optimizer(const char *label)
+{
+    return strcasestr(label, "optim") || strcasestr(label, "scheduler");
+}
+
 enum step_style label_step_style(const char *label, size_t length, int64_t *number)
 {
     size_t digits = length;
     while (digits > 0 && isdigit((unsigned char)label[digits - 1]))
         digits--;
-    size_t stem = digits;
-    while (stem > 0 && strchr(" _-#:=", label[stem - 1]))
-        stem--;
     if (string_starts_with(label, "ProfilerStep#")) {
         *number = 0;
         for (const char *at = label + strlen("ProfilerStep#"); isdigit((unsigned char)*at) && *number < INT32_MAX; at++)
             *number = *number * 10 + (*at - '0');
         return STEP_OF_PROFILER;
     }
-    if (digits < length && ends_in_step(label, stem, true) && number_parse_integer(label + digits, number))
+    const size_t stem = label_step_stem(label);
+    /* Of "iteration 2, step 7" the last number counts, but in "step 3, batch 32" that is a size. */
+    if (digits < length && ends_in_step(label, before_separators(label, digits), stem == 0) &&
+        number_parse_integer(label + digits, number))
         return STEP_NUMBERED;
-    if (string_starts_with(label, "step[") ||
-        (string_starts_with(label, "execute_") && strstr(label, "context_") && strstr(label, "generation_")))
+    if (is_of_server(label))
         return STEP_OF_SERVER;
-    return ends_in_step(label, length, false) && !strcasestr(label, "optim") && !strcasestr(label, "scheduler")
-               ? STEP_PLAIN
-               : STEP_NONE;
+    if (stem > 0) {
+        *number = strtoll(label + stem, NULL, 10);
+        return STEP_DESCRIBED;
+    }
+    return ends_in_step(label, length, false) && !is_of_optimizer(label) ? STEP_PLAIN : STEP_NONE;
 }
 
 bool label_numbers_a_step(const char *label)
 {
-    int64_t number = 0;
-    return label_step_style(label, strlen(label), &number) >= STEP_NUMBERED;
+    int64_t number = NO_VALUE;
+    label_step_style(label, strlen(label), &number);
+    return number != NO_VALUE;
 }

@@ -9,19 +9,22 @@
 bool label_fold(const char *label, struct text *name, struct text *shapes);
 /* For the screen: a tail of the name. */
 const char *label_brief(const char *name);
-/* Appends the name with N for each number in it. */
-void label_add_family(const char *name, struct text *out);
+/* Appends the first `length` bytes of the name, with N for each number in them. */
+void label_add_family(const char *name, size_t length, struct text *out);
 
 /* The kinds of label that mark a step. A run's steps are of the last kind that it has. */
 enum step_style {
     STEP_NONE,
     STEP_PLAIN,       /* "train_step": numbered in order, from 0 */
+    STEP_DESCRIBED,   /* "step 12: 8 requests" */
     STEP_OF_SERVER,   /* vLLM's and SGLang's, numbered likewise */
     STEP_NUMBERED,    /* "iteration 12" */
     STEP_OF_PROFILER, /* "ProfilerStep#12" */
 };
 
-/* Sets `number` for the last two styles. */
+/* Sets `number` for the styles that have one. */
 enum step_style label_step_style(const char *label, size_t length, int64_t *number);
-/* Whether it is of one of those two. */
+/* Whether it is of one of those. */
 bool label_numbers_a_step(const char *label);
+/* How much of a label of the style STEP_DESCRIBED comes before the number. */
+size_t label_step_stem(const char *label);

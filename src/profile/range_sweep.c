@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/radix.h"
 #include "profile/attribution.h"
+#include "profile/autograd.h"
 #include "profile/range_labels.h"
 
 #define NOT_YET UINT32_MAX
@@ -120,11 +121,12 @@ static bool frame_until(struct sweeper *sweeper, int64_t end, uint32_t *frame)
     return true;
 }
 
-/* The ranges of each thread, outer ones first. A range of a whole process is listed for each of its threads. */
+/* The ranges of each thread, outer ones first. A range of a whole process is listed for each of its threads,
+ * and one of a thread that waits for a backward pass also for the threads that run it. */
 struct schedule {
     uint64_t *threads;
     uint32_t *ranges;
-    size_t count;
+    size_t count, thread_capacity, range_capacity;
 };
 
 static int compare_twins(const void *first, const void *second, void *context)
@@ -166,36 +168,89 @@ static uint32_t *sort_by_start(const struct host_events *events)
     return ok ? places : NULL;
 }
 
+static bool schedule_add(struct schedule *schedule, uint32_t thread, uint32_t range)
+{
+    if (schedule->count == schedule->range_capacity &&
+        !(array_reserve(&schedule->ranges, &schedule->range_capacity, schedule->count + 1, sizeof range) &&
+          array_reserve(&schedule->threads, &schedule->thread_capacity, schedule->range_capacity,
+                        sizeof *schedule->threads)))
+        return false;
+    schedule->threads[schedule->count] = thread;
+    schedule->ranges[schedule->count++] = range;
+    return true;
+}
+
+/* The threads that launch work, and those of them that run backward passes. */
+struct audience {
+    uint32_t *launching, *workers, *waiters;
+    size_t launching_count, worker_count;
+};
+
+static bool schedule_range(const struct host_events *events, const struct audience *audience, uint32_t place,
+                           struct schedule *schedule)
+{
+    const struct host_range *range = &events->ranges[place];
+    bool ok = true;
+    if (range->kind == RANGE_OF_PROCESS) {
+        for (size_t i = 0; ok && i < audience->launching_count; i++) {
+            const uint32_t thread = audience->launching[i];
+            ok = host_thread_at(events, thread)->process != host_thread_at(events, range->thread)->process ||
+                 schedule_add(schedule, thread, place);
+        }
+        return ok;
+    }
+    for (size_t i = 0; ok && i < audience->worker_count; i++) {
+        const uint32_t worker = audience->workers[i];
+        ok = audience->waiters[worker] != range->thread ||
+             !autograd_passes_on(interner_key(&events->texts, range->label)) || schedule_add(schedule, worker, place);
+    }
+    return ok && schedule_add(schedule, range->thread, place);
+}
+
 static bool make_schedule(const struct host_events *events, struct schedule *schedule)
 {
-    uint32_t *launching = array_new(events->threads.count, sizeof *launching);
+    struct audience audience = {.launching = array_new(events->threads.count, sizeof *audience.launching),
+                                .workers = array_new(events->threads.count, sizeof *audience.workers),
+                                .waiters = autograd_find_waiters(events)};
     uint32_t *places = sort_by_start(events);
-    size_t launching_count = 0;
-    for (size_t i = 0; launching && i < events->call_count; i++) {
-        if (i == 0 || events->calls[i].thread != events->calls[i - 1].thread)
-            launching[launching_count++] = events->calls[i].thread;
+    *schedule = (struct schedule){array_new_bulk(events->range_count, sizeof *schedule->threads),
+                                  array_new_bulk(events->range_count, sizeof *schedule->ranges), 0, events->range_count,
+                                  events->range_count};
+    bool ok =
+        audience.launching && audience.workers && audience.waiters && places && schedule->threads && schedule->ranges;
+    for (size_t i = 0; ok && i < events->call_count; i++) {
+        const uint32_t thread = events->calls[i].thread;
+        if (i > 0 && thread == events->calls[i - 1].thread)
+            continue;
+        audience.launching[audience.launching_count++] = thread;
+        if (audience.waiters[thread] != NO_THREAD)
+            audience.workers[audience.worker_count++] = thread;
     }
-    size_t most = 0;
-    for (size_t i = 0; i < events->range_count; i++)
-        most += events->ranges[i].kind == RANGE_OF_PROCESS ? launching_count : 1;
-    *schedule = (struct schedule){array_new_bulk(most, sizeof *schedule->threads),
-                                  array_new_bulk(most, sizeof *schedule->ranges), 0};
-    const bool ok = launching && places && schedule->threads && schedule->ranges;
-    for (size_t i = 0; ok && i < events->range_count; i++) {
-        const struct host_range *range = &events->ranges[places[i]];
-        const bool is_shared = range->kind == RANGE_OF_PROCESS;
-        for (size_t other = 0; other < (is_shared ? launching_count : 1); other++) {
-            const uint32_t thread = is_shared ? launching[other] : range->thread;
-            schedule->threads[schedule->count] = thread;
-            schedule->ranges[schedule->count] = places[i];
-            schedule->count +=
-                !is_shared || host_thread_at(events, thread)->process == host_thread_at(events, range->thread)->process;
-        }
-    }
-    free(launching);
+    for (size_t i = 0; ok && i < events->range_count; i++)
+        ok = schedule_range(events, &audience, places[i], schedule);
+    free(audience.launching);
+    free(audience.workers);
+    free(audience.waiters);
     free(places);
     struct error ignored;
     return ok && radix_sort(schedule->threads, schedule->ranges, schedule->count, NULL, &ignored);
+}
+
+/* Numbers the instances that come in pieces. */
+static bool join_pieces(const struct sweeper *sweeper)
+{
+    const struct host_events *events = sweeper->events;
+    struct origins *origins = sweeper->attribution->origins;
+    struct interner instances = {0};
+    bool ok = true;
+    for (const struct host_piece *piece = events->pieces; ok && piece < events->pieces + events->piece_count; piece++) {
+        uint32_t id = 0;
+        ok = interner_add(&instances, &piece->instance, sizeof piece->instance, &id);
+        sweeper->instances[piece->range] = origins->instance_count + id + 1;
+    }
+    origins->instance_count += instances.count;
+    interner_free(&instances);
+    return ok;
 }
 
 /* Opens the ranges of the call's thread that start by then, from place `*next` in the schedule. */
@@ -223,7 +278,7 @@ bool find_frames(struct attribution *attribution, const struct host_events *even
     struct sweeper sweeper = {attribution, events, array_new(events->texts.count, sizeof *sweeper.folded),
                               .instances = array_new(events->range_count, sizeof *sweeper.instances)};
     struct schedule schedule;
-    bool ok = make_schedule(events, &schedule) && sweeper.folded && sweeper.instances;
+    bool ok = make_schedule(events, &schedule) && sweeper.folded && sweeper.instances && join_pieces(&sweeper);
     for (size_t i = 0, next = 0; ok && i < events->call_count; i++) {
         const struct host_call *call = &events->calls[i];
         sweeper.depth = i > 0 && call->thread == call[-1].thread ? sweeper.depth : 0;

@@ -8,7 +8,7 @@
 
 struct marked_step {
     int64_t process, start, end, number;
-    uint32_t family;
+    uint32_t family, label;
     enum step_style style;
 };
 
@@ -25,8 +25,10 @@ static void write_family(const char *label, enum step_style style, struct text *
     text_truncate(out, 0);
     if (style == STEP_OF_SERVER)
         text_add_char(out, label[0]); /* which tells "step[" from "execute_"; the rest describes the batch */
+    else if (style == STEP_DESCRIBED)
+        label_add_family(label, label_step_stem(label), out);
     else if (style != STEP_OF_PROFILER)
-        label_add_family(label, out);
+        label_add_family(label, strlen(label), out);
 }
 
 static bool gather(const struct host_events *events, struct marked_steps *steps)
@@ -42,7 +44,8 @@ static bool gather(const struct host_events *events, struct marked_steps *steps)
         struct marked_step step = {.process = host_thread_at(events, range->thread)->process,
                                    .start = range->start,
                                    .end = range->end,
-                                   .number = NO_VALUE};
+                                   .number = NO_VALUE,
+                                   .label = range->label};
         const enum step_style style = step.style = label_step_style(label, strlen(label), &step.number);
         is_no_step[range->label] = style == STEP_NONE;
         if (is_no_step[range->label])
@@ -76,8 +79,8 @@ static uint32_t commonest_family(const struct marked_steps *steps, size_t *sizes
 /* A "train_step" holds the steps "micro_batch 3", unless it is one range around the whole loop. */
 static bool may_enclose(const struct marked_steps *steps, const struct marked_step *step, const size_t *sizes)
 {
-    return step->style == steps->style ||
-           (steps->style == STEP_NUMBERED && step->style == STEP_PLAIN && sizes[step->family] > 1);
+    return step->style == steps->style || ((steps->style == STEP_NUMBERED || steps->style == STEP_DESCRIBED) &&
+                                           step->style == STEP_PLAIN && sizes[step->family] > 1);
 }
 
 /* The outermost family that holds most ranges of `inner`, as train_step holds forward_step; else `inner`. `held` is
@@ -117,10 +120,19 @@ static bool keep_one_family(struct marked_steps *steps)
     return ok;
 }
 
-/* Several threads may each mark the same step. */
-static bool is_same_step(const struct marked_step *earlier, const struct marked_step *later)
+/* Several threads may each mark the same step, and "step 3 forward" may be followed by "step 3 backward". */
+static void join_parts(struct marked_steps *steps)
 {
-    return later->number != NO_VALUE && later->number == earlier->number && later->start < earlier->end;
+    size_t kept = 0;
+    for (const struct marked_step *step = steps->list; step < steps->list + steps->count; step++) {
+        struct marked_step *last = kept > 0 ? &steps->list[kept - 1] : NULL;
+        if (last && last->process == step->process && step->number != NO_VALUE && step->number == last->number &&
+            (step->start < last->end || (step->style == STEP_DESCRIBED && step->label != last->label)))
+            last->end = MAX(last->end, step->end);
+        else
+            steps->list[kept++] = *step;
+    }
+    steps->count = kept;
 }
 
 /* Of one process. Steps without numbers, or whose numbers come again as in a second epoch, are counted from 0. */
@@ -133,14 +145,10 @@ static bool number_steps(struct marked_step *list, size_t count)
         const uint32_t known = numbers.count;
         uint32_t id = 0;
         ok = interner_add(&numbers, &list[i].number, sizeof list[i].number, &id);
-        keeps_numbers = id == known || (i > 0 && is_same_step(&list[i - 1], &list[i]));
+        keeps_numbers = id == known;
     }
-    int64_t number = 0;
-    for (size_t i = 0; !keeps_numbers && i < count; i++) {
-        const bool goes_on = i + 1 < count && is_same_step(&list[i], &list[i + 1]);
-        list[i].number = number;
-        number += !goes_on;
-    }
+    for (size_t i = 0; !keeps_numbers && i < count; i++)
+        list[i].number = (int64_t)i;
     interner_free(&numbers);
     return ok;
 }
@@ -165,25 +173,73 @@ static const struct marked_step *step_at(const struct marked_steps *steps, int64
     return step && step->process == process && step->end >= time ? step : NULL;
 }
 
-bool find_steps(struct attribution *attribution, const struct host_events *events, uint32_t *steps)
+/* A later capture of a rank may count from the start again. Its steps then follow those of the earlier one. */
+static void follow_earlier_capture(struct attribution *attribution, const struct host_source *source,
+                                   struct marked_steps *steps)
 {
+    struct numbered_steps ours = {source->rank, INT64_MIN, INT64_MIN};
+    int64_t start = INT64_MAX;
+    int64_t lowest = INT64_MAX;
+    for (const struct marked_step *step = steps->list; step < steps->list + steps->count; step++) {
+        start = MIN(start, step->start);
+        lowest = MIN(lowest, step->number);
+        ours.end = MAX(ours.end, step->end);
+        ours.highest = MAX(ours.highest, step->number);
+    }
+    if (steps->count == 0 || __builtin_add_overflow(start, source->shift, &start) ||
+        __builtin_add_overflow(ours.end, source->shift, &ours.end))
+        return;
+    const struct numbered_steps *earlier = &attribution->last_steps;
+    const bool repeats = attribution->has_steps && earlier->rank == ours.rank && earlier->end <= start &&
+                         lowest <= earlier->highest && MAX(earlier->highest, ours.highest) < INT64_MAX / 2;
+    const int64_t offset = repeats ? earlier->highest + 1 - lowest : 0;
+    for (size_t i = 0; i < steps->count; i++)
+        steps->list[i].number += offset;
+    ours.highest += offset;
+    attribution->last_steps = ours;
+    attribution->has_steps = true;
+}
+
+static bool find_steps_of(struct attribution *attribution, const struct host_events *events,
+                          const struct marked_steps *marked, const struct host_call *calls, size_t count,
+                          uint32_t *steps)
+{
+    const struct marked_step *previous = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const struct marked_step *step =
+            step_at(marked, host_thread_at(events, calls[i].thread)->process, calls[i].start);
+        steps[i] = step && step == previous ? steps[i - 1] : NO_STEP;
+        if (step && step != previous) {
+            struct step_mark mark = {step->number, 0};
+            mark.length = __builtin_sub_overflow(step->end, step->start, &mark.length) ? 0 : mark.length;
+            if (!interner_add(&attribution->step_marks, &mark, sizeof mark, &steps[i]))
+                return false;
+        }
+        previous = step;
+    }
+    return true;
+}
+
+bool find_steps(struct attribution *attribution, const struct host_source *source, uint32_t *steps,
+                uint32_t *steps_of_lost)
+{
+    const struct host_events *events = &source->events;
     struct marked_steps marked = {0};
     bool ok = gather(events, &marked);
     if (ok && marked.count > 0) {
         qsort(marked.list, marked.count, sizeof *marked.list, compare_steps);
         ok = keep_one_family(&marked);
+        join_parts(&marked);
     }
     for (size_t first = 0, end = 0; ok && first < marked.count; first = end) {
         while (end < marked.count && marked.list[end].process == marked.list[first].process)
             end++;
         ok = number_steps(&marked.list[first], end - first);
     }
-    for (size_t i = 0; ok && i < events->call_count; i++) {
-        const struct marked_step *step =
-            step_at(&marked, host_thread_at(events, events->calls[i].thread)->process, events->calls[i].start);
-        steps[i] = NO_STEP;
-        ok = !step || interner_add(&attribution->step_numbers, &step->number, sizeof step->number, &steps[i]);
-    }
+    if (ok)
+        follow_earlier_capture(attribution, source, &marked);
+    ok = ok && find_steps_of(attribution, events, &marked, events->calls, events->call_count, steps) &&
+         find_steps_of(attribution, events, &marked, events->lost, events->lost_count, steps_of_lost);
     free(marked.list);
     interner_free(&marked.families);
     return ok;

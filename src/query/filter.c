@@ -49,6 +49,16 @@ bool filter_parse_time(const char *text, int64_t *ns, struct error *err)
            error_set(err, "\"%.40s\" is no time such as 1.5s, 200ms or 40us", text);
 }
 
+bool filter_splits_steps(const struct filter *filter)
+{
+    for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
+        if (filter->values[kind] && kind != FILTER_GPUS && kind != FILTER_RANKS && kind != FILTER_STEPS &&
+            kind != FILTER_FROM && kind != FILTER_TO)
+            return true;
+    }
+    return false;
+}
+
 bool filter_needs_origins(const struct filter *filter)
 {
     return filter->values[FILTER_RANGE] || filter->values[FILTER_RANGE_PATH] || filter->values[FILTER_STEPS] ||

@@ -47,6 +47,8 @@ bool filter_copy(const struct filter *filter, struct filter *copy, struct error 
 /* Leaves of steps such as "4 vs 9" those of one run. The last list goes for any further runs. */
 void filter_narrow_to_run(struct filter *filter, size_t run);
 bool filter_is_empty(const struct filter *filter);
+/* Whether it leaves out some of the work of a step on a GPU. The time of the step then says nothing of what is left. */
+bool filter_splits_steps(const struct filter *filter);
 bool filter_needs_origins(const struct filter *filter);
 /* "1.5s", "200 ms", or a bare number of seconds. */
 bool filter_parse_time(const char *text, int64_t *ns, struct error *err);

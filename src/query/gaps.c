@@ -13,12 +13,13 @@ enum {
 };
 
 struct clock {
-    int64_t end;     /* the latest of the selected work */
-    uint32_t row;    /* which has it */
-    int64_t any_end; /* the latest of all work */
-    int64_t idle;    /* since the last selected dispatch, with nothing at all running */
-    size_t kept;     /* of its gaps, in the list */
-    int64_t least;   /* a gap has to be longer to be kept */
+    int64_t end;      /* the latest of the selected work */
+    uint32_t row;     /* which has it */
+    int64_t any_end;  /* the latest of all work */
+    uint32_t any_row; /* which has that */
+    int64_t idle;     /* since the last selected dispatch, with nothing at all running */
+    size_t kept;      /* of its gaps, in the list */
+    int64_t least;    /* a gap has to be longer to be kept */
 };
 
 struct finder {
@@ -33,8 +34,13 @@ struct finder {
 
 const char *gap_cause_name(enum gap_cause cause)
 {
-    static const char *const names[GAP_CAUSE_COUNT] = {"unknown", "launched late", "host in a synchronising call",
-                                                       "waiting on another stream", "filtered out"};
+    static const char *const names[GAP_CAUSE_COUNT] = {"unknown",
+                                                       "launched late",
+                                                       "host in a synchronising call",
+                                                       "waiting on another stream",
+                                                       "filtered out",
+                                                       "in the launch call",
+                                                       "work not recorded"};
     return names[cause];
 }
 
@@ -57,11 +63,11 @@ static void explain_lateness(const struct origins *origins, const struct origin 
     gap->call = gap->cause == GAP_SYNCHRONISATION ? last_call : NO_TEXT;
 }
 
-static bool has_wait(const struct pauses *waits, int64_t owner, int64_t stream, int64_t from, int64_t to)
+static bool has_pause(const struct pauses *pauses, int64_t owner, int64_t stream, int64_t from, int64_t to)
 {
-    const size_t place = pauses_seek(waits, owner, stream, from);
-    return place < waits->count && waits->list[place].owner == owner && waits->list[place].stream == stream &&
-           waits->list[place].start <= to;
+    const size_t place = pauses_seek(pauses, owner, stream, from);
+    return place < pauses->count && pauses->list[place].owner == owner && pauses->list[place].stream == stream &&
+           pauses->list[place].start <= to;
 }
 
 /* Whether the stream was told to wait since its last launch. Where the order names no stream, it is believed only if
@@ -76,9 +82,44 @@ static bool was_told_to_wait(const struct finder *finder, const struct gap *gap)
     const int64_t stream = profile_group_of(profile, gap->after)->stream;
     if (origins->waits.count == 0 || stream == NO_VALUE || (previous != NO_ROW && since == NO_VALUE))
         return false;
-    return has_wait(&origins->waits, origins->thread_processes[launch->thread], stream, since, launch->launched) ||
+    return has_pause(&origins->waits, origins->thread_processes[launch->thread], stream, since, launch->launched) ||
            (profile_group_of(profile, gap->before)->stream != stream &&
-            has_wait(&origins->waits, launch->thread, NO_VALUE, since, launch->launched));
+            has_pause(&origins->waits, launch->thread, NO_VALUE, since, launch->launched));
+}
+
+static uint32_t process_of(const struct origins *origins, uint32_t row)
+{
+    return origins->thread_processes[origins->of_dispatch[row].thread];
+}
+
+/* A wait ends when the awaited work does. So some other stream must have been at work just before the gap's end: of
+ * that GPU, or of another that the process uses. */
+static bool was_released_by_other_stream(const struct finder *finder, const struct gap *gap)
+{
+    const struct profile *profile = finder->selection->profile;
+    const struct origins *origins = finder->origins;
+    const uint32_t own_gpu = profile_group_of(profile, gap->after)->gpu;
+    const int64_t since = gap->start + gap->duration - LAUNCH_LATENCY_NS;
+    if (finder->clocks[own_gpu].any_end >= since)
+        return true;
+    const int64_t rank = profile->gpus[own_gpu].rank;
+    uint32_t gpu = 0;
+    BISECT(gpu, own_gpu, profile->gpus[gpu].rank < rank);
+    for (; gpu < profile->gpu_count && profile->gpus[gpu].rank == rank; gpu++) {
+        const struct clock *clock = &finder->clocks[gpu];
+        if (clock->any_end >= since && origins->of_dispatch[clock->any_row].launched != NO_VALUE &&
+            process_of(origins, clock->any_row) == process_of(origins, gap->after))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the process launched something between the work before the gap and the work after it, which is not there. */
+static bool holds_lost_work(const struct origins *origins, const struct gap *gap)
+{
+    const int64_t before = origins->of_dispatch[gap->before].launched;
+    return has_pause(&origins->lost_launches, process_of(origins, gap->after), NO_VALUE,
+                     before != NO_VALUE ? before : gap->start, origins->of_dispatch[gap->after].launched);
 }
 
 static void explain(const struct finder *finder, int64_t idle, struct gap *gap)
@@ -90,14 +131,21 @@ static void explain(const struct finder *finder, int64_t idle, struct gap *gap)
     }
     if (launch->launched == NO_VALUE)
         return;
-    /* How far into the gap the launch was complete. A call that lasts beyond the gap counts only if it began in it. */
+    /* How far into the gap the launch began and was complete. A call that lasts beyond the gap may be launching a whole
+     * graph, so it counts only if it began in the gap. */
     const int64_t gap_end = gap->start + gap->duration;
     const int64_t returned = launch->launched + launch->call_ns;
-    const int64_t late =
-        (returned <= gap_end + LAUNCH_LATENCY_NS ? MIN(returned, gap_end) : launch->launched) - gap->start;
-    if (late > 0 && (late >= gap->duration - late || gap->duration - late <= LAUNCH_LATENCY_NS))
+    const bool returns_in_time = returned <= gap_end + LAUNCH_LATENCY_NS;
+    const int64_t began = MAX(launch->launched - gap->start, 0);
+    const int64_t in_call = returns_in_time || began > 0 ? MIN(returned, gap_end) - gap->start - began : 0;
+    const int64_t late = (returns_in_time ? MIN(returned, gap_end) : launch->launched) - gap->start;
+    if (holds_lost_work(finder->origins, gap))
+        gap->cause = GAP_LOST_WORK;
+    else if (launch->call_ns > LAUNCH_LATENCY_NS && in_call > gap->duration - in_call)
+        gap->cause = GAP_LAUNCH_CALL;
+    else if (late > 0 && (late >= gap->duration - late || gap->duration - late <= LAUNCH_LATENCY_NS))
         explain_lateness(finder->origins, launch, gap);
-    else if (was_told_to_wait(finder, gap))
+    else if (was_told_to_wait(finder, gap) && was_released_by_other_stream(finder, gap))
         gap->cause = GAP_STREAM_WAIT;
 }
 
@@ -177,7 +225,6 @@ static bool take_dispatch(const struct finder *finder, uint32_t row)
     const int64_t end = start + profile->durations[row];
     bool ok = true;
     clock->idle += clock->row != NO_ROW && start > clock->any_end ? start - clock->any_end : 0;
-    clock->any_end = MAX(clock->any_end, end);
     if (bounds_gaps(selection, row)) {
         ok = clock->row == NO_ROW || start <= clock->end ||
              profile_capture_of(profile, row) != profile_capture_of(profile, clock->row) ||
@@ -186,6 +233,8 @@ static bool take_dispatch(const struct finder *finder, uint32_t row)
         clock->row = end >= clock->end ? row : clock->row;
         clock->end = MAX(clock->end, end);
     }
+    clock->any_row = end >= clock->any_end ? row : clock->any_row;
+    clock->any_end = MAX(clock->any_end, end);
     finder->last_of_stream[finder->streams.of_group[profile->dispatch_groups[row]]] = row;
     return ok;
 }

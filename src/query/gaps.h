@@ -10,7 +10,9 @@ enum gap_cause {
     GAP_LATE_LAUNCH,
     GAP_SYNCHRONISATION,
     GAP_STREAM_WAIT,
-    GAP_FILTERED, /* the GPU was busy for most of it, with work that the filters hide */
+    GAP_FILTERED,    /* the GPU was busy for most of it, with work that the filters hide */
+    GAP_LAUNCH_CALL, /* the launch began in time, and the call itself took long */
+    GAP_LOST_WORK,   /* work was launched for it, which the profiler did not record */
     GAP_CAUSE_COUNT,
 };
 

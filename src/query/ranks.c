@@ -116,6 +116,40 @@ static int compare_collectives(const void *first, const void *second)
     return COMPARE(a->last, b->last);
 }
 
+struct lateness {
+    uint32_t gpu;
+    int64_t skew;
+};
+
+static int compare_latenesses(const void *first, const void *second)
+{
+    const struct lateness *a = first;
+    const struct lateness *b = second;
+    return a->gpu != b->gpu ? COMPARE(a->gpu, b->gpu) : COMPARE(a->skew, b->skew);
+}
+
+/* One collective at the start of a run can make the mean many times the usual lateness. */
+static bool find_medians(const struct profile *profile, struct ranks *out)
+{
+    struct lateness *list = array_new(out->collective_count, sizeof *list);
+    if (!list)
+        return false;
+    size_t count = 0;
+    for (const struct collective *one = out->collectives; one < out->collectives + out->collective_count; one++) {
+        list[count] = (struct lateness){profile_group_of(profile, one->last)->gpu, one->skew};
+        count += one->skew > 0;
+    }
+    qsort(list, count, sizeof *list, compare_latenesses);
+    for (size_t first = 0; first < count; first += (size_t)out->gpus[list[first].gpu].last) {
+        struct rank_sums *sums = &out->gpus[list[first].gpu];
+        const struct lateness *own = list + first;
+        if (__builtin_add_overflow(own[(sums->last - 1) / 2].skew, own[sums->last / 2].skew, &sums->middle_two_late))
+            sums->middle_two_late = NO_VALUE;
+    }
+    free(list);
+    return true;
+}
+
 static bool add_collectives(const struct selection *selection, uint32_t category, const struct progress *progress,
                             struct ranks *out, struct error *err)
 {
@@ -130,7 +164,7 @@ static bool add_collectives(const struct selection *selection, uint32_t category
     if (out->collective_count > 0)
         qsort(out->collectives, out->collective_count, sizeof *out->collectives, compare_collectives);
     meetings_free(&meetings);
-    return ok;
+    return ok && (find_medians(selection->profile, out) || error_no_memory(err));
 }
 
 bool ranks_compute(const struct selection *selection, const struct progress *progress, struct ranks *out,

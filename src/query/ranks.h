@@ -8,12 +8,13 @@
 #define ENGINES_COMMUNICATION_CATEGORY "nccl_and_custom_ar" /* gputrc2graph's name for it */
 
 struct rank_sums {
-    int64_t communication; /* the union of that category's work */
-    int64_t exposed;       /* the part of it with no other selected work running */
-    int64_t collectives;   /* that were matched */
-    int64_t last;          /* in how many it arrived last */
-    int64_t late;          /* in those: how long after the first, added */
-    int64_t waited;        /* for the last, in all of them */
+    int64_t communication;   /* the union of that category's work */
+    int64_t exposed;         /* the part of it with no other selected work running */
+    int64_t collectives;     /* that were matched */
+    int64_t last;            /* in how many it arrived last */
+    int64_t late;            /* in those: how long after the first, added */
+    int64_t middle_two_late; /* the middle two of those, added: twice their median */
+    int64_t waited;          /* for the last, in all of them */
 };
 
 struct collective {

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/parallel.h"
 #include "profile/origins.h"
+#include "query/step_sums.h"
 
 enum { ROWS_PER_TASK = 1 << 16, FRAMES_PER_CANCEL_CHECK = 1 << 14 };
 
@@ -233,7 +234,8 @@ static bool keep_to_steps(struct selection *selection, struct error *err)
     const struct origins *origins = profile_known_origins(profile);
     uint8_t *has_work = array_new(origins->step_count, 1);
     int64_t *latest_ends = array_new(profile->gpu_count, sizeof *latest_ends);
-    const bool ok = has_work && latest_ends;
+    int64_t *walls = steps_walls(selection, origins);
+    const bool ok = has_work && latest_ends && walls;
     for (uint32_t gpu = 0; ok && gpu < profile->gpu_count; gpu++)
         latest_ends[gpu] = INT64_MIN;
     for (uint32_t row = 0; ok && origins->step_count > 0 && row < profile->dispatch_count; row++) {
@@ -249,10 +251,12 @@ static bool keep_to_steps(struct selection *selection, struct error *err)
     for (uint32_t place = 0; ok && place < origins->step_count; place++) {
         const struct step *step = &origins->steps[place];
         selection->steps.count += has_work[place];
+        selection->steps.wall += has_work[place] ? MIN(walls[place], INT64_MAX - selection->steps.wall) : 0;
         selection->steps.partial +=
             has_work[place] && (step->first_start < selection->from || step->last_end > selection->to);
     }
     free(has_work);
+    free(walls);
     free(latest_ends);
     return ok || error_no_memory(err);
 }

@@ -36,6 +36,7 @@ struct frontier {
 struct step_census {
     int64_t count;                       /* of steps in which the filters on single dispatches leave work */
     int64_t partial;                     /* of those, how many the window cuts */
+    int64_t wall;                        /* of them all, added */
     int64_t outside_calls, outside_busy; /* of the work in no step that the other filters let through */
 };
 

@@ -93,6 +93,9 @@ struct file_reader {
     uint32_t nameless;
     struct gpu_map first_user; /* by device number: the first process that was placed by guessing, as its `number` */
     bool gpus_are_doubtful;
+    bool has_kernels; /* or graph launches */
+    int64_t lowest_process;
+    struct interner ranks; /* the processes, in order, if each has a GPU of its own under one device number */
 };
 
 static bool has_lost_its_times(const struct row *row)
@@ -218,11 +221,57 @@ static bool place_on_gpu(struct file_reader *file, const struct row_key *key, st
     group->gpu_number = mapping ? mapping->number : key->device;
     group->gpu_model = mapping ? mapping->model : NULL;
     group->limits = mapping ? &mapping->limits : NULL;
+    file->lowest_process = process != NO_VALUE ? MIN(file->lowest_process, process) : file->lowest_process;
+    if (file->ranks.count > 0) {
+        uint32_t rank = 0;
+        const bool ok = interner_add(&file->ranks, &process, sizeof process, &rank);
+        builder_set_rank(file->out, rank);
+        return ok || error_no_memory(err);
+    }
     if (process == NO_VALUE || (mapping && mapping->process != NO_VALUE))
         return true;
     const struct gpu_mapping *first = gpu_map_find(&file->first_user, NO_VALUE, key->device);
-    file->gpus_are_doubtful |= first && first->number != process && !file->dialect->has_one_gpu;
+    file->gpus_are_doubtful |= first && first->number != process && file->dialect->machine_gpus != 1;
     return first || gpu_map_add(&file->first_user, NO_VALUE, key->device, process, NULL, err);
+}
+
+static int compare_processes(const void *first, const void *second)
+{
+    return COMPARE(*(const int64_t *)first, *(const int64_t *)second);
+}
+
+/* A launcher may show each process one GPU, which all then call device 0, and an old export does not say which it is.
+ * But NCCL refuses two ranks on one GPU, so processes that run its kernels have one each, if the machine has as many.
+ */
+static bool find_ranks(struct file_reader *file, const struct table_reader *reader, struct error *err)
+{
+    int64_t *processes = array_new(reader->keys.count, sizeof *processes);
+    if (!processes)
+        return error_no_memory(err);
+    size_t count = 0;
+    bool is_guessed = true;
+    for (uint32_t i = 0, id = 0; is_guessed && i < reader->keys.count; i++) {
+        const struct row_key *key = interner_key(&reader->keys, i);
+        const struct gpu_mapping *mapping =
+            gpu_map_find(file->dialect->gpus, process_in_global_id(key->global_pid), key->device);
+        is_guessed = key->device == 0 && key->global_pid != NO_VALUE && !(mapping && mapping->process != NO_VALUE);
+        if (interner_find(&reader->name_ids, &key->name, sizeof key->name, &id) && reader->names[id] &&
+            string_starts_with(reader->names[id], "nccl"))
+            processes[count++] = process_in_global_id(key->global_pid);
+    }
+    qsort(processes, count, sizeof *processes, compare_processes);
+    bool ok = true;
+    for (size_t i = 0; ok && is_guessed && i < count; i++)
+        ok = interner_add(&file->ranks, &processes[i], sizeof *processes, &(uint32_t){0});
+    if (file->ranks.count < 2 || (file->dialect->machine_gpus > 0 && file->ranks.count > file->dialect->machine_gpus))
+        interner_free(&file->ranks);
+    else
+        builder_note(
+            file->out, NOTE_REMARK,
+            "%u processes each ran NCCL on a GPU that they call device 0; they are ranks, in the order of their ids",
+            file->ranks.count);
+    free(processes);
+    return ok || error_no_memory(err);
 }
 
 static bool declare_groups(struct file_reader *file, const struct table_reader *reader, enum work work,
@@ -302,8 +351,11 @@ static bool read_table(struct file_reader *file, const char *table, const struct
     const bool ok =
         table_scan(file->database, &scan, err) &&
         (activity->work != WORK_KERNEL || fetch_names(file, &reader, name_column != kernel_name_columns[0], err)) &&
+        (activity->work != WORK_KERNEL || file->group_count > 0 || find_ranks(file, &reader, err)) &&
         declare_groups(file, &reader, activity->work, err);
     builder_count_lost(file->out, reader.lost);
+    file->has_kernels |=
+        (activity->work == WORK_KERNEL || activity->work == WORK_GRAPH) && reader.kept + reader.lost > 0;
     file->graph_launches += activity->work == WORK_GRAPH ? reader.kept : 0;
     free_table_reader(&reader);
     return ok;
@@ -351,11 +403,14 @@ static bool read_activity(void *file, const char *table, struct error *err)
 }
 
 bool cupti_read(const struct database *database, const struct cupti_dialect *dialect, struct builder *out,
-                struct error *err)
+                bool *has_kernels, struct error *err)
 {
-    struct file_reader file = {.database = database, .dialect = dialect, .out = out};
+    struct file_reader file = {.database = database, .dialect = dialect, .out = out, .lowest_process = INT64_MAX};
     const bool ok = cupti_each_table(database, read_activity, &file, err);
     write_notes(&file);
+    *has_kernels = file.has_kernels;
+    builder_recording(out)->process = file.lowest_process != INT64_MAX ? file.lowest_process : NO_VALUE;
+    interner_free(&file.ranks);
     gpu_map_free(&file.first_user);
     return ok;
 }

@@ -18,12 +18,12 @@ static inline int64_t process_in_global_id(int64_t global_id)
 struct cupti_dialect {
     const char *string_table, *string_id; /* where names are kept, and its key */
     const struct gpu_map *gpus;
-    bool has_one_gpu; /* so that it cannot matter how processes number theirs */
+    size_t machine_gpus; /* how many it has; 0 if unknown */
 };
 
 /* Reads the kernels, copies, memsets and graph launches of whichever tables are there. */
 bool cupti_read(const struct database *database, const struct cupti_dialect *dialect, struct builder *out,
-                struct error *err);
+                bool *has_kernels, struct error *err);
 /* Calls `visit` for each of those tables that is there. */
 bool cupti_each_table(const struct database *database,
                       bool (*visit)(void *context, const char *table, struct error *err), void *context,

@@ -159,6 +159,17 @@ static inline bool precedes_punctuation(const char *at, const char *end)
     return at == end || *at == ':' || *at == ',' || *at == '}' || *at == ']';
 }
 
+/* Whether one of an event's own keys opens at this quote. A name that ran on past it would swallow the next event. */
+static bool opens_event_key(const char *at, const char *end)
+{
+    static const char *const keys[] = {"\"ph\"", "\"cat\"", "\"pid\"", "\"tid\"", "\"ts\"", "\"dur\""};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (json_past(json_past(at, end, keys[i]), end, ":"))
+            return true;
+    }
+    return false;
+}
+
 /* Whether what follows a quote is the end of an object, or the next key with its colon. */
 static bool ends_member(const char *at, const char *end)
 {
@@ -249,6 +260,8 @@ static bool take_any_string(struct json *json, bool is_loose, bool is_wanted)
         }
         if (is_loose && !ends_member(found + 1, json->end) &&
             (has_stray_quote || !precedes_key(found + 1, json->end))) {
+            if (opens_event_key(found, json->end))
+                return malformed(json, "the end of a name");
             has_stray_quote = true;
             offset++;
             continue;

@@ -200,10 +200,11 @@ static bool is_named_like_member(const struct candidates *members, const struct 
     struct text ours = {0};
     struct text theirs = {0};
     bool is_alike = false;
-    label_add_family(file->name, &ours);
+    label_add_family(file->name, strlen(file->name), &ours);
     for (size_t i = 0; !is_alike && i < members->count; i++) {
         text_truncate(&theirs, 0);
-        label_add_family(path_base_name(members->paths[i]), &theirs);
+        const char *name = path_base_name(members->paths[i]);
+        label_add_family(name, strlen(name), &theirs);
         is_alike = string_starts_with(text_string(&ours), text_string(&theirs));
     }
     text_free(&ours);

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "profile/autograd.h"
 #include "profile/range_labels.h"
 #include "read/cupti.h"
 #include "read/host_rows.h"
@@ -13,12 +14,10 @@
 
 #define CALLS CUPTI_TABLE("RUNTIME")
 #define WAITS CUPTI_TABLE("SYNCHRONIZATION")
-/* Some versions give cudaStreamSynchronize the type of a wait for an event. It then names no event. */
-#define NO_EVENT UINT32_MAX
+#define NO_ID UINT32_MAX /* of a stream or an event */
 #define RANGES "NVTX_EVENTS"
 #define MARKERS CUPTI_TABLE("MARKER") /* nvprof's */
 
-enum { STREAM_WAIT = 2 }; /* a syncType */
 /* Values of eventType. */
 enum { PUSH_POP = 59, START_END = 60, IMPORTED_PUSH_POP = 70, IMPORTED_START_END = 71, DOMAIN_CREATION = 75 };
 
@@ -35,7 +34,9 @@ struct host_reader {
     uint32_t last_thread;
     int64_t latest; /* of any range's times */
     struct text label;
-    size_t hints[64];         /* for host_has_launch, by thread */
+    size_t hints[64];  /* for host_has_launch, by thread */
+    uint32_t *workers; /* the threads that run backward passes */
+    uint32_t worker_count;
     const char *domain_query; /* until it has been run */
 };
 
@@ -159,6 +160,29 @@ static bool take_domain(void *context, sqlite3_stmt *row, struct error *err)
     return place || error_no_memory(err);
 }
 
+static bool take_thread_name(void *context, sqlite3_stmt *row, struct error *err)
+{
+    (void)err;
+    const struct host_reader *reader = context;
+    const int64_t global_tid = sqlite3_column_int64(row, 0);
+    host_name_thread(reader->events, process_of(global_tid), global_tid & GLOBAL_ID_MASK, row_text(row, 1));
+    return true;
+}
+
+/* Whether it is around a launch of its own thread, or of one that runs a backward pass for it. */
+static bool holds_launch(struct host_reader *reader, const struct host_range *range)
+{
+    const struct host_events *events = reader->events;
+    const int64_t process = host_thread_at(events, range->thread)->process;
+    for (uint32_t i = 0; i <= reader->worker_count; i++) {
+        const uint32_t thread = i == 0 ? range->thread : reader->workers[i - 1];
+        if (host_thread_at(events, thread)->process == process &&
+            host_has_launch(events, thread, range->start, range->end, &reader->hints[thread % COUNT_OF(reader->hints)]))
+            return true;
+    }
+    return false;
+}
+
 /* Start, end, thread, domain, label. An end that is missing is INT64_MAX for now. */
 static bool take_range(void *context, sqlite3_stmt *row, struct error *err)
 {
@@ -175,9 +199,7 @@ static bool take_range(void *context, sqlite3_stmt *row, struct error *err)
     const char *label = row_text(row, 4);
     size_t length = (size_t)sqlite3_column_bytes(row, 4);
     int64_t number = 0;
-    if (!host_has_launch(events, range.thread, range.start, range.end,
-                         &reader->hints[range.thread % COUNT_OF(reader->hints)]) &&
-        label_step_style(label, length, &number) == STEP_NONE)
+    if (!holds_launch(reader, &range) && label_step_style(label, length, &number) == STEP_NONE)
         return true;
     const int64_t domain = sqlite3_column_int64(row, 3);
     const char *query = domain != 0 ? reader->domain_query : NULL;
@@ -235,8 +257,60 @@ static bool read_ranges(struct host_reader *reader, struct error *err)
     return ok;
 }
 
+static bool list_workers(struct host_reader *reader, struct error *err)
+{
+    const struct host_events *events = reader->events;
+    bool *is_worker = autograd_find_workers(events);
+    free(reader->workers);
+    reader->workers = array_new(events->threads.count, sizeof *reader->workers);
+    reader->worker_count = 0;
+    const bool ok = is_worker && reader->workers;
+    for (uint32_t thread = 0; ok && thread < events->threads.count; thread++) {
+        if (is_worker[thread])
+            reader->workers[reader->worker_count++] = thread;
+    }
+    free(is_worker);
+    return ok || error_no_memory(err);
+}
+
+/* Where only their ranges show which threads run backward passes, the ranges that wait for those take a second reading.
+ */
+static bool read_ranges_for_workers(struct host_reader *reader, struct error *err)
+{
+    if (!list_workers(reader, err))
+        return false;
+    const uint32_t named = reader->worker_count;
+    if (!read_ranges(reader, err) || !list_workers(reader, err))
+        return false;
+    if (reader->worker_count == named)
+        return true;
+    reader->events->range_count = 0;
+    return read_ranges(reader, err);
+}
+
+/* A stream waits for an event exactly where a row has both. Its type cannot be trusted: old reports export it as 0. */
+static bool read_waits(struct host_reader *reader, struct error *err)
+{
+    const struct database *database = reader->database;
+    if (!database_has_column(database, WAITS, "eventId") || !database_has_column(database, WAITS, "streamId"))
+        return true;
+    return database_each_row(database, take_wait, reader, err,
+                             "SELECT %s, streamId, start FROM " WAITS
+                             " WHERE streamId NOT IN (%u, -1) AND eventId NOT IN (%u, -1)",
+                             database_column_or_null(database, WAITS, "globalPid"), NO_ID, NO_ID);
+}
+
+static bool read_thread_names(struct host_reader *reader, struct error *err)
+{
+    return !database_has_column(reader->database, "ThreadNames", "nameId") ||
+           !database_has_table(reader->database, "StringIds") ||
+           database_each_row(reader->database, take_thread_name, reader, err,
+                             "SELECT globalTid, (SELECT value FROM StringIds WHERE id = nameId) FROM ThreadNames");
+}
+
 static void close_reader(struct host_reader *reader)
 {
+    free(reader->workers);
     interner_free(&reader->keys);
     free(reader->texts);
     text_free(&reader->label);
@@ -253,14 +327,10 @@ bool nsys_read_host(const struct database *database, const struct gpu_map *gpus,
     bool ok =
         table_scan(database, &(struct scan){CALLS, columns, COUNT_OF(columns), "Reading calls", take_calls, &reader},
                    err) &&
-        cupti_each_table(database, read_links, &reader, err) &&
-        (!database_has_column(database, WAITS, "syncType") ||
-         database_each_row(database, take_wait, &reader, err,
-                           "SELECT %s, streamId, start FROM " WAITS " WHERE syncType = %d AND %s IS NOT %u",
-                           database_column_or_null(database, WAITS, "globalPid"), STREAM_WAIT,
-                           database_column_or_null(database, WAITS, "eventId"), NO_EVENT));
+        cupti_each_table(database, read_links, &reader, err) && read_waits(&reader, err) &&
+        read_thread_names(&reader, err);
     host_events_match(events);
-    ok = ok && (!database_has_column(database, RANGES, "globalTid") || read_ranges(&reader, err));
+    ok = ok && (!database_has_column(database, RANGES, "globalTid") || read_ranges_for_workers(&reader, err));
     close_reader(&reader);
     return ok;
 }

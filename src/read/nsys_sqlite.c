@@ -95,30 +95,56 @@ static bool take_diagnosis(void *diagnosis, sqlite3_stmt *row, struct error *err
     return true;
 }
 
-static bool explain_no_work(const struct database *database, struct error *err)
+static bool take_integer(void *value, sqlite3_stmt *row, struct error *err)
+{
+    (void)err;
+    *(int64_t *)value = row_integer(row, 0);
+    return true;
+}
+
+/* Only a hint, so a missing table or column is of no account. */
+static int64_t count_launch_calls(const struct database *database)
+{
+    struct error ignored;
+    int64_t count = 0;
+    database_each_row(
+        database, take_integer, &count, &ignored,
+        "SELECT count(*) FROM " CUPTI_TABLE("RUNTIME") " WHERE nameId IN (SELECT id FROM StringIds WHERE value GLOB "
+                                                       "'cu*LaunchKernel*' OR value GLOB 'cu*GraphLaunch*')");
+    return count;
+}
+
+static bool explain_no_work(const struct database *database, int64_t launches, struct error *err)
 {
     struct text diagnosis = {0};
     /* Only a hint, so a missing table or column is of no account. */
     database_each_row(database, take_diagnosis, &diagnosis, err,
                       "SELECT text FROM DIAGNOSTIC_EVENT WHERE severity >= 2 AND (text LIKE '%%CUDA%%' OR text LIKE "
                       "'%%CUPTI%%') ORDER BY severity DESC, text LIKE 'No CUDA%%' DESC LIMIT 1");
-    error_write_kind(err, ERROR_NO_GPU_WORK,
-                     "no GPU work in it%s; record with `nsys profile -t cuda`, adding --trace-fork-before-exec=true if "
-                     "child processes use the GPU",
-                     text_string(&diagnosis));
+    if (launches > 0)
+        error_write_kind(err, ERROR_LOST_KERNELS,
+                         "it has %s launch%s but no kernel%s, so the profiler lost the GPU's records; let the program "
+                         "end by itself, or use a newer nsys",
+                         number_count(launches).text, launches == 1 ? "" : "es", text_string(&diagnosis));
+    else
+        error_write_kind(
+            err, ERROR_NO_GPU_WORK,
+            "no GPU work in it%s; record with `nsys profile -t cuda`, adding --trace-fork-before-exec=true if "
+            "child processes use the GPU",
+            text_string(&diagnosis));
     text_free(&diagnosis);
     return false;
 }
 
 /* Most reliable first: the first mapping that applies is used. */
-static bool map_gpus(const struct database *database, struct gpu_map *gpus, bool *has_one_gpu, struct error *err)
+static bool map_gpus(const struct database *database, struct gpu_map *gpus, size_t *machine_gpus, struct error *err)
 {
     char *machine = describe_machine(database);
     bool ok = (machine || error_no_memory(err)) && map_by_process(database, machine, gpus, err) &&
               map_by_bus(database, machine, gpus, err);
     const size_t certain = gpus->count;
     ok = ok && map_by_ordinal(database, machine, gpus, err);
-    *has_one_gpu = gpus->count - certain == 1;
+    *machine_gpus = gpus->count - certain;
     free(machine);
     return ok;
 }
@@ -127,9 +153,9 @@ bool nsys_file_read_host(const char *path, struct progress *progress, struct hos
 {
     struct input input;
     struct gpu_map gpus = {0};
-    bool has_one_gpu = false;
+    size_t machine_gpus = 0;
     const bool ok = input_open_database(path, progress, &input, err) &&
-                    map_gpus(input.database, &gpus, &has_one_gpu, err) &&
+                    map_gpus(input.database, &gpus, &machine_gpus, err) &&
                     nsys_read_host(input.database, &gpus, events, err);
     gpu_map_free(&gpus);
     input_close(&input);
@@ -160,11 +186,16 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     builder_set_format(out, FORMAT_NSYS_EXPORT);
     read_epoch(database, out);
     struct gpu_map gpus = {0};
-    struct cupti_dialect dialect = {"StringIds", "id", &gpus, .has_one_gpu = false};
-    const bool ok =
-        map_gpus(database, &gpus, &dialect.has_one_gpu, err) && cupti_read(database, &dialect, out, err) &&
-        (!builder_is_empty(out) || explain_no_work(database, err)) &&
-        (host_sources_defer(builder_host_sources(out), database->path, nsys_file_read_host) || error_no_memory(err));
+    struct cupti_dialect dialect = {"StringIds", "id", &gpus, .machine_gpus = 0};
+    bool has_kernels = false;
+    bool ok =
+        map_gpus(database, &gpus, &dialect.machine_gpus, err) && cupti_read(database, &dialect, out, &has_kernels, err);
+    const int64_t launches = ok && !has_kernels ? count_launch_calls(database) : 0;
+    if (launches > 0)
+        builder_note(out, NOTE_LOST_WORK, "it has %s launch%s but no kernel, so the GPU was busier than it seems",
+                     number_count(launches).text, launches == 1 ? "" : "es");
+    ok = ok && (!builder_is_empty(out) || explain_no_work(database, launches, err)) &&
+         (host_sources_defer(builder_host_sources(out), database->path, nsys_file_read_host) || error_no_memory(err));
     gpu_map_free(&gpus);
     return ok;
 }

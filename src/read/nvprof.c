@@ -48,10 +48,10 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     builder_set_format(out, FORMAT_NVPROF);
     builder_set_clock(out, 0, NO_VALUE);
     struct gpu_map gpus = {0};
-    const struct cupti_dialect dialect = {"StringTable", "_id_", &gpus, .has_one_gpu = false};
+    const struct cupti_dialect dialect = {"StringTable", "_id_", &gpus, .machine_gpus = 0};
     const bool ok =
         (!database_has_table(database, DEVICES) || map_devices(database, &gpus, err)) &&
-        cupti_read(database, &dialect, out, err) &&
+        cupti_read(database, &dialect, out, &(bool){false}, err) &&
         (host_sources_defer(builder_host_sources(out), database->path, nvprof_file_read_host) ||
          error_no_memory(err)) &&
         (!database_has_table(database, UNIFIED_MEMORY) ||

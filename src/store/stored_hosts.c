@@ -45,6 +45,8 @@ static const struct field collective_fields[] = {
 static const struct field wait_fields[] = {FIELD(struct host_wait, process), FIELD(struct host_wait, stream),
                                            FIELD(struct host_wait, time)};
 
+static const struct field piece_fields[] = {FIELD(struct host_piece, range), FIELD(struct host_piece, instance)};
+
 static void move_threads(struct archive *archive, struct host_events *events)
 {
     struct host_thread *threads = archive->is_writing ? array_new(events->threads.count, sizeof *threads) : NULL;
@@ -82,6 +84,13 @@ static void move_events(struct archive *archive, uint32_t number, struct host_ev
     events->wait_count = ARCHIVE_TABLE(archive, "waits", events->waits, events->wait_count, wait_fields);
     events->collective_count =
         ARCHIVE_TABLE(archive, "collectives", events->collectives, events->collective_count, collective_fields);
+    /* The rest is optional. */
+    if (archive_has_column(archive, "lost.start")) {
+        events->lost_count = ARCHIVE_TABLE(archive, "lost", events->lost, events->lost_count, call_fields);
+        events->piece_count = ARCHIVE_TABLE(archive, "pieces", events->pieces, events->piece_count, piece_fields);
+        events->autograd_thread_count =
+            ARCHIVE_COLUMN(archive, "autograd_threads", events->autograd_threads, events->autograd_thread_count);
+    }
     archive->prefix[0] = '\0';
 }
 
@@ -100,7 +109,12 @@ static bool read_events(struct archive *archive, uint32_t number, struct host_ev
     if (archive->failed)
         return false;
     bool ok = calls_are_sound(events, events->calls, events->call_count) &&
-              calls_are_sound(events, events->blocking, events->blocking_count);
+              calls_are_sound(events, events->blocking, events->blocking_count) &&
+              calls_are_sound(events, events->lost, events->lost_count);
+    for (size_t i = 0; i < events->piece_count; i++)
+        ok &= events->pieces[i].range < events->range_count;
+    for (size_t i = 0; i < events->autograd_thread_count; i++)
+        ok &= events->autograd_threads[i] < events->threads.count;
     for (const struct host_range *range = events->ranges; range < events->ranges + events->range_count; range++)
         ok &= range->thread < events->threads.count && range->label < events->texts.count &&
               (range->shapes < events->texts.count || range->shapes == NO_TEXT) && range->kind <= RANGE_OF_PROCESS;

@@ -45,6 +45,22 @@ static int drop_order_of_figure(enum view_kind kind, size_t place)
     return place == base->name_column || (view_is_of_trace(kind) && column->drop_order <= 1) ? 3 : IN_FILES;
 }
 
+static size_t busy_column(const struct view_layout *base)
+{
+    size_t column = 0;
+    layout_find_column(base, "busy", &column);
+    return column;
+}
+
+void compared_layout_judge_busy_time(struct compared_layout *layout)
+{
+    for (struct compared_column *source = layout->sources; source < layout->sources + layout->layout.column_count;
+         source++) {
+        if (source->role == COMPARED_DELTA || source->role == COMPARED_DELTA_PCT)
+            source->column = busy_column(view_layout(VIEW_STEPS));
+    }
+}
+
 void compared_layout_init(struct compared_layout *layout, enum view_kind kind, size_t side_count)
 {
     const struct view_layout *base = view_layout(kind);
@@ -72,6 +88,9 @@ void compared_layout_init(struct compared_layout *layout, enum view_kind kind, s
                    COMPARED_DELTA, side, figure);
         add_column(layout, (struct column){"delta_pct", "Change%", QUANTITY_PERCENT, change_order, NULL},
                    COMPARED_DELTA_PCT, side, figure);
+        if (kind == VIEW_STEPS)
+            add_column(layout, (struct column){"busy_delta_pct", "Busy change%", QUANTITY_PERCENT, 2, NULL},
+                       COMPARED_DELTA_PCT, side, busy_column(base));
         add_column(layout, (struct column){"status", "Status", QUANTITY_TEXT, 2, NULL}, COMPARED_STATUS, side, figure);
     }
     /* Times sort by their change. Metrics have no unit in common, so they sort by its share. */

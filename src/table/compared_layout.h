@@ -20,3 +20,5 @@ void compared_layout_init(struct compared_layout *layout, enum view_kind kind, s
 
 /* As view_default_sort, for any number of runs. */
 size_t compared_default_sort(enum view_kind kind, const struct profile *first, size_t side_count);
+/* For steps of which a filter leaves only some kernels: their change is then that of the busy time. */
+void compared_layout_judge_busy_time(struct compared_layout *layout);

@@ -238,6 +238,8 @@ bool table_compare(const struct side *sides, size_t count, const struct view *vi
     }
     comparison->count = count;
     compared_layout_init(&comparison->layout, view->kind, count);
+    if (view->kind == VIEW_STEPS && filter_splits_steps(&sides[0].selection->filter))
+        compared_layout_judge_busy_time(&comparison->layout);
     *table = (struct table){.selection = sides[0].selection,
                             .view = *view,
                             .layout = &comparison->layout.layout,

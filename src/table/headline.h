@@ -16,7 +16,8 @@ void headline_calls(const struct selection *selection, struct text *out);
 /* "busy 5.41 s of 5.99 s (90.3%)" */
 void headline_busy(const struct selection *selection, const struct format *format, struct text *out);
 
-/* ", 52.50 ms per step of 3 (1 partial), 2.10 ms in no step", of a table that is divided by steps; else nothing. */
+/* ", 60.12 ms per step of 3 (1 partial), 52.50 ms busy in each, 2.10 ms in no step", of a table that is divided by
+ * steps; else nothing. Under a filter on kernels, the time per step is their busy time. */
 void headline_steps(const struct table *table, const struct format *format, struct text *out);
 /* "per GPU", "merged" or "unknown". */
 const char *headline_overlap(const struct profile *profile, enum overlap overlap);

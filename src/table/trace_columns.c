@@ -83,17 +83,48 @@ static struct cell step_number(const struct table *table, const struct table_row
 
 static struct cell step_note(const struct table *table, const struct table_row *row)
 {
-    return is_step(table, row) ? ABSENT_CELL : cell_of_words("in no step");
+    if (!is_step(table, row))
+        return cell_of_words("in no step");
+    return table->steps[row->item].lost == 0
+               ? ABSENT_CELL
+               : cell_of_words(row->sums.tally.calls > 0 ? "some work not recorded" : "work not recorded");
+}
+
+static struct cell step_wall(const struct table *table, const struct table_row *row)
+{
+    return is_step(table, row) ? cell_integer(table->steps[row->item].wall) : ABSENT_CELL;
+}
+
+/* Of a step whose work was all lost, nothing is known but its range. */
+static struct cell step_figure(const struct table_row *row, int64_t value)
+{
+    return row->sums.tally.calls > 0 ? cell_integer(value) : ABSENT_CELL;
+}
+
+static struct cell step_calls(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return step_figure(row, row->sums.tally.calls);
+}
+
+static struct cell step_busy(const struct table *table, const struct table_row *row)
+{
+    return step_figure(row, table->steps[row->item].busy);
+}
+
+static struct cell step_total(const struct table *table, const struct table_row *row)
+{
+    return step_figure(row, table->steps[row->item].total);
 }
 
 static struct cell step_span(const struct table *table, const struct table_row *row)
 {
-    return is_step(table, row) ? cell_integer(table->steps[row->item].span) : ABSENT_CELL;
+    return is_step(table, row) ? step_figure(row, table->steps[row->item].span) : ABSENT_CELL;
 }
 
 static struct cell step_idle(const struct table *table, const struct table_row *row)
 {
-    return is_step(table, row) ? cell_integer(table->steps[row->item].span - row->sums.elapsed) : ABSENT_CELL;
+    return is_step(table, row) ? step_figure(row, table->steps[row->item].span - row->sums.elapsed) : ABSENT_CELL;
 }
 
 static struct cell step_busy_share(const struct table *table, const struct table_row *row)
@@ -193,6 +224,17 @@ static struct cell late(const struct table *table, const struct table_row *row)
     return arrival_figure(table, row, table->ranks.gpus[row->gpu].late);
 }
 
+static struct cell median_late(const struct table *table, const struct table_row *row)
+{
+    const struct rank_sums *sums = &table->ranks.gpus[row->gpu];
+    return sums->last > 0 ? cell_ratio(sums->middle_two_late, 2) : ABSENT_CELL;
+}
+
+static struct cell mean_late(const struct table *table, const struct table_row *row)
+{
+    return cell_ratio(table->ranks.gpus[row->gpu].late, table->ranks.gpus[row->gpu].last);
+}
+
 static struct cell waited(const struct table *table, const struct table_row *row)
 {
     return arrival_figure(table, row, table->ranks.gpus[row->gpu].waited);
@@ -277,15 +319,11 @@ const struct view_layout operators_layout = {
 };
 
 static const struct column step_columns[] = {
-    {"step", "Step", QUANTITY_ID, 0, step_number},
-    {"offset", "At", QUANTITY_INSTANT, 5, offset_cell},
-    {"calls", "Calls", QUANTITY_COUNT, 4, calls_cell},
-    {"span", "Span", QUANTITY_DURATION, 1, step_span},
-    {"busy", "Busy", QUANTITY_DURATION, 0, elapsed_cell},
-    {"idle", "Idle", QUANTITY_DURATION, 2, step_idle},
-    {"busy_pct", "Busy%", QUANTITY_PERCENT, 3, step_busy_share},
-    {"total", "Total", QUANTITY_DURATION, 6, total_cell},
-    {"note", "", QUANTITY_TEXT, 1, step_note},
+    {"step", "Step", QUANTITY_ID, 0, step_number},        {"offset", "At", QUANTITY_INSTANT, 5, offset_cell},
+    {"wall", "Wall", QUANTITY_DURATION, 0, step_wall},    {"calls", "Calls", QUANTITY_COUNT, 4, step_calls},
+    {"span", "Span", QUANTITY_DURATION, 5, step_span},    {"busy", "Busy", QUANTITY_DURATION, 0, step_busy},
+    {"idle", "Idle", QUANTITY_DURATION, 2, step_idle},    {"busy_pct", "Busy%", QUANTITY_PERCENT, 3, step_busy_share},
+    {"total", "Total", QUANTITY_DURATION, 6, step_total}, {"note", "", QUANTITY_TEXT, 1, step_note},
 };
 
 const struct view_layout steps_layout = {
@@ -293,11 +331,11 @@ const struct view_layout steps_layout = {
     .title = "Steps",
     .row_title = "Step",
     COLUMNS(step_columns),
-    .name_column = 8,  /* note */
+    .name_column = 9,  /* note */
     .default_sort = 0, /* step */
     .bar = elapsed_share_cell,
     .keys = " note ",
-    .figure = "busy",
+    .figure = "wall",
 };
 
 static const struct column lane_columns[] = {
@@ -360,6 +398,8 @@ static const struct column rank_columns[] = {
     {"last_pct", "Last%", QUANTITY_PERCENT, IN_FILES, share_last},
     {"late", "Late sum", QUANTITY_DURATION, 2, late},
     {"waited", "Waited", QUANTITY_DURATION, 5, waited},
+    {"mean_late", "Mean late", QUANTITY_DURATION, IN_FILES, mean_late},
+    {"median_late", "Median late", QUANTITY_DURATION, 4, median_late},
 };
 
 const struct view_layout ranks_layout = {

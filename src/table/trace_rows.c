@@ -99,12 +99,14 @@ static bool arrange_as_tree(struct table *table, struct error *err)
     return true;
 }
 
-/* Steps and GPUs without selected work have no rows. */
+/* Steps and GPUs without selected work have no rows, unless that work was lost. */
 static void drop_empty_rows(struct table *table)
 {
     size_t kept = 0;
     for (size_t position = 0; position < table->row_count; position++) {
-        if (trace_row(table, table->order[position]).sums.tally.calls > 0)
+        const uint32_t item = table->order[position];
+        if (trace_row(table, item).sums.tally.calls > 0 ||
+            (table->view.kind == VIEW_STEPS && table->steps[item].lost > 0))
             table->order[kept++] = table->order[position];
     }
     table->row_count = kept;

@@ -3,14 +3,26 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "profile/lost_launches.h"
 
 #define HOW_TO_RECORD                                                                                           \
     "nsys records them with -t cuda,nvtx, rocprofv3 with --hip-trace --marker-trace, and PyTorch with its CPU " \
     "activity"
 
+static int64_t count_empty_steps(const struct origins *origins)
+{
+    int64_t count = 0;
+    for (uint32_t step = 0; step < origins->step_count; step++)
+        count += origins->steps[step].first_start > origins->steps[step].last_end;
+    return count;
+}
+
 static void summarise_origins(const struct table *table, struct text *out)
 {
     const struct origins *origins = table->origins;
+    if (table->view.kind == VIEW_STEPS && count_empty_steps(origins) > 0)
+        text_printf(out, "%s of %s steps have launches and no recorded work: the profiler lost it.\n",
+                    number_count(count_empty_steps(origins)).text, number_count(origins->step_count).text);
     const int64_t count = table->selection->profile->calls;
     if (origins->launched_count == 0)
         text_add(out, "This profile has no launch calls, so no ranges or steps; " HOW_TO_RECORD ".\n");
@@ -98,15 +110,20 @@ static void summarise_ranks(const struct table *table, const struct format *form
     const char *label = gpu->label ? gpu->label : "?";
     const bool by_rank = gpu->rank != NO_VALUE && profile->own_rank == NO_VALUE;
     if (sums[latest].last > 0)
-        text_printf(out, "%s %s arrives last in %s of %s collectives, on average %s after the first.\n",
+        text_printf(out, "%s %s arrives last in %s of %s collectives, on average %s after the first (median %s).\n",
                     by_rank ? "Rank" : "GPU", by_rank ? number_scaled(gpu->rank, 0, 0).text : label,
                     number_count(sums[latest].last).text, number_count(sums[latest].collectives).text,
-                    format_time(cell_ratio(sums[latest].late, sums[latest].last), format).text);
+                    format_time(cell_ratio(sums[latest].late, sums[latest].last), format).text,
+                    format_time(cell_ratio(sums[latest].middle_two_late, 2), format).text);
     else if (table->ranks.collective_count == 0 && profile->gpu_count > 1)
         text_add(out,
                  "No selected kernel could be matched with those of other GPUs, so who arrives last is unknown.\n");
     else if (table->ranks.collective_count == 0)
         text_add(out, "Telling who arrives last takes two GPUs or more: open the folder with a file for each rank.\n");
+    const int64_t ranks = profile_rank_count(profile);
+    if (table->ranks.collective_count > 0 && profile->recording.job_ranks > ranks)
+        text_printf(out, "These are %s of the job's %s ranks, so one that is not here may arrive later still.\n",
+                    number_count(ranks).text, number_count(profile->recording.job_ranks).text);
 }
 
 void trace_summarise(const struct table *table, const struct format *format, struct text *out)
@@ -143,8 +160,24 @@ static void warn_of_steps(const struct table *table, struct text *out)
                         .text);
 }
 
+static void warn_of_lost_work(const struct table *table, struct text *out)
+{
+    const struct origins *origins = table->origins;
+    const int64_t empty = count_empty_steps(origins);
+    if (empty > 0 && (table->view.kind == VIEW_STEPS || table->selection->filter.keeps_to_steps))
+        text_printf(out, "%s of %s steps have launches and no recorded work\n", number_count(empty).text,
+                    number_count(origins->step_count).text);
+    /* A reader that had the calls in hand has said so already. */
+    else if (lost_launches_matter(origins->lost_launches.count, origins->launch_calls) &&
+             notes_worst(&table->selection->profile->notes) < NOTE_LOST_WORK)
+        text_printf(out, "%s launches have no recorded work, so the GPU was busier than it seems\n",
+                    number_count((int64_t)origins->lost_launches.count).text);
+}
+
 void trace_warn(const struct table *table, struct text *out)
 {
+    if (table->origins)
+        warn_of_lost_work(table, out);
     text_add(out, text_string(&table->ranks.warnings));
     if (table->origins && table->origins->broken > 0)
         text_printf(out, "left out %s rows of calls or ranges that are cut short or malformed\n",

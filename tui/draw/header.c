@@ -73,6 +73,27 @@ static void draw_run(const struct frame *frame, struct pen pen)
     text_free(&calls);
 }
 
+/* "wall 5.25 ms vs 10.50 ms (+100.0%); " */
+static void describe_compared_walls(const struct app *app, struct text *out)
+{
+    const struct sides *sides = &app->model.sides;
+    const struct filter *filter = &app->model.selection->filter;
+    if (!filter->keeps_to_steps || filter_splits_steps(filter))
+        return;
+    const struct step_census *first = &sides->selections[0]->steps;
+    text_add(out, "wall ");
+    for (size_t side = 0; side < sides->count; side++) {
+        const struct step_census *steps = &sides->selections[side]->steps;
+        text_printf(out, "%s%s", side > 0 ? RUN_SEPARATOR : "",
+                    format_time(cell_ratio(steps->wall, steps->count), &app->format).text);
+        if (side > 0 && first->wall > 0 && steps->count > 0)
+            text_printf(
+                out, " (%+.1f%%)",
+                100 * ((double)steps->wall * (double)first->count / (double)steps->count / (double)first->wall - 1));
+    }
+    text_add(out, "; ");
+}
+
 static void describe_compared_busy(const struct app *app, struct text *out)
 {
     const struct sides *sides = &app->model.sides;
@@ -82,6 +103,7 @@ static void describe_compared_busy(const struct app *app, struct text *out)
         outside += sides->selections[side]->steps.outside_calls;
         partial += sides->selections[side]->steps.partial;
     }
+    describe_compared_walls(app, out);
     text_add(out, "busy time");
     if (app->model.selection->filter.keeps_to_steps)
         text_add(out, partial > 0 ? " per partial step" : " per step");

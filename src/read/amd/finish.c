@@ -157,6 +157,12 @@ static bool has_lost_its_times(const struct amd_dispatch *dispatch)
            (dispatch->start == 0 && (dispatch->end == 0 || dispatch->end > hundred_seconds));
 }
 
+/* rocprof lists the barriers of a queue among its kernels, and rpd as markers. */
+static bool is_barrier(const char *name)
+{
+    return strcmp(name, "<barrier packet>") == 0 || strcmp(name, "Marker") == 0;
+}
+
 static bool add_traced(struct finisher *finisher, struct error *err)
 {
     const struct amd_run *run = finisher->run;
@@ -164,7 +170,9 @@ static bool add_traced(struct finisher *finisher, struct error *err)
     for (uint32_t i = 0; ok && i < run->dispatch_count; i++) {
         const struct amd_dispatch *ours = &run->dispatches[i];
         struct dispatch dispatch = {ours->start, amd_duration(ours->start, ours->end), 0, i};
-        if (run->is_summary)
+        if ((ours->row != NO_ROW || finisher->groups[ours->launch] == 0) && is_barrier(amd_name_of(run, ours)))
+            builder_count_barriers(finisher->out, run->is_summary ? run->tallies[i].calls : 1);
+        else if (run->is_summary)
             ok = declare_group(finisher, ours, &dispatch.group, err) &&
                  builder_add_summary(finisher->out, dispatch.group, &run->tallies[i], err);
         else if (has_lost_its_times(ours))
@@ -187,6 +195,10 @@ static bool add_end_to_end(struct finisher *finisher, struct error *err)
     bool ok = places != NULL;
     for (size_t i = 0; ok && i < run->dispatch_count; i++) {
         const struct amd_dispatch *ours = &run->dispatches[places[i]];
+        if (is_barrier(amd_name_of(run, ours))) {
+            builder_count_barriers(finisher->out, 1);
+            continue;
+        }
         const int64_t duration = ours->end == 0 ? NO_VALUE : amd_duration(ours->start, ours->end);
         struct dispatch dispatch = {clock, MAX(duration, 0), 0, places[i]};
         untimed += duration == NO_VALUE;

@@ -13,6 +13,7 @@
 #define HEADING "Correlation_Id,Start_Timestamp,End_Timestamp"
 #define KERNELS "kernel_trace.csv"
 
+enum { NUMBERS_AFTER_LABEL = 5 };
 enum content { OF_WORK, OF_CALLS, OF_RANGES };
 enum field { CORRELATION, START, END, THREAD, STREAM, FUNCTION, FIELD_COUNT };
 
@@ -37,6 +38,60 @@ static void take_row(struct rows *rows, const size_t *places, enum content conte
     }
 }
 
+/* The comma before the numbers that end a marker's line; NULL if it does not end so. */
+static char *find_numbers(char *line)
+{
+    char *comma = line + strlen(line);
+    for (int i = 0; comma && i < NUMBERS_AFTER_LABEL; i++) {
+        const char *end = comma;
+        comma = memrchr(line, ',', (size_t)(end - line));
+        comma = comma && comma + 1 + strspn(comma + 1, "0123456789") == end ? comma : NULL;
+    }
+    return comma;
+}
+
+/* Makes the current row of a whole record. False if it has no label. */
+static bool split_marker(struct csv *csv, char *record, bool *ok, struct error *err)
+{
+    char *label = strchr(record, ',') + 1;
+    char *numbers = find_numbers(record);
+    if (numbers < label)
+        return false;
+    const bool is_quoted = numbers - label >= 2 && *label == '"' && numbers[-1] == '"';
+    /* The numbers are split by themselves, and then moved behind the two texts. */
+    *ok = csv_split(csv, numbers, err) &&
+          (array_reserve(&csv->fields, &csv->field_capacity, csv->field_count + 1, sizeof *csv->fields) ||
+           error_no_memory(err));
+    if (!*ok)
+        return false;
+    memmove(csv->fields + 1, csv->fields, csv->field_count++ * sizeof *csv->fields);
+    numbers[-is_quoted] = '\0';
+    csv->fields[1] = label + is_quoted;
+    return true;
+}
+
+/* Like rows_next. rocprofv3 puts quotes around a marker's label and escapes nothing in it, so a record is split from
+ * the right, and a line that does not end in numbers is the start of a label with line breaks. */
+static bool next_marker(struct rows *rows, struct text *record, bool *ok, struct error *err)
+{
+    text_truncate(record, 0);
+    for (char *line = NULL; *ok && (*ok = csv_next_line(&rows->csv, &line, err)) && line;) {
+        const bool is_heading = string_starts_with(line + (*line == '"'), "Domain");
+        if (is_heading || string_starts_with(line + (*line == '"'), "MARKER")) {
+            rows->broken += record->length > 0;
+            text_truncate(record, 0);
+        }
+        if (record->length == 0 && (is_heading || !line[strspn(line, ", ")]))
+            continue;
+        text_printf(record, "%s%s", record->length > 0 ? "\n" : "", line);
+        *ok = !record->failed || error_no_memory(err);
+        if (*ok && find_numbers(line) && split_marker(&rows->csv, record->data, ok, err))
+            return true;
+    }
+    rows->broken += record->length > 0;
+    return false;
+}
+
 static bool read_csv(const char *path, enum content content, struct progress *progress, struct host_events *events,
                      struct error *err)
 {
@@ -45,15 +100,19 @@ static bool read_csv(const char *path, enum content content, struct progress *pr
     const struct load_options options = {.progress = progress};
     struct input input;
     struct rows rows = {0};
+    struct text record = {0};
     size_t places[FIELD_COUNT];
     bool ok = input_open(path, &options, &input, err);
     const bool is_usable = ok && csv_has_heading(input.source, HEADING);
     ok = ok && (!is_usable || rows_open(&rows, &input, HEADING, err));
     csv_find_fields(&rows.csv, spellings, FIELD_COUNT, places);
-    while (is_usable && rows_next(&rows, &ok, err))
+    const bool has_raw_labels = content == OF_RANGES && rows.csv.separator == ',' && places[FUNCTION] == 1 &&
+                                rows.column_count == 2 + NUMBERS_AFTER_LABEL;
+    while (is_usable && (has_raw_labels ? next_marker(&rows, &record, &ok, err) : rows_next(&rows, &ok, err)))
         take_row(&rows, places, content, events);
     ok = ok && (!*rows.rounding.message || error_set(err, "%s: %s", path_base_name(path), rows.rounding.message));
     events->broken += content == OF_WORK ? 0 : rows.broken + !is_usable;
+    text_free(&record);
     csv_free(&rows.csv);
     input_close(&input);
     return ok;

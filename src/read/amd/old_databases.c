@@ -4,11 +4,20 @@
 #include "read/amd/formats.h"
 #include "read/amd/sql_rows.h"
 
+/* The table of the CSV, which is all there is without --hip-trace. Releases differ in its name. NULL if there is none.
+ */
+static const char *find_kernel_table(const struct database *database)
+{
+    return database_has_column(database, "KERN", "KernelName") ? "KERN"
+           : database_has_column(database, "A", "KernelName")  ? "A"
+                                                               : NULL;
+}
+
 static bool probe_rocprof(const struct input *input)
 {
     const struct database *database = input->database;
     return database_has_column(database, "OPS", "BeginNs") || database_has_column(database, "COPY", "BeginNs") ||
-           database_has_column(database, "A", "KernelName");
+           find_kernel_table(database);
 }
 
 /* A double-quoted name that no column has would be taken for a string. */
@@ -29,19 +38,19 @@ static bool read_operations(const struct database *database, const char *table, 
                              quoted_or_null(database, table, "queue-id", "[queue-id]"), table);
 }
 
-/* The table of the CSV, which is all there is without --hip-trace. */
 static bool read_kernel_table(const struct database *database, struct amd_run *run, struct error *err)
 {
+    const char *table = find_kernel_table(database);
     static const char *const columns[] = {"lds", "scr", "arch_vgpr", "accum_vgpr", "sgpr"};
     struct text sizes = {0};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
-        text_printf(&sizes, ", %s", database_column_or_null(database, "A", columns[i]));
+        text_printf(&sizes, ", %s", database_column_or_null(database, table, columns[i]));
     const bool ok = database_each_row(
         database, amd_take_sql_dispatch, run, err,
-        "SELECT [Index], %s, %s, KernelName, [gpu-id], NULL, %s, NULL, %s, 1, 1, %s, 1, 1%s FROM A",
-        database_column_or_null(database, "A", "BeginNs"), database_column_or_null(database, "A", "EndNs"),
-        quoted_or_null(database, "A", "queue-id", "[queue-id]"), database_column_or_null(database, "A", "grd"),
-        database_column_or_null(database, "A", "wgr"), text_string(&sizes));
+        "SELECT [Index], %s, %s, KernelName, [gpu-id], NULL, %s, NULL, %s, 1, 1, %s, 1, 1%s FROM %s",
+        database_column_or_null(database, table, "BeginNs"), database_column_or_null(database, table, "EndNs"),
+        quoted_or_null(database, table, "queue-id", "[queue-id]"), database_column_or_null(database, table, "grd"),
+        database_column_or_null(database, table, "wgr"), text_string(&sizes), table);
     text_free(&sizes);
     return ok;
 }
@@ -52,8 +61,7 @@ static bool read_rocprof(const struct input *input, struct amd_run *run, struct 
     run->format = FORMAT_ROCPROF_DATABASE;
     run->is_trace = true;
     return read_operations(database, "OPS", amd_take_sql_dispatch, run, err) &&
-           (run->dispatch_count > 0 || !database_has_column(database, "A", "KernelName") ||
-            read_kernel_table(database, run, err)) &&
+           (run->dispatch_count > 0 || !find_kernel_table(database) || read_kernel_table(database, run, err)) &&
            read_operations(database, "COPY", amd_take_sql_copy, run, err);
 }
 

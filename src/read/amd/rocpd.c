@@ -183,7 +183,56 @@ struct file {
     struct amd_sorter sorter;
     const char *suffix;
     bool uses_views;
+    struct interner machines;
+    int64_t *first_gpus; /* by machine */
+    size_t machine_capacity;
+    int64_t gpu_count;
 };
+
+static bool take_machine(void *name, sqlite3_stmt *row, struct error *err)
+{
+    (void)err;
+    text_printf(name, "%s %s", row_text(row, 0), row_text(row, 1));
+    return true;
+}
+
+static void move_gpu(void *first_gpu, struct amd_run *run, struct amd_launch *launch)
+{
+    (void)run;
+    launch->gpu += launch->gpu >= 0 && launch->gpu < INT32_MAX ? *(const int64_t *)first_gpu : 0;
+}
+
+/* A merged file may hold several machines, each with a GPU 0. Those of a later one are numbered after the others. */
+static bool number_gpus(struct file *file, struct process *process, struct error *err)
+{
+    struct amd_run *run = &process->run;
+    struct text name = {0};
+    const uint32_t known = file->machines.count;
+    uint32_t machine = 0;
+    const bool ok =
+        (!has_column(process, "info_node", "machine_id") ||
+         database_each_row(file->database, take_machine, &name, err,
+                           "SELECT %s, machine_id FROM \"rocpd_info_node%w\" t WHERE guid IS %Q LIMIT 1",
+                           field(process, "info_node", "hostname").text, process->suffix, process->guid)) &&
+        ((array_reserve(&file->first_gpus, &file->machine_capacity, (size_t)known + 1, sizeof *file->first_gpus) &&
+          interner_add(&file->machines, text_string(&name), name.length, &machine)) ||
+         error_no_memory(err));
+    text_free(&name);
+    if (!ok)
+        return false;
+    if (machine == known)
+        file->first_gpus[machine] = file->gpu_count;
+    if (machine > 0) {
+        amd_run_revise_launches(run, move_gpu, &file->first_gpus[machine]);
+        amd_run_note(run, NOTE_REMARK,
+                     "it holds several machines; the GPUs of each are numbered after those of the one before");
+    }
+    for (struct amd_agent *agent = run->agents; agent < run->agents + run->agent_count; agent++) {
+        agent->gpu = MIN(agent->gpu, INT32_MAX) + file->first_gpus[machine];
+        file->gpu_count = MAX(file->gpu_count, agent->gpu + 1);
+    }
+    return true;
+}
 
 static bool take_process(void *context, sqlite3_stmt *row, struct error *err)
 {
@@ -193,8 +242,8 @@ static bool take_process(void *context, sqlite3_stmt *row, struct error *err)
     const bool ok = read_agents(&process, err) && (file->uses_views ? read_views : read_tables)(&process, err);
     /* Ids are those of one process, so the GPUs are looked up before the processes meet. */
     amd_resolve_agents(&process.run);
-    const bool is_added =
-        ok && amd_sorter_add(&file->sorter, &process.run, process.guid ? process.guid : "a process", err);
+    const bool is_added = ok && number_gpus(file, &process, err) &&
+                          amd_sorter_add(&file->sorter, &process.run, process.guid ? process.guid : "a process", err);
     amd_run_free(&process.run);
     interner_free(&process.events);
     free(process.dispatch_of_event);
@@ -230,6 +279,8 @@ static bool read_rocpd(const struct input *input, struct amd_run *run, struct er
     if (ok && counted.dispatch_count > 0)
         amd_run_append(run, &counted);
     amd_run_free(&counted);
+    interner_free(&file.machines);
+    free(file.first_gpus);
     run->format = FORMAT_ROCPD;
     return ok;
 }

@@ -11,7 +11,10 @@
 #include "read/amd/samples.h"
 #include "read/amd/sorter.h"
 
-enum { PASS_DEPTH = 2 }; /* pmc_1/HOST/FILE */
+enum {
+    PASS_DEPTH = 2, /* pmc_1/HOST/FILE */
+    MINUTES_BETWEEN_RUNS = 10,
+};
 
 /* The last three each hold a whole process, and are read only where it has no CSV of kernels or counters. */
 enum kind { KERNELS, COPIES, AGENTS, COUNTERS, TRAP_SAMPLES, STOCHASTIC_SAMPLES, DATABASE, JSON, OLD_CSV, KIND_COUNT };
@@ -177,6 +180,68 @@ static bool read_processes(struct processes *processes, struct error *err)
     return !failure || error_set(err, "%s", failure);
 }
 
+/* The first start and the last end of a process's traced work. The first is the greater if it has none. */
+static struct tally extent_of(const struct process *process)
+{
+    struct tally extent = TALLY_EMPTY;
+    const struct amd_run *run = &process->run;
+    for (size_t i = 0; run->counters.row_count == 0 && i < run->dispatch_count; i++) {
+        if (run->dispatches[i].start > 0 && run->dispatches[i].end >= run->dispatches[i].start) {
+            extent.first_start = MIN(extent.first_start, run->dispatches[i].start);
+            extent.last_end = MAX(extent.last_end, run->dispatches[i].end);
+        }
+    }
+    return extent;
+}
+
+struct timed_process {
+    struct tally extent;
+    const struct process *process;
+};
+
+static int compare_starts(const void *first, const void *second)
+{
+    const struct timed_process *a = first;
+    const struct timed_process *b = second;
+    return COMPARE(a->extent.first_start, b->extent.first_start);
+}
+
+static const char *name_of(const struct process *process)
+{
+    enum kind kind = 0;
+    while (!process->files[kind])
+        kind++;
+    return process->files[kind]->name;
+}
+
+/* The processes of a folder share one clock and one set of GPUs. Where they lie far apart, that cannot be so. */
+static bool check_one_run(const struct processes *processes, struct error *err)
+{
+    const int64_t minute = INT64_C(60000000000);
+    struct timed_process *timed = array_new(processes->count, sizeof *timed);
+    if (!timed)
+        return error_no_memory(err);
+    size_t count = 0;
+    for (size_t i = 0; processes->count > 1 && i < processes->count; i++) {
+        timed[count] = (struct timed_process){extent_of(&processes->list[i]), &processes->list[i]};
+        count += tally_has_times(&timed[count].extent);
+    }
+    qsort(timed, count, sizeof *timed, compare_starts);
+    bool ok = true;
+    for (size_t i = 1, latest = 0; ok && i < count; i++) {
+        const int64_t pause = timed[i].extent.first_start - timed[latest].extent.last_end;
+        ok = pause <= MINUTES_BETWEEN_RUNS * minute ||
+             error_set(err,
+                       "%s and %s lie %s minutes apart, so they are of different runs or machines, and are not added "
+                       "up. Name one to open it, "
+                       "both to compare them, or all after --merge to make them ranks",
+                       name_of(timed[latest].process), name_of(timed[i].process), number_count(pause / minute).text);
+        latest = timed[i].extent.last_end > timed[latest].extent.last_end ? i : latest;
+    }
+    free(timed);
+    return ok;
+}
+
 static void free_processes(struct processes *processes)
 {
     for (size_t i = 0; i < processes->count; i++) {
@@ -201,7 +266,7 @@ bool amd_read_trace_folder(const char *path, const struct load_options *options,
         ok = add_file(&processes, &passes.entries[i]) || error_no_memory(err);
     for (size_t i = 0; ok && i < folder.count; i++)
         ok = add_file(&processes, &folder.entries[i]) || error_no_memory(err);
-    ok = ok && read_processes(&processes, err);
+    ok = ok && read_processes(&processes, err) && check_one_run(&processes, err);
     for (struct process *process = processes.list; ok && process < processes.list + processes.count; process++) {
         const char *title =
             (process->files[COUNTERS] ? process->files[COUNTERS]->path : process->prefix) + strlen(path);

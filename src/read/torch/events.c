@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "read/members.h"
 #include "read/torch/trace.h"
 
 enum category { UNCATEGORISED, WORK, COUNTED_WORK, CALL, OPERATOR, ANNOTATION, SYNCHRONISATION, IGNORED };
@@ -15,7 +16,8 @@ enum { MICROSECONDS = 3 }; /* as a power of ten of nanoseconds */
 struct event {
     char phase;
     enum category category;
-    bool has_name;
+    bool has_name, has_swallowed_event;
+    uint32_t rank; /* a place in the trace's */
     int64_t pid, tid, start, duration, correlation;
     int64_t device, stream;
     int64_t step;                     /* that a JAX annotation marks */
@@ -57,21 +59,34 @@ static enum category category_of(const struct json *json)
 }
 
 /* 7, "7" or "stream 7". Any other text gets a number of its own, far below the real ones. */
-static int64_t read_id(struct json *json)
+static int64_t id_in(const char *text, size_t length)
 {
-    if (!json_scalar(json))
-        return NO_VALUE;
-    size_t at = json->length > strlen("stream ") && memcmp(json->text, "stream ", strlen("stream ")) == 0
-                    ? strlen("stream ")
-                    : 0;
-    const bool is_negative = json->length > at && json->text[at] == '-';
+    size_t at = bytes_start_with(text, length, "stream ") ? strlen("stream ") : 0;
+    const bool is_negative = length > at && text[at] == '-';
     const size_t first = at += is_negative;
     int64_t value = 0;
-    for (; at < json->length && at - first < NUMBER_MAX_DECIMALS && isdigit((unsigned char)json->text[at]); at++)
-        value = value * 10 + (json->text[at] - '0');
-    if (at == json->length && at > first)
+    for (; at < length && at - first < NUMBER_MAX_DECIMALS && isdigit((unsigned char)text[at]); at++)
+        value = value * 10 + (text[at] - '0');
+    if (at == length && at > first)
         return is_negative ? -value : value;
-    return INT64_MIN / 2 - (int64_t)(hash_bytes(json->text, json->length) >> 3);
+    return INT64_MIN / 2 - (int64_t)(hash_bytes(text, length) >> 3);
+}
+
+static void read_process(struct torch_trace *trace, struct event *event)
+{
+    const struct json *json = &trace->json;
+    if (!json_scalar(&trace->json))
+        return;
+    const char *blank =
+        json->length > 0 && !isdigit((unsigned char)*json->text) ? memchr(json->text, ' ', json->length) : NULL;
+    size_t skipped = 0;
+    if (blank) {
+        text_truncate(&trace->scratch, 0);
+        text_append(&trace->scratch, json->text, (size_t)(blank - json->text));
+        skipped = rank_in_name(text_string(&trace->scratch)) != NO_VALUE ? trace->scratch.length + 1 : 0;
+    }
+    event->rank = skipped > 0 ? torch_find_rank(trace, json->text, skipped - 1) : 0;
+    event->pid = id_in(json->text + skipped, json->length - skipped);
 }
 
 static struct extent read_extent(struct json *json)
@@ -199,6 +214,11 @@ static void read_arguments(struct torch_trace *trace, struct event *event)
             event->correlation = json_scaled(json, 0);
         } else if (json_is(json, "Input Dims") || json_is(json, "Input dims")) {
             add_dimensions(json, &trace->shapes, 0);
+        } else if (json_is(json, "ph")) {
+            /* The arguments are missing, and this is the next event. */
+            event->has_swallowed_event = true;
+            json_leave(json);
+            return;
         } else if (is_of_host) {
             json_skip(json);
         } else {
@@ -212,6 +232,8 @@ static void read_member(struct torch_trace *trace, struct event *event)
     struct json *json = &trace->json;
     if (json_is(json, "ph")) {
         event->phase = json_scalar(json) && json->length == 1 ? json->text[0] : '?';
+        trace->interval_count += event->phase == 'X';
+        trace->metadata_count += event->phase == 'M';
         event->category = event->phase == 'X' || event->phase == 'M' ? event->category : IGNORED;
     } else if (json_is(json, "cat")) {
         const enum category category = json_scalar(json) ? category_of(json) : UNCATEGORISED;
@@ -222,9 +244,9 @@ static void read_member(struct torch_trace *trace, struct event *event)
         if (json_loose_string(json) && event->category != IGNORED)
             text_append(&trace->name, json->text, json->length);
     } else if (json_is(json, "pid")) {
-        event->pid = read_id(json);
+        read_process(trace, event);
     } else if (json_is(json, "tid")) {
-        event->tid = read_id(json);
+        event->tid = json_scalar(json) ? id_in(json->text, json->length) : NO_VALUE;
     } else if (json_is(json, "ts")) {
         event->start = json_scaled(json, MICROSECONDS);
     } else if (json_is(json, "dur")) {
@@ -249,6 +271,8 @@ static void take_metadata(struct torch_trace *trace, const struct event *event)
     const char *name = text_string(&trace->shapes);
     if (!is_process && strcmp(text_string(&trace->name), "thread_name") != 0)
         return;
+    if (!is_process)
+        host_name_thread(trace->ranks[event->rank].host, event->pid, event->tid, name);
     const struct torch_lane lane = {event->pid, is_process ? NO_VALUE : event->tid,
                                     is_process                             ? number_after(name, "/device:GPU:")
                                     : string_starts_with(name, "Stream #") ? number_after(name, "#")
@@ -288,7 +312,8 @@ static struct torch_work work_of(struct torch_trace *trace, const struct event *
     const bool is_of_jax = event->category == UNCATEGORISED;
     uint32_t name = 0;
     struct torch_work work = {
-        event->start, event->duration, event->correlation, 0, event->counter_row, {event->labels[0], event->labels[1]}};
+        event->start, event->duration, event->correlation, 0, event->counter_row, {event->labels[0], event->labels[1]},
+        {0, 0}};
     trace->host.failed |= !interner_add(&trace->names, text_string(&trace->name), trace->name.length, &name);
     const int64_t device = event->device >= 0 ? event->device : event->pid;
     const int64_t stream = event->stream >= 0 ? event->stream : event->tid;
@@ -298,6 +323,7 @@ static struct torch_work work_of(struct torch_trace *trace, const struct event *
                                         is_of_jax ? event->tid : NO_VALUE,
                                         device >= 0 ? device : NO_VALUE,
                                         stream >= 0 ? stream : NO_VALUE,
+                                        event->rank,
                                         event->shape};
     trace->host.failed |= !interner_add(&trace->launches, &launch, sizeof launch, &work.launch);
     return work;
@@ -338,10 +364,11 @@ static void take_jax_event(struct torch_trace *trace, const struct event *event)
 
 static void take_host_event(struct torch_trace *trace, const struct event *event)
 {
-    struct host_events *host = &trace->host;
+    struct torch_rank *rank = &trace->ranks[event->rank];
+    struct host_events *host = rank->host;
     const char *name = text_string(&trace->name);
     if (event->category == SYNCHRONISATION) {
-        /* Its pid is the GPU's. A file is of one process, so that is filled in at the end. */
+        /* Its pid is the GPU's. A rank is one process, so that is filled in at the end. */
         if (strcmp(name, "Stream Wait Event") == 0 && event->stream >= 0)
             host_add_wait(host, (struct host_wait){0, event->stream, event->start});
         return;
@@ -351,6 +378,12 @@ static void take_host_event(struct torch_trace *trace, const struct event *event
     const int64_t end = event->start + event->duration;
     if (event->category == CALL) {
         trace->is_of_amd |= string_starts_with(name, "hip");
+        rank->process = rank->process == NO_VALUE ? event->pid : MIN(rank->process, event->pid);
+        if (string_starts_with(name, "hipExtModuleLaunchKernel") ||
+            string_starts_with(name, "hipHccModuleLaunchKernel"))
+            trace->host.failed |=
+                !interner_add(&trace->sized_in_items, (const int64_t[]){event->rank, event->correlation},
+                              2 * sizeof(int64_t), &(uint32_t){0});
         host_add_call(host, (struct host_call){event->start, end, torch_call_key(event->correlation), thread, label});
         return;
     }
@@ -404,6 +437,7 @@ static void read_event(struct torch_trace *trace)
     if (!json_enter_object(json))
         return;
     read_members(trace, &event);
+    trace->broken += event.has_swallowed_event;
     if (json->state == JSON_MALFORMED && is_worth_salvaging(trace, &event))
         trace->salvaged++;
     else if (json->state != JSON_READING || event.category == IGNORED)

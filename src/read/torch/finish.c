@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "profile/demangle.h"
+#include "profile/lost_launches.h"
 #include "read/torch/trace.h"
 
 enum { AMD_WAVE = 64 };
@@ -79,22 +80,42 @@ static bool declare(struct finisher *finisher, const struct torch_launch *launch
     };
     if (!group.kernel)
         return error_no_memory(err);
+    builder_set_rank(finisher->out, finisher->trace->ranks[launch->rank].number);
     declared->group = ++finisher->group_count;
     declared->name_hash = link_name_hash(group.kernel);
     return builder_add_group(finisher->out, &group, err);
 }
 
-/* A time that was lost is written as 0. It gives itself away by lying far before all the others. */
-static bool zero_means_lost(const struct torch_works *works)
+/* ROCm's barriers come as kernels of this name, without a kernel's registers. */
+static bool is_barrier(const struct torch_trace *trace, const struct torch_launch *launch)
 {
-    const int64_t second = 1000000000;
-    int64_t first = INT64_MAX;
-    int64_t last = 0;
-    for (const struct torch_work *work = works->list; work < works->list + works->count; work++) {
-        first = work->start > 0 ? MIN(first, work->start) : first;
-        last = MAX(last, work->start);
+    return launch->shape.registers == NO_VALUE && strcmp(interner_key(&trace->names, launch->name), "Marker") == 0;
+}
+
+static int64_t workgroups_for(int64_t items, int64_t block)
+{
+    return items > 0 && block > 0 ? (items - 1) / block + 1 : items;
+}
+
+/* A kernel's grid is copied from its call, and some of HIP's count work-items. */
+static bool correct_grids(struct torch_trace *trace)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && trace->sized_in_items.count > 0 && i < trace->timed.count; i++) {
+        struct torch_work *work = &trace->timed.list[i];
+        struct torch_launch launch = *(const struct torch_launch *)interner_key(&trace->launches, work->launch);
+        const int64_t key[] = {launch.rank, work->correlation};
+        if (!interner_find(&trace->sized_in_items, key, sizeof key, &(uint32_t){0}))
+            continue;
+        const struct extent grid = launch.shape.grid;
+        const struct extent block = launch.shape.block;
+        launch.shape.grid = extent_is_known(&block)
+                                ? (struct extent){workgroups_for(grid.x, block.x), workgroups_for(grid.y, block.y),
+                                                  workgroups_for(grid.z, block.z)}
+                                : UNKNOWN_EXTENT;
+        ok = interner_add(&trace->launches, &launch, sizeof launch, &work->launch);
     }
-    return last > 0 && first > MAX(last - first, 100 * second);
+    return ok;
 }
 
 static void add_link(struct torch_trace *trace, const struct torch_work *work, const struct declared *declared)
@@ -103,25 +124,32 @@ static void add_link(struct torch_trace *trace, const struct torch_work *work, c
         work->start,         work->duration, declared->stream, declared->gpu, call_key(0, work->correlation),
         declared->name_hash, NO_CALL};
     const struct torch_launch *launch = interner_key(&trace->launches, work->launch);
-    if (launch->process_group != NO_TEXT)
-        host_add_collective(&trace->host, (struct host_collective){link, launch->process_group});
+    struct host_events *host = trace->ranks[launch->rank].host;
+    if (launch->process_group != NO_TEXT) {
+        const char *group = interner_key(&trace->host.texts, launch->process_group);
+        host_add_collective(host, (struct host_collective){link, host == &trace->host
+                                                                     ? launch->process_group
+                                                                     : host_text(host, group, strlen(group))});
+    }
     const bool has_module = work->labels[0] != NO_TEXT;
-    if (work->labels[1] != NO_TEXT)
+    const size_t first_range = trace->host.range_count;
+    if (work->labels[1] != NO_TEXT) {
         host_add_labelled(&trace->host, link, work->labels + !has_module, has_module ? 2 : 1, RANGE_OPERATOR);
-    else if (work->correlation != NO_VALUE)
-        host_add_link(&trace->host, link);
+        jax_add_pieces(&trace->host, work, first_range);
+    } else if (work->correlation != NO_VALUE) {
+        host_add_link(host, link);
+    }
 }
 
 static bool add_timed(struct finisher *finisher, struct error *err)
 {
     struct torch_trace *trace = finisher->trace;
-    const bool drops_zero = zero_means_lost(&trace->timed);
     bool ok = true;
     for (const struct torch_work *work = trace->timed.list; ok && work < trace->timed.list + trace->timed.count;
          work++) {
         struct declared *declared = &finisher->declared[work->launch];
-        if (drops_zero && work->start == 0) {
-            trace->lost++;
+        if (declared->group == 0 && is_barrier(trace, interner_key(&trace->launches, work->launch))) {
+            builder_count_barriers(finisher->out, 1);
             continue;
         }
         ok =
@@ -166,19 +194,50 @@ static bool add_counted(struct finisher *finisher, struct error *err)
     return ok;
 }
 
+static bool hand_over_hosts(struct torch_trace *trace, struct builder *out)
+{
+    uint64_t lost = 0;
+    uint64_t recorded = 0;
+    int64_t process = INT64_MAX;
+    bool ok = true;
+    for (const struct torch_rank *rank = trace->ranks; ok && rank < trace->ranks + trace->rank_labels.count; rank++) {
+        struct host_events *host = rank->host;
+        for (size_t i = 0; i < host->wait_count; i++)
+            host->waits[i].process = rank->process;
+        process = rank->process != NO_VALUE ? MIN(process, rank->process) : process;
+        host->holds_by_start = host->is_drained = true;
+        host_events_match(host);
+        lost += host->lost_count;
+        recorded += host->call_count;
+        if (host->has_ambiguous_keys)
+            builder_note(out, NOTE_WARNING,
+                         "it merges processes without naming their ranks, so launches that share an id are "
+                         "[unattributed]; open each rank's own file");
+        ok = host_sources_take(builder_host_sources(out), host, rank->number);
+    }
+    builder_recording(out)->process = process != INT64_MAX ? process : NO_VALUE;
+    /* Counter mode times no kernels, and work without times has been counted already. */
+    trace->lost_launches = trace->counted.count > 0 ? 0 : lost - MIN(lost, trace->lost);
+    if (lost_launches_matter(trace->lost_launches, recorded))
+        builder_note(out, NOTE_LOST_WORK,
+                     "%s of %s launches have no recorded work, so the GPU was busier than it seems; the profiler's "
+                     "buffers may have overflowed",
+                     number_count((int64_t)trace->lost_launches).text, number_count((int64_t)(lost + recorded)).text);
+    return ok;
+}
+
 bool torch_finish(struct torch_trace *trace, struct builder *out, struct error *err)
 {
+    if (!correct_grids(trace) || !torch_number_ranks(trace))
+        return error_no_memory(err);
     struct finisher finisher = {trace, out, array_new(trace->names.count, sizeof *finisher.names),
                                 array_new(trace->launches.count, sizeof *finisher.declared), 0};
-    bool ok = ((finisher.names && finisher.declared && !trace->counters.failed) || error_no_memory(err)) &&
-              (trace->timed.count == 0 && trace->counted.count > 0 ? add_counted : add_timed)(&finisher, err);
-    struct host_events *host = &trace->host;
-    for (size_t i = 0; host->call_count > 0 && i < host->wait_count; i++)
-        host->waits[i].process = host_thread_at(host, host->calls->thread)->process;
-    host->holds_by_start = true;
+    const bool ok = ((finisher.names && finisher.declared && !trace->counters.failed) || error_no_memory(err)) &&
+                    (trace->timed.count == 0 && trace->counted.count > 0 ? add_counted : add_timed)(&finisher, err) &&
+                    (hand_over_hosts(trace, out) || error_no_memory(err));
     builder_count_lost(out, trace->lost);
     builder_set_clock(out, MAX(trace->base, 0), trace->rank);
-    ok = ok && (host_sources_take(builder_host_sources(out), host, NO_VALUE) || error_no_memory(err));
+    builder_recording(out)->job_ranks = trace->world_size > 0 ? trace->world_size : NO_VALUE;
     for (uint32_t i = 0; finisher.names && i < trace->names.count; i++)
         free(finisher.names[i]);
     free(finisher.names);

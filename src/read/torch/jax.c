@@ -90,19 +90,67 @@ static void take_host_event(struct torch_trace *trace, struct launch_calls *call
         remember_call(trace, calls, work->correlation, call);
 }
 
+/* The run of a module that one GPU is in. The file marks none, so a new one begins where its first kernel comes again.
+ */
+struct module_run {
+    uint32_t first_instruction, first_kernel, instance;
+    uint32_t last_instruction, last_kernel, instruction_instance;
+};
+
+struct module_runs {
+    struct interner keys; /* a GPU and a module */
+    struct module_run *list;
+    size_t capacity;
+    uint32_t instance_count;
+};
+
+static void find_instances(struct torch_trace *trace, struct module_runs *runs, struct torch_work *work)
+{
+    const struct torch_launch *row = interner_key(&trace->launches, work->launch);
+    const int64_t key[] = {row->pid, work->labels[0]};
+    const uint32_t known = runs->keys.count;
+    uint32_t id = 0;
+    if (!array_reserve(&runs->list, &runs->capacity, (size_t)known + 1, sizeof *runs->list) ||
+        !interner_add(&runs->keys, key, sizeof key, &id)) {
+        trace->host.failed = true;
+        return;
+    }
+    struct module_run *run = &runs->list[id];
+    const uint32_t instruction = work->labels[1];
+    if (id == known || (run->first_instruction == instruction && run->first_kernel == row->name))
+        *run = (struct module_run){instruction, row->name, runs->instance_count++, NO_TEXT, NO_TEXT, 0};
+    /* One instruction may run several kernels. */
+    if (run->last_instruction != instruction || run->last_kernel == row->name || instruction == NO_TEXT)
+        run->instruction_instance = runs->instance_count++;
+    run->last_instruction = instruction;
+    run->last_kernel = row->name;
+    work->instances[0] = run->instance;
+    work->instances[1] = run->instruction_instance;
+}
+
+void jax_add_pieces(struct host_events *host, const struct torch_work *work, size_t first)
+{
+    for (size_t i = 0; i < COUNT_OF(work->labels) && first < host->range_count; i++) {
+        if (work->labels[i] != NO_TEXT)
+            host_add_piece(host, (struct host_piece){(uint32_t)first++, work->instances[i]});
+    }
+}
+
 /* Where its launch is known, a kernel's module and instruction become the innermost ranges around that. */
 static void take_stream_event(struct torch_trace *trace, const struct launch_calls *calls, struct torch_work work)
 {
     uint32_t id = 0;
     if (calls->list && interner_find(&calls->correlations, &work.correlation, sizeof work.correlation, &id)) {
         struct launch_call *launch = &calls->list[id];
+        const size_t first_range = trace->host.range_count;
         for (size_t i = 0; i < COUNT_OF(work.labels); i++) {
             if (!launch->is_labelled && work.labels[i] != NO_TEXT)
                 host_add_range(&trace->host,
                                (struct host_range){launch->call.start, launch->call.end, launch->call.thread,
                                                    work.labels[i], NO_TEXT, i == 0 ? RANGE_MARKED : RANGE_OPERATOR});
-            work.labels[i] = NO_TEXT;
         }
+        jax_add_pieces(&trace->host, &work, first_range);
+        work.labels[0] = work.labels[1] = NO_TEXT;
         launch->is_labelled = true;
     }
     torch_add_work(trace, &trace->timed, work);
@@ -114,6 +162,13 @@ static enum jax_role role_of_event(const struct torch_trace *trace, const struct
     return jax_role_of(trace, row->pid, row->tid);
 }
 
+static int compare_starts(const void *first, const void *second)
+{
+    const struct jax_event *a = first;
+    const struct jax_event *b = second;
+    return a->work.start != b->work.start ? COMPARE(a->work.start, b->work.start) : COMPARE(a->work.row, b->work.row);
+}
+
 void jax_settle_events(struct torch_trace *trace)
 {
     if (trace->has_categories)
@@ -123,10 +178,21 @@ void jax_settle_events(struct torch_trace *trace)
         if (role_of_event(trace, &trace->jax_events[i]) == JAX_HOST)
             take_host_event(trace, &calls, &trace->jax_events[i]);
     }
-    for (size_t i = 0; !trace->host.failed && i < trace->jax_count; i++) {
+    size_t count = 0;
+    for (size_t i = 0; i < trace->jax_count; i++) {
+        trace->jax_events[i].work.row = (uint32_t)i; /* keeps the file's order on a tie */
         if (role_of_event(trace, &trace->jax_events[i]) == JAX_STREAM)
-            take_stream_event(trace, &calls, trace->jax_events[i].work);
+            trace->jax_events[count++] = trace->jax_events[i];
     }
+    if (count > 0)
+        qsort(trace->jax_events, count, sizeof *trace->jax_events, compare_starts);
+    struct module_runs runs = {0};
+    for (size_t i = 0; !trace->host.failed && i < count; i++) {
+        find_instances(trace, &runs, &trace->jax_events[i].work);
+        take_stream_event(trace, &calls, trace->jax_events[i].work);
+    }
+    interner_free(&runs.keys);
+    free(runs.list);
     interner_free(&calls.correlations);
     free(calls.list);
 }

@@ -5,9 +5,13 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "read/choice.h"
 #include "read/torch/trace.h"
 
-enum { WARP_THREADS = 32 };
+enum {
+    WARP_THREADS = 32,
+    JAX_MOST_EVENTS = 1000000, /* its exporter stops there without a mark */
+};
 
 static bool probe(const struct input *input)
 {
@@ -69,6 +73,8 @@ static void read_rank(struct torch_trace *trace)
     for (bool is_in = json_enter_object(json); is_in && json_next_key(json);) {
         if (json_is(json, "rank"))
             trace->rank = json_scaled(json, 0);
+        else if (json_is(json, "world_size"))
+            trace->world_size = json_scaled(json, 0);
         else
             json_skip(json);
     }
@@ -109,6 +115,12 @@ static bool report_damage(const struct torch_trace *trace, const struct source *
     if (builder_is_empty(out) && trace->broken > 0)
         return error_set(err, "no GPU work in it, after leaving out %s event%s of malformed JSON",
                          number_count((int64_t)trace->broken).text, trace->broken == 1 ? "" : "s");
+    if (builder_is_empty(out) && trace->lost_launches > 0)
+        return error_set_kind(
+            err, ERROR_LOST_KERNELS,
+            "it has %s launch%s but no kernel, so the profiler lost the GPU's records; look for "
+            "CUPTI's or roctracer's complaints in the program's output, and run no other profiler with it",
+            number_count((int64_t)trace->lost_launches).text, trace->lost_launches == 1 ? "" : "es");
     if (builder_is_empty(out))
         return error_set_kind(
             err, ERROR_NO_GPU_WORK,
@@ -119,9 +131,12 @@ static bool report_damage(const struct torch_trace *trace, const struct source *
     if (trace->salvaged > 0)
         builder_note(out, NOTE_WARNING, "kept the times of %s GPU event%s of malformed JSON, but not all arguments",
                      number_count((int64_t)trace->salvaged).text, trace->salvaged == 1 ? "" : "s");
-    if (trace->has_surplus)
-        builder_note(out, NOTE_WARNING,
-                     "left out what follows the end of the trace; if that is another, give each a file of its own");
+    if (!trace->has_categories && trace->interval_count <= JAX_MOST_EVENTS &&
+        trace->interval_count + trace->metadata_count >= JAX_MOST_EVENTS)
+        builder_note(out, NOTE_LOST_WORK,
+                     "it is cut short by JAX's exporter, which stops at %s events; record fewer steps, or with "
+                     "python_tracer_level=0",
+                     number_count(JAX_MOST_EVENTS).text);
     if (state != JSON_READING && !source->is_cut)
         builder_note(out, NOTE_LOST_WORK, "%s; kept the whole events before that", err->message);
     return true;
@@ -129,7 +144,8 @@ static bool report_damage(const struct torch_trace *trace, const struct source *
 
 static void free_trace(struct torch_trace *trace)
 {
-    json_free(&trace->json);
+    torch_free_ranks(trace);
+    interner_free(&trace->sized_in_items);
     interner_free(&trace->names);
     interner_free(&trace->launches);
     interner_free(&trace->lane_keys);
@@ -145,18 +161,59 @@ static void free_trace(struct torch_trace *trace)
     text_free(&trace->scratch);
 }
 
+/* Starts afresh where `json` stands. */
+static void read_trace(struct torch_trace *trace, struct json json)
+{
+    free_trace(trace);
+    *trace = (struct torch_trace){.json = json, .base = NO_VALUE, .rank = NO_VALUE, .world_size = NO_VALUE};
+    torch_find_rank(trace, "", 0);
+    if (!trace->host.failed)
+        (json_peek(&trace->json) == '[' ? torch_read_events : read_members)(trace);
+}
+
+static bool is_at_trace(struct json *json)
+{
+    return json_peek(json) == '{' || json_peek(json) == '[';
+}
+
+/* Files that were joined with cat hold several traces. Reads to the very end, where a compressed file has its checksum,
+ * and returns how many there are. */
+static int64_t read_traces(struct torch_trace *trace, int64_t wanted, int64_t *taken, bool *has_surplus)
+{
+    read_trace(trace, trace->json);
+    for (*taken = 1; *taken < wanted && is_at_trace(&trace->json); ++*taken)
+        read_trace(trace, trace->json);
+    const enum json_state state = trace->json.state;
+    int64_t count = *taken;
+    for (; is_at_trace(&trace->json); count++)
+        json_skip(&trace->json);
+    *has_surplus = json_peek(&trace->json) != '\0';
+    /* Damage in another trace is none of this one. */
+    trace->json.state = trace->json.state == JSON_FAILED ? JSON_FAILED : state;
+    return count;
+}
+
 static bool load(const struct input *input, struct builder *out, struct error *err)
 {
-    struct torch_trace trace = {.base = NO_VALUE, .rank = NO_VALUE};
+    struct torch_trace trace = {0};
+    int64_t taken = 0;
+    bool has_surplus = false;
     json_open(&trace.json, input->source, err);
-    (json_peek(&trace.json) == '[' ? torch_read_events : read_members)(&trace);
-    /* To the very end, where a compressed file has its checksum. */
-    trace.has_surplus = json_peek(&trace.json) != '\0';
+    const int64_t count = read_traces(&trace, choice_number(input->options->workload), &taken, &has_surplus);
     jax_settle_events(&trace);
     builder_set_format(out, trace.has_categories ? FORMAT_PYTORCH : FORMAT_JAX);
+    if (has_surplus)
+        builder_note(out, NOTE_WARNING, "left out what follows the end of the trace");
     const bool has_memory = !(trace.host.failed || trace.name.failed || trace.shapes.failed || trace.scratch.failed);
-    const bool ok = trace.json.state != JSON_FAILED && (has_memory || error_no_memory(err)) &&
-                    torch_finish(&trace, out, err) && report_damage(&trace, input->source, out, err);
+    bool ok = trace.json.state != JSON_FAILED && (has_memory || error_no_memory(err)) &&
+              choice_settle(input->options->workload, taken, count, "traces", out, err) &&
+              torch_finish(&trace, out, err);
+    if (ok && !report_damage(&trace, input->source, out, err)) {
+        if (count > 1)
+            error_prefix(err, "trace %lld of %lld (--workload N opens another): ", (long long)taken, (long long)count);
+        ok = false;
+    }
+    json_free(&trace.json);
     free_trace(&trace);
     return ok;
 }

@@ -10,15 +10,17 @@ struct torch_launch {
     uint32_t process_group; /* of a collective: an id in the host's texts, or NO_TEXT */
     int64_t pid, tid;       /* of a JAX event, whose row decides whether it counts; else NO_VALUE */
     int64_t device, stream;
+    int64_t rank; /* a place in the trace's `ranks` */
     struct shape shape;
 };
 
 struct torch_work {
     int64_t start, duration;
-    int64_t correlation; /* may be NO_VALUE */
-    uint32_t launch;     /* an id in `launches` */
-    uint32_t row;        /* of its counters, in counter mode */
-    uint32_t labels[2];  /* JAX's module and instruction: ids in the host's texts, or NO_TEXT */
+    int64_t correlation;   /* may be NO_VALUE */
+    uint32_t launch;       /* an id in `launches` */
+    uint32_t row;          /* of its counters, in counter mode */
+    uint32_t labels[2];    /* JAX's module and instruction: ids in the host's texts, or NO_TEXT */
+    uint32_t instances[2]; /* of those */
 };
 
 struct torch_works {
@@ -51,31 +53,48 @@ struct torch_device {
     struct gpu_limits limits;
 };
 
-/* Start from {0}, but for the two numbers. Running out of memory sets `host.failed`. */
+/* The first is of the events that name no rank. A merged trace puts one before each pid, as in "[TP01] 83". */
+struct torch_rank {
+    int64_t number;  /* NO_VALUE for the first */
+    int64_t process; /* the lowest that made a call, or NO_VALUE */
+    struct host_events *host;
+};
+
+/* Start from {0}, but for the three numbers and the first rank. Running out of memory sets `host.failed`. */
 struct torch_trace {
     struct json json;
-    int64_t base, rank; /* NO_VALUE unless the file says */
+    int64_t base, rank, world_size; /* NO_VALUE unless the file says */
     bool is_of_amd, has_categories;
-    bool has_surplus; /* something follows the trace in its file */
 
     struct interner names, launches;
     struct torch_works timed, counted;
     struct jax_event *jax_events;
     size_t jax_count, jax_capacity;
     struct counters counters;
-    struct host_events host;
+    struct host_events host; /* of the first rank; it also has the texts of all ranks' arguments */
+    struct interner rank_labels;
+    struct torch_rank *ranks; /* like `rank_labels` */
+    size_t rank_capacity;
+    struct interner sized_in_items; /* the rank and correlation id of each call whose grid counts work-items */
     struct interner lane_keys;
     struct torch_lane *lanes; /* like `lane_keys` */
     size_t lane_capacity;
     struct torch_device *devices;
     size_t device_count, device_capacity;
 
-    uint64_t lost;                     /* GPU events without times */
-    uint64_t broken;                   /* events that could not be parsed */
-    uint64_t salvaged;                 /* GPU events that were kept, though malformed after their times */
-    struct text name, shapes, scratch; /* of the event in hand */
+    uint64_t interval_count, metadata_count; /* of all events of these two phases */
+    uint64_t lost;                           /* GPU events without times */
+    uint64_t lost_launches;                  /* set by torch_finish */
+    uint64_t broken;                         /* events that could not be parsed */
+    uint64_t salvaged;                       /* GPU events that were kept, though malformed after their times */
+    struct text name, shapes, scratch;       /* of the event in hand */
 };
 
+/* The place in `ranks` of the rank with that label. */
+uint32_t torch_find_rank(struct torch_trace *trace, const char *label, size_t length);
+/* Once all events are read. False when memory runs out. */
+bool torch_number_ranks(struct torch_trace *trace);
+void torch_free_ranks(struct torch_trace *trace);
 /* Reads the array of events that comes next. */
 void torch_read_events(struct torch_trace *trace);
 /* The next event, or the end of their array. */
@@ -84,6 +103,8 @@ json_landmark torch_find_next_event;
 const struct torch_lane *torch_find_lane(const struct torch_trace *trace, int64_t pid, int64_t tid);
 void torch_add_work(struct torch_trace *trace, struct torch_works *works, struct torch_work work);
 enum jax_role jax_role_of(const struct torch_trace *trace, int64_t pid, int64_t tid);
+/* Says that the ranges from place `first` on are pieces of the instances of `work`. */
+void jax_add_pieces(struct host_events *host, const struct torch_work *work, size_t first);
 /* Once all rows have their names: turns the JAX events into timed work, calls and ranges. */
 void jax_settle_events(struct torch_trace *trace);
 /* Hands the trace to the builder. */

@@ -1,0 +1,8 @@
+/* --fail-over: whether a later run got slower than the first. */
+#pragma once
+
+#include "cli/options.h"
+#include "table/comparison.h"
+
+/* Says why if it is not STATUS_DONE. */
+int verdict_on_growth(const struct options *options, const struct side *sides, size_t count);

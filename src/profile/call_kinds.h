@@ -1,0 +1,15 @@
+/* What a call of CUDA or HIP does, by its name. */
+#pragma once
+
+enum call_kind {
+    CALL_OTHER,  /* may launch work */
+    CALL_LAUNCH, /* of a kernel or a graph */
+    CALL_IDLE,   /* surely launches none, and waits for none */
+    CALL_SYNCHRONISING,
+    CALL_ASYNC_COPY, /* synchronises all the same if the host's memory is pageable */
+    CALL_STREAM_WAIT,
+    CALL_BEGIN_CAPTURE, /* from here on, launches only go into a graph */
+    CALL_END_CAPTURE,
+};
+
+enum call_kind call_kind_of(const char *name);

@@ -1,0 +1,49 @@
+#include "profile/enclosures.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "profile/streams.h"
+
+enum { FEWEST_ENCLOSED = 5 };
+
+/* The dispatch of a stream that ends last so far. */
+struct cover {
+    int64_t end;
+    uint32_t row, enclosed;
+};
+
+bool enclosures_check(struct profile *profile)
+{
+    if (!profile->has_starts)
+        return true;
+    struct streams streams = {0};
+    struct cover *covers = streams_list(profile, &streams) ? array_new(streams.count, sizeof *covers) : NULL;
+    for (uint32_t stream = 0; covers && stream < streams.count; stream++)
+        covers[stream].end = INT64_MIN;
+    struct cover worst = {0};
+    int64_t count = 0;
+    for (uint32_t row = 0; covers && row < profile->dispatch_count; row++) {
+        const uint32_t stream = streams.of_group[profile->dispatch_groups[row]];
+        struct cover *cover = &covers[stream];
+        const int64_t end = profile->starts[row] + profile->durations[row];
+        if (end >= cover->end) {
+            *cover = (struct cover){end, row, 0};
+        } else if (streams.list[stream].number != NO_VALUE) {
+            count += ++cover->enclosed == FEWEST_ENCLOSED;
+            worst = cover->enclosed > worst.enclosed ? *cover : worst;
+        }
+    }
+    /* Other formats may give the streams of several processes one number. */
+    if (count > 0)
+        notes_add(&profile->notes, profile->format == FORMAT_PYTORCH ? NOTE_LOST_WORK : NOTE_WARNING,
+                  "dispatch %lld (%s) encloses %s others on its own stream, so its duration is likely wrong, and the "
+                  "busy time with it%s",
+                  (long long)profile_dispatch_id(profile, worst.row),
+                  profile->kernels[profile_group_of(profile, worst.row)->kernel].short_name,
+                  number_count(worst.enclosed).text, count > 1 ? "; there are more like it" : "");
+    const bool ok = covers && !profile->notes.failed;
+    free(covers);
+    streams_free(&streams);
+    return ok;
+}

@@ -1,0 +1,108 @@
+#include "profile/lost_launches.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "profile/pauses.h"
+
+enum { LAUNCHES_FOR_ONE_FAILURE = 200 };
+
+struct search {
+    struct host_events *events;
+    /* Each with a process for its owner. */
+    struct pauses capture_edges; /* `name` is the kind of call */
+    struct pauses proofs; /* that the GPU got to what was launched by then: recorded work, or a synchronisation */
+};
+
+static int64_t process_of(const struct host_events *events, const struct host_call *call)
+{
+    return host_thread_at(events, call->thread)->process;
+}
+
+/* A capture may have begun before the recording, or on another thread. Several may be open at once. */
+static void count_open_captures(struct pauses *edges)
+{
+    for (size_t i = 0; i < edges->count; i++) {
+        const int64_t before = i > 0 && edges->list[i - 1].owner == edges->list[i].owner ? edges->list[i - 1].end : 0;
+        edges->list[i].end = edges->list[i].name == CALL_BEGIN_CAPTURE ? before + 1 : MAX(before - 1, 0);
+    }
+}
+
+static bool is_captured(const struct search *search, const struct host_call *call)
+{
+    const struct pauses *edges = &search->capture_edges;
+    const int64_t process = process_of(search->events, call);
+    const size_t next = pauses_seek(edges, process, NO_VALUE, call->start);
+    return (next > 0 && edges->list[next - 1].owner == process && edges->list[next - 1].end > 0) ||
+           (next < edges->count && edges->list[next].owner == process && edges->list[next].name == CALL_END_CAPTURE);
+}
+
+/* The last launches of a recording may still have been queued when it ended. */
+static bool had_time_to_run(const struct search *search, const struct host_call *call)
+{
+    const int64_t process = process_of(search->events, call);
+    const size_t next = pauses_seek(&search->proofs, process, NO_VALUE, call->start);
+    return search->events->is_drained || (next < search->proofs.count && search->proofs.list[next].owner == process);
+}
+
+/* The runtime's call holds the driver's, and the work names only one of them. */
+static bool is_part_of_another(const struct host_events *events, const struct host_call *call)
+{
+    size_t next = 0;
+    if (host_has_launch(events, call->thread, call->start, MAX(call->end - 1, call->start), &next))
+        return true;
+    return next > 0 && events->calls[next - 1].thread == call->thread && events->calls[next - 1].end >= call->end;
+}
+
+static bool gather(struct search *search, const struct host_call *calls, size_t count, const bool *has_work)
+{
+    struct host_events *events = search->events;
+    int64_t *latest = array_new(events->threads.count, sizeof *latest); /* proof, by thread */
+    bool ok = latest != NULL;
+    for (uint32_t thread = 0; ok && thread < events->threads.count; thread++)
+        latest[thread] = NO_VALUE;
+    for (size_t i = 0; ok && i < count; i++) {
+        const struct host_call *call = &calls[i];
+        const enum call_kind kind = host_call_kind(events, call->name);
+        if (kind == CALL_BEGIN_CAPTURE || kind == CALL_END_CAPTURE)
+            ok = pauses_add(&search->capture_edges,
+                            (struct pause){process_of(events, call), NO_VALUE, call->start, 0, kind});
+        if (has_work[i] || kind == CALL_SYNCHRONISING)
+            latest[call->thread] = MAX(latest[call->thread], call->start);
+    }
+    for (uint32_t thread = 0; ok && thread < events->threads.count; thread++)
+        ok = pauses_add(&search->proofs,
+                        (struct pause){host_thread_at(events, thread)->process, NO_VALUE, latest[thread], 0, 0});
+    free(latest);
+    pauses_sort(&search->capture_edges);
+    pauses_sort(&search->proofs);
+    count_open_captures(&search->capture_edges);
+    return ok;
+}
+
+bool lost_launches_find(struct host_events *events, const struct host_call *calls, size_t count, const bool *has_work)
+{
+    struct search search = {.events = events};
+    bool ok = true;
+    bool has_gathered = false;
+    for (size_t i = 0; ok && !events->has_ambiguous_keys && i < count; i++) {
+        const struct host_call *call = &calls[i];
+        if (has_work[i] || host_call_kind(events, call->name) != CALL_LAUNCH || is_part_of_another(events, call))
+            continue;
+        ok = has_gathered || gather(&search, calls, count, has_work);
+        has_gathered = true;
+        if (!ok || is_captured(&search, call) || !had_time_to_run(&search, call))
+            continue;
+        ok = array_reserve(&events->lost, &events->lost_capacity, events->lost_count + 1, sizeof *call);
+        if (ok)
+            events->lost[events->lost_count++] = *call;
+    }
+    free(search.capture_edges.list);
+    free(search.proofs.list);
+    return ok;
+}
+
+bool lost_launches_matter(uint64_t lost, uint64_t recorded)
+{
+    return lost > recorded / LAUNCHES_FOR_ONE_FAILURE;
+}

@@ -1,0 +1,140 @@
+/* Lists a run's steps, and works out how long each took. */
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/radix.h"
+#include "profile/attribution.h"
+
+/* A step's work on one GPU. */
+struct step_part {
+    uint32_t step, gpu;
+    int64_t first_start, last_end, range;
+};
+
+struct step_parts {
+    struct interner keys;
+    struct step_part *list; /* like `keys`, and so by start */
+    size_t capacity;
+};
+
+static const struct step_mark *mark_at(const struct attribution *attribution, uint32_t id)
+{
+    return interner_key(&attribution->step_marks, id);
+}
+
+/* Makes a step of each number, and gives each mark its step's place. */
+static bool make_steps(const struct attribution *attribution, uint32_t *places)
+{
+    struct origins *origins = attribution->origins;
+    const uint32_t count = attribution->step_marks.count;
+    struct error ignored;
+    uint64_t *numbers = array_new(count, sizeof *numbers);
+    uint32_t *ids = array_new(count, sizeof *ids);
+    origins->steps = array_new(count, sizeof *origins->steps);
+    bool ok = numbers && ids && origins->steps;
+    for (uint32_t id = 0; ok && id < count; id++) {
+        numbers[id] = (uint64_t)mark_at(attribution, id)->number;
+        ids[id] = id;
+    }
+    ok = ok && radix_sort(numbers, ids, count, NULL, &ignored);
+    for (uint32_t i = 0; ok && i < count; i++) {
+        if (i == 0 || numbers[i] != numbers[i - 1])
+            origins->steps[origins->step_count++] =
+                (struct step){(int64_t)numbers[i], INT64_MAX, INT64_MIN, 0, INT64_MAX, 0};
+        struct step *step = &origins->steps[origins->step_count - 1];
+        step->longest_range = MAX(step->longest_range, mark_at(attribution, ids[i])->length);
+        places[ids[i]] = origins->step_count - 1;
+    }
+    free(numbers);
+    free(ids);
+    return ok;
+}
+
+/* `last` is the part that this GPU had last, plus one. NULL when memory runs out. */
+static struct step_part *find_part(struct step_parts *parts, uint32_t step, uint32_t gpu, uint32_t *last)
+{
+    if (*last > 0 && parts->list[*last - 1].step == step)
+        return &parts->list[*last - 1];
+    const uint32_t known = parts->keys.count;
+    uint32_t id = 0;
+    if (!array_reserve(&parts->list, &parts->capacity, (size_t)known + 1, sizeof *parts->list) ||
+        !interner_add(&parts->keys, (const uint32_t[]){step, gpu}, 2 * sizeof step, &id))
+        return NULL;
+    if (id == known)
+        parts->list[id] = (struct step_part){step, gpu, INT64_MAX, INT64_MIN, 0};
+    *last = id + 1;
+    return &parts->list[id];
+}
+
+static bool place_dispatches(const struct attribution *attribution, const uint32_t *places, struct step_parts *parts)
+{
+    const struct profile *profile = attribution->profile;
+    uint32_t *last_parts = array_new(profile->gpu_count, sizeof *last_parts);
+    bool ok = last_parts != NULL;
+    for (uint32_t row = 0; ok && row < profile->dispatch_count; row++) {
+        uint32_t *step = &attribution->origins->of_dispatch[row].step;
+        if (*step == NO_STEP)
+            continue;
+        const uint32_t gpu = profile_group_of(profile, row)->gpu;
+        struct step_part *part = find_part(parts, places[*step], gpu, &last_parts[gpu]);
+        ok = part != NULL;
+        if (!ok)
+            break;
+        part->first_start = MIN(part->first_start, profile->starts[row]);
+        part->last_end = MAX(part->last_end, profile->starts[row] + profile->durations[row]);
+        part->range = MAX(part->range, mark_at(attribution, *step)->length);
+        *step = part->step;
+    }
+    free(last_parts);
+    return ok;
+}
+
+static bool measure_walls(const struct attribution *attribution, const struct step_parts *parts)
+{
+    struct origins *origins = attribution->origins;
+    const uint32_t gpu_count = attribution->profile->gpu_count;
+    int64_t *latest_ends = array_new(gpu_count, sizeof *latest_ends);
+    origins->step_walls = array_new(parts->keys.count, sizeof *origins->step_walls);
+    const bool ok = latest_ends && origins->step_walls;
+    for (uint32_t gpu = 0; ok && gpu < gpu_count; gpu++)
+        latest_ends[gpu] = INT64_MIN;
+    for (const struct step_part *part = parts->list; ok && part < parts->list + parts->keys.count; part++) {
+        const int64_t from = MAX(part->first_start, latest_ends[part->gpu]);
+        latest_ends[part->gpu] = MAX(from, part->last_end);
+        origins->step_walls[origins->step_wall_count++] =
+            (struct step_wall){part->step, part->gpu, MAX(part->range, latest_ends[part->gpu] - from)};
+        struct step *step = &origins->steps[part->step];
+        step->first_start = MIN(step->first_start, part->first_start);
+        step->last_end = MAX(step->last_end, part->last_end);
+    }
+    free(latest_ends);
+    return ok;
+}
+
+static void place_lost_launches(struct origins *origins, const uint32_t *places)
+{
+    const struct pauses *lost = &origins->lost_launches;
+    for (struct pause *launch = lost->list; launch < lost->list + lost->count; launch++) {
+        if (launch->name == NO_STEP)
+            continue;
+        launch->name = places[launch->name];
+        struct step *step = &origins->steps[launch->name];
+        step->lost++;
+        step->first_lost = MIN(step->first_lost, launch->start);
+    }
+}
+
+bool list_steps(const struct attribution *attribution)
+{
+    struct step_parts parts = {0};
+    uint32_t *places = array_new(attribution->step_marks.count, sizeof *places);
+    const bool ok = places && make_steps(attribution, places) &&
+                    (attribution->step_marks.count == 0 || place_dispatches(attribution, places, &parts)) &&
+                    measure_walls(attribution, &parts);
+    if (ok)
+        place_lost_launches(attribution->origins, places);
+    free(places);
+    free(parts.list);
+    interner_free(&parts.keys);
+    return ok;
+}
