@@ -1,5 +1,6 @@
 /* --config-dir: each construct of rocprof-compute's panel files. In the workload, A is 1, 2, 6, 7 and B is 2, 0, 4, 0.
  */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,6 +71,25 @@ static void formulas_mean_what_they_do_there(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect(strcmp(sheet_text(sheet, i, "value"), cases[i][1]) == 0, "%s is %s", cases[i][0],
                sheet_text(sheet, i, "value"));
+}
+
+static void a_sum_over_the_sum_of_divisors_is_a_mean(void **state)
+{
+    (void)state;
+    write_file("panels/a.yaml", PANEL(2500, TABLE(2501, "value: Value") METRICS
+                                      "        mean: {value: SUM(SQ_INSTS_SALU) / SUM($denom)}\n"
+                                      "        scaled: {value: SUM(A) / SUM(2 * $denom)}\n"
+                                      "        outside: {value: SUM(A) / $denom}\n"));
+    assert_string_equal(column_of(analyze_csv(W, "--config-dir", "panels"), "value"), "210 2 16");
+    assert_string_equal(column_of(analyze_csv(W, "--config-dir", "panels", "-k", "0"), "value"), "640 1 2");
+    assert_string_equal(metric_value(analyze_csv("-q", W, "--config-dir", "panels", "-n", "per_wave"), "mean"), "16.8");
+
+    /* A dispatch that lacks the counter is in neither sum. */
+    write_file("w/pmc_perf.csv",
+               "Dispatch_ID,Kernel_Name,SQ_WAVES,SQ_INSTS_SALU,A\n0,k,2,10,1\n1,k,2,,1\n2,k,2,30,1\n");
+    assert_int_equal(remove("w/SQ_LEVEL_WAVES.csv"), 0);
+    assert_string_equal(metric_value(analyze_csv("w", "--config-dir", "panels"), "mean"), "20");
+    assert_string_equal(metric_value(analyze_csv("-q", "w", "--config-dir", "panels", "-n", "per_wave"), "mean"), "10");
 }
 
 static const char first_panel[] =
@@ -177,6 +197,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(formulas_mean_what_they_do_there),
+        SANDBOXED(a_sum_over_the_sum_of_divisors_is_a_mean),
         SANDBOXED(tables_and_their_columns),
         SANDBOXED(mistakes_are_named),
         EXPLORING(the_explorer_switches_panels_units_and_names),

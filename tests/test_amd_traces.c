@@ -26,8 +26,8 @@ static void a_kernel_trace_keeps_its_ids_and_finds_its_gpus(void **state)
                         "2");
     write_file("7_agent_info.csv", AGENTS);
     assert_contains(analyze_csv("7_kernel_trace.csv", "--view", "dispatches"),
-                    "\n2,softmax(float*),softmax,1,6,100,200,200,1x1x1,64x1x1,8,0,100,\n1,gemm,gemm,1,5,200,200,100,"
-                    "4x2x1,16x16x1,128,0,50,\n");
+                    "\n2,softmax(float*),softmax,1,6,100,200,200,1x1x1,64x1x1,8,,100,\n1,gemm,gemm,1,5,200,200,100,"
+                    "4x2x1,16x16x1,128,,50,\n");
     assert_string_equal(column_of(analyze_csv("7_kernel_trace.csv", "--view", "dispatches", "--sort", "id"), "id"),
                         "1 2");
     assert_refused(gpuscope("7_agent_info.csv"), 1, "open its folder");

@@ -37,7 +37,8 @@ static void occupancy_follows_from_the_launch(void **state)
     assert_string_equal(column_of(analyze_csv(W, "--view", "dispatches"), "occupancy_pct"), "25 25 100 100");
     assert_contains(analyze_csv(W, "-b", "occupancy", "-d", "0"), ",Limiter,,,,,,,1,LDS,");
     assert_string_equal(
-        column_of(analyze_csv(W, "--view", "dispatches", "--specs-correction", "gpu_arch:gfx950"), "occupancy_pct"),
+        column_of(analyze_csv(W, "--view", "dispatches", "--specs-correction", "gpu_arch:gfx950,vgpr_scale:1"),
+                  "occupancy_pct"),
         "50 50 100 100");
     assert_string_equal(
         column_of(analyze_csv(W, "--view", "dispatches", "--specs-correction", "gpu_arch:gfx1151"), "occupancy_pct"),
@@ -130,13 +131,30 @@ static void the_roofline_has_each_type_and_survives_no_flops(void **state)
     const char *folder = write_roofline_workload();
     const char *csv = analyze_csv(folder, "--view", "roofline", "-m", "HBM");
     assert_string_equal(column_of(csv, "data_type"), "all fp32 tensor_bf16");
-    assert_contains(csv, "mixed,fp32,dram,128,20,51200,2048,0.3125,memory,,nominal\n");
-    assert_string_equal(column_of(analyze_csv(folder, "-R", "all", "-m", "vL1D"), "intensity"), "4"); /* at 128 bytes */
+    assert_contains(csv, "mixed,fp32,dram,128,20,51200,2048,0.3125,memory,,nominal,\n");
+    assert_string_equal(column_of(analyze_csv(folder, "-R", "all", "-m", "vL1D"), "intensity"), "8"); /* at 64 bytes */
     assert_int_equal(sheet_parse(analyze_csv(folder, "-b", "4", "-k", "1")).row_count, 0);
     write_file("r/roofline.csv", "device,HBMBw,HBMBwLow,FP32Flops,MFMABF16Flops\n0,1000,1,2000,0\n1,5,5,5,5\n");
     csv = analyze_csv(folder, "-R", "FP32", "BF16", "-m", "dram");
     assert_string_equal(column_of(csv, "peak_gflops"), "2000 ");
     assert_string_equal(column_of(csv, "roofs"), "measured measured");
+}
+
+static void a_point_above_its_roof_says_so(void **state)
+{
+    (void)state;
+    const char *folder = write_roofline_workload();
+    /* 1,000 accesses to L1 in 1,000 ns serve at most 64 GB/s. */
+    write_file("r/roofline.csv", "device,HBMBw,L1Bw,FP32Flops\n0,5,80,2000\n");
+    const char *csv = analyze_csv(folder, "-R", "fp32", "-m", "dram", "l1", "--decimal", "0");
+    assert_string_equal(column_of(csv, "pct_of_roof"), "128 80");
+    assert_string_equal(column_of(csv, "note"), "above its roof: it beats the benchmark ");
+    assert_contains(gpuscope("analyze", folder, "-R", "fp32").out, "it beats the benchmark");
+    assert_contains(gpuscope("analyze", folder, "-R", "fp32", "--output-format", "html").out, "it beats the benchmark");
+    assert_int_equal(remove("r/roofline.csv"), 0);
+    assert_string_equal(
+        column_of(analyze_csv(folder, "-R", "fp32", "-m", "dram", "--specs-correction", "max_mclk:1"), "note"),
+        "above its roof: counts, time and peak disagree");
 }
 
 static void write_gzip(const char *path, const char *content)
@@ -211,21 +229,6 @@ static void passes_join_by_kernel_or_grid_and_keep_strays(void **state)
     write_file("i/profiling_config.yaml", "iteration_multiplexing: kernel\n");
     write_file("i/pmc_perf.csv", LONG_HEADING "2,0,64,64,k,1,2,X_A,5\n2,1,64,64,k,3,4,X_B,7\n2,2,64,64,k,5,6,X_A,6\n");
     assert_string_equal(column_of(analyze_csv("i", "--view", "counters", "-d", "1"), "value"), "5 7");
-}
-
-static void a_wrong_sysinfo_gets_its_correction(void **state)
-{
-    (void)state;
-    const char *folder = W;
-    write_file("w/sysinfo.csv", "gpu_arch,chip_id,compute_partition,memory_partition,cu_per_gpu,num_xcd,total_l2_"
-                                "chan\ngfx942,29861,SPX,NPS1,100,1,16\n");
-    const struct result result = gpuscope("analyze", folder, "--output-format", "csv");
-    assert_contains(result.err, "8 times too low; mend it with --specs-correction num_xcd:8,total_l2_chan:128\n");
-    assert_string_equal(metric_value(result.out, "VALU Utilization"), "8");
-    assert_string_equal(
-        metric_value(analyze_csv(folder, "--specs-correction", "num_xcd: 8.9,total_l2_chan:128"), "VALU Utilization"),
-        "64");
-    assert_refused(gpuscope("analyze", folder, "--specs-correction", "xcds:8"), 2, "no field \"xcds\"");
 }
 
 static void names_shorten_and_merge(void **state)
@@ -388,9 +391,9 @@ int main(void)
         SANDBOXED(filters_reach_every_kernel_and_dispatch_and_agree),
         SANDBOXED(damage_costs_only_what_is_damaged),
         SANDBOXED(the_roofline_has_each_type_and_survives_no_flops),
+        SANDBOXED(a_point_above_its_roof_says_so),
         SANDBOXED(all_generations_give_the_same_answer),
         SANDBOXED(passes_join_by_kernel_or_grid_and_keep_strays),
-        SANDBOXED(a_wrong_sysinfo_gets_its_correction),
         SANDBOXED(names_shorten_and_merge),
         SANDBOXED(runs_are_compared_and_nodes_are_ranks),
         SANDBOXED(the_other_flags_work),

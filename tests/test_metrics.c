@@ -122,8 +122,8 @@ static void the_roofline_adds_up_before_it_divides(void **state)
     (void)state;
     assert_string_equal(
         analyze_csv(REPORT, "--view", "roofline", "--decimal", "1"),
-        "kernel,data_type,level,gflops,intensity,peak_gflops,peak_gbps,pct_of_roof,bound,dispatch,roofs\n"
-        "\"void sgemm<128, 1>(float *)\",fp32,dram,8000.0,40.0,12800.0,1000.0,62.5,compute,,\n");
+        "kernel,data_type,level,gflops,intensity,peak_gflops,peak_gbps,pct_of_roof,bound,dispatch,roofs,note\n"
+        "\"void sgemm<128, 1>(float *)\",fp32,dram,8000.0,40.0,12800.0,1000.0,62.5,compute,,,\n");
     const char *csv = analyze_csv(REPORT, "-R", "FP32", "-m", "dram", "--sort", "dispatches", "--decimal", "0");
     assert_string_equal(column_of(csv, "intensity"), "1 105");
     assert_string_equal(column_of(csv, "bound"), "memory compute");

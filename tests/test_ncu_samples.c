@@ -222,12 +222,40 @@ static void occupancy_of_traces_equals_the_calculator(void **state)
     }
 }
 
+static void only_global_speedups_are_time_saved(void **state)
+{
+    (void)state;
+    struct profile *profile = load("ncu/t4_wmma_tensor.ncu-rep");
+    const char *theirs = read_whole_file(sample("ncu/expected/t4_wmma_tensor.details.csv"));
+    int64_t globals = 0;
+    int64_t locals = 0;
+    for (const char *at = theirs; (at = strstr(at + 1, "\",\""));) {
+        globals += string_starts_with(at, "\",\"global\",");
+        locals += string_starts_with(at, "\",\"local\",");
+    }
+    assert_true(globals > 0 && locals > 0);
+    const struct counters *counters = &profile->counters;
+    for (const struct advice *advice = counters->advice; advice < counters->advice + counters->advice_count; advice++) {
+        globals -= advice->speedup_pct > 0;
+        locals -= strstr(counters_text(counters, advice->text), " Local speedup: ") != NULL;
+    }
+    assert_int_equal(globals, 0);
+    assert_int_equal(locals, 0);
+    profile_free(profile);
+    assert_contains(analyze_csv(sample("ncu/t4_wmma_tensor.ncu-rep"), "-d", "2", "-b", "occupancy"),
+                    ",Limiter,,,,,,,1,blocks per SM,");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SANDBOXED(every_raw_value_is_matched),      SANDBOXED(csv_forms_agree_with_their_reports),
-        SANDBOXED(the_other_layouts_open),          SANDBOXED(every_roofline_point_is_matched),
-        SANDBOXED(occupancy_equals_the_calculator), SANDBOXED(occupancy_of_traces_equals_the_calculator),
+        SANDBOXED(every_raw_value_is_matched),
+        SANDBOXED(csv_forms_agree_with_their_reports),
+        SANDBOXED(the_other_layouts_open),
+        SANDBOXED(every_roofline_point_is_matched),
+        SANDBOXED(occupancy_equals_the_calculator),
+        SANDBOXED(occupancy_of_traces_equals_the_calculator),
+        SANDBOXED(only_global_speedups_are_time_saved),
     };
     return samples_are_there() ? cmocka_run_group_tests(tests, NULL, NULL) : STATUS_SKIPPED;
 }

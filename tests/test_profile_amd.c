@@ -167,7 +167,14 @@ static void only_the_chosen_counters_are_collected(void **state)
     assert_refused(v3("-b", "17.9", "--", "./app"), 2, "no metric 17.9");
     assert_contains(v3("--list-available-metrics", "-b", "17.1").out, "17.1.2");
 
+    assert_succeeds(profile("-n", "lds", "--set", "mem_thruput", "--", "./app"));
+    const char *counted = analyze_csv("workloads/lds/MI300X", "--view", "counters");
+    assert_contains(counted, "TCP_GATE_EN2_sum");
+    assert_contains(counted, "TCC_BUSY_sum");
+    assert_lacks(counted, "TCC_HIT_sum");
+
     const char *sets = assert_succeeds(profile("--list-sets")).out;
+    assert_contains(sets, "AGPRs");
     for (const char *const *set = WORDS("compute_thruput_util", "compute_thruput_flops", "mem_thruput", "launch_stats");
          *set; set++) {
         assert_contains(sets, *set);
@@ -230,7 +237,9 @@ static void panels_and_amd_smi_are_heard(void **state)
                "  - metric_table:\n      id: 501\n      title: Fetcher\n      header: {metric: Metric, avg: Avg}\n"
                "      metric:\n        Busy: {avg: AVG(CPF_BUSY / CPF_IDLE)}\n");
     assert_refused(v3("-b", "5", "--", "./app"), 2, "--config-dir rocm");
-    assert_contains(assert_succeeds(v3("-b", "5", "--config-dir", "panels", "--", "./app")).err,
+    assert_contains(assert_succeeds(v3("-b", "5", "--config-dir", "panels", "--specs-correction",
+                                       "cu_per_gpu:38,se_per_gpu:4", "--", "./app"))
+                        .err,
                     WORKLOAD " --config-dir panels\n");
     assert_contains(read_whole_file(WORKLOAD "/perfmon/pmc_perf_0.txt"), "pmc: CPF_BUSY CPF_IDLE\n");
     const struct sheet system = sheet_parse(read_whole_file(WORKLOAD "/sysinfo.csv"));

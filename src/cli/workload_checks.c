@@ -44,6 +44,7 @@ static bool check_roofline_names(const struct metric_set *set, enum definition_k
             text_printf(&known, " %s", metric->name);
         }
     }
+    found |= known.length == 0; /* this GPU has no roofline, which the view explains */
     if (!found)
         console_say("%s: \"%s\" is none of%s", flag, list, text_string(&known));
     text_free(&known);

@@ -23,6 +23,7 @@ static const char *const formula_keys[FORMULA_KEY_COUNT] = {
     "value",       "peak",         "weight",      "per",        "per_unless_zero", "summary",    "summary_min",
     "summary_max", "summary_peak", "summary_pct", "summary_q1", "summary_median",  "summary_q3", "summary_std_dev"};
 static const char *const combinations[] = {[COMBINE_MEAN] = "mean", [COMBINE_SUM] = "sum", [COMBINE_SAME] = "same"};
+static const char *const line_names[LINE_COUNT] = {"any", "instinct", "rdna"};
 
 const char *block_name(enum metric_block block)
 {
@@ -109,6 +110,7 @@ static bool open_definition(struct loader *loader, const char *section, struct e
     *definition = (struct definition){.kind = (enum definition_kind)kind,
                                       .name = string_copy(section + length + strspn(section + length, " \t")),
                                       .vendor = loader->vendor,
+                                      .line = kind == DEFINE_METRIC ? out->list[loader->table].line : LINE_ANY,
                                       .table = loader->table,
                                       .block = BLOCK_COUNT};
     return definition->name || error_no_memory(err);
@@ -175,6 +177,10 @@ static bool set_choice(struct definition *definition, const struct ini_entry *en
     }
     if (strcmp(entry->key, "block") == 0 && definition->kind <= DEFINE_METRIC)
         return block_find(entry->value, &definition->block) || error_set(err, "there is no block \"%s\"", entry->value);
+    if (strcmp(entry->key, "gpus") == 0) {
+        definition->line = (enum gpu_line)string_index(line_names, LINE_COUNT, entry->value);
+        return definition->line < LINE_COUNT || error_set(err, "gpus is any, instinct or rdna");
+    }
     bool *flag = is_table && strcmp(entry->key, "ranked") == 0      ? &definition->is_ranked
                  : is_table && strcmp(entry->key, "quartiles") == 0 ? &definition->has_quartiles
                                                                     : NULL;

@@ -81,6 +81,9 @@ enum formula_key {
 /* By the start of its file's name. */
 enum vendor { ANY_VENDOR, VENDOR_NVIDIA, VENDOR_AMD };
 
+/* Which of AMD's GPUs a definition is for. The two lines share names of counters, but not what these count. */
+enum gpu_line { LINE_ANY, LINE_INSTINCT, LINE_RDNA, LINE_COUNT };
+
 enum { MAX_ALTERNATIVES = 8 };
 
 struct definition {
@@ -90,6 +93,7 @@ struct definition {
     char *formulas[FORMULA_KEY_COUNT][MAX_ALTERNATIVES + 1]; /* best first, ending in NULL */
     enum combination combination;
     enum vendor vendor;
+    enum gpu_line line;      /* a metric starts with its table's */
     bool is_replaced;        /* by panels or stored results */
     size_t table;            /* of a metric: the place of its table's definition */
     enum metric_block block; /* of a table; of a metric, BLOCK_COUNT unless it is not its table's */

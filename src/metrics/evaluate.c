@@ -107,7 +107,7 @@ static double reduce_in_order(enum operation operation, const struct series *ser
     double highest = -HUGE_VAL;
     for (size_t row = 0; row < series->length; row++) {
         const double value = series->values[row];
-        if (isnan(value))
+        if (isnan(value) || calls[row] == 0)
             continue;
         count += calls[row];
         sum += value * calls[row];

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "metrics/metric_set.h"
 #include "profile/amd_specs.h"
 
@@ -46,6 +47,18 @@ static uint32_t find_amd_counter(const struct counters *counters, const char *na
     return column;
 }
 
+/* Compute capability 12.0 has dram__bytes_op_read for dram__bytes_read, and so on. */
+static uint32_t find_nvidia_counter(const struct counters *counters, const char *name)
+{
+    static const char *const stems[] = {"dram__bytes_", "dram__sectors_"};
+    uint32_t column = counters_find(counters, name);
+    for (size_t i = 0; column == NO_COUNTER && i < COUNT_OF(stems); i++) {
+        if (string_starts_with(name, stems[i]))
+            column = find_spelled(counters, "%sop_%s", stems[i], name + strlen(stems[i]));
+    }
+    return column;
+}
+
 /* With a level file, all counters come from it. The long form has none, and a name for each integral. */
 static uint32_t find_at_level(const struct counters *counters, const char *level, const char *name)
 {
@@ -80,7 +93,7 @@ struct series metric_input(const struct metric_set *set, const struct metric *me
     const struct counters *counters = &set->context.profile->counters;
     const char *level = metric->definition->texts[KEY_LEVEL];
     if (set->context.vendor != VENDOR_AMD)
-        return series_of_counter(counters, counters_find(counters, name));
+        return series_of_counter(counters, find_nvidia_counter(counters, name));
     if (level && strcmp(level, "pmc_perf") != 0)
         return series_of_counter(counters, find_at_level(counters, level, name));
     /* A join keeps one of several accumulators, with no telling whose. */

@@ -230,6 +230,36 @@ static bool add_each(struct metric_set *set, const struct definition *definition
     return ok;
 }
 
+/* Many of AMD's files name no GPU. RDNA then shows by its 128 scalar registers, which the tools report of every kernel.
+ */
+static bool seems_rdna(const struct profile *profile)
+{
+    bool has_any = false;
+    for (const struct launch *launch = profile->launches; launch < profile->launches + profile->launch_count;
+         launch++) {
+        if (launch->shape.scalar_registers > 0 && launch->shape.scalar_registers != RDNA_SGPRS)
+            return false;
+        has_any |= launch->shape.scalar_registers == RDNA_SGPRS;
+    }
+    return has_any;
+}
+
+static enum gpu_line line_of(const struct metric_context *context)
+{
+    if (context->vendor != VENDOR_AMD)
+        return LINE_ANY;
+    const int64_t gfx = context->system ? amd_system_gfx(context->system) : GFX_UNKNOWN;
+    const bool is_rdna = gfx == GFX_UNKNOWN ? context->profile && seems_rdna(context->profile) : gfx >= GFX_FIRST_RDNA;
+    return is_rdna ? LINE_RDNA : LINE_INSTINCT;
+}
+
+static bool applies(const struct metric_set *set, const struct definition *definition)
+{
+    return definition->kind != DEFINE_TABLE && !definition->is_replaced &&
+           (definition->vendor == ANY_VENDOR || definition->vendor == set->context.vendor) &&
+           (definition->line == LINE_ANY || definition->line == set->line);
+}
+
 bool metric_set_new(const struct metric_context *context, struct definitions *definitions, struct metric_set **out,
                     struct error *err)
 {
@@ -239,14 +269,13 @@ bool metric_set_new(const struct metric_context *context, struct definitions *de
         definitions_free(definitions);
         return error_no_memory(err);
     }
-    *set = (struct metric_set){.context = *context, .definitions = *definitions};
+    *set = (struct metric_set){.context = *context, .line = line_of(context), .definitions = *definitions};
     *definitions = (struct definitions){0};
     uint32_t *by_name = profile ? interner_sorted(&profile->counters.names) : NULL;
     bool ok = by_name || !profile || error_no_memory(err);
     for (size_t i = 0; ok && i < set->definitions.count; i++) {
         const struct definition *definition = &set->definitions.list[i];
-        if (definition->kind != DEFINE_TABLE && !definition->is_replaced &&
-            (definition->vendor == ANY_VENDOR || definition->vendor == context->vendor))
+        if (applies(set, definition))
             ok = definition->texts[KEY_EACH] && profile ? add_each(set, definition, by_name, err)
                                                         : add_metric(set, definition, NULL, err);
     }

@@ -33,6 +33,8 @@ struct metric_context {
 struct summary {
     struct expression formula;
     struct series *inputs; /* like formula.names; NULL if it can have no value */
+    bool sums;             /* it has a SUM */
+    bool counts_rows;      /* its $denom is a 1 for each dispatch, and not one number */
 };
 
 struct metric {
@@ -61,6 +63,7 @@ struct metric {
 
 struct metric_set {
     struct metric_context context; /* whose profile and system are borrowed */
+    enum gpu_line line;            /* LINE_ANY unless the GPU is AMD's */
     char *config_dir;              /* where its panels came from, or NULL */
     struct text warnings;          /* on formulas that can have no value, a line each */
     struct definitions definitions;

@@ -259,7 +259,8 @@ bool read_counters(const struct reading_request *request, const char *search, st
     for (uint32_t i = 0; ok && i < counters->names.count; i++) {
         struct pattern_match match = {.found = true};
         ok = !pattern || pattern_search(pattern, counters_name(counters, by_name[i]), &match, err);
-        if (ok && match.found && !counters->columns[by_name[i]].is_internal)
+        if (ok && match.found && !counters->columns[by_name[i]].is_internal &&
+            !counter_is_false_total(counters, by_name[i]))
             out->list[out->count++].source = by_name[i];
     }
     free(by_name);

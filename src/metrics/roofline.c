@@ -27,11 +27,21 @@ bool roofline_chooses(const char *list, const struct metric *metric)
     return list ? roofline_list_has(list, metric->name) : !metric->definition->is_unlisted;
 }
 
+bool roofs_are_measured(const struct metric_set *set)
+{
+    return set->context.system && *system_text(set->context.system, "HBMBw" MEASURED_PEAK);
+}
+
 const char *roofs_origin(const struct metric_set *set)
 {
     if (set->context.vendor != VENDOR_AMD)
         return "";
-    return set->context.system && *system_text(set->context.system, "HBMBw" MEASURED_PEAK) ? "measured" : "nominal";
+    return roofs_are_measured(set) ? "measured" : "nominal";
+}
+
+bool point_is_above_roof(const struct roof_point *point)
+{
+    return point->flops > roof_of(point) * 1.00005;
 }
 
 double roof_of(const struct roof_point *point)

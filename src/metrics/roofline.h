@@ -35,7 +35,11 @@ bool roofline_list_has(const char *list, const char *name);
 
 /* The same for a data type or level, which may also be named by an alias, in its very letter case. */
 bool roofline_chooses(const char *list, const struct metric *metric);
+/* Whether a benchmark gave the peaks, which a kernel can then beat. */
+bool roofs_are_measured(const struct metric_set *set);
 /* "measured" or "nominal" on AMD's GPUs, where a benchmark may have run; else "". */
 const char *roofs_origin(const struct metric_set *set);
 /* The most that the point's intensity allows; NaN without both peaks. */
 double roof_of(const struct roof_point *point);
+/* By more than rounding. */
+bool point_is_above_roof(const struct roof_point *point);

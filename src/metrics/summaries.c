@@ -7,6 +7,8 @@
 
 #include "base/array.h"
 
+#define DIVISOR_NAME "$denom"
+
 /* With its symbols written out. A few that each use the last one twice would otherwise fill the memory. */
 enum { LONGEST_SUMMARY_BYTES = 1 << 20 };
 
@@ -45,6 +47,18 @@ static void complain(struct metric_set *set, const struct metric *metric, const 
                     metric->id ? metric->id : "", metric->name);
 }
 
+/* Per kernel the divisor is 1. Panels write a mean as SUM(X) / SUM($denom), so there it is a 1 for each dispatch. Where
+ * it stands outside any reduction, as in SUM(X) / $denom, it must stay one number. */
+static bool needs_row_count(const struct summary *summary, bool *varies)
+{
+    uint32_t id = 0;
+    if (!summary->sums || !interner_find(&summary->formula.names, DIVISOR_NAME, strlen(DIVISOR_NAME), &id) ||
+        varies[id])
+        return false;
+    varies[id] = true;
+    return expression_is_scalar(&summary->formula, varies);
+}
+
 /* As in rocprof-compute, one missing counter empties the whole formula. */
 static bool bind_inputs(struct metric_set *set, const struct metric *metric, struct summary *summary, struct error *err)
 {
@@ -65,6 +79,8 @@ static bool bind_inputs(struct metric_set *set, const struct metric *metric, str
     if (ok && !is_scalar)
         complain(set, metric, "a formula gives a value for each dispatch", " and lacks an AVG, MIN or the like");
     summary->inputs = has_all && is_scalar ? inputs : NULL;
+    summary->sums = expression_has(&summary->formula, OP_SUM, OP_SUM);
+    summary->counts_rows = summary->inputs && needs_row_count(summary, varies);
     if (!summary->inputs)
         free(inputs);
     free(varies);
@@ -135,18 +151,45 @@ static bool gather(struct gathered *gathered, const struct series *input, struct
     return true;
 }
 
-static bool evaluate_one(const struct summary *summary, struct gathered *gathered, struct reduction *reduction,
-                         double *result, struct error *err)
+/* Sums that are set against each other must be of the same dispatches, so one that lacks an input counts in none.
+ * `scratch` has room for two columns. */
+static void prepare_sums(const struct summary *summary, const struct gathered *gathered, struct series *inputs,
+                         double *scratch, struct reduction *reduction)
+{
+    const size_t rows = gathered->row_count;
+    const bool has_alternatives = expression_has(&summary->formula, OP_FIRST, OP_FIRST);
+    double *calls = memcpy(scratch, gathered->calls, rows * sizeof *calls);
+    double *divisors = scratch + rows;
+    for (uint32_t id = 0; id < summary->formula.names.count; id++) {
+        for (size_t row = 0; !has_alternatives && row < inputs[id].length; row++)
+            calls[row] = isnan(inputs[id].values[row]) ? 0 : calls[row];
+        if (!summary->counts_rows || strcmp(interner_key(&summary->formula.names, id), DIVISOR_NAME) != 0)
+            continue;
+        for (size_t row = 0; row < rows; row++)
+            divisors[row] = inputs[id].rest;
+        inputs[id] = (struct series){divisors, rows, NO_READING, NULL};
+    }
+    reduction->calls = calls;
+}
+
+static bool evaluate_one(const struct summary *summary, struct gathered *gathered, bool *has_clamped, double *result,
+                         struct error *err)
 {
     const uint32_t count = summary->formula.names.count;
     struct series *inputs = array_new(count, sizeof *inputs);
+    double *scratch = summary->sums ? array_new_bulk(2 * gathered->row_count, sizeof *scratch) : NULL;
+    struct reduction reduction = {gathered->calls, false};
     struct series value = NO_SERIES;
-    bool ok = inputs != NULL;
+    bool ok = inputs && (scratch || !summary->sums);
     for (uint32_t id = 0; ok && id < count; id++)
         ok = gather(gathered, &summary->inputs[id], &inputs[id]);
-    ok = (ok || error_no_memory(err)) && expression_evaluate(&summary->formula, inputs, reduction, &value, err);
+    if (ok && summary->sums)
+        prepare_sums(summary, gathered, inputs, scratch, &reduction);
+    ok = (ok || error_no_memory(err)) && expression_evaluate(&summary->formula, inputs, &reduction, &value, err);
     *result = isfinite(value.rest) ? value.rest : NO_READING;
+    *has_clamped |= reduction.has_clamped;
     series_free(&value);
+    free(scratch);
     free(inputs);
     return ok;
 }
@@ -160,16 +203,15 @@ bool summaries_evaluate(const struct metric *metric, const struct sample *sample
         if (sample->items[i].calls > 0)
             gathered.calls[gathered.row_count++] = sample->items[i].calls;
     }
-    struct reduction reduction = {gathered.calls, false};
+    out->has_clamped = false;
     bool has_any = false;
     for (enum statistic statistic = 0; statistic < STATISTIC_COUNT; statistic++) {
         out->statistics[statistic] = NO_READING;
-        ok = ok &&
-             (!metric->summaries[statistic].inputs || gathered.row_count == 0 ||
-              evaluate_one(&metric->summaries[statistic], &gathered, &reduction, &out->statistics[statistic], err));
+        ok = ok && (!metric->summaries[statistic].inputs || gathered.row_count == 0 ||
+                    evaluate_one(&metric->summaries[statistic], &gathered, &out->has_clamped,
+                                 &out->statistics[statistic], err));
         has_any |= statistic != STATISTIC_PEAK && !isnan(out->statistics[statistic]);
     }
-    out->has_clamped = reduction.has_clamped;
     out->calls = 0;
     for (size_t row = 0; has_any && row < gathered.row_count; row++)
         out->calls += gathered.count == 0 || !isnan(gathered.columns[0].values[row]) ? gathered.calls[row] : 0;

@@ -86,11 +86,3 @@ void choose_export_columns(const struct table *table, const struct export *expor
             out->list[out->count++] = column;
     }
 }
-
-struct cell cell_to_read(const struct table *table, const struct table_row *row, size_t column)
-{
-    const bool is_value = table->view.kind == VIEW_METRICS && !table->comparison &&
-                          strcmp(table->layout->columns[column].id, "value") == 0;
-    const char *words = is_value ? table->readings.list[row->item].text : NULL;
-    return words ? cell_text(words, 0) : table_cell(table, row, column);
-}

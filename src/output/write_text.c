@@ -245,7 +245,7 @@ static void print_remarks(const struct table *table, const struct format *format
         text_add_char(out, '\n');
     }
     text_free(&summary);
-    if (view->kind == VIEW_ROOFLINE && table->row_count == 0)
+    if (view->kind == VIEW_ROOFLINE && table->row_count == 0 && view->metrics->line != LINE_RDNA)
         text_add(out, "\nNo point: no kernel here has both work of the chosen type and traffic at the chosen level.\n");
 }
 

@@ -25,7 +25,5 @@ bool export_asks_for(const struct table *table, const struct export *export, siz
 bool export_table(const struct selection *selection, const struct export *export, enum view_kind kind,
                   const struct progress *progress, struct table **out, struct error *err);
 
-/* CSV keeps a metric's words out of its column of numbers. For reading, they belong there. */
-struct cell cell_to_read(const struct table *table, const struct table_row *row, size_t column);
 /* Quoted where it has to be, and never a formula. */
 void csv_add_field(struct text *out, const char *text);

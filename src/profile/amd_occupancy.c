@@ -24,7 +24,7 @@ static const struct occupancy_limit limit_names[OCCUPANCY_LIMIT_COUNT] = {
     {"occupancy__limit_barriers", "barriers"},
 };
 
-enum input { GFX, ITEMS, VGPRS, AGPRS, SGPRS, LDS, INPUT_COUNT };
+enum input { GFX, ITEMS, VGPRS, AGPRS, SGPRS, LDS, LDS_IS_STATIC, INPUT_COUNT };
 
 static void derive_row(struct counters *counters, const struct occupancy_columns *columns, uint32_t row,
                        const struct architecture *cu, const double *in)
@@ -43,13 +43,15 @@ static void derive_row(struct counters *counters, const struct occupancy_columns
     };
     const double resident = occupancy_blocks(limits) * waves;
     const double most = SIMDS * cu->waves_per_simd;
-    occupancy_columns_set(counters, columns, row, (struct occupancy){100 * resident / most, resident, most, limits});
+    const char *caveat = in[LDS_IS_STATIC] == 1 && in[LDS] < cu->lds_bytes ? "dynamic LDS unknown" : NULL;
+    occupancy_columns_set(counters, columns, row,
+                          (struct occupancy){100 * resident / most, resident, most, limits, 0, caveat});
 }
 
 void amd_occupancy_derive(struct counters *counters)
 {
-    static const char *const input_names[INPUT_COUNT] = {AMD_GFX,   AMD_WORKGROUP_SIZE, AMD_VGPRS,
-                                                         AMD_AGPRS, AMD_SGPRS,          AMD_LDS};
+    static const char *const input_names[INPUT_COUNT] = {AMD_GFX, AMD_WORKGROUP_SIZE, AMD_VGPRS, AMD_AGPRS, AMD_SGPRS,
+                                                         AMD_LDS, AMD_LDS_IS_STATIC};
     uint32_t inputs[INPUT_COUNT];
     for (int i = 0; i < INPUT_COUNT; i++)
         inputs[i] = counters_find(counters, input_names[i]);

@@ -8,18 +8,7 @@
 #include "base/array.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "profile/shape.h"
-
-enum { L2_CHANNELS_WITHOUT_XCDS = 32, HBM_CHANNELS = 128 };
-
-static const struct chip {
-    double id;
-    const char *name;
-    double xcds; /* when it is not partitioned */
-} chips[] = {
-    {29856, "MI300A", 6}, {29857, "MI300X", 8}, {29858, "MI308X", 4},
-    {29861, "MI325X", 8}, {30112, "MI350", 8},  {30115, "MI355", 8},
-};
+#include "profile/amd_vgprs.h"
 
 int64_t amd_gfx_of(const char *architecture)
 {
@@ -75,7 +64,7 @@ static bool correct_one(struct system *system, char *pair, struct error *err)
         "simd_per_cu",      "se_per_gpu", "sa_per_se",        "wave_size",        "workgroup_max_size",
         "max_waves_per_cu", "max_sclk",   "max_mclk",         "cur_sclk",         "cur_mclk",
         "total_l2_chan",    "l2_banks",   "lds_banks_per_cu", "sqc_per_gpu",      "pipes_per_gpu",
-        "num_xcd",          "chip_id",    "hbm_bw",           "num_hbm_channels",
+        "num_xcd",          "chip_id",    "hbm_bw",           "num_hbm_channels", VGPR_SCALE,
     };
     char *value = pair;
     const char *name = amd_fact_name(string_trim(strsep(&value, ":")));
@@ -98,6 +87,8 @@ static bool correct_one(struct system *system, char *pair, struct error *err)
         return error_set(err, "there is no field \"%s\" that a metric uses; -s lists those of a profile", name);
     if (!number_parse_real(value, &number) || number < 0 || number > 1e15)
         return error_set(err, "%s takes a number, not \"%s\"", name, value);
+    if (strcmp(numbers[place], VGPR_SCALE) == 0 && number != 1 && number != 2)
+        return error_set(err, VGPR_SCALE " is 1 or 2, not \"%s\"", value);
     system_set(system, numbers[place], number_real(trunc(number), 0).text, FACT_CORRECTED);
     return true;
 }
@@ -110,87 +101,4 @@ bool amd_specs_correct(struct system *system, const char *corrections, struct er
         ok = !*string_trim(pair) || correct_one(system, pair, err);
     free(copy);
     return ok;
-}
-
-static const struct chip *chip_of(const struct system *system)
-{
-    const double id = system_number(system, "chip_id");
-    for (const struct chip *chip = chips; chip < chips + COUNT_OF(chips); chip++) {
-        if (isnan(id) ? strstr(system_text(system, "gpu_model"), chip->name) != NULL : id == chip->id)
-            return chip;
-    }
-    return NULL;
-}
-
-const char *amd_chip_name(const struct system *system)
-{
-    const struct chip *chip = chip_of(system);
-    return chip ? chip->name : NULL;
-}
-
-static bool has_no_xcds(const struct system *system)
-{
-    const int64_t gfx = amd_system_gfx(system);
-    return gfx != GFX_UNKNOWN && gfx < GFX_FIRST_MI300;
-}
-
-/* NaN if the chip or its partitioning is unknown. */
-static double xcds_of(const struct system *system)
-{
-    static const char *const modes[] = {"SPX", "DPX", "QPX", "TPX", "CPX"};
-    const struct chip *chip = chip_of(system);
-    if (!chip)
-        return has_no_xcds(system) ? 1 : (double)NAN;
-    /* One, two, four or three partitions, or one for each XCD; the last is for any other mode. */
-    const double by_mode[COUNT_OF(modes) + 1] = {chip->xcds, chip->xcds / 2, floor(chip->xcds / 4), 2, 1, (double)NAN};
-    return by_mode[string_index(modes, COUNT_OF(modes), system_text(system, "compute_partition"))];
-}
-
-void amd_specs_complete(struct system *system)
-{
-    const int64_t gfx = amd_system_gfx(system);
-    if (gfx == GFX_UNKNOWN || gfx >= GFX_FIRST_RDNA)
-        return; /* RDNA has other constants */
-    const bool is_partitionable = *system_text(system, "compute_partition") != '\0';
-    system_assume(system, "num_xcd", is_partitionable || !chip_of(system) ? xcds_of(system) : chip_of(system)->xcds);
-    system_assume(system, "total_l2_chan",
-                  has_no_xcds(system) ? L2_CHANNELS_WITHOUT_XCDS
-                                      : L2_CHANNELS_PER_XCD * system_number(system, "num_xcd"));
-    system_assume(system, "lds_banks_per_cu", 32);
-    system_assume(system, "pipes_per_gpu", 4);
-    system_assume(system, "simd_per_cu", 4);
-    system_assume(system, "wave_size", 64);
-    const char *memory = has_no_xcds(system) ? "" : system_text(system, "memory_partition");
-    if (strcasecmp(memory, "NPS1") == 0 || strcasecmp(memory, "NPS2") == 0 || strcasecmp(memory, "NPS4") == 0)
-        system_assume(system, "num_hbm_channels", (double)HBM_CHANNELS / (memory[strlen("NPS")] - '0'));
-    system_assume(system, "num_hbm_channels", system_number(system, "total_l2_chan"));
-}
-
-bool amd_specs_check(const struct system *system, struct text *complaint)
-{
-    const struct chip *chip = chip_of(system);
-    const double xcds = xcds_of(system);
-    if (!chip || !(xcds >= 1))
-        return false;
-    const double recorded = system_number(system, "num_xcd");
-    const double channels = system_number(system, "total_l2_chan");
-    const bool channels_differ = channels != xcds * L2_CHANNELS_PER_XCD;
-    if (recorded < 1) {
-        text_printf(complaint, "sysinfo gives no XCDs; mend it with --specs-correction num_xcd:%g,total_l2_chan:%g",
-                    xcds, xcds * L2_CHANNELS_PER_XCD);
-    } else if (recorded != xcds) {
-        text_printf(complaint,
-                    "sysinfo gives %g XCD%s where an %s in this mode has %g, so utilisations come out %.3g times too "
-                    "%s; mend it with --specs-correction num_xcd:%g",
-                    recorded, recorded == 1 ? "" : "s", chip->name, xcds, fmax(xcds / recorded, recorded / xcds),
-                    recorded < xcds ? "low" : "high", xcds);
-        if (channels_differ)
-            text_printf(complaint, ",total_l2_chan:%g", xcds * L2_CHANNELS_PER_XCD);
-    } else if (channels_differ) {
-        text_printf(complaint,
-                    "sysinfo gives %g L2 channels where an %s in this mode has %g, which skews L2's peak and "
-                    "utilisation; correct total_l2_chan",
-                    channels, chip->name, xcds * L2_CHANNELS_PER_XCD);
-    }
-    return recorded != xcds;
 }

@@ -18,10 +18,8 @@ static const struct {
     {"device__*", {COMBINE_SAME, NULL}},
     {"*.peak_sustained", {COMBINE_SAME, NULL}},
     {"*maximum_warps*", {COMBINE_SAME, NULL}},
-    {"derived__pct_occupancy*", {COMBINE_SAME, NULL}},
     {"derived__sm__sass_*_x[24]", {COMBINE_SAME, NULL}},
     {"nvlink__*", {COMBINE_SAME, NULL}},
-    {"numa__*", {COMBINE_SAME, NULL}},
     {"c2clink__*", {COMBINE_SAME, NULL}},
     {"profiler__*", {COMBINE_SAME, NULL}},
     {"smsp__pcsamp_[ib]*", {COMBINE_SAME, NULL}},
@@ -75,6 +73,51 @@ static const char *const units[][2] = {
     {"*warps*", "warp"},
     {"lts__t_requests*", "request"},
 };
+
+/* ncu's total of these is the plain sum of instances that cannot be added. */
+static const char *const false_totals[] = {
+    /* The points of a curve, and ratios for each instruction. */
+    "launch__occupancy_per_*",
+    "derived__pct_occupancy_per_*",
+    "derived_tempMetric*",
+    "derived__memory_l1_conflicts_shared_nway",
+    /* Samples over time, which include the idle time around the launch. */
+    "pmsampling:*",
+    "*Triage*",
+    /* Facts of each link or node of the machine. */
+    "nvlink__bandwidth",
+    "nvlink__dev*",
+    "nvlink__peer_*",
+    "nvlink__system_*",
+    "nvlink__is_direct_link",
+    "nvlink__enabled_mask",
+    "nvlink__*_ports",
+    "numa__*",
+    /* Addresses, instants and codes. */
+    "launch__function_pcs",
+    "profiler__timestamp_*",
+    "profiler__pmsampler_pass_groups",
+    "memory_type",
+    "memory_access_*type",
+};
+
+bool counter_is_false_total(const struct counters *counters, uint32_t column)
+{
+    enum { WARP_THREADS = 32 };
+    const char *name = counters_name(counters, column);
+    const struct counter *counter = &counters->columns[column];
+    for (size_t i = 0; !counter->is_text && i < COUNT_OF(false_totals); i++) {
+        if (fnmatch(false_totals[i], name, 0) == 0)
+            return true;
+    }
+    /* These were means before ncu 2024.1, and are sums over the instructions since. */
+    const bool counts_threads = !counter->is_text && fnmatch("derived__*avg_thread_*executed*", name, 0) == 0;
+    for (size_t row = 0; counts_threads && row < counter->length; row++) {
+        if (counter->values[row] > WARP_THREADS)
+            return true;
+    }
+    return false;
+}
 
 const char *counter_unit(const struct counters *counters, uint32_t column)
 {

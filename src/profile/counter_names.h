@@ -11,6 +11,7 @@
 #define COUNTER_DYNAMIC_SHARED "launch__shared_mem_per_block_dynamic"
 #define COUNTER_SHARED_CONFIG "launch__shared_mem_config_size"
 #define COUNTER_BARRIERS "launch__barrier_count"
+#define COUNTER_LAUNCH_SMS "launch__sm_count"
 #define COUNTER_OPCODES "sass__inst_executed_per_opcode"
 #define COUNTER_DEVICE_NAME "device__attribute_display_name"
 #define COUNTER_DEVICE_INDEX "device__attribute_device_index"
@@ -27,6 +28,7 @@
 #define AMD_GRID_SIZE "Grid_Size"
 #define AMD_WORKGROUP_SIZE "Workgroup_Size"
 #define AMD_LDS "LDS_Per_Workgroup"
+#define AMD_LDS_IS_STATIC "lds__is_static" /* 1 where that figure leaves out what the launch added */
 #define AMD_SCRATCH "Scratch_Per_Workitem"
 #define AMD_VGPRS "Arch_VGPR"
 #define AMD_AGPRS "Accum_VGPR"
@@ -51,6 +53,9 @@ struct counter_rule {
 };
 
 struct counter_rule counter_rule(const struct counters *counters, uint32_t column);
+
+/* Whether the file's figure for it is a sum that means nothing, such as that of an occupancy curve's points. */
+bool counter_is_false_total(const struct counters *counters, uint32_t column);
 
 /* The file's unit or, since binary reports hold none, the one that the name implies. "" for a plain number. */
 const char *counter_unit(const struct counters *counters, uint32_t column);

@@ -25,7 +25,7 @@ struct counter {
 struct advice {
     uint32_t row;
     uint32_t title, text; /* ids in `texts` */
-    double speedup_pct;
+    double speedup_pct;   /* the share of the launch's time that it could save; NaN for any other estimate */
 };
 
 struct counters {

@@ -177,6 +177,7 @@ static void describe_for_amd(struct counters *counters, uint32_t row, const stru
         {AMD_GRID_SIZE, real(shape->work_items)},
         {AMD_WORKGROUP_SIZE, extent_size(&shape->block)},
         {AMD_LDS, real(shape->static_shared)},
+        {AMD_LDS_IS_STATIC, shape->static_shared >= 0 ? shape->dynamic_shared == NO_VALUE : NO_READING},
         {AMD_SCRATCH, real(shape->scratch)},
         {AMD_VGPRS, real(shape->registers)},
         {AMD_AGPRS, real(shape->accumulation_registers)},
@@ -187,6 +188,12 @@ static void describe_for_amd(struct counters *counters, uint32_t row, const stru
         const uint32_t column = counters_internal_column(counters, facts[i].name);
         if (isnan(counters_get(counters, column, row)))
             counters_set(counters, column, row, facts[i].value);
+    }
+    /* A trace may know the whole LDS where the counters that are joined to it do not. */
+    if (shape->static_shared >= 0 && shape->dynamic_shared >= 0 &&
+        counters_number(counters, AMD_LDS_IS_STATIC, row) == 1) {
+        counters_set(counters, counters_find(counters, AMD_LDS), row, real(shape->static_shared));
+        counters_set(counters, counters_find(counters, AMD_LDS_IS_STATIC), row, 0);
     }
 }
 
@@ -205,6 +212,7 @@ static void describe(struct counters *counters, uint32_t row, const struct launc
         {COUNTER_REGISTERS, real(shape->registers)},
         {COUNTER_STATIC_SHARED, real(shape->static_shared)},
         {COUNTER_DYNAMIC_SHARED, real(shape->dynamic_shared)},
+        {COUNTER_LAUNCH_SMS, real(shape->sms)},
         {COUNTER_MAJOR, real(limits->major)},
         {COUNTER_MINOR, real(limits->minor)},
         {COUNTER_SMS, real(limits->sms)},
@@ -244,7 +252,7 @@ static bool attach_launch(struct joiner *joiner, struct launch *launch, bool mea
     return true;
 }
 
-static void derive_occupancy(const struct profile *profile, struct counters *counters)
+void launch_counters_derive_occupancy(const struct profile *profile, struct counters *counters)
 {
     if (profile_is_of_amd(profile))
         amd_occupancy_derive(counters);
@@ -265,7 +273,7 @@ bool launch_counters_attach(struct profile *trace, const struct profile *report,
         ok = joiner.trace_names[trace->groups[launch->group].kernel] == NO_NAME || attach_launch(&joiner, launch, true);
     for (struct launch *launch = trace->launches; ok && launch < trace->launches + trace->launch_count; launch++)
         ok = launch->is_measured || attach_launch(&joiner, launch, false);
-    derive_occupancy(trace, &joiner.counters);
+    launch_counters_derive_occupancy(trace, &joiner.counters);
     counters_free(&trace->counters);
     trace->counters = joiner.counters;
     trace->is_joined = profile_is_measured(trace);
@@ -294,6 +302,16 @@ bool launch_counters_complete(struct profile *profile, struct error *err)
         if (is_of_amd || !launch->is_measured)
             describe(counters, launch->first_row, &key);
     }
-    derive_occupancy(profile, counters);
+    launch_counters_derive_occupancy(profile, counters);
     return !counters->failed || error_no_memory(err);
+}
+
+void launch_counters_recall_sms(struct profile *profile)
+{
+    const uint32_t column = counters_find(&profile->counters, COUNTER_LAUNCH_SMS);
+    for (struct launch *launch = profile->launches; launch < profile->launches + profile->launch_count; launch++) {
+        const double sms =
+            launch->is_measured ? NO_READING : counters_get(&profile->counters, column, launch->first_row);
+        launch->shape.sms = sms > 0 && sms < LARGEST_WHOLE ? (int64_t)sms : NO_VALUE;
+    }
 }

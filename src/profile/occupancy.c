@@ -37,6 +37,7 @@ enum input {
     MAJOR,
     MINOR,
     SMS,
+    LAUNCH_SMS,
     MAX_WARPS,
     MAX_BLOCKS,
     MAX_REGISTERS,
@@ -57,6 +58,7 @@ static const char *const input_names[INPUT_COUNT] = {
     COUNTER_MAJOR,
     COUNTER_MINOR,
     COUNTER_SMS,
+    COUNTER_LAUNCH_SMS,
     COUNTER_MAX_WARPS,
     COUNTER_MAX_BLOCKS,
     COUNTER_MAX_REGISTERS,
@@ -129,7 +131,9 @@ void occupancy_derive(struct counters *counters)
         }
         const double warps = blocks * ceil(in[THREADS] / WARP_THREADS);
         const double pct = or_else(in[STORED_PCT], 100 * warps / sm.warps);
-        occupancy_columns_set(counters, &columns, row, (struct occupancy){pct, warps, sm.warps, limits});
-        counters_set(counters, waves, row, in[GRID] / (blocks * in[SMS]));
+        /* Without shared memory, ncu repeats another limit as that of shared memory. */
+        const unsigned unused = in[STATIC_SHARED] + in[DYNAMIC_SHARED] == 0 ? 1U << LIMIT_SHARED : 0;
+        occupancy_columns_set(counters, &columns, row, (struct occupancy){pct, warps, sm.warps, limits, unused, NULL});
+        counters_set(counters, waves, row, in[GRID] / (blocks * or_else(in[LAUNCH_SMS], in[SMS])));
     }
 }

@@ -27,22 +27,33 @@ double occupancy_blocks(const double limits[OCCUPANCY_LIMIT_COUNT])
     return blocks;
 }
 
+/* Names each limit that ties for the lowest. One on something unused is no cause, unless it is the only one. */
+static void write_limiter(const struct occupancy_columns *columns, const struct occupancy *occupancy, struct text *out)
+{
+    const double blocks = occupancy_blocks(occupancy->limits);
+    unsigned lowest = 0;
+    for (int limit = 0; !(occupancy->pct >= 100) && limit < OCCUPANCY_LIMIT_COUNT; limit++)
+        lowest |= (unsigned)(occupancy->limits[limit] == blocks) << limit;
+    const unsigned causes = lowest & ~occupancy->unused ? lowest & ~occupancy->unused : lowest;
+    for (int limit = 0; limit < OCCUPANCY_LIMIT_COUNT; limit++) {
+        if (causes >> limit & 1)
+            text_printf(out, "%s%s", out->length > 0 ? ", " : "", columns->limit_names[limit].words);
+    }
+    text_add(out, causes ? "" : "nothing");
+    if (occupancy->caveat)
+        text_printf(out, " (%s)", occupancy->caveat);
+}
+
 void occupancy_columns_set(struct counters *counters, const struct occupancy_columns *columns, uint32_t row,
                            struct occupancy occupancy)
 {
-    const double blocks = occupancy_blocks(occupancy.limits);
-    const bool is_full = occupancy.pct >= 100;
     counters_set(counters, columns->pct, row, occupancy.pct);
     counters_set(counters, columns->warps, row, occupancy.warps);
     counters_set(counters, columns->max_warps, row, occupancy.max_warps);
-    struct text limiter = {0};
-    for (int limit = 0; limit < OCCUPANCY_LIMIT_COUNT; limit++) {
+    for (int limit = 0; limit < OCCUPANCY_LIMIT_COUNT; limit++)
         counters_set(counters, columns->limits[limit], row, occupancy.limits[limit]);
-        if (occupancy.limits[limit] == blocks && !is_full) {
-            text_add(&limiter, limiter.length > 0 ? ", " : "");
-            text_add(&limiter, columns->limit_names[limit].words);
-        }
-    }
-    counters_set_text(counters, columns->limiter, row, limiter.length > 0 ? text_string(&limiter) : "nothing");
+    struct text limiter = {0};
+    write_limiter(columns, &occupancy, &limiter);
+    counters_set_text(counters, columns->limiter, row, text_string(&limiter));
     text_free(&limiter);
 }

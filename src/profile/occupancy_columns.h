@@ -21,6 +21,8 @@ struct occupancy_columns {
 struct occupancy {
     double pct, warps, max_warps;
     const double *limits; /* in blocks, like `limit_names`; infinite where there is none */
+    unsigned unused;      /* a bit for each limit on something that the launch does not ask for */
+    const char *caveat;   /* follows the limiter; may be NULL */
 };
 
 /* `limit_names` is borrowed. */

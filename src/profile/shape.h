@@ -18,6 +18,8 @@ struct shape {
     int64_t static_shared, dynamic_shared; /* bytes per block, without the driver's reserve */
     int64_t bytes;                         /* of a copy or memset */
 
+    int64_t sms; /* those that its process or green context has, if they are not all of the GPU's */
+
     /* Of AMD's GPUs, whose grids need not be whole blocks. `registers` are then the vector ones. */
     int64_t work_items;
     int64_t accumulation_registers, scalar_registers;
@@ -35,7 +37,7 @@ struct gpu_limits {
 #define UNKNOWN_EXTENT ((struct extent){NO_VALUE, NO_VALUE, NO_VALUE})
 #define UNKNOWN_SHAPE                                                                                           \
     ((struct shape){UNKNOWN_EXTENT, UNKNOWN_EXTENT, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, \
-                    NO_VALUE, NO_VALUE})
+                    NO_VALUE, NO_VALUE, NO_VALUE})
 #define UNKNOWN_LIMITS \
     ((struct gpu_limits){NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE})
 

@@ -52,10 +52,16 @@ void system_supply_all(struct system *system, const struct system *other)
     system->failed |= other->failed;
 }
 
-const char *system_text(const struct system *system, const char *name)
+const struct fact *system_find(const struct system *system, const char *name)
 {
     const size_t place = place_of(system, name);
-    return place < system->count ? system->facts[place].value : "";
+    return place < system->count ? &system->facts[place] : NULL;
+}
+
+const char *system_text(const struct system *system, const char *name)
+{
+    const struct fact *fact = system_find(system, name);
+    return fact ? fact->value : "";
 }
 
 double system_number(const struct system *system, const char *name)

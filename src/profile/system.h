@@ -24,6 +24,8 @@ void system_set(struct system *system, const char *name, const char *value, enum
 /* Each adds only what is lacking. */
 void system_assume(struct system *system, const char *name, double value);
 void system_supply_all(struct system *system, const struct system *other);
+/* NULL if it is not known. Valid until the next change. */
+const struct fact *system_find(const struct system *system, const char *name);
 /* "" and NaN for what is not known. */
 const char *system_text(const struct system *system, const char *name);
 double system_number(const struct system *system, const char *name);

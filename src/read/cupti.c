@@ -52,7 +52,7 @@ static const char *const copy_kinds[] = {
 struct row_key {
     int64_t name, device, global_pid, stream;
     struct extent grid, block;
-    int64_t registers, static_shared, dynamic_shared, bytes;
+    int64_t registers, static_shared, dynamic_shared, bytes, green_context;
 };
 
 /* The scanned columns, in order. */
@@ -210,10 +210,15 @@ static void write_name(struct file_reader *file, const struct table_reader *read
     }
 }
 
+static int64_t process_of(const struct row_key *key)
+{
+    return key->global_pid == NO_VALUE ? NO_VALUE : process_in_global_id(key->global_pid);
+}
+
 static bool place_on_gpu(struct file_reader *file, const struct row_key *key, struct group_description *group,
                          struct error *err)
 {
-    const int64_t process = key->global_pid == NO_VALUE ? NO_VALUE : process_in_global_id(key->global_pid);
+    const int64_t process = process_of(key);
     const struct gpu_mapping *mapping = gpu_map_find(file->dialect->gpus, process, key->device);
     group->gpu_number = mapping ? mapping->number : key->device;
     group->gpu_model = mapping ? mapping->model : NULL;
@@ -237,8 +242,11 @@ static bool declare_groups(struct file_reader *file, const struct table_reader *
             shape_of_kernel(key->grid, key->block, key->registers, key->static_shared, key->dynamic_shared);
         shape.bytes = key->bytes;
         struct group_description group = {.kernel = text_string(&name), .stream = key->stream, .shape = &shape};
-        ok = (!name.failed || error_no_memory(err)) && place_on_gpu(file, key, &group, err) &&
-             builder_add_group(file->out, &group, err);
+        ok = (!name.failed || error_no_memory(err)) && place_on_gpu(file, key, &group, err);
+        const int64_t sms = sm_shares_find(&file->dialect->sm_shares, process_of(key), key->device, key->green_context);
+        if (work == WORK_KERNEL && (!group.limits || sms != group.limits->sms))
+            shape.sms = sms;
+        ok = ok && builder_add_group(file->out, &group, err);
     }
     file->group_count += reader->keys.count;
     text_free(&name);
@@ -289,7 +297,8 @@ static bool read_table(struct file_reader *file, const char *table, const struct
                                    "registersPerThread",
                                    "staticSharedMemory",
                                    "dynamicSharedMemory",
-                                   "bytes"};
+                                   "bytes",
+                                   file->dialect->sm_shares.has_green_contexts ? "greenContextId" : NULL};
     _Static_assert(COUNT_OF(columns) * sizeof(int64_t) == sizeof(struct row), "struct row mirrors the columns");
 
     struct table_reader reader = {

@@ -4,6 +4,7 @@
 #include "profile/builder.h"
 #include "read/database.h"
 #include "read/gpu_map.h"
+#include "read/sm_shares.h"
 
 #define CUPTI_TABLE(kind) "CUPTI_ACTIVITY_KIND_" kind
 
@@ -19,6 +20,7 @@ struct cupti_dialect {
     const char *string_table, *string_id; /* where names are kept, and its key */
     const struct gpu_map *gpus;
     bool has_one_gpu; /* so that it cannot matter how processes number theirs */
+    struct sm_shares sm_shares;
 };
 
 /* Reads the kernels, copies, memsets and graph launches of whichever tables are there. */

@@ -160,5 +160,5 @@ void demo_measure(const struct demo_launch *launch, struct ncu_launches *report)
     add_counters(&report->counters, added->row, &figures);
     if (is_starved)
         ncu_launches_add_advice(report, added->row, "Small Grid", "(Synthetic.) 64 blocks cannot fill 132 SMs.",
-                                100 - 100.0 * 64 / SMS);
+                                (struct speedup){SPEEDUP_GLOBAL, 100 - 100.0 * 64 / SMS});
 }

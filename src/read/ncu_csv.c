@@ -42,6 +42,7 @@ enum field {
     FIELD_RULE,
     FIELD_ADVICE,
     FIELD_SPEEDUP,
+    FIELD_SPEEDUP_TYPE,
     FIELD_COUNT,
 };
 
@@ -69,6 +70,7 @@ static const char *const titles[FIELD_COUNT] = {
     "Rule Name",
     "Rule Description",
     "Estimated Speedup",
+    "Estimated Speedup Type",
 };
 
 /* Where the values under one title go. */
@@ -332,11 +334,15 @@ static bool read_labelled_value(struct parser *parser, uint32_t row, struct erro
 }
 
 /* A percentage with any number of decimals, so a mark in it is a decimal one. */
-static double speedup_of(const struct parser *parser)
+static struct speedup speedup_of(const struct parser *parser)
 {
-    double value = 0;
-    csv_parse_real(&(struct csv){.separator = ';'}, field(parser, FIELD_SPEEDUP), &value);
-    return value;
+    const char *type = field(parser, FIELD_SPEEDUP_TYPE);
+    struct speedup speedup = {strcasecmp(type, "global") == 0  ? SPEEDUP_GLOBAL
+                              : strcasecmp(type, "local") == 0 ? SPEEDUP_LOCAL
+                                                               : SPEEDUP_UNKNOWN,
+                              NO_READING};
+    csv_parse_real(&(struct csv){.separator = ';'}, field(parser, FIELD_SPEEDUP), &speedup.pct);
+    return speedup;
 }
 
 static bool read_row(struct parser *parser, struct error *err)

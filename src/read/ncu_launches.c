@@ -71,14 +71,16 @@ static void add_without_markup(struct text *out, const char *text)
 }
 
 void ncu_launches_add_advice(struct ncu_launches *launches, uint32_t row, const char *title, const char *text,
-                             double speedup_pct)
+                             struct speedup speedup)
 {
     struct text plain = {0};
     add_without_markup(&plain, text);
     for (size_t i = 0; i < plain.length; i++)
         plain.data[i] = plain.data[i] == '\n' ? ' ' : plain.data[i];
-    if (plain.length > 0)
-        counters_add_advice(&launches->counters, row, title, text_string(&plain), speedup_pct);
+    if (plain.length > 0) {
+        const double saved_pct = speedup_settle(speedup, &plain);
+        counters_add_advice(&launches->counters, row, title, text_string(&plain), saved_pct);
+    }
     text_free(&plain);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/interner.h"
 #include "profile/builder.h"
+#include "profile/speedup.h"
 
 struct ncu_launch {
     int64_t id; /* NO_VALUE where the file gives none: then launches are numbered by process, then by place */
@@ -31,7 +32,7 @@ struct ncu_launch *ncu_launches_add(struct ncu_launches *launches, const char *n
 void ncu_launches_add_range(struct ncu_launches *launches, const char *label);
 /* Keeps a rule's text without its markup. */
 void ncu_launches_add_advice(struct ncu_launches *launches, uint32_t row, const char *title, const char *text,
-                             double speedup_pct);
+                             struct speedup speedup);
 
 /* Hands everything to the builder. */
 bool ncu_launches_finish(struct ncu_launches *launches, struct builder *out, struct error *err);

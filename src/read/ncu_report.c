@@ -36,7 +36,7 @@ enum {
 };
 enum { METRIC_NAME = 1, METRIC_VALUE, METRIC_INSTANCE };
 enum { RULE_ID = 1, RULE_NAME, RULE_BODY, ITEM_MESSAGE = 1, ITEM_SPEEDUP = 10, MESSAGE_TEXT = 1, MESSAGE_TITLE = 4 };
-enum { INSTANCE_KEY = 1, INSTANCE_VALUE, KEY_STRING = 1, SPEEDUP_PERCENT = 2 };
+enum { INSTANCE_KEY = 1, INSTANCE_VALUE, KEY_STRING = 1, SPEEDUP_TYPE = 1, SPEEDUP_PERCENT };
 enum { HEADER_VERSION = 1, PROCESS_ID = 1, TABLE_STRING = 1 };
 
 /* A metric whose name only a later block gives. */
@@ -71,8 +71,8 @@ static bool probe(const struct input *input)
 
 static bool stop(struct parser *parser, enum error_kind kind)
 {
-    return error_set_kind(&parser->fault, kind, "the report is %s at byte %s",
-                          kind == ERROR_CUT_SHORT ? "cut short" : "damaged",
+    const char *const states[] = {"damaged", "cut short"};
+    return error_set_kind(&parser->fault, kind, "the report is %s at byte %s", states[kind == ERROR_CUT_SHORT],
                           number_count((int64_t)parser->offset).text);
 }
 
@@ -192,18 +192,25 @@ static void read_metric(struct parser *parser, uint32_t row, struct wire metric)
     }
 }
 
+static struct speedup speedup_in(struct wire message)
+{
+    const uint64_t type = wire_find(message, SPEEDUP_TYPE).integer;
+    const struct wire_field percent = wire_find(message, SPEEDUP_PERCENT);
+    return (struct speedup){type <= SPEEDUP_GLOBAL ? (enum speedup_kind)type : SPEEDUP_UNKNOWN,
+                            percent.number ? wire_real(percent) : NO_READING};
+}
+
 static void read_rule(struct parser *parser, uint32_t row, struct wire rule)
 {
     struct wire body = wire_find(rule, RULE_BODY).bytes;
     for (struct wire_field item; wire_next(&body, &item);) {
         const struct wire message = wire_find(item.bytes, ITEM_MESSAGE).bytes;
-        const struct wire_field speedup = wire_find(wire_find(item.bytes, ITEM_SPEEDUP).bytes, SPEEDUP_PERCENT);
         struct wire title = wire_find(message, MESSAGE_TITLE).bytes;
         title = wire_is_finished(title) ? wire_find(rule, RULE_NAME).bytes : title;
         title = wire_is_finished(title) ? wire_find(rule, RULE_ID).bytes : title;
         ncu_launches_add_advice(&parser->launches, row, string_in(&parser->scratch[0], title),
                                 string_in(&parser->scratch[1], wire_find(message, MESSAGE_TEXT).bytes),
-                                speedup.number ? wire_real(speedup) : NO_READING);
+                                speedup_in(wire_find(item.bytes, ITEM_SPEEDUP).bytes));
     }
 }
 

@@ -151,7 +151,7 @@ static const char *const labels[][5] = {
     {"launch__thread_count", "Threads"},
     {COUNTER_REGISTERS, "Registers Per Thread"},
     {"launch__waves_per_multiprocessor", "Waves Per SM"},
-    {"launch__sm_count", "# SMs"},
+    {COUNTER_LAUNCH_SMS, "# SMs"},
     {"launch__func_cache_config", "Function Cache Configuration"},
     {COUNTER_STATIC_SHARED, "Static Shared Memory Per Block"},
     {COUNTER_DYNAMIC_SHARED, "Dynamic Shared Memory Per Block"},

@@ -162,10 +162,11 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     struct gpu_map gpus = {0};
     struct cupti_dialect dialect = {"StringIds", "id", &gpus, .has_one_gpu = false};
     const bool ok =
-        map_gpus(database, &gpus, &dialect.has_one_gpu, err) && cupti_read(database, &dialect, out, err) &&
-        (!builder_is_empty(out) || explain_no_work(database, err)) &&
+        map_gpus(database, &gpus, &dialect.has_one_gpu, err) && sm_shares_read(database, &dialect.sm_shares, err) &&
+        cupti_read(database, &dialect, out, err) && (!builder_is_empty(out) || explain_no_work(database, err)) &&
         (host_sources_defer(builder_host_sources(out), database->path, nsys_file_read_host) || error_no_memory(err));
     gpu_map_free(&gpus);
+    sm_shares_free(&dialect.sm_shares);
     return ok;
 }
 

@@ -3,8 +3,10 @@
 #include "base/parallel.h"
 #include "profile/blocks.h"
 #include "profile/catalog.h"
+#include "profile/launch_counters.h"
 #include "profile/origins.h"
 #include "store/soundness.h"
+#include "store/stored_corrections.h"
 #include "store/stored_notes.h"
 
 #include <stdio.h>
@@ -281,6 +283,13 @@ static bool index_dispatches(struct profile *profile, struct progress *progress,
     return ok;
 }
 
+/* The kinds of notes came with the corrections, so a workload that lacks the one needs the other. */
+static bool bring_up_to_date(struct archive *archive, struct profile *profile)
+{
+    launch_counters_recall_sms(profile);
+    return archive_has_column(archive, "notes.kind") || archive_has_memory(archive, stored_profile_correct(profile));
+}
+
 bool stored_profile_read(struct archive *archive, struct profile **out)
 {
     struct profile *profile = calloc(1, sizeof *profile);
@@ -296,7 +305,7 @@ bool stored_profile_read(struct archive *archive, struct profile **out)
     const char *damage = archive->failed ? NULL : stored_profile_damage(profile);
     const bool ok = archive_expect(archive, !damage, damage) &&
                     (profile->is_summary || index_dispatches(profile, archive->store->progress, archive->err)) &&
-                    archive_has_memory(archive, catalog_rank_kernels(profile));
+                    archive_has_memory(archive, catalog_rank_kernels(profile)) && bring_up_to_date(archive, profile);
     if (ok)
         *out = profile;
     else

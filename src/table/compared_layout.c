@@ -24,7 +24,11 @@ static bool is_label(enum view_kind kind, const struct column *column)
     const struct view_layout *base = view_layout(kind);
     const bool by_order =
         kind == VIEW_GPUS || kind == VIEW_DISPATCHES || (kind >= VIEW_STEPS && kind <= VIEW_COLLECTIVES);
-    return strcmp(column->id, base->figure) != 0 && column->quantity == QUANTITY_TEXT &&
+    /* A run's verdict, limiter, bound and roofs are findings, and name no row. */
+    static const char *const findings[] = {"note", "bound", "roofs"};
+    const bool is_finding = (kind == VIEW_METRICS || kind == VIEW_ROOFLINE) &&
+                            string_index(findings, COUNT_OF(findings), column->id) < COUNT_OF(findings);
+    return strcmp(column->id, base->figure) != 0 && column->quantity == QUANTITY_TEXT && !is_finding &&
            (!by_order || layout_is_key(base, column));
 }
 

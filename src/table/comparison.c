@@ -1,5 +1,6 @@
 #include "table/comparison.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,12 +86,37 @@ enum compared_role comparison_role(const struct comparison *comparison, size_t c
     return comparison->layout.sources[column].role;
 }
 
+/* Of a table of one run. NULL unless the row is a metric that is words. */
+static const char *words_of(const struct table *table, const struct table_row *row)
+{
+    return row && table->view.kind == VIEW_METRICS ? table->readings.list[row->item].text : NULL;
+}
+
+struct cell cell_to_read(const struct table *table, const struct table_row *row, size_t column)
+{
+    const struct comparison *comparison = table->comparison;
+    const size_t side = comparison ? comparison->layout.sources[column].side : 0;
+    const char *words =
+        words_of(table_of_side(table, side), comparison ? row_of_side(comparison, row->match, side) : row);
+    return words && columns_share_stem(table->layout->columns[column].id, "value") ? cell_text(words, 0)
+                                                                                   : table_cell(table, row, column);
+}
+
+static bool has_words(const struct comparison *comparison, uint32_t match)
+{
+    bool has_any = false;
+    for (size_t side = 0; side < comparison->count; side++)
+        has_any |= words_of(comparison->parts[side], row_of_side(comparison, match, side)) != NULL;
+    return has_any;
+}
+
 struct cell comparison_sort_cell(const struct comparison *comparison, uint32_t match, size_t column)
 {
     const struct cell cell = comparison_cell(comparison, match, column);
     const struct compared_column *source = &comparison->layout.sources[column];
+    /* Verdicts and limiters have no change to measure, and say the most. */
     if (source->role == COMPARED_DELTA || source->role == COMPARED_DELTA_PCT)
-        return cell_real(fabs(cell_number(cell)));
+        return cell_real(has_words(comparison, match) ? DBL_MAX : fabs(cell_number(cell)));
     /* Each run ranks its kernels and counters among its own, and a label may come from any run. */
     const bool is_name = strcmp(source->id, "kernel") == 0 || strcmp(source->id, "counter") == 0;
     return source->role == COMPARED_LABEL && is_name ? cell_of_words(cell.text) : cell;

@@ -210,6 +210,14 @@ static struct cell roofs(const struct table *table, const struct table_row *row)
     return cell_of_words(roofs_origin(table->view.metrics));
 }
 
+static struct cell point_note(const struct table *table, const struct table_row *row)
+{
+    if (!point_is_above_roof(point_of(table, row)))
+        return ABSENT_CELL;
+    return cell_of_words(roofs_are_measured(table->view.metrics) ? "above its roof: it beats the benchmark"
+                                                                 : "above its roof: counts, time and peak disagree");
+}
+
 static const struct column metric_columns[] = {
     {"id", "Id", QUANTITY_TEXT, METRIC_DETAIL, metric_id},
     {"block", "Block", QUANTITY_TEXT, 0, metric_block},
@@ -275,6 +283,7 @@ static const struct column roofline_columns[] = {
     {"bound", "Bound", QUANTITY_TEXT, 5, bound},
     {"dispatch", "Dispatch", QUANTITY_ID, 1, point_dispatch},
     {"roofs", "Roofs", QUANTITY_TEXT, 8, roofs},
+    {"note", "Note", QUANTITY_TEXT, 9, point_note},
 };
 
 const struct view_layout roofline_layout = {

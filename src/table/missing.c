@@ -55,6 +55,16 @@ static bool lacks_cache_roofs(const struct table *table)
            !roofline_list_has(view->levels, "dram");
 }
 
+/* Collecting more would not help. */
+static void explain_for_rdna(const struct metric_set *set, struct text *out)
+{
+    const char *architecture = system_text(set->context.system, "gpu_arch");
+    text_printf(out, "has no formulas for %s: the built-in ones hold only for Instinct GPUs",
+                *architecture ? architecture : "RDNA");
+    if (profile_is_measured(set->context.profile))
+        text_add(out, "; --view counters lists what was counted");
+}
+
 /* A trace has the metrics of the launch, and no others. */
 static bool explain_for_amd(const struct table *table, enum metric_block block, struct text *out)
 {
@@ -71,7 +81,9 @@ static bool explain_for_amd(const struct table *table, enum metric_block block, 
     const bool is_chosen_otherwise = (set->config_dir || *table->view.metric_ids) && table->readings.measured_total > 0;
     if (table->roofline.count > 0 || profile->annex.metric_definitions || is_chosen_otherwise)
         return true;
-    if (!kernel)
+    if (kernel && set->line == LINE_RDNA)
+        explain_for_rdna(set, out);
+    if (!kernel || set->line == LINE_RDNA)
         return false;
     text_add(out, "needs counters: ");
     write_profile_command(block, kernel, VENDOR_AMD, out);

@@ -92,12 +92,13 @@ static int draw_readings(const struct frame *frame, struct rect area, const stru
 }
 
 /* Under the `used` rows of a block that has nothing measured. `why` may be cut. */
-static void draw_reason(const struct frame *frame, struct rect area, int used, struct text *why, char key)
+static void draw_reason(const struct frame *frame, struct rect area, int used, struct text *why, char key,
+                        bool has_cure)
 {
     if ((int)why->length > (area.width - WRAPPING_LOSS) * (area.height - used)) {
         /* Half a command is of no use. */
         text_truncate(why, strcspn(text_string(why), ",:"));
-        text_printf(why, "; %c shows how", key);
+        text_printf(why, "; %c %s", key, has_cure ? "shows how" : "says why");
     }
     const int blank_rows = used > 0 && used + 4 < area.height ? 1 : 0;
     draw_wrapped(frame, area, used + blank_rows, why->length > 0 || used > 0 ? text_string(why) : "not for copies",
@@ -132,7 +133,7 @@ static void draw_block_pane(const struct frame *frame, struct rect area, size_t 
     }
     const int used = draw_readings(frame, inside, table, block, scope_style(frame, scope));
     if (!table_explain_missing(table, block, &text))
-        draw_reason(frame, inside, used, &text, key);
+        draw_reason(frame, inside, used, &text, key, table->view.metrics->line != LINE_RDNA);
     else if (block == BLOCK_ROOFLINE && points)
         draw_wrapped(frame, inside, used,
                      points->roofline.count > 0 ? "no point for this kernel; 8 has the others"

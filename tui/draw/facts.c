@@ -116,6 +116,11 @@ void describe_point_kind(const struct model *model, const struct roof_point *poi
     const char *work = metrics[point->work].name;
     text_printf(out, "%.*s, %s", (int)(is_brief ? strcspn(work, "_") : strlen(work)), work,
                 metrics[point->traffic].name);
-    if (strcmp(roofs_origin(model_current_run(model)->metrics), "nominal") == 0)
+    if (point_is_above_roof(point) && is_brief)
+        text_add(out, ", above");
+    else if (strcmp(roofs_origin(model_current_run(model)->metrics), "nominal") == 0)
         text_add(out, is_brief ? ", nominal" : ", nominal roofs");
+    if (point_is_above_roof(point) && !is_brief)
+        text_add(out,
+                 roofs_are_measured(model_current_run(model)->metrics) ? ", beats the benchmark" : ", above its roof");
 }

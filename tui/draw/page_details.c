@@ -1,4 +1,5 @@
 /* The page about the row under the cursor. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,19 +57,28 @@ static const struct launch *main_launch(const struct selection *selection, uint3
     return best;
 }
 
-/* The metrics that are words, and what the profiler's own rules said. */
+/* The metrics that are words, of each run. */
+static void add_findings(const struct table *of_all_runs, struct page *page)
+{
+    for (size_t side = 0; side < table_side_count(of_all_runs); side++) {
+        const struct table *metrics = table_of_side(of_all_runs, side);
+        for (const struct reading *reading = metrics->readings.list;
+             reading < metrics->readings.list + metrics->readings.count; reading++) {
+            char label[128];
+            snprintf(label, sizeof label, of_all_runs->comparison ? "%s %zu" : "%s",
+                     metrics->view.metrics->list[reading->source].name, side + 1);
+            if (reading->text)
+                page_add_styled(page, label, ROLE_FAINT, reading->text, ROLE_STRONG);
+        }
+    }
+}
+
+/* What the profiler's own rules said. */
 static void add_advice(const struct app *app, const struct table_row *row, struct page *page)
 {
     const struct model *model = &app->model;
     const struct selection *selection = model->sides.selections[row->side];
     const struct profile *profile = selection->profile;
-    const struct table *metrics = model->focus <= VIEW_DISPATCHES ? model->panes[VIEW_METRICS].table : NULL;
-    for (size_t i = 0; metrics && i < metrics->readings.count; i++) {
-        const struct reading *reading = &metrics->readings.list[i];
-        if (reading->text)
-            page_add_styled(page, metrics->view.metrics->list[reading->source].name, ROLE_FAINT, reading->text,
-                            ROLE_STRONG);
-    }
     const bool is_dispatch = model->focus == VIEW_DISPATCHES;
     const struct launch *launch =
         is_dispatch ? &profile->launches[profile->dispatch_launches[row->index]] : main_launch(selection, row->kernel);
@@ -224,6 +234,8 @@ void page_compose_details(const struct app *app, struct page *page)
         add_origin(app, run->profile, row.index, page);
     if (has_kernel) {
         add_verdict(run, row.kernel, page);
+        if (kind <= VIEW_DISPATCHES && model->panes[VIEW_METRICS].table)
+            add_findings(model->panes[VIEW_METRICS].table, page);
         add_advice(app, &row, page);
     }
     if (kind == VIEW_METRICS)

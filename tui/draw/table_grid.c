@@ -53,7 +53,7 @@ static void measure_rows(struct grid *grid, size_t first, size_t end)
         grid->has_bars |= share > 0;
         for (size_t column = 0; column < grid->layout->column_count; column++) {
             const struct column *definition = &grid->layout->columns[column];
-            const struct cell cell = table_cell(pane->table, &row, column);
+            const struct cell cell = cell_to_read(pane->table, &row, column);
             if (cell.kind == CELL_ABSENT)
                 continue;
             const int width = width_of_cell(grid, definition, cell);

@@ -100,7 +100,7 @@ static void draw_row(const struct grid *grid, struct pen line, size_t position, 
         if (grid->widths[column] == 0)
             continue;
         const struct column *definition = &grid->layout->columns[column];
-        const struct cell cell = table_cell(table, &row, column);
+        const struct cell cell = cell_to_read(table, &row, column);
         struct pen field = pen_take(&line, grid->widths[column], grid->gap);
         const bool is_colored = !is_lit && strcmp(definition->id, "category") == 0;
         if (grid->pane->folding.all && column == grid->layout->name_column) {

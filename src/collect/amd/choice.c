@@ -15,10 +15,12 @@ const struct metric_bundle metric_bundles[] = {
       "MFMA FLOPs (F6F4)", "MFMA IOPs (Int8)"}},
     {"mem_thruput",
      "The LDS and the caches",
-     {"Theoretical LDS Bandwidth", "LDS Bank Conflicts/Access", "vL1D Cache BW", "L2 Cache Hit Rate", "L2 Cache BW"}},
+     {"Theoretical LDS Bandwidth", "LDS Bank Conflicts/Access", "vL1D Speed-of-Light: Utilization",
+      "L2 Speed-of-Light: Utilization"}},
     {"launch_stats",
      "Sizes and resources of each launch",
-     {"Grid Size", "Workgroup Size", "Total Wavefronts", "VGPRs", "SGPRs", "LDS Allocation", "Scratch Allocation"}},
+     {"Grid Size", "Workgroup Size", "Total Wavefronts", "VGPRs", "AGPRs", "SGPRs", "LDS Allocation",
+      "Scratch Allocation"}},
     {0},
 };
 
@@ -32,9 +34,11 @@ const struct metric_bundle *bundle_find(const char *name)
 
 static bool bundle_has(const struct metric_bundle *bundle, const struct metric *metric)
 {
+    char qualified[256];
+    snprintf(qualified, sizeof qualified, "%s: %s", metric->table->name, metric->name);
     bool found = false;
-    for (const char *const *name = bundle->metrics; metric->table && *name; name++)
-        found |= strcmp(*name, metric->name) == 0;
+    for (const char *const *name = bundle->metrics; *name; name++)
+        found |= strcmp(*name, metric->name) == 0 || strcmp(*name, qualified) == 0;
     return found;
 }
 

@@ -7,7 +7,7 @@
 /* What --set names: a few metrics that one pass collects. */
 struct metric_bundle {
     const char *name, *title;
-    const char *metrics[8]; /* by name, since ids differ among GPUs; ends in NULL */
+    const char *metrics[9]; /* by name or "TABLE: NAME", since ids differ among GPUs; ends in NULL */
 };
 
 extern const struct metric_bundle metric_bundles[]; /* ends in one without a name */

@@ -14,6 +14,7 @@
 #include "base/paths.h"
 #include "collect/amd/tables.h"
 #include "collect/files.h"
+#include "profile/amd_chips.h"
 #include "profile/amd_specs.h"
 
 #define DIGITS "0123456789"

@@ -4,10 +4,10 @@
 
 #include "base/array.h"
 #include "base/radix.h"
-#include "profile/amd_specs.h"
 #include "profile/counter_names.h"
 #include "read/amd/agents.h"
 #include "read/amd/formats.h"
+#include "read/amd/machine.h"
 #include "read/amd/samples.h"
 #include "read/amd/votes.h"
 
@@ -19,32 +19,7 @@ struct finisher {
     struct builder *out;
     uint32_t *groups; /* by launch: the group of its dispatches without counters, plus one */
     uint32_t group_count;
-    int64_t gfx;
 };
-
-static bool settle_system(struct amd_run *run, const struct load_options *options, struct error *err)
-{
-    struct system *system = &run->annex.system;
-    const struct amd_agent *agent = NULL;
-    for (size_t i = 0; !agent && i < run->launches.count; i++)
-        agent = amd_find_agent(run, interner_key(&run->launches, (uint32_t)i));
-    if (agent)
-        system_supply_all(system, &agent->facts);
-    if (options->specs_correction && !amd_specs_correct(system, options->specs_correction, err))
-        return false;
-    amd_specs_complete(system);
-    struct text complaint = {0};
-    const bool is_grave = amd_specs_check(system, &complaint);
-    if (complaint.length > 0 && run->counters.row_count > 0)
-        amd_run_note(run, is_grave || !options->specs_correction ? NOTE_WARNING : NOTE_REMARK, "%s",
-                     text_string(&complaint));
-    text_free(&complaint);
-    if (run->counters.row_count > 0 && !*system_text(system, "gpu_arch"))
-        amd_run_note(
-            run, NOTE_REMARK,
-            "nothing says which GPU this was, so metrics that need its sizes are missing; see --specs-correction");
-    return !system->failed || error_no_memory(err);
-}
 
 static bool declare_group(struct finisher *finisher, const struct amd_dispatch *dispatch, uint32_t *group,
                           struct error *err)
@@ -62,8 +37,7 @@ static bool declare_group(struct finisher *finisher, const struct amd_dispatch *
     const struct amd_agent *agent = amd_find_agent(run, launch);
     const struct system *facts = agent ? &agent->facts : &run->annex.system;
     struct gpu_limits limits = UNKNOWN_LIMITS;
-    limits.gfx = agent ? amd_gfx_of(system_text(facts, "gpu_arch")) : GFX_UNKNOWN;
-    limits.gfx = limits.gfx != GFX_UNKNOWN ? limits.gfx : finisher->gfx;
+    limits.gfx = amd_gfx_of_launch(run, launch);
     const struct group_description description = {
         .kernel = amd_name_of(run, dispatch),
         .gpu_number = agent                     ? agent->gpu
@@ -241,7 +215,7 @@ bool amd_run_finish(struct amd_run *run, const struct load_options *options, str
     amd_name_samples(run, run);
     if (run->counters.failed)
         return error_no_memory(err);
-    if (!amd_settle_times(run, err) || !settle_system(run, options, err))
+    if (!amd_settle_times(run, err) || !amd_settle_machine(run, options, err))
         return false;
     const bool is_counter_run = run->counters.row_count > 0;
     if (is_counter_run && !run->is_trace && !run->is_synthetic && !check_serial(run, err))
@@ -251,8 +225,7 @@ bool amd_run_finish(struct amd_run *run, const struct load_options *options, str
     if (is_counter_run)
         amd_run_note(run, NOTE_REMARK, OVERLAP_REMARK);
 
-    struct finisher finisher = {run, out, array_new(run->launches.count, sizeof *finisher.groups), 0,
-                                amd_gfx_of(system_text(&run->annex.system, "gpu_arch"))};
+    struct finisher finisher = {run, out, array_new(run->launches.count, sizeof *finisher.groups), 0};
     const bool has_starts = run->is_summary || run->dispatch_count == 0 || (!run->is_synthetic && has_any_time(run));
     const bool ok = (finisher.groups || error_no_memory(err)) &&
                     (has_starts ? add_traced : add_end_to_end)(&finisher, err) && hand_over(run, out, err);

@@ -117,6 +117,22 @@ static bool read_agents(struct process *process, struct error *err)
                              field(process, "info_agent", "extdata").text, process->suffix, process->guid);
 }
 
+static bool take_registers(void *evidence, sqlite3_stmt *row, struct error *err)
+{
+    (void)err;
+    vgpr_evidence_add(evidence, row_integer(row, 0), row_integer(row, 1), NO_READING);
+    return true;
+}
+
+static bool read_loaded_vgprs(struct process *process, struct error *err)
+{
+    return !has_column(process, "info_kernel_symbol", "arch_vgpr_count") ||
+           database_each_row(
+               process->database, take_registers, &process->run.loaded_vgprs, err,
+               "SELECT arch_vgpr_count, accum_vgpr_count FROM \"rocpd_info_kernel_symbol%w\" WHERE guid IS %Q",
+               process->suffix, process->guid);
+}
+
 static bool read_tables(struct process *process, struct error *err)
 {
     const struct database *database = process->database;
@@ -125,7 +141,8 @@ static bool read_tables(struct process *process, struct error *err)
     const char *const copies = "memory_copy";
     const char *const symbols = "info_kernel_symbol";
     const bool counts = has_column(process, "pmc_event", "value") && has_column(process, "info_pmc", "name");
-    return database_each_row(
+    return read_loaded_vgprs(process, err) &&
+           database_each_row(
                database, take_kernel, process, err,
                "SELECT t.dispatch_id, %s, %s, coalesce(nullif(s.kernel_name, ''), s.display_name), %s, NULL, "
                "coalesce(%s, %s), NULL, "

@@ -89,6 +89,7 @@ struct parser {
         double value;
     } * readings; /* likewise */
     size_t reading_count, reading_capacity;
+    struct vgpr_evidence loaded_vgprs;
     bool lacks_symbols; /* for some kernel of the run that is being named */
     bool failed;
 };
@@ -100,6 +101,8 @@ static void add_entry(struct parser *parser, enum table table, int64_t number, c
     struct entry entry = {0, record ? record->numbers[VGPRS] : 0, record ? record->numbers[AGPRS] : 0,
                           record ? record->numbers[SGPRS] : 0};
     uint32_t id = 0;
+    if (table == SYMBOLS)
+        vgpr_evidence_add(&parser->loaded_vgprs, entry.vgprs, entry.agprs, NO_READING);
     parser->failed =
         parser->failed ||
         !array_reserve(&parser->entries, &parser->entry_capacity, (size_t)parser->keys.count + 1, sizeof entry) ||
@@ -389,6 +392,7 @@ static void name_launch(void *context, struct amd_run *run, struct amd_launch *l
 static void name_launches(struct parser *parser, struct amd_run *run)
 {
     parser->lacks_symbols = false;
+    run->loaded_vgprs = parser->loaded_vgprs;
     amd_run_revise_launches(run, name_launch, parser);
     if (parser->lacks_symbols)
         amd_run_note(run, NOTE_WARNING, "some kernels are not among its symbols, and go by their numbers");

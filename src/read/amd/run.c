@@ -99,6 +99,7 @@ void amd_run_adopt_annex(struct amd_run *run, struct amd_run *other)
         run->agents[run->agent_count++] = other->agents[i];
         other->agents[i].facts = (struct system){0};
     }
+    vgpr_evidence_merge(&run->loaded_vgprs, &other->loaded_vgprs);
     notes_add_all(&run->notes, &other->notes, NULL);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "profile/amd_vgprs.h"
 #include "profile/annex.h"
 #include "profile/builder.h"
 #include "profile/origins.h"
@@ -70,6 +71,7 @@ struct amd_run {
 
     struct amd_agent *agents; /* only GPUs */
     size_t agent_count, agent_capacity;
+    struct vgpr_evidence loaded_vgprs; /* of all the kernels that the files list, launched or not */
 
     struct interner sites;
     int64_t *site_counts;

@@ -6,6 +6,7 @@
 
 #include "base/folder.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "profile/amd_specs.h"
 #include "read/csv.h"
 #include "read/csv_number.h"

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/array.h"
+#include "profile/amd_levels.h"
 #include "read/amd/agents.h"
 #include "read/amd/formats.h"
 #include "read/amd/rows.h"
@@ -77,7 +78,8 @@ struct parser {
     struct rows rows;
     struct amd_run *run;
     size_t places[FIELD_COUNT];
-    bool adds_repeats; /* rocprofv3 lists instances apart, where rocprof-compute repeats a counter for each pass */
+    bool has_static_lds; /* the kernel's own, without what a launch adds */
+    bool adds_repeats;   /* rocprofv3 lists instances apart, where rocprof-compute repeats a counter for each pass */
 
     struct wide_column {
         size_t place;
@@ -124,6 +126,9 @@ static bool read_heading(struct parser *parser, struct error *err)
     csv_find_fields(csv, spellings, FIELD_COUNT, parser->places);
     run->is_long = parser->places[FIELD_COUNTER] != NO_FIELD && parser->places[FIELD_VALUE] != NO_FIELD;
     parser->adds_repeats = csv_find_field(csv, "Agent_Id") != NO_FIELD;
+    /* A CSV that was converted from rocpd has a Guid, and the launch's whole size under the same title. */
+    parser->has_static_lds =
+        csv_find_field(csv, "LDS_Block_Size") != NO_FIELD && csv_find_field(csv, "Guid") == NO_FIELD;
     parser->wide = array_new(csv->field_count, sizeof *parser->wide);
     if (!parser->wide)
         return error_no_memory(err);
@@ -175,6 +180,8 @@ static uint32_t add_dispatch(struct parser *parser, int64_t id, uint32_t name, i
     launch.shape.accumulation_registers = integer(parser, FIELD_AGPRS);
     launch.shape.scalar_registers = integer(parser, FIELD_SGPRS);
     amd_shape_set_sizes(&launch.shape, extent_from(parser, FIELD_GRID), extent_from(parser, FIELD_WORKGROUP));
+    if (parser->has_static_lds)
+        launch.shape.dynamic_shared = NO_VALUE;
     return amd_run_add(parser->run, id, start, end, &launch);
 }
 
@@ -286,6 +293,7 @@ static bool read_table(const struct input *input, struct amd_run *run, struct er
                      number_count((int64_t)parser.malformed).text,
                      parser.malformed == 1 ? " that is no number" : "s that are no numbers",
                      (unsigned long long)parser.first_malformed_line);
+    amd_name_integrals(&run->counters);
     ok = rows_close(&parser.rows, run, err) && ok;
     interner_free(&parser.keys);
     free(parser.wide);

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "profile/amd_levels.h"
 #include "profile/counter_names.h"
 #include "read/amd/formats.h"
 #include "read/amd/multiplexing.h"
@@ -143,28 +144,50 @@ static bool read_pass(void *context, size_t task, size_t worker, struct error *e
 }
 
 /* perfmon/ keeps the counter list of every pass that was planned. */
-static void report_lost_passes(const struct folder *folder, struct amd_run *run)
+static void list_planned_passes(const struct folder *folder, struct folder *lists)
 {
-    struct folder lists = {0};
     struct error ignored;
     for (size_t i = 0; i < folder->count; i++) {
         if (folder->entries[i].is_folder && strcmp(folder->entries[i].name, "perfmon") == 0)
-            folder_list(folder->entries[i].path, 0, &lists, &ignored);
+            folder_list(folder->entries[i].path, 0, lists, &ignored);
     }
+}
+
+static void report_lost_passes(const struct folder *folder, const struct folder *lists, struct amd_run *run)
+{
     const bool is_joined = folder_find(folder, JOINED_FILE) != NULL;
-    for (size_t i = 0; i < lists.count; i++) {
+    for (size_t i = 0; i < lists->count; i++) {
         char name[128];
-        const int stem = (int)strcspn(lists.entries[i].name, ".");
-        snprintf(name, sizeof name, "%.*s.csv", stem, lists.entries[i].name);
+        const int stem = (int)strcspn(lists->entries[i].name, ".");
+        snprintf(name, sizeof name, "%.*s.csv", stem, lists->entries[i].name);
         bool is_there = !is_level_file(name) && (is_joined || !is_pass_file(name));
-        name[MIN((size_t)stem + 1, sizeof name - 1)] = '\0';
+        snprintf(name, sizeof name, "%.*s", stem, lists->entries[i].name);
+        is_there |= is_joined && amd_has_integral(&run->counters, name);
+        snprintf(name, sizeof name, "%.*s.", stem, lists->entries[i].name);
         for (size_t file = 0; file < folder->count; file++)
             is_there |= strstr(folder->entries[file].name, name) != NULL;
         if (!is_there)
             amd_run_note(run, is_joined ? NOTE_REMARK : NOTE_WARNING,
-                         "%scsv is missing, and with it the counters of perfmon/%s", name, lists.entries[i].name);
+                         "%scsv is missing, and with it the counters of perfmon/%s", name, lists->entries[i].name);
     }
-    folder_free(&lists);
+}
+
+static void forget_dynamic_lds(void *unused, struct amd_run *run, struct amd_launch *launch)
+{
+    (void)unused;
+    (void)run;
+    launch->shape.dynamic_shared = NO_VALUE;
+}
+
+/* The wide form is made from rocprofv3's CSV, which has just the static LDS. gpuscope names its collector, and
+ * rocprof-compute writes lists in YAML only for that one. */
+static void mark_static_lds(const struct folder *folder, const struct folder *lists, struct amd_run *run)
+{
+    bool is_of_v3 = strcmp(read_setting(folder, "collector").text, "rocprofv3") == 0;
+    for (size_t i = 0; i < lists->count; i++)
+        is_of_v3 |= name_find_ending(lists->entries[i].name, ".yaml") != NULL;
+    if (is_of_v3 && !run->is_long && !has_file(folder, is_pass_database))
+        amd_run_revise_launches(run, forget_dynamic_lds, NULL);
 }
 
 static bool read_passes(const struct folder *folder, const struct load_options *options, enum join_type join_type,
@@ -266,7 +289,11 @@ bool amd_read_workload(const struct folder *folder, const struct load_options *o
         return error_set(err, "no dispatches in this workload: its counter files are missing or have no rows, as when "
                               "the -k or -d of `rocprof-compute profile` matched nothing");
     read_machine(folder, run);
-    report_lost_passes(folder, run);
+    struct folder lists = {0};
+    list_planned_passes(folder, &lists);
+    report_lost_passes(folder, &lists, run);
+    mark_static_lds(folder, &lists, run);
+    folder_free(&lists);
     hide_accumulators(&run->counters);
     run->format = FORMAT_AMD_WORKLOAD;
     return true;

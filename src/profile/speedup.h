@@ -1,0 +1,16 @@
+/* Nsight Compute's estimates of what its advice is worth. Only a global one is time saved. */
+#pragma once
+
+#include "base/text.h"
+
+/* As reports number them. */
+enum speedup_kind { SPEEDUP_UNKNOWN, SPEEDUP_LOCAL, SPEEDUP_GLOBAL };
+
+struct speedup {
+    enum speedup_kind kind;
+    double pct; /* NaN for none */
+};
+
+/* Returns the share of time saved, or NaN. Any other estimate becomes a sentence at the end of `advice`, so that it
+ * cannot be ranked with those or added to them. */
+double speedup_settle(struct speedup speedup, struct text *advice);
