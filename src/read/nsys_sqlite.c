@@ -189,7 +189,7 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     struct cupti_dialect dialect = {"StringIds", "id", &gpus, .machine_gpus = 0};
     bool has_kernels = false;
     bool ok =
-        map_gpus(database, &gpus, &dialect.machine_gpus, err) && cupti_read(database, &dialect, out, &has_kernels, err);
+        map_gpus(database, &gpus, &dialect.machine_gpus, err) && sm_shares_read(database, &dialect.sm_shares, err) && cupti_read(database, &dialect, out, &has_kernels, err);
     const int64_t launches = ok && !has_kernels ? count_launch_calls(database) : 0;
     if (launches > 0)
         builder_note(out, NOTE_LOST_WORK, "it has %s launch%s but no kernel, so the GPU was busier than it seems",
@@ -197,6 +197,7 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     ok = ok && (!builder_is_empty(out) || explain_no_work(database, launches, err)) &&
          (host_sources_defer(builder_host_sources(out), database->path, nsys_file_read_host) || error_no_memory(err));
     gpu_map_free(&gpus);
+    sm_shares_free(&dialect.sm_shares);
     return ok;
 }
 
