@@ -1,6 +1,7 @@
 #include "query/instruction_costs.h"
 
 #include "base/array.h"
+#include "base/list.h"
 #include "base/time_unit.h"
 #include "profile/origins.h"
 #include "read/csv_number.h"
@@ -10,22 +11,55 @@
 #include <string.h>
 
 #define MARKER "hlo_op="
+#define XLA_DOMAIN "XLA:"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 #define AUTOTUNER "XlaAutotuner"
 #define RANGE_TITLES "NVTX Range|Range"
 #define MEAN_TITLES "Avg (ns)|Average (ns)|Average|Avg|Avg (us)|Avg (\u00b5s)|Avg (\xb5s)|Avg (ms)|Avg (s)|Avg (sec)"
 
-/* Ranges of no instruction are passed over. */
+/* Thunk:#name=jit(f)/dot,hlo_op=NAME,unique_hlo_op_id=7# */
+static struct list_item name_in_fields(const char *label)
+{
+    for (const char *key = strstr(label, MARKER); key; key = strstr(key + 1, MARKER)) {
+        const char *name = key + strlen(MARKER);
+        if (key > label && strchr("#,", key[-1]) && strchr(name, '#'))
+            return (struct list_item){name, strcspn(name, ",#")};
+    }
+    return (struct list_item){0};
+}
+
+/* As in dot.3, loop_add_fusion and all-reduce. */
+static bool is_spelled_as_by_xla(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    const bool is_numbered = dot && dot[1] && !dot[1 + strspn(dot + 1, "0123456789")];
+    return name[0] >= 'a' && name[0] <= 'z' && (is_numbered || strstr(name, "fusion") || strchr(name, '-'));
+}
+
+/* XLA:NAME, or NAME in the default domain, which the program's own ranges share. */
+static struct list_item name_after_domain(const char *label)
+{
+    const bool is_of_xla = string_starts_with(label, XLA_DOMAIN);
+    const char *name = label + (is_of_xla ? strlen(XLA_DOMAIN) : label[0] == ':');
+    const size_t length = strspn(name, NAME_CHARACTERS);
+    const bool counts = !name[length] && (is_of_xla ? !string_starts_with(name, "Xla") : is_spelled_as_by_xla(name));
+    return (struct list_item){name, counts ? length : 0};
+}
+
+/* Of length 0 for a range of no instruction. A command buffer runs many, and the estimator knows none by its name. */
+static struct list_item instruction_of(const char *label)
+{
+    const struct list_item name = strchr(label, '#') ? name_in_fields(label) : name_after_domain(label);
+    return bytes_start_with(name.text, name.length, "command_buffer") ? (struct list_item){0} : name;
+}
+
 static bool add_cost(struct instruction_costs *costs, const char *label, double microseconds)
 {
-    const char *name = strstr(label, MARKER);
-    const char *end = name ? strrchr(name, '#') : NULL;
-    if (!end)
-        return true;
-    name += strlen(MARKER);
+    const struct list_item name = instruction_of(label);
     const uint32_t known = costs->names.count;
     uint32_t id = 0;
     if (!array_reserve(&costs->microseconds, &costs->capacity, (size_t)known + 1, sizeof microseconds) ||
-        !interner_add(&costs->names, name, (size_t)(end - name), &id))
+        !interner_add(&costs->names, name.text, name.length, &id))
         return false;
     double *cost = &costs->microseconds[id];
     if (id == known)
@@ -68,8 +102,8 @@ static bool mark_frames(struct summer *summer)
         summer->frame_is_tuning[frame] =
             strstr(label, AUTOTUNER) || (parent != NO_PARENT && summer->frame_is_tuning[parent]);
         summer->frame_labels[frame] = NO_TEXT;
-        ok =
-            !strstr(label, MARKER) || interner_add(&summer->labels, label, strlen(label), &summer->frame_labels[frame]);
+        ok = instruction_of(label).length == 0 ||
+             interner_add(&summer->labels, label, strlen(label), &summer->frame_labels[frame]);
     }
     return ok;
 }
@@ -171,7 +205,7 @@ bool costs_read_csv(struct instruction_costs *costs, struct source *source, stru
         /* Whatever it was about, rows are missing after it. */
         const bool is_cut = csv.ending == CSV_INSIDE_QUOTES ||
                             (csv.ending == CSV_NO_NEWLINE && csv.field_count < width && !csv_record_is_blank(&csv));
-        if (!is_cut && !strstr(label, MARKER))
+        if (!is_cut && instruction_of(label).length == 0)
             continue;
         const enum csv_number kind = csv_parse_real(&csv, csv_field(&csv, mean), &value);
         if (!is_cut && kind == CSV_NUMBER_AMBIGUOUS)
