@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/array.h"
 #include "base/text.h"
@@ -66,6 +67,8 @@ static bool step_zstd(struct unpacker *unpacker, void *into, size_t room, size_t
     ZSTD_inBuffer input = {unpacker->packed, unpacker->packed_length, unpacker->packed_used};
     ZSTD_outBuffer output = {into, room, 0};
     const size_t wanted = ZSTD_decompressStream(unpacker->zstd, &output, &input);
+    if (ZSTD_getErrorCode(wanted) == ZSTD_error_memory_allocation)
+        return error_no_memory(err);
     if (ZSTD_isError(wanted))
         return error_set(err, "the compressed data is damaged (%s)", ZSTD_getErrorName(wanted));
     unpacker->packed_used = input.pos;
@@ -185,6 +188,15 @@ static void start_thread(struct unpacker *unpacker)
     unpacker->has_thread = unpacker->chunks && pthread_create(&unpacker->thread, NULL, unpack_ahead, unpacker) == 0;
 }
 
+/* Unless it is told, zstd refuses the windows of `zstd --long=28` and above. */
+static bool start_zstd(struct unpacker *unpacker)
+{
+    unpacker->zstd = ZSTD_createDStream();
+    return unpacker->zstd &&
+           !ZSTD_isError(ZSTD_DCtx_setParameter(unpacker->zstd, ZSTD_d_windowLogMax,
+                                                ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound));
+}
+
 bool unpacker_new(int fd, const char *head, size_t length, struct progress *progress, struct unpacker **out,
                   struct error *err)
 {
@@ -198,7 +210,7 @@ bool unpacker_new(int fd, const char *head, size_t length, struct progress *prog
     unpacker->packed = malloc(MAX(length, PACKED_BYTES));
     const bool is_ready = bytes_start_with(head, length, GZIP_MAGIC)
                               ? inflateInit2(&unpacker->gzip, GZIP_WINDOW) == Z_OK
-                              : (unpacker->zstd = ZSTD_createDStream()) != NULL;
+                              : start_zstd(unpacker);
     if (!unpacker->packed || !is_ready) {
         unpacker_free(unpacker);
         return error_no_memory(err);
