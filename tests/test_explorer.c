@@ -102,6 +102,9 @@ static void export_asks_before_overwriting(void **state)
     assert_string_equal(read_whole_file("run-categories.csv"), "precious");
     press("e" CTRL_U "run" ENTER);
     see("that is an input");
+    write_file("other.csv", PAPER_TRACE);
+    press(CTRL_U "other" ENTER);
+    see("that is a profile");
     press(CTRL_U "nowhere/a" ENTER);
     see("nowhere/a.csv: cannot write it");
     press("e" ENTER "y");

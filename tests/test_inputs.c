@@ -105,6 +105,40 @@ static void every_format_may_be_compressed_or_piped(void **state)
     assert_refused(shell("g lib.db.gz --workload b"), 1, "gpuscope: lib.db.gz: it has no");
 }
 
+/* A stream of unknown length declares its whole window, as `zstd --long=28` does on a pipe. */
+static void a_long_zstd_window_is_no_damage(void **state)
+{
+    (void)state;
+    char packed[4096];
+    ZSTD_inBuffer plain = {PAPER_TRACE, strlen(PAPER_TRACE), 0};
+    ZSTD_outBuffer out = {packed, sizeof packed, 0};
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    ZSTD_compressStream2(context, &out, &plain, ZSTD_e_flush);
+    assert_int_equal(ZSTD_compressStream2(context, &out, &plain, ZSTD_e_end), 0);
+    ZSTD_freeCCtx(context);
+    enum { WINDOW_BYTE = 5, SMALLEST_WINDOW_LOG = 10 };
+    packed[WINDOW_BYTE] = (char)((28 - SMALLEST_WINDOW_LOG) << 3);
+    assert_string_equal(analyze_csv(write_bytes("t.csv.zst", packed, out.pos)),
+                        analyze_csv(write_file("t.csv", PAPER_TRACE)));
+}
+
+static void no_export_replaces_a_profile_that_is_no_input(void **state)
+{
+    (void)state;
+    write_formats();
+    write_file("costs.csv", "NVTX Range,Avg (ns),Kernel Name\n#hlo_op=a#,12,k\n");
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        compress_file(formats[i]);
+        for (const char *const *packing = WORDS("", ".gz", ".zst"); *packing; packing++) {
+            const char *file = formatted("%s%s", formats[i], *packing);
+            assert_refused(
+                shell(formatted("cp %s copy; g pgle --profile_path costs.csv --pgle_output_path copy", file)), 1,
+                string_starts_with(file, "lib") ? "that is a library" : "that is a profile");
+            shell_output("cmp %s copy", file);
+        }
+    }
+}
+
 static void folders_may_hold_compressed_files(void **state)
 {
     (void)state;
@@ -275,6 +309,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(every_format_may_be_compressed_or_piped),
+        SANDBOXED(a_long_zstd_window_is_no_damage),
+        SANDBOXED(no_export_replaces_a_profile_that_is_no_input),
         SANDBOXED(folders_may_hold_compressed_files),
         SANDBOXED(every_command_reads_standard_input),
         SANDBOXED(a_terminal_is_no_input),

@@ -14,6 +14,7 @@
 #include "support/exploring.h"
 #include "support/fixtures.h"
 #include "support/torch_fixtures.h"
+#include "table/table.h"
 
 #define RUN write_file("run.csv", PAPER_TRACE)
 #define COSTS write_file("costs.csv", "NVTX Range,Avg (ns),Kernel Name\n#hlo_op=a#,12,k\n")
@@ -69,6 +70,64 @@ static void nor_a_file_that_is_read_with_one(void **state)
     /* An earlier export is no input. */
     for (int i = 0; i < 2; i++)
         assert_int_equal(gpuscope("w", "--view", "counters", "--output-name", "w/counters.csv").status, 0);
+}
+
+static void nor_a_profile_that_is_not_read(void **state)
+{
+    (void)state;
+    RUN;
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const char *path = write_training(formatted("other.%s", formats[i]));
+        assert_spared(path, formatted("run.csv --output-name %s", path));
+    }
+    assert_int_equal(symlink("other.json", "link.json"), 0);
+    assert_spared("other.json", "run.csv --output-name link.json");
+    assert_spared("other.db", "database --import -w other.db --db other.db");
+    assert_spared(write_file("out/result.csv", PAPER_COUNTERS), "report --in_file run.csv,vllm,llama,0 --out_dir out");
+
+    assert_spared(write_file("list.json", "[\n{\"name\": \"k\", \"ph\": \"X\"},\n"), "run.csv --output-name list.json");
+    assert_spared(write_file("lower.csv", "name,start_ns,duration_ns\nk,1,2\n"), "run.csv --output-name lower.csv");
+
+    write_paper_workload("w");
+    write_file("w/roofline.csv", "device,HBMBw\n0,1\n");
+    write_file("w/7_marker_api_trace.csv", "Domain,Function,Start_Timestamp,End_Timestamp\n");
+    for (const char *const *name = WORDS("pmc_perf", "sysinfo", "roofline", "7_marker_api_trace"); *name; name++)
+        assert_spared(formatted("w/%s.csv", *name), formatted("run.csv --output-name w/%s.csv", *name));
+
+    write_database("whole.db", NSYS_TABLES);
+    write_bytes("foreign.json",
+                "\xfd"
+                "7zXZ\0\0",
+                7);
+    assert_refused(gpuscope("run.csv", "--output-name", "whole.db"), 1, "that is a profile");
+    assert_refused(shell("head -c 200 whole.db >cut.db; \"$0\" run.csv --output-name cut.db"), 1, "a profile");
+    assert_refused(gpuscope("run.csv", "--output-name", write_database("new.db", "CREATE TABLE ops (a)")), 1,
+                   "may be a profile");
+    assert_refused(gpuscope("run.csv", "--output-name", "foreign.json"), 1, "may be a profile");
+    /* A job's log, in which a profiler's table came first. */
+    assert_int_equal(shell("cp run.csv log; \"$0\" run.csv >>log").status, 0);
+    assert_contains(read_whole_file("log"), "6 dispatches");
+}
+
+static void every_export_can_be_written_again(void **state)
+{
+    (void)state;
+    write_paper_workload("w");
+    write_trace("t.json",
+                ANNOTATION("load, wait (ms), store", 0, 50) LAUNCH(1, 2, 1) KERNEL("k<A, B>(B), f", 7, 5, 9, 1), "");
+    for (const char *const *run = WORDS("w", "t.json"); *run; run++) {
+        for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
+            for (size_t i = 0; i < COUNT_OF(formats); i++) {
+                const struct result result = gpuscope(*run, "--full-names", "--view", view_layout(kind)->name,
+                                                      "--output-name", formatted("again.%s", formats[i]));
+                expect(!strstr(result.err, "overwritten"), "%s, before %s: %s", *run, view_layout(kind)->name,
+                       result.err);
+            }
+        }
+        for (int i = 0; i < 2; i++)
+            assert_int_equal(gpuscope("report", "--in_file", formatted("%s,vllm,llama,0", *run)).status, 0);
+    }
+    assert_int_equal(count_entries("."), 4 + COUNT_OF(formats));
 }
 
 static void assert_read_untouched(const char *folder, const char *calls)
@@ -240,6 +299,79 @@ static void a_signal_leaves_no_temporary_file(void **state)
     }
 }
 
+static void the_next_export_clears_what_a_killed_one_left(void **state)
+{
+    (void)state;
+    RUN;
+    const pid_t child = catch_exporting();
+    const int beside_a_running_one = gpuscope("run.csv", "--output-name", "next.csv").status;
+    const bool was_spared = has_temporary_file();
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
+    assert_int_equal(beside_a_running_one, 0);
+    assert_true(was_spared && has_temporary_file());
+    assert_int_equal(gpuscope("run.csv", "--output-name", "next.csv").status, 0);
+    assert_false(has_temporary_file());
+    assert_string_equal(read_whole_file("all.json"), "old");
+
+    /* Another host's lock may not show here. */
+    write_file(".gpuscope-00000000-1-2.tmp", "");
+    write_file(".gpuscope-notes.tmp", "");
+    assert_int_equal(gpuscope("run.csv", "--output-name", "next.csv").status, 0);
+    assert_int_equal(count_entries("."), 5);
+    assert_int_equal(shell("touch -d '2 days ago' .gpuscope-*; \"$0\" run.csv --output-name next.csv").status, 0);
+    assert_string_equal(shell("echo .gpuscope-*").out, ".gpuscope-notes.tmp\n");
+}
+
+/* The stand-in for nsys makes an export beside the running one, and then kills its own gpuscope. */
+static void the_same_goes_for_temporary_folders(void **state)
+{
+    (void)state;
+    RUN;
+    write_file("r.nsys-rep", "NVIDIA Tegra Profiler Report 2025@5@1@121\n");
+    write_file("tmp/gpuscope-master/mine", "");
+    write_file("nsys", "#!/bin/sh\necho part >\"${5#--output=}\"\nsh next; kill -KILL $PPID\n");
+    write_file("next", "'" GPUSCOPE_BINARY "' run.csv --output-format db --output-name - >/dev/null\n");
+    assert_int_equal(chmod("nsys", 0700), 0);
+    assert_int_equal(shell("TMPDIR=$HOME/tmp exec \"$0\" r.nsys-rep --no-cache --nsys_cmd ./nsys").status,
+                     128 + SIGKILL);
+    assert_string_equal(shell("cat tmp/.gpuscope-*/*").out, "part\n");
+    assert_int_equal(shell("TMPDIR=$HOME/tmp sh next").status, 0);
+    assert_string_equal(shell("ls -A tmp").out, "gpuscope-master\n");
+}
+
+#define LIBRARY ".local/share/gpuscope/library.db"
+#define MODES(paths) shell("stat -c %a " paths " | xargs").out
+
+static void the_default_library_and_the_cache_are_private(void **state)
+{
+    (void)state;
+    RUN;
+    assert_string_equal(shell("umask 0; \"$0\" database --import -w run.csv").err, "");
+    assert_string_equal(MODES(".local .local/share .local/share/gpuscope " LIBRARY), "700 700 700 600\n");
+    const struct result again = shell("chmod -R go+rX .local; \"$0\" database --import -w run.csv --name b");
+    assert_int_equal(again.status, 0);
+    assert_contains(again.err, "share/gpuscope was open to others (0755), and is now private (0700)");
+    assert_contains(again.err, "library.db was open to others (0644), and is now private (0600)");
+    assert_string_equal(MODES(".local .local/share .local/share/gpuscope " LIBRARY), "755 755 700 600\n");
+
+    assert_int_equal(shell("umask 0; GPUSCOPE_CACHE_AFTER_MS=0 \"$0\" run.csv").status, 0);
+    assert_string_equal(MODES(".cache/gpuscope .cache/gpuscope/profiles .cache/gpuscope/profiles/*"), "700 700 600\n");
+}
+
+static void a_named_library_follows_the_umask(void **state)
+{
+    (void)state;
+    RUN;
+    assert_string_equal(shell("umask 002; \"$0\" database --import -w run.csv --db team/l.db").err, "");
+    assert_string_equal(MODES("team team/l.db"), "775 664\n");
+    assert_string_equal(shell("umask 077; \"$0\" database --import -w run.csv --db team/l.db --name b && "
+                              "\"$0\" database --import -w run.csv --db own.db")
+                            .err,
+                        "");
+    assert_string_equal(MODES("team/l.db own.db"), "664 600\n");
+}
+
 /* A formula, markup, an escape code in seven and in eight bits, a change of direction, and a byte of Latin-1. */
 #define NASTY "=<b>\033[7m\xc2\x9b\xe2\x80\xae\xe2\x80\xac\xe9'&"
 #define NASTY_JSON "=<b>\\u001b[7m\\u009b\\u202e\xe9'&"
@@ -357,11 +489,17 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOXED(no_output_replaces_an_input),
         SANDBOXED(nor_a_file_that_is_read_with_one),
+        SANDBOXED(nor_a_profile_that_is_not_read),
+        SANDBOXED(every_export_can_be_written_again),
         SANDBOXED(a_database_with_a_log_is_left_as_it_is),
         SANDBOXED(an_export_among_the_ranks_is_none_of_them),
         SANDBOXED(a_full_disk_keeps_the_old_file),
         SANDBOXED(standard_output_that_is_full_or_closed),
         SANDBOXED(a_signal_leaves_no_temporary_file),
+        SANDBOXED(the_next_export_clears_what_a_killed_one_left),
+        SANDBOXED(the_same_goes_for_temporary_folders),
+        SANDBOXED(the_default_library_and_the_cache_are_private),
+        SANDBOXED(a_named_library_follows_the_umask),
         SANDBOXED(names_stay_text_in_every_view_and_format),
         EXPLORING(nothing_steers_the_terminal),
         EXPLORING(printed_commands_can_be_pasted),

@@ -45,12 +45,12 @@ static bool make_folders(const char *path, mode_t mode)
 
 bool path_make_folders(const char *path)
 {
-    return make_folders(path, 0700);
+    return make_folders(path, PRIVATE_FOLDER);
 }
 
 bool path_make_shared_folders(const char *path)
 {
-    return make_folders(path, 0777);
+    return make_folders(path, SHARED_FOLDER);
 }
 
 bool path_make_parents(const char *path)
@@ -59,6 +59,15 @@ bool path_make_parents(const char *path)
     const bool ok = parent && (!*parent || path_make_shared_folders(parent));
     free(parent);
     return ok;
+}
+
+bool path_make_file(const char *path, mode_t mode)
+{
+    /* Closing a file drops the locks that SQLite has on it, so one that is there is not opened. */
+    if (access(path, F_OK) == 0)
+        return true;
+    const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, mode);
+    return fd >= 0 && close(fd) == 0;
 }
 
 void path_remove_flat_folder(const char *path)

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
+
+enum { PRIVATE_FILE = 0600, PRIVATE_FOLDER = 0700, SHARED_FILE = 0666, SHARED_FOLDER = 0777 };
 
 enum user_folder { FOLDER_CONFIG, FOLDER_CACHE, FOLDER_DATA };
 
@@ -13,6 +16,8 @@ bool path_make_folders(const char *path);
 /* The same, but as open as the umask allows: a folder, and those above a file. */
 bool path_make_shared_folders(const char *path);
 bool path_make_parents(const char *path);
+/* Makes an empty file with that mode, less the umask, unless there is one. Sets errno on failure. */
+bool path_make_file(const char *path, mode_t mode);
 /* Removes a folder and the files in it. `path` may be NULL. Safe in a signal handler. */
 void path_remove_flat_folder(const char *path);
 

@@ -1,13 +1,18 @@
-/* Private folders for files that must not outlive the program. Safe from any thread. */
+/* Files and folders that must not outlive the program. Each is locked while it is in use, so what a killed program
+ * left is known, and goes when the next one is made in the same place. Safe from any thread. */
 #pragma once
 
-#define TEMPORARY_PREFIX "gpuscope-"
+#include <sys/types.h>
 
 /* TMPDIR, or its stand-in. */
 const char *path_of_temporary_files(void);
 
-/* A new string: a new folder in `parent`, or among the temporary files if that is NULL. NULL, with errno, on failure.
- */
+/* A new string: a new file beside `path`. It is in use until `*fd`, which is open for writing, and its duplicates are
+ * closed. NULL, with errno, on failure. */
+char *temporary_file_make(const char *path, mode_t mode, int *fd);
+
+/* A new string: a new, private folder in `parent`, or among the temporary files if that is NULL. NULL, with errno, on
+ * failure. */
 char *temporary_folder_make(const char *parent);
 /* Removes it and the files in it. `folder` may be NULL, and is still the caller's to free. */
 void temporary_folder_remove(const char *folder);

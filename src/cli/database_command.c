@@ -13,6 +13,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The options' strings, with their placeholders filled. */
@@ -107,6 +108,42 @@ static void claim_rank(struct profile *profile, int64_t rank)
         profile->gpus[gpu].rank = rank;
 }
 
+/* Adds a line to `news` if others had any access. */
+static void tighten(const char *path, struct text *news)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !(status.st_mode & (S_IRWXG | S_IRWXO)))
+        return;
+    const mode_t mode = status.st_mode & S_IRWXU;
+    if (chmod(path, mode) == 0)
+        text_printf(news, "%s was open to others (%04o), and is now private (%04o); a library to share goes in --db\n",
+                    path, status.st_mode & ACCESSPERMS, mode);
+    else
+        text_printf(news, "%s is open to others, and cannot be made private: %s\n", path, strerror(errno));
+}
+
+/* Profiles hold command lines, paths and host names. The folders above gpuscope's are not ours to tighten. */
+static bool make_private_library(const char *path, struct text *news, struct error *err)
+{
+    char *folder = string_copy_part(path, (size_t)(path_base_name(path) - 1 - path));
+    const bool ok =
+        (folder || error_no_memory(err)) && ((path_make_folders(folder) && path_make_file(path, PRIVATE_FILE)) ||
+                                             error_set(err, "%s: cannot make it: %s", path, strerror(errno)));
+    if (ok) {
+        tighten(folder, news);
+        tighten(path, news);
+    }
+    free(folder);
+    return ok;
+}
+
+static bool make_place(const struct options *options, const char *path, struct text *news, struct error *err)
+{
+    if (!options->database.path)
+        return make_private_library(path, news, err);
+    return path_make_parents(path) || error_set(err, "%s: cannot make its folder: %s", path, strerror(errno));
+}
+
 /* All reading comes first, so that the library is locked only while it is written. */
 static bool import(const struct options *options, const struct request *request, struct error *err)
 {
@@ -130,11 +167,11 @@ static bool import(const struct options *options, const struct request *request,
     if (ok)
         claim_rank(profile, request->rank);
     import.name = ok && !knows_name ? profile->title : import.name;
-    ok = ok &&
-         (path_make_parents(request->path) ||
-          error_set(err, "%s: cannot make its folder: %s", request->path, strerror(errno))) &&
-         workloads_import(&import, profile, progress, err);
+    struct text news = {0};
+    ok = ok && make_place(options, request->path, &news, err) && workloads_import(&import, profile, progress, err);
     console_end_task();
+    console_warn_lines(text_string(&news));
+    text_free(&news);
     if (ok)
         report_import(&loading, &import, profile);
     profile_free(profile);

@@ -7,6 +7,8 @@
 #include "base/array.h"
 #include "base/folder.h"
 #include "base/paths.h"
+#include "cli/occupant.h"
+#include "output/sink.h"
 #include "query/rules.h"
 #include "store/store.h"
 
@@ -85,19 +87,36 @@ static bool is_input(const struct options *options, const char *file)
     return found;
 }
 
+/* NULL if it may go. */
+static const char *reason_to_spare(const struct options *options, const char *file, bool is_appended_to)
+{
+    static const char *const reasons[] = {
+        [OCCUPANT_OTHER] = NULL,
+        [OCCUPANT_LIBRARY] = "a library of workloads",
+        [OCCUPANT_PROFILE] = "a profile",
+        [OCCUPANT_PART] = "part of a profile",
+        [OCCUPANT_OPAQUE] = "binary or unreadable, so it may be a profile",
+    };
+    if (store_probe(file))
+        return reasons[OCCUPANT_LIBRARY];
+    if (is_input(options, file))
+        return "an input";
+    /* A job's log may well hold a profiler's table, and loses nothing by more lines. */
+    return is_appended_to ? NULL : reasons[occupant_of(file)];
+}
+
 bool may_overwrite(const struct options *options, const char *path, struct error *err)
 {
     /* The shell may have opened an input with >>. After > the file is empty, and there is nothing left to keep. */
-    const bool is_stdout = strcmp(path, "-") == 0;
+    const bool is_stdout = sink_is_standard_output(path);
     const char *target = is_stdout ? "/dev/stdout" : path;
     struct stat status;
     if (stat(target, &status) != 0 || !S_ISREG(status.st_mode) || (is_stdout && status.st_size == 0))
         return true;
     char *real = realpath(target, NULL);
-    const char *what = store_probe(target)                       ? "a library of workloads"
-                       : is_input(options, real ? real : target) ? "an input"
-                                                                 : NULL;
+    const char *what = reason_to_spare(options, real ? real : target, is_stdout);
     free(real);
-    return !what || error_set(err, "%s: that is %s, and will not be overwritten; choose another name or folder",
-                              is_stdout ? "standard output" : path, what);
+    return check_memory(err) &&
+           (!what || error_set(err, "%s: that is %s, and will not be overwritten; choose another name or folder",
+                               is_stdout ? "standard output" : path, what));
 }

@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/occupant.h"
 #include "cli/overwriting.h"
 #include "cli/run_loading.h"
 #include "config/resource.h"
@@ -235,7 +236,7 @@ static bool add_run(struct report *report, size_t place, struct error *err)
 static void add_csv(const struct report *report, struct text *out)
 {
     const struct breakdown *breakdown = &report->breakdown;
-    text_add(out, "Model_Engine,Category,Instances,Name,Elapsed Time (sec)\n");
+    text_add(out, REPORT_HEADING);
     for (const struct breakdown_row *row = breakdown->rows; row < breakdown->rows + breakdown->row_count; row++) {
         csv_add_field(out, breakdown_text(breakdown, breakdown->runs[row->run].label));
         text_add_char(out, ',');

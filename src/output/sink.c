@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "base/temporary.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -40,21 +41,16 @@ static bool open_temporary(const char *path, const struct stat *existing, struct
     sink->path = existing ? realpath(path, NULL) : string_copy(path);
     if (!sink->path || (existing && access(sink->path, W_OK) != 0))
         return cannot_write(err);
-    const int folder_length = (int)(path_base_name(sink->path) - sink->path);
-    char *temporary = string_printf("%.*s.gpuscope-%ld-%lld.tmp", folder_length, sink->path, (long)getpid(),
-                                    (long long)clock_now_ns());
+    const mode_t mode = existing ? existing->st_mode & ACCESSPERMS : SHARED_FILE;
+    sink->temporary = temporary_file_make(sink->path, mode, &sink->lock);
+    if (!sink->temporary)
+        return cannot_write(err);
     unfinished.is_there =
-        temporary && snprintf(unfinished.path, sizeof unfinished.path, "%s", temporary) < (int)sizeof unfinished.path;
-    sink->fd = temporary ? open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
-    if (sink->fd < 0) {
-        cannot_write(err);
-        free(temporary);
-        return false;
-    }
-    sink->temporary = temporary;
+        snprintf(unfinished.path, sizeof unfinished.path, "%s", sink->temporary) < (int)sizeof unfinished.path;
     if (existing)
-        fchmod(sink->fd, existing->st_mode & 0777);
-    return true;
+        fchmod(sink->lock, mode); /* whatever the umask */
+    sink->fd = fcntl(sink->lock, F_DUPFD_CLOEXEC, 0);
+    return sink->fd >= 0 || cannot_write(err);
 }
 
 bool sink_is_standard_output(const char *path)
@@ -64,7 +60,7 @@ bool sink_is_standard_output(const char *path)
 
 bool sink_open(const char *path, struct progress *progress, struct sink *sink, struct error *err)
 {
-    *sink = (struct sink){.fd = -1, .progress = progress};
+    *sink = (struct sink){.fd = -1, .lock = -1, .progress = progress};
     struct stat status;
     const bool is_stdout = sink_is_standard_output(path);
     const bool exists = !is_stdout && stat(path, &status) == 0;
@@ -119,6 +115,8 @@ bool sink_close(struct sink *sink, bool complete, struct error *err)
         ok = cannot_write(err);
     if (!ok && sink->temporary)
         unlink(sink->temporary);
+    if (sink->lock >= 0)
+        close(sink->lock);
     unfinished.is_there = false;
     free(sink->path);
     free(sink->temporary);

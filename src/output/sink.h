@@ -11,6 +11,7 @@ struct sink {
     int fd;
     bool is_terminal;       /* then control codes are made harmless, whatever the format */
     char *path, *temporary; /* NULL when writing straight to `fd` */
+    int lock;               /* keeps the temporary file in use after `fd` is closed; else -1 */
     struct progress *progress;
 };
 

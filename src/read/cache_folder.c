@@ -16,8 +16,6 @@
 #include <unistd.h>
 
 #define DEFAULT_BUDGET INT64_C(2000000000)
-/* When a temporary folder is taken to be left by a killed program. nsys may work for hours. */
-enum { PROFILE_ABANDONED_S = 600, EXPORT_ABANDONED_S = 24 * 3600 };
 
 int64_t cache_budget(void)
 {
@@ -58,13 +56,6 @@ static int compare_uses(const void *first, const void *second)
     return a.tv_sec != b.tv_sec ? COMPARE(a.tv_sec, b.tv_sec) : COMPARE(a.tv_nsec, b.tv_nsec);
 }
 
-static bool is_abandoned(const struct folder_entry *entry, const struct stat *status)
-{
-    const bool is_of_an_export = strstr(entry->path, "/" CACHED_EXPORTS "/" TEMPORARY_PREFIX) != NULL;
-    return S_ISDIR(status->st_mode) && string_starts_with(entry->name, TEMPORARY_PREFIX) &&
-           time(NULL) - status->st_mtime > (is_of_an_export ? EXPORT_ABANDONED_S : PROFILE_ABANDONED_S);
-}
-
 void cache_evict(const char *newest)
 {
     static const char *const children[] = {CACHED_EXPORTS, CACHED_PROFILES};
@@ -82,11 +73,7 @@ void cache_evict(const char *newest)
     for (size_t i = 0; files && i < folder.count; i++) {
         const struct folder_entry *entry = &folder.entries[i];
         struct stat status;
-        if (lstat(entry->path, &status) != 0)
-            continue;
-        if (is_abandoned(entry, &status))
-            path_remove_flat_folder(entry->path);
-        if (S_ISREG(status.st_mode) &&
+        if (lstat(entry->path, &status) == 0 && S_ISREG(status.st_mode) &&
             (string_ends_with(entry->name, ".sqlite") || string_ends_with(entry->name, ".db"))) {
             files[count++] = (struct cached){entry->path, status.st_mtim, status.st_size};
             bytes += status.st_size;

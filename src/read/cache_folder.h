@@ -13,5 +13,5 @@ int64_t cache_budget(void);
 void cache_touch(const char *path);
 /* As temporary_folder_make, in one of those two, so that what is written there can be renamed into the cache. */
 char *cache_make_temporary_folder(const char *child);
-/* Removes the least recently used files until the rest fit, but not `newest`. Also what killed programs left. */
+/* Removes the least recently used files until the rest fit, but not `newest`. */
 void cache_evict(const char *newest);

@@ -1,5 +1,6 @@
 #include "store/store.h"
 
+#include "base/paths.h"
 #include "base/temporary.h"
 #include "read/database.h"
 
@@ -129,7 +130,7 @@ static int connect_to(struct store *store, const char *path, enum store_use use,
 static bool copy_file(const char *from, const char *to)
 {
     const int in = open(from, O_RDONLY | O_CLOEXEC);
-    const int out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    const int out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
     ssize_t sent = in >= 0 && out >= 0 ? 1 : -1;
     while (sent > 0)
         sent = sendfile(out, in, NULL, COPIED_AT_ONCE);
@@ -213,6 +214,10 @@ bool store_open(const char *path, enum store_use use, struct progress *progress,
     if (!store)
         return error_no_memory(err);
     store->progress = progress;
+    /* SQLite would make it 0644 at most, which no team can share. It gives a journal the mode of its file, and tells of
+     * a failure here when it opens that. */
+    if (use >= STORE_CHANGE_OR_CREATE)
+        path_make_file(path, use == STORE_SCRATCH ? PRIVATE_FILE : SHARED_FILE);
     const bool ok = store_check(store,
                                 use == STORE_READ ? connect_to_read(store, path)
                                                   : connect_to(store, path, use, use != STORE_SCRATCH),
