@@ -87,6 +87,54 @@ static void a_dry_run_prints_a_command_that_works(void **state)
     assert_false(exists("workloads"));
 }
 
+#define PASS(word) "--collector-option=" word
+#define dry_trace(...) assert_succeeds(trace("--dry-run", __VA_ARGS__, "--", "./app")).out
+
+static void the_users_options_replace_ours(void **state)
+{
+    (void)state;
+    prepare();
+    write_file("switches", "# --sample=none\n--trace=mpi\n");
+    /* The user's words, and the one of ours that goes. */
+    const char *const cases[][3] = {{"-t", "mpi", "--trace=cuda,nvtx"},
+                                    {"--trace", "mpi", "--trace=cuda,nvtx"},
+                                    {"-tmpi", "-fx", "--trace=cuda,nvtx"},
+                                    {"--command-file", "switches", "--trace=cuda,nvtx"},
+                                    {"-s", "cpu", "--sample=none"},
+                                    {"--cpuctx", "system-wide", "--cpuctxsw=none"},
+                                    {"--resolve", "true", "--resolve-symbols=false"},
+                                    {"--trace-fork-before-exec", "false", "--trace-fork-before-exec=true"},
+                                    {"--export", "none", "--export=sqlite"},
+                                    {"-y", "3", "--delay=1"},
+                                    {"-d", "3", "--duration=2"},
+                                    {"--samples-per-backtrace", "2", NULL}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *command = dry_trace("--delay=1", "--duration=2", formatted(PASS("%s"), cases[i][0]),
+                                        formatted(PASS("%s"), cases[i][1]));
+        assert_contains(command, formatted(" %s %s ./app", cases[i][0], cases[i][1]));
+        for (size_t k = 0; cases[k][2]; k++)
+            expect(!strstr(command, cases[k][2]) == (cases[i][2] && strcmp(cases[i][2], cases[k][2]) == 0), "%s in %s",
+                   cases[k][2], command);
+    }
+    const char *counting = assert_succeeds(count("--dry-run", "-d", "4:7", PASS("-c"), PASS("9"),
+                                                 PASS("--target-processes"), PASS("application-only"), "--", "./app"))
+                               .out;
+    assert_contains(counting, " --launch-skip=4 -o ");
+    assert_lacks(counting, "=all");
+}
+
+static void a_report_that_the_user_names_is_found(void **state)
+{
+    (void)state;
+    prepare();
+    write_file("[old]-zzz.sqlite", "earlier");
+    assert_contains(assert_succeeds(trace(PASS("-o"), PASS("[old]-%p.nsys-rep"), "--", "./app")).err,
+                    "[old]-EXPANDED.sqlite");
+    assert_false(exists("workloads"));
+    write_file("silent", "");
+    assert_refused(trace(PASS("-o"), PASS("[old]-zzz"), "--", "./app"), 1, "no new report named [old]-zzz");
+}
+
 static void the_status_is_passed_on_and_the_output_checked(void **state)
 {
     (void)state;
@@ -188,6 +236,11 @@ static void the_real_nsys_traces_a_program_without_a_gpu(void **state)
         assert_succeeds(profile("--backend", real_nsys, "-n", "run", "--duration", "1", "--", "sleep", "60"));
     assert_contains(timed.err, "gpuscope workloads/run/run.sqlite");
     assert_refused(gpuscope("workloads/run/run.sqlite"), 1, "no GPU work");
+    const struct result own =
+        assert_succeeds(profile("--backend", real_nsys, "-n", "run", PASS("-t"), PASS("nvtx"), PASS("-snone"),
+                                PASS("-d"), PASS("1"), PASS("--output"), PASS("mine-%p"), "--", "sleep", "60"));
+    assert_contains(own.err, "gpuscope mine-");
+    assert_contains(own.err, ".sqlite\n");
 }
 
 int main(void)
@@ -197,6 +250,8 @@ int main(void)
         SANDBOXED(a_trace_gets_the_arguments_as_they_are),
         SANDBOXED(blocks_become_sections_and_join_the_trace),
         SANDBOXED(a_dry_run_prints_a_command_that_works),
+        SANDBOXED(the_users_options_replace_ours),
+        SANDBOXED(a_report_that_the_user_names_is_found),
         SANDBOXED(the_status_is_passed_on_and_the_output_checked),
         SANDBOXED(an_earlier_result_goes_only_for_a_whole_one),
         SANDBOXED(signals_reach_the_collector_once),

@@ -67,9 +67,11 @@ static const char rocprofv3[] =
     "    --kernel-include-regex|--kernel-iteration-range|--pc-sampling-method|--pc-sampling-unit) shift ;;\n"
     "    --pc-sampling-interval) shift ;;\n"
     "    --kernel-trace|--memory-copy-trace|--marker-trace|--hip-trace|--kokkos-trace|--pc-sampling-beta-enabled) ;;\n"
+    "    --kernel-rename=false) ;;\n"
     "    --) shift; false ;;\n"
     "    *) refuse \"unknown option $1\" ;;\n"
     "esac; do shift; done\n"
+    "[ -z \"$extra\" ] || ROCPROF_EXTRA_COUNTERS_CONTENTS=$(cat \"$extra\") env true || refuse 'too long'\n"
     "\"$@\" || exit\n"
     "[ ! -e silent ] || exit 0\n"
     "if [ -z \"$list\" ]; then\n"
@@ -85,6 +87,7 @@ static const char rocprofv3[] =
     "    grep -qF \"\\\"${counter%:*}\\\"\" \"$extra\" || refuse \"$counter is not defined\" ;;\n"
     "esac; done\n"
     "mkdir -p \"$folder/pmc_1/host\"\n"
+    "[ ! -e agents ] || cp agents \"$folder/pmc_1/host/77_agent_info.csv\"\n"
     "for pid in 77 $(cat more_pids 2>/dev/null); do\n"
     "    measure long $(listed \"$list\") > \"$folder/pmc_1/host/${pid}_counter_collection.csv\"\n"
     "done\n";
@@ -202,8 +205,8 @@ static void a_users_metric_brings_its_counters(void **state)
                "[metric Skew]\nid = 0\nvalue = TCC_HIT[0] + TCC_HIT[17] + FIRST(XYZ_BUSY, 0)\n");
     write_file("rocm/.info/version", "6.4.1-83\n");
     assert_contains(assert_succeeds(v3("-b", "40", "--", "./app")).err, "are unknown: XYZ_BUSY");
-    assert_contains(read_whole_file(WORKLOAD "/perfmon/counter_defs.yaml"),
-                    "    gfx942:\n      expression: \"select(TCC_HIT,[DIMENSION_XCC=[1], DIMENSION_INSTANCE=[1]])\"");
+    assert_contains(read_whole_file(WORKLOAD "/perfmon/pmc_perf_0.yaml"),
+                    "{gfx942: {expression: \"select(TCC_HIT,[DIMENSION_XCC=[1], DIMENSION_INSTANCE=[1]])\"}}");
     assert_string_equal(cell_by(analyze_csv(WORKLOAD, "-b", "40"), "metric", "Skew", "max"), "180");
 }
 
@@ -250,12 +253,181 @@ static void the_older_collectors_get_lists_and_a_timing_pass(void **state)
         assert_string_equal(read_whole_file("app.log"), AWKWARD_LOG);
         const char *list = read_whole_file(formatted("%s/perfmon/SQ_IFETCH_LEVEL.txt", *backend));
         assert_contains(list, "pmc: SQ_IFETCH_LEVEL SQ_ACCUM_PREV_HIRES SQ_IFETCH ");
-        assert_contains(list, "range: 0:3\nkernel: gemm,relu\n");
+        assert_contains(list,
+                        strcmp(*backend, "rocprof") == 0 ? "range: 0:3\nkernel: gemm,relu\n" : "range:\nkernel:\n");
         assert_lacks(read_whole_file(formatted("%s/pmc_perf.csv", *backend)), "_F8");
         assert_string_equal(metric_value(analyze_csv(*backend, "-b", "2"), "L1I Fetch Latency"), "60");
         assert_string_equal(column_of(analyze_csv(*backend, "--view", "kernels"), "total_ns"), "800 400");
     }
     assert_refused(profile("-n", "run", "-b", "21", "--", "./app"), 2, "does not work with ROCPROF=rocprof");
+}
+
+static void rocprofv2_is_held_to_the_filters(void **state)
+{
+    (void)state;
+    prepare();
+    assert_succeeds(with("rocprofv2", "-p", "range", "-b", "17.1.2", "-d", "1:3", "-k", "gemm", "--", "./app"));
+    assert_string_equal(column_of(analyze_csv("range", "--view", "dispatches"), "id"), "1");
+    assert_succeeds(with("rocprofv2", "-p", "names", "-b", "17.1.2", "-k", "elu", "conv", "--", "./app"));
+    assert_contains(read_whole_file("names/perfmon/pmc_perf_0.txt"), "kernel: elu conv\n");
+    assert_string_equal(column_of(analyze_csv("names", "--view", "kernels"), "kernel"), "relu");
+}
+
+#define MY_METRICS ".config/gpuscope/rules/metrics/amd-mine.ini"
+#define MY_TABLE "[table Mine]\nblock = memory\nid = 40.1\n[metric Mine]\nid = 0\n"
+#define dry(backend, ...) assert_succeeds(with(backend, "--dry-run", __VA_ARGS__, "--", "./app"))
+
+static void no_run_has_more_definitions_than_a_variable_holds(void **state)
+{
+    (void)state;
+    prepare();
+    struct text metrics = {0};
+    text_add(&metrics, "[table Mine]\nblock = memory\nid = 40.1\n");
+    for (int i = 0; i < 8 * 128; i++)
+        text_printf(&metrics, "[metric M%d]\nid = %d\nvalue = TCC_EA0_WRREQ_DRAM_CREDIT_STALL%d[%d]\n", i, i, i / 128,
+                    i % 128);
+    write_file(MY_METRICS, kept(text_take(&metrics)));
+    assert_contains(assert_succeeds(v3("-b", "40", "--", "./app")).err, "pass 2 of 2");
+    assert_int_equal(count_lines(read_whole_file(WORKLOAD "/perfmon/pmc_perf_1.yaml")), 3 + 4 * 128);
+    assert_contains(
+        assert_succeeds(v3("-p", "all", "-b", "40", "--spatial-multiplexing", "0", "1", "2", "--", "./app")).err,
+        "pass 2 of 2");
+}
+
+static void a_definition_names_only_counters_that_exist(void **state)
+{
+    (void)state;
+    prepare();
+    write_file(MY_METRICS, MY_TABLE "value = SQC_DCACHE_INFLIGHT_LEVEL_ACCUM + SQ_VMEM_TA_CMD_FIFO_FULL + "
+                                    "SQ_VMEM_TA_ADDR_FIFO_FULL + TCC_HIT[0] + TCC_OLD[0]\n");
+    const char *const stocks[][3] = {
+        {"7.0.0",
+         "rocprofiler-sdk:\n  counters:\n  - name: TCC_HIT\n    definitions:\n    - architectures: [gfx90a, gfx942]\n"
+         "  - {name: TCC_OLD, definitions: [{architectures: [gfx90a]}]}\n"
+         "  - {name: SQ_VMEM_TA_ADDR_FIFO_FULL, definitions: [{architectures: [gfx942]}]}\n",
+         "definitions: [{architectures: [gfx942], block: SQ, event: 337}]}"},
+        {"6.4.0",
+         "TCC_HIT:\n  architectures:\n    gfx90a/gfx942: {block: TCC}\nTCC_OLD: {architectures: {gfx90a: {}}}\n"
+         "SQ_VMEM_TA_ADDR_FIFO_FULL: {architectures: {gfx942: {}}}\n",
+         "architectures: {gfx942: {block: SQ, event: 337}}}"}};
+    for (size_t i = 0; i < COUNT_OF(stocks); i++) {
+        write_file("rocm/.info/version", stocks[i][0]);
+        write_file("rocm/share/rocprofiler-sdk/counter_defs.yaml", stocks[i][1]);
+        assert_contains(assert_succeeds(v3("-b", "40", "--overwrite", "--", "./app")).err, "made from: TCC_OLD\n");
+        const char *definitions = read_whole_file(WORKLOAD "/perfmon/SQC_DCACHE_INFLIGHT_LEVEL.yaml");
+        for (const char *const *part = WORDS(stocks[i][2], "event: 139", "accumulate(SQC_DCACHE", "select(TCC_HIT,");
+             *part; part++)
+            assert_contains(definitions, *part);
+        assert_lacks(definitions, "TCC_OLD");
+        assert_lacks(definitions, "TA_ADDR");
+    }
+}
+
+static void an_mi100_gets_its_spellings_and_its_metrics_file(void **state)
+{
+    (void)state;
+    prepare();
+    write_file(MY_METRICS, MY_TABLE "value = TCC_EA_RDREQ_DRAM_sum + TCC_EA0_RDREQ_sum + TCC_EA_WRREQ_LEVEL[1] + "
+                                    "TCC_EA_WRREQ_DRAM_CREDIT_STALL_sum\n");
+#define MI100 "-b", "40", "--specs-correction", "gpu_arch:gfx908"
+    assert_contains(dry("rocprofv3", MI100).out, "pmc: TCC_EA_RDREQ_sum TCC_EA0_RDREQ_DRAM_sum "
+                                                 "TCC_EA_WRREQ_DRAM_CREDIT_STALL_sum TCC_EA0_WRREQ_LEVEL[1]\n");
+    assert_contains(dry("rocprofv2", MI100).err, "without rocprof-compute's metrics.xml");
+    write_file("rocm/libexec/rocprofiler-compute/rocprof_compute_soc/profile_configs/metrics.xml", "");
+    for (const char *const *backend = WORDS("rocprofv2", "rocprof"); *backend; backend++) {
+        const char *commands = dry(*backend, MI100).out;
+        assert_lacks(commands, "TCC_EA0_");
+        assert_contains(commands, formatted("%s -m /", *backend));
+        assert_lacks(dry(*backend, MI100, "--collector-option=-m", "--collector-option=mine.xml").out, "metrics.xml");
+        assert_lacks(dry(*backend, "-b", "40").out, " -m ");
+    }
+}
+
+static void an_old_rocprofv3_is_asked_only_for_what_it_has(void **state)
+{
+    (void)state;
+    prepare();
+    write_file("rocm/.info/version", "6.2.4-139\n");
+    assert_contains(assert_succeeds(profile("-n", "run", "-b", "2", "--dry-run", "--", "./app")).out,
+                    "bin/rocprofv2 -i");
+    const struct result forced = dry("rocprofv3", "-b", "2");
+    assert_lacks(forced.out, " -E ");
+    assert_lacks(forced.out, "_ACCUM");
+    assert_contains(forced.err, "counts levels and channels: SQ_LEVEL_WAVES_ACCUM");
+    assert_refused(v3("-k", "gemm", "--", "./app"), 2, "ROCm 6.3 or later, and this is of 6.2");
+    assert_refused(v3("--kokkos-trace", "--", "./app"), 2, "ROCm 6.3 or later");
+    assert_refused(v3("-b", "21", "--", "./app"), 2, "ROCm 6.4 or later");
+
+    /* The collector's own installation counts, and not the machine's. */
+    write_file(".info/version", "6.4.1-83\n");
+    write_file("lib/rocprofiler-sdk/librocprofiler-sdk-tool-kokkosp.so", "");
+    assert_contains(assert_succeeds(profile("-n", "run", "-b", "2", "--dry-run", "--", "./app")).out, " -E ");
+    assert_contains(dry("rocprofv3", "-b", "21").out, "--pc-sampling-method host_trap");
+    assert_refused(v3("--pc-sampling-method", "stochastic", "--", "./app"), 2, "ROCm 7.0 or later");
+    assert_refused(v3("--retain-rocpd-output", "--", "./app"), 2, "ROCm 7.0 or later");
+    const char *traced = dry("rocprofv3", "-b", "17.1.2", "--kokkos-trace").out;
+    assert_contains(traced, "\nKOKKOS_TOOLS_LIBS=/");
+    assert_contains(traced, "--marker-trace -o %pid% --memory-copy-trace --hip-trace -- ./app");
+
+    unlink(".info/version");
+    write_stand_in("bin/rocprofv3", "[ $1 = --version ]\n");
+    assert_contains(dry("rocprofv3", "-b", "21").out, "--pc-sampling-method stochastic");
+}
+
+static const char *recorded(const char *folder, const char *fact)
+{
+    return sheet_text(sheet_parse(read_whole_file(formatted("%s/sysinfo.csv", folder))), 0, fact);
+}
+
+static void amd_smi_gives_the_highest_memory_clock(void **state)
+{
+    (void)state;
+    prepare();
+    write_stand_in("bin/rocm-smi", "exit 1\n");
+    write_stand_in("bin/amd-smi",
+                   "case $* in *--json) cat clocks ;; static*) echo ' COMPUTE_PARTITION: DPX' ;; esac; exit 2\n");
+#define CLOCKS(low, high)                                                                                            \
+    "[{\"clock\": {\"mem\": {\"current level\": 0, \"frequency_levels\": {\"Level 9\": " low ", \"Level 10\": " high \
+    "}}, \"soc\": {\"frequency_levels\": {\"Level 0\": \"2100 MHz\"}}}}]"
+    for (const char *const *clocks =
+             WORDS(CLOCKS("\"900 MHz\"", "\"1500 MHz\""),
+                   "{\"gpu_data\": " CLOCKS("\"N/A\"", "{\"value\": \"1500\", \"unit\": \"MHz\"}") "}");
+         *clocks; clocks++) {
+        write_file("clocks", *clocks);
+        assert_succeeds(v3("-b", "17.1.2", "--overwrite", "--", "./app"));
+        assert_string_equal(recorded(WORKLOAD, "max_mclk"), "1500");
+        assert_string_equal(recorded(WORKLOAD, "compute_partition"), "DPX");
+    }
+}
+
+static void the_collector_has_the_last_word_on_xcds(void **state)
+{
+    (void)state;
+    prepare();
+    write_stand_in("bin/rocm-smi", "exit 1\n");
+    assert_succeeds(v3("-p", "guessed", "-b", "17.1.2", "--specs-correction", "se_per_gpu:8", "--", "./app"));
+    assert_string_equal(recorded("guessed", "num_xcd"), "2");
+    write_file("agents", "Node_Id,Logical_Node_Id,Agent_Type,Name,Num_Xcc\n0,0,CPU,Paper,1\n2,2,GPU,gfx942,4\n");
+    assert_succeeds(v3("-b", "17.1.2", "--", "./app"));
+    assert_string_equal(recorded(WORKLOAD, "num_xcd"), "4");
+    assert_string_equal(recorded(WORKLOAD, "total_l2_chan"), "64");
+    assert_succeeds(v3("-p", "told", "-b", "17.1.2", "--specs-correction", "num_xcd:6", "--", "./app"));
+    assert_string_equal(recorded("told", "num_xcd"), "6");
+}
+
+static void a_symbol_is_read_once_however_often_it_is_used(void **state)
+{
+    (void)state;
+    prepare();
+    struct text metrics = {0};
+    text_add(&metrics, "[symbol s0]\nvalue = TCC_READ_sum\n");
+    for (int i = 1; i <= 60; i++)
+        text_printf(&metrics, "[symbol s%d]\nvalue = $s%d + $s%d\n", i, i - 1, i - 1);
+    write_file(MY_METRICS, formatted("%s" MY_TABLE "value = $s60\n", kept(text_take(&metrics))));
+    const struct result result = run_words(WORDS("timeout", "-s", "KILL", "60", GPUSCOPE_BINARY, "profile", "-n", "run",
+                                                 "-b", "40", "--dry-run", "--", "./app"),
+                                           NULL);
+    assert_contains(result.out, "pmc: TCC_READ_sum\n");
 }
 
 static void finished_passes_outlive_a_failure(void **state)
@@ -348,7 +520,7 @@ static void sampling_and_tracing_are_runs_of_their_own(void **state)
 
     const struct result traced =
         assert_succeeds(v3("-p", "out", "-b", "17.1.2", "--hip-trace", "--kokkos-trace", "--open", "--", "./app"));
-    assert_contains(read_whole_file("calls.log"), "--marker-trace --hip-trace --kokkos-trace -- ./app");
+    assert_contains(read_whole_file("calls.log"), "--hip-trace --kokkos-trace --kernel-rename=false -- ./app");
     assert_contains(traced.err, "gpuscope out/api_trace --counters out\n");
     assert_contains(traced.out, "250");
 }
@@ -401,6 +573,11 @@ static void the_library_is_told_through_variables(void **state)
     assert_succeeds(profile("-n", "run", "--rocprofiler-sdk-library-path", "lib/librocprofiler-sdk.so", "-b", "17.1.2",
                             "-d", "0:3", "--", "./loaded"));
     assert_string_equal(column_of(analyze_csv(WORKLOAD, "-b", "17.1.2"), "value"), "75");
+    const char *commands = assert_succeeds(profile("-n", "run", "--backend", "lib/librocprofiler-sdk.so", "-b",
+                                                   "17.1.2", "--hip-trace", "--dry-run", "--", "./loaded"))
+                               .out;
+    const char *markers = strstr(commands, "/lib/librocprofiler-sdk-roctx.so ");
+    assert_true(markers && markers > strstr(commands, " ./loaded\n"));
 }
 
 /* The hint for a block without values is a command, which must collect that block. */
@@ -429,6 +606,14 @@ int main(void)
         SANDBOXED(a_users_symbol_leaves_the_metrics_above_it_alone),
         SANDBOXED(panels_and_amd_smi_are_heard),
         SANDBOXED(the_older_collectors_get_lists_and_a_timing_pass),
+        SANDBOXED(rocprofv2_is_held_to_the_filters),
+        SANDBOXED(no_run_has_more_definitions_than_a_variable_holds),
+        SANDBOXED(a_definition_names_only_counters_that_exist),
+        SANDBOXED(an_mi100_gets_its_spellings_and_its_metrics_file),
+        SANDBOXED(an_old_rocprofv3_is_asked_only_for_what_it_has),
+        SANDBOXED(amd_smi_gives_the_highest_memory_clock),
+        SANDBOXED(the_collector_has_the_last_word_on_xcds),
+        SANDBOXED(a_symbol_is_read_once_however_often_it_is_used),
         SANDBOXED(finished_passes_outlive_a_failure),
         SANDBOXED(a_workload_is_replaced_only_when_asked),
         SANDBOXED(several_processes_are_stacked),

@@ -78,9 +78,9 @@ static void a_pass_keeps_what_the_collector_wrote(void **state)
         unlink(write_file(link, ""));
         assert_int_equal(symlink(sample(formatted("amd/%s", files[i][0])), link), 0);
         struct error err;
-        bool is_doubtful = true;
-        assert_ok(amd_convert_pass(&request, raw, false, "pass.csv", &is_doubtful, &err));
-        assert_false(is_doubtful);
+        struct pass_findings findings = {0};
+        assert_ok(amd_convert_pass(&request, raw, false, "pass.csv", &findings, &err));
+        assert_false(findings.is_doubtful);
         assert_string_equal(analyze_csv("-q", "pass.csv", "--view", "counters"),
                             analyze_csv("-q", link, "--view", "counters"));
         for (const char *const *column = WORDS("kernel", "total_ns", "calls"); *column; column++)

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "collect/amd/choice.h"
+#include "collect/amd/release.h"
 
 enum { BY_COUNTING = BY_NCU | BY_AMD, MULTIPLEXING_NUMBERS = 3 };
 
@@ -357,6 +358,8 @@ bool profile_settings_check(const struct profile_settings *settings, struct erro
     const char *name = collector_name(request->collector.kind);
     if (request->collector.kind == COLLECTOR_SDK && request->collector_options)
         return error_set(err, "%s is a library, and takes no --collector-option", name);
+    if (!rocm_check_request(request, err))
+        return false;
     return request->launch_count <= 1 || collector_is(&request->collector, BY_ROCPROFILER_SDK) ||
            error_set(err, "%s takes one range for -d", name);
 }

@@ -8,6 +8,7 @@
 #include "base/paths.h"
 #include "base/programs.h"
 #include "base/text.h"
+#include "collect/amd/release.h"
 #include "read/nsys_tool.h"
 
 #define SDK_LIBRARY "librocprofiler-sdk.so"
@@ -73,6 +74,12 @@ static char *find_anywhere(enum collector_kind kind)
     }
 }
 
+static void note_release(struct collector *collector)
+{
+    if (collector->path && collector_is(collector, BY_ROCPROFILER_SDK))
+        collector->release = rocm_release_of(collector);
+}
+
 bool collector_find_named(const char *name, struct collector *out, struct error *err)
 {
     out->kind = collector_kind_of(name);
@@ -80,6 +87,7 @@ bool collector_find_named(const char *name, struct collector *out, struct error 
         out->path = find_anywhere(out->kind);
     else
         out->path = out->kind == COLLECTOR_SDK ? realpath(name, NULL) : program_find(name);
+    note_release(out);
     return out->path || error_set(err, "the collector %s was not found; give --backend its path", name);
 }
 
@@ -92,8 +100,20 @@ static bool search(unsigned kinds, char *(*find)(enum collector_kind kind), stru
 {
     /* The library is used only when it is asked for. */
     for (enum collector_kind kind = 0; !out->path && kind < COLLECTOR_SDK; kind++)
-        *out = (struct collector){kind, kinds >> kind & 1 ? find(kind) : NULL};
+        *out = (struct collector){.kind = kind, .path = kinds >> kind & 1 ? find(kind) : NULL};
     return out->path != NULL;
+}
+
+/* Before ROCm 6.4, rocprofv3 can count neither levels nor channels. */
+static void prefer_capable(unsigned kinds, struct collector *found)
+{
+    struct collector older = {0};
+    note_release(found);
+    if (found->kind == COLLECTOR_ROCPROFV3 && found->release < ROCM_6_4 &&
+        search(kinds & 1U << COLLECTOR_ROCPROFV2, find_anywhere, &older)) {
+        free(found->path);
+        *found = older;
+    }
 }
 
 bool collector_find(unsigned kinds, struct collector *out, struct error *err)
@@ -104,8 +124,10 @@ bool collector_find(unsigned kinds, struct collector *out, struct error *err)
     const unsigned likely = has_amd == has_nvidia ? kinds : kinds & (has_amd ? BY_AMD : BY_NSYS | BY_NCU);
     *out = (struct collector){0};
     if (search(likely, find_in_path, out) || search(kinds, find_in_path, out) || search(likely, find_anywhere, out) ||
-        search(kinds, find_anywhere, out))
+        search(kinds, find_anywhere, out)) {
+        prefer_capable(kinds, out);
         return true;
+    }
     struct text wanted = {0};
     for (enum collector_kind kind = 0; kind < COLLECTOR_SDK; kind++) {
         if (kinds >> kind & 1)

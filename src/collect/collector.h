@@ -21,9 +21,21 @@ enum {
     BY_ANY = BY_NSYS | BY_NCU | BY_AMD,
 };
 
+#define ROCM_RELEASE(major, minor) (ROCM_MINORS * (major) + (minor))
+
+/* The releases of ROCm in which rocprofv3 gained something. */
+enum {
+    ROCM_MINORS = 100,
+    ROCM_6_3 = ROCM_RELEASE(6, 3), /* filters on kernels, and Kokkos */
+    ROCM_6_4 = ROCM_RELEASE(6, 4), /* extra counters, and sampling by traps */
+    ROCM_7_0 = ROCM_RELEASE(7, 0), /* rocpd, stochastic sampling, and definitions as a list */
+    ROCM_NEWEST = ROCM_RELEASE(ROCM_MINORS, 0),
+};
+
 struct collector {
     enum collector_kind kind;
-    char *path; /* owned */
+    char *path;  /* owned */
+    int release; /* of ROCm, for BY_ROCPROFILER_SDK */
 };
 
 static inline bool collector_is(const struct collector *collector, unsigned kinds)

@@ -1,6 +1,5 @@
 #include "collect/nvidia.h"
 
-#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,13 +7,27 @@
 #include "base/array.h"
 #include "base/interner.h"
 #include "base/list.h"
+#include "base/number.h"
 #include "collect/destination.h"
 #include "collect/files.h"
+#include "collect/given_options.h"
+#include "collect/own_output.h"
 #include "metrics/definitions.h"
 
 #define TRACE_EXPORT ".sqlite"
 #define TRACE_REPORT ".nsys-rep"
 #define COUNTER_REPORT ".ncu-rep"
+
+#define NSYS_DURATION ((struct option_name){"duration", 'd'})
+#define NSYS_OUTPUT ((struct option_name){"output", 'o'})
+#define NCU_OUTPUT ((struct option_name){"export", 'o'})
+
+struct job {
+    const struct collect_request *request;
+    char *const *given; /* the user's options for the collector */
+    const char *output; /* the name that they give the report, or NULL */
+    struct invocation command;
+};
 
 static bool is_ours(const struct collect_request *request, const char *name)
 {
@@ -41,32 +54,27 @@ static void add_output(struct invocation *command, const char *folder, const cha
     text_free(&path);
 }
 
-static bool is_given(const struct collect_request *request, const char *option)
+/* Unless the user gives that option too. `value` may be NULL for nothing to add. */
+static void add_option(struct job *job, struct option_name name, const char *value)
 {
-    bool found = false;
-    for (char *const *word = request->collector_options; word && *word; word++)
-        found |= strncmp(*word, option, strcspn(option, "=") + 1) == 0;
-    return found;
+    if (value && !given_value(job->given, name))
+        invocation_add(&job->command, "--%s=%s", name.word, value);
 }
 
-static void add_nsys_options(const struct collect_request *request, const char *folder, struct invocation *command)
+static void add_nsys_options(struct job *job, bool can_export)
 {
-    /* Without the last two, a CUDA graph is one opaque launch, and workers that only fork are not seen at all. */
-    static const char *const defaults[] = {"--trace=cuda,nvtx",       "--sample=none",
-                                           "--cpuctxsw=none",         "--resolve-symbols=false",
-                                           "--cuda-graph-trace=node", "--trace-fork-before-exec=true"};
-    invocation_add(command, "profile");
-    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
-        if (!is_given(request, defaults[i]))
-            invocation_add(command, "%s", defaults[i]);
-    }
-    /* The export opens where there is no nsys. Its name is expanded twice, so with a % it would land elsewhere. */
-    if (!is_given(request, "--export=") && !strchr(folder, '%') && !strchr(request->name, '%'))
-        invocation_add(command, "--export=sqlite");
-    if (request->delay)
-        invocation_add(command, "--delay=%s", request->delay);
-    if (request->duration)
-        invocation_add(command, "--duration=%s", request->duration);
+    invocation_add(&job->command, "profile");
+    add_option(job, (struct option_name){"trace", 't'}, "cuda,nvtx");
+    add_option(job, (struct option_name){"sample", 's'}, "none");
+    add_option(job, (struct option_name){"cpuctxsw", 0}, "none");
+    add_option(job, (struct option_name){"resolve-symbols", 0}, "false");
+    /* Without these two, a CUDA graph is one opaque launch, and workers that only fork are not seen at all. */
+    add_option(job, (struct option_name){"cuda-graph-trace", 0}, "node");
+    add_option(job, (struct option_name){"trace-fork-before-exec", 0}, "true");
+    /* The export opens where there is no nsys. */
+    add_option(job, (struct option_name){"export", 0}, can_export ? "sqlite" : NULL);
+    add_option(job, (struct option_name){"delay", 'y'}, job->request->delay);
+    add_option(job, NSYS_DURATION, job->request->duration);
 }
 
 /* `list` is separated by blanks. */
@@ -83,8 +91,10 @@ static void add_sections(const char *list, struct interner *added, struct invoca
     }
 }
 
-static bool add_ncu_options(const struct collect_request *request, struct invocation *command, struct error *err)
+static bool add_ncu_options(struct job *job, struct error *err)
 {
+    const struct collect_request *request = job->request;
+    struct invocation *command = &job->command;
     const unsigned blocks = request->blocks;
     struct definitions definitions;
     struct interner added = {0};
@@ -100,20 +110,20 @@ static bool add_ncu_options(const struct collect_request *request, struct invoca
     interner_free(&added);
     definitions_free(&definitions);
 
-    if (!is_given(request, "--target-processes="))
-        invocation_add(command, "--target-processes=all");
+    add_option(job, (struct option_name){"target-processes", 0}, "all");
     struct text kernels = {0};
+    text_add(&kernels, "regex:");
     collect_join_kernels(request, '|', &kernels);
-    if (kernels.length > 0)
-        invocation_add(command, "--kernel-name=regex:%s", text_string(&kernels));
+    add_option(job, (struct option_name){"kernel-name", 'k'}, request->kernels ? text_string(&kernels) : NULL);
     command->failed |= kernels.failed;
     text_free(&kernels);
     if (request->launch_count > 0) {
-        invocation_add(command, "--launch-skip=%" PRId64, request->launches->first);
-        invocation_add(command, "--launch-count=%" PRId64, request->launches->end - request->launches->first);
+        const struct launch_range range = *request->launches;
+        add_option(job, (struct option_name){"launch-skip", 's'}, number_scaled(range.first, 0, 0).text);
+        add_option(job, (struct option_name){"launch-count", 'c'}, number_scaled(range.end - range.first, 0, 0).text);
     }
     if (request->device != NO_VALUE)
-        invocation_add(command, "--devices=%" PRId64, request->device);
+        add_option(job, (struct option_name){"devices", 0}, number_scaled(request->device, 0, 0).text);
     return ok;
 }
 
@@ -132,50 +142,90 @@ static bool offer(const struct destination *destination, const char *flag, const
     return is_there;
 }
 
-/* A trace and counters of one name belong together. */
-static bool find_output(const struct destination *destination, struct collect_result *result, struct error *err)
+static bool explain_absence(const struct job *job, int status, struct error *err)
 {
-    const struct collector *collector = &destination->request->collector;
-    struct invocation *opening = &result->opening;
-    const bool has_trace =
-        offer(destination, NULL, TRACE_EXPORT, opening) || offer(destination, NULL, TRACE_REPORT, opening);
-    const bool has_counters = offer(destination, has_trace ? "--counters" : NULL, COUNTER_REPORT, opening);
-    if (collector->kind == COLLECTOR_NSYS ? has_trace : has_counters)
-        return true;
-    invocation_free(opening);
-    if (result->status != 0)
-        return error_set(err, "%s ended with status %d and wrote no report", collector_name(collector->kind),
-                         result->status);
+    const enum collector_kind kind = job->request->collector.kind;
+    if (status != 0)
+        return error_set(err, "%s ended with status %d and wrote no report", collector_name(kind), status);
+    if (job->output)
+        return error_set(err, "%s wrote no new report named %s", collector_name(kind), job->output);
     return error_set(err, "%s",
-                     collector->kind == COLLECTOR_NSYS
+                     kind == COLLECTOR_NSYS
                          ? "nsys wrote no report, as when the program ends before --delay or a capture range begins"
                          : "ncu wrote no report, as when the program launches no kernel that -k and -d allow");
 }
 
+/* A trace and counters of one name belong together. */
+static bool find_output(const struct destination *destination, struct invocation *opening)
+{
+    const bool has_trace =
+        offer(destination, NULL, TRACE_EXPORT, opening) || offer(destination, NULL, TRACE_REPORT, opening);
+    const bool has_counters = offer(destination, has_trace ? "--counters" : NULL, COUNTER_REPORT, opening);
+    if (destination->request->collector.kind == COLLECTOR_NSYS ? has_trace : has_counters)
+        return true;
+    invocation_free(opening);
+    return false;
+}
+
+/* `folder` is NULL if the user names the report. */
+static bool run(struct job *job, const char *folder, int *status, struct error *err)
+{
+    const struct collect_request *request = job->request;
+    const bool is_trace = request->collector.kind == COLLECTOR_NSYS;
+    /* nsys expands the name of its export twice, so with a percent sign in it that would land elsewhere. */
+    const bool can_export = folder ? !strchr(folder, '%') && !strchr(request->name, '%') : !strstr(job->output, "%%");
+    invocation_add(&job->command, "%s", request->collector.path);
+    if (is_trace)
+        add_nsys_options(job, can_export);
+    else if (!add_ncu_options(job, err))
+        return false;
+    if (folder)
+        add_output(&job->command, folder, request->name, is_trace ? TRACE_REPORT : COUNTER_REPORT);
+    invocation_add_all(&job->command, request->collector_options);
+    invocation_add_all(&job->command, request->program);
+    struct invocation_ending ending;
+    const bool ok = collect_run(request, &job->command, &ending, err);
+    /* That is how nsys ends the program when the duration is over. */
+    if (is_trace && (request->duration || given_value(job->given, NSYS_DURATION)) &&
+        ending.status == STATUS_OF_SIGNAL(SIGTERM))
+        ending.status = 0;
+    *status = collect_status(ending);
+    return ok;
+}
+
+static bool collect_into_folder(struct job *job, struct collect_result *result, struct error *err)
+{
+    struct destination destination;
+    const bool ok = destination_open(job->request, NULL, is_ours, &destination, err) &&
+                    run(job, destination.folder, &result->status, err) &&
+                    (job->request->is_dry_run || find_output(&destination, &result->opening) ||
+                     explain_absence(job, result->status, err));
+    destination_close(&destination, !ok ? HARVEST_NOTHING : result->status == 0 ? HARVEST_WHOLE : HARVEST_PART);
+    return ok;
+}
+
+/* Whether it may replace an earlier one is then for the collector's own -f to say. */
+static bool collect_as_named(struct job *job, struct collect_result *result, struct error *err)
+{
+    static const char *const of_nsys[] = {TRACE_EXPORT, TRACE_REPORT, NULL};
+    static const char *const of_ncu[] = {COUNTER_REPORT, NULL};
+    struct own_output output = {0};
+    own_output_watch(job->output, job->request->collector.kind == COLLECTOR_NSYS ? of_nsys : of_ncu, &output);
+    const bool ok = run(job, NULL, &result->status, err) &&
+                    (job->request->is_dry_run || own_output_offer(&output, &result->opening) ||
+                     explain_absence(job, result->status, err));
+    own_output_free(&output);
+    return ok;
+}
+
 bool nvidia_collect(const struct collect_request *request, struct collect_result *result, struct error *err)
 {
-    const bool is_trace = request->collector.kind == COLLECTOR_NSYS;
-    struct destination destination;
-    struct invocation command = {0};
-    struct invocation_ending ending = {0};
-    invocation_add(&command, "%s", request->collector.path);
-
-    bool ok = destination_open(request, NULL, is_ours, &destination, err) &&
-              (is_trace || add_ncu_options(request, &command, err));
-    if (ok && is_trace)
-        add_nsys_options(request, destination.folder, &command);
-    if (ok) {
-        add_output(&command, destination.folder, request->name, is_trace ? TRACE_REPORT : COUNTER_REPORT);
-        invocation_add_all(&command, request->collector_options);
-        invocation_add_all(&command, request->program);
-        ok = collect_run(request, &command, &ending, err);
-    }
-    /* That is how nsys ends the program when the duration is over. */
-    const bool has_run_out = request->duration && ending.status == STATUS_OF_SIGNAL(SIGTERM);
-    ending.status = has_run_out ? 0 : ending.status;
-    result->status = collect_status(ending);
-    ok = ok && (request->is_dry_run || find_output(&destination, result, err));
-    destination_close(&destination, !ok ? HARVEST_NOTHING : result->status == 0 ? HARVEST_WHOLE : HARVEST_PART);
-    invocation_free(&command);
+    struct invocation given = {0};
+    given_gather(request->collector_options, &given);
+    struct job job = {request, given.words.items, .command = {.failed = given.failed}};
+    job.output = given_value(job.given, request->collector.kind == COLLECTOR_NSYS ? NSYS_OUTPUT : NCU_OUTPUT);
+    const bool ok = job.output ? collect_as_named(&job, result, err) : collect_into_folder(&job, result, err);
+    invocation_free(&job.command);
+    invocation_free(&given);
     return ok;
 }

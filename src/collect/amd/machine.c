@@ -15,6 +15,9 @@
 #include "collect/amd/tables.h"
 #include "collect/files.h"
 #include "profile/amd_specs.h"
+#include "read/json.h"
+
+enum { ENGINES_PER_XCD = 4 };
 
 #define DIGITS "0123456789"
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -89,17 +92,45 @@ static bool ask_rocminfo(int64_t device, struct system *system, struct error *er
                                                   gpu_count, gpu_count == 1 ? "" : "s", device));
 }
 
-/* The memory clock and the partitions are known only to the management tools, of which either may be installed. */
+/* A level is "1300 MHz", or an object with a value and a unit. */
+static void take_level(void *highest, const char *path, const char *value)
+{
+    if (string_starts_with(path, "frequency_levels."))
+        *(long *)highest = MAX(*(long *)highest, strtol(value, NULL, 10));
+}
+
+/* Releases wrap the clocks of a GPU differently. */
+static void take_memory_clock(const char *said, struct system *system)
+{
+    static const char key[] = "\"mem\":";
+    const char *clock = strstr(said, key);
+    if (!clock)
+        return;
+    struct json json;
+    struct error ignored;
+    long highest = 0;
+    json_open_string(&json, clock + strlen(key), &ignored);
+    json_each_leaf(&json, take_level, &highest);
+    json_free(&json);
+    if (highest > 0)
+        system_set(system, "max_mclk", number_scaled(highest, 0, 0).text, FACT_RECORDED);
+}
+
+/* The memory clock and the partitions are known only to the management tools, of which either may be installed. Their
+ * status is not heeded, since amd-smi may end with 2 after a whole answer. */
 static void ask_management_tools(int64_t device, struct system *system)
 {
     struct text answer = {0};
     struct error ignored;
     char arguments[128];
+    snprintf(arguments, sizeof arguments, "static --gpu %" PRId64 " --clock --json", device);
+    ask("amd-smi", arguments, &answer, &ignored);
+    take_memory_clock(text_string(&answer), system);
     snprintf(arguments, sizeof arguments, "static --gpu %" PRId64, device);
-    if (ask("amd-smi", arguments, &answer, &ignored)) {
-        snprintf(arguments, sizeof arguments, "metric --gpu %" PRId64 " --clock", device);
+    ask("amd-smi", arguments, &answer, &ignored);
+    snprintf(arguments, sizeof arguments, "metric --gpu %" PRId64 " --clock", device);
+    if (!*system_text(system, "max_mclk"))
         ask("amd-smi", arguments, &answer, &ignored);
-    }
     const char *said = text_string(&answer);
     take_fact(said, "COMPUTE_PARTITION:", CAPITALS, "compute_partition", system);
     take_fact(said, "ACCELERATOR_PARTITION:", CAPITALS, "compute_partition", system);
@@ -145,6 +176,18 @@ static const char *model_of(const struct system *system, enum amd_family family)
     return chip ? chip : family_names[family];
 }
 
+static void complete(struct system *system)
+{
+    const double engines = system_number(system, "se_per_gpu");
+    /* Without the chip and its partitioning, the engines that this partition has are the best guide. */
+    if (amd_system_gfx(system) >= GFX_FIRST_MI300 &&
+        !(amd_chip_name(system) && *system_text(system, "compute_partition")))
+        system_assume(system, "num_xcd", ceil(engines / ENGINES_PER_XCD));
+    amd_specs_complete(system);
+    /* Two CUs of one shader engine share a scalar cache. */
+    system_assume(system, "sqc_per_gpu", engines * ceil(system_number(system, "cu_per_gpu") / engines / 2));
+}
+
 bool amd_describe_machine(const struct collect_request *request, const char *corrections, struct system *system,
                           struct error *err)
 {
@@ -167,15 +210,21 @@ bool amd_describe_machine(const struct collect_request *request, const char *cor
                          architecture);
     if (!*system_text(system, "gpu_model"))
         system_set(system, "gpu_model", model_of(system, family), FACT_ASSUMED);
-    amd_specs_complete(system);
-    /* Two CUs of one shader engine share a scalar cache. */
-    const double engines = system_number(system, "se_per_gpu");
-    system_assume(system, "sqc_per_gpu", engines * ceil(system_number(system, "cu_per_gpu") / engines / 2));
+    complete(system);
     return !system->failed || error_no_memory(err);
 }
 
-bool amd_write_sysinfo(const struct collect_request *request, const struct system *system, const char *folder,
-                       struct error *err)
+void amd_recount_xcds(const struct system *system, int64_t xcds, struct system *out)
+{
+    system_set(out, "num_xcd", number_scaled(xcds, 0, 0).text, FACT_RECORDED);
+    for (const struct fact *fact = system->facts; fact < system->facts + system->count; fact++) {
+        if (fact->origin != FACT_ASSUMED || strcmp(fact->name, "gpu_model") == 0)
+            system_set(out, fact->name, fact->value, fact->origin);
+    }
+    complete(out);
+}
+
+void amd_warn_of_gaps(const struct collect_request *request, const struct system *system)
 {
     static const char *const needed[] = {"cu_per_gpu", "se_per_gpu", "max_waves_per_cu",
                                          "max_sclk",   "max_mclk",   "num_xcd"};
@@ -188,10 +237,16 @@ bool amd_write_sysinfo(const struct collect_request *request, const struct syste
         request->say("ROCm's tools did not tell %s, so some metrics and peaks will be missing; --specs-correction "
                      "supplies them, now or when the workload is opened",
                      text_string(&lacking));
+    text_free(&lacking);
+}
+
+bool amd_write_sysinfo(const struct collect_request *request, const struct system *system, const char *folder,
+                       struct error *err)
+{
     struct text spelled = {0};
     collect_spell_program(request, &spelled);
 
-    struct text csv = {.failed = spelled.failed};
+    struct text csv = {.failed = spelled.failed || system->failed};
     text_add(&csv, "workload_name,command");
     for (size_t i = 0; i < system->count; i++)
         text_printf(&csv, ",%s", system->facts[i].name);
@@ -207,6 +262,5 @@ bool amd_write_sysinfo(const struct collect_request *request, const struct syste
     const bool ok = write_text_file(folder, "sysinfo.csv", &csv, err);
     text_free(&csv);
     text_free(&spelled);
-    text_free(&lacking);
     return ok;
 }

@@ -7,6 +7,10 @@
 /* Describes the request's GPU. `corrections` may be NULL; if they name the architecture, no GPU need be there. */
 bool amd_describe_machine(const struct collect_request *request, const char *corrections, struct system *system,
                           struct error *err);
-/* Writes sysinfo.csv, and warns of the facts that metrics need and it lacks. */
+/* Warns of the facts that metrics need and the system lacks. */
+void amd_warn_of_gaps(const struct collect_request *request, const struct system *system);
+/* Makes `out`, which is empty, the same machine with the XCDs that a collector found, and with what follows from them.
+ * The user's corrections stay. */
+void amd_recount_xcds(const struct system *system, int64_t xcds, struct system *out);
 bool amd_write_sysinfo(const struct collect_request *request, const struct system *system, const char *folder,
                        struct error *err);

@@ -5,61 +5,69 @@
 #include "base/array.h"
 
 struct walk {
-    const struct metric_set *set;
+    struct needs *needs;
     const struct metric *metric;
-    struct interner *own, *shared;
+    struct interner *own;
     struct expression formula;
     struct series *inputs; /* like formula.names */
+    struct stretch {
+        size_t start; /* nodes are in postfix order, so an operation and its operands are one stretch */
+        bool is_ruled_out;
+    } * stretches; /* like formula.nodes, by their last node */
 };
 
-/* Nodes are in postfix order, so the operation at `last` and its operands are one stretch. */
-static size_t stretch_start(const struct expression *formula, size_t last)
+static void find_starts(const struct walk *walk)
 {
-    size_t start = last;
-    for (int open = operand_count(formula->nodes[last].operation); open > 0;)
-        open += operand_count(formula->nodes[--start].operation) - 1;
-    return start;
+    for (size_t last = 0; last < walk->formula.node_count; last++) {
+        size_t start = last;
+        for (int left = operand_count(walk->formula.nodes[last].operation); left > 0; left--)
+            start = walk->stretches[start - 1].start;
+        walk->stretches[last].start = start;
+    }
 }
 
-/* NaN unless the GPU alone decides it. */
-static bool decide(const struct walk *walk, size_t last, double *truth, struct error *err)
+/* Rules a branch out if the GPU alone decides the condition, which is the second operand of three. */
+static bool decide(const struct walk *walk, size_t choice, struct error *err)
 {
+    struct stretch *if_false = &walk->stretches[choice - 1];
+    const size_t start = walk->stretches[if_false->start - 1].start;
+    struct stretch *if_true = &walk->stretches[start - 1];
     struct expression condition = walk->formula;
-    const size_t start = stretch_start(&walk->formula, last);
     condition.nodes += start;
-    condition.node_count = last + 1 - start;
+    condition.node_count = if_false->start - start;
     struct series result = NO_SERIES;
     const bool ok = expression_has(&condition, OP_AVG, OP_QUANTILE) ||
                     expression_evaluate(&condition, walk->inputs, NULL, &result, err);
-    *truth = result.rest;
+    if (!isnan(result.rest)) {
+        walk->stretches[if_false->start - 1].is_ruled_out = true;
+        (result.rest != 0 ? if_false : if_true)->is_ruled_out = true;
+    }
     series_free(&result);
     return ok;
 }
 
-static bool take_name(const struct walk *walk, const char *name, struct error *err)
+static bool take_name(const struct walk *walk, const char *name)
 {
-    const struct metric_set *set = walk->set;
     uint32_t id = 0;
     if (name[0] != '$')
-        return interner_add(walk->own, name, strlen(name), &id) || error_no_memory(err);
-    const struct metric *symbol = metric_symbol(set, walk->metric, name);
-    return !symbol || metric_needs(set, symbol, walk->shared, walk->shared, err);
+        return interner_add(walk->own, name, strlen(name), &id);
+    const struct metric *symbol = metric_symbol(walk->needs->set, walk->metric, name);
+    const ptrdiff_t place = symbol ? symbol - walk->needs->set->list : 0;
+    return !symbol || interner_add(&walk->needs->symbols, &place, sizeof place, &id);
 }
 
-static bool visit(const struct walk *walk, size_t last, struct error *err)
+static bool visit(const struct walk *walk, struct error *err)
 {
-    const struct expression *formula = &walk->formula;
-    const struct node *node = &formula->nodes[last];
-    if (node->operation == OP_NAME)
-        return take_name(walk, interner_key(&formula->names, node->name), err);
-    /* A condition is the second operand of three, so it ends where the third starts. */
-    double truth = NO_READING;
-    bool ok = node->operation != OP_CHOOSE || decide(walk, stretch_start(formula, last - 1) - 1, &truth, err);
-    size_t end = last;
-    for (int operand = operand_count(node->operation) - 1; ok && operand >= 0; operand--) {
-        const bool is_ruled_out = !isnan(truth) && operand != (truth != 0 ? 0 : 2);
-        ok = is_ruled_out || visit(walk, end - 1, err);
-        end = stretch_start(formula, end - 1);
+    bool ok = true;
+    find_starts(walk);
+    for (size_t last = walk->formula.node_count; ok && last-- > 0;) {
+        const struct node *node = &walk->formula.nodes[last];
+        if (walk->stretches[last].is_ruled_out)
+            last = walk->stretches[last].start;
+        else if (node->operation == OP_NAME)
+            ok = take_name(walk, interner_key(&walk->formula.names, node->name)) || error_no_memory(err);
+        else if (node->operation == OP_CHOOSE)
+            ok = decide(walk, last, err);
     }
     return ok;
 }
@@ -68,22 +76,24 @@ static bool walk_formula(struct walk walk, const char *text, struct error *err)
 {
     bool ok = expression_compile(&walk.formula, text, err);
     walk.inputs = array_new(walk.formula.names.count, sizeof *walk.inputs);
-    ok = ok && (walk.inputs || error_no_memory(err));
+    walk.stretches = array_new(walk.formula.node_count, sizeof *walk.stretches);
+    ok = ok && ((walk.inputs && walk.stretches) || error_no_memory(err));
     for (uint32_t id = 0; ok && id < walk.formula.names.count; id++) {
         const char *name = interner_key(&walk.formula.names, id);
         /* Options are chosen when the workload is opened. */
-        walk.inputs[id] = string_starts_with(name, "option.") ? NO_SERIES : metric_input(walk.set, walk.metric, name);
+        walk.inputs[id] =
+            string_starts_with(name, "option.") ? NO_SERIES : metric_input(walk.needs->set, walk.metric, name);
     }
-    ok = ok && (walk.formula.node_count == 0 || visit(&walk, walk.formula.node_count - 1, err));
+    ok = ok && visit(&walk, err);
     free(walk.inputs);
+    free(walk.stretches);
     expression_free(&walk.formula);
     return ok;
 }
 
-bool metric_needs(const struct metric_set *set, const struct metric *metric, struct interner *own,
-                  struct interner *shared, struct error *err)
+static bool walk_metric(struct needs *needs, const struct metric *metric, struct interner *own, struct error *err)
 {
-    const struct walk walk = {.set = set, .metric = metric, .own = own, .shared = shared};
+    const struct walk walk = {.needs = needs, .metric = metric, .own = own};
     bool ok = true;
     for (size_t key = 0; key < FORMULA_KEY_COUNT; key++) {
         /* A pattern stands for whatever counters a profile has, and names none. */
@@ -91,4 +101,21 @@ bool metric_needs(const struct metric_set *set, const struct metric *metric, str
             ok = strstr(*text, PLACEHOLDER) || walk_formula(walk, *text, err);
     }
     return ok;
+}
+
+bool needs_add(struct needs *needs, const struct metric *metric, struct interner *own, struct error *err)
+{
+    bool ok = walk_metric(needs, metric, own, err);
+    while (ok && needs->read_count < needs->symbols.count) {
+        ptrdiff_t place = 0;
+        memcpy(&place, interner_key(&needs->symbols, needs->read_count++), sizeof place);
+        ok = walk_metric(needs, &needs->set->list[place], &needs->shared, err);
+    }
+    return ok;
+}
+
+void needs_free(struct needs *needs)
+{
+    interner_free(&needs->shared);
+    interner_free(&needs->symbols);
 }

@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/list.h"
 #include "collect/amd/choice.h"
+#include "collect/amd/extra_counters.h"
 #include "collect/amd/needs.h"
 #include "profile/amd_specs.h"
 
@@ -37,10 +39,13 @@ static const struct {
 
 struct planner {
     const struct collect_request *request;
+    const struct counter_target *target;
     int64_t gfx;
     struct plan *plan;
-    size_t plain_count;  /* of the passes named pmc_perf_N */
-    struct text unknown; /* names that look like counters, of blocks whose limits we do not know */
+    struct needs needs;
+    size_t plain_count;          /* of the passes named pmc_perf_N */
+    struct text unknown;         /* names that look like counters, of blocks whose limits we do not know */
+    struct interner undefinable; /* counters that this rocprofv3 cannot be taught, without their channels */
 };
 
 struct counter_name {
@@ -72,20 +77,37 @@ static bool can_count(const struct planner *planner, const char *name)
     return strcmp(name, "TCP_TCP_LATENCY_sum") != 0 || amd_family_of(planner->gfx) != FAMILY_MI300;
 }
 
+/* Formulas spell the fabric's counters either way, and each GPU knows one. On gfx908, rocprofv3 mixes the two. */
+static const char *fabric_prefix(const struct planner *planner, const char *rest)
+{
+    const size_t length = string_ends_with(rest, "_sum") ? strlen(rest) - strlen("_sum") : strcspn(rest, "[");
+    const bool is_exception = planner->gfx == GFX_MI100 &&
+                              collector_is(&planner->request->collector, BY_ROCPROFILER_SDK) &&
+                              list_has("_RDREQ_DRAM _RDREQ_LEVEL _WRREQ_DRAM _WRREQ_LEVEL", " ", rest, length);
+    return planner->gfx >= GFX_FIRST_MI300 || is_exception ? "TCC_EA0" : "TCC_EA";
+}
+
+/* Remembers what is not. A failed allocation is noticed at the end. */
+static bool is_possible(struct planner *planner, const char *name)
+{
+    uint32_t id = 0;
+    const bool ok = extra_counter_is_possible(planner->target, name);
+    if (!ok)
+        interner_add(&planner->undefinable, name, strcspn(name, "["), &id);
+    return ok;
+}
+
 /* "" for what is not to be asked of the collector. Accumulators come with their level counter. */
-static struct counter_name spell(const struct planner *planner, const char *name)
+static struct counter_name spell(struct planner *planner, const char *name)
 {
     struct counter_name spelled = {""};
     if (block_of(name) == HARDWARE_BLOCK_COUNT || !can_count(planner, name) || strcmp(name, AMD_ACCUMULATOR) == 0 ||
         string_ends_with(name, ACCUMULATED))
         return spelled;
-    /* Formulas spell the fabric's counters either way, and each GPU knows one. */
-    if (string_starts_with(name, "TCC_EA_") || string_starts_with(name, "TCC_EA0_"))
-        snprintf(spelled.text, sizeof spelled.text, "%s%s", planner->gfx < GFX_FIRST_MI300 ? "TCC_EA" : "TCC_EA0",
-                 strchr(name + strlen("TCC_"), '_'));
-    else
-        snprintf(spelled.text, sizeof spelled.text, "%s", name);
-    return spelled;
+    const bool is_of_fabric = string_starts_with(name, "TCC_EA_") || string_starts_with(name, "TCC_EA0_");
+    const char *rest = is_of_fabric ? strchr(name + strlen("TCC_"), '_') : name;
+    snprintf(spelled.text, sizeof spelled.text, "%s%s", is_of_fabric ? fabric_prefix(planner, rest) : "", rest);
+    return is_possible(planner, spelled.text) ? spelled : (struct counter_name){""};
 }
 
 static bool has_slot(const struct planned_pass *pass, const char *name)
@@ -119,6 +141,14 @@ static struct planned_pass *add_pass(struct plan *plan)
     return &plan->passes[plan->count++];
 }
 
+static struct counter_name accumulator_of(const struct planner *planner, const char *level)
+{
+    struct counter_name accumulator = {AMD_ACCUMULATOR};
+    if (collector_is(&planner->request->collector, BY_ROCPROFILER_SDK))
+        snprintf(accumulator.text, sizeof accumulator.text, "%s" ACCUMULATED, level);
+    return accumulator;
+}
+
 /* The one accumulator integrates the counter before it, so each level counter has a pass. NULL on failure. */
 static struct planned_pass *level_pass(struct planner *planner, const char *level, struct error *err)
 {
@@ -132,11 +162,8 @@ static struct planned_pass *level_pass(struct planner *planner, const char *leve
         error_write_kind(err, ERROR_NO_MEMORY, "out of memory");
         return NULL;
     }
-    struct counter_name accumulator = {AMD_ACCUMULATOR};
-    if (collector_is(&planner->request->collector, BY_ROCPROFILER_SDK))
-        snprintf(accumulator.text, sizeof accumulator.text, "%s" ACCUMULATED, level);
     snprintf(pass->name, sizeof pass->name, "%s", level);
-    return put(pass, level, err) && put(pass, accumulator.text, err) ? pass : NULL;
+    return put(pass, level, err) && put(pass, accumulator_of(planner, level).text, err) ? pass : NULL;
 }
 
 static bool is_level_counter(const char *name)
@@ -145,15 +172,16 @@ static bool is_level_counter(const char *name)
 }
 
 /* A metric with a level reads all its own counters from that level's pass. */
-static bool take_metric(struct planner *planner, const struct metric_set *set, const struct metric *metric,
-                        struct interner *shared, struct error *err)
+static bool take_metric(struct planner *planner, const struct metric *metric, struct error *err)
 {
     const char *level = metric->definition->texts[KEY_LEVEL];
     if (!level || !is_level_counter(level))
-        return metric_needs(set, metric, shared, shared, err);
+        return needs_add(&planner->needs, metric, &planner->needs.shared, err);
+    if (!is_possible(planner, accumulator_of(planner, level).text))
+        return true;
     struct interner own = {0};
     struct planned_pass *pass = level_pass(planner, level, err);
-    bool ok = pass && metric_needs(set, metric, &own, shared, err);
+    bool ok = pass && needs_add(&planner->needs, metric, &own, err);
     for (uint32_t id = 0; ok && id < own.count; id++) {
         const struct counter_name name = spell(planner, interner_key(&own, id));
         ok = !*name.text || put(pass, name.text, err);
@@ -190,34 +218,53 @@ static bool take_name(struct planner *planner, const char *name, struct error *e
     snprintf(level.text, sizeof level.text, "%.*s",
              (int)(strlen(name) - (string_ends_with(name, ACCUMULATED) ? strlen(ACCUMULATED) : 0)), name);
     if (is_level_counter(level.text))
-        return level_pass(planner, level.text, err) != NULL;
+        return !is_possible(planner, accumulator_of(planner, level.text).text) ||
+               level_pass(planner, level.text, err) != NULL;
     const struct counter_name spelled = spell(planner, name);
     return !*spelled.text || place(planner, spelled.text, err);
 }
 
-bool plan_make(const struct collect_request *request, const struct metric_set *set, struct plan *plan,
-               struct error *err)
+static void report_gaps(const struct planner *planner)
 {
-    struct planner planner = {request, amd_system_gfx(set->context.system), plan, 0, {0}};
-    struct interner shared = {0};
+    const struct collect_request *request = planner->request;
+    if (planner->unknown.length > 0)
+        request->say("not collected, since the limits of their hardware blocks are unknown:%s",
+                     text_string(&planner->unknown));
+    struct text names = {0};
+    for (uint32_t id = 0; id < planner->undefinable.count; id++)
+        text_printf(&names, " %s", (const char *)interner_key(&planner->undefinable, id));
+    if (names.length > 0)
+        request->say("not collected, since %s:%s",
+                     request->collector.release < ROCM_6_4
+                         ? "before ROCm 6.4 only --backend rocprofv2 counts levels and channels"
+                         : "this ROCm lacks the counters that they are made from",
+                     text_string(&names));
+    text_free(&names);
+}
+
+bool plan_make(const struct collect_request *request, const struct counter_target *target, const struct metric_set *set,
+               struct plan *plan, struct error *err)
+{
+    struct planner planner = {request, target, amd_system_gfx(set->context.system), plan, .needs = {.set = set}};
+    const struct interner *shared = &planner.needs.shared;
     bool ok = true;
     bool wants_any = false;
     for (const struct metric *metric = set->list; ok && metric < set->list + set->count; metric++) {
         wants_any |= request_wants(request, metric);
-        ok = !request_wants(request, metric) || take_metric(&planner, set, metric, &shared, err);
+        ok = !request_wants(request, metric) || take_metric(&planner, metric, err);
     }
     /* In the order of names, so that the nodes of one job arrive at one plan. */
-    uint32_t *by_name = interner_sorted(&shared);
+    uint32_t *by_name = interner_sorted(shared);
     ok = ok && (by_name || error_no_memory(err));
-    for (uint32_t i = 0; ok && i < shared.count; i++)
-        ok = take_name(&planner, interner_key(&shared, by_name[i]), err);
+    for (uint32_t i = 0; ok && i < shared->count; i++)
+        ok = take_name(&planner, interner_key(shared, by_name[i]), err);
     /* Sizes and times need no counter, but they do need a pass. */
-    ok = ok && (plan->count > 0 || !wants_any || place(&planner, "SQ_WAVES", err));
-    if (ok && planner.unknown.length > 0)
-        request->say("not collected, since the limits of their hardware blocks are unknown:%s",
-                     text_string(&planner.unknown));
+    ok = ok && (plan->count > 0 || !wants_any || place(&planner, "SQ_WAVES", err)) && check_memory(err);
+    if (ok)
+        report_gaps(&planner);
     free(by_name);
-    interner_free(&shared);
+    needs_free(&planner.needs);
+    interner_free(&planner.undefinable);
     text_free(&planner.unknown);
     return ok;
 }

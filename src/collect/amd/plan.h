@@ -20,7 +20,9 @@ struct plan {
     size_t count, capacity;
 };
 
+struct counter_target;
+
 /* `set` has no profile. Free the plan whatever this returns. */
-bool plan_make(const struct collect_request *request, const struct metric_set *set, struct plan *plan,
-               struct error *err);
+bool plan_make(const struct collect_request *request, const struct counter_target *target, const struct metric_set *set,
+               struct plan *plan, struct error *err);
 void plan_free(struct plan *plan);

@@ -7,67 +7,42 @@
 #include "base/number.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "collect/amd/release.h"
+#include "collect/given_options.h"
 #include "profile/amd_specs.h"
 
 enum { DEFAULT_SAMPLE_CYCLES = 1 << 20, DEFAULT_SAMPLE_MICROSECONDS = 1000 };
 
+#define METRICS_FILE "libexec/rocprofiler-compute/rocprof_compute_soc/profile_configs/metrics.xml"
+
+/* rocprofv3 takes its filters as options. rocprofv2 ignores a range, so amd_convert_pass applies that, and for it must
+ * see every launch. */
 void rocprof_write_list(const struct collect_request *request, const char *counters, struct text *out)
 {
-    const bool has_filters = !collector_is(&request->collector, BY_ROCPROFILER_SDK); /* else they are options */
+    const bool is_v1 = request->collector.kind == COLLECTOR_ROCPROF;
+    const bool is_v2 = request->collector.kind == COLLECTOR_ROCPROFV2;
     text_printf(out, "pmc:%s\n\ngpu:\nrange:", counters);
-    if (has_filters && request->launch_count > 0)
+    if (is_v1 && request->launch_count > 0)
         text_printf(out, " %" PRId64 ":%" PRId64, request->launches->first, request->launches->end);
     text_add(out, "\nkernel:");
-    if (has_filters && request->kernels) {
+    if (request->kernels && (is_v1 || (is_v2 && request->launch_count == 0))) {
         text_add_char(out, ' ');
-        collect_join_kernels(request, ',', out);
+        collect_join_kernels(request, is_v1 ? ',' : ' ', out);
     }
     text_add_char(out, '\n');
 }
 
-/* Appends nothing for a counter that rocprofv3 has. */
-static void write_expression(const char *name, bool has_xcds, struct text *out)
+char *rocprof_find_metrics_file(const struct collect_request *request, int64_t gfx)
 {
-    const char *bracket = strchr(name, '[');
-    const long channel = bracket ? strtol(bracket + 1, NULL, 10) : 0;
-    if (bracket && has_xcds)
-        text_printf(out, "select(%.*s,[DIMENSION_XCC=[%ld], DIMENSION_INSTANCE=[%ld]])", (int)(bracket - name), name,
-                    channel / L2_CHANNELS_PER_XCD, channel % L2_CHANNELS_PER_XCD);
-    else if (bracket)
-        text_printf(out, "select(%.*s,[DIMENSION_INSTANCE=[%ld]])", (int)(bracket - name), name, channel);
-    else if (string_ends_with(name, ACCUMULATED))
-        text_printf(out, "accumulate(%.*s, HIGH_RES)", (int)(strlen(name) - strlen(ACCUMULATED)), name);
-}
-
-void rocprof_write_definitions(const struct plan *plan, const struct system *system, struct text *out)
-{
-    const char *architecture = system_text(system, "gpu_arch");
-    const long release = strtol(system_text(system, "rocm_version"), NULL, 10);
-    const bool is_map = release > 0 && release < 7;
-    struct text expression = {0};
-    for (const struct planned_pass *pass = plan->passes; pass && pass < plan->passes + plan->count; pass++) {
-        for (uint32_t id = 0; id < pass->counters.count; id++) {
-            const char *name = interner_key(&pass->counters, id);
-            text_truncate(&expression, 0);
-            write_expression(name, amd_gfx_of(architecture) >= GFX_FIRST_MI300, &expression);
-            if (expression.length == 0)
-                continue;
-            if (!is_map && out->length == 0)
-                text_add(out, "rocprofiler-sdk:\n  counters-schema-version: 1\n  counters:\n");
-            if (is_map)
-                text_printf(out,
-                            "\"%s\":\n  description: Defined by gpuscope\n  architectures:\n    %s:\n      expression: "
-                            "\"%s\"\n",
-                            name, architecture, text_string(&expression));
-            else
-                text_printf(out,
-                            "  - name: \"%s\"\n    description: Defined by gpuscope\n    properties: []\n"
-                            "    definitions:\n    - architectures: [%s]\n      expression: \"%s\"\n",
-                            name, architecture, text_string(&expression));
-        }
-    }
-    out->failed |= expression.failed;
-    text_free(&expression);
+    if (gfx != GFX_MI100 || collector_is(&request->collector, BY_ROCPROFILER_SDK) ||
+        given_value(request->collector_options, (struct option_name){"", 'm'}))
+        return NULL;
+    char *path = rocm_find_file(&request->collector, METRICS_FILE);
+    if (!path)
+        request->say("on gfx908, %s lacks some counters without rocprof-compute's metrics.xml; install that package, "
+                     "or add --collector-option=-m --collector-option=FILE",
+                     collector_name(request->collector.kind));
+    return path;
 }
 
 /* rocprofv3 turns its options into variables, which its library reads. `value` is NULL for a switch. */
@@ -94,8 +69,9 @@ static void name_beside_library(const char *library, const char *variable, const
 }
 
 #define TOOL_LIBRARY "rocprofiler-sdk/librocprofiler-sdk-tool.so"
+#define KOKKOS_LIBRARY "rocprofiler-sdk/librocprofiler-sdk-tool-kokkosp.so"
 
-static void load_library(const char *library, struct invocation *out)
+static void load_library(const char *library, bool traces_markers, struct invocation *out)
 {
     const int folder_length = (int)(path_base_name(library) - library);
     const char *preloaded = getenv("LD_PRELOAD");
@@ -104,6 +80,9 @@ static void load_library(const char *library, struct invocation *out)
     if (preloaded && *preloaded)
         text_printf(&value, "%s:", preloaded);
     text_printf(&value, "%.*s" TOOL_LIBRARY ":%s", folder_length, library, library);
+    /* It takes the calls of a program that was linked to the older roctx, whose ranges would be lost. */
+    if (traces_markers)
+        text_printf(&value, ":%.*slibrocprofiler-sdk-roctx.so", folder_length, library);
     invocation_set(out, "LD_PRELOAD", text_string(&value));
     text_truncate(&value, 0);
     if (searched && *searched)
@@ -117,15 +96,17 @@ static void load_library(const char *library, struct invocation *out)
 }
 
 static void begin_command(const struct collect_request *request, const char *folder, const char *format,
-                          struct invocation *out)
+                          bool traces_markers, struct invocation *out)
 {
     if (request->collector.kind == COLLECTOR_SDK)
-        load_library(request->collector.path, out);
+        load_library(request->collector.path, traces_markers, out);
     else
         invocation_add(out, "%s", request->collector.path);
     tell(request, "--kernel-trace", "ROCPROF_KERNEL_TRACE", NULL, out);
     tell(request, "-d", "ROCPROF_OUTPUT_PATH", folder, out);
     tell(request, "--output-format", "ROCPROF_OUTPUT_FORMAT", format, out);
+    if (traces_markers)
+        tell(request, "--marker-trace", "ROCPROF_MARKER_API_TRACE", NULL, out);
 }
 
 static void end_command(const struct collect_request *request, struct invocation *out)
@@ -164,14 +145,14 @@ static void count_with_sdk(const struct collect_request *request, const struct c
     char *folder = string_printf("%s%s", run->raw, is_library ? "/pmc_1" : "");
     char *counters =
         is_library ? string_printf("pmc:%s", run->counters) : string_printf("%s/%s.txt", run->lists, run->name);
-    char *definitions = is_library ? string_copy(run->definitions) : string_printf("%s/" DEFINITIONS_FILE, run->lists);
+    char *definitions = is_library ? string_copy(run->definitions) : string_printf("%s/%s.yaml", run->lists, run->name);
     out->failed |= !folder || !counters || !definitions;
     if (folder && counters && definitions) {
-        begin_command(request, folder, request->raw_format, out);
+        begin_command(request, folder, request->raw_format, false, out);
         tell(request, "-i", "ROCPROF_COUNTERS", counters, out);
         if (is_library)
             invocation_set(out, "ROCPROF_COUNTER_COLLECTION", "1");
-        if (strstr(run->counters, ACCUMULATED) || strchr(run->counters, '['))
+        if (*run->definitions)
             tell(request, "-E", "ROCPROF_EXTRA_COUNTERS_CONTENTS", definitions, out);
         tell_filters(request, out);
         end_command(request, out);
@@ -200,6 +181,10 @@ void rocprof_count(const struct collect_request *request, const struct counter_r
     if (run->gfx >= GFX_FIRST_MI300)
         invocation_set(out, "ROCPROFILER_INDIVIDUAL_XCC_MODE", "1");
     invocation_add(out, "%s", request->collector.path);
+    if (run->metrics_file) {
+        invocation_add(out, "-m");
+        invocation_add(out, "%s", run->metrics_file);
+    }
     invocation_add(out, "-i");
     invocation_add(out, "%s/%s.txt", run->lists, run->name);
     if (request->collector.kind == COLLECTOR_ROCPROFV2) {
@@ -216,29 +201,43 @@ void rocprof_count(const struct collect_request *request, const struct counter_r
     add_program_as_one_word(request, out);
 }
 
+/* --kokkos-trace also names each kernel after its region, so that no counters would join it. Before ROCm 7.0 that
+ * cannot be turned off, and Kokkos is told directly. */
+static void trace_kokkos(const struct collector *collector, struct invocation *out)
+{
+    if (collector->kind == COLLECTOR_SDK) {
+        name_beside_library(collector->path, "KOKKOS_TOOLS_LIBS", KOKKOS_LIBRARY, out);
+        return;
+    }
+    char *library = collector->release < ROCM_7_0 ? rocm_find_file(collector, "lib/" KOKKOS_LIBRARY) : NULL;
+    if (library) {
+        invocation_set(out, "KOKKOS_TOOLS_LIBS", library);
+    } else {
+        invocation_add(out, "--kokkos-trace");
+        invocation_add(out, "--kernel-rename=false");
+    }
+    free(library);
+}
+
 void rocprof_trace(const struct collect_request *request, const char *folder, struct invocation *out)
 {
-    const bool is_library = request->collector.kind == COLLECTOR_SDK;
     /* Without a name, the files would go into a subfolder for the host. */
-    begin_command(request, folder, request->raw_format, out);
+    begin_command(request, folder, request->raw_format, true, out);
     tell(request, "-o", "ROCPROF_OUTPUT_FILE_NAME", "%pid%", out);
     tell(request, "--memory-copy-trace", "ROCPROF_MEMORY_COPY_TRACE", NULL, out);
-    tell(request, "--marker-trace", "ROCPROF_MARKER_API_TRACE", NULL, out);
-    if (request->traces_hip)
-        tell(request, "--hip-trace", "ROCPROF_HIP_RUNTIME_API_TRACE", NULL, out);
-    if (request->traces_kokkos && is_library)
-        name_beside_library(request->collector.path, "KOKKOS_TOOLS_LIBS",
-                            "rocprofiler-sdk/librocprofiler-sdk-tool-kokkosp.so", out);
-    else if (request->traces_kokkos)
-        invocation_add(out, "--kokkos-trace");
+    /* Kokkos's regions too find their kernels only through the calls that launch them. */
+    tell(request, "--hip-trace", "ROCPROF_HIP_RUNTIME_API_TRACE", NULL, out);
+    if (request->traces_kokkos)
+        trace_kokkos(&request->collector, out);
     end_command(request, out);
 }
 
-/* Unless told otherwise, it does from gfx942 on. */
+/* Unless told otherwise, it does from gfx942 and ROCm 7.0 on. */
 static bool samples_stochastically(const struct collect_request *request, int64_t gfx)
 {
-    return request->sampling_method == SAMPLING_DEFAULT ? gfx >= GFX_LAST_MI300
-                                                        : request->sampling_method == SAMPLING_STOCHASTIC;
+    return request->sampling_method == SAMPLING_DEFAULT
+               ? gfx >= GFX_LAST_MI300 && request->collector.release >= ROCM_7_0
+               : request->sampling_method == SAMPLING_STOCHASTIC;
 }
 
 bool rocprof_check_sampling(const struct collect_request *request, int64_t gfx, struct error *err)
@@ -259,7 +258,7 @@ void rocprof_sample(const struct collect_request *request, int64_t gfx, const ch
     const bool is_stochastic = samples_stochastically(request, gfx);
     const int64_t usual = is_stochastic ? DEFAULT_SAMPLE_CYCLES : DEFAULT_SAMPLE_MICROSECONDS;
     const int64_t interval = request->sampling_interval == NO_VALUE ? usual : request->sampling_interval;
-    begin_command(request, folder, is_library ? "csv,json" : "csv", out);
+    begin_command(request, folder, is_library ? "csv,json" : "csv", false, out);
     if (!is_library)
         invocation_add(out, "json");
     tell(request, "-o", "ROCPROF_OUTPUT_FILE_NAME", SAMPLES_PREFIX, out);

@@ -4,22 +4,22 @@
 #include "collect/amd/plan.h"
 
 #define LISTS_FOLDER "perfmon"
-#define DEFINITIONS_FILE "counter_defs.yaml"
 #define SAMPLES_PREFIX "ps_file"
 
 struct counter_run {
-    const char *lists; /* the folder of NAME.txt and DEFINITIONS_FILE */
+    const char *lists; /* the folder of NAME.txt and NAME.yaml */
     const char *name;
-    const char *counters;    /* each after a blank; "" for times alone */
-    const char *definitions; /* the text of DEFINITIONS_FILE; "" if there is none */
-    const char *raw;         /* the folder for the collector's output */
+    const char *counters;     /* each after a blank; "" for times alone */
+    const char *definitions;  /* the text of NAME.yaml; "" if there is none */
+    const char *raw;          /* the folder for the collector's output */
+    const char *metrics_file; /* for -m; may be NULL */
     int64_t gfx;
 };
 
 /* The text of NAME.txt. */
 void rocprof_write_list(const struct collect_request *request, const char *counters, struct text *out);
-/* The counters of the plan that rocprofv3 does not know by itself, in YAML; nothing if there are none. */
-void rocprof_write_definitions(const struct plan *plan, const struct system *system, struct text *out);
+/* A new string: the file that rocprof and rocprofv2 must be given on this GPU, or NULL. Warns if it is lacking. */
+char *rocprof_find_metrics_file(const struct collect_request *request, int64_t gfx);
 
 void rocprof_count(const struct collect_request *request, const struct counter_run *run, struct invocation *out);
 /* These two need BY_ROCPROFILER_SDK. */

@@ -117,6 +117,39 @@ static void keep_counted(struct amd_run *run)
     run->dispatch_count = kept;
 }
 
+static bool has_wanted_name(const struct collect_request *request, const char *name)
+{
+    bool found = !request->kernels;
+    for (char *const *part = request->kernels; !found && *part; part++)
+        found = strstr(name, *part) != NULL;
+    return found;
+}
+
+/* rocprofv2 counts every launch, and only some releases filter by name. Its ids start at 0 or at 1. */
+static void keep_wanted(const struct collect_request *request, struct amd_run *run)
+{
+    int64_t first_id = INT64_MAX;
+    for (size_t i = 0; i < run->dispatch_count; i++)
+        first_id = MIN(first_id, MAX(run->dispatches[i].id, 0));
+    size_t kept = 0;
+    for (const struct amd_dispatch *dispatch = run->dispatches; dispatch < run->dispatches + run->dispatch_count;
+         dispatch++) {
+        const int64_t launch = MAX(dispatch->id, 0) - first_id;
+        if (has_wanted_name(request, amd_name_of(run, dispatch)) &&
+            (request->launch_count == 0 || (launch >= request->launches->first && launch < request->launches->end)))
+            run->dispatches[kept++] = *dispatch;
+    }
+    run->dispatch_count = kept;
+}
+
+static int64_t count_xcds(const struct collect_request *request, const struct amd_run *run)
+{
+    const struct amd_launch on_device = {.gpu = request->device == NO_VALUE ? 0 : request->device};
+    const struct amd_agent *agent = amd_find_agent(run, &on_device);
+    int64_t xcds = 0;
+    return agent && number_parse_integer(system_text(&agent->facts, "num_xcd"), &xcds) ? xcds : 0;
+}
+
 static int compare_ids(const void *first, const void *second)
 {
     const int64_t a = ((const struct amd_dispatch *)first)->id;
@@ -142,7 +175,7 @@ static bool put_in_order(struct amd_run *run, struct error *err)
 }
 
 bool amd_convert_pass(const struct collect_request *request, const char *raw, bool is_timing, const char *output,
-                      bool *is_doubtful, struct error *err)
+                      struct pass_findings *findings, struct error *err)
 {
     struct amd_run run = {0};
     bool ok = read_output(raw, &run, err);
@@ -150,6 +183,9 @@ bool amd_convert_pass(const struct collect_request *request, const char *raw, bo
     pass_on_warnings(request, &run);
     amd_resolve_agents(&run);
     ok = ok && amd_settle_times(&run, err);
+    findings->xcds = count_xcds(request, &run);
+    if (request->collector.kind == COLLECTOR_ROCPROFV2)
+        keep_wanted(request, &run);
     if (!is_timing)
         keep_counted(&run);
     const bool is_empty = ok && run.dispatch_count == 0;
@@ -157,7 +193,7 @@ bool amd_convert_pass(const struct collect_request *request, const char *raw, bo
         error_write(err, "%s measured no kernel, as when the program launches none that -k and -d allow",
                     collector_name(request->collector.kind));
     ok = ok && !is_empty && put_in_order(&run, err) && write_table(&run, output, err);
-    *is_doubtful = notes_worst(&run.notes) >= NOTE_WARNING || !(ok || is_empty);
+    findings->is_doubtful = notes_worst(&run.notes) >= NOTE_WARNING || !(ok || is_empty);
     amd_run_free(&run);
     return ok;
 }

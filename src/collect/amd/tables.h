@@ -3,10 +3,15 @@
 
 #include "collect/request.h"
 
-/* Makes `output` of all processes' files under `raw`. It fails if no dispatch has counters, unless `is_timing`.
- * `is_doubtful` tells whether the files may hold something that `output` does not. */
+/* Start from {0}. */
+struct pass_findings {
+    bool is_doubtful; /* the collector's files may hold something that the table does not */
+    int64_t xcds;     /* of the request's GPU, as those files tell; else 0 */
+};
+
+/* Makes `output` of all processes' files under `raw`. It fails if no dispatch has counters, unless `is_timing`. */
 bool amd_convert_pass(const struct collect_request *request, const char *raw, bool is_timing, const char *output,
-                      bool *is_doubtful, struct error *err);
+                      struct pass_findings *findings, struct error *err);
 /* Joins the tables NAME.csv of `folder` into `output`. A level pass has the name of its counter. */
 bool amd_join_tables(const struct collect_request *request, const char *folder, const char *const *names, size_t count,
                      const char *output, struct error *err);

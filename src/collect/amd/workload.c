@@ -1,6 +1,7 @@
 #include "collect/amd/workload.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -8,6 +9,7 @@
 
 #include "base/array.h"
 #include "collect/amd/choice.h"
+#include "collect/amd/extra_counters.h"
 #include "collect/amd/machine.h"
 #include "collect/amd/rocprof.h"
 #include "collect/amd/roofs.h"
@@ -25,6 +27,7 @@
 struct run {
     char name[MAX_COUNTER_NAME];
     struct text counters; /* each after a blank */
+    struct text definitions;
 };
 
 struct job {
@@ -34,7 +37,8 @@ struct job {
     struct collect_result *result;
     struct destination destination;
     char *lists; /* a folder */
-    struct text definitions;
+    struct counter_target target;
+    char *metrics_file; /* may be NULL */
     struct run *runs;
     size_t counter_run_count, run_count; /* the older collectors have one more, for times */
     size_t step_count, finished;         /* of all runs of the program */
@@ -58,32 +62,51 @@ static bool is_ours(const struct collect_request *request, const char *name)
     return found;
 }
 
+/* Makes a run of as many of the passes as there is room to define, a GPU for each, and adds their number to `*taken`.
+ */
+static bool add_run(struct job *job, const struct planned_pass *passes, size_t count, size_t *taken, struct error *err)
+{
+    const bool is_multiplexed = job->request->multiplexing.node_count > 0;
+    struct run *run = &job->runs[job->run_count++];
+    for (; count > 0 && collector_is(&job->request->collector, BY_ROCPROFILER_SDK); count--) {
+        text_truncate(&run->definitions, 0);
+        extra_counters_write(&job->target, passes, count, &run->definitions);
+        if (run->definitions.length <= MOST_DEFINITION_BYTES)
+            break;
+    }
+    if (count == 0)
+        return error_set(err, "pass %s has more channels than rocprofv3 can be told of; check total_l2_chan",
+                         passes->name);
+    if (is_multiplexed)
+        snprintf(run->name, sizeof run->name, "pmc_perf_node_%" PRId64 "_%zu", job->request->multiplexing.node,
+                 job->run_count - 1);
+    else
+        snprintf(run->name, sizeof run->name, "%s", passes->name);
+    for (size_t gpu = 0; gpu < count; gpu++) {
+        for (uint32_t id = 0; id < passes[gpu].counters.count; id++) {
+            text_printf(&run->counters, " %s", (const char *)interner_key(&passes[gpu].counters, id));
+            if (is_multiplexed)
+                text_printf(&run->counters, ":device=%zu", gpu);
+        }
+    }
+    *taken += count;
+    return !(run->counters.failed || run->definitions.failed) || error_no_memory(err);
+}
+
 /* Under spatial multiplexing, the passes are dealt out to the GPUs of each node in turn. */
 static bool deal_passes(struct job *job, const struct plan *plan, struct error *err)
 {
     const size_t node = (size_t)job->request->multiplexing.node;
     const size_t nodes = (size_t)MAX(job->request->multiplexing.node_count, 1);
     const size_t gpus = (size_t)MAX(job->request->multiplexing.gpus_per_node, 1);
-    const bool is_multiplexed = job->request->multiplexing.node_count > 0;
     job->runs = array_new(plan->count + 1, sizeof *job->runs);
     if (!job->runs)
         return error_no_memory(err);
-    for (size_t i = 0; i < plan->count; i++) {
-        if (i / gpus % nodes != node)
-            continue;
-        job->run_count = i / gpus / nodes + 1;
-        struct run *run = &job->runs[job->run_count - 1];
-        if (is_multiplexed)
-            snprintf(run->name, sizeof run->name, "pmc_perf_node_%zu_%zu", node, job->run_count - 1);
-        else
-            snprintf(run->name, sizeof run->name, "%s", plan->passes[i].name);
-        for (uint32_t id = 0; id < plan->passes[i].counters.count; id++) {
-            text_printf(&run->counters, " %s", (const char *)interner_key(&plan->passes[i].counters, id));
-            if (is_multiplexed)
-                text_printf(&run->counters, ":device=%zu", i % gpus);
+    for (size_t first = node * gpus; first < plan->count; first += nodes * gpus) {
+        for (size_t next = first, end = MIN(first + gpus, plan->count); next < end;) {
+            if (!add_run(job, &plan->passes[next], end - next, &next, err))
+                return false;
         }
-        if (run->counters.failed)
-            return error_no_memory(err);
     }
     job->counter_run_count = job->run_count;
     if (job->run_count > 0 && !collector_is(&job->request->collector, BY_ROCPROFILER_SDK))
@@ -111,15 +134,17 @@ static bool write_settings(const struct job *job, struct error *err)
 /* These come first, so that the passes of a run that is killed can be opened. */
 static bool write_descriptions(const struct job *job, struct error *err)
 {
+    amd_warn_of_gaps(job->request, job->system);
     bool ok = make_shared_folders(job->lists, err) && write_settings(job, err) &&
-              amd_write_sysinfo(job->request, job->system, job->destination.folder, err) &&
-              (job->definitions.length == 0 || write_text_file(job->lists, DEFINITIONS_FILE, &job->definitions, err));
+              amd_write_sysinfo(job->request, job->system, job->destination.folder, err);
     for (const struct run *run = job->runs; ok && run < job->runs + job->run_count; run++) {
-        char name[sizeof run->name + sizeof ".txt"];
+        char name[sizeof run->name + sizeof ".yaml"];
         struct text list = {0};
         snprintf(name, sizeof name, "%s.txt", run->name);
         rocprof_write_list(job->request, text_string(&run->counters), &list);
         ok = write_text_file(job->lists, name, &list, err);
+        snprintf(name, sizeof name, "%s.yaml", run->name);
+        ok = ok && (run->definitions.length == 0 || write_text_file(job->lists, name, &run->definitions, err));
         text_free(&list);
     }
     return ok;
@@ -160,16 +185,29 @@ static bool finish_step(struct job *job, const char *title, bool ok, struct erro
     return ok;
 }
 
+/* Only rocprofv3's list of agents has the true number, which ROCm's other tools leave to be worked out. */
+static bool correct_xcds(const struct job *job, int64_t xcds, struct error *err)
+{
+    if (xcds < 1 || (double)xcds == system_number(job->system, "num_xcd"))
+        return true;
+    struct system system = {0};
+    amd_recount_xcds(job->system, xcds, &system);
+    const bool ok = amd_write_sysinfo(job->request, &system, job->destination.folder, err);
+    system_free(&system);
+    return ok;
+}
+
 /* The collector's own files go once the table has all that they held. */
 static bool convert(struct job *job, const struct run *run, const char *raw, struct error *err)
 {
     char *table = string_printf("%s/%s.csv", job->destination.folder, run->name);
-    bool is_doubtful = false;
-    const bool ok = table ? amd_convert_pass(job->request, raw, run->counters.length == 0, table, &is_doubtful, err)
+    struct pass_findings findings = {0};
+    const bool ok = table ? amd_convert_pass(job->request, raw, run->counters.length == 0, table, &findings, err) &&
+                                correct_xcds(job, findings.xcds, err)
                           : error_no_memory(err);
-    if (ok && !is_doubtful && !job->request->retains_rocpd)
+    if (ok && !findings.is_doubtful && !job->request->retains_rocpd)
         remove_tree(raw);
-    job->has_evidence = !ok && is_doubtful;
+    job->has_evidence = !ok && findings.is_doubtful;
     free(table);
     return ok;
 }
@@ -181,7 +219,8 @@ static bool run_counting(struct job *job, const struct run *run, struct error *e
     bool ok = raw ? is_dry || make_shared_folders(raw, err) : error_no_memory(err);
     if (ok) {
         const struct counter_run description = {
-            job->lists, run->name, text_string(&run->counters), text_string(&job->definitions), raw, job->gfx};
+            job->lists,        run->name, text_string(&run->counters), text_string(&run->definitions), raw,
+            job->metrics_file, job->gfx};
         struct invocation command = {0};
         rocprof_count(job->request, &description, &command);
         if (is_dry) {
@@ -308,16 +347,22 @@ bool amd_collect(const struct collect_request *request, const struct metric_set 
 {
     struct job job = {.request = request, .system = set->context.system, .result = result};
     job.gfx = amd_system_gfx(job.system);
+    job.target =
+        (struct counter_target){.collector = &request->collector, .architecture = system_text(job.system, "gpu_arch")};
+    if (collector_is(&request->collector, BY_ROCPROFILER_SDK))
+        stock_read(&request->collector, job.target.architecture, &job.target.stock);
+    job.metrics_file = rocprof_find_metrics_file(request, job.gfx);
     struct plan plan = {0};
-    bool ok = (!request->samples_pc || rocprof_check_sampling(request, job.gfx, err)) &&
-              plan_make(request, set, &plan, err) && deal_passes(&job, &plan, err);
-    if (ok && collector_is(&request->collector, BY_ROCPROFILER_SDK))
-        rocprof_write_definitions(&plan, job.system, &job.definitions);
-    ok = ok && (!job.definitions.failed || error_no_memory(err)) && collect_into_folder(&job, err);
-    for (size_t i = 0; i < job.run_count; i++)
+    const bool ok = (!request->samples_pc || rocprof_check_sampling(request, job.gfx, err)) &&
+                    plan_make(request, &job.target, set, &plan, err) && deal_passes(&job, &plan, err) &&
+                    collect_into_folder(&job, err);
+    for (size_t i = 0; i < job.run_count; i++) {
         text_free(&job.runs[i].counters);
+        text_free(&job.runs[i].definitions);
+    }
     free(job.runs);
-    text_free(&job.definitions);
+    free(job.metrics_file);
+    stock_free(&job.target.stock);
     plan_free(&plan);
     return ok;
 }
