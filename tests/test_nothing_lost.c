@@ -245,16 +245,18 @@ static void standard_output_that_is_full_or_closed(void **state)
     assert_string_equal(shell("yes gemm | \"$0\" rules --classify | head -n 1").out, "gemm\n");
 }
 
-static bool has_temporary_file(void)
+static bool has_temporary_file(off_t least_size)
 {
     glob_t found;
-    const bool is_there = glob(".gpuscope-*", 0, NULL, &found) == 0;
+    struct stat status;
+    const bool is_there = glob(".gpuscope-*", 0, NULL, &found) == 0 && stat(found.gl_pathv[0], &status) == 0 &&
+                          status.st_size >= least_size;
     globfree(&found);
     return is_there;
 }
 
 /* Starts an export, and leaves it stopped with its file half written. */
-static pid_t catch_exporting(void)
+static pid_t catch_exporting(off_t least_size)
 {
     for (int attempt = 0; attempt < 20; attempt++) {
         write_file("all.json", "old");
@@ -268,13 +270,13 @@ static pid_t catch_exporting(void)
         assert_true(child > 0);
         int status = 0;
         pid_t ended = 0;
-        while (!has_temporary_file() && (ended = waitpid(child, &status, WNOHANG)) == 0)
+        while (!has_temporary_file(least_size) && (ended = waitpid(child, &status, WNOHANG)) == 0)
             usleep(200);
         if (ended)
             continue;
         kill(child, SIGSTOP);
         waitpid(child, &status, WUNTRACED);
-        if (has_temporary_file())
+        if (has_temporary_file(least_size))
             return child;
         if (WIFSTOPPED(status) && kill(child, SIGKILL) == 0)
             waitpid(child, NULL, 0);
@@ -287,7 +289,7 @@ static void a_signal_leaves_no_temporary_file(void **state)
     (void)state;
     const int signals[][2] = {{SIGINT, 0}, {SIGTERM, 0}, {SIGHUP, 0}, {SIGQUIT, 0}, {SIGHUP, SIGINT}};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        const pid_t child = catch_exporting();
+        const pid_t child = catch_exporting(0);
         kill(child, signals[i][0]);
         kill(child, signals[i][1]);
         kill(child, SIGCONT);
@@ -303,15 +305,15 @@ static void the_next_export_clears_what_a_killed_one_left(void **state)
 {
     (void)state;
     RUN;
-    const pid_t child = catch_exporting();
+    const pid_t child = catch_exporting(1);
     const int beside_a_running_one = gpuscope("run.csv", "--output-name", "next.csv").status;
-    const bool was_spared = has_temporary_file();
+    const bool was_spared = has_temporary_file(0);
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
     assert_int_equal(beside_a_running_one, 0);
-    assert_true(was_spared && has_temporary_file());
+    assert_true(was_spared && has_temporary_file(0));
     assert_int_equal(gpuscope("run.csv", "--output-name", "next.csv").status, 0);
-    assert_false(has_temporary_file());
+    assert_false(has_temporary_file(0));
     assert_string_equal(read_whole_file("all.json"), "old");
 
     /* Another host's lock may not show here. */

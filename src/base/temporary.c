@@ -24,7 +24,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 
-/* Between them stand the host, the process and the time. */
+/* Between them stand the host, the process, the time and a number. */
 #define PREFIX ".gpuscope-"
 #define SUFFIX ".tmp"
 
@@ -32,16 +32,16 @@
 enum { ABANDONED_S = 24 * 3600, MOST_ATTEMPTS = 100 };
 
 /* A worker has at most two at a time: the copy of a report, and its export. */
-enum { MOST_FOLDERS = 2 * PARALLEL_MAX_WORKERS + 8 };
+enum { MOST_IN_USE = 2 * PARALLEL_MAX_WORKERS + 8 };
 
 enum slot_state { SLOT_FREE, SLOT_LISTED, SLOT_ABANDONED };
 
-/* The folders, where a signal handler can find them. It takes no lock, but marks a slot so that the path stays. */
+/* Their paths, where a signal handler can find them. It takes no lock, but marks a slot so that the path stays. */
 static struct slot {
     _Atomic enum slot_state state;
     char path[PATH_MAX];
     int fd; /* holds its lock */
-} slots[MOST_FOLDERS];
+} slots[MOST_IN_USE];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool leave_listed(struct slot *slot, enum slot_state next)
@@ -54,6 +54,35 @@ const char *path_of_temporary_files(void)
 {
     const char *chosen = getenv("TMPDIR");
     return chosen && chosen[0] == '/' ? chosen : "/tmp";
+}
+
+/* NULL, with errno, on failure. */
+static struct slot *enlist(const char *path)
+{
+    struct slot *slot = slots;
+    pthread_mutex_lock(&lock);
+    while (slot < slots + COUNT_OF(slots) && slot->state != SLOT_FREE)
+        slot++;
+    const bool ok = slot < slots + COUNT_OF(slots) && strlen(path) < sizeof slot->path;
+    if (ok) {
+        snprintf(slot->path, sizeof slot->path, "%s", path);
+        slot->fd = -1;
+        slot->state = SLOT_LISTED;
+    }
+    pthread_mutex_unlock(&lock);
+    if (!ok)
+        errno = slot < slots + COUNT_OF(slots) ? ENAMETOOLONG : EMFILE;
+    return ok ? slot : NULL;
+}
+
+static void release(const char *path)
+{
+    pthread_mutex_lock(&lock);
+    for (struct slot *slot = slots; slot < slots + COUNT_OF(slots); slot++) {
+        if (slot->state == SLOT_LISTED && strcmp(slot->path, path) == 0 && leave_listed(slot, SLOT_FREE))
+            close(slot->fd);
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 struct name_start {
@@ -123,14 +152,22 @@ static int create_locked(const char *path, mode_t mode)
 /* `folder` ends in a slash, or is "". */
 static char *make_in(const char *folder, mode_t mode, int *fd)
 {
+    static atomic_uint serial; /* two threads may read the same time */
     const struct name_start start = start_on_this_host();
     clear_leftovers(folder, start.text);
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        char *path = string_printf("%s%s%ld-%" PRId64 SUFFIX, folder, start.text, (long)getpid(), clock_now_ns());
-        *fd = path ? create_locked(path, mode) : -1;
-        if (*fd >= 0)
+        char *path = string_printf("%s%s%ld-%" PRId64 "-%u" SUFFIX, folder, start.text, (long)getpid(), clock_now_ns(),
+                                   serial++);
+        /* Listed first, so that a signal finds it from the moment that it is there. */
+        struct slot *slot = path ? enlist(path) : NULL;
+        *fd = slot ? create_locked(path, mode) : -1;
+        if (*fd >= 0) {
+            slot->fd = *fd;
             return path;
-        const bool tries_again = path && errno == EEXIST;
+        }
+        const bool tries_again = slot && errno == EEXIST;
+        if (slot)
+            leave_listed(slot, SLOT_FREE);
         free(path);
         if (!tries_again)
             break;
@@ -140,30 +177,33 @@ static char *make_in(const char *folder, mode_t mode, int *fd)
 
 char *temporary_file_make(const char *path, mode_t mode, int *fd)
 {
+    int locked = -1;
     char *folder = path_beside(path, "");
-    char *file = folder ? make_in(folder, mode, fd) : NULL;
+    char *file = folder ? make_in(folder, mode, &locked) : NULL;
     free(folder);
-    return file;
+    /* A duplicate, so that the lock lasts from the closing until the renaming. */
+    *fd = file ? fcntl(locked, F_DUPFD_CLOEXEC, 0) : -1;
+    if (*fd >= 0)
+        return file;
+    temporary_file_remove(file);
+    free(file);
+    return NULL;
+}
+
+void temporary_file_remove(const char *file)
+{
+    if (!file)
+        return;
+    unlink(file);
+    release(file);
 }
 
 char *temporary_folder_make(const char *parent)
 {
-    int fd = -1;
+    int locked = -1;
     char *place = string_printf("%s/", parent ? parent : path_of_temporary_files());
-    char *folder = place ? make_in(place, S_IFDIR | S_IRWXU, &fd) : NULL;
+    char *folder = place ? make_in(place, S_IFDIR | PRIVATE_FOLDER, &locked) : NULL;
     free(place);
-    if (!folder)
-        return NULL;
-    pthread_mutex_lock(&lock);
-    for (struct slot *slot = slots; slot < slots + COUNT_OF(slots); slot++) {
-        if (slot->state == SLOT_FREE) {
-            snprintf(slot->path, sizeof slot->path, "%s", folder);
-            slot->fd = fd;
-            slot->state = SLOT_LISTED;
-            break;
-        }
-    }
-    pthread_mutex_unlock(&lock);
     return folder;
 }
 
@@ -172,18 +212,13 @@ void temporary_folder_remove(const char *folder)
     if (!folder)
         return;
     path_remove_flat_folder(folder);
-    pthread_mutex_lock(&lock);
-    for (struct slot *slot = slots; slot < slots + COUNT_OF(slots); slot++) {
-        if (slot->state == SLOT_LISTED && strcmp(slot->path, folder) == 0 && leave_listed(slot, SLOT_FREE))
-            close(slot->fd);
-    }
-    pthread_mutex_unlock(&lock);
+    release(folder);
 }
 
-void temporary_folders_abandon(void)
+void temporary_abandon_all(void)
 {
     for (struct slot *slot = slots; slot < slots + COUNT_OF(slots); slot++) {
-        if (leave_listed(slot, SLOT_ABANDONED))
+        if (leave_listed(slot, SLOT_ABANDONED) && unlink(slot->path) != 0)
             path_remove_flat_folder(slot->path);
     }
 }

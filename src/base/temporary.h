@@ -7,14 +7,17 @@
 /* TMPDIR, or its stand-in. */
 const char *path_of_temporary_files(void);
 
-/* A new string: a new file beside `path`. It is in use until `*fd`, which is open for writing, and its duplicates are
- * closed. NULL, with errno, on failure. */
+/* A new string: a new file beside `path`, and in `fd` a descriptor for writing it, which the caller closes. NULL, with
+ * errno, on failure. */
 char *temporary_file_make(const char *path, mode_t mode, int *fd);
+/* Removes it, unless it has been renamed. `file` may be NULL, and is still the caller's to free. */
+void temporary_file_remove(const char *file);
 
 /* A new string: a new, private folder in `parent`, or among the temporary files if that is NULL. NULL, with errno, on
  * failure. */
 char *temporary_folder_make(const char *parent);
 /* Removes it and the files in it. `folder` may be NULL, and is still the caller's to free. */
 void temporary_folder_remove(const char *folder);
-/* For a signal handler that ends the program: removes those that are there. */
-void temporary_folders_abandon(void);
+
+/* For a signal handler that ends the program: removes all that are there. */
+void temporary_abandon_all(void);

@@ -12,7 +12,6 @@
 #include "base/temporary.h"
 #include "base/utf8.h"
 #include "cli/progress_bar.h"
-#include "output/sink.h"
 
 /* A dropped connection or `timeout` sends its signal twice in a row, which is no sign of impatience. */
 #define REPEAT_NS INT64_C(1000000000)
@@ -36,8 +35,7 @@ static int print_error; /* errno of the first console_print that failed */
 static void end_outright(int number)
 {
     const int interrupted_errno = errno;
-    sink_abandon();
-    temporary_folders_abandon();
+    temporary_abandon_all();
     signal(number, SIG_DFL);
     raise(number);
     errno = interrupted_errno;

@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,18 +14,6 @@
 #include "base/utf8.h"
 
 enum { FLUSH_BYTES = 256 << 10 };
-
-/* The temporary file, where a signal handler can find it. Files are written one at a time. */
-static struct {
-    char path[PATH_MAX];
-    atomic_bool is_there;
-} unfinished;
-
-void sink_abandon(void)
-{
-    if (unfinished.is_there)
-        unlink(unfinished.path);
-}
 
 static bool cannot_write(struct error *err)
 {
@@ -42,15 +28,10 @@ static bool open_temporary(const char *path, const struct stat *existing, struct
     if (!sink->path || (existing && access(sink->path, W_OK) != 0))
         return cannot_write(err);
     const mode_t mode = existing ? existing->st_mode & ACCESSPERMS : SHARED_FILE;
-    sink->temporary = temporary_file_make(sink->path, mode, &sink->lock);
-    if (!sink->temporary)
-        return cannot_write(err);
-    unfinished.is_there =
-        snprintf(unfinished.path, sizeof unfinished.path, "%s", sink->temporary) < (int)sizeof unfinished.path;
-    if (existing)
-        fchmod(sink->lock, mode); /* whatever the umask */
-    sink->fd = fcntl(sink->lock, F_DUPFD_CLOEXEC, 0);
-    return sink->fd >= 0 || cannot_write(err);
+    sink->temporary = temporary_file_make(sink->path, mode, &sink->fd);
+    if (sink->temporary && existing)
+        fchmod(sink->fd, mode); /* whatever the umask */
+    return sink->temporary || cannot_write(err);
 }
 
 bool sink_is_standard_output(const char *path)
@@ -60,7 +41,7 @@ bool sink_is_standard_output(const char *path)
 
 bool sink_open(const char *path, struct progress *progress, struct sink *sink, struct error *err)
 {
-    *sink = (struct sink){.fd = -1, .lock = -1, .progress = progress};
+    *sink = (struct sink){.fd = -1, .progress = progress};
     struct stat status;
     const bool is_stdout = sink_is_standard_output(path);
     const bool exists = !is_stdout && stat(path, &status) == 0;
@@ -113,11 +94,7 @@ bool sink_close(struct sink *sink, bool complete, struct error *err)
         ok = cannot_write(err);
     if (ok && sink->temporary && rename(sink->temporary, sink->path) != 0)
         ok = cannot_write(err);
-    if (!ok && sink->temporary)
-        unlink(sink->temporary);
-    if (sink->lock >= 0)
-        close(sink->lock);
-    unfinished.is_there = false;
+    temporary_file_remove(sink->temporary);
     free(sink->path);
     free(sink->temporary);
     text_free(&sink->buffer);

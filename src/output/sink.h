@@ -11,7 +11,6 @@ struct sink {
     int fd;
     bool is_terminal;       /* then control codes are made harmless, whatever the format */
     char *path, *temporary; /* NULL when writing straight to `fd` */
-    int lock;               /* keeps the temporary file in use after `fd` is closed; else -1 */
     struct progress *progress;
 };
 
@@ -29,6 +28,3 @@ bool sink_close(struct sink *sink, bool complete, struct error *err);
 
 /* All of that, for a text that is in hand. */
 bool sink_write_whole(const char *path, const struct text *content, struct error *err);
-
-/* Removes the temporary file of the sink that is open, if any. For a signal handler that is ending the program. */
-void sink_abandon(void);

@@ -7,7 +7,6 @@
 
 #include "base/array.h"
 #include "base/temporary.h"
-#include "output/sink.h"
 
 enum { GRACE_SECONDS = 5, RESCUE_WAIT_MS = 200, SPARE_STACK_BYTES = 64 << 10 };
 
@@ -51,8 +50,7 @@ static void note_ending(int number, siginfo_t *info, void *context)
 
 static void restore_terminal(void)
 {
-    sink_abandon();
-    temporary_folders_abandon();
+    temporary_abandon_all();
     tcsetattr(STDOUT_FILENO, TCSANOW, &state.rescue->modes);
     struct pollfd output = {STDOUT_FILENO, POLLOUT, 0};
     if (poll(&output, 1, RESCUE_WAIT_MS) > 0 && write(STDOUT_FILENO, state.rescue->codes, state.rescue->length) < 0)
