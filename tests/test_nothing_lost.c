@@ -343,7 +343,7 @@ static void the_same_goes_for_temporary_folders(void **state)
 }
 
 #define LIBRARY ".local/share/gpuscope/library.db"
-#define MODES(paths) shell("stat -c %a " paths " | xargs").out
+#define MODES(paths) shell(formatted("stat -c %%a %s | xargs", paths)).out
 
 static void the_default_library_and_the_cache_are_private(void **state)
 {
@@ -367,10 +367,9 @@ static void a_named_library_follows_the_umask(void **state)
     RUN;
     assert_string_equal(shell("umask 002; \"$0\" database --import -w run.csv --db team/l.db").err, "");
     assert_string_equal(MODES("team team/l.db"), "775 664\n");
-    assert_string_equal(shell("umask 077; \"$0\" database --import -w run.csv --db team/l.db --name b && "
-                              "\"$0\" database --import -w run.csv --db own.db")
-                            .err,
-                        "");
+    for (const char *const *db = WORDS("team/l.db", "own.db"); *db; db++)
+        assert_string_equal(
+            shell(formatted("umask 077; \"$0\" database --import -w run.csv --name b --db %s", *db)).err, "");
     assert_string_equal(MODES("team/l.db own.db"), "664 600\n");
 }
 

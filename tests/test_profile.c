@@ -87,7 +87,7 @@ static void a_dry_run_prints_a_command_that_works(void **state)
     assert_false(exists("workloads"));
 }
 
-#define PASS(word) "--collector-option=" word
+#define PASS(word) formatted("--collector-option=%s", word)
 #define dry_trace(...) assert_succeeds(trace("--dry-run", __VA_ARGS__, "--", "./app")).out
 
 static void the_users_options_replace_ours(void **state)
@@ -109,8 +109,7 @@ static void the_users_options_replace_ours(void **state)
                                     {"-d", "3", "--duration=2"},
                                     {"--samples-per-backtrace", "2", NULL}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const char *command = dry_trace("--delay=1", "--duration=2", formatted(PASS("%s"), cases[i][0]),
-                                        formatted(PASS("%s"), cases[i][1]));
+        const char *command = dry_trace("--delay=1", "--duration=2", PASS(cases[i][0]), PASS(cases[i][1]));
         assert_contains(command, formatted(" %s %s ./app", cases[i][0], cases[i][1]));
         for (size_t k = 0; cases[k][2]; k++)
             expect(!strstr(command, cases[k][2]) == (cases[i][2] && strcmp(cases[i][2], cases[k][2]) == 0), "%s in %s",

@@ -19,7 +19,6 @@
 
 #include "base/array.h"
 #include "base/interner.h"
-#include "base/parallel.h"
 #include "base/paths.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -31,9 +30,6 @@
 /* Where a lock proves nothing, what has not changed for this long is taken to be left over. nsys may work for hours. */
 enum { ABANDONED_S = 24 * 3600, MOST_ATTEMPTS = 100 };
 
-/* A worker has at most two at a time: the copy of a report, and its export. */
-enum { MOST_IN_USE = 2 * PARALLEL_MAX_WORKERS + 8 };
-
 enum slot_state { SLOT_FREE, SLOT_LISTED, SLOT_ABANDONED };
 
 /* Their paths, where a signal handler can find them. It takes no lock, but marks a slot so that the path stays. */
@@ -41,7 +37,8 @@ static struct slot {
     _Atomic enum slot_state state;
     char path[PATH_MAX];
     int fd; /* holds its lock */
-} slots[MOST_IN_USE];
+    struct slot *next;
+} * _Atomic slots; /* they are used again, and never freed */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool leave_listed(struct slot *slot, enum slot_state next)
@@ -56,29 +53,29 @@ const char *path_of_temporary_files(void)
     return chosen && chosen[0] == '/' ? chosen : "/tmp";
 }
 
-/* NULL, with errno, on failure. */
+/* NULL if memory ran out. */
 static struct slot *enlist(const char *path)
 {
-    struct slot *slot = slots;
     pthread_mutex_lock(&lock);
-    while (slot < slots + COUNT_OF(slots) && slot->state != SLOT_FREE)
-        slot++;
-    const bool ok = slot < slots + COUNT_OF(slots) && strlen(path) < sizeof slot->path;
-    if (ok) {
+    struct slot *slot = slots;
+    while (slot && slot->state != SLOT_FREE)
+        slot = slot->next;
+    if (!slot && (slot = array_new(1, sizeof *slot))) {
+        slot->next = slots;
+        slots = slot;
+    }
+    if (slot) {
         snprintf(slot->path, sizeof slot->path, "%s", path);
-        slot->fd = -1;
         slot->state = SLOT_LISTED;
     }
     pthread_mutex_unlock(&lock);
-    if (!ok)
-        errno = slot < slots + COUNT_OF(slots) ? ENAMETOOLONG : EMFILE;
-    return ok ? slot : NULL;
+    return slot;
 }
 
 static void release(const char *path)
 {
     pthread_mutex_lock(&lock);
-    for (struct slot *slot = slots; slot < slots + COUNT_OF(slots); slot++) {
+    for (struct slot *slot = slots; slot; slot = slot->next) {
         if (slot->state == SLOT_LISTED && strcmp(slot->path, path) == 0 && leave_listed(slot, SLOT_FREE))
             close(slot->fd);
     }
@@ -217,7 +214,7 @@ void temporary_folder_remove(const char *folder)
 
 void temporary_abandon_all(void)
 {
-    for (struct slot *slot = slots; slot < slots + COUNT_OF(slots); slot++) {
+    for (struct slot *slot = slots; slot; slot = slot->next) {
         if (leave_listed(slot, SLOT_ABANDONED) && unlink(slot->path) != 0)
             path_remove_flat_folder(slot->path);
     }
