@@ -173,7 +173,8 @@ static bool run(struct job *job, const char *folder, int *status, struct error *
     const struct collect_request *request = job->request;
     const bool is_trace = request->collector.kind == COLLECTOR_NSYS;
     /* nsys expands the name of its export twice, so with a percent sign in it that would land elsewhere. */
-    const bool can_export = folder ? !strchr(folder, '%') && !strchr(request->name, '%') : !strstr(job->output, "%%");
+    const bool can_export =
+        folder ? !strchr(folder, '%') && !strchr(request->name, '%') : !(job->output && strstr(job->output, "%%"));
     invocation_add(&job->command, "%s", request->collector.path);
     if (is_trace)
         add_nsys_options(job, can_export);
