@@ -51,9 +51,10 @@ bool export_place_prepare(struct export_place *place, struct error *err)
 
 void export_place_keep(const struct export_place *place)
 {
-    chmod(place->temporary, PRIVATE_FILE); /* nsys follows the umask */
-    if (place->kept && cache_budget() > 0 && rename(place->temporary, place->kept) == 0)
-        cache_evict(place->kept);
+    if (!place->kept || cache_budget() <= 0 || rename(place->temporary, place->kept) != 0)
+        return;
+    chmod(place->kept, PRIVATE_FILE); /* nsys follows the umask */
+    cache_evict(place->kept);
 }
 
 void export_place_free(struct export_place *place)
