@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,22 +9,11 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "base/temporary.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
 enum { FLUSH_BYTES = 256 << 10 };
-
-/* The temporary file, where a signal handler can find it. Files are written one at a time. */
-static struct {
-    char path[PATH_MAX];
-    atomic_bool is_there;
-} unfinished;
-
-void sink_abandon(void)
-{
-    if (unfinished.is_there)
-        unlink(unfinished.path);
-}
 
 static bool cannot_write(struct error *err)
 {
@@ -40,21 +27,11 @@ static bool open_temporary(const char *path, const struct stat *existing, struct
     sink->path = existing ? realpath(path, NULL) : string_copy(path);
     if (!sink->path || (existing && access(sink->path, W_OK) != 0))
         return cannot_write(err);
-    const int folder_length = (int)(path_base_name(sink->path) - sink->path);
-    char *temporary = string_printf("%.*s.gpuscope-%ld-%lld.tmp", folder_length, sink->path, (long)getpid(),
-                                    (long long)clock_now_ns());
-    unfinished.is_there =
-        temporary && snprintf(unfinished.path, sizeof unfinished.path, "%s", temporary) < (int)sizeof unfinished.path;
-    sink->fd = temporary ? open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
-    if (sink->fd < 0) {
-        cannot_write(err);
-        free(temporary);
-        return false;
-    }
-    sink->temporary = temporary;
-    if (existing)
-        fchmod(sink->fd, existing->st_mode & 0777);
-    return true;
+    const mode_t mode = existing ? existing->st_mode & ACCESSPERMS : SHARED_FILE;
+    sink->temporary = temporary_file_make(sink->path, mode, &sink->fd);
+    if (sink->temporary && existing)
+        fchmod(sink->fd, mode); /* whatever the umask */
+    return sink->temporary || cannot_write(err);
 }
 
 bool sink_is_standard_output(const char *path)
@@ -117,9 +94,7 @@ bool sink_close(struct sink *sink, bool complete, struct error *err)
         ok = cannot_write(err);
     if (ok && sink->temporary && rename(sink->temporary, sink->path) != 0)
         ok = cannot_write(err);
-    if (!ok && sink->temporary)
-        unlink(sink->temporary);
-    unfinished.is_there = false;
+    temporary_file_remove(sink->temporary);
     free(sink->path);
     free(sink->temporary);
     text_free(&sink->buffer);

@@ -28,6 +28,3 @@ bool sink_close(struct sink *sink, bool complete, struct error *err);
 
 /* All of that, for a text that is in hand. */
 bool sink_write_whole(const char *path, const struct text *content, struct error *err);
-
-/* Removes the temporary file of the sink that is open, if any. For a signal handler that is ending the program. */
-void sink_abandon(void);
