@@ -104,7 +104,7 @@ static void sums_per_step_leave_out_other_work(void **state)
     (void)state;
     explore(100, 30, TRAINING);
     press("%");
-    see("360.50 us per step of 2, 50.00 us in no step");
+    see("1.00 ms per step of 2, 360.50 us busy in each, 50.00 us in no");
     press("x");
     assert_string_equal(export_as("steps.csv"), analyze_csv("train.json", "--per-step", "-q"));
     press("%");

@@ -79,8 +79,6 @@ static void range_summaries_add_up_by_kernel(void **state)
     "Name\n,,1,1,0,2,30,10,20,k\n:a,PushPop,1,1,1,1,50,50,50,k\n"
     assert_contains(analyze_csv(write_file("run.csv", RANGES), "--view", "kernels"),
                     ",k,misc,80,100,80,3,26.666666666666668,10,50,,100\n");
-    assert_contains(gpuscope(write_file("run.csv", RANGES ":b,PushPop,1,1,1,1,50,50,50,k\n")).err,
-                    "counted more than once");
 }
 
 static void doubts_get_a_warning(void **state)
@@ -93,7 +91,8 @@ static void doubts_get_a_warning(void **state)
         {TRACE_HEADER "5,1,a\n0,0,b\n9,-1,b\n,3,b\n", "dropped 3 dispatches"},
         {"Start (ms),Duration (ms),Name\n1.0000,0.0000,a\n", "1 durations are rounded to 0"},
         {"Start,Duration,Name\n5,1,a\n", "nanoseconds are assumed"},
-        {TRACE_HEADER "5,1,a\nProcessing [b]\n" TRACE_HEADER "6,1,b\n", "1 more report of the same kind"},
+        {TRACE_HEADER "5,1,a\nProcessing [b]\n" TRACE_HEADER "6,1,b\n",
+         "2 reports of GPU work, and only number 1 was read"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct result result = gpuscope(write_file("run.csv", cases[i][0]), "--output-format", "csv");

@@ -120,10 +120,7 @@ static void summaries_nvprof_and_an_empty_export(void **state)
     (void)state;
     assert_int_equal(sheet_sum(sheet_parse(analyze_csv(sample("nsys/llm_decode_kern_sum_ms.csv"))), "calls"),
                      sheet_sum(sample_sheet("nsys/llm_decode_kern_sum_ms.csv"), "Instances"));
-    assert_int_equal(
-        sheet_sum(sheet_parse(gpuscope(sample("nsys/llm_decode_nvtx_kern_sum.csv"), "--output-format", "csv").out),
-                  "elapsed_ns"),
-        sheet_sum(sample_sheet("nsys/llm_decode_nvtx_kern_sum.csv"), "Total Time (ns)"));
+    assert_contains(gpuscope("analyze", sample("nsys/llm_decode_nvtx_kern_sum.csv")).out, "total unknown");
     assert_string_equal(column_of(analyze_csv(sample("nsys/v100_gpu_trace_2023.1.csv")), "elapsed_ns"), "13935631");
 
     const struct result nvprof = gpuscope(sample("nsys/nvprof_qcu.nvvp"), "--exclude", "^\\[CUDA", "--view", "kernels",

@@ -39,12 +39,13 @@ static void a_gap_has_the_cause_that_the_data_shows(void **state)
     assert_contains(csv, "gpu,start_us,duration_us,before,after,cause,");
     assert_contains(csv, "\n0,100,5000,a,late,launched late,90,4995,,");
     assert_contains(csv, "\n0,5200,4000,late,after_sync,host in a synchronising call,5190,3990,cudaDeviceSynchronize,");
-    assert_contains(csv, "\n0,9300,3000,after_sync,waiting,waiting on another stream,");
+    /* Nothing ran that it could have waited for. */
+    assert_contains(csv, "\n0,9300,3000,after_sync,waiting,unknown,");
     assert_contains(csv, "\n0,12400,2000,waiting,queued,unknown,");
     assert_string_equal(column_of(csv, "duration_us"), "5000 4000 3000 2000 1000");
     assert_string_equal(column_of(analyze_csv("t.json", GAPS, US, "--max-stat-num", "2"), "duration_us"), "5000 4000");
     assert_contains(gpuscope("analyze", "t.json", GAPS).out,
-                    "Idle for 15.00 ms in 5 gaps: 33.3% launched late, 26.7% host");
+                    "Idle for 15.00 ms in 5 gaps: 40.0% unknown, 33.3% launched late, 26.7% host");
     assert_contains(analyze_csv(write_file("t.csv", PAPER_TRACE), GAPS, "--exclude", "nccl"), ",filtered out,");
     assert_contains(gpuscope("analyze", "t.csv", GAPS).out, "Causes need launch calls");
 }
@@ -120,10 +121,10 @@ static void runs_are_compared_by_the_size_of_the_change(void **state)
 }
 
 /* One step of that length, after `early` of work in no step. */
-#define ONE_STEP(path, label, early, length)                                                  \
-    write_trace(path,                                                                         \
-                KERNEL("setup", 7, 0, early, 9) ANNOTATION(label, 5000, 9) LAUNCH(1, 5001, 1) \
-                    KERNEL("sgemm", 7, 5010, length, 1),                                      \
+#define ONE_STEP(path, label, early, length)                                                     \
+    write_trace(path,                                                                            \
+                KERNEL("setup", 7, 0, early, 9) ANNOTATION(label, 5000, 1000) LAUNCH(1, 5001, 1) \
+                    KERNEL("sgemm", 7, 5010, length, 1),                                         \
                 "")
 
 static void the_verdict_per_step_is_of_the_steps_alone(void **state)

@@ -66,11 +66,12 @@ static void per_step_divides_by_the_steps_that_are_chosen(void **state)
         column_of(analyze_csv(TRAINING, "--per-step", "--step", "4-", "--sort", "total", US), "total_us"), "260.5 150");
     assert_string_equal(column_of(analyze_csv(TRAINING, "--per-step", "--category", "comm", US), "elapsed_us"), "150");
     assert_string_equal(column_of(analyze_csv(TRAINING, "--per-step", "--step", "5", US), "elapsed_us"), "121");
-    assert_contains(gpuscope("analyze", TRAINING, "--per-step").out, "360.50 us per step of 2, 50.00 us in no step");
+    assert_contains(gpuscope("analyze", TRAINING, "--per-step").out,
+                    "1.00 ms per step of 2, 360.50 us busy in each, 50.00 us in no step");
     assert_contains(gpuscope("analyze", TRAINING, "--per-step", "--range", "ProfilerStep#5").out,
                     "121.00 us per step of 1,");
     const struct result cut = gpuscope("analyze", TRAINING, "--per-step", "--from", "400us");
-    assert_contains(cut.out, "310.50 us per step of 2 (1 partial), overlap");
+    assert_contains(cut.out, "1.00 ms per step of 2 (1 partial), 310.50 us busy in each, overlap");
     assert_contains(cut.err, "the time window cuts 1 of 2 steps");
     assert_refused(gpuscope("analyze", write_trace("t.json", KERNEL("a", 7, 1, 1, 1), ""), "--per-step"), 2,
                    "has no steps");
@@ -182,12 +183,13 @@ static void ranges_are_read_only_when_asked_for(void **state)
     struct error err;
     struct profile *profile = NULL;
     const struct origins *origins = NULL;
-    assert_ok(profile_load(write_database("t.sqlite", nvtx_export), &(struct load_options){0}, &profile, &err));
+    write_file("here/.keep", "");
+    assert_ok(profile_load(write_database("here/t.sqlite", nvtx_export), &(struct load_options){0}, &profile, &err));
     assert_null(profile_known_origins(profile));
-    assert_int_equal(rename("t.sqlite", "moved"), 0);
+    assert_int_equal(rename("here", "moved"), 0);
     assert_false(profile_origins(profile, NULL, &origins, &err));
     assert_contains(err.message, "t.sqlite: reading its launches and ranges: it has changed");
-    assert_int_equal(rename("moved", "t.sqlite"), 0);
+    assert_int_equal(rename("moved", "here"), 0);
     assert_false(profile_origins(profile, &(struct progress){.cancelled = true}, &origins, &err));
     assert_ok(profile_origins(profile, NULL, &origins, &err));
     assert_int_equal(origins->launched_count, 3);

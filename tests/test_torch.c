@@ -128,7 +128,7 @@ static void what_surrounds_a_trace_is_passed_or_reported(void **state)
     const char *trace = read_whole_file(write_trace("t.json", KERNEL("a", 7, 10, 1, 1), ""));
     write_file("t.json", formatted("{\"schemaVersion\":1,\"config\":\"%*s\",%s", 1 << 20, "", trace + 1));
     assert_string_equal(column_of(analyze_csv("t.json", DISPATCHES), "kernel"), "a");
-    const struct result result = dispatches_of(write_file("t.json", formatted("%s\n%s", trace, trace)));
+    const struct result result = dispatches_of(write_file("t.json", formatted("%s\ndone", trace)));
     assert_string_equal(column_of(result.out, "kernel"), "a");
     assert_contains(result.err, "left out what follows the end of the trace");
 }
@@ -274,10 +274,10 @@ static void a_folder_is_one_run_on_one_clock(void **state)
     struct result result = gpuscope("analyze", "n", "--view", "gpus", "--output-format", "csv");
     assert_string_equal(column_of(result.out, "rank"), "1 3");
     assert_contains(result.err, "left out z.json, which has no GPU work");
-    write_trace("r/c.json", KERNEL("k", 7, 10, 1, 1), AS_RANK(2, 1000));
+    write_trace("r/c.json", KERNEL("k", 7, 10, 2, 1), AS_RANK(2, 1000));
     result = gpuscope("analyze", "r", "--view", "gpus", "--output-format", "csv");
     assert_string_equal(column_of(result.out, "rank"), "0 1 2");
-    assert_contains(result.err, "two files claim one rank");
+    assert_contains(result.err, "two processes claim one rank");
 }
 
 int main(void)

@@ -132,8 +132,8 @@ static void build(struct trial *trial)
     assert_ok(builder_finish(builder, "trial", NULL, &trial->whole, &err));
     builder_free(builder);
     trial->profile = trial->whole;
-    assert_ok(pick(trial, 4) > 0 ||
-              profile_combine(&(struct part){trial->whole, NO_VALUE}, 1, 1, "renamed", NULL, &trial->profile, &err));
+    assert_ok(pick(trial, 4) > 0 || profile_combine(&(struct part){trial->whole, NO_VALUE, false}, 1, 1, "renamed",
+                                                    NULL, &trial->profile, &err));
     assert_ok(rules_load("./rules.ini", &rules, &err) &&
               categories_new(trial->profile, rules, NULL, &trial->categories, &err));
 }

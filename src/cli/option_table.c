@@ -98,7 +98,7 @@ const struct option_spec option_specs[OPTION_COUNT] = {
                              .use = FOR_PROFILES},
     [OPTION_REPORT_DIFF] = {"report-diff", 0, "[PCT]", "warn of changes over PCT; without it, of none",
                             .use = FOR_PROFILES},
-    [OPTION_FAIL_OVER] = {"fail-over", 0, "PCT", "of several runs: exit 3 if busy or step time grew more",
+    [OPTION_FAIL_OVER] = {"fail-over", 0, "PCT", "exit 3 if a later run is slower by more than that",
                           .use = FOR_PROFILES},
     [OPTION_BLOCK] = {"block", 'b', "BLOCK...",
                       "compute memory roofline occupancy instruction\n"

@@ -78,8 +78,7 @@ void export_list_warnings(const struct table *table, struct text *out)
     }
 }
 
-/* Text and pages show what is worth reading. The other formats have everything. */
-static bool is_for_reading(const struct export *export)
+bool export_is_for_reading(const struct export *export)
 {
     return export->output_format == OUTPUT_TEXT || export->output_format == OUTPUT_HTML;
 }
@@ -95,7 +94,7 @@ static bool mentions(const struct export *export, const char *word)
 bool export_table(const struct selection *selection, const struct export *export, enum view_kind kind,
                   const struct progress *progress, struct table **out, struct error *err)
 {
-    const bool has_all = !is_for_reading(export);
+    const bool has_all = !export_is_for_reading(export);
     const struct side only = {selection, export->view.metrics};
     const size_t side_count = export->sides ? export->side_count : 1;
     struct view view = export->view;
@@ -165,7 +164,7 @@ bool export_write(const struct selection *selection, const struct export *export
               sink_open(export->path, progress, &sink, err);
     if (ok) {
 
-        if (!is_for_reading(export))
+        if (!export_is_for_reading(export))
             limit_rows(table, export);
         progress_begin(progress, "Writing", table->row_count);
         const bool is_whole = export->output_format == OUTPUT_TEXT

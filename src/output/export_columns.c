@@ -17,8 +17,11 @@ static bool find_column(enum view_kind kind, const struct view_layout *layout, c
         return number >= 0 && (size_t)number < COUNT_OF(numbered) &&
                layout_find_column(layout, numbered[number], column);
     if (number_parse_integer(word, &number)) {
-        *column = (size_t)number;
-        return number >= 0 && *column < layout->column_count;
+        size_t order[MAX_COLUMNS];
+        layout_file_order(layout, order);
+        const bool is_there = number >= 0 && (size_t)number < layout->column_count;
+        *column = is_there ? order[number] : 0;
+        return is_there;
     }
     for (size_t i = 0; i < COUNT_OF(synonyms); i++)
         word = strcasecmp(word, synonyms[i][0]) == 0 ? synonyms[i][1] : word;
@@ -80,7 +83,10 @@ void choose_export_columns(const struct table *table, const struct export *expor
     const struct view_layout *layout = table->layout;
     const bool is_limited = export->choices.columns && table->view.kind == export->view.kind;
     out->count = 0;
-    for (size_t column = 0; column < layout->column_count; column++) {
+    size_t order[MAX_COLUMNS];
+    layout_file_order(layout, order);
+    for (size_t place = 0; place < layout->column_count; place++) {
+        const size_t column = export_is_for_reading(export) ? place : order[place];
         const bool names_row = column == layout->name_column || (table->view.kind == VIEW_METRICS && column == 0);
         if (export_asks_for(table, export, column) || (is_limited ? names_row : !is_on_request(table, export, column)))
             out->list[out->count++] = column;

@@ -29,3 +29,5 @@ bool export_table(const struct selection *selection, const struct export *export
 void csv_add_field(struct text *out, const char *text);
 /* Appends a line for each warning about the runs of the table, and about the table itself. */
 void export_list_warnings(const struct table *table, struct text *out);
+/* Text and pages show what is worth reading. The other formats have everything. */
+bool export_is_for_reading(const struct export *export);

@@ -7,23 +7,17 @@
 #include "profile/range_labels.h"
 
 #define NO_DISPATCH_FOUND UINT32_MAX
-#define FARTHEST_HOST_TIME INT64_C(4000000000000000000) /* from 1970, it is in 2096 */
 
 /* So many names that differ only in their numbers are taken to be counting. Fewer may be the layers or GPUs of a model.
  */
 enum { SMALLEST_FAMILY = 10 };
 
-static bool is_plausible(int64_t time)
-{
-    return time >= -FARTHEST_HOST_TIME && time <= FARTHEST_HOST_TIME;
-}
-
 bool attribution_begin(struct attribution *attribution, const struct profile *profile, struct origins *origins)
 {
     static const char *const names[FIRST_REAL_RANGE] = {UNATTRIBUTED_NAME, NO_RANGE_NAME};
     *attribution = (struct attribution){.profile = profile, .origins = origins};
-    attribution->has_plausible_times =
-        profile->dispatch_count == 0 || (is_plausible(profile->starts[0]) && is_plausible(profile_last_end(profile)));
+    attribution->has_plausible_times = profile->dispatch_count == 0 || (time_is_plausible(profile->starts[0]) &&
+                                                                        time_is_plausible(profile_last_end(profile)));
     origins->of_dispatch = array_new_bulk(profile->dispatch_count, sizeof *origins->of_dispatch);
     bool ok = origins->of_dispatch &&
               array_reserve(&origins->nodes, &origins->node_capacity, FIRST_REAL_RANGE, sizeof *origins->nodes) &&
@@ -62,8 +56,8 @@ static bool add_threads(struct attribution *attribution, const struct host_event
  * dispatch might not fit 64 bits. */
 static bool move_to_clock(const struct attribution *attribution, const struct host_source *source, int64_t *time)
 {
-    const bool ok =
-        attribution->has_plausible_times && !__builtin_add_overflow(*time, source->shift, time) && is_plausible(*time);
+    const bool ok = attribution->has_plausible_times && !__builtin_add_overflow(*time, source->shift, time) &&
+                    time_is_plausible(*time);
     attribution->origins->broken += !ok;
     return ok;
 }

@@ -3,9 +3,15 @@
 
 #include "profile/origins.h"
 
+/* Whether its distance from another such time fits 64 bits. From 1970, the last is in 2096. */
+static inline bool time_is_plausible(int64_t time)
+{
+    return time >= -INT64_C(4000000000000000000) && time <= INT64_C(4000000000000000000);
+}
+
 /* One process's range of a step. */
 struct step_mark {
-    int64_t number, length;
+    int64_t number, start, end; /* on the profile's clock; the last two are equal if they do not fit it */
 };
 
 struct numbered_steps {

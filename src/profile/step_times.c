@@ -8,7 +8,8 @@
 /* A step's work on one GPU. */
 struct step_part {
     uint32_t step, gpu;
-    int64_t first_start, last_end, range;
+    int64_t first_start, last_end;
+    const struct step_mark *range; /* the longest */
 };
 
 struct step_parts {
@@ -20,6 +21,11 @@ struct step_parts {
 static const struct step_mark *mark_at(const struct attribution *attribution, uint32_t id)
 {
     return interner_key(&attribution->step_marks, id);
+}
+
+static int64_t length_of(const struct step_mark *mark)
+{
+    return mark->end - mark->start;
 }
 
 /* Makes a step of each number, and gives each mark its step's place. */
@@ -42,7 +48,7 @@ static bool make_steps(const struct attribution *attribution, uint32_t *places)
             origins->steps[origins->step_count++] =
                 (struct step){(int64_t)numbers[i], INT64_MAX, INT64_MIN, 0, INT64_MAX, 0};
         struct step *step = &origins->steps[origins->step_count - 1];
-        step->longest_range = MAX(step->longest_range, mark_at(attribution, ids[i])->length);
+        step->longest_range = MAX(step->longest_range, length_of(mark_at(attribution, ids[i])));
         places[ids[i]] = origins->step_count - 1;
     }
     free(numbers);
@@ -61,7 +67,7 @@ static struct step_part *find_part(struct step_parts *parts, uint32_t step, uint
         !interner_add(&parts->keys, (const uint32_t[]){step, gpu}, 2 * sizeof step, &id))
         return NULL;
     if (id == known)
-        parts->list[id] = (struct step_part){step, gpu, INT64_MAX, INT64_MIN, 0};
+        parts->list[id] = (struct step_part){step, gpu, INT64_MAX, INT64_MIN, NULL};
     *last = id + 1;
     return &parts->list[id];
 }
@@ -82,32 +88,57 @@ static bool place_dispatches(const struct attribution *attribution, const uint32
             break;
         part->first_start = MIN(part->first_start, profile->starts[row]);
         part->last_end = MAX(part->last_end, profile->starts[row] + profile->durations[row]);
-        part->range = MAX(part->range, mark_at(attribution, *step)->length);
+        const struct step_mark *mark = mark_at(attribution, *step);
+        part->range = !part->range || length_of(mark) > length_of(part->range) ? mark : part->range;
         *step = part->step;
     }
     free(last_parts);
     return ok;
 }
 
+/* The steps of one GPU so far. */
+struct course {
+    bool has_begun;
+    int64_t work_end;
+    int64_t start, end; /* of their ranges and work together */
+    uint64_t walls;
+};
+
+/* Where the host waits in one step for the work of the one before, that time is in a range and in a span. If the steps
+ * then add up to more than their time, each counts from the end of the one before instead. */
 static bool measure_walls(const struct attribution *attribution, const struct step_parts *parts)
 {
     struct origins *origins = attribution->origins;
-    const uint32_t gpu_count = attribution->profile->gpu_count;
-    int64_t *latest_ends = array_new(gpu_count, sizeof *latest_ends);
-    origins->step_walls = array_new(parts->keys.count, sizeof *origins->step_walls);
-    const bool ok = latest_ends && origins->step_walls;
-    for (uint32_t gpu = 0; ok && gpu < gpu_count; gpu++)
-        latest_ends[gpu] = INT64_MIN;
-    for (const struct step_part *part = parts->list; ok && part < parts->list + parts->keys.count; part++) {
-        const int64_t from = MAX(part->first_start, latest_ends[part->gpu]);
-        latest_ends[part->gpu] = MAX(from, part->last_end);
-        origins->step_walls[origins->step_wall_count++] =
-            (struct step_wall){part->step, part->gpu, MAX(part->range, latest_ends[part->gpu] - from)};
+    const uint32_t count = parts->keys.count;
+    struct course *courses = array_new(attribution->profile->gpu_count, sizeof *courses);
+    int64_t *end_to_end = array_new(count, sizeof *end_to_end);
+    origins->step_walls = array_new(count, sizeof *origins->step_walls);
+    const bool ok = courses && end_to_end && origins->step_walls;
+    for (uint32_t i = 0; ok && i < count; i++) {
+        const struct step_part *part = &parts->list[i];
+        const bool has_range = length_of(part->range) > 0 && attribution->has_plausible_times;
+        const int64_t start = has_range ? MIN(part->range->start, part->first_start) : part->first_start;
+        const int64_t end = has_range ? MAX(part->range->end, part->last_end) : part->last_end;
+        struct course *course = &courses[part->gpu];
+        if (!course->has_begun)
+            *course = (struct course){true, part->first_start, start, start, 0};
+        const int64_t wall = MAX(length_of(part->range), part->last_end - MAX(part->first_start, course->work_end));
+        end_to_end[i] = MAX(end - MAX(start, course->end), 0);
+        *course =
+            (struct course){true, MAX(course->work_end, part->last_end), MIN(course->start, start),
+                            MAX(course->end, end), course->walls + MIN((uint64_t)wall, UINT64_MAX - course->walls)};
+        origins->step_walls[origins->step_wall_count++] = (struct step_wall){part->step, part->gpu, wall};
         struct step *step = &origins->steps[part->step];
         step->first_start = MIN(step->first_start, part->first_start);
         step->last_end = MAX(step->last_end, part->last_end);
     }
-    free(latest_ends);
+    for (uint32_t i = 0; ok && i < count; i++) {
+        const struct course *course = &courses[parts->list[i].gpu];
+        if (course->walls > (uint64_t)(course->end - course->start))
+            origins->step_walls[i].wall = end_to_end[i];
+    }
+    free(courses);
+    free(end_to_end);
     return ok;
 }
 

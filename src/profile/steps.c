@@ -200,18 +200,27 @@ static void follow_earlier_capture(struct attribution *attribution, const struct
     attribution->has_steps = true;
 }
 
-static bool find_steps_of(struct attribution *attribution, const struct host_events *events,
+static struct step_mark mark_of(const struct marked_step *step, int64_t shift)
+{
+    struct step_mark mark = {step->number, 0, 0};
+    const bool fits = !__builtin_add_overflow(step->start, shift, &mark.start) &&
+                      !__builtin_add_overflow(step->end, shift, &mark.end) && time_is_plausible(mark.start) &&
+                      time_is_plausible(mark.end) && mark.start <= mark.end;
+    return fits ? mark : (struct step_mark){step->number, 0, 0};
+}
+
+static bool find_steps_of(struct attribution *attribution, const struct host_source *source,
                           const struct marked_steps *marked, const struct host_call *calls, size_t count,
                           uint32_t *steps)
 {
+    const struct host_events *events = &source->events;
     const struct marked_step *previous = NULL;
     for (size_t i = 0; i < count; i++) {
         const struct marked_step *step =
             step_at(marked, host_thread_at(events, calls[i].thread)->process, calls[i].start);
         steps[i] = step && step == previous ? steps[i - 1] : NO_STEP;
         if (step && step != previous) {
-            struct step_mark mark = {step->number, 0};
-            mark.length = __builtin_sub_overflow(step->end, step->start, &mark.length) ? 0 : mark.length;
+            const struct step_mark mark = mark_of(step, source->shift);
             if (!interner_add(&attribution->step_marks, &mark, sizeof mark, &steps[i]))
                 return false;
         }
@@ -238,8 +247,8 @@ bool find_steps(struct attribution *attribution, const struct host_source *sourc
     }
     if (ok)
         follow_earlier_capture(attribution, source, &marked);
-    ok = ok && find_steps_of(attribution, events, &marked, events->calls, events->call_count, steps) &&
-         find_steps_of(attribution, events, &marked, events->lost, events->lost_count, steps_of_lost);
+    ok = ok && find_steps_of(attribution, source, &marked, events->calls, events->call_count, steps) &&
+         find_steps_of(attribution, source, &marked, events->lost, events->lost_count, steps_of_lost);
     free(marked.list);
     interner_free(&marked.families);
     return ok;

@@ -156,9 +156,9 @@ static bool matches_by_name(const struct matcher *matcher, struct part process_g
 }
 
 /* A broadcast's root or a sender may be done early every time, which says nothing of its clock. */
-static bool ends_together(const struct matcher *matcher, struct part series)
+static bool ends_together(const struct profile *profile, const struct group *group)
 {
-    const char *name = matcher->profile->kernels[group_at(matcher, series.first)->kernel].name;
+    const char *name = profile->kernels[group->kernel].name;
     return !strcasestr(name, "broadcast") && !strcasestr(name, "sendrecv") && !strstr(name, "Kernel_Reduce_");
 }
 
@@ -170,7 +170,10 @@ static struct sequence sequence_of(const struct matcher *matcher, struct part gp
 /* Fills `partners`. `is_paired` is false if some GPU cannot be. */
 static bool pair_series(const struct matcher *matcher, struct part series, struct part busiest, bool *is_paired)
 {
-    const bool votes_count = ends_together(matcher, series);
+    const struct group *first = group_at(matcher, series.first);
+    const bool votes_count = ends_together(matcher->profile, first);
+    /* All-to-all runs as SendRecv too, and does end together. */
+    const bool may_end_together = votes_count || strcasestr(matcher->profile->kernels[first->kernel].name, "sendrecv");
     for (size_t place = series.first; place < series.end; place++) {
         const uint32_t row = matcher->arrivals[matcher->order[place]].row;
         const int64_t start = matcher->profile->starts[row];
@@ -183,8 +186,8 @@ static bool pair_series(const struct matcher *matcher, struct part series, struc
         struct pairing pairing;
         if (gpu.first == busiest.first)
             continue;
-        if (!pair_kernels(sequence_of(matcher, busiest), sequence_of(matcher, gpu), matcher->partners + gpu.first,
-                          &pairing))
+        if (!pair_kernels(sequence_of(matcher, busiest), sequence_of(matcher, gpu), may_end_together,
+                          matcher->partners + gpu.first, &pairing))
             return error_no_memory(matcher->err);
         *is_paired = pairing.count > 0;
         if (!votes_count)
@@ -259,16 +262,42 @@ static bool match_process_group(struct matcher *matcher, struct part process_gro
            match_series(matcher, process_group);
 }
 
-/* No rank can finish before the last has arrived. Where one seems to, the clocks differ. */
-static bool defies_causality(const struct profile *profile, const struct meeting *meeting)
+/* What the collectives say of the clocks. */
+struct testimony {
+    size_t heard;      /* those that may end together */
+    size_t impossible; /* one GPU is done before another has arrived, as it cannot be on one clock */
+    size_t together;
+};
+
+static void hear(const struct profile *profile, const struct meeting *meeting, struct testimony *testimony)
 {
     int64_t last_start = INT64_MIN;
     int64_t first_end = INT64_MAX;
+    int64_t last_end = INT64_MIN;
     for (const struct arrival *member = meeting->members; member < meeting->members + meeting->count; member++) {
         last_start = MAX(last_start, profile->starts[member->row]);
         first_end = MIN(first_end, profile->starts[member->row] + profile->durations[member->row]);
+        last_end = MAX(last_end, profile->starts[member->row] + profile->durations[member->row]);
     }
-    return last_start - first_end > CLOCK_TOLERANCE_NS;
+    const bool is_impossible = last_start - first_end > CLOCK_TOLERANCE_NS;
+    testimony->heard++;
+    testimony->impossible += is_impossible;
+    testimony->together += !is_impossible && last_end - first_end <= END_SPREAD_NS;
+}
+
+/* Kernels of one name come in runs, so the name is seldom searched. */
+static struct testimony hear_all(const struct profile *profile, const struct meetings *meetings)
+{
+    struct testimony telling = {0};
+    struct testimony rooted = {0};
+    bool is_telling = false;
+    for (uint32_t i = 0, kernel = UINT32_MAX; i < meetings->count; i++) {
+        const struct group *group = profile_group_of(profile, meetings->list[i].members->row);
+        is_telling = group->kernel == kernel ? is_telling : ends_together(profile, group);
+        kernel = group->kernel;
+        hear(profile, &meetings->list[i], is_telling ? &telling : &rooted);
+    }
+    return telling.heard > 0 ? telling : rooted;
 }
 
 #define CLOCKS_DIFFER(evidence) \
@@ -277,13 +306,12 @@ static bool defies_causality(const struct profile *profile, const struct meeting
 static bool clocks_agree(const struct matcher *matcher, struct text *warnings)
 {
     const struct meetings *meetings = matcher->out;
-    size_t impossible = 0;
-    for (size_t i = 0; i < meetings->count; i++)
-        impossible += defies_causality(matcher->profile, &meetings->list[i]);
-    /* A broadcast's root or a sender may be done early, so a few such prove nothing. */
-    if (impossible * 3 > meetings->count) {
+    const struct testimony testimony = hear_all(matcher->profile, meetings);
+    if (testimony.together > testimony.heard / COLLECTIVES_FOR_ONE_PROOF)
+        return true;
+    if (testimony.impossible * 3 > testimony.heard) {
         text_printf(warnings, CLOCKS_DIFFER("in %zu of %zu collectives one GPU is done before another starts"),
-                    impossible, meetings->count);
+                    testimony.impossible, testimony.heard);
         return false;
     }
     int64_t offset = 0;

@@ -7,7 +7,13 @@
 
 #define NO_PARTNER UINT32_MAX
 
-enum { CLOCK_TOLERANCE_NS = 2000 }; /* some traces count whole microseconds */
+enum {
+    CLOCK_TOLERANCE_NS = 2000, /* some traces count whole microseconds */
+    END_SPREAD_NS = 20000,     /* on one clock, ends lie a few microseconds apart */
+    /* A broadcast's root returns at once, and a kernel's name need not say what it is. But on two clocks hardly any
+     * kernels end together, so one collective in so many shows that there is one. */
+    COLLECTIVES_FOR_ONE_PROOF = 10,
+};
 
 struct interval {
     int64_t start, end;
@@ -25,5 +31,7 @@ struct pairing {
     int64_t clock_offset;
 };
 
-/* Gives each kernel of `other` its place in `reference`, or NO_PARTNER. False when memory runs out. */
-bool pair_kernels(struct sequence reference, struct sequence other, uint32_t *partners, struct pairing *out);
+/* Gives each kernel of `other` its place in `reference`, or NO_PARTNER. `end_together` is false for kernels
+ * that are known not to, whose times then say nothing. False when memory runs out. */
+bool pair_kernels(struct sequence reference, struct sequence other, bool end_together, uint32_t *partners,
+                  struct pairing *out);

@@ -6,7 +6,12 @@
 /* From 1; 0 if `wanted` is NULL or no such number. */
 int64_t choice_number(const char *wanted);
 
-/* For a file with `count` of `things`, of which the one numbered `taken` was read. Fails if another was wanted, and
- * says how to choose if none was. With only one, `wanted` may be meant for another run. */
-bool choice_settle(const char *wanted, int64_t taken, int64_t count, const char *things, struct builder *out,
-                   struct error *err);
+struct choice {
+    const char *things; /* "traces" */
+    int64_t taken, count;
+    bool is_plain; /* the others only tell less of the same run */
+};
+
+/* Fails if another was wanted than the one taken, and says how to choose if none was. With only one, `wanted` may be
+ * meant for another run. */
+bool choice_settle(const char *wanted, struct choice choice, struct builder *out, struct error *err);

@@ -273,8 +273,8 @@ static bool list_capture(const char *path, const char *wanted, struct candidates
     const size_t count = members->capture_count;
     if (chosen && count > 1)
         notes_add(&members->notes, wanted ? NOTE_REMARK : NOTE_WARNING,
-                  "it holds %zu captures, and this is %s%s; --workload N opens another", count,
-                  wanted ? "" : "the latest, ", chosen->name);
+                  "read only %s of %zu captures, %s; --workload N opens another", wanted ? "one" : "the latest", count,
+                  chosen->name);
     ok = ok &&
          (chosen || count <= 1 ||
           error_set(err, "it holds %zu captures; --workload takes the name of one, or a number from 1 to %zu", count,

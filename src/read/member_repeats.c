@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/folder.h"
 #include "profile/blocks.h"
 #include "read/members.h"
 
@@ -141,14 +142,22 @@ static const struct member *find_holder(const struct members *members, const str
     return holder;
 }
 
-bool members_drop_repeats(struct members *members)
+/* The user may name one file twice on purpose. Nodes of a workload have only durations, which prove too little. */
+static bool may_repeat(const struct member *member, enum gathering gathering)
+{
+    return (gathering == FOUND_IN_FOLDER || worth_of(member) == MERGED) &&
+           (member->profile->has_starts || !path_is_folder(member->path));
+}
+
+bool members_drop_repeats(struct members *members, enum gathering gathering)
 {
     bool failed = false;
     for (enum worth worth = 0; worth < WORTH_COUNT; worth++) {
         /* Of two copies, the first in order stays. */
         for (struct member *member = members->list + members->count; member-- > members->list;) {
-            const struct member *holder =
-                member->profile && worth_of(member) == worth ? find_holder(members, member, &failed) : NULL;
+            const struct member *holder = member->profile && worth_of(member) == worth && may_repeat(member, gathering)
+                                              ? find_holder(members, member, &failed)
+                                              : NULL;
             if (!holder)
                 continue;
             notes_add(&members->notes, NOTE_WARNING, "left out %s, which repeats %s%s", member->name, holder->name,

@@ -3,6 +3,11 @@
 
 #include "profile/profile.h"
 
+enum gathering {
+    FOUND_IN_FOLDER, /* they may turn out to be copies, or of several runs */
+    NAMED_BY_USER,
+};
+
 struct member {
     const char *path;
     const char *name;        /* the end of `path`, with its folder unless all are in one */
@@ -36,7 +41,7 @@ int64_t rank_in_name(const char *name);
 void member_leave_out(struct member *member);
 
 /* Leaves out, with a note, each member whose work the others hold too. False when memory runs out. */
-bool members_drop_repeats(struct members *members);
+bool members_drop_repeats(struct members *members, enum gathering gathering);
 
 /* Links the captures of each process, in the order of time. False when memory runs out. */
 bool members_find_captures(struct members *members);

@@ -18,6 +18,7 @@ struct range {
 struct holders {
     const struct range *list[MOST_TRIED];
     uint32_t count;
+    struct tally sum; /* of all those ranges */
 };
 
 static int compare_rows(const void *first, const void *second)
@@ -76,6 +77,19 @@ static size_t list_ranges(struct range_tallies *rows, struct range *ranges)
     return count;
 }
 
+/* A range may lie partly in one range and partly in another. It shows in a kernel that runs nowhere else in those. */
+static bool fits_several(const struct range *range, const struct holders *by_kernel)
+{
+    bool is_shown = false;
+    for (const struct range_tally *row = range->rows; row < range->rows + range->count; row++) {
+        const struct holders *holders = &by_kernel[row->kernel];
+        if (holders->count == 0 || !tally_fits(&row->tally, &holders->sum))
+            return false;
+        is_shown |= row->tally.calls == holders->sum.calls;
+    }
+    return is_shown;
+}
+
 /* Ranges that hold the very same kernels are neighbours in size. */
 static bool is_nested(const struct range *ranges, const struct range *range, const struct holders *holders)
 {
@@ -98,16 +112,19 @@ bool nested_ranges_add(struct range_tallies *rows, struct builder *out, struct e
     bool ok = (ranges && by_kernel) || error_no_memory(err);
     const size_t count = ok ? list_ranges(rows, ranges) : 0;
     for (const struct range *range = ranges; ok && range < ranges + count; range++) {
-        if (is_nested(ranges, range, &by_kernel[range->rows->kernel]))
+        if (is_nested(ranges, range, &by_kernel[range->rows->kernel]) || fits_several(range, by_kernel))
             continue;
         for (const struct range_tally *row = range->rows; ok && row < range->rows + range->count; row++) {
             struct holders *holders = &by_kernel[row->kernel];
+            /* The builder refuses sums that overflow. */
+            ok = builder_add_summary(out, row->group, &row->tally, err);
+            holders->sum = holders->count == 0 ? TALLY_EMPTY : holders->sum;
+            tally_add(&holders->sum, ok ? &row->tally : &TALLY_EMPTY);
             if (holders->count < MOST_TRIED)
                 holders->list[holders->count++] = range;
-            ok = builder_add_summary(out, row->group, &row->tally, err);
         }
     }
-    if (ok && rows->count > kernel_count) {
+    if (ok && (rows->count > kernel_count || rows->has_repeats)) {
         builder_recording(out)->total_is_unknown = true;
         builder_note(out, NOTE_WARNING,
                      "it lists kernels under several NVTX ranges and does not say which of these nest, so the run's "

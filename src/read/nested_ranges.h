@@ -15,6 +15,7 @@ struct range_tally {
 struct range_tallies {
     struct range_tally *list;
     size_t count, capacity;
+    bool has_repeats; /* some total had to be worked out from its mean */
 };
 
 /* Hands the builder the rows of those ranges that fit into no other. If a kernel is listed under several ranges, that

@@ -19,6 +19,7 @@ struct parser {
     struct builder *out;
     struct nsys_heading heading; /* of the report that the file is in the middle of */
     struct nsys_heading chosen;  /* of the report that went to the builder */
+    bool has_rival;              /* another report is of the chosen one's kind, and so of another run */
     bool saw_other_report, saw_nameless, saw_bad_shape, saw_rounded;
     int64_t report_count, wanted, taken; /* of the reports of GPU work, which are numbered from 1 */
 
@@ -201,6 +202,23 @@ static bool read_dispatch(struct parser *parser, struct error *err)
     return find_group(parser, &dispatch.group, err) && builder_add_dispatch(parser->out, dispatch, err);
 }
 
+/* A range inside one of its own name adds a kernel's time again, but not to its calls. The mean is of all that it
+ * added. */
+static void undo_repeats(struct parser *parser, struct tally *tally)
+{
+    struct error ignored;
+    int64_t mean = 0;
+    /* In larger units, the mean is too coarse to tell. */
+    if (time_unit_scale(parser->heading.columns[FIELD_MEAN].unit) > time_unit_scale(TIME_US) ||
+        !field_number(parser, FIELD_MEAN, &mean, &ignored) || mean <= 0)
+        return;
+    const int64_t added = (int64_t)((long double)tally->total / (long double)mean + 0.5L);
+    if (added <= tally->calls || tally->total / tally->calls <= mean + 1)
+        return;
+    tally->total = (int64_t)((long double)tally->total * (long double)tally->calls / (long double)added);
+    parser->range_rows.has_repeats = true;
+}
+
 static bool keep_range_row(struct parser *parser, struct range_tally row, struct error *err)
 {
     static const enum nsys_field of_range[] = {FIELD_RANGE, FIELD_THREAD};
@@ -211,6 +229,7 @@ static bool keep_range_row(struct parser *parser, struct range_tally row, struct
         return false;
     if (!array_reserve(&rows->list, &rows->capacity, rows->count + 1, sizeof row))
         return error_no_memory(err);
+    undo_repeats(parser, &row.tally);
     rows->list[rows->count++] = row;
     return true;
 }
@@ -300,6 +319,7 @@ static bool begin_report(struct parser *parser, const struct nsys_heading *headi
     if (heading->report <= NSYS_OTHER_REPORT)
         return true;
     parser->report_count++;
+    parser->has_rival |= worth_of(heading) == worth_of(&parser->chosen);
     if (parser->report_count != parser->wanted &&
         ((parser->taken > 0 && parser->taken == parser->wanted) || worth_of(heading) <= worth_of(&parser->chosen)))
         return true;
@@ -309,6 +329,7 @@ static bool begin_report(struct parser *parser, const struct nsys_heading *headi
                              nsys_field_title(field));
     }
     csv_learn_decimal_mark(&parser->csv);
+    parser->has_rival = false;
     parser->heading = parser->chosen = *heading;
     parser->taken = parser->report_count;
     forget_rows(parser);
@@ -383,7 +404,9 @@ static bool load(const struct input *input, struct builder *out, struct error *e
                                   "or Total Time, Instances and Name"
                                 : "it is a table laid out for reading, not a CSV report");
     ok = ok &&
-         choice_settle(input->options->workload, parser.taken, parser.report_count, "reports of GPU work", out, err) &&
+         choice_settle(input->options->workload,
+                       (struct choice){"reports of GPU work", parser.taken, parser.report_count, !parser.has_rival},
+                       out, err) &&
          nested_ranges_add(&parser.range_rows, out, err);
     if (ok) {
         builder_set_format(out, parser.chosen.report == NSYS_TRACE ? FORMAT_NSYS_TRACE_CSV : FORMAT_NSYS_SUMMARY_CSV);

@@ -28,6 +28,7 @@ static const struct {
     [FIELD_BYTES] = {false, {"Bytes"}},
     [FIELD_TOTAL] = {true, {"Total Time"}},
     [FIELD_CALLS] = {false, {"Instances", "Kern Inst"}},
+    [FIELD_MEAN] = {true, {"Avg", "Average"}},
     [FIELD_SHORTEST] = {true, {"Min", "Minimum"}},
     [FIELD_LONGEST] = {true, {"Max", "Maximum"}},
     [FIELD_RANGE] = {false, {"NVTX Range"}},

@@ -31,6 +31,7 @@ enum nsys_field {
     FIELD_BYTES,
     FIELD_TOTAL,
     FIELD_CALLS,
+    FIELD_MEAN,
     FIELD_SHORTEST,
     FIELD_LONGEST,
     FIELD_RANGE,

@@ -195,6 +195,8 @@ static bool take_range(void *context, sqlite3_stmt *row, struct error *err)
                                0,
                                NO_TEXT,
                                RANGE_MARKED};
+    if (events->failed)
+        return error_no_memory(err);
     reader->latest = MAX(reader->latest, MAX(range.start, end));
     const char *label = row_text(row, 4);
     size_t length = (size_t)sqlite3_column_bytes(row, 4);
@@ -260,7 +262,7 @@ static bool read_ranges(struct host_reader *reader, struct error *err)
 static bool list_workers(struct host_reader *reader, struct error *err)
 {
     const struct host_events *events = reader->events;
-    bool *is_worker = autograd_find_workers(events);
+    bool *is_worker = events->failed ? NULL : autograd_find_workers(events);
     free(reader->workers);
     reader->workers = array_new(events->threads.count, sizeof *reader->workers);
     reader->worker_count = 0;

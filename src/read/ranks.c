@@ -240,7 +240,7 @@ bool ranks_load(const char *const *paths, size_t count, enum gathering gathering
     struct profile *profile = NULL;
     int64_t run_count = 1;
     bool ok = (members.list || error_no_memory(err)) && load_members(paths, options, &members, err) &&
-              ((members_drop_repeats(&members) && members_find_captures(&members)) || error_no_memory(err));
+              ((members_drop_repeats(&members, gathering) && members_find_captures(&members)) || error_no_memory(err));
     if (ok && gathering == FOUND_IN_FOLDER && !members_choose_run(&members, options->workload, &run_count, err)) {
         error_prefix(err, "%s: ", title);
         ok = false;

@@ -1,12 +1,8 @@
 /* Several files or folders as the ranks of one run. */
 #pragma once
 
+#include "read/members.h"
 #include "read/reader.h"
-
-enum gathering {
-    FOUND_IN_FOLDER, /* they may turn out to be of several runs */
-    NAMED_BY_USER,
-};
 
 /* Loads them side by side. Each is the rank that it says it is; failing that, the one in its name, or its place.
  * Repeats are left out, and the captures of one process are one rank. */

@@ -73,3 +73,9 @@ struct number_text format_percent(int64_t part, int64_t whole);
 
 /* A measurement in about four digits, with its unit and a prefix: "771.2 GB/s", "25%". */
 struct number_text format_measure(double value, const char *unit, const struct format *format);
+
+/* An integer where it comes out even. `count` is above 0. */
+static inline struct cell cell_mean(int64_t sum, int64_t count)
+{
+    return sum % count == 0 ? cell_integer(sum / count) : cell_ratio(sum, count);
+}

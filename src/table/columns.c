@@ -1,4 +1,5 @@
 #include "table/columns.h"
+#include "base/list.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -22,11 +23,24 @@ bool layout_find_column(const struct view_layout *layout, const char *id, size_t
     return false;
 }
 
+static bool is_among(const char *ids, const struct column *column)
+{
+    return list_has(ids, " ", column->id, strcspn(column->id, "#"));
+}
+
 bool layout_is_key(const struct view_layout *layout, const struct column *column)
 {
-    char spaced[48];
-    snprintf(spaced, sizeof spaced, " %s ", column->id);
-    return strstr(layout->keys, spaced) != NULL;
+    return is_among(layout->keys, column);
+}
+
+void layout_file_order(const struct view_layout *layout, size_t *order)
+{
+    for (int is_last = 0; is_last <= 1; is_last++) {
+        for (size_t column = 0; column < layout->column_count; column++) {
+            if (is_among(layout->last_in_files, &layout->columns[column]) == is_last)
+                *order++ = column;
+        }
+    }
 }
 
 struct column_id column_id(const struct column *column, enum time_unit unit)

@@ -49,13 +49,17 @@ struct view_layout {
     size_t default_sort; /* a column, or OWN_ORDER */
     cell_getter *bar;    /* a ratio worth drawing, or NULL */
     const char *keys;    /* ids, each between blanks: the columns by which the rows of two runs are matched */
-    const char *figure;  /* the id of the column whose change they are compared by */
+    /* Likewise, or NULL: those that files have last, so that the others stay where scripts expect them. */
+    const char *last_in_files;
+    const char *figure; /* the id of the column whose change they are compared by */
 };
 
 /* Takes an id with or without a time unit: "elapsed", "elapsed_ns", "elapsed_ms". */
 bool layout_find_column(const struct view_layout *layout, const char *id, size_t *column);
 /* Whether it is one of the layout's `keys`. */
 bool layout_is_key(const struct view_layout *layout, const struct column *column);
+/* Fills `order` with all the columns, as CSV, JSON and databases have them. */
+void layout_file_order(const struct view_layout *layout, size_t *order);
 
 struct column_id {
     char text[48];

@@ -86,15 +86,15 @@ void compared_layout_init(struct compared_layout *layout, enum view_kind kind, s
         }
         if (side == 0)
             continue;
+        if (kind == VIEW_STEPS)
+            add_column(layout, (struct column){"busy_delta_pct", "Busy change%", QUANTITY_PERCENT, 2, NULL},
+                       COMPARED_DELTA_PCT, side, busy_column(base));
         add_column(layout,
                    (struct column){"delta", "Change", quantity == QUANTITY_TEXT ? QUANTITY_REAL : quantity,
                                    view_is_of_counters(kind) ? IN_FILES : MAX(change_order, 1), NULL},
                    COMPARED_DELTA, side, figure);
         add_column(layout, (struct column){"delta_pct", "Change%", QUANTITY_PERCENT, change_order, NULL},
                    COMPARED_DELTA_PCT, side, figure);
-        if (kind == VIEW_STEPS)
-            add_column(layout, (struct column){"busy_delta_pct", "Busy change%", QUANTITY_PERCENT, 2, NULL},
-                       COMPARED_DELTA_PCT, side, busy_column(base));
         add_column(layout, (struct column){"status", "Status", QUANTITY_TEXT, 2, NULL}, COMPARED_STATUS, side, figure);
     }
     /* Times sort by their change. Metrics have no unit in common, so they sort by its share. */

@@ -48,9 +48,9 @@ void headline_steps(const struct table *table, const struct format *format, stru
     if (table->step_count == 0)
         return;
     const bool shows_wall = !filter_splits_steps(&table->selection->filter);
-    const struct number_text busy = format_time(cell_ratio(table->selection->all.elapsed, table->step_count), format);
+    const struct number_text busy = format_time(cell_mean(table->selection->all.elapsed, table->step_count), format);
     text_printf(out, ", %s per step of %s",
-                shows_wall ? format_time(cell_ratio(steps->wall, table->step_count), format).text : busy.text,
+                shows_wall ? format_time(cell_mean(steps->wall, table->step_count), format).text : busy.text,
                 number_count(table->step_count).text);
     if (steps->partial > 0)
         text_printf(out, " (%s partial)", number_count(steps->partial).text);

@@ -64,8 +64,7 @@ struct cell table_cell(const struct table *table, const struct table_row *row, s
     const struct cell cell = is_unknown ? ABSENT_CELL : definition->get(table, row);
     if (table->step_count == 0 || cell.kind != CELL_INTEGER || !adds_up_over_steps(table, definition))
         return cell;
-    return cell.integer % table->step_count == 0 ? cell_integer(cell.integer / table->step_count)
-                                                 : cell_ratio(cell.integer, table->step_count);
+    return cell_mean(cell.integer, table->step_count);
 }
 
 struct cell table_cell_named(const struct table *table, const struct table_row *row, const char *id)

@@ -335,6 +335,7 @@ const struct view_layout steps_layout = {
     .default_sort = 0, /* step */
     .bar = elapsed_share_cell,
     .keys = " note ",
+    .last_in_files = " wall busy_delta_pct ",
     .figure = "wall",
 };
 
@@ -411,6 +412,7 @@ const struct view_layout ranks_layout = {
     .default_sort = 1, /* gpu */
     .bar = share_last,
     .keys = "",
+    .last_in_files = " mean_late median_late ",
     .figure = "exposed_comm",
 };
 

@@ -170,8 +170,9 @@ static void warn_of_lost_work(const struct table *table, struct text *out)
     /* A reader that had the calls in hand has said so already. */
     else if (lost_launches_matter(origins->lost_launches.count, origins->launch_calls) &&
              notes_worst(&table->selection->profile->notes) < NOTE_LOST_WORK)
-        text_printf(out, "%s launches have no recorded work, so the GPU was busier than it seems\n",
-                    number_count((int64_t)origins->lost_launches.count).text);
+        text_printf(out, "%s launch%s no recorded work, so the GPU was busier than it seems\n",
+                    number_count((int64_t)origins->lost_launches.count).text,
+                    origins->lost_launches.count == 1 ? " has" : "es have");
 }
 
 void trace_warn(const struct table *table, struct text *out)

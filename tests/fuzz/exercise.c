@@ -144,8 +144,8 @@ bool exercise_path(const char *path, const char *workload, uint64_t dice)
         return false;
     const int name_level = (int)roll(&dice, 16);
     if (name_level < FULL_NAME_LEVEL)
-        fuzz_outcome(profile_combine(&(struct part){profile, NO_VALUE}, 1, name_level, "", NULL, &shortened, &err),
-                     &err);
+        fuzz_outcome(
+            profile_combine(&(struct part){profile, NO_VALUE, false}, 1, name_level, "", NULL, &shortened, &err), &err);
     exercise_profile(shortened ? shortened : profile, (struct exercise){.dice = dice});
     profile_free(shortened);
     profile_free(profile);

@@ -244,6 +244,10 @@ static bool number_gpus(struct file *file, struct process *process, struct error
         amd_run_note(run, NOTE_REMARK,
                      "it holds several machines; the GPUs of each are numbered after those of the one before");
     }
+    for (uint32_t i = 0; i < run->launches.count; i++) {
+        const struct amd_launch *launch = interner_key(&run->launches, i);
+        file->gpu_count = MAX(file->gpu_count, MIN(launch->gpu, INT32_MAX) + 1);
+    }
     for (struct amd_agent *agent = run->agents; agent < run->agents + run->agent_count; agent++) {
         agent->gpu = MIN(agent->gpu, INT32_MAX) + file->first_gpus[machine];
         file->gpu_count = MAX(file->gpu_count, agent->gpu + 1);

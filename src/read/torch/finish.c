@@ -207,6 +207,8 @@ static bool hand_over_hosts(struct torch_trace *trace, struct builder *out)
         process = rank->process != NO_VALUE ? MIN(process, rank->process) : process;
         host->holds_by_start = host->is_drained = true;
         host_events_match(host);
+        /* Counter mode times no kernels. */
+        host->lost_count = trace->counted.count > 0 ? 0 : host->lost_count;
         lost += host->lost_count;
         recorded += host->call_count;
         if (host->has_ambiguous_keys)
@@ -216,8 +218,8 @@ static bool hand_over_hosts(struct torch_trace *trace, struct builder *out)
         ok = host_sources_take(builder_host_sources(out), host, rank->number);
     }
     builder_recording(out)->process = process != INT64_MAX ? process : NO_VALUE;
-    /* Counter mode times no kernels, and work without times has been counted already. */
-    trace->lost_launches = trace->counted.count > 0 ? 0 : lost - MIN(lost, trace->lost);
+    /* Work without times has been counted already. */
+    trace->lost_launches = lost - MIN(lost, trace->lost);
     if (lost_launches_matter(trace->lost_launches, recorded))
         builder_note(out, NOTE_LOST_WORK,
                      "%s of %s launches have no recorded work, so the GPU was busier than it seems; the profiler's "

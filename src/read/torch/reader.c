@@ -206,7 +206,7 @@ static bool load(const struct input *input, struct builder *out, struct error *e
         builder_note(out, NOTE_WARNING, "left out what follows the end of the trace");
     const bool has_memory = !(trace.host.failed || trace.name.failed || trace.shapes.failed || trace.scratch.failed);
     bool ok = trace.json.state != JSON_FAILED && (has_memory || error_no_memory(err)) &&
-              choice_settle(input->options->workload, taken, count, "traces", out, err) &&
+              choice_settle(input->options->workload, (struct choice){"traces", taken, count, false}, out, err) &&
               torch_finish(&trace, out, err);
     if (ok && !report_damage(&trace, input->source, out, err)) {
         if (count > 1)
