@@ -17,8 +17,10 @@ static void backward_work_belongs_to_the_thread_that_waits(void **state)
     enum { MAIN = 50, WORKER = 51, LOADER = 52 };
     static const char *const labels[] = {"backward", "bwd"};
     for (int form = 0; form < 4; form++) {
-        struct tracing tracing = {.process = MAIN};
+        /* The first trains on another thread than the main one, which runs a node on the CPU. */
+        struct tracing tracing = {.process = form == 0 ? 49 : MAIN};
         launch_on(&tracing, MAIN, "forward", 10);
+        trace_range(&tracing, MAIN, NODE, 102, 1);
         trace_range(&tracing, MAIN, labels[form % 2], 100, 100);
         trace_range(&tracing, LOADER, "loading", 0, 300);
         launch_on(&tracing, WORKER, "in_node", 110);

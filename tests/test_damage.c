@@ -39,9 +39,29 @@ static void a_lost_rank_gets_no_verdict(void **state)
         assert_int_equal(gpuscope("analyze", "whole", folder, FAIL_OVER).status, 1);
         assert_int_equal(gpuscope("analyze", folder, "whole", FAIL_OVER).status, 1);
     }
+    assert_int_equal(gpuscope("analyze", "whole", "run3", FAIL_OVER, "--rank", "0", "1").status, 1);
+    write_trace("three/rank2.json", HEALTHY, "");
+    write_pair("three", "{\"traceEvents\":[" HEALTHY "{}]}");
+    assert_int_equal(gpuscope("analyze", "three", "whole", FAIL_OVER, "--rank", "1", "2").status, 1);
+    assert_int_equal(gpuscope("analyze", "three", "whole", FAIL_OVER, "--rank", "0", "1").status, 0);
+    write_database("two.sqlite", NSYS_TABLES ADD_KERNELS "(1, 9, 0, 7, 1, 2), (1, 9, 1, 7, 1, 2)");
+    write_database("one.sqlite", NSYS_TABLES ADD_KERNELS "(1, 9, 0, 7, 1, 2)");
+    assert_int_equal(gpuscope("analyze", "two.sqlite", "one.sqlite", FAIL_OVER).status, 1);
     /* A job may really have fewer. */
     assert_int_equal(gpuscope("analyze", "whole", write_trace("one.json", HEALTHY, as_rank(0, 1)), FAIL_OVER).status,
                      0);
+}
+
+static void other_files_in_a_whole_run_are_no_lost_ranks(void **state)
+{
+    (void)state;
+    write_pair("summed", "{\"traceEvents\":[" HEALTHY "{}]}");
+    write_file("summed/rank0.json.sha256", "0123");
+    assert_int_equal(gpuscope("analyze", "summed", "summed", FAIL_OVER).status, 0);
+    for (int rank = 0; rank < 2; rank++)
+        write_trace(formatted("served/%d.json", rank), HEALTHY, as_rank(rank, 2));
+    write_trace("served/async_llm.json", ANNOTATION("tokenize", 1, 1), "");
+    assert_int_equal(gpuscope("analyze", "served", "served", FAIL_OVER).status, 0);
 }
 
 static void names_decide_nothing(void **state)
@@ -104,6 +124,8 @@ static void launches_without_work_are_not_idle_time(void **state)
                             "work not recorded");
         assert_int_equal(gpuscope("analyze", paths[i], paths[i], FAIL_OVER).status, 1);
     }
+    write_trace("tail.json", HEALTHY LAUNCH(1, 1000, 2) LAUNCH(1, 2000, 3), "");
+    assert_contains(gpuscope("analyze", "tail.json").err, "have no recorded work");
     assert_refused(gpuscope("analyze", write_trace("none.json", LAUNCH(1, 5, 1), "")), 1,
                    "it has 1 launch but no kernel");
 }
@@ -115,6 +137,7 @@ static void launches_that_run_nothing_are_not_lost(void **state)
         HEALTHY CALL("cudaStreamBeginCapture", 1, 20, 1, 2) LAUNCH(2, 30, 3) CALL("cudaStreamEndCapture", 1, 40, 1, 4),
         HEALTHY LAUNCH(1, 30, 3) CALL("cudaStreamEndCapture", 1, 40, 1, 4),
         HEALTHY CALL("cuLaunchKernel", 1, 6, 1, 2) CALL("cudaLaunchHostFunc", 1, 30, 1, 3),
+        HEALTHY LAUNCH(1, 30, 2) LAUNCH(1, 105, 3),
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(column_of(analyze_csv(write_trace("t.json", cases[i], ""), "--view", "gaps"), "cause"), "");
@@ -129,6 +152,8 @@ static void an_export_that_lost_kernels_says_so(void **state)
     write_database("middle.sqlite", EXPORT_WITH_A_RANGE LAUNCHES("(40, 45, 16777217, 3, 3)"));
     assert_contains(gpuscope("analyze", "middle.sqlite", "--view", "gaps").err, "1 launch has no recorded work");
     assert_int_equal(gpuscope("analyze", "middle.sqlite", "middle.sqlite", FAIL_OVER).status, 1);
+    assert_contains(gpuscope("analyze", "middle.sqlite", "--output-format", "html").out,
+                    "1 launch has no recorded work");
     /* It may still have been queued when the recording ended. */
     write_database("last.sqlite", EXPORT_WITH_A_RANGE LAUNCHES("(70, 75, 16777217, 3, 3)"));
     assert_int_equal(gpuscope("analyze", "last.sqlite", "last.sqlite", FAIL_OVER).status, 0);
@@ -216,8 +241,7 @@ static void a_repair_swallows_no_event(void **state)
 {
     (void)state;
     static const char *const damaged[] = {
-        "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"gemm\", ]]] "
-        "\"pid\":0,\"tid\":7,\"ts\":20,\"dur\":1,\"args\":{}},\n",
+        "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"gemm\", ]]] \"pid\":0,\"tid\":7,\"ts\":20,\"dur\":1},\n",
         "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"gemm,\"pid\":0,\"tid\":7,\"ts\":20,\"dur\":1},\n",
         "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"ge\n",
         "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"aten::\n",
@@ -268,6 +292,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(a_lost_rank_gets_no_verdict),
+        SANDBOXED(other_files_in_a_whole_run_are_no_lost_ranks),
         SANDBOXED(names_decide_nothing),
         SANDBOXED(a_library_without_kinds_of_notes_gets_them_from_their_words),
         SANDBOXED(launches_without_work_are_not_idle_time),

@@ -312,6 +312,21 @@ static void version_1_opens(void **state)
                     "cu_per_gpu,100,");
 }
 
+/* This one was written when version 1 gained its first optional tables. Never write it anew. */
+static void version_1_opens_with_optional_tables(void **state)
+{
+    (void)state;
+    static const char path[] = FIXTURES "/library-v1-optional.db";
+    const struct result gaps =
+        gpuscope("analyze", path, "--workload", "captures", "--view", "gaps", "--output-format", "csv");
+    assert_string_equal(column_of(gaps.out, "duration_ns"), "100000 100000");
+    assert_string_equal(column_of(gaps.out, "cause"), "work not recorded work not recorded");
+    assert_string_equal(column_of(gaps.out, "range"), "backward backward");
+    assert_contains(gpuscope("analyze", path, path, "--workload", "captures", "--fail-over", "5").err, "has lost work");
+    assert_string_equal(column_of(analyze_csv(path, "--workload", "modules", "--view", "ranges"), "instances"),
+                        "2 2 2");
+}
+
 static void the_picker_opens_and_compares(void **state)
 {
     (void)state;
@@ -357,6 +372,7 @@ int main(void)
         SANDBOXED(importers_take_turns),
         SANDBOXED(each_task_converts_its_own_rank),
         SANDBOXED(version_1_opens),
+        SANDBOXED(version_1_opens_with_optional_tables),
         EXPLORING(the_picker_opens_and_compares),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

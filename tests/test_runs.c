@@ -42,7 +42,7 @@ static void captures_of_a_rank_are_that_rank(void **state)
 {
     (void)state;
     write_two_ranks("r", "b", 40, 0);
-    write_two_ranks("r", "a", 40, 3600 * SECOND);
+    write_two_ranks("r", "a", 40, 1800 * SECOND);
     assert_int_equal(gpuscope("database", "--import", "-w", "r", "--db", "lib.db").status, 0);
     static const char *const runs[] = {"r", "lib.db"};
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
@@ -57,6 +57,24 @@ static void captures_of_a_rank_are_that_rank(void **state)
     }
     assert_string_equal(column_of(analyze_csv("r", GPUS, "--kernel-regex", "gemm", "--kernel-verbose", "1"), "span_us"),
                         "2200 2400");
+}
+
+static void a_missing_capture_is_lost_work(void **state)
+{
+    (void)state;
+    write_two_ranks("r", "a", 40, 0);
+    write_capture("r/b-TP-0.json", 0, 40, SECOND);
+    const struct result result = gpuscope("analyze", "r", "r", "--fail-over", "5");
+    assert_contains(result.err, "the rank of a-TP-1.json has 1 capture where another has 2");
+    assert_int_equal(result.status, 1);
+}
+
+static void replicas_may_each_have_a_rank_0(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 4; i++)
+        write_capture(formatted("r/%d.json", i), 0, 40 + i % 2, i / 2 * (20 * SECOND) + i % 2);
+    assert_string_equal(column_of(gpuscope("analyze", "r", GPUS, CSV).out, "calls"), "8 8");
 }
 
 static void a_process_shows_the_captures_of_a_run_without_ranks(void **state)
@@ -169,6 +187,8 @@ static void what_repeats_another_member_is_left_out(void **state)
         write_file(formatted("n/%s", tables[i][0]), tables[i][1]);
         expect_left_out("n", export, tables[i][0]);
     }
+    write_file("n/longer.csv", "Total Time (ns),Instances,Name\n500,2,ncclKernel_AllReduce\n");
+    assert_refused(gpuscope("analyze", "n"), 1, "not of one kind");
 }
 
 static void different_runs_are_not_added_up(void **state)
@@ -176,9 +196,10 @@ static void different_runs_are_not_added_up(void **state)
     (void)state;
     write_two_ranks("week", "old", 40, 0);
     write_two_ranks("week", "new", 40, 7 * DAY);
-    assert_refused(gpuscope("analyze", "week"), 1,
-                   "2 different runs, which are not added up (1 is old-TP-0.json and 1 more, of 2023-11-14 22:13 UTC; "
-                   "2 is new-TP-0.json");
+    assert_refused(
+        gpuscope("analyze", "week"), 1,
+        "2 different runs, which are not added up (1 is old-TP-0.json and 1 more, of 2023-11-14 22:13:20 UTC; "
+        "2 is new-TP-0.json");
     assert_string_equal(column_of(analyze_csv("week", "--workload", "2", GPUS), "calls"), "4 4");
     assert_contains(gpuscope("analyze", "week", "--workload", "1", "--workload", "2").out,
                     "run 2: week, run 2: 2 GPUs");
@@ -192,7 +213,21 @@ static void different_runs_are_not_added_up(void **state)
     /* A host's clock may be hours off. */
     write_capture("skewed/a.json", 0, 40, 0);
     write_capture("skewed/b.json", 1, 41, 7200 * SECOND);
-    assert_string_equal(column_of(analyze_csv("skewed", GPUS), "rank"), "0 1");
+    assert_contains(gpuscope("analyze", "skewed", GPUS).err, "b.json begins 119 minutes after a.json has ended");
+    /* Every container has the same process ids, but a job that goes on has later steps. */
+    write_two_ranks("again", "a", 40, 0);
+    write_two_ranks("again", "b", 40, 7200 * SECOND);
+    assert_refused(gpuscope("analyze", "again"), 1, "2 different runs");
+    assert_string_equal(column_of(analyze_csv("again", "--merge", GPUS), "calls"), "8 8");
+    write_capture("long/a.json", 0, 40, 0);
+    write_trace("long/b.json",
+                capture(0, (struct tracing){.process = 40, .offset = NOVEMBER_2023 + 7200 * SECOND}, "ProfilerStep#9"),
+                as_rank(0, 2));
+    assert_string_equal(column_of(analyze_csv("long", "--view", "steps"), "step"), "0 1 90 91");
+    for (int i = 1; i <= 2; i++)
+        write_trace(formatted("sizes/llama_tp%d.json", i),
+                    capture(0, (struct tracing){.process = i, .offset = NOVEMBER_2023 + i * DAY / 3}, "a"), "");
+    assert_refused(gpuscope("analyze", "sizes"), 1, "2 different runs");
 
 #define ROCM_KERNEL "Agent_Id,Dispatch_Id,Kernel_Name,Correlation_Id,Start_Timestamp,End_Timestamp\n2,1,gemm,8,"
     write_file("rocm/1_kernel_trace.csv", ROCM_KERNEL "5000000000000,5000000000100\n");
@@ -274,6 +309,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(captures_of_a_rank_are_that_rank),
+        SANDBOXED(a_missing_capture_is_lost_work),
+        SANDBOXED(replicas_may_each_have_a_rank_0),
         SANDBOXED(a_process_shows_the_captures_of_a_run_without_ranks),
         SANDBOXED(spans_of_captures_add_up_under_any_filter),
         SANDBOXED(a_merged_trace_is_its_ranks),

@@ -40,6 +40,24 @@ static void a_step_is_judged_by_its_wall_time(void **state)
         column_of(analyze_csv("fast.json", "slow.json", STEPS, "--kernel-regex", "gemm"), "delta_pct_2"), "0 0 0");
 }
 
+static void time_between_the_steps_is_judged_too(void **state)
+{
+    (void)state;
+    for (int period = 1000; period <= 2000; period += 1000) {
+        struct tracing tracing = {.process = 50};
+        for (int64_t step = 0; step < 4; step++) {
+            trace_range(&tracing, 50, "execute_new_0_cached_8", step * period, 950);
+            trace_launch(&tracing, "sgemm", step * period + 5, step * period + 10, 100);
+        }
+        write_trace(formatted("%d.json", period), trace_events(&tracing), "");
+    }
+    const struct result result = gpuscope("analyze", "1000.json", "2000.json", VERDICT);
+    assert_int_equal(result.status, 3);
+    assert_contains(result.err, "the time from one step to the next went from 1.00 ms to 2.00 ms");
+    assert_contains(result.out, "950.00 us per step of 4, 100.00 us busy in each, one every 2.00 ms");
+    assert_int_equal(gpuscope("analyze", "1000.json", "2000.json", VERDICT, "--step", "0", "2").status, 0);
+}
+
 static void over_ranks_the_longest_counts(void **state)
 {
     (void)state;
@@ -115,11 +133,16 @@ static void labels_may_go_on_after_the_number(void **state)
         {"5 6", "batch 5 of 9", "batch 6 of 9"},
         {"0 1", "train_step", "train_step"},
         {"", "batch 32 tokens", "batch_8_seq_128"},
+        {"", "fit(max_iter=100)"},
         {"", "step 3d", "step=0.25"},
         {"", "timestep 3 of 9", "timestep 4 of 9"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(column_of(steps_labelled(cases[i] + 1), "step"), cases[i][0]);
+    assert_string_equal(
+        column_of(steps_labelled(WORDS("Step 1: load", "Step 2: fit", "train_step", "train_step", "train_step")),
+                  "step"),
+        "0 1 2 ");
     const char *csv = steps_labelled(WORDS("step 3 forward", "step 3 backward", "step 4 forward", "step 4 backward"));
     assert_string_equal(column_of(csv, "step"), "3 4");
     assert_string_equal(column_of(csv, "wall_us"), "190 190");
@@ -128,9 +151,9 @@ static void labels_may_go_on_after_the_number(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SANDBOXED(a_step_is_judged_by_its_wall_time),        SANDBOXED(over_ranks_the_longest_counts),
-        SANDBOXED(pipelined_steps_count_their_overlap_once), SANDBOXED(steps_never_add_up_to_more_than_the_run),
-        SANDBOXED(labels_may_go_on_after_the_number),
+        SANDBOXED(a_step_is_judged_by_its_wall_time),       SANDBOXED(time_between_the_steps_is_judged_too),
+        SANDBOXED(over_ranks_the_longest_counts),           SANDBOXED(pipelined_steps_count_their_overlap_once),
+        SANDBOXED(steps_never_add_up_to_more_than_the_run), SANDBOXED(labels_may_go_on_after_the_number),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

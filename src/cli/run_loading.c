@@ -72,6 +72,7 @@ bool run_load(const struct options *options, size_t side, struct progress *progr
 {
     struct load_options how = options->loading;
     how.progress = progress;
+    how.is_one_run = options->merges;
     how.workload = options->workloads[side];
     const size_t count = options->merges ? options->run_count : 1;
     cached = options->demo ? NULL : cached;

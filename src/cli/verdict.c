@@ -14,8 +14,8 @@ static const char *obstacle_to_verdict(const struct selection *selection, const 
     if (notes_worst(&profile->notes) == NOTE_LOST_RANK)
         return "has lost a rank, so its time is unknown";
     if (notes_worst(&profile->notes) == NOTE_LOST_WORK)
-        return "is cut short or damaged, so its time is unknown";
-    if (lost_launches_matter(origins->lost_launches.count, origins->launch_calls))
+        return "is cut short or has lost work, so its time is unknown";
+    if (lost_launches_matter(origins->lost_weight, origins->launch_calls))
         return "has launches whose work was not recorded, so its time is unknown";
     if (profile->recording.total_is_unknown)
         return "has no known total to compare";
@@ -24,20 +24,56 @@ static const char *obstacle_to_verdict(const struct selection *selection, const 
     return selection->all.tally.calls == 0 ? "has no selected work to compare" : NULL;
 }
 
+/* Whether a process of the job may be missing from one file: it ran collectives, and nothing says with how many. */
+static bool may_lack_a_gpu(const struct profile *profile)
+{
+    for (uint32_t kernel = 0; kernel < profile->kernel_count; kernel++) {
+        if (string_starts_with(profile->kernels[kernel].name, "nccl"))
+            return profile->format == FORMAT_NSYS_EXPORT || profile->format == FORMAT_NSYS_REPORT;
+    }
+    return false;
+}
+
+struct attendance {
+    uint32_t ranks, gpus;
+};
+
+/* Of the GPUs that have selected work; of all, if the filters do not choose among them. */
+static struct attendance attendance_of(const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    const bool chooses = selection->filter.values[FILTER_RANKS] || selection->filter.values[FILTER_GPUS];
+    struct attendance attendance = {0};
+    const struct gpu *last = NULL;
+    for (uint32_t gpu = 0; gpu < profile->gpu_count; gpu++) {
+        if (chooses && selection->gpus[gpu].tally.calls == 0)
+            continue;
+        attendance.gpus++;
+        attendance.ranks += !last || last->rank != profile->gpus[gpu].rank;
+        last = &profile->gpus[gpu];
+    }
+    return attendance;
+}
+
 /* A run with fewer ranks than another has lost some, unless its files say that the job had no more. */
 static bool check_ranks(const struct side *sides, size_t count)
 {
-    uint32_t most = 0;
-    for (size_t i = 0; i < count; i++)
-        most = MAX(most, profile_rank_count(sides[i].selection->profile));
+    struct attendance most = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct attendance own = attendance_of(sides[i].selection);
+        most = (struct attendance){MAX(most.ranks, own.ranks), MAX(most.gpus, own.gpus)};
+    }
     for (size_t i = 0; i < count; i++) {
         const struct profile *profile = sides[i].selection->profile;
-        const uint32_t ranks = profile_rank_count(profile);
-        if (ranks < most && profile->recording.job_ranks != ranks && !sides[i].selection->filter.values[FILTER_RANKS]) {
-            console_say("--fail-over: %s has %u rank%s where another run has %u, so it may have lost some",
-                        profile->title, ranks, ranks == 1 ? "" : "s", most);
-            return false;
-        }
+        const struct attendance own = attendance_of(sides[i].selection);
+        const bool lacks_ranks = own.ranks < most.ranks && profile->recording.job_ranks != profile_rank_count(profile);
+        if (!lacks_ranks && !(own.gpus < most.gpus && may_lack_a_gpu(profile)))
+            continue;
+        console_say(
+            "--fail-over: %s has %u of another run's %u %s, so it may have lost some; %s chooses those that both have",
+            profile->title, lacks_ranks ? own.ranks : own.gpus, lacks_ranks ? most.ranks : most.gpus,
+            lacks_ranks ? "ranks" : "GPUs", lacks_ranks ? "--rank" : "--gpu-id");
+        return false;
     }
     return true;
 }
@@ -55,8 +91,7 @@ static bool is_within_limit(const struct options *options, const char *what, str
     const long double growth = (long double)later.time * (long double)first.steps - before;
     if (growth * whole <= before * (long double)options->most_growth)
         return true;
-    console_say("--fail-over: %s time%s went from %s to %s in %s (%+.2Lf%%), which is over %s%%", what,
-                options->view.per_step ? " per step" : "",
+    console_say("--fail-over: %s went from %s to %s in %s (%+.2Lf%%), which is over %s%%", what,
                 format_time(cell_ratio(first.time, first.steps), &options->format).text,
                 format_time(cell_ratio(later.time, later.steps), &options->format).text, title, 100 * growth / before,
                 number_scaled(options->most_growth, GROWTH_DECIMALS, ALL_DECIMALS).text);
@@ -71,6 +106,13 @@ static struct measure busy_of(const struct selection *selection)
 static struct measure wall_of(const struct selection *selection)
 {
     return (struct measure){selection->steps.wall, selection->steps.count};
+}
+
+/* Where the steps follow each other closely this is their wall time, which says more as a mean. */
+static struct measure pace_of(const struct selection *selection)
+{
+    const struct step_census *steps = &selection->steps;
+    return steps->pace > steps->wall / steps->count ? (struct measure){steps->pace, 1} : wall_of(selection);
 }
 
 int verdict_on_growth(const struct options *options, const struct side *sides, size_t count)
@@ -94,9 +136,14 @@ int verdict_on_growth(const struct options *options, const struct side *sides, s
     bool passes = true;
     for (size_t i = 1; i < count; i++) {
         const struct selection *later = sides[i].selection;
-        passes &= is_within_limit(options, "busy", busy_of(first), busy_of(later), later->profile->title);
+        passes &= is_within_limit(options, first->filter.keeps_to_steps ? "busy time per step" : "busy time",
+                                  busy_of(first), busy_of(later), later->profile->title);
         passes &=
-            !judges_wall || is_within_limit(options, "wall", wall_of(first), wall_of(later), later->profile->title);
+            !judges_wall ||
+            (is_within_limit(options, "wall time per step", wall_of(first), wall_of(later), later->profile->title) &&
+             (first->steps.pace == 0 || later->steps.pace == 0 ||
+              is_within_limit(options, "the time from one step to the next", pace_of(first), pace_of(later),
+                              later->profile->title)));
     }
     return passes ? STATUS_DONE : STATUS_OVER_LIMIT;
 }

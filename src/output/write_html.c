@@ -179,9 +179,17 @@ static void add_breakdown(const struct table *table, const struct export *export
     breakdown_free(&breakdown);
 }
 
-static void add_warnings(const struct table *table, struct text *out)
+static void add_warnings(const struct table *table, struct sink *sink)
 {
+    struct text *out = &sink->buffer;
     struct text warnings = {0};
+    /* A page is passed on, so it is worth reading the calls to see whether work was lost. */
+    for (size_t side = 0; side < table_side_count(table); side++) {
+        const struct origins *origins = NULL;
+        struct error problem;
+        if (!profile_origins(table_of_side(table, side)->selection->profile, sink->progress, &origins, &problem))
+            text_printf(&warnings, "it is unknown whether launches lost their work: %s\n", problem.message);
+    }
     export_list_warnings(table, &warnings);
     out->failed |= warnings.failed;
     for (char *rest = warnings.data, *line = NULL; (line = string_next_line(&rest));)
@@ -197,7 +205,7 @@ bool write_html(const struct table *table, const struct export *export, struct s
     page_open(table->comparison ? "Runs compared" : first->profile->title, &sink->buffer);
     write_text_headline(table, &export->format, &headline);
     add_paragraphs(&headline, &sink->buffer);
-    add_warnings(table, &sink->buffer);
+    add_warnings(table, sink);
     add_breakdown(table, export, &sink->buffer);
     bool ok = add_view(table, export, sink, err);
 

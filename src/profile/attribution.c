@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "profile/lost_launches.h"
 #include "profile/range_labels.h"
 
 #define NO_DISPATCH_FOUND UINT32_MAX
@@ -187,6 +188,7 @@ static bool add_lost_launches(const struct attribution *attribution, const struc
              pauses_add(&origins->lost_launches, (struct pause){origins->thread_processes[first_thread + call->thread],
                                                                 NO_VALUE, time, time, steps[i]});
     }
+    origins->lost_weight += lost_launches_weigh(&source->events);
     origins->launch_calls += source->events.call_count;
     return ok;
 }

@@ -32,30 +32,43 @@ static bool is_node(const char *label, enum range_kind kind)
            !word[strlen("Backward") + strspn(word + strlen("Backward"), "01")];
 }
 
+/* A new array by thread, of its first node, or NULL where it has none. */
+static const struct host_range **find_first_nodes(const struct host_events *events)
+{
+    const struct host_range **firsts = array_new(events->threads.count, sizeof(const struct host_range *));
+    bool *is_no_node = array_new(events->texts.count, sizeof *is_no_node);
+    const bool ok = firsts && is_no_node;
+    for (const struct host_range *range = events->ranges; ok && range < events->ranges + events->range_count; range++) {
+        const struct host_range **first = &firsts[range->thread];
+        if (is_no_node[range->label] || (*first && (*first)->start <= range->start))
+            continue;
+        is_no_node[range->label] = !is_node(interner_key(&events->texts, range->label), range->kind);
+        *first = is_no_node[range->label] ? *first : range;
+    }
+    free(is_no_node);
+    if (!ok)
+        free(firsts);
+    return ok ? firsts : NULL;
+}
+
 bool *autograd_find_workers(const struct host_events *events)
 {
-    bool *is_worker = array_new(events->threads.count, sizeof *is_worker);
-    bool *is_no_node = array_new(events->texts.count, sizeof *is_no_node);
-    if (!is_worker || !is_no_node) {
-        free(is_worker);
-        free(is_no_node);
-        return NULL;
+    const struct host_range **firsts = find_first_nodes(events);
+    bool *is_worker = firsts ? array_new(events->threads.count, sizeof *is_worker) : NULL;
+    /* The thread that calls backward() runs the nodes on the CPU itself, inside its own ranges. */
+    for (const struct host_range *range = events->ranges; is_worker && range < events->ranges + events->range_count;
+         range++) {
+        const struct host_range *first = firsts[range->thread];
+        if (first && (range->kind == RANGE_OF_PROCESS || (range->start < first->start && range->end > first->end)))
+            firsts[range->thread] = NULL;
     }
-    for (size_t i = 0; i < events->autograd_thread_count; i++)
+    for (uint32_t id = 0; is_worker && id < events->threads.count; id++)
+        is_worker[id] = firsts[id] && host_thread_at(events, id)->thread != host_thread_at(events, id)->process;
+    for (size_t i = 0; is_worker && i < events->autograd_thread_count; i++)
         is_worker[events->autograd_threads[i]] = true;
-    for (const struct host_range *range = events->ranges; range < events->ranges + events->range_count; range++) {
-        const struct host_thread *thread = host_thread_at(events, range->thread);
-        /* The thread that calls backward() runs the nodes on the CPU itself. */
-        if (is_worker[range->thread] || is_no_node[range->label] || thread->thread == thread->process)
-            continue;
-        is_worker[range->thread] = is_node(interner_key(&events->texts, range->label), range->kind);
-        is_no_node[range->label] = !is_worker[range->thread];
-    }
-    for (const struct host_range *range = events->ranges; range < events->ranges + events->range_count; range++)
-        is_worker[range->thread] &= range->kind != RANGE_OF_PROCESS;
-    for (uint32_t thread = 0; thread < events->threads.count; thread++)
-        is_worker[thread] = is_worker[thread] && host_has_launch(events, thread, INT64_MIN, INT64_MAX, &(size_t){0});
-    free(is_no_node);
+    for (uint32_t id = 0; is_worker && id < events->threads.count; id++)
+        is_worker[id] = is_worker[id] && host_has_launch(events, id, INT64_MIN, INT64_MAX, &(size_t){0});
+    free(firsts);
     return is_worker;
 }
 

@@ -18,7 +18,7 @@ enum call_kind call_kind_of(const char *name)
 {
     static const char *const idle[] = {"Get",       "Query", "Capturing",         "Occupancy",  "SetAttribute",
                                        "SetDevice", "Peek",  "CallConfiguration", "EventRecord"};
-    static const char *const launches[] = {"LaunchKernel", "LaunchCooperativeKernel", "GraphLaunch"};
+    static const char *const launches[] = {"LaunchKernel", "LaunchCooperativeKernel"};
     if (strstr(name, "StreamWaitEvent"))
         return CALL_STREAM_WAIT;
     /* Freeing device memory waits for the GPU too, as does a copy that is not asked to run later. */
@@ -32,5 +32,7 @@ enum call_kind call_kind_of(const char *name)
         return strstr(name, "Begin") ? CALL_BEGIN_CAPTURE : CALL_END_CAPTURE;
     if (has_any(name, idle, COUNT_OF(idle)))
         return CALL_IDLE;
+    if (strstr(name, "GraphLaunch"))
+        return CALL_GRAPH_LAUNCH;
     return has_any(name, launches, COUNT_OF(launches)) ? CALL_LAUNCH : CALL_OTHER;
 }

@@ -3,8 +3,9 @@
 
 enum call_kind {
     CALL_OTHER,  /* may launch work */
-    CALL_LAUNCH, /* of a kernel or a graph */
-    CALL_IDLE,   /* surely launches none, and waits for none */
+    CALL_LAUNCH, /* of a kernel */
+    CALL_GRAPH_LAUNCH,
+    CALL_IDLE, /* surely launches none, and waits for none */
     CALL_SYNCHRONISING,
     CALL_ASYNC_COPY, /* synchronises all the same if the host's memory is pageable */
     CALL_STREAM_WAIT,

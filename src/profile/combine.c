@@ -225,6 +225,8 @@ static struct recording recording_of(const struct part *parts, size_t count)
         const struct recording *other = &parts[i].profile->recording;
         whole.job_ranks = MAX(whole.job_ranks, other->job_ranks);
         whole.process = MIN(whole.process, other->process);
+        whole.first_step = MIN(whole.first_step, other->first_step);
+        whole.last_step = MAX(whole.last_step, other->last_step);
         whole.choices = MAX(whole.choices, other->choices);
         whole.total_is_unknown |= other->total_is_unknown;
     }

@@ -72,7 +72,6 @@ struct host_thread {
 struct host_events {
     struct interner texts, threads;
     bool holds_by_start; /* a range holds a call that starts in it; otherwise the whole call has to be inside */
-    bool is_drained;     /* the profiler waited for the GPU before it stopped */
     bool is_matched;
     bool has_ambiguous_keys;
 

@@ -1,17 +1,25 @@
 #include "profile/lost_launches.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/array.h"
 #include "profile/pauses.h"
 
-enum { LAUNCHES_FOR_ONE_FAILURE = 200 };
+enum {
+    LAUNCHES_FOR_ONE_FAILURE = 200,
+    KERNELS_IN_A_GRAPH = 200, /* as in one step of a language model */
+    STOPPING_NS = 100000,
+};
 
 struct search {
     struct host_events *events;
     /* Each with a process for its owner. */
     struct pauses capture_edges; /* `name` is the kind of call */
     struct pauses proofs; /* that the GPU got to what was launched by then: recorded work, or a synchronisation */
+    bool outlasts_work;   /* the recording went on for longer than one more kernel would have run */
+    int64_t last_call;
 };
 
 static int64_t process_of(const struct host_events *events, const struct host_call *call)
@@ -42,7 +50,9 @@ static bool had_time_to_run(const struct search *search, const struct host_call 
 {
     const int64_t process = process_of(search->events, call);
     const size_t next = pauses_seek(&search->proofs, process, NO_VALUE, call->start);
-    return search->events->is_drained || (next < search->proofs.count && search->proofs.list[next].owner == process);
+    return search->events->call_count == 0 ||
+           (search->outlasts_work && (double)search->last_call - (double)call->start > STOPPING_NS) ||
+           (next < search->proofs.count && search->proofs.list[next].owner == process);
 }
 
 /* The runtime's call holds the driver's, and the work names only one of them. */
@@ -52,6 +62,18 @@ static bool is_part_of_another(const struct host_events *events, const struct ho
     if (host_has_launch(events, call->thread, call->start, MAX(call->end - 1, call->start), &next))
         return true;
     return next > 0 && events->calls[next - 1].thread == call->thread && events->calls[next - 1].end >= call->end;
+}
+
+static void compare_ends(struct search *search)
+{
+    const struct host_events *events = search->events;
+    double last_end = -DBL_MAX;
+    double longest = 0;
+    for (const struct host_link *link = events->links; link < events->links + events->link_count; link++) {
+        last_end = fmax(last_end, (double)link->start + (double)link->duration);
+        longest = fmax(longest, (double)link->duration);
+    }
+    search->outlasts_work = (double)search->last_call - last_end > 2 * longest + STOPPING_NS;
 }
 
 static bool gather(struct search *search, const struct host_call *calls, size_t count, const bool *has_work)
@@ -67,6 +89,7 @@ static bool gather(struct search *search, const struct host_call *calls, size_t 
         if (kind == CALL_BEGIN_CAPTURE || kind == CALL_END_CAPTURE)
             ok = pauses_add(&search->capture_edges,
                             (struct pause){process_of(events, call), NO_VALUE, call->start, 0, kind});
+        search->last_call = MAX(search->last_call, call->end);
         if (has_work[i] || kind == CALL_SYNCHRONISING)
             latest[call->thread] = MAX(latest[call->thread], call->start);
     }
@@ -77,17 +100,19 @@ static bool gather(struct search *search, const struct host_call *calls, size_t 
     pauses_sort(&search->capture_edges);
     pauses_sort(&search->proofs);
     count_open_captures(&search->capture_edges);
+    compare_ends(search);
     return ok;
 }
 
 bool lost_launches_find(struct host_events *events, const struct host_call *calls, size_t count, const bool *has_work)
 {
-    struct search search = {.events = events};
+    struct search search = {.events = events, .last_call = INT64_MIN};
     bool ok = true;
     bool has_gathered = false;
     for (size_t i = 0; ok && !events->has_ambiguous_keys && i < count; i++) {
         const struct host_call *call = &calls[i];
-        if (has_work[i] || host_call_kind(events, call->name) != CALL_LAUNCH || is_part_of_another(events, call))
+        const enum call_kind kind = has_work[i] ? CALL_OTHER : host_call_kind(events, call->name);
+        if ((kind != CALL_LAUNCH && kind != CALL_GRAPH_LAUNCH) || is_part_of_another(events, call))
             continue;
         ok = has_gathered || gather(&search, calls, count, has_work);
         has_gathered = true;
@@ -102,7 +127,15 @@ bool lost_launches_find(struct host_events *events, const struct host_call *call
     return ok;
 }
 
-bool lost_launches_matter(uint64_t lost, uint64_t recorded)
+uint64_t lost_launches_weigh(const struct host_events *events)
 {
-    return lost > recorded / LAUNCHES_FOR_ONE_FAILURE;
+    uint64_t weight = 0;
+    for (const struct host_call *call = events->lost; call < events->lost + events->lost_count; call++)
+        weight += call_kind_of(interner_key(&events->texts, call->name)) == CALL_GRAPH_LAUNCH ? KERNELS_IN_A_GRAPH : 1;
+    return weight;
+}
+
+bool lost_launches_matter(uint64_t weight, uint64_t recorded)
+{
+    return weight > recorded / LAUNCHES_FOR_ONE_FAILURE;
 }

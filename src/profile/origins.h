@@ -54,6 +54,7 @@ struct step {
 struct step_wall {
     uint32_t step, gpu;
     int64_t wall;
+    int64_t pace; /* from the end of the step before it to its own; NO_VALUE for the first of a capture */
 };
 
 struct origins {
@@ -78,6 +79,7 @@ struct origins {
     size_t thread_count, thread_capacity;
     struct pauses synchronisations, waits;
     struct pauses lost_launches; /* by process; `name` is a place in `steps`, or NO_STEP */
+    uint64_t lost_weight;        /* see lost_launches_weigh */
     uint64_t launch_calls;       /* whose work was recorded */
 };
 

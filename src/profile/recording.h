@@ -8,13 +8,14 @@
 
 /* Each number is NO_VALUE if the file does not say. */
 struct recording {
-    int64_t job_ranks;     /* how many ranks the job had */
-    int64_t process;       /* the id of the process that was recorded, or the lowest of several */
-    int64_t choices;       /* how many traces, reports or runs --workload could choose from */
-    bool total_is_unknown; /* its figures may count some work twice, or not at all */
+    int64_t job_ranks;             /* how many ranks the job had */
+    int64_t process;               /* the id of the process that was recorded, or the lowest of several */
+    int64_t first_step, last_step; /* of those that PyTorch's profiler numbered */
+    int64_t choices;               /* how many traces, reports or runs --workload could choose from */
+    bool total_is_unknown;         /* its figures may count some work twice, or not at all */
 };
 
-#define UNKNOWN_RECORDING ((struct recording){NO_VALUE, NO_VALUE, NO_VALUE, false})
+#define UNKNOWN_RECORDING ((struct recording){NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, false})
 
 /* Where the profiler was started again: the first work of a GPU's second or later capture. */
 struct restart {

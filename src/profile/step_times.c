@@ -7,7 +7,7 @@
 
 /* A step's work on one GPU. */
 struct step_part {
-    uint32_t step, gpu;
+    uint32_t step, gpu, capture;
     int64_t first_start, last_end;
     const struct step_mark *range; /* the longest */
 };
@@ -67,7 +67,7 @@ static struct step_part *find_part(struct step_parts *parts, uint32_t step, uint
         !interner_add(&parts->keys, (const uint32_t[]){step, gpu}, 2 * sizeof step, &id))
         return NULL;
     if (id == known)
-        parts->list[id] = (struct step_part){step, gpu, INT64_MAX, INT64_MIN, NULL};
+        parts->list[id] = (struct step_part){step, gpu, 0, INT64_MAX, INT64_MIN, NULL};
     *last = id + 1;
     return &parts->list[id];
 }
@@ -86,6 +86,7 @@ static bool place_dispatches(const struct attribution *attribution, const uint32
         ok = part != NULL;
         if (!ok)
             break;
+        part->capture = profile_capture_of(profile, row);
         part->first_start = MIN(part->first_start, profile->starts[row]);
         part->last_end = MAX(part->last_end, profile->starts[row] + profile->durations[row]);
         const struct step_mark *mark = mark_at(attribution, *step);
@@ -98,7 +99,7 @@ static bool place_dispatches(const struct attribution *attribution, const uint32
 
 /* The steps of one GPU so far. */
 struct course {
-    bool has_begun;
+    const struct step_part *last; /* NULL before the first */
     int64_t work_end;
     int64_t start, end; /* of their ranges and work together */
     uint64_t walls;
@@ -120,14 +121,17 @@ static bool measure_walls(const struct attribution *attribution, const struct st
         const int64_t start = has_range ? MIN(part->range->start, part->first_start) : part->first_start;
         const int64_t end = has_range ? MAX(part->range->end, part->last_end) : part->last_end;
         struct course *course = &courses[part->gpu];
-        if (!course->has_begun)
-            *course = (struct course){true, part->first_start, start, start, 0};
+        const bool follows =
+            course->last && course->last->step + 1 == part->step && course->last->capture == part->capture;
+        const int64_t pace = follows ? MAX(end - course->end, 0) : NO_VALUE;
+        if (!course->last)
+            *course = (struct course){part, part->first_start, start, start, 0};
         const int64_t wall = MAX(length_of(part->range), part->last_end - MAX(part->first_start, course->work_end));
         end_to_end[i] = MAX(end - MAX(start, course->end), 0);
         *course =
-            (struct course){true, MAX(course->work_end, part->last_end), MIN(course->start, start),
+            (struct course){part, MAX(course->work_end, part->last_end), MIN(course->start, start),
                             MAX(course->end, end), course->walls + MIN((uint64_t)wall, UINT64_MAX - course->walls)};
-        origins->step_walls[origins->step_wall_count++] = (struct step_wall){part->step, part->gpu, wall};
+        origins->step_walls[origins->step_wall_count++] = (struct step_wall){part->step, part->gpu, wall, pace};
         struct step *step = &origins->steps[part->step];
         step->first_start = MIN(step->first_start, part->first_start);
         step->last_end = MAX(step->last_end, part->last_end);

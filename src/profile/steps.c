@@ -50,7 +50,6 @@ static bool gather(const struct host_events *events, struct marked_steps *steps)
         is_no_step[range->label] = style == STEP_NONE;
         if (is_no_step[range->label])
             continue;
-        steps->style = MAX(steps->style, style);
         write_family(label, style, &family);
         ok = !family.failed && interner_add(&steps->families, text_string(&family), family.length, &step.family) &&
              array_reserve(&steps->list, &steps->capacity, steps->count + 1, sizeof step);
@@ -60,6 +59,32 @@ static bool gather(const struct host_events *events, struct marked_steps *steps)
     free(is_no_step);
     text_free(&family);
     return ok;
+}
+
+/* Words around a number may as well name a phase, as in "Step 1: load". They are steps if they repeat, and at least as
+ * often as any "train_step". */
+static bool doubt_described(struct marked_steps *steps, const struct host_events *events)
+{
+    size_t *sizes = array_new(steps->families.count, sizeof *sizes);
+    if (!sizes)
+        return false;
+    size_t least = 2;
+    for (const struct marked_step *step = steps->list; step < steps->list + steps->count; step++) {
+        sizes[step->family]++;
+        least = step->style == STEP_PLAIN ? MAX(least, sizes[step->family]) : least;
+    }
+    size_t kept = 0;
+    steps->style = STEP_NONE;
+    for (const struct marked_step *step = steps->list; step < steps->list + steps->count; step++) {
+        if (step->style == STEP_DESCRIBED && sizes[step->family] < least &&
+            !strstr(interner_key(&events->texts, step->label), "_forward_step"))
+            continue;
+        steps->style = MAX(steps->style, step->style);
+        steps->list[kept++] = *step;
+    }
+    steps->count = kept;
+    free(sizes);
+    return true;
 }
 
 /* Of "warmup step 1" and "step 1", the more frequent are the steps. Fills `sizes`, by family. */
@@ -234,7 +259,7 @@ bool find_steps(struct attribution *attribution, const struct host_source *sourc
 {
     const struct host_events *events = &source->events;
     struct marked_steps marked = {0};
-    bool ok = gather(events, &marked);
+    bool ok = gather(events, &marked) && doubt_described(&marked, events);
     if (ok && marked.count > 0) {
         qsort(marked.list, marked.count, sizeof *marked.list, compare_steps);
         ok = keep_one_family(&marked);

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/parallel.h"
+#include "base/quantile.h"
 #include "profile/origins.h"
 #include "query/step_sums.h"
 
@@ -227,6 +228,21 @@ static void count_outside_steps(struct selection *selection, uint32_t row, int64
     selection->steps.outside_busy += latest_ends[clock] - start;
 }
 
+/* The median, since a server may wait for requests and a training for a checkpoint. False when memory runs out. */
+static bool find_pace(const struct step_time *times, const uint8_t *is_counted, uint32_t step_count, int64_t *pace)
+{
+    double *paces = array_new(step_count, sizeof *paces);
+    size_t count = 0;
+    for (uint32_t step = 1; paces && step < step_count; step++) {
+        if (is_counted[step - 1] && is_counted[step] && times[step].pace != NO_VALUE)
+            paces[count++] = (double)times[step].pace;
+    }
+    *pace = count > 0 ? (int64_t)select_rank(paces, count, (count - 1) / 2) : 0;
+    const bool ok = paces != NULL;
+    free(paces);
+    return ok;
+}
+
 /* A step counts whatever the filters on kernels and GPUs leave of it, so that a rare kernel is spread over them all. */
 static bool keep_to_steps(struct selection *selection, struct error *err)
 {
@@ -234,8 +250,8 @@ static bool keep_to_steps(struct selection *selection, struct error *err)
     const struct origins *origins = profile_known_origins(profile);
     uint8_t *has_work = array_new(origins->step_count, 1);
     int64_t *latest_ends = array_new(profile->gpu_count, sizeof *latest_ends);
-    int64_t *walls = steps_walls(selection, origins);
-    const bool ok = has_work && latest_ends && walls;
+    struct step_time *times = steps_times(selection, origins);
+    const bool ok = has_work && latest_ends && times;
     for (uint32_t gpu = 0; ok && gpu < profile->gpu_count; gpu++)
         latest_ends[gpu] = INT64_MIN;
     for (uint32_t row = 0; ok && origins->step_count > 0 && row < profile->dispatch_count; row++) {
@@ -251,14 +267,15 @@ static bool keep_to_steps(struct selection *selection, struct error *err)
     for (uint32_t place = 0; ok && place < origins->step_count; place++) {
         const struct step *step = &origins->steps[place];
         selection->steps.count += has_work[place];
-        selection->steps.wall += has_work[place] ? MIN(walls[place], INT64_MAX - selection->steps.wall) : 0;
+        selection->steps.wall += has_work[place] ? MIN(times[place].wall, INT64_MAX - selection->steps.wall) : 0;
         selection->steps.partial +=
             has_work[place] && (step->first_start < selection->from || step->last_end > selection->to);
     }
+    const bool is_paced = ok && find_pace(times, has_work, origins->step_count, &selection->steps.pace);
     free(has_work);
-    free(walls);
+    free(times);
     free(latest_ends);
-    return ok || error_no_memory(err);
+    return is_paced || error_no_memory(err);
 }
 
 static bool remember_uncut(struct selection *selection, size_t words, struct error *err)

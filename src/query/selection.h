@@ -34,9 +34,10 @@ struct frontier {
 
 /* What sums per step are divided by, and what they leave out. */
 struct step_census {
-    int64_t count;                       /* of steps in which the filters on single dispatches leave work */
-    int64_t partial;                     /* of those, how many the window cuts */
-    int64_t wall;                        /* of them all, added */
+    int64_t count;   /* of steps in which the filters on single dispatches leave work */
+    int64_t partial; /* of those, how many the window cuts */
+    int64_t wall;    /* of them all, added */
+    int64_t pace; /* the median time from one of them to the next, with what lies between; 0 if none follows another */
     int64_t outside_calls, outside_busy; /* of the work in no step that the other filters let through */
 };
 

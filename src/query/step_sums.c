@@ -39,21 +39,26 @@ static bool add_to_step(void *context, struct listed_dispatch dispatch)
     return true;
 }
 
-int64_t *steps_walls(const struct selection *selection, const struct origins *origins)
+struct step_time *steps_times(const struct selection *selection, const struct origins *origins)
 {
     const struct profile *profile = selection->profile;
-    int64_t *walls = array_new(origins->step_count, sizeof *walls);
+    struct step_time *times = array_new(origins->step_count, sizeof *times);
     bool *is_selected = array_new(profile->gpu_count, sizeof *is_selected);
-    const bool ok = walls && is_selected;
+    const bool ok = times && is_selected;
     for (uint32_t group = 0; ok && group < profile->group_count; group++)
         is_selected[profile->groups[group].gpu] |= selection->group_selected[group];
+    for (uint32_t step = 0; ok && step < origins->step_count; step++)
+        times[step].pace = NO_VALUE;
     for (const struct step_wall *part = origins->step_walls;
-         ok && part < origins->step_walls + origins->step_wall_count; part++)
-        walls[part->step] = MAX(walls[part->step], is_selected[part->gpu] ? part->wall : 0);
+         ok && part < origins->step_walls + origins->step_wall_count; part++) {
+        struct step_time *time = &times[part->step];
+        if (is_selected[part->gpu])
+            *time = (struct step_time){MAX(time->wall, part->wall), MAX(time->pace, part->pace)};
+    }
     free(is_selected);
     if (!ok)
-        free(walls);
-    return ok ? walls : NULL;
+        free(times);
+    return ok ? times : NULL;
 }
 
 /* Nothing says which kernels were lost, or on which GPU, so a step without any work is listed only without such
@@ -64,7 +69,7 @@ static bool add_walls_and_losses(const struct selection *selection, const struct
     char *const *values = selection->filter.values;
     const bool lists_lost = !filter_splits_steps(&selection->filter) && !values[FILTER_GPUS] && !values[FILTER_RANKS];
     struct id_set numbers;
-    int64_t *walls = steps_walls(selection, origins);
+    struct step_time *walls = steps_times(selection, origins);
     const bool ok = id_set_parse(values[FILTER_STEPS], &numbers, err) && (walls || error_no_memory(err));
     for (uint32_t place = 0; ok && place < origins->step_count; place++) {
         const struct step *step = &origins->steps[place];
@@ -73,7 +78,7 @@ static bool add_walls_and_losses(const struct selection *selection, const struct
             sums->calls > 0 || (lists_lost && id_set_contains(&numbers, step->number) &&
                                 step->first_lost >= selection->from && step->first_lost < selection->to);
         sums->lost = is_listed ? step->lost : 0;
-        sums->wall = sums->calls > 0 ? walls[place] : step->longest_range;
+        sums->wall = sums->calls > 0 ? walls[place].wall : step->longest_range;
         sums->first_start = sums->calls == 0 && sums->lost > 0 ? step->first_lost : sums->first_start;
     }
     id_set_free(&numbers);

@@ -16,5 +16,9 @@ struct step_sums {
 bool steps_compute(const struct selection *selection, const struct progress *progress, struct step_sums **out,
                    struct error *err);
 
-/* A new array like the origins' steps, of their wall times. NULL when memory runs out. */
-int64_t *steps_walls(const struct selection *selection, const struct origins *origins);
+struct step_time {
+    int64_t wall, pace; /* see struct step_wall; the second may be NO_VALUE */
+};
+
+/* A new array like the origins' steps, of their longest times on a selected GPU. NULL when memory runs out. */
+struct step_time *steps_times(const struct selection *selection, const struct origins *origins);

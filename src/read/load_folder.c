@@ -205,7 +205,10 @@ static bool is_named_like_member(const struct candidates *members, const struct 
         text_truncate(&theirs, 0);
         const char *name = path_base_name(members->paths[i]);
         label_add_family(name, strlen(name), &theirs);
-        is_alike = string_starts_with(text_string(&ours), text_string(&theirs));
+        /* A killed job leaves a .tmp. */
+        const char *rest =
+            string_starts_with(text_string(&ours), text_string(&theirs)) ? text_string(&ours) + theirs.length : "?";
+        is_alike = name_find_ending(rest, "") == rest || strcmp(rest, ".tmp") == 0;
     }
     text_free(&ours);
     text_free(&theirs);
@@ -233,7 +236,8 @@ static bool choose_files(const struct folder *folder, const struct load_options 
     bool has_lost_rank = false;
     for (size_t i = 0; is_unknown && members->count > 0 && i < folder->count; i++) {
         if (is_unknown[i] && count++ < MOST_NAMED)
-            text_printf(&names, "%s%s", count > 1 ? ", " : "", folder->entries[i].name);
+            text_printf(&names, "%s%s%s", count > 1 ? ", " : "", folder->entries[i].name,
+                        folder->entries[i].size == 0 ? " (empty)" : "");
         has_lost_rank = has_lost_rank || (is_unknown[i] && is_named_like_member(members, &folder->entries[i]));
     }
     if (count > 0)
@@ -335,7 +339,7 @@ static bool load_members(const char *path, const struct folder *folder, const ch
         ok = members.count == 1 ? profile_load(members.paths[0], &inner, out, err)
                                 : ranks_load(members.paths, members.count, FOUND_IN_FOLDER, title, options, out, err);
     if (ok)
-        notes_add_all(&(*out)->notes, &members.notes, NULL);
+        ranks_add_notes(*out, &members.notes);
     if (ok && members.capture_count > 1)
         (*out)->recording.choices = (int64_t)members.capture_count;
     folder_free(&members.below);

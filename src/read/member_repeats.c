@@ -103,25 +103,25 @@ static struct tally *tally_kernels(const struct profile *profile)
 }
 
 /* A summary may be rounded, or be of a part of its trace. It cannot be a rank beside a trace in any case, so there it
- * is enough that most of its kernels occur. Among summaries, the figures must agree. */
-static bool holds_summary(const struct profile *holder, const struct profile *summary, bool *failed)
+ * is enough that most of its kernels occur as often. Among summaries, the figures must agree. */
+static bool holds_summary(const struct member *holder, const struct member *member)
 {
-    struct tally *ours = tally_kernels(summary);
-    struct tally *theirs = tally_kernels(holder);
-    uint32_t found = 0;
-    *failed |= !ours || !theirs;
-    for (uint32_t kernel = 0; ours && theirs && kernel < summary->kernel_count; kernel++) {
-        const uint32_t twin = profile_find_kernel(holder, summary->kernels[kernel].name);
-        if (twin == holder->kernel_count)
-            continue;
-        const struct tally *a = &ours[kernel];
-        const struct tally *b = &theirs[twin];
-        found += !holder->is_summary || (a->calls == b->calls && a->total == b->total) ||
-                 (summary->recording.total_is_unknown && a->shortest == b->shortest && a->longest == b->longest);
+    const struct profile *summary = member->profile;
+    const bool is_doubtful = summary->recording.total_is_unknown;
+    uint32_t allowed = holder->profile->is_summary ? 0 : (summary->kernel_count - 1) / 2; /* misses */
+    for (uint32_t kernel = 0; kernel < summary->kernel_count; kernel++) {
+        const uint32_t twin = profile_find_kernel(holder->profile, summary->kernels[kernel].name);
+        const struct tally *ours = &member->tallies[kernel];
+        const struct tally *theirs = twin < holder->profile->kernel_count ? &holder->tallies[twin] : NULL;
+        const bool is_held =
+            theirs && (holder->profile->is_summary
+                           ? (ours->calls == theirs->calls && ours->total == theirs->total) ||
+                                 (is_doubtful && ours->shortest == theirs->shortest && ours->longest == theirs->longest)
+                           : is_doubtful || ours->calls <= theirs->calls);
+        if (!is_held && allowed-- == 0)
+            return false;
     }
-    free(ours);
-    free(theirs);
-    return holder->is_summary ? found == summary->kernel_count : found > summary->kernel_count / 2;
+    return true;
 }
 
 static const struct member *find_holder(const struct members *members, const struct member *member, bool *failed)
@@ -129,7 +129,7 @@ static const struct member *find_holder(const struct members *members, const str
     if (member->profile->is_summary) {
         for (const struct member *holder = members->list; holder < members->list + members->count; holder++) {
             if (may_hold(holder, member) && !holder->profile->recording.total_is_unknown &&
-                holds_summary(holder->profile, member->profile, failed))
+                holds_summary(holder, member))
                 return holder;
         }
         return NULL;
@@ -151,8 +151,15 @@ static bool may_repeat(const struct member *member, enum gathering gathering)
 
 bool members_drop_repeats(struct members *members, enum gathering gathering)
 {
+    bool has_summary = false;
     bool failed = false;
-    for (enum worth worth = 0; worth < WORTH_COUNT; worth++) {
+    for (size_t i = 0; i < members->count; i++)
+        has_summary |= members->list[i].profile && members->list[i].profile->is_summary;
+    for (struct member *member = members->list; has_summary && member < members->list + members->count; member++) {
+        member->tallies = member->profile ? tally_kernels(member->profile) : NULL;
+        failed |= member->profile && !member->tallies;
+    }
+    for (enum worth worth = 0; !failed && worth < WORTH_COUNT; worth++) {
         /* Of two copies, the first in order stays. */
         for (struct member *member = members->list + members->count; member-- > members->list;) {
             const struct member *holder = member->profile && worth_of(member) == worth && may_repeat(member, gathering)
@@ -166,5 +173,7 @@ bool members_drop_repeats(struct members *members, enum gathering gathering)
             member_leave_out(member);
         }
     }
+    for (size_t i = 0; i < members->count; i++)
+        free(members->list[i].tallies);
     return !failed;
 }

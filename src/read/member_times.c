@@ -1,5 +1,6 @@
 /* What the times of a folder's files say: which are captures of one process, and which are of different runs. */
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "base/array.h"
@@ -12,10 +13,11 @@
 
 /* How long a time without any recording parts two runs. */
 #define AFTER_RESTART (10 * SECOND)      /* where a rank comes again as another process */
-#define AMONG_STRANGERS (600 * SECOND)   /* where the files do not say that they belong together */
-#define AMONG_RELATIVES (86400 * SECOND) /* a job may be profiled now and then, and a host's clock may be hours off */
+#define AMONG_STRANGERS (30 * SECOND)    /* where nothing says that the files belong together */
+#define AMONG_NAMESAKES (3600 * SECOND)  /* where only names or process ids do, which any container repeats */
+#define AMONG_RELATIVES (86400 * SECOND) /* where their contents do; a host's clock may be hours off */
 
-enum { MOST_NAMED = 4 };
+enum { MOST_NAMED = 4, STRAGGLING_MINUTES = 10 };
 
 static void find_extent(struct member *member)
 {
@@ -51,7 +53,10 @@ static bool are_different_processes(const struct member *a, const struct member 
 {
     const int64_t ours = a->profile->recording.process;
     const int64_t theirs = b->profile->recording.process;
-    return ours != NO_VALUE && theirs != NO_VALUE && ours != theirs;
+    const char *our_model = a->profile->gpus[0].model;
+    const char *their_model = b->profile->gpus[0].model;
+    return (ours != NO_VALUE && theirs != NO_VALUE && ours != theirs) ||
+           (our_model && their_model && strcmp(our_model, their_model) != 0);
 }
 
 static bool is_next_capture(const struct member *earlier, const struct member *member)
@@ -84,19 +89,41 @@ bool members_find_captures(struct members *members)
     return ok;
 }
 
+static int64_t longest_pause_before(struct member *const *run, size_t count, const struct member *member)
+{
+    if (member->earlier) {
+        const int64_t last_step = member->earlier->profile->recording.last_step;
+        return last_step != NO_VALUE && member->profile->recording.first_step > last_step ? AMONG_RELATIVES
+                                                                                          : AMONG_NAMESAKES;
+    }
+    if (member_rank(member) == NO_VALUE || member_rank(run[0]) == NO_VALUE)
+        return AMONG_STRANGERS;
+    for (size_t i = 0; i < count; i++) {
+        if (member_rank(run[i]) == member_rank(member) && are_different_processes(run[i], member))
+            return AFTER_RESTART;
+    }
+    return member->stated_rank != NO_VALUE && run[0]->stated_rank != NO_VALUE ? AMONG_RELATIVES : AMONG_NAMESAKES;
+}
+
 /* Whether `member` starts a new run after `run`, whose work ends at `end`. */
 static bool starts_run(struct member *const *run, size_t count, int64_t end, const struct member *member)
 {
     const int64_t pause = member->start - end;
-    if (pause <= AFTER_RESTART)
-        return false;
-    const bool has_rank = member_rank(member) != NO_VALUE;
-    for (size_t i = 0; has_rank && i < count; i++) {
-        if (member_rank(run[i]) == member_rank(member) && are_different_processes(run[i], member))
-            return true;
+    return pause > AFTER_RESTART && pause > longest_pause_before(run, count, member);
+}
+
+/* A rank that is far from the others may be left over from another run, or its host's clock may be wrong. */
+static void doubt_stragglers(struct member *const *run, size_t size, struct notes *notes)
+{
+    int64_t end = run[0]->end;
+    for (size_t i = 1; i < size; end = MAX(end, run[i]->end), i++) {
+        const int64_t minutes = (run[i]->start - end) / (60 * SECOND);
+        if (!run[i]->earlier && minutes >= STRAGGLING_MINUTES)
+            notes_add(notes, NOTE_WARNING,
+                      "%s begins %s minutes after %s has ended, so one may be left over from another run, or a host's "
+                      "clock is wrong",
+                      run[i]->name, number_count(minutes).text, run[i - 1]->name);
     }
-    return pause >
-           (member->earlier || (has_rank && member_rank(run[0]) != NO_VALUE) ? AMONG_RELATIVES : AMONG_STRANGERS);
 }
 
 /* How many members from the first on are of one run. */
@@ -114,7 +141,7 @@ static void name_run(int64_t number, const struct member *first, size_t size, st
     const time_t seconds = first->start / SECOND;
     struct tm calendar = {0};
     char date[32] = "";
-    strftime(date, sizeof date, "%Y-%m-%d %H:%M UTC", gmtime_r(&seconds, &calendar));
+    strftime(date, sizeof date, "%Y-%m-%d %H:%M:%S UTC", gmtime_r(&seconds, &calendar));
     text_printf(out, "%s%lld is %s", number > 1 ? "; " : "", (long long)number, first->name);
     if (size > 1)
         text_printf(out, " and %zu more", size - 1);
@@ -150,13 +177,15 @@ bool members_choose_run(struct members *members, const char *wanted, int64_t *ru
         chosen = *run_count == choice_number(wanted) ? first : chosen;
         chosen_size = *run_count == choice_number(wanted) ? size : chosen_size;
     }
+    if (*run_count == 1)
+        doubt_stragglers(sorted, count, &members->notes);
     if (*run_count > 1 && chosen_size > 0)
         keep_only(members, sorted + chosen, chosen_size);
     const bool ok =
         *run_count <= 1 || chosen_size > 0 ||
         error_set(err,
                   "it holds %lld different runs, which are not added up (%s%s). Open one with --workload 1, or "
-                  "compare two with --workload 1 --workload 2; files that do belong together go after --merge",
+                  "compare two with --workload 1 --workload 2; if they do belong together, add --merge",
                   (long long)*run_count, text_string(&names), *run_count > MOST_NAMED ? "; ..." : "");
     text_free(&names);
     free(sorted);

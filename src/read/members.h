@@ -15,6 +15,7 @@ struct member {
     bool is_library;
     bool is_idle;                    /* it is a rank, but has no GPU work */
     int64_t stated_rank, named_rank; /* by its content and by its path; each may be NO_VALUE */
+    struct tally *tallies;           /* by kernel, while members_drop_repeats needs them */
 
     /* Set by members_find_captures. */
     int64_t start, end;           /* of its work, in nanoseconds from 1970; NO_VALUE if unknown */

@@ -104,7 +104,7 @@ static void find_place(const char *const *paths, size_t count, const char *count
     add_setting(&request, options->specs_correction);
     add_setting(&request, options->nodes);
     add_setting(&request, options->workload);
-    text_printf(&request, "%d %d\n", (int)options->join_type, options->spatial_multiplexing);
+    text_printf(&request, "%d %d %d\n", (int)options->join_type, options->spatial_multiplexing, options->is_one_run);
     /* Another build may read the file better. */
     text_printf(&key, "%s" GPUSCOPE_VERSION "\n", text_string(&request));
     add_identity(&key, "/proc/self/exe");

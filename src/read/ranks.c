@@ -172,6 +172,26 @@ static const struct profile *find_other_hardware(const struct part *parts, size_
     return NULL;
 }
 
+/* Without it, the sums of that time would lack a rank. */
+static void check_captures(const struct members *members, struct notes *notes)
+{
+    const struct member *poorest = NULL;
+    size_t fewest = SIZE_MAX;
+    size_t most = 0;
+    for (const struct member *member = members->list; member < members->list + members->count; member++) {
+        size_t count = 0;
+        for (const struct member *capture = member->profile && !member->earlier ? member : NULL; capture;
+             capture = capture->later)
+            count++;
+        poorest = count > 0 && count < fewest ? member : poorest;
+        fewest = poorest == member ? count : fewest;
+        most = MAX(most, count);
+    }
+    if (poorest && fewest < most)
+        notes_add(notes, NOTE_LOST_WORK, "the rank of %s has %zu capture%s where another has %zu, so a file is missing",
+                  poorest->name, fewest, fewest == 1 ? "" : "s", most);
+}
+
 static void explain(const struct lineup *lineup, struct members *members)
 {
     struct notes *notes = &members->notes;
@@ -186,6 +206,7 @@ static void explain(const struct lineup *lineup, struct members *members)
         notes_add(notes, NOTE_REMARK,
                   "its %zu files are captures of %zu rank%s; the time between captures is not counted", lineup->count,
                   lineup->process_count, lineup->process_count == 1 ? "" : "s");
+    check_captures(members, notes);
     const struct profile *other = is_by_place ? find_other_hardware(lineup->parts, lineup->count) : NULL;
     if (other)
         notes_add(notes, NOTE_WARNING,
@@ -241,7 +262,7 @@ bool ranks_load(const char *const *paths, size_t count, enum gathering gathering
     int64_t run_count = 1;
     bool ok = (members.list || error_no_memory(err)) && load_members(paths, options, &members, err) &&
               ((members_drop_repeats(&members, gathering) && members_find_captures(&members)) || error_no_memory(err));
-    if (ok && gathering == FOUND_IN_FOLDER && !members_choose_run(&members, options->workload, &run_count, err)) {
+    if (ok && !options->is_one_run && !members_choose_run(&members, options->workload, &run_count, err)) {
         error_prefix(err, "%s: ", title);
         ok = false;
     }
@@ -253,7 +274,7 @@ bool ranks_load(const char *const *paths, size_t count, enum gathering gathering
         profile->recording.choices = run_count;
     }
     if (ok)
-        notes_add_all(&profile->notes, &members.notes, NULL);
+        ranks_add_notes(profile, &members.notes);
     ok = ok && ((profile->title && !profile->notes.failed) || error_no_memory(err));
     for (size_t i = 0; members.list && i < count; i++)
         profile_free(members.list[i].profile);
@@ -264,4 +285,13 @@ bool ranks_load(const char *const *paths, size_t count, enum gathering gathering
     else
         profile_free(profile);
     return ok;
+}
+
+void ranks_add_notes(struct profile *profile, const struct notes *notes)
+{
+    const bool is_complete = profile->recording.job_ranks == profile_rank_count(profile);
+    profile->notes.failed |= notes->failed;
+    for (const struct note *note = notes->list; note < notes->list + notes->count; note++)
+        notes_add(&profile->notes, is_complete && note->kind == NOTE_LOST_RANK ? NOTE_WARNING : note->kind, "%s",
+                  note->text);
 }

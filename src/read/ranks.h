@@ -8,3 +8,6 @@
  * Repeats are left out, and the captures of one process are one rank. */
 bool ranks_load(const char *const *paths, size_t count, enum gathering gathering, const char *title,
                 const struct load_options *options, struct profile **out, struct error *err);
+/* Adds notes of files that were left out. None was a rank if the profile has all that its job had: a server's front end
+ * writes a trace too. */
+void ranks_add_notes(struct profile *profile, const struct notes *notes);

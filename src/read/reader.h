@@ -13,6 +13,7 @@ enum join_type { JOIN_AS_RECORDED, JOIN_BY_GRID, JOIN_BY_KERNEL };
 struct load_options {
     const char *nsys_command; /* NULL to search for it */
     bool no_cache;
+    bool is_one_run;           /* the user says so, whatever the dates of a folder's files */
     struct progress *progress; /* may be NULL */
     struct source *opened;     /* a file that the caller has looked into, since a pipe opens only once; may be NULL */
 

@@ -26,9 +26,9 @@ static const struct field run_fields[] = {
     FIELD(struct run, is_joined),  FIELD(struct run, ids_are_shuffled), FIELD(struct run, calls),
     FIELD(struct run, epoch),      FIELD(struct run, own_rank),
 };
-static const struct field recording_fields[] = {FIELD(struct recording, job_ranks), FIELD(struct recording, process),
-                                                FIELD(struct recording, choices),
-                                                FIELD(struct recording, total_is_unknown)};
+static const struct field recording_fields[] = {
+    FIELD(struct recording, job_ranks), FIELD(struct recording, process), FIELD(struct recording, first_step),
+    FIELD(struct recording, last_step), FIELD(struct recording, choices), FIELD(struct recording, total_is_unknown)};
 static const struct field restart_fields[] = {FIELD(struct restart, gpu), FIELD(struct restart, start)};
 static const struct field kernel_fields[] = {FIELD(struct kernel, name)};
 static const struct field gpu_fields[] = {

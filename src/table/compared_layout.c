@@ -60,8 +60,10 @@ void compared_layout_judge_busy_time(struct compared_layout *layout)
 {
     for (struct compared_column *source = layout->sources; source < layout->sources + layout->layout.column_count;
          source++) {
-        if (source->role == COMPARED_DELTA || source->role == COMPARED_DELTA_PCT)
-            source->column = busy_column(view_layout(VIEW_STEPS));
+        if (source->role != COMPARED_DELTA && source->role != COMPARED_DELTA_PCT)
+            continue;
+        source->column = busy_column(view_layout(VIEW_STEPS));
+        snprintf(source->title, sizeof source->title, "Busy change%s", source->role == COMPARED_DELTA ? "" : "%");
     }
 }
 
@@ -90,10 +92,13 @@ void compared_layout_init(struct compared_layout *layout, enum view_kind kind, s
             add_column(layout, (struct column){"busy_delta_pct", "Busy change%", QUANTITY_PERCENT, 2, NULL},
                        COMPARED_DELTA_PCT, side, busy_column(base));
         add_column(layout,
-                   (struct column){"delta", "Change", quantity == QUANTITY_TEXT ? QUANTITY_REAL : quantity,
+                   (struct column){"delta", kind == VIEW_STEPS ? "Wall change" : "Change",
+                                   quantity == QUANTITY_TEXT ? QUANTITY_REAL : quantity,
                                    view_is_of_counters(kind) ? IN_FILES : MAX(change_order, 1), NULL},
                    COMPARED_DELTA, side, figure);
-        add_column(layout, (struct column){"delta_pct", "Change%", QUANTITY_PERCENT, change_order, NULL},
+        add_column(layout,
+                   (struct column){"delta_pct", kind == VIEW_STEPS ? "Wall change%" : "Change%", QUANTITY_PERCENT,
+                                   change_order, NULL},
                    COMPARED_DELTA_PCT, side, figure);
         add_column(layout, (struct column){"status", "Status", QUANTITY_TEXT, 2, NULL}, COMPARED_STATUS, side, figure);
     }

@@ -56,6 +56,9 @@ void headline_steps(const struct table *table, const struct format *format, stru
         text_printf(out, " (%s partial)", number_count(steps->partial).text);
     if (shows_wall)
         text_printf(out, ", %s busy in each", busy.text);
+    /* A server's label may be around the model alone, and not its scheduler. */
+    if (shows_wall && steps->pace - steps->pace / 10 > steps->wall / table->step_count)
+        text_printf(out, ", one every %s", format_time(cell_integer(steps->pace), format).text);
     if (steps->outside_calls > 0)
         text_printf(out, ", %s in no step", format_time(cell_integer(steps->outside_busy), format).text);
 }

@@ -20,9 +20,6 @@ static int64_t count_empty_steps(const struct origins *origins)
 static void summarise_origins(const struct table *table, struct text *out)
 {
     const struct origins *origins = table->origins;
-    if (table->view.kind == VIEW_STEPS && count_empty_steps(origins) > 0)
-        text_printf(out, "%s of %s steps have launches and no recorded work: the profiler lost it.\n",
-                    number_count(count_empty_steps(origins)).text, number_count(origins->step_count).text);
     const int64_t count = table->selection->profile->calls;
     if (origins->launched_count == 0)
         text_add(out, "This profile has no launch calls, so no ranges or steps; " HOW_TO_RECORD ".\n");
@@ -160,15 +157,14 @@ static void warn_of_steps(const struct table *table, struct text *out)
                         .text);
 }
 
-static void warn_of_lost_work(const struct table *table, struct text *out)
+static void warn_of_lost_work(const struct table *table, const struct origins *origins, struct text *out)
 {
-    const struct origins *origins = table->origins;
     const int64_t empty = count_empty_steps(origins);
     if (empty > 0 && (table->view.kind == VIEW_STEPS || table->selection->filter.keeps_to_steps))
         text_printf(out, "%s of %s steps have launches and no recorded work\n", number_count(empty).text,
                     number_count(origins->step_count).text);
     /* A reader that had the calls in hand has said so already. */
-    else if (lost_launches_matter(origins->lost_launches.count, origins->launch_calls) &&
+    else if (lost_launches_matter(origins->lost_weight, origins->launch_calls) &&
              notes_worst(&table->selection->profile->notes) < NOTE_LOST_WORK)
         text_printf(out, "%s launch%s no recorded work, so the GPU was busier than it seems\n",
                     number_count((int64_t)origins->lost_launches.count).text,
@@ -177,8 +173,9 @@ static void warn_of_lost_work(const struct table *table, struct text *out)
 
 void trace_warn(const struct table *table, struct text *out)
 {
-    if (table->origins)
-        warn_of_lost_work(table, out);
+    const struct origins *origins = profile_known_origins(table->selection->profile);
+    if (origins)
+        warn_of_lost_work(table, origins, out);
     text_add(out, text_string(&table->ranks.warnings));
     if (table->origins && table->origins->broken > 0)
         text_printf(out, "left out %s rows of calls or ranges that are cut short or malformed\n",

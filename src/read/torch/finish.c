@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "profile/demangle.h"
 #include "profile/lost_launches.h"
+#include "profile/range_labels.h"
 #include "read/torch/trace.h"
 
 enum { AMD_WAVE = 64 };
@@ -194,9 +195,22 @@ static bool add_counted(struct finisher *finisher, struct error *err)
     return ok;
 }
 
+static void note_steps(const struct host_events *host, struct recording *recording)
+{
+    for (const struct host_range *range = host->ranges; range < host->ranges + host->range_count; range++) {
+        const char *label = range->kind == RANGE_OF_PROCESS ? interner_key(&host->texts, range->label) : "";
+        int64_t number = 0;
+        if (!*label || label_step_style(label, strlen(label), &number) != STEP_OF_PROFILER)
+            continue;
+        recording->first_step = recording->first_step == NO_VALUE ? number : MIN(recording->first_step, number);
+        recording->last_step = MAX(recording->last_step, number);
+    }
+}
+
 static bool hand_over_hosts(struct torch_trace *trace, struct builder *out)
 {
     uint64_t lost = 0;
+    uint64_t weight = 0;
     uint64_t recorded = 0;
     int64_t process = INT64_MAX;
     bool ok = true;
@@ -205,11 +219,13 @@ static bool hand_over_hosts(struct torch_trace *trace, struct builder *out)
         for (size_t i = 0; i < host->wait_count; i++)
             host->waits[i].process = rank->process;
         process = rank->process != NO_VALUE ? MIN(process, rank->process) : process;
-        host->holds_by_start = host->is_drained = true;
+        host->holds_by_start = true;
+        note_steps(host, builder_recording(out));
         host_events_match(host);
         /* Counter mode times no kernels. */
         host->lost_count = trace->counted.count > 0 ? 0 : host->lost_count;
         lost += host->lost_count;
+        weight += lost_launches_weigh(host);
         recorded += host->call_count;
         if (host->has_ambiguous_keys)
             builder_note(out, NOTE_WARNING,
@@ -220,7 +236,7 @@ static bool hand_over_hosts(struct torch_trace *trace, struct builder *out)
     builder_recording(out)->process = process != INT64_MAX ? process : NO_VALUE;
     /* Work without times has been counted already. */
     trace->lost_launches = lost - MIN(lost, trace->lost);
-    if (lost_launches_matter(trace->lost_launches, recorded))
+    if (trace->lost_launches > 0 && lost_launches_matter(weight, recorded))
         builder_note(out, NOTE_LOST_WORK,
                      "%s of %s launches have no recorded work, so the GPU was busier than it seems; the profiler's "
                      "buffers may have overflowed",
