@@ -25,11 +25,12 @@ struct field {
     enum field_kind kind;
 };
 
-/* The member's name is the column's, and so part of the format. A NULL string comes back as "". */
-#define FIELD(type, member)                                                                                                                                            \
-    {                                                                                                                                                                  \
-#member, offsetof(type, member), sizeof(__typeof__(((type *)0)->member)), _Generic(((type *)0)->member, bool: FIELD_FLAG, char *: FIELD_STRING, default: FIELD_NUMBER) \
+/* `name` is part of the format, whatever the member is called. A NULL string comes back as "". */
+#define FIELD(name, type, member)                                                                              \
+    {                                                                                                          \
+        name, offsetof(type, member), sizeof(__typeof__(((type *)0)->member)), FIELD_KIND(((type *)0)->member) \
     }
+#define FIELD_KIND(value) _Generic(value, bool : FIELD_FLAG, char * : FIELD_STRING, default : FIELD_NUMBER)
 
 /* `array` is the address of a pointer to `count` items. Reading sets it to a new array, whose other members are 0, and
  * ignores `count`. Returns how many items it has, even after a failure. */

@@ -22,30 +22,41 @@ struct facts {
 };
 
 static const struct field source_fields[] = {
-    FIELD(struct source, rank),   FIELD(struct source, shift),    FIELD(struct source, path),
-    FIELD(struct source, reader), FIELD(struct source, workload), FIELD(struct source, number),
+    FIELD("rank", struct source, rank),         FIELD("shift", struct source, shift),
+    FIELD("path", struct source, path),         FIELD("reader", struct source, reader),
+    FIELD("workload", struct source, workload), FIELD("number", struct source, number),
 };
-static const struct field fact_fields[] = {FIELD(struct facts, holds_by_start), FIELD(struct facts, broken)};
-static const struct field thread_fields[] = {FIELD(struct host_thread, process), FIELD(struct host_thread, thread)};
+static const struct field fact_fields[] = {FIELD("holds_by_start", struct facts, holds_by_start),
+                                           FIELD("broken", struct facts, broken)};
+static const struct field thread_fields[] = {FIELD("process", struct host_thread, process),
+                                             FIELD("thread", struct host_thread, thread)};
 static const struct field range_fields[] = {
-    FIELD(struct host_range, start), FIELD(struct host_range, end),    FIELD(struct host_range, thread),
-    FIELD(struct host_range, label), FIELD(struct host_range, shapes), FIELD(struct host_range, kind),
+    FIELD("start", struct host_range, start),   FIELD("end", struct host_range, end),
+    FIELD("thread", struct host_range, thread), FIELD("label", struct host_range, label),
+    FIELD("shapes", struct host_range, shapes), FIELD("kind", struct host_range, kind),
 };
-static const struct field call_fields[] = {FIELD(struct host_call, start), FIELD(struct host_call, end),
-                                           FIELD(struct host_call, thread), FIELD(struct host_call, name)};
+static const struct field call_fields[] = {FIELD("start", struct host_call, start), FIELD("end", struct host_call, end),
+                                           FIELD("thread", struct host_call, thread),
+                                           FIELD("name", struct host_call, name)};
 static const struct field link_fields[] = {
-    FIELD(struct host_link, start), FIELD(struct host_link, duration),  FIELD(struct host_link, stream),
-    FIELD(struct host_link, gpu),   FIELD(struct host_link, name_hash), FIELD(struct host_link, call),
+    FIELD("start", struct host_link, start),         FIELD("duration", struct host_link, duration),
+    FIELD("stream", struct host_link, stream),       FIELD("gpu", struct host_link, gpu),
+    FIELD("name_hash", struct host_link, name_hash), FIELD("call", struct host_link, call),
 };
 static const struct field collective_fields[] = {
-    FIELD(struct host_collective, link.start),     FIELD(struct host_collective, link.duration),
-    FIELD(struct host_collective, link.stream),    FIELD(struct host_collective, link.gpu),
-    FIELD(struct host_collective, link.name_hash), FIELD(struct host_collective, process_group),
+    FIELD("link.start", struct host_collective, link.start),
+    FIELD("link.duration", struct host_collective, link.duration),
+    FIELD("link.stream", struct host_collective, link.stream),
+    FIELD("link.gpu", struct host_collective, link.gpu),
+    FIELD("link.name_hash", struct host_collective, link.name_hash),
+    FIELD("process_group", struct host_collective, process_group),
 };
-static const struct field wait_fields[] = {FIELD(struct host_wait, process), FIELD(struct host_wait, stream),
-                                           FIELD(struct host_wait, time)};
+static const struct field wait_fields[] = {FIELD("process", struct host_wait, process),
+                                           FIELD("stream", struct host_wait, stream),
+                                           FIELD("time", struct host_wait, time)};
 
-static const struct field piece_fields[] = {FIELD(struct host_piece, range), FIELD(struct host_piece, instance)};
+static const struct field piece_fields[] = {FIELD("range", struct host_piece, range),
+                                            FIELD("instance", struct host_piece, instance)};
 
 static void move_threads(struct archive *archive, struct host_events *events)
 {

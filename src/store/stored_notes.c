@@ -12,8 +12,9 @@ struct stored_note {
 };
 
 /* The last is optional. */
-static const struct field note_fields[] = {FIELD(struct stored_note, level), FIELD(struct stored_note, text),
-                                           FIELD(struct stored_note, kind)};
+static const struct field note_fields[] = {FIELD("level", struct stored_note, level),
+                                           FIELD("text", struct stored_note, text),
+                                           FIELD("kind", struct stored_note, kind)};
 
 /* A workload without the column of kinds has only the words of its warnings to go by. These are the words of the
  * readers that wrote such workloads, after the name of a rank or file if they have one. */

@@ -21,71 +21,90 @@ struct run {
 };
 
 static const struct field run_fields[] = {
-    FIELD(struct run, title),      FIELD(struct run, format),           FIELD(struct run, metric_definitions),
-    FIELD(struct run, is_summary), FIELD(struct run, has_starts),       FIELD(struct run, has_durations),
-    FIELD(struct run, is_joined),  FIELD(struct run, ids_are_shuffled), FIELD(struct run, calls),
-    FIELD(struct run, epoch),      FIELD(struct run, own_rank),
+    FIELD("title", struct run, title),
+    FIELD("format", struct run, format),
+    FIELD("metric_definitions", struct run, metric_definitions),
+    FIELD("is_summary", struct run, is_summary),
+    FIELD("has_starts", struct run, has_starts),
+    FIELD("has_durations", struct run, has_durations),
+    FIELD("is_joined", struct run, is_joined),
+    FIELD("ids_are_shuffled", struct run, ids_are_shuffled),
+    FIELD("calls", struct run, calls),
+    FIELD("epoch", struct run, epoch),
+    FIELD("own_rank", struct run, own_rank),
 };
 static const struct field recording_fields[] = {
-    FIELD(struct recording, job_ranks), FIELD(struct recording, process), FIELD(struct recording, first_step),
-    FIELD(struct recording, last_step), FIELD(struct recording, choices), FIELD(struct recording, total_is_unknown)};
-static const struct field restart_fields[] = {FIELD(struct restart, gpu), FIELD(struct restart, start)};
-static const struct field kernel_fields[] = {FIELD(struct kernel, name)};
+    FIELD("job_ranks", struct recording, job_ranks),   FIELD("process", struct recording, process),
+    FIELD("first_step", struct recording, first_step), FIELD("last_step", struct recording, last_step),
+    FIELD("choices", struct recording, choices),       FIELD("total_is_unknown", struct recording, total_is_unknown)};
+static const struct field restart_fields[] = {FIELD("gpu", struct restart, gpu), FIELD("start", struct restart, start)};
+static const struct field kernel_fields[] = {FIELD("name", struct kernel, name)};
 static const struct field gpu_fields[] = {
-    FIELD(struct gpu, rank),
-    FIELD(struct gpu, number),
-    FIELD(struct gpu, label),
-    FIELD(struct gpu, model),
-    FIELD(struct gpu, limits.major),
-    FIELD(struct gpu, limits.minor),
-    FIELD(struct gpu, limits.sms),
-    FIELD(struct gpu, limits.warps),
-    FIELD(struct gpu, limits.blocks),
-    FIELD(struct gpu, limits.registers),
-    FIELD(struct gpu, limits.shared_bytes),
-    FIELD(struct gpu, limits.gfx),
+    FIELD("rank", struct gpu, rank),
+    FIELD("number", struct gpu, number),
+    FIELD("label", struct gpu, label),
+    FIELD("model", struct gpu, model),
+    FIELD("limits.major", struct gpu, limits.major),
+    FIELD("limits.minor", struct gpu, limits.minor),
+    FIELD("limits.sms", struct gpu, limits.sms),
+    FIELD("limits.warps", struct gpu, limits.warps),
+    FIELD("limits.blocks", struct gpu, limits.blocks),
+    FIELD("limits.registers", struct gpu, limits.registers),
+    FIELD("limits.shared_bytes", struct gpu, limits.shared_bytes),
+    FIELD("limits.gfx", struct gpu, limits.gfx),
 };
-static const struct field group_fields[] = {FIELD(struct group, kernel), FIELD(struct group, gpu),
-                                            FIELD(struct group, stream)};
+static const struct field group_fields[] = {FIELD("kernel", struct group, kernel), FIELD("gpu", struct group, gpu),
+                                            FIELD("stream", struct group, stream)};
 static const struct field launch_fields[] = {
-    FIELD(struct launch, group),
-    FIELD(struct launch, shape.grid.x),
-    FIELD(struct launch, shape.grid.y),
-    FIELD(struct launch, shape.grid.z),
-    FIELD(struct launch, shape.block.x),
-    FIELD(struct launch, shape.block.y),
-    FIELD(struct launch, shape.block.z),
-    FIELD(struct launch, shape.registers),
-    FIELD(struct launch, shape.static_shared),
-    FIELD(struct launch, shape.dynamic_shared),
-    FIELD(struct launch, shape.bytes),
-    FIELD(struct launch, shape.work_items),
-    FIELD(struct launch, shape.accumulation_registers),
-    FIELD(struct launch, shape.scalar_registers),
-    FIELD(struct launch, shape.scratch),
-    FIELD(struct launch, grid_text),
-    FIELD(struct launch, block_text),
-    FIELD(struct launch, calls),
-    FIELD(struct launch, total),
-    FIELD(struct launch, first_row),
-    FIELD(struct launch, row_count),
-    FIELD(struct launch, is_measured),
+    FIELD("group", struct launch, group),
+    FIELD("shape.grid.x", struct launch, shape.grid.x),
+    FIELD("shape.grid.y", struct launch, shape.grid.y),
+    FIELD("shape.grid.z", struct launch, shape.grid.z),
+    FIELD("shape.block.x", struct launch, shape.block.x),
+    FIELD("shape.block.y", struct launch, shape.block.y),
+    FIELD("shape.block.z", struct launch, shape.block.z),
+    FIELD("shape.registers", struct launch, shape.registers),
+    FIELD("shape.static_shared", struct launch, shape.static_shared),
+    FIELD("shape.dynamic_shared", struct launch, shape.dynamic_shared),
+    FIELD("shape.bytes", struct launch, shape.bytes),
+    FIELD("shape.work_items", struct launch, shape.work_items),
+    FIELD("shape.accumulation_registers", struct launch, shape.accumulation_registers),
+    FIELD("shape.scalar_registers", struct launch, shape.scalar_registers),
+    FIELD("shape.scratch", struct launch, shape.scratch),
+    FIELD("grid_text", struct launch, grid_text),
+    FIELD("block_text", struct launch, block_text),
+    FIELD("calls", struct launch, calls),
+    FIELD("total", struct launch, total),
+    FIELD("first_row", struct launch, first_row),
+    FIELD("row_count", struct launch, row_count),
+    FIELD("is_measured", struct launch, is_measured),
 };
-static const struct field summary_group_fields[] = {FIELD(struct block_group, group)};
+static const struct field summary_group_fields[] = {FIELD("group", struct block_group, group)};
 static const struct field tally_fields[] = {
-    FIELD(struct tally, calls),   FIELD(struct tally, total),       FIELD(struct tally, shortest),
-    FIELD(struct tally, longest), FIELD(struct tally, first_start), FIELD(struct tally, last_end),
+    FIELD("calls", struct tally, calls),
+    FIELD("total", struct tally, total),
+    FIELD("shortest", struct tally, shortest),
+    FIELD("longest", struct tally, longest),
+    FIELD("first_start", struct tally, first_start),
+    FIELD("last_end", struct tally, last_end),
 };
-static const struct field counter_fields[] = {FIELD(struct counter, unit), FIELD(struct counter, is_text),
-                                              FIELD(struct counter, is_internal)};
-static const struct field advice_fields[] = {FIELD(struct advice, row), FIELD(struct advice, title),
-                                             FIELD(struct advice, text), FIELD(struct advice, speedup_pct)};
-static const struct field fact_fields[] = {FIELD(struct fact, name), FIELD(struct fact, value),
-                                           FIELD(struct fact, origin)};
+static const struct field counter_fields[] = {FIELD("unit", struct counter, unit),
+                                              FIELD("is_text", struct counter, is_text),
+                                              FIELD("is_internal", struct counter, is_internal)};
+static const struct field advice_fields[] = {FIELD("row", struct advice, row), FIELD("title", struct advice, title),
+                                             FIELD("text", struct advice, text),
+                                             FIELD("speedup_pct", struct advice, speedup_pct)};
+static const struct field fact_fields[] = {FIELD("name", struct fact, name), FIELD("value", struct fact, value),
+                                           FIELD("origin", struct fact, origin)};
 static const struct field sample_fields[] = {
-    FIELD(struct pc_sample, kernel), FIELD(struct pc_sample, source),      FIELD(struct pc_sample, instruction),
-    FIELD(struct pc_sample, reason), FIELD(struct pc_sample, code_object), FIELD(struct pc_sample, offset),
-    FIELD(struct pc_sample, count),  FIELD(struct pc_sample, issued),
+    FIELD("kernel", struct pc_sample, kernel),
+    FIELD("source", struct pc_sample, source),
+    FIELD("instruction", struct pc_sample, instruction),
+    FIELD("reason", struct pc_sample, reason),
+    FIELD("code_object", struct pc_sample, code_object),
+    FIELD("offset", struct pc_sample, offset),
+    FIELD("count", struct pc_sample, count),
+    FIELD("issued", struct pc_sample, issued),
 };
 
 static char *null_if_empty(char *string)
