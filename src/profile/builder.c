@@ -11,6 +11,7 @@
 
 #include "base/radix.h"
 #include "base/text.h"
+#include "profile/dispatch_columns.h"
 #include "profile/enclosures.h"
 #include "profile/order.h"
 #include "profile/zero_starts.h"
@@ -23,10 +24,9 @@ enum {
 #define MAX_DISPATCHES (UINT32_MAX - BLOCK_MAX_DISPATCHES)
 
 struct builder {
-    struct profile *profile; /* gathers the format and notes until the finish */
+    struct profile *profile; /* until the finish it gathers the format, notes, and optional columns by tag */
     bool has_measurements, is_checked;
     enum timing timing;
-    int64_t *ids; /* by tag */
     uint32_t **kept_tags;
     uint32_t block_size;
     uint64_t lost;
@@ -66,7 +66,6 @@ static void free_contents(struct builder *builder)
     free(builder->slabs);
     free(builder->batches);
     free(builder->summaries);
-    free(builder->ids);
     catalog_free(&builder->catalog);
     profile_free(builder->profile);
 }
@@ -215,10 +214,9 @@ void builder_take_measurements(struct builder *builder, struct counters *counter
     *counters = (struct counters){0};
 }
 
-void builder_take_ids(struct builder *builder, int64_t *ids)
+void builder_take_column(struct builder *builder, size_t offset, void *values)
 {
-    free(builder->ids);
-    builder->ids = ids;
+    dispatch_column_replace(&(struct dispatch_column){.offset = offset}, builder->profile, values);
 }
 
 void builder_take_annex(struct builder *builder, struct annex *annex)
@@ -303,6 +301,8 @@ static bool finish_summary(struct builder *builder, const uint32_t *final_launch
         block->groups[block->group_count].group = launch->group;
         block->tallies[block->group_count] = summary->tally;
     }
+    for (const struct dispatch_column *column = dispatch_columns; column->size; column++)
+        dispatch_column_replace(column, profile, NULL);
     profile->is_summary = true;
     profile->calls = builder->summary_sum.calls;
     builder_note(builder, NOTE_REMARK,
@@ -311,33 +311,53 @@ static bool finish_summary(struct builder *builder, const uint32_t *final_launch
     return true;
 }
 
-static bool install_ids(struct builder *builder, const uint32_t *tags, struct error *err)
+/* Drops the file's own ids unless each can name one dispatch. */
+static bool check_ids(struct profile *profile, struct error *err)
 {
-    struct profile *profile = builder->profile;
     const uint32_t count = profile->dispatch_count;
-    int64_t *ids = array_new_bulk(count, sizeof *ids);
-    if (!ids)
-        return error_no_memory(err);
+    const int64_t *ids = profile->dispatch_ids;
     bool are_usable = true;
     bool ascend = true;
     for (uint32_t row = 0; row < count; row++) {
-        ids[row] = builder->ids[tags[row]];
         are_usable &= ids[row] >= 0 && ids[row] < INT64_MAX - 1;
         ascend &= row == 0 || ids[row] > ids[row - 1];
     }
-    /* The ids by tag have done their work, so they can be sorted in place to find repeats. */
     bool ok = true;
     if (are_usable && !ascend) {
-        memcpy(builder->ids, ids, count * sizeof *ids);
-        ok = radix_sort((uint64_t *)builder->ids, NULL, count, NULL, err);
+        uint64_t *sorted = array_new_bulk(count, sizeof *sorted);
+        if (!sorted)
+            return error_no_memory(err);
+        memcpy(sorted, ids, count * sizeof *ids);
+        ok = radix_sort(sorted, NULL, count, NULL, err);
         for (uint32_t i = 1; i < count; i++)
-            are_usable &= builder->ids[i] != builder->ids[i - 1];
+            are_usable &= sorted[i] != sorted[i - 1];
+        free(sorted);
     }
-    profile->dispatch_ids = are_usable ? ids : NULL;
     profile->ids_are_shuffled = are_usable && !ascend;
-    if (!are_usable)
-        free(ids);
+    if (!are_usable) {
+        free(profile->dispatch_ids);
+        profile->dispatch_ids = NULL;
+    }
     return ok;
+}
+
+static bool has_optional_columns(const struct profile *profile)
+{
+    for (const struct dispatch_column *column = dispatch_columns; column->size; column++) {
+        if (column->missing && dispatch_column_values(column, profile))
+            return true;
+    }
+    return false;
+}
+
+static bool order_optional_columns(struct profile *profile, const uint32_t *tags, struct error *err)
+{
+    for (const struct dispatch_column *column = dispatch_columns; column->size; column++) {
+        if (column->missing && dispatch_column_values(column, profile) &&
+            !dispatch_column_reorder(column, profile, tags))
+            return error_no_memory(err);
+    }
+    return !profile->dispatch_ids || check_ids(profile, err);
 }
 
 static bool finish_dispatches(struct builder *builder, const uint32_t *final_launches, struct progress *progress,
@@ -346,12 +366,12 @@ static bool finish_dispatches(struct builder *builder, const uint32_t *final_lau
     struct profile *profile = builder->profile;
     profile->dispatch_count = (uint32_t)builder->dispatch_count;
     profile->calls = profile->dispatch_count;
-    const bool needs_tags = builder->ids || builder->kept_tags;
+    const bool needs_tags = has_optional_columns(profile) || builder->kept_tags;
     uint32_t *tags = needs_tags ? array_new_bulk(profile->dispatch_count, sizeof *tags) : NULL;
     const bool ok = (tags || !needs_tags || error_no_memory(err)) &&
                     order_dispatches(profile, builder->batches, builder->batch_count, final_launches, tags,
                                      builder->block_size, progress, err) &&
-                    (!builder->ids || install_ids(builder, tags, err));
+                    order_optional_columns(profile, tags, err);
     if (builder->kept_tags)
         *builder->kept_tags = tags;
     else

@@ -16,7 +16,7 @@ struct dispatch {
     int64_t start;
     int64_t duration; /* 0 or more */
     uint32_t group;   /* as builder_add_group numbers them */
-    uint32_t tag;     /* the reader's own number for it: see builder_take_ids */
+    uint32_t tag;     /* the reader's own number for it: see builder_take_column */
 };
 
 struct group_description {
@@ -56,9 +56,12 @@ bool builder_add_summary(struct builder *builder, uint32_t group, const struct t
 
 /* Takes over `counters`, leaving it empty. Groups that name no rows of them get one from their shape. */
 void builder_take_measurements(struct builder *builder, struct counters *counters);
-/* Takes over the file's own dispatch ids, by tag, with room for one a dispatch. They are used if all are 0 or more, and
- * unique. May be NULL. */
-void builder_take_ids(struct builder *builder, int64_t *ids);
+/* Takes over the values of an optional dispatch column, which are indexed by tag and may be NULL. `member` is the
+ * column's pointer in struct profile. The file's own ids, `dispatch_ids`, are kept only if all are 0 or more, and
+ * unique. */
+#define BUILDER_TAKE_COLUMN(builder, member, values) \
+    builder_take_column(builder, offsetof(struct profile, member), (__typeof__(((struct profile *)0)->member)){values})
+void builder_take_column(struct builder *builder, size_t offset, void *values);
 /* Takes over `annex`, leaving it empty. */
 void builder_take_annex(struct builder *builder, struct annex *annex);
 enum timing {

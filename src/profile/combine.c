@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "profile/blocks.h"
 #include "profile/builder.h"
+#include "profile/dispatch_columns.h"
 #include "profile/name_level.h"
 
 struct combiner {
@@ -15,6 +16,7 @@ struct combiner {
     struct counters counters;
     struct annex annex;
     uint32_t group_count;
+    uint32_t dispatch_count; /* so far; a dispatch's tag is its place among those of all the parts */
     int64_t epoch; /* the earliest of the parts', if all have one */
     int64_t clock; /* where the next part without start times begins */
 };
@@ -96,7 +98,7 @@ static bool add_dispatches(struct combiner *combiner, const struct profile *prof
         if (profile->has_starts && (shift == INT64_MAX || __builtin_add_overflow(profile->starts[row], shift, &start)))
             return error_set(err, "%s: its times are centuries from those of the other ranks", profile->title);
         const struct dispatch dispatch = {start, profile->durations[row],
-                                          combiner->group_count + profile->dispatch_launches[row], row};
+                                          combiner->group_count + profile->dispatch_launches[row], combiner->dispatch_count++};
         ok = (profile->has_starts ||
               !__builtin_add_overflow(combiner->clock, (uint64_t)dispatch.duration + 1, &combiner->clock) ||
               error_set(err, "their durations add up to more than 292 years")) &&
@@ -139,13 +141,25 @@ static bool check_chips(const struct part *parts, size_t count, struct error *er
     return true;
 }
 
-static bool keep_ids(struct combiner *combiner, const struct profile *profile, struct error *err)
+/* Gives the builder each optional column that some part has. */
+static bool add_optional_columns(struct builder *out, const struct part *parts, size_t count, struct error *err)
 {
-    int64_t *ids = array_new_bulk(profile->dispatch_count, sizeof *ids);
-    if (!ids)
-        return error_no_memory(err);
-    memcpy(ids, profile->dispatch_ids, profile->dispatch_count * sizeof *ids);
-    builder_take_ids(combiner->out, ids);
+    for (const struct dispatch_column *column = dispatch_columns; column->size; column++) {
+        size_t rows = 0;
+        bool is_present = false;
+        for (const struct part *part = parts; part < parts + count; part++) {
+            rows += part->profile->dispatch_count;
+            is_present |= dispatch_column_values(column, part->profile) != NULL;
+        }
+        if (!column->missing || !is_present || (column->is_per_file && count > 1))
+            continue;
+        void *values = array_new_bulk(rows, column->size);
+        if (!values)
+            return error_no_memory(err);
+        for (size_t i = 0, row = 0; i < count; row += parts[i++].profile->dispatch_count)
+            dispatch_column_copy(column, parts[i].profile, values, row);
+        builder_take_column(out, column->offset, values);
+    }
     return true;
 }
 
@@ -242,7 +256,7 @@ bool profile_combine(const struct part *parts, size_t count, int name_level, con
     uint32_t *rows = NULL;
     struct profile *whole = NULL;
     bool ok = check_kinds(parts, count, err) && check_chips(parts, count, err) && builder_new(&combiner.out, err) &&
-              (count > 1 || !first->dispatch_ids || keep_ids(&combiner, first, err));
+              add_optional_columns(combiner.out, parts, count, err);
     bool is_joined = false;
     for (size_t i = 0; i < count; i++) {
         combiner.is_measured |= profile_is_measured(parts[i].profile);

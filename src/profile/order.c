@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "base/parallel.h"
 #include "base/radix.h"
+#include "profile/dispatch_columns.h"
 
 enum { SAMPLES_PER_SLICE = 32 };
 
@@ -179,12 +180,14 @@ bool order_dispatches(struct profile *profile, struct batch *batches, size_t bat
                       const uint32_t *final_launches, uint32_t *tags, size_t slice_size, struct progress *progress,
                       struct error *err)
 {
-    profile->starts = array_new_bulk(profile->dispatch_count, sizeof *profile->starts);
-    profile->durations = array_new_bulk(profile->dispatch_count, sizeof *profile->durations);
-    profile->dispatch_groups = array_new_bulk(profile->dispatch_count, sizeof *profile->dispatch_groups);
-    profile->dispatch_launches = array_new_bulk(profile->dispatch_count, sizeof *profile->dispatch_launches);
-    if (!profile->dispatch_launches || !profile->starts || !profile->durations || !profile->dispatch_groups)
-        return error_no_memory(err);
+    for (const struct dispatch_column *column = dispatch_columns; column->size; column++) {
+        if (column->missing)
+            continue;
+        void *values = array_new_bulk(profile->dispatch_count, column->size);
+        if (!values)
+            return error_no_memory(err);
+        dispatch_column_replace(column, profile, values);
+    }
 
     /* In file order, the batches of one table join into one run. */
     qsort(batches, batch_count, sizeof *batches, compare_sequences);

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "profile/blocks.h"
+#include "profile/dispatch_columns.h"
 #include "profile/origins.h"
 
 void profile_free(struct profile *profile)
@@ -23,11 +24,8 @@ void profile_free(struct profile *profile)
     blocks_free(profile);
     origin_supply_free(profile->origin_supply);
     free(profile->title);
-    free(profile->starts);
-    free(profile->durations);
-    free(profile->dispatch_groups);
-    free(profile->dispatch_launches);
-    free(profile->dispatch_ids);
+    for (const struct dispatch_column *column = dispatch_columns; column->size; column++)
+        free(dispatch_column_values(column, profile));
     free(profile->launches);
     interner_free(&profile->shape_texts);
     counters_free(&profile->counters);

@@ -57,7 +57,7 @@ struct profile {
     bool has_durations; /* without them all are 0, and no time may be shown */
     int64_t calls;      /* of the whole run; equals dispatch_count unless a summary */
 
-    /* The dispatches, by start; on a tie the longer first, then by name. */
+    /* The dispatches, by start; on a tie the longer first, then by name. Each array has a row in dispatch_columns.c. */
     uint32_t dispatch_count;
     int64_t *starts;
     int64_t *durations;

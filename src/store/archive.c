@@ -252,21 +252,57 @@ static void read_field(struct transfer *transfer, struct items *items, const str
     free(strings);
 }
 
+static bool is_stored(const struct transfer *transfer)
+{
+    struct archive *archive = transfer->archive;
+    sqlite3_stmt *row = NULL;
+    int status = prepare(transfer, "SELECT 1 FROM chunks WHERE workload = ?1 AND name = ?2", &row);
+    status = status == SQLITE_OK ? sqlite3_step(row) : status;
+    sqlite3_finalize(row);
+    archive->failed = archive->failed || !store_check(archive->store, status, archive->err);
+    return status == SQLITE_ROW;
+}
+
+static void fill_missing_field(struct archive *archive, const struct items *items, const struct field *field)
+{
+    for (size_t i = 0; !archive->failed && i < items->count; i++) {
+        char *member = items->first + i * items->size + field->offset;
+        if (field->kind == FIELD_STRING) {
+            char *empty = string_copy("");
+            memcpy(member, &empty, sizeof empty);
+            archive_has_memory(archive, empty != NULL);
+        } else {
+            memcpy(member, field->missing, field->size);
+        }
+    }
+}
+
+static void move_fields(struct archive *archive, const char *name, struct items *items, const struct field *fields,
+                        size_t field_count)
+{
+    for (const struct field *field = fields; !archive->failed && field < fields + field_count; field++) {
+        struct transfer transfer;
+        transfer_begin(&transfer, archive, name, field->name);
+        if (archive->is_writing)
+            write_field(&transfer, items, field);
+        else if (field->missing && !is_stored(&transfer))
+            fill_missing_field(archive, items, field);
+        else
+            read_field(&transfer, items, field);
+        transfer_end(&transfer);
+        /* Without its first column, the whole table is missing. */
+        if (!archive->is_writing && !items->first)
+            return;
+    }
+}
+
 uint32_t archive_table(struct archive *archive, const char *name, void *array, size_t count, size_t item_size,
                        const struct field *fields, size_t field_count)
 {
     struct items items = {NULL, archive->is_writing ? count : 0, item_size};
     if (archive->is_writing)
         memcpy(&items.first, array, sizeof items.first);
-    for (size_t i = 0; !archive->failed && i < field_count; i++) {
-        struct transfer transfer;
-        transfer_begin(&transfer, archive, name, fields[i].name);
-        if (archive->is_writing)
-            write_field(&transfer, &items, &fields[i]);
-        else
-            read_field(&transfer, &items, &fields[i]);
-        transfer_end(&transfer);
-    }
+    move_fields(archive, name, &items, fields, field_count);
     if (!archive->is_writing)
         memcpy(array, &items.first, sizeof items.first);
     return (uint32_t)items.count;
@@ -274,7 +310,20 @@ uint32_t archive_table(struct archive *archive, const char *name, void *array, s
 
 uint32_t archive_column(struct archive *archive, const char *name, void *array, size_t count, size_t item_size)
 {
-    return archive_table(archive, name, array, count, item_size, &(struct field){"", 0, item_size, FIELD_NUMBER}, 1);
+    const struct field field = {"", 0, item_size, FIELD_NUMBER, NULL};
+    return archive_table(archive, name, array, count, item_size, &field, 1);
+}
+
+uint32_t archive_optional_column(struct archive *archive, const char *name, void *array, size_t count, size_t item_size)
+{
+    const struct field field = {"", 0, item_size, FIELD_NUMBER, &(const uint64_t){0}};
+    return archive_table(archive, name, array, count, item_size, &field, 1);
+}
+
+void archive_record(struct archive *archive, const char *name, void *item, size_t item_size, const struct field *fields,
+                    size_t field_count)
+{
+    move_fields(archive, name, &(struct items){item, 1, item_size}, fields, field_count);
 }
 
 void archive_texts(struct archive *archive, const char *name, struct interner *texts, bool is_searched)
@@ -307,12 +356,8 @@ bool archive_has_column(struct archive *archive, const char *name)
     if (archive->is_writing || archive->failed)
         return !archive->failed;
     struct transfer transfer;
-    sqlite3_stmt *row = NULL;
     transfer_begin(&transfer, archive, name, "");
-    int status = prepare(&transfer, "SELECT 1 FROM chunks WHERE workload = ?1 AND name = ?2", &row);
-    status = status == SQLITE_OK ? sqlite3_step(row) : status;
-    sqlite3_finalize(row);
+    const bool has_it = is_stored(&transfer);
     transfer_end(&transfer);
-    archive->failed = status != SQLITE_ROW && !store_check(archive->store, status, archive->err);
-    return status == SQLITE_ROW;
+    return has_it;
 }

@@ -23,13 +23,18 @@ struct field {
     const char *name;
     size_t offset, size;
     enum field_kind kind;
+    const void *missing; /* NULL unless the field is optional */
 };
 
 /* `name` is part of the format, whatever the member is called. A NULL string comes back as "". */
-#define FIELD(name, type, member)                                                                              \
-    {                                                                                                          \
-        name, offsetof(type, member), sizeof(__typeof__(((type *)0)->member)), FIELD_KIND(((type *)0)->member) \
-    }
+#define FIELD(name, type, member) {FIELD_LAYOUT(name, type, member), NULL}
+/* Where a workload lacks this column, each item gets `value`; a string gets "". If it lacks the first column of a
+ * table, the table has no items: so a table is optional when its first field is. */
+#define OPTIONAL_FIELD(name, type, member, value) \
+    {FIELD_LAYOUT(name, type, member), (const __typeof__(((type *)0)->member)[]){value}}
+
+#define FIELD_LAYOUT(name, type, member) \
+    name, offsetof(type, member), sizeof(__typeof__(((type *)0)->member)), FIELD_KIND(((type *)0)->member)
 #define FIELD_KIND(value) _Generic(value, bool : FIELD_FLAG, char * : FIELD_STRING, default : FIELD_NUMBER)
 
 /* `array` is the address of a pointer to `count` items. Reading sets it to a new array, whose other members are 0, and
@@ -43,7 +48,18 @@ uint32_t archive_table(struct archive *archive, const char *name, void *array, s
 uint32_t archive_column(struct archive *archive, const char *name, void *array, size_t count, size_t item_size);
 #define ARCHIVE_COLUMN(archive, name, array, count) archive_column(archive, name, &(array), count, sizeof *(array))
 
-/* For a column that older workloads lack. True when writing. */
+/* The same for a column that older workloads lack. Reading one of those gives no items. */
+uint32_t archive_optional_column(struct archive *archive, const char *name, void *array, size_t count, size_t item_size);
+#define ARCHIVE_OPTIONAL_COLUMN(archive, name, array, count) \
+    archive_optional_column(archive, name, &(array), count, sizeof *(array))
+
+/* A table of exactly one item, which is read in place. Its other members stay as they are. */
+void archive_record(struct archive *archive, const char *name, void *item, size_t item_size, const struct field *fields,
+                    size_t field_count);
+#define ARCHIVE_RECORD(archive, name, item, fields) \
+    archive_record(archive, name, item, sizeof *(item), fields, COUNT_OF(fields))
+
+/* Tells a workload that is older than a column from one where the column is empty. True when writing. */
 bool archive_has_column(struct archive *archive, const char *name);
 
 /* An interner of strings. Unless `is_searched`, one that was read finds no key, and is made sooner. */

@@ -11,10 +11,11 @@ struct stored_note {
     char *text;
 };
 
-/* The last is optional. */
+#define UNKNOWN_KIND UINT32_MAX
+
 static const struct field note_fields[] = {FIELD("level", struct stored_note, level),
                                            FIELD("text", struct stored_note, text),
-                                           FIELD("kind", struct stored_note, kind)};
+                                           OPTIONAL_FIELD("kind", struct stored_note, kind, UNKNOWN_KIND)};
 
 /* A workload without the column of kinds has only the words of its warnings to go by. These are the words of the
  * readers that wrote such workloads, after the name of a rank or file if they have one. */
@@ -57,17 +58,13 @@ static void write_notes(struct archive *archive, const struct notes *notes)
 
 static void read_notes(struct archive *archive, struct notes *notes)
 {
-    const bool has_kinds = archive_has_column(archive, "notes.kind");
     struct stored_note *stored = NULL;
-    const uint32_t count =
-        archive_table(archive, "notes", &stored, 0, sizeof *stored, note_fields, COUNT_OF(note_fields) - !has_kinds);
-    for (const struct stored_note *note = stored; note < stored + count; note++) {
+    const uint32_t count = ARCHIVE_TABLE(archive, "notes", stored, 0, note_fields);
+    for (struct stored_note *note = stored; note < stored + count; note++) {
+        if (!archive->failed && note->kind == UNKNOWN_KIND)
+            note->kind = note->level == 0 ? NOTE_REMARK : kind_of_warning(note->text);
         if (archive_expect(archive, note->level <= 1 && note->kind < NOTE_KIND_COUNT, "notes"))
-            notes_add(notes,
-                      has_kinds          ? (enum note_kind)note->kind
-                      : note->level == 0 ? NOTE_REMARK
-                                         : kind_of_warning(note->text),
-                      "%s", note->text);
+            notes_add(notes, (enum note_kind)note->kind, "%s", note->text);
         free(note->text);
     }
     free(stored);

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "profile/blocks.h"
 #include "profile/catalog.h"
+#include "profile/dispatch_columns.h"
 #include "profile/launch_counters.h"
 #include "profile/origins.h"
 #include "store/soundness.h"
@@ -14,30 +15,33 @@
 
 enum { ROWS_PER_TASK = 1 << 17 };
 
-struct run {
-    char *title, *format, *metric_definitions;
-    bool is_summary, has_starts, has_durations, is_joined, ids_are_shuffled;
-    int64_t calls, epoch, own_rank;
+struct format_name {
+    char *text;
 };
 
+static const struct field format_fields[] = {FIELD("format", struct format_name, text)};
 static const struct field run_fields[] = {
-    FIELD("title", struct run, title),
-    FIELD("format", struct run, format),
-    FIELD("metric_definitions", struct run, metric_definitions),
-    FIELD("is_summary", struct run, is_summary),
-    FIELD("has_starts", struct run, has_starts),
-    FIELD("has_durations", struct run, has_durations),
-    FIELD("is_joined", struct run, is_joined),
-    FIELD("ids_are_shuffled", struct run, ids_are_shuffled),
-    FIELD("calls", struct run, calls),
-    FIELD("epoch", struct run, epoch),
-    FIELD("own_rank", struct run, own_rank),
+    FIELD("title", struct profile, title),
+    FIELD("metric_definitions", struct profile, annex.metric_definitions),
+    FIELD("is_summary", struct profile, is_summary),
+    FIELD("has_starts", struct profile, has_starts),
+    FIELD("has_durations", struct profile, has_durations),
+    FIELD("is_joined", struct profile, is_joined),
+    FIELD("ids_are_shuffled", struct profile, ids_are_shuffled),
+    FIELD("calls", struct profile, calls),
+    FIELD("epoch", struct profile, epoch),
+    FIELD("own_rank", struct profile, own_rank),
 };
 static const struct field recording_fields[] = {
-    FIELD("job_ranks", struct recording, job_ranks),   FIELD("process", struct recording, process),
-    FIELD("first_step", struct recording, first_step), FIELD("last_step", struct recording, last_step),
-    FIELD("choices", struct recording, choices),       FIELD("total_is_unknown", struct recording, total_is_unknown)};
-static const struct field restart_fields[] = {FIELD("gpu", struct restart, gpu), FIELD("start", struct restart, start)};
+    OPTIONAL_FIELD("job_ranks", struct recording, job_ranks, NO_VALUE),
+    OPTIONAL_FIELD("process", struct recording, process, NO_VALUE),
+    OPTIONAL_FIELD("first_step", struct recording, first_step, NO_VALUE),
+    OPTIONAL_FIELD("last_step", struct recording, last_step, NO_VALUE),
+    OPTIONAL_FIELD("choices", struct recording, choices, NO_VALUE),
+    OPTIONAL_FIELD("total_is_unknown", struct recording, total_is_unknown, false),
+};
+static const struct field restart_fields[] = {OPTIONAL_FIELD("gpu", struct restart, gpu, 0),
+                                              FIELD("start", struct restart, start)};
 static const struct field kernel_fields[] = {FIELD("name", struct kernel, name)};
 static const struct field gpu_fields[] = {
     FIELD("rank", struct gpu, rank),
@@ -117,77 +121,43 @@ static char *null_if_empty(char *string)
 
 static void move_run(struct archive *archive, struct profile *profile)
 {
-    char format[64];
-    snprintf(format, sizeof format, "%s", source_format_name(profile->format));
-    struct run own = {profile->title,
-                      format,
-                      profile->annex.metric_definitions,
-                      profile->is_summary,
-                      profile->has_starts,
-                      profile->has_durations,
-                      profile->is_joined,
-                      profile->ids_are_shuffled,
-                      profile->calls,
-                      profile->epoch,
-                      profile->own_rank};
-    struct run *runs = &own;
-    const uint32_t count = ARCHIVE_TABLE(archive, "run", runs, 1, run_fields);
-    if (archive->is_writing)
-        return;
-    if (archive_expect(archive, count == 1, "run")) {
-        profile->format = source_format_named(runs->format);
-        profile->title = runs->title;
-        profile->annex.metric_definitions = null_if_empty(runs->metric_definitions);
-        runs->title = runs->metric_definitions = NULL;
-        profile->is_summary = runs->is_summary;
-        profile->has_starts = runs->has_starts;
-        profile->has_durations = runs->has_durations;
-        profile->is_joined = runs->is_joined;
-        profile->ids_are_shuffled = runs->ids_are_shuffled;
-        profile->calls = runs->calls;
-        profile->epoch = runs->epoch;
-        profile->own_rank = runs->own_rank;
+    struct format_name format = {archive->is_writing ? string_copy(source_format_name(profile->format)) : NULL};
+    archive_has_memory(archive, format.text || !archive->is_writing);
+    ARCHIVE_RECORD(archive, "run", &format, format_fields);
+    ARCHIVE_RECORD(archive, "run", profile, run_fields);
+    if (!archive->is_writing && !archive->failed) {
+        profile->format = source_format_named(format.text);
+        profile->annex.metric_definitions = null_if_empty(profile->annex.metric_definitions);
     }
-    for (uint32_t i = 0; i < count; i++) {
-        free(runs[i].title);
-        free(runs[i].format);
-        free(runs[i].metric_definitions);
-    }
-    free(runs);
+    free(format.text);
 }
 
-/* These two tables are optional. */
-static void move_recording(struct archive *archive, struct profile *profile)
+/* An optional column that the profile lacks is stored empty. */
+static void write_dispatches(struct archive *archive, const struct profile *profile)
 {
-    struct recording *recordings = &profile->recording;
-    if (!archive_has_column(archive, "recording.job_ranks")) {
-        profile->recording = UNKNOWN_RECORDING;
-        return;
+    for (const struct dispatch_column *column = dispatch_columns; column->size; column++) {
+        void *values = dispatch_column_values(column, profile);
+        if (column->name)
+            archive_column(archive, column->name, &values, values ? profile->dispatch_count : 0, column->size);
     }
-    if (archive_expect(archive, ARCHIVE_TABLE(archive, "recording", recordings, 1, recording_fields) == 1, "recording"))
-        profile->recording = *recordings;
-    if (recordings != &profile->recording)
-        free(recordings);
-    profile->restart_count =
-        ARCHIVE_TABLE(archive, "restarts", profile->restarts, profile->restart_count, restart_fields);
 }
 
-static void move_dispatches(struct archive *archive, struct profile *profile)
+static void read_dispatches(struct archive *archive, struct profile *profile)
 {
-    const uint32_t count = profile->dispatch_count =
-        ARCHIVE_COLUMN(archive, "dispatches.start", profile->starts, profile->dispatch_count);
-    const uint32_t durations = ARCHIVE_COLUMN(archive, "dispatches.duration", profile->durations, count);
-    const uint32_t launches = ARCHIVE_COLUMN(archive, "dispatches.launch", profile->dispatch_launches, count);
-    const uint32_t ids =
-        ARCHIVE_COLUMN(archive, "dispatches.id", profile->dispatch_ids, profile->dispatch_ids ? count : 0);
-    archive_expect(archive,
-                   durations == count && launches == count &&
-                       (ids == count || (ids == 0 && !profile->ids_are_shuffled)) && count == profile->calls,
-                   "dispatches");
-    if (ids == 0) {
-        free(profile->dispatch_ids);
-        profile->dispatch_ids = NULL;
+    for (const struct dispatch_column *column = dispatch_columns; column->size; column++) {
+        if (!column->name)
+            continue;
+        void *values = NULL;
+        const uint32_t count = (column->missing ? archive_optional_column
+                                                : archive_column)(archive, column->name, &values, 0, column->size);
+        dispatch_column_replace(column, profile, values);
+        if (column->missing && count == 0)
+            dispatch_column_replace(column, profile, NULL);
+        else
+            archive_expect(archive, count == profile->calls, "dispatches");
     }
+    if (archive_expect(archive, profile->dispatch_ids || !profile->ids_are_shuffled, "dispatches"))
+        profile->dispatch_count = (uint32_t)profile->calls;
 }
 
 static void move_summary(struct archive *archive, struct profile *profile)
@@ -237,14 +207,21 @@ static void move_profile(struct archive *archive, struct profile *profile)
 {
     struct annex *annex = &profile->annex;
     move_run(archive, profile);
-    move_recording(archive, profile);
+    ARCHIVE_RECORD(archive, "recording", &profile->recording, recording_fields);
+    profile->restart_count =
+        ARCHIVE_TABLE(archive, "restarts", profile->restarts, profile->restart_count, restart_fields);
     profile->kernel_count = ARCHIVE_TABLE(archive, "kernels", profile->kernels, profile->kernel_count, kernel_fields);
     profile->gpu_count = ARCHIVE_TABLE(archive, "gpus", profile->gpus, profile->gpu_count, gpu_fields);
     profile->group_count = ARCHIVE_TABLE(archive, "groups", profile->groups, profile->group_count, group_fields);
     profile->launch_count = ARCHIVE_TABLE(archive, "launches", profile->launches, profile->launch_count, launch_fields);
     archive_notes(archive, &profile->notes);
     archive_texts(archive, "shape_texts", &profile->shape_texts, true);
-    (profile->is_summary ? move_summary : move_dispatches)(archive, profile);
+    if (profile->is_summary)
+        move_summary(archive, profile);
+    else if (archive->is_writing)
+        write_dispatches(archive, profile);
+    else
+        read_dispatches(archive, profile);
     move_counters(archive, &profile->counters);
     annex->system.capacity = annex->system.count =
         ARCHIVE_TABLE(archive, "system", annex->system.facts, annex->system.count, fact_fields);

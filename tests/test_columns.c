@@ -1,0 +1,176 @@
+/* Optional columns and tables in the store, and the list of dispatch columns. */
+#include "profile/builder.h"
+#include "profile/combine.h"
+#include "profile/dispatch_columns.h"
+#include "store/stored_profile.h"
+#include "support/testing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct error err;
+
+static struct archive new_archive(void)
+{
+    struct archive archive = {.workload = 1, .is_writing = true, .err = &err};
+    assert_ok(store_open("lib.db", STORE_CHANGE_OR_CREATE, NULL, &archive.store, &err));
+    assert_ok(store_begin(archive.store, &err));
+    return archive;
+}
+
+struct item {
+    int64_t old;
+    uint32_t count;
+    double share;
+    bool flag;
+    char *text;
+};
+
+static const struct field old_fields[] = {FIELD("old", struct item, old)};
+static const struct field new_fields[] = {
+    FIELD("old", struct item, old),
+    OPTIONAL_FIELD("count", struct item, count, UINT32_MAX),
+    OPTIONAL_FIELD("share", struct item, share, 0.5),
+    OPTIONAL_FIELD("flag", struct item, flag, true),
+    OPTIONAL_FIELD("text", struct item, text, NULL),
+};
+static const struct field optional_table_fields[] = {OPTIONAL_FIELD("old", struct item, old, 0),
+                                                     FIELD("count", struct item, count)};
+
+static void optional_fields_get_their_declared_values(void **state)
+{
+    (void)state;
+    struct archive archive = new_archive();
+    struct item *items = (struct item[]){{.old = 7, .count = 1}, {.old = 8, .count = 2}};
+    ARCHIVE_TABLE(&archive, "before", items, 2, old_fields);
+    ARCHIVE_TABLE(&archive, "after", items, 2, new_fields);
+    archive.is_writing = false;
+
+    assert_int_equal(ARCHIVE_TABLE(&archive, "before", items, 0, new_fields), 2);
+    assert_ok(!archive.failed);
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(items[i].old, 7 + i);
+        assert_int_equal(items[i].count, UINT32_MAX);
+        assert_true(items[i].share == 0.5 && items[i].flag);
+        assert_string_equal(kept(items[i].text), "");
+    }
+    free(items);
+
+    assert_int_equal(ARCHIVE_TABLE(&archive, "after", items, 0, new_fields), 2);
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(items[i].count, 1 + i);
+        assert_true(items[i].share == 0 && !items[i].flag);
+        free(items[i].text);
+    }
+    free(items);
+    store_close(archive.store);
+}
+
+static void an_optional_table_may_be_absent_but_not_incomplete(void **state)
+{
+    (void)state;
+    struct archive archive = new_archive();
+    struct item *items = &(struct item){.old = 7};
+    ARCHIVE_TABLE(&archive, "incomplete", items, 1, old_fields);
+    archive.is_writing = false;
+    assert_int_equal(ARCHIVE_TABLE(&archive, "absent", items, 0, optional_table_fields), 0);
+    assert_ok(!archive.failed);
+    assert_null(items);
+    ARCHIVE_TABLE(&archive, "incomplete", items, 0, optional_table_fields);
+    assert_true(archive.failed);
+    assert_contains(err.message, "damaged (incomplete.count)");
+    free(items);
+    store_close(archive.store);
+}
+
+enum { ROWS = 3 };
+
+/* The dispatches are added last first, 10 ns apart. Each optional column has the start in a value's first byte. */
+static struct profile *build(int64_t first_start, bool has_optional_columns)
+{
+    struct builder *builder = NULL;
+    struct profile *profile = NULL;
+    assert_ok(builder_new(&builder, &err));
+    assert_ok(builder_add_group(builder, &(struct group_description){.kernel = "k"}, &err));
+    for (uint32_t tag = 0; tag < ROWS; tag++)
+        assert_ok(builder_add_dispatch(builder, (struct dispatch){first_start + 10 * (int64_t)(ROWS - tag), 1, 0, tag}, &err));
+    for (const struct dispatch_column *column = dispatch_columns; has_optional_columns && column->size; column++) {
+        if (!column->missing)
+            continue;
+        uint8_t *values = array_new(ROWS, column->size);
+        for (size_t tag = 0; tag < ROWS; tag++)
+            values[tag * column->size] = (uint8_t)(first_start + 10 * (int64_t)(ROWS - tag));
+        builder_take_column(builder, column->offset, values);
+    }
+    assert_ok(builder_finish(builder, "run", NULL, &profile, &err));
+    builder_free(builder);
+    return profile;
+}
+
+/* Only the dispatches with an even start came with values. */
+static void check_values(const struct dispatch_column *column, const struct profile *profile)
+{
+    const uint8_t *values = dispatch_column_values(column, profile);
+    expect(values, "%s is gone", column->name);
+    for (size_t row = 0; row < profile->dispatch_count; row++) {
+        if (profile->starts[row] % 2 == 0)
+            assert_int_equal(values[row * column->size], profile->starts[row]);
+        else
+            assert_memory_equal(values + row * column->size, column->missing, column->size);
+    }
+}
+
+/* This covers each row of the list, so a new column needs no test of these steps. */
+static void optional_dispatch_columns_are_built_combined_and_stored(void **state)
+{
+    (void)state;
+    struct profile *with = build(100, true);
+    struct profile *without = build(101, false);
+    struct profile *renamed = NULL;
+    struct profile *ranks = NULL;
+    struct profile *stored = NULL;
+    assert_ok(profile_combine(&(struct part){.profile = with, .rank = NO_VALUE}, 1, 1, "renamed", NULL, &renamed, &err));
+    assert_ok(profile_combine((struct part[]){{.profile = without, .rank = 0}, {.profile = with, .rank = 1}}, 2, 0,
+                              "ranks", NULL, &ranks, &err));
+    struct archive archive = new_archive();
+    assert_ok(stored_profile_write(&archive, with));
+    archive.is_writing = false;
+    assert_ok(stored_profile_read(&archive, &stored));
+    for (const struct dispatch_column *column = dispatch_columns; column->size; column++) {
+        if (!column->missing)
+            continue;
+        check_values(column, with);
+        check_values(column, renamed);
+        check_values(column, stored);
+        assert_null(dispatch_column_values(column, without));
+        if (column->is_per_file)
+            assert_null(dispatch_column_values(column, ranks));
+        else
+            check_values(column, ranks);
+
+        /* A workload that was stored before the column existed. */
+        struct profile *older = NULL;
+        const char *sql = formatted("DELETE FROM chunks WHERE name = '%s'", column->name);
+        assert_int_equal(sqlite3_exec(archive.store->connection, sql, NULL, NULL, NULL), SQLITE_OK);
+        assert_ok(stored_profile_read(&archive, &older));
+        assert_null(dispatch_column_values(column, older));
+        assert_int_equal(older->dispatch_count, ROWS);
+        profile_free(older);
+    }
+    store_close(archive.store);
+    profile_free(stored);
+    profile_free(ranks);
+    profile_free(renamed);
+    profile_free(without);
+    profile_free(with);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOXED(optional_fields_get_their_declared_values),
+        SANDBOXED(an_optional_table_may_be_absent_but_not_incomplete),
+        SANDBOXED(optional_dispatch_columns_are_built_combined_and_stored),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
