@@ -17,6 +17,7 @@ build_needs=(
     "libzstd-dev has_library libzstd"
     "zlib1g-dev has_library zlib"
     "libyaml-dev has_library yaml-0.1"
+    "libunistring-dev has_header unistr.h"
     "libiberty-dev has_header libiberty/demangle.h demangle.h"
 )
 test_needs=(

@@ -38,6 +38,8 @@ endif()
 foreach(libraries CORE_LIBRARIES CURSES)
   set_target_properties(PkgConfig::${libraries} PROPERTIES INTERFACE_LINK_LIBRARIES "${${libraries}_STATIC_LDFLAGS}")
 endforeach()
+get_filename_component(unistring_folder ${UNISTRING_LIBRARY} DIRECTORY)
+set_target_properties(unistring PROPERTIES INTERFACE_LINK_LIBRARIES ${unistring_folder}/libunistring.a)
 # glibc warns of each function that would load a shared library after all.
 target_link_options(gpuscope PRIVATE -static -s LINKER:--fatal-warnings,--gc-sections,-Map=gpuscope.map
                     LINKER:--undefined=no_dlopen)

@@ -90,8 +90,7 @@ void path_remove_flat_folder(const char *path)
 
 const char *path_base_name(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    return basename(path); /* GNU's, from string.h, which leaves the path alone */
 }
 
 char *path_beside(const char *path, const char *name)

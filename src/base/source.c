@@ -1,11 +1,13 @@
 #include "base/source.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <unistr.h>
 
 #include "base/array.h"
 #include "base/paths.h"
@@ -51,30 +53,24 @@ static bool make_room(struct source *source, size_t room, struct error *err)
     return ok || error_no_memory(err);
 }
 
-static uint32_t utf16_unit(const struct source_stream *stream, size_t offset)
-{
-    const uint32_t first = stream->encoded[offset];
-    const uint32_t second = stream->encoded[offset + 1];
-    return stream->encoding == ENCODING_UTF16_LE ? second << 8 | first : first << 8 | second;
-}
-
 static bool convert_utf16(struct source *source, struct error *err)
 {
     struct source_stream *stream = source->stream;
     if (!make_room(source, stream->encoded_length * 2, err))
         return false;
     size_t used = 0;
-    for (; used + 2 <= stream->encoded_length; used += 2) {
-        uint32_t code = utf16_unit(stream, used);
-        if (utf16_is_surrogate(code)) {
-            const bool has_next = used + 4 <= stream->encoded_length;
-            if (!has_next && !source->at_end)
-                break;
-            const uint32_t low = has_next ? utf16_unit(stream, used + 2) : 0;
-            const bool paired = utf16_is_pair(code, low);
-            code = paired ? utf16_join(code, low) : UTF8_REPLACEMENT;
-            used += paired ? 2 : 0;
+    for (size_t left = stream->encoded_length / 2; left > 0; left = (stream->encoded_length - used) / 2) {
+        uint16_t units[2];
+        const size_t count = MIN(left, COUNT_OF(units));
+        for (size_t i = 0; i < count; i++) {
+            memcpy(&units[i], stream->encoded + used + 2 * i, sizeof *units);
+            units[i] = stream->encoding == ENCODING_UTF16_LE ? le16toh(units[i]) : be16toh(units[i]);
         }
+        /* The last unit may be half of a character, so it waits for the next read. */
+        if (left == 1 && !source->at_end)
+            break;
+        ucs4_t code = 0;
+        used += 2 * (size_t)u16_mbtouc(&code, units, count);
         source->length += utf8_encode(code, source->data + source->length);
     }
     stream->encoded_length -= used;

@@ -4,51 +4,35 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
-#include <wctype.h>
+#include <unictype.h>
+#include <unistr.h>
+#include <uniwidth.h>
 
 #include "base/array.h"
 
 uint32_t utf8_next(const char **cursor)
 {
-    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)(*cursor)++;
-    if (bytes[0] < 0x80)
-        return bytes[0];
-    if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
-        return UTF8_REPLACEMENT;
-    const int trailing = 1 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
-    uint32_t code = bytes[0] & (0x3fU >> trailing);
-    for (int i = 1; i <= trailing; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return UTF8_REPLACEMENT;
-        code = code << 6 | (bytes[i] & 0x3fU);
-    }
-    if (code < smallest[trailing] || code > 0x10ffff || utf16_is_surrogate(code))
-        return UTF8_REPLACEMENT;
-    *cursor += trailing;
-    return code;
+    ucs4_t code = 0;
+    const int length = u8_strmbtouc(&code, (const uint8_t *)*cursor);
+    *cursor += MAX(length, 1);
+    return length < 0 ? UTF8_REPLACEMENT : code;
 }
 
 size_t utf8_encode(uint32_t code, char bytes[UTF8_MAX_BYTES])
 {
-    static const uint32_t lead[] = {0, 0xc0, 0xe0, 0xf0};
-    const size_t trailing = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    for (size_t i = trailing; i > 0; i--, code >>= 6)
-        bytes[i] = (char)(0x80 | (code & 0x3f));
-    bytes[0] = (char)(lead[trailing] | code);
-    return trailing + 1;
+    const int length = u8_uctomb((uint8_t *)bytes, code, UTF8_MAX_BYTES);
+    return (size_t)MAX(length, 0);
 }
 
-/* Under Latin-1 wcwidth knows many characters, but their UTF-8 has bytes that such a terminal takes for controls. */
-static bool has_other_encoding;
+/* Other terminals get only ASCII: under Latin-1, UTF-8 has bytes that they take for controls. */
+static bool locale_is_utf8;
 
 /* Variation selectors are left out, since terminals disagree on what they do to the width. */
 static uint32_t take_mark(const char **cursor)
 {
     const char *next = *cursor;
     const uint32_t code = utf8_next(&next);
-    if (code >= 0xfe00 || wcwidth((wchar_t)code) != 0 || !iswctype(code, wctype("combining")))
+    if (code >= 0xfe00 || uc_width(code, "UTF-8") != 0 || !uc_is_general_category(code, UC_MARK))
         return 0;
     *cursor = next;
     return code;
@@ -57,9 +41,9 @@ static uint32_t take_mark(const char **cursor)
 struct glyph utf8_next_glyph(const char **cursor, bool ascii)
 {
     struct glyph glyph = {utf8_next(cursor), 1, 0};
-    ascii |= has_other_encoding;
+    ascii |= !locale_is_utf8;
     if (glyph.code < ' ' || glyph.code >= 0x7f)
-        glyph.width = ascii ? 0 : wcwidth((wchar_t)glyph.code);
+        glyph.width = ascii || !uc_is_print(glyph.code) ? 0 : uc_width(glyph.code, "UTF-8");
     if (glyph.width <= 0)
         return (struct glyph){'?', 1, 0};
     if (**cursor & 0x80 && !ascii)
@@ -93,8 +77,7 @@ void utf8_add_printable(struct text *out, const char *string, bool ascii)
 
 bool utf8_is_control(uint32_t code)
 {
-    return code < ' ' || (code >= 0x7f && code < 0xa0) || code == 0x61c || code == 0x200e || code == 0x200f ||
-           (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return uc_is_cntrl(code) || uc_is_property_bidi_control(code);
 }
 
 void utf8_add_harmless(struct text *out, const char *string)
@@ -148,6 +131,6 @@ bool utf8_use_locale(void)
     const char *locale = setlocale(LC_CTYPE, "");
     if ((!locale || strcmp(locale, "C") == 0 || strcmp(locale, "POSIX") == 0) && may_assume_utf8())
         setlocale(LC_CTYPE, "C.UTF-8");
-    has_other_encoding = strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
-    return !has_other_encoding;
+    locale_is_utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    return locale_is_utf8;
 }

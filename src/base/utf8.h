@@ -12,24 +12,8 @@ enum { UTF8_REPLACEMENT = 0xfffd, UTF8_MAX_BYTES = 4 };
 /* Reads one character and moves past it. A malformed byte gives UTF8_REPLACEMENT. Not for the final NUL. */
 uint32_t utf8_next(const char **cursor);
 
-/* Returns the number of bytes written. */
+/* Returns the number of bytes written, which is 0 if `code` is no character. */
 size_t utf8_encode(uint32_t code, char bytes[UTF8_MAX_BYTES]);
-
-/* UTF-16, as files from Windows and JSON's escapes have it. A character beyond 0xffff is two surrogates. */
-static inline bool utf16_is_surrogate(uint32_t unit)
-{
-    return unit >= 0xd800 && unit < 0xe000;
-}
-
-static inline bool utf16_is_pair(uint32_t high, uint32_t low)
-{
-    return high >= 0xd800 && high < 0xdc00 && low >= 0xdc00 && low < 0xe000;
-}
-
-static inline uint32_t utf16_join(uint32_t high, uint32_t low)
-{
-    return 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
-}
 
 /* A character that is safe to send to a terminal. */
 struct glyph {
@@ -58,5 +42,5 @@ void utf8_add_valid(struct text *out, const char *string);
 /* The same as a new string. NULL when memory runs out. */
 char *utf8_valid_copy(const char *string);
 
-/* Sets LC_CTYPE, which widths depend on. True when characters beyond ASCII can be shown. */
+/* Sets LC_CTYPE. True when characters beyond ASCII can be shown; until this call, none is. */
 bool utf8_use_locale(void);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistr.h>
 #ifdef __SSE2__
 #include <ctype.h>
 #include <emmintrin.h>
@@ -191,13 +192,13 @@ static bool ends_member(const char *at, const char *end)
     return at == end;
 }
 
-static bool read_hex(const char *at, const char *end, uint32_t *code)
+static bool read_hex(const char *at, const char *end, uint16_t *unit)
 {
     char digits[5] = "";
     if (end - at < 6 || at[0] != '\\' || at[1] != 'u')
         return false;
     memcpy(digits, at + 2, 4);
-    *code = (uint32_t)strtoul(digits, NULL, 16);
+    *unit = (uint16_t)strtoul(digits, NULL, 16);
     return strspn(digits, "0123456789abcdefABCDEF") == 4;
 }
 
@@ -207,20 +208,17 @@ static const char *add_escape(struct text *out, const char *at, const char *end)
     static const char letters[] = "\"\\/bfnrt";
     static const char meanings[] = "\"\\/\b\f\n\r\t";
     const char *letter = at + 1 < end && at[1] ? strchr(letters, at[1]) : NULL;
-    uint32_t code = 0;
-    uint32_t low = 0;
-    if (!read_hex(at, end, &code)) {
+    uint16_t units[2] = {0};
+    if (!read_hex(at, end, &units[0])) {
         text_add_char(out, letter ? meanings[letter - letters] : '\\');
         return at + (letter ? 2 : 1);
     }
-    const bool is_pair = utf16_is_surrogate(code) && read_hex(at + 6, end, &low) && utf16_is_pair(code, low);
-    if (is_pair)
-        code = utf16_join(code, low);
-    else if (code == 0 || utf16_is_surrogate(code))
-        code = UTF8_REPLACEMENT;
+    /* The escapes are UTF-16, so a character may take two. */
+    ucs4_t code = 0;
+    const ptrdiff_t used = u16_mbtouc(&code, units, read_hex(at + 6, end, &units[1]) ? 2 : 1);
     char bytes[UTF8_MAX_BYTES];
-    text_append(out, bytes, utf8_encode(code, bytes));
-    return at + (is_pair ? 12 : 6);
+    text_append(out, bytes, utf8_encode(code == 0 ? UTF8_REPLACEMENT : code, bytes));
+    return at + 6 * used;
 }
 
 static bool unescape(struct json *json)
