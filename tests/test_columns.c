@@ -93,7 +93,8 @@ static struct profile *build(int64_t first_start, bool has_optional_columns)
     assert_ok(builder_new(&builder, &err));
     assert_ok(builder_add_group(builder, &(struct group_description){.kernel = "k"}, &err));
     for (uint32_t tag = 0; tag < ROWS; tag++)
-        assert_ok(builder_add_dispatch(builder, (struct dispatch){first_start + 10 * (int64_t)(ROWS - tag), 1, 0, tag}, &err));
+        assert_ok(builder_add_dispatch(builder, (struct dispatch){first_start + 10 * (int64_t)(ROWS - tag), 1, 0, tag},
+                                       &err));
     for (const struct dispatch_column *column = dispatch_columns; has_optional_columns && column->size; column++) {
         if (!column->missing)
             continue;
@@ -129,7 +130,8 @@ static void optional_dispatch_columns_are_built_combined_and_stored(void **state
     struct profile *renamed = NULL;
     struct profile *ranks = NULL;
     struct profile *stored = NULL;
-    assert_ok(profile_combine(&(struct part){.profile = with, .rank = NO_VALUE}, 1, 1, "renamed", NULL, &renamed, &err));
+    assert_ok(
+        profile_combine(&(struct part){.profile = with, .rank = NO_VALUE}, 1, 1, "renamed", NULL, &renamed, &err));
     assert_ok(profile_combine((struct part[]){{.profile = without, .rank = 0}, {.profile = with, .rank = 1}}, 2, 0,
                               "ranks", NULL, &ranks, &err));
     struct archive archive = new_archive();

@@ -167,3 +167,14 @@ struct number_text number_count(int64_t value)
 {
     return number_grouped(number_scaled(value, 0, 0));
 }
+
+struct number_text format_percent(int64_t part, int64_t whole)
+{
+    if (part == NO_VALUE || whole <= 0)
+        return (struct number_text){"-"};
+    const struct number_text share = number_grouped(number_real((double)((long double)part * 100 / whole), 1));
+    struct number_text percent;
+    snprintf(percent.text, sizeof percent.text, "%s%%",
+             part > 0 && strcmp(share.text, "0.0") == 0 ? "<0.1" : share.text);
+    return percent;
+}

@@ -11,6 +11,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 enum { MAX_NAME_BYTES = 49 }; /* what inih keeps of a section or key */
 
@@ -134,4 +135,16 @@ bool ini_file_parse(const struct resource *file, ini_entry_handler *handle, void
         return false;
     }
     return bad_line == 0 || error_set(err, "%s:%d: expected `key = value` or `[section]`", file->origin, bad_line);
+}
+
+void ini_file_add_entry(struct text *out, const char *key, const char *value)
+{
+    text_printf(out, "%s = ", key);
+    const size_t start = out->length;
+    utf8_add_valid(out, value);
+    for (size_t i = start; i < out->length; i++) {
+        if (out->data[i] == '\r' || out->data[i] == '\n')
+            out->data[i] = ' ';
+    }
+    text_add_char(out, '\n');
 }

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "config/resource.h"
 
 struct ini_entry {
@@ -18,3 +19,6 @@ typedef bool ini_entry_handler(void *context, const struct ini_entry *entry, str
 
 /* Calls `handle` for each `key = value`, in order. Errors, the handler's too, start with "FILE:LINE: ". */
 bool ini_file_parse(const struct resource *file, ini_entry_handler *handle, void *context, struct error *err);
+
+/* Appends `key = value` to INI text, on one line. */
+void ini_file_add_entry(struct text *out, const char *key, const char *value);

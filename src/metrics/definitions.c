@@ -6,7 +6,6 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "base/utf8.h"
 #include "config/ini_file.h"
 #include "metrics/expression.h"
 #include "read/csv_number.h"
@@ -19,9 +18,7 @@ static const char *const block_names[BLOCK_COUNT] = {"compute",     "memory",   
 static const char *const kind_names[] = {"table", "metric", "symbol", "work", "traffic"};
 static const char *const text_keys[TEXT_KEY_COUNT] = {"unit",    "help", "pane",  "words", "each",
                                                       "collect", "id",   "level", "panel", "alias"};
-static const char *const formula_keys[FORMULA_KEY_COUNT] = {
-    "value",       "peak",         "weight",      "per",        "per_unless_zero", "summary",    "summary_min",
-    "summary_max", "summary_peak", "summary_pct", "summary_q1", "summary_median",  "summary_q3", "summary_std_dev"};
+static const char *const formula_keys[KEY_SUMMARY] = {"value", "peak", "weight", "per", "per_unless_zero"};
 static const char *const combinations[] = {[COMBINE_MEAN] = "mean", [COMBINE_SUM] = "sum", [COMBINE_SAME] = "same"};
 static const char *const line_names[LINE_COUNT] = {"any", "instinct", "rdna"};
 
@@ -34,45 +31,6 @@ bool block_find(const char *name, enum metric_block *block)
 {
     *block = (enum metric_block)string_index(block_names, BLOCK_COUNT, name);
     return *block < BLOCK_COUNT;
-}
-
-const char *summary_key(enum statistic statistic)
-{
-    return formula_keys[KEY_SUMMARY + statistic];
-}
-
-enum statistic statistic_of_title(const char *title)
-{
-    static const char *const titles[STATISTIC_COUNT][4] = {
-        {"Avg", "Value", "Average", "Mean"},
-        {"Min", "Minimum"},
-        {"Max", "Maximum"},
-        {"Peak", "Peak (Empirical)"},
-        {"Pct of Peak", "Percent of Peak", "PoP"},
-        {"Q1"},
-        {"Median"},
-        {"Q3"},
-        {"Std Dev"},
-    };
-    for (enum statistic statistic = 0; statistic < STATISTIC_COUNT; statistic++) {
-        for (size_t i = 0; i < COUNT_OF(titles[0]) && titles[statistic][i]; i++) {
-            if (strcasecmp(title, titles[statistic][i]) == 0)
-                return statistic;
-        }
-    }
-    return STATISTIC_COUNT;
-}
-
-void write_definition_entry(struct text *out, const char *key, const char *value)
-{
-    text_printf(out, "%s = ", key);
-    const size_t start = out->length;
-    utf8_add_valid(out, value);
-    for (size_t i = start; i < out->length; i++) {
-        if (out->data[i] == '\r' || out->data[i] == '\n')
-            out->data[i] = ' ';
-    }
-    text_add_char(out, '\n');
 }
 
 char *fill_placeholders(const char *text, const char *word)
@@ -217,7 +175,8 @@ static bool take_entry(void *context, const struct ini_entry *entry, struct erro
     struct definition *definition = &loader->out->list[loader->out->count - 1];
     if (definition->kind == DEFINE_METRIC && loader->out->list[definition->table].block == BLOCK_COUNT)
         return error_set(err, "the table above needs a `block`");
-    const size_t formula = string_index(formula_keys, FORMULA_KEY_COUNT, entry->key);
+    const size_t plain = string_index(formula_keys, KEY_SUMMARY, entry->key);
+    const size_t formula = plain < KEY_SUMMARY ? plain : KEY_SUMMARY + statistic_of_key(entry->key);
     const size_t text = string_index(text_keys, TEXT_KEY_COUNT, entry->key);
     if (formula < FORMULA_KEY_COUNT)
         return add_formula(loader->out, definition->formulas[formula], formula >= KEY_SUMMARY, entry->value, err);

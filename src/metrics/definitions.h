@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "config/statistic.h"
 #include "profile/counter_names.h"
 
 enum metric_block {
@@ -54,20 +55,6 @@ enum text_key {
     TEXT_KEY_COUNT
 };
 
-/* The figures of a reading. */
-enum statistic {
-    STATISTIC_VALUE,
-    STATISTIC_MIN,
-    STATISTIC_MAX,
-    STATISTIC_PEAK,
-    STATISTIC_PCT,
-    STATISTIC_Q1,
-    STATISTIC_MEDIAN,
-    STATISTIC_Q3,
-    STATISTIC_STD_DEV,
-    STATISTIC_COUNT
-};
-
 enum formula_key {
     KEY_VALUE,
     KEY_PEAK,
@@ -114,12 +101,6 @@ bool definitions_load(struct definitions *definitions, struct error *err);
 /* Adds INI text whose metrics stand in for all so far. Its tables need no block: that follows from their ids. */
 bool definitions_replace_metrics(struct definitions *definitions, const char *origin, const char *ini,
                                  struct error *err);
-/* The key of a summary in the files: "summary_min". */
-const char *summary_key(enum statistic statistic);
-/* The statistic that AMD's tables head with `title`; STATISTIC_COUNT if none. */
-enum statistic statistic_of_title(const char *title);
-/* Appends `key = value` to INI text, on one line. */
-void write_definition_entry(struct text *out, const char *key, const char *value);
 void definitions_free(struct definitions *definitions);
 
 /* A new string: `text` with `word` for each placeholder. */

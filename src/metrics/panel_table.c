@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/number.h"
+#include "config/ini_file.h"
 #include "metrics/definitions.h"
 #include "metrics/expression.h"
 #include "metrics/metric_set.h"
@@ -75,8 +76,8 @@ static bool open_table(const struct panel *panel, const yaml_node_t *table, stru
     const char *title = panel_text(panel_member(panel, table, "title"));
     struct text *ini = &panel->out->ini;
     text_printf(ini, "[table panel]\nid = %lld.%lld\n", (long long)id / 100, (long long)id % 100);
-    write_definition_entry(ini, "name", *title ? title : panel->title);
-    write_definition_entry(ini, "panel", panel->title);
+    ini_file_add_entry(ini, "name", *title ? title : panel->title);
+    ini_file_add_entry(ini, "panel", panel->title);
     return true;
 }
 
@@ -132,7 +133,7 @@ static void add_unit(struct text *ini, const char *unit)
         length--;
     const int start = (int)MIN(strspn(unit, "( "), (size_t)length);
     snprintf(plain, sizeof plain, "%.*s " NORMAL_UNIT_NAME, length - start, unit + start);
-    write_definition_entry(ini, "unit", place ? plain : strcasecmp(unit, "ns") == 0 ? "ns" : unit);
+    ini_file_add_entry(ini, "unit", place ? plain : strcasecmp(unit, "ns") == 0 ? "ns" : unit);
 }
 
 static void open_metric(const struct panel *panel, const struct row *row, const char *column)
@@ -142,10 +143,10 @@ static void open_metric(const struct panel *panel, const struct row *row, const 
     add_filled(&words, row->name, row);
     text_printf(&words, "%s%s", column ? ": " : "", column ? column : "");
     text_printf(ini, "[metric panel]\nid = %zu\n", row->number);
-    write_definition_entry(ini, "name", text_string(&words));
+    ini_file_add_entry(ini, "name", text_string(&words));
     const char *level = panel_text(panel_member(panel, row->entries, "coll_level"));
     if (*level)
-        write_definition_entry(ini, "level", level);
+        ini_file_add_entry(ini, "level", level);
 
     const yaml_node_t *description = panel_member(panel, panel->descriptions, row->name);
     text_truncate(&words, 0);
@@ -158,7 +159,7 @@ static void open_metric(const struct panel *panel, const struct row *row, const 
         else if (*text && statistic_of_title(title) == STATISTIC_COUNT && !is_other_figure(title))
             text_printf(&words, "%s%s: %s", words.length > 0 ? " " : "", title, text);
     }
-    write_definition_entry(ini, "help", text_string(&words));
+    ini_file_add_entry(ini, "help", text_string(&words));
     ini->failed |= words.failed;
     text_free(&words);
 }
@@ -175,7 +176,7 @@ static void add_box(struct text *ini, const char *formula)
         if (!forms[statistic][0])
             continue;
         text_printf(&whole, "%s%s%s", forms[statistic][0], formula, forms[statistic][1]);
-        write_definition_entry(ini, summary_key(statistic), text_string(&whole));
+        ini_file_add_entry(ini, summary_key(statistic), text_string(&whole));
         text_free(&whole);
     }
 }
@@ -198,7 +199,7 @@ static bool add_formula(const struct panel *panel, const struct row *row, size_t
     if (ok && !is_empty && row->is_box)
         add_box(&panel->out->ini, text_string(&formula));
     else if (ok && !is_empty)
-        write_definition_entry(&panel->out->ini, summary_key(statistic), text_string(&formula));
+        ini_file_add_entry(&panel->out->ini, summary_key(statistic), text_string(&formula));
     expression_free(&trial);
     text_free(&formula);
     return ok || panel->is_lenient;
@@ -297,7 +298,7 @@ static bool add_csv_cells(const struct panel *panel, struct csv *csv, struct err
             char name[256];
             snprintf(name, sizeof name, "%s: %s", csv->fields[0], title);
             text_printf(ini, "[metric panel]\nid = %zu\nsummary = %s\n", number, number_real(value, ALL_DECIMALS).text);
-            write_definition_entry(ini, "name", name);
+            ini_file_add_entry(ini, "name", name);
             cells++;
         }
     }

@@ -17,8 +17,8 @@ struct combiner {
     struct annex annex;
     uint32_t group_count;
     uint32_t dispatch_count; /* so far; a dispatch's tag is its place among those of all the parts */
-    int64_t epoch; /* the earliest of the parts', if all have one */
-    int64_t clock; /* where the next part without start times begins */
+    int64_t epoch;           /* the earliest of the parts', if all have one */
+    int64_t clock;           /* where the next part without start times begins */
 };
 
 static int64_t rank_in_whole(const struct part *part, const struct gpu *gpu)
@@ -98,7 +98,8 @@ static bool add_dispatches(struct combiner *combiner, const struct profile *prof
         if (profile->has_starts && (shift == INT64_MAX || __builtin_add_overflow(profile->starts[row], shift, &start)))
             return error_set(err, "%s: its times are centuries from those of the other ranks", profile->title);
         const struct dispatch dispatch = {start, profile->durations[row],
-                                          combiner->group_count + profile->dispatch_launches[row], combiner->dispatch_count++};
+                                          combiner->group_count + profile->dispatch_launches[row],
+                                          combiner->dispatch_count++};
         ok = (profile->has_starts ||
               !__builtin_add_overflow(combiner->clock, (uint64_t)dispatch.duration + 1, &combiner->clock) ||
               error_set(err, "their durations add up to more than 292 years")) &&

@@ -7,7 +7,7 @@
 #include <setjmp.h>
 
 #include "base/text.h"
-#include "profile/profile.h"
+#include "profile/kernel.h"
 
 /* Real names need the demangler's recursion limit lifted. It then spends stack, and far longer names overflow it. */
 enum { LONGEST_DEMANGLED_BYTES = 16 << 10 };

@@ -8,20 +8,12 @@
 #include "base/number.h"
 #include "profile/annex.h"
 #include "profile/counters.h"
+#include "profile/kernel.h"
 #include "profile/notes.h"
 #include "profile/recording.h"
 #include "profile/shape.h"
 #include "profile/source_format.h"
 #include "profile/tally.h"
-
-enum { LONGEST_NAME_BYTES = 1 << 20 }; /* of a kernel; templates make real ones of a few thousand */
-
-/* Every distinct name of GPU work: copies, memsets and graph launches are "kernels" here too. */
-struct kernel {
-    char *name;       /* full, demangled, valid UTF-8 */
-    char *short_name; /* for the screen; unique within the run */
-    uint32_t id;      /* what the user sees: its rank by total over the whole run */
-};
 
 struct gpu {
     int64_t rank;   /* NO_VALUE unless the run has several, or its file says */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/interner.h"
 #include "base/text.h"
 #include "profile/name_parts.h"

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "profile/profile.h"
+#include "profile/kernel.h"
 
 /* Sets each short_name from name and id. Kernels that would look alike get the words that tell them apart.
  * False when memory runs out. */

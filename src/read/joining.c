@@ -1,8 +1,8 @@
 #include "read/joining.h"
 
+#include "base/number.h"
 #include "base/text.h"
 #include "profile/launch_counters.h"
-#include "table/cell.h"
 
 static bool note_coverage(struct profile *trace, const char *title)
 {

@@ -27,11 +27,19 @@ struct field {
 };
 
 /* `name` is part of the format, whatever the member is called. A NULL string comes back as "". */
-#define FIELD(name, type, member) {FIELD_LAYOUT(name, type, member), NULL}
+#define FIELD(name, type, member)              \
+    {                                          \
+        FIELD_LAYOUT(name, type, member), NULL \
+    }
 /* Where a workload lacks this column, each item gets `value`; a string gets "". If it lacks the first column of a
  * table, the table has no items: so a table is optional when its first field is. */
-#define OPTIONAL_FIELD(name, type, member, value) \
-    {FIELD_LAYOUT(name, type, member), (const __typeof__(((type *)0)->member)[]){value}}
+#define OPTIONAL_FIELD(name, type, member, value)                                   \
+    {                                                                               \
+        FIELD_LAYOUT(name, type, member), (const __typeof__(((type *)0)->member)[]) \
+        {                                                                           \
+            value                                                                   \
+        }                                                                           \
+    }
 
 #define FIELD_LAYOUT(name, type, member) \
     name, offsetof(type, member), sizeof(__typeof__(((type *)0)->member)), FIELD_KIND(((type *)0)->member)
@@ -49,7 +57,8 @@ uint32_t archive_column(struct archive *archive, const char *name, void *array, 
 #define ARCHIVE_COLUMN(archive, name, array, count) archive_column(archive, name, &(array), count, sizeof *(array))
 
 /* The same for a column that older workloads lack. Reading one of those gives no items. */
-uint32_t archive_optional_column(struct archive *archive, const char *name, void *array, size_t count, size_t item_size);
+uint32_t archive_optional_column(struct archive *archive, const char *name, void *array, size_t count,
+                                 size_t item_size);
 #define ARCHIVE_OPTIONAL_COLUMN(archive, name, array, count) \
     archive_optional_column(archive, name, &(array), count, sizeof *(array))
 

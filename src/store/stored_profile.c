@@ -148,8 +148,8 @@ static void read_dispatches(struct archive *archive, struct profile *profile)
         if (!column->name)
             continue;
         void *values = NULL;
-        const uint32_t count = (column->missing ? archive_optional_column
-                                                : archive_column)(archive, column->name, &values, 0, column->size);
+        const uint32_t count = (column->missing ? archive_optional_column : archive_column)(archive, column->name,
+                                                                                            &values, 0, column->size);
         dispatch_column_replace(column, profile, values);
         if (column->missing && count == 0)
             dispatch_column_replace(column, profile, NULL);

@@ -150,13 +150,6 @@ struct number_text format_time(struct cell time, const struct format *format)
     return with_suffix(digits, " ", time_unit_name(shown_unit(time, QUANTITY_DURATION, format)));
 }
 
-struct number_text format_percent(int64_t part, int64_t whole)
-{
-    const struct format plain = {.decimals = ALL_DECIMALS};
-    const struct cell share = cell_ratio(part, whole);
-    return with_suffix(cell_shown(share, QUANTITY_PERCENT, &plain).digits, "", share.kind == CELL_ABSENT ? "" : "%");
-}
-
 struct number_text format_measure(double value, const char *unit, const struct format *format)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};

@@ -69,7 +69,6 @@ const char *cell_shown_text(struct cell cell, const struct format *format);
 
 /* For running text, so always with its unit: "3.96 ms". */
 struct number_text format_time(struct cell time, const struct format *format);
-struct number_text format_percent(int64_t part, int64_t whole);
 
 /* A measurement in about four digits, with its unit and a prefix: "771.2 GB/s", "25%". */
 struct number_text format_measure(double value, const char *unit, const struct format *format);

@@ -5,7 +5,8 @@
 #include <strings.h>
 
 #include "base/array.h"
-#include "metrics/definitions.h"
+#include "config/ini_file.h"
+#include "config/statistic.h"
 #include "profile/amd_specs.h"
 #include "profile/counter_names.h"
 #include "read/amd/formats.h"
@@ -92,16 +93,16 @@ static void open_metric(struct reader_of_results *reader, sqlite3_stmt *row, con
         text_truncate(&reader->table, 0);
         text_append(&reader->table, id, (size_t)table_length);
         text_add(out, "[table stored]\n");
-        write_definition_entry(out, "name", *row_text(row, TABLE) ? row_text(row, TABLE) : row_text(row, PANEL));
-        write_definition_entry(out, "id", text_string(&reader->table));
+        ini_file_add_entry(out, "name", *row_text(row, TABLE) ? row_text(row, TABLE) : row_text(row, PANEL));
+        ini_file_add_entry(out, "id", text_string(&reader->table));
     }
     text_add(out, "[metric stored]\n");
     char name[512];
     snprintf(name, sizeof name, "%s%s%s", row_text(row, NAME), *column ? ": " : "", column);
-    write_definition_entry(out, "name", name);
-    write_definition_entry(out, "id", id + table_length + (table_length > 0));
-    write_definition_entry(out, "unit", row_text(row, UNIT));
-    write_definition_entry(out, "help", row_text(row, HELP));
+    ini_file_add_entry(out, "name", name);
+    ini_file_add_entry(out, "id", id + table_length + (table_length > 0));
+    ini_file_add_entry(out, "unit", row_text(row, UNIT));
+    ini_file_add_entry(out, "help", row_text(row, HELP));
     reader->metric = row_integer(row, METRIC);
     text_truncate(&reader->opened, 0);
     text_add(&reader->opened, column);
