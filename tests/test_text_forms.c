@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/source.h"
 #include "base/utf8.h"
 #include "config/engine_rules.h"
 #include "draw/theme.h"
@@ -384,9 +385,58 @@ static void fail_over_knows_a_cut_from_any_reader(void **state)
     }
 }
 
+/* Long enough for a pair of surrogates to lie across two reads, in one of the two alignments. */
+static void utf16_has_pairs_and_lone_surrogates(void **state)
+{
+    (void)state;
+    enum { PAIRS = 100000 };
+    for (int form = 0; form < 4; form++) {
+        const bool is_big_endian = form % 2;
+        struct text file = {0};
+        struct text expected = {0};
+        text_append(&file,
+                    "\xff\xfe"
+                    "a\0",
+                    form < 2 ? 2 : 4);
+        text_add(&expected, form < 2 ? "" : "a");
+        for (int i = 0; i < PAIRS; i++) {
+            text_append(&file, "\x3d\xd8\x00\xde", 4);
+            text_add(&expected, "\U0001f600");
+        }
+        text_append(&file,
+                    "\x00\xde"
+                    "\x3d\xd8"
+                    "z\0"
+                    "\x3d\xd8",
+                    8);
+        text_add(&expected, "\ufffd\ufffdz\ufffd");
+        for (size_t i = 0; is_big_endian && i < file.length; i += 2) {
+            const char low = file.data[i];
+            file.data[i] = file.data[i + 1];
+            file.data[i + 1] = low;
+        }
+        struct error err;
+        char *text = NULL;
+        assert_ok(source_read_text(write_bytes("wide.txt", file.data, file.length), &text, &err));
+        assert_true(strcmp(kept(text), text_string(&expected)) == 0);
+        text_free(&file);
+        text_free(&expected);
+    }
+}
+
+static void json_escapes_have_pairs_and_lone_surrogates(void **state)
+{
+    (void)state;
+    write_file("trace.json", "{\"traceEvents\": [{\"ph\": \"X\", \"cat\": \"kernel\", \"ts\": 1, \"dur\": 1, "
+                             "\"name\": \"\\ud83d\\ude00 \\ud83d\\u00e9 \\ude00 \\u0000 \\ud83d\"}]}");
+    assert_contains(analyze_csv("trace.json", "--view", "kernels"), "\U0001f600 \ufffd\u00e9 \ufffd \ufffd \ufffd");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SANDBOXED(utf16_has_pairs_and_lone_surrogates),
+        SANDBOXED(json_escapes_have_pairs_and_lone_surrogates),
         SANDBOXED(every_form_of_every_table_gives_the_clean_result),
         SANDBOXED(no_table_is_cut_or_empty_without_a_word),
         SANDBOXED(the_machine_of_a_workload_survives_a_spreadsheet),

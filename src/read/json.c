@@ -1,10 +1,11 @@
 #include "read/json.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistr.h>
 #ifdef __SSE2__
-#include <ctype.h>
 #include <emmintrin.h>
 #endif
 
