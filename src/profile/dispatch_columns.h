@@ -21,11 +21,8 @@ struct dispatch_column {
 #define DISPATCH_VALUE_TYPE(member) __typeof__(*((struct profile *)0)->member)
 #define DISPATCH_COLUMN(stored_name, member) \
     .offset = offsetof(struct profile, member), .size = sizeof(DISPATCH_VALUE_TYPE(member)), .name = (stored_name)
-#define OPTIONAL_DISPATCH_COLUMN(stored_name, member, value)                               \
-    DISPATCH_COLUMN(stored_name, member), .missing = (const DISPATCH_VALUE_TYPE(member)[]) \
-    {                                                                                      \
-        value                                                                              \
-    }
+#define OPTIONAL_DISPATCH_COLUMN(stored_name, member, value) \
+    DISPATCH_COLUMN(stored_name, member), .missing = ((const DISPATCH_VALUE_TYPE(member)[]){value})
 
 /* It ends with a row whose size is 0. */
 extern const struct dispatch_column dispatch_columns[];

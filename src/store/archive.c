@@ -242,7 +242,7 @@ static void read_field(struct transfer *transfer, struct items *items, const str
         transfer->values = (struct strided){items->first + field->offset, count, items->size, field->size};
         transfer_chunks(transfer, read_chunk);
     }
-    for (size_t i = 0; field->kind == FIELD_FLAG && i < items->count; i++)
+    for (size_t i = 0; field->kind == FIELD_FLAG && items->first && i < items->count; i++)
         items->first[i * items->size + field->offset] &= 1;
     for (size_t i = 0, at = 0; strings && !archive->failed && i < count; i++, at += strlen(strings + at) + 1) {
         char *string = string_copy(strings + at);

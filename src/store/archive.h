@@ -33,14 +33,12 @@ struct field {
     }
 /* Where a workload lacks this column, each item gets `value`; a string gets "". If it lacks the first column of a
  * table, the table has no items: so a table is optional when its first field is. */
-#define OPTIONAL_FIELD(name, type, member, value)                                   \
-    {                                                                               \
-        FIELD_LAYOUT(name, type, member), (const __typeof__(((type *)0)->member)[]) \
-        {                                                                           \
-            value                                                                   \
-        }                                                                           \
+#define OPTIONAL_FIELD(name, type, member, value)                          \
+    {                                                                      \
+        FIELD_LAYOUT(name, type, member), FIELD_VALUE(type, member, value) \
     }
 
+#define FIELD_VALUE(type, member, value) ((const __typeof__(((type *)0)->member)[]){value})
 #define FIELD_LAYOUT(name, type, member) \
     name, offsetof(type, member), sizeof(__typeof__(((type *)0)->member)), FIELD_KIND(((type *)0)->member)
 #define FIELD_KIND(value) _Generic(value, bool : FIELD_FLAG, char * : FIELD_STRING, default : FIELD_NUMBER)
