@@ -1,8 +1,12 @@
 #include "support/pty_session.h"
 
+#include <fcntl.h>
+#include <glob.h>
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
@@ -149,6 +153,71 @@ bool pty_wait_for(struct pty_session *session, const char *text)
 bool pty_wait_for_absence(struct pty_session *session, const char *text)
 {
     return pty_wait_until(session, lacks, text);
+}
+
+static bool has_unread_keys(const struct pty_session *session)
+{
+    char name[64];
+    if (ptsname_r(session->fd, name, sizeof name) != 0)
+        harness_abort("ptsname");
+    struct pollfd waited = {open(name, O_RDONLY | O_NOCTTY | O_CLOEXEC), POLLIN, 0};
+    if (waited.fd < 0)
+        harness_abort("open the terminal");
+    const bool has_keys = poll(&waited, 1, 0) != 0;
+    close(waited.fd);
+    return has_keys;
+}
+
+/* False unless the thread sleeps. Adds its id and the number of times that it has gone to sleep to `trace`. */
+static bool thread_sleeps(const char *status_path, struct text *trace)
+{
+    FILE *file = fopen(status_path, "r");
+    if (!file)
+        return false;
+    bool sleeps = false;
+    for (char line[256]; fgets(line, sizeof line, file);) {
+        sleeps |= string_starts_with(line, "State:\tS");
+        if (string_starts_with(line, "Pid:") || string_starts_with(line, "voluntary_ctxt_switches:"))
+            text_add(trace, line);
+    }
+    fclose(file);
+    return sleeps;
+}
+
+static bool all_threads_sleep(pid_t process, struct text *trace)
+{
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "/proc/%d/task/*/status", (int)process);
+    glob_t threads = {0};
+    bool sleep = glob(pattern, 0, NULL, &threads) == 0;
+    for (size_t i = 0; sleep && i < threads.gl_pathc; i++)
+        sleep = thread_sleeps(threads.gl_pathv[i], trace);
+    globfree(&threads);
+    return sleep;
+}
+
+/* The threads are not all read at one instant, and one may wake another meanwhile. Two equal readings show that none
+ * ran between them. */
+static bool is_at_rest(struct pty_session *session)
+{
+    struct text before = {0};
+    struct text after = {0};
+    const bool rests = !has_unread_keys(session) && all_threads_sleep(session->child, &before) &&
+                       !pty_pump(session, 0) && all_threads_sleep(session->child, &after) &&
+                       strcmp(text_string(&before), text_string(&after)) == 0;
+    text_free(&before);
+    text_free(&after);
+    return rests;
+}
+
+bool pty_wait_for_rest(struct pty_session *session)
+{
+    const int64_t deadline = clock_now_ns() + PATIENCE_NS;
+    while (!is_at_rest(session)) {
+        if ((!pty_pump(session, 1) && has_hung_up(session)) || clock_now_ns() > deadline)
+            return false;
+    }
+    return true;
 }
 
 bool pty_locate(const struct pty_session *session, const char *text, int *x, int *y)

@@ -46,6 +46,10 @@ bool pty_wait_until(struct pty_session *session, screen_condition *holds, const 
 bool pty_wait_for(struct pty_session *session, const char *text);
 bool pty_wait_for_absence(struct pty_session *session, const char *text);
 
+/* Waits until the program has read every key, all its threads sleep, and all that it wrote is on the screen. A program
+ * that sleeps on a timer counts as resting. False as above. */
+bool pty_wait_for_rest(struct pty_session *session);
+
 /* Where `text` starts on the screen; false if it is not there. */
 bool pty_locate(const struct pty_session *session, const char *text, int *x, int *y);
 VTermScreenCell pty_cell(const struct pty_session *session, int x, int y);
