@@ -110,7 +110,6 @@ static void demo_tables(void **state)
     screen("", "categories");
     screen("<Enter>", "Enter on a category: kernels");
     screen("v", "details of a kernel");
-    screen("<PageDown>", "more help");
     screen("<End>", "the end of the details");
     screen("v<Enter>", "Enter on a kernel: dispatches");
     screen("<Enter>", "Enter on a dispatch");
@@ -119,7 +118,7 @@ static void demo_tables(void **state)
     screen("x1/gemm|nccl", "a filter as it is typed");
     screen("<Enter>g1<Enter>", "two filters");
     screen("e", "the export prompt");
-    screen("<Ctrl-U>kernels.csv<Enter>", "an export");
+    screen("<Ctrl-U>table.csv<Enter>", "an export");
     screen("y", "the command for this table");
     screen("x/(", "half a pattern");
     screen("<Ctrl-U>no such kernel<Enter>", "nothing selected");
@@ -371,11 +370,8 @@ static void the_readme_shows_the_demo(void **state)
 }
 
 /* cmocka hands the size to the test as its state. */
-#define AT_SIZE(test, size)                                                 \
-    {                                                                       \
-#test " (" #size ")", test, sandbox_enter, exploring_leave, &(size) \
-    }
-#define TOUR(test) AT_SIZE(test, small), AT_SIZE(test, large)
+#define AT_SIZE(name, test, size) ((struct CMUnitTest){name, test, sandbox_enter, exploring_leave, size})
+#define TOUR(test) AT_SIZE(#test " (small)", test, &small), AT_SIZE(#test " (large)", test, &large)
 
 int main(void)
 {
