@@ -14,7 +14,7 @@
 #include "support/exploring.h"
 #include "support/fixtures.h"
 #include "support/torch_fixtures.h"
-#include "table/table.h"
+#include "views/views.h"
 
 #define RUN write_file("run.csv", PAPER_TRACE)
 #define COSTS write_file("costs.csv", "NVTX Range,Avg (ns),Kernel Name\n#hlo_op=a#,12,k\n")
@@ -118,9 +118,9 @@ static void every_export_can_be_written_again(void **state)
     for (const char *const *run = WORDS("w", "t.json"); *run; run++) {
         for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
             for (size_t i = 0; i < COUNT_OF(formats); i++) {
-                const struct result result = gpuscope(*run, "--full-names", "--view", view_layout(kind)->name,
+                const struct result result = gpuscope(*run, "--full-names", "--view", view_types[kind]->name,
                                                       "--output-name", formatted("again.%s", formats[i]));
-                expect(!strstr(result.err, "overwritten"), "%s, before %s: %s", *run, view_layout(kind)->name,
+                expect(!strstr(result.err, "overwritten"), "%s, before %s: %s", *run, view_types[kind]->name,
                        result.err);
             }
         }

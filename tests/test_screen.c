@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/random.h"
-#include "draw/draw.h"
 #include "draw/layout.h"
+#include "draw/screen.h"
 #include "input/actions.h"
 #include "input/input.h"
 #include "picker.h"
@@ -56,15 +56,21 @@ static void panes_tile_every_screen(void **state)
     }
 }
 
+/* The first view that has one of the traits; with none, the first of all. */
+static enum view_kind view_with(unsigned traits)
+{
+    enum view_kind kind = 0;
+    while (traits && !(view_types[kind]->traits & traits))
+        kind++;
+    return kind;
+}
+
 static void no_two_actions_share_a_key(void **state)
 {
     (void)state;
     for (const struct action *action = actions; action < actions + action_count; action++) {
         for (size_t i = 0; i < KEYS_PER_ACTION && action->keys[i]; i++)
-            assert_ptr_equal(action_for_key(action->keys[i], action->views
-                                                                 ? (enum view_kind)__builtin_ctz(action->views)
-                                                                 : VIEW_CATEGORIES),
-                             action);
+            assert_ptr_equal(action_for_key(action->keys[i], view_with(action->views)), action);
     }
 }
 
@@ -133,30 +139,31 @@ static void assert_sound(const struct canvas *canvas)
     assert_true(canvas->cursor_x < canvas->width && (canvas->cursor_x < 0 || canvas->cursor_y < canvas->height));
 }
 
-static struct options options_for(const char **runs)
+static struct run_request request_for(const char **paths)
 {
-    return (struct options){.runs = runs,
-                            .run_count = (size_t)(runs[0] != NULL) + (runs[1] != NULL),
-                            .settings = {.name_level = FULL_NAME_LEVEL},
-                            .rules = DEFAULT_RULES,
-                            .demo = !runs[0],
-                            .view = {.blocks = ALL_BLOCKS, .sort_column = 1, .wall_ns = NO_VALUE},
-                            .format = {.decimals = ALL_DECIMALS}};
+    return (struct run_request){
+        .paths = paths,
+        .path_count = (size_t)(paths[0] != NULL) + (paths[1] != NULL),
+        .settings = {.name_level = FULL_NAME_LEVEL},
+        .rules = DEFAULT_RULES,
+        .demo_count = !paths[0],
+        .view = {.type = &categories_view, .counters.blocks = ALL_BLOCKS, .sort_column = 1, .wall_ns = NO_VALUE},
+        .format = {.decimals = ALL_DECIMALS}};
 }
 
 /* Whatever was pressed, the sums must end up as those of a fresh query. The sanitizers watch the rest. */
 static void mash_keys(const char *path, const char *other)
 {
-    const char *runs[] = {path, other};
+    const char *paths[] = {path, other};
     struct error err;
-    const struct options options = options_for(runs);
-    struct workload workload;
+    const struct run_request request = request_for(paths);
+    struct runs runs;
     struct theme theme;
     struct canvas canvas = {0};
     struct app app;
     struct random random = {11};
-    assert_int_equal(workload_open(&options, &workload), 0);
-    assert_ok(theme_load(DEFAULT_THEME, &theme, &err) && app_init(&app, &workload, &options, ignore_wake, &err));
+    assert_ok(runs_open(&request, NULL, &runs, &err));
+    assert_ok(theme_load(DEFAULT_THEME, &theme, &err) && app_init(&app, &runs, ignore_wake, &err));
     for (int step = 0; step < (path ? 3000 : 1200); step++) {
         const int64_t most = step % 2 ? 24 : 220;
         assert_true(
@@ -174,15 +181,15 @@ static void mash_keys(const char *path, const char *other)
             continue;
         struct selection *fresh = NULL;
         model_await_query(&app.model, INT64_MAX);
-        assert_ok(selection_compute(workload.profile, workload.categories, &app.model.filter, app.model.overlap, NULL,
-                                    &fresh, &err));
+        assert_ok(selection_compute(runs.list[0].profile, runs.list[0].categories, &app.model.filter, app.model.overlap,
+                                    NULL, &fresh, &err));
         assert_memory_equal(&fresh->all, &app.model.selection->all, sizeof fresh->all);
         selection_free(fresh);
     }
     app_free(&app);
     canvas_free(&canvas);
     theme_free(&theme);
-    workload_free(&workload);
+    runs_free(&runs);
 }
 
 static void any_keys_at_any_size(void **state)
@@ -214,17 +221,17 @@ static bool next_size(struct canvas *canvas, int *step)
 /* What each key opens, with a wide character typed into it if it is a prompt. */
 static void draw_after_each_key(const char *path, const char *other)
 {
-    const char *runs[] = {path, other};
-    const struct options options = options_for(runs);
+    const char *paths[] = {path, other};
+    const struct run_request request = request_for(paths);
     struct error err;
-    struct workload workload;
+    struct runs runs;
     struct theme theme;
     struct canvas canvas = {0};
-    assert_int_equal(workload_open(&options, &workload), 0);
+    assert_ok(runs_open(&request, NULL, &runs, &err));
     assert_ok(theme_load(COLORLESS_THEME, &theme, &err));
     for (const struct action *action = actions; action < actions + action_count; action++) {
         struct app app;
-        assert_ok(app_init(&app, &workload, &options, ignore_wake, &err));
+        assert_ok(app_init(&app, &runs, ignore_wake, &err));
         input_handle(&app, (struct event){EVENT_KEY, .key = action->keys[0]});
         for (int i = 0; i < 3 && app.prompt.kind != PROMPT_NONE; i++)
             input_handle(&app, (struct event){EVENT_KEY, .key = i == 1 ? ACCENT : WIDE});
@@ -237,7 +244,7 @@ static void draw_after_each_key(const char *path, const char *other)
     }
     canvas_free(&canvas);
     theme_free(&theme);
-    workload_free(&workload);
+    runs_free(&runs);
 }
 
 static void every_screen_at_every_small_size(void **state)

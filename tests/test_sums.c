@@ -9,7 +9,7 @@
 #include "query/distribution.h"
 #include "read/demo.h"
 #include "support/testing.h"
-#include "table/table.h"
+#include "views/views.h"
 
 enum {
     SEEDS = 500,
@@ -294,7 +294,7 @@ static void check_selection(const struct trial *trial, const struct selection *s
 static void check_dispatches(struct trial *trial, const struct selection *selection)
 {
     const int category = pick(trial, CATEGORIES);
-    struct view view = {.kind = VIEW_DISPATCHES, .scope = {.kind = SCOPE_CATEGORY, .index = (uint32_t)category}};
+    struct view view = {.type = &dispatches_view, .scope = {.kind = SCOPE_CATEGORY, .index = (uint32_t)category}};
     const bool by_duration =
         pick(trial, 2) && layout_find_column(view_layout(VIEW_DISPATCHES), "duration", &view.sort_column);
     size_t listed[MOST_ROWS];
@@ -417,7 +417,7 @@ static void full_blocks_agree_with_a_plain_walk(void **state)
     assert_ok(overlaps_build(profile, OVERLAP_MERGED, NULL, &err));
     assert_non_null(overlaps_tree(profile, OVERLAP_GPU, 0));
     assert_ok(selection_compute(profile, categories, &filter, OVERLAP_MERGED, NULL, &selection, &err));
-    assert_ok(table_new(selection, &(struct view){.kind = VIEW_DISPATCHES}, NULL, &table, &err));
+    assert_ok(table_new(selection, &(struct view){.type = &dispatches_view}, NULL, &table, &err));
     int64_t mark = 0;
     int64_t busy = 0;
     size_t position = 0;

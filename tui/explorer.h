@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cli/options.h"
+#include "runs/front_end.h"
 
-/* Loads the profile and explores it until the user quits. Returns an exit status. */
-int explore_command(const struct options *options);
+extern const struct front_end explorer_front_end;

@@ -3,5 +3,5 @@
 
 int main(int argc, char **argv)
 {
-    return cli_main(argc, argv, explore_command);
+    return cli_main(argc, argv, &explorer_front_end);
 }

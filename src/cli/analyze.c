@@ -6,32 +6,31 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/overwriting.h"
 #include "cli/verdict.h"
-#include "cli/workload.h"
+#include "runs/overwriting.h"
+#include "runs/runs.h"
 
-static int write_view(const struct options *options, struct workload *workload, const char *path)
+static int write_view(const struct options *options, const struct runs *runs, const char *path)
 {
     struct sides sides = {0};
     const struct export export = {
-        path,       options->output_format,    workload->view,  options->format, &options->filter,
-        sides.list, workload->other_count + 1, options->choices};
+        path,        options->output_format, runs->view, options->request.format, &options->request.filter, sides.list,
+        runs->count, options->choices};
     struct error err;
     struct export_outcome outcome = {0};
     /* A bar would be mixed into whatever standard output, or the pager behind it, puts on the terminal. */
     struct progress *progress = console_begin_task(strcmp(path, "-") != 0 && !options->is_quiet);
-    const bool ok = sides_compute(workload, options, &options->filter, options->overlap, progress, &sides, &err) &&
+    const bool ok = runs_select(runs, &options->request.filter, options->request.overlap, progress, &sides, &err) &&
                     export_write(sides.selections[0], &export, progress, &outcome, &err);
     console_end_task();
 
-    const int64_t wall_ns = workload->view.wall_ns;
+    const int64_t wall_ns = runs->view.wall_ns;
     const bool is_one_view = options->output_format == OUTPUT_CSV || options->output_format == OUTPUT_JSON;
     if (ok && wall_ns > 0 && selection_idle(sides.selections[0], wall_ns) == 0)
         console_warn("--wall: that is no more than the busy time, so idle time is 0");
-    if (ok && is_one_view && options->choices.other_views & ~(1U << VIEW_DISPATCHES) &&
+    if (ok && is_one_view && options->choices.other_views & ~VIEW_BIT(VIEW_DISPATCHES) &&
         !options->choices.limits_other_views)
-        console_warn("a file holds one view, and this is the %s view; --view chooses another",
-                     view_layout(workload->view.kind)->name);
+        console_warn("a file holds one view, and this is the %s view; --view chooses another", runs->view.type->name);
     char *full = ok && options->prints_path ? realpath(path, NULL) : NULL;
     if (full)
         console_print("%s\n", full);
@@ -60,22 +59,61 @@ static char *unused_path(enum output_format format)
     return path;
 }
 
+static bool layout_lacks(const struct view *view, const char *id)
+{
+    size_t column = 0;
+    return !layout_find_column(&view->type->layout, id, &column);
+}
+
+/* In the explorer these apply to views that are a key away. Here they would silently do nothing. */
+static void warn_of_idle_options(const struct options *options, const struct view *view)
+{
+    const bool has_many = options->output_format == OUTPUT_DATABASE || options->output_format == OUTPUT_HTML;
+    const view_set views = options->choices.other_views | VIEW_BIT(view_kind_of(view->type));
+    const struct counter_choices *counters = &view->counters;
+    const bool has_roofline = views & VIEW_BIT(VIEW_ROOFLINE);
+    const struct {
+        const char *flag;
+        bool is_idle;
+    } uses[] = {
+        {view->form == FORM_FLAT ? "--flat" : "--tree",
+         view->form != FORM_AS_FITS && !(view->type->traits & VIEW_HAS_FORMS)},
+        {view->wall_ns != NO_VALUE ? "--wall" : "--idle",
+         view->shows_idle && !(views & VIEW_BIT(VIEW_KERNELS)) && layout_lacks(view, "elapsed_pct")},
+        {"-b", (counters->blocks != ALL_BLOCKS || *counters->metric_ids) && !(views & VIEW_BIT(VIEW_METRICS)) &&
+                   !has_roofline},
+        {"--average", counters->average == AVERAGE_MEAN && !(view->type->traits & VIEW_HAS_READINGS) && !has_roofline},
+        {"--counter-regex", *view->search && view->type != &counters_view},
+        {"-R", *counters->data_types && !has_roofline},
+        {"-m", *counters->levels && !has_roofline},
+    };
+    for (size_t i = 0; !has_many && i < COUNT_OF(uses); i++) {
+        if (uses[i].is_idle)
+            console_warn("%s is ignored, since it does not apply to the %s view", uses[i].flag, view->type->name);
+    }
+    if (options->request.theme)
+        console_warn("--theme is ignored, since only the explorer has colours");
+    if (options->choices.reported_change > 0 && request_run_count(&options->request) < 2)
+        console_warn("--report-diff is ignored, since there is no second run to compare with");
+}
+
 int analyze_command(const struct options *options)
 {
     struct error err;
-    struct workload workload = {0};
+    struct runs runs = {0};
     char *path = options->output_name ? export_path(options->output_name, options->output_format)
                                       : unused_path(options->output_format);
-    const bool may_write = path ? may_overwrite(options, path, &err) : error_no_memory(&err);
-    int status = may_write ? workload_open(options, &workload) : console_fail(&err);
+    const bool may_write = path ? may_overwrite(&options->request, path, &err) : error_no_memory(&err);
+    int status = may_write ? open_runs(options, &options->request, &runs) : console_fail(&err);
     if (may_write && status == STATUS_DONE) {
-        workload_save(&workload);
-        status = write_view(options, &workload, path);
+        runs_start_saving(&runs);
+        warn_of_idle_options(options, &runs.view);
+        status = write_view(options, &runs, path);
     }
     /* After `| head` the cache is still wanted. */
     if (status > STATUS_SIGNAL_BASE && status != STATUS_SIGNAL_BASE + SIGPIPE)
-        workload_end_saving(&workload, false);
-    workload_free(&workload);
+        runs_abandon_saving(&runs);
+    runs_free(&runs);
     free(path);
     return status;
 }

@@ -12,7 +12,7 @@
 const struct command_spec *const commands[] = {&explorer_spec, &analyze_spec,  &profile_spec, &report_spec,
                                                &pgle_spec,     &database_spec, &rules_spec,   NULL};
 
-static int run(const struct options *options, int (*explore_command)(const struct options *options))
+static int run(const struct options *options, const struct front_end *explorer)
 {
     if (options->wants_version) {
         puts("gpuscope " GPUSCOPE_VERSION);
@@ -23,7 +23,7 @@ static int run(const struct options *options, int (*explore_command)(const struc
         return list_libraries_command();
     if (options->lists_nodes)
         return list_nodes_command(options);
-    if (options->view.kind == VIEW_SYSTEM && options->run_count == 0 && !options->demo)
+    if (options->request.view.type == &system_view && options->request.path_count == 0 && !options->request.demo_count)
         return describe_host_command();
     if (options->lists_metrics)
         return list_metrics_command(options);
@@ -32,17 +32,16 @@ static int run(const struct options *options, int (*explore_command)(const struc
     if (options->command == COMMAND_DATABASE)
         return database_command(options);
     const bool explores = options->wants_explorer || (options->command == COMMAND_EXPLORE && !options->wants_output);
-    return explores && isatty(STDOUT_FILENO) ? explore_command(options) : analyze_command(options);
+    return explores && isatty(STDOUT_FILENO) ? explore_command(options, explorer) : analyze_command(options);
 }
 
-static int run_with_options(const struct arguments *arguments, bool has_unicode,
-                            int (*explore_command)(const struct options *options))
+static int run_with_options(const struct arguments *arguments, bool has_unicode, const struct front_end *explorer)
 {
     struct options options;
     struct error err;
     const bool ok = options_read(arguments, &options, &err);
-    options.format.ascii |= !has_unicode;
-    const int status = ok ? run(&options, explore_command) : arguments_refuse(arguments, &err);
+    options.request.format.ascii |= !has_unicode;
+    const int status = ok ? run(&options, explorer) : arguments_refuse(arguments, &err);
     options_free(&options);
     return status;
 }
@@ -70,7 +69,7 @@ static void hint_at_command(const char *word)
                     word);
 }
 
-static int run_command(int argc, char **argv, int (*explore_command)(const struct options *options))
+static int run_command(int argc, char **argv, const struct front_end *explorer)
 {
     const bool has_unicode = utf8_use_locale();
     const struct command_spec *command = command_named(argc > 1 ? argv[1] : "");
@@ -83,15 +82,15 @@ static int run_command(int argc, char **argv, int (*explore_command)(const struc
     else if (arguments.wants_help)
         command_print_help(command, stdout);
     else
-        status = command->run ? command->run(&arguments) : run_with_options(&arguments, has_unicode, explore_command);
+        status = command->run ? command->run(&arguments) : run_with_options(&arguments, has_unicode, explorer);
     if (status == STATUS_FAILED && command == &explorer_spec && argc > 1)
         hint_at_command(argv[1]);
     free(arguments.values);
     return status;
 }
 
-int cli_main(int argc, char **argv, int (*explore_command)(const struct options *options))
+int cli_main(int argc, char **argv, const struct front_end *explorer)
 {
     console_open();
-    return console_close(run_command(argc, argv, explore_command));
+    return console_close(run_command(argc, argv, explorer));
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { HELP_COLUMN = 30 };
+enum { HELP_COLUMN = 30, HELP_WIDTH = 50 };
 
 bool command_accepts(const struct command_spec *command, const struct option_spec *option)
 {
@@ -37,8 +37,13 @@ static void print_option(const struct option_spec *option, FILE *out)
         fputc('\n', out);
         width = 0;
     }
-    for (const char *line = option->help; *line; line += strcspn(line, "\n"), line += *line == '\n', width = 0)
-        fprintf(out, "%*s%.*s\n", HELP_COLUMN - width, "", (int)strcspn(line, "\n"), line);
+    for (const char *line = option->help; *line; line += *line != '\0', width = 0) {
+        size_t length = strcspn(line, "\n");
+        const char *blank = length > HELP_WIDTH ? memrchr(line, ' ', HELP_WIDTH + 1) : NULL;
+        length = blank ? (size_t)(blank - line) : length;
+        fprintf(out, "%*s%.*s\n", HELP_COLUMN - width, "", (int)length, line);
+        line += length;
+    }
 }
 
 void command_print_help(const struct command_spec *command, FILE *out)

@@ -15,6 +15,7 @@ enum value_kind {
     VALUE_VIEW,
     VALUE_BLOCK,
     VALUE_COLUMN,
+    VALUE_EXTRA_COLUMN, /* one that is left out unless it is asked for */
     VALUE_CATEGORY,
     VALUE_RULE_SET,
     VALUE_THEME,
@@ -26,7 +27,7 @@ struct option_spec {
     const char *name;
     char letter;          /* or 0 */
     const char *argument; /* or NULL; has "..." if plain words after it are values too; in brackets if optional */
-    const char *help;     /* a newline starts another line */
+    const char *help;     /* it is wrapped, and a newline starts another line */
     const char *heading;  /* starts a group in the help */
     enum value_kind kind;
     const char *choices;

@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/placeholders.h"
-#include "cli/run_loading.h"
+#include "runs/run_loading.h"
 
 #include "profile/name_level.h"
 #include "read/reader.h"
@@ -59,14 +59,14 @@ static bool list(const struct options *options, const struct request *request, s
                     library_read_file(request->path, &library, err);
     int widths[LIBRARY_COLUMN_COUNT];
     for (enum library_column column = 0; column < LIBRARY_COLUMN_COUNT; column++)
-        widths[column] = ok ? library_column_width(&library, column, options->format.ascii) : 0;
+        widths[column] = ok ? library_column_width(&library, column, options->request.format.ascii) : 0;
     size_t count = 0;
     for (size_t i = 0; ok && i < library.count; i++) {
         if (team && strcmp(library.entries[i].team, team) != 0)
             continue;
         if (count++ == 0)
-            print_row(NULL, widths, options->format.ascii);
-        print_row(&library.entries[i], widths, options->format.ascii);
+            print_row(NULL, widths, options->request.format.ascii);
+        print_row(&library.entries[i], widths, options->request.format.ascii);
     }
     if (ok && count == 0)
         console_warn("%s holds no workloads%s; `gpuscope database --import -w PATH` adds one", request->path,
@@ -75,10 +75,11 @@ static bool list(const struct options *options, const struct request *request, s
     return ok;
 }
 
-static void report_import(const struct options *options, const struct import *import, const struct profile *profile)
+static void report_import(const struct options *options, const char *subject, const struct import *import,
+                          const struct profile *profile)
 {
-    run_print_notes(options->runs[0], profile, options->is_verbose);
-    if (options->settings.name_level != FULL_NAME_LEVEL)
+    warn_of_notes(subject, profile, options->is_verbose);
+    if (options->request.settings.name_level != FULL_NAME_LEVEL)
         console_warn("names are stored whole; give --kernel-verbose when you open it");
     struct text printable = {0};
     struct text line = {0};
@@ -151,9 +152,9 @@ static bool import(const struct options *options, const struct request *request,
     if (path_same_file(request->path, subject) && !store_probe(subject))
         return error_set(err, "%s: that is the input, not a database of gpuscope's; give --db another name",
                          request->path);
-    struct options loading = *options;
-    loading.runs = &subject;
-    loading.run_count = 1;
+    struct run_request loading = options->request;
+    loading.paths = &subject;
+    loading.path_count = 1;
     char *source = path_is_standard_input(subject) ? NULL : realpath(subject, NULL);
     struct import import = {request->path, options->database.team ? options->database.team : "",
                             request->name ? request->name : path_base_name(subject),
@@ -173,7 +174,7 @@ static bool import(const struct options *options, const struct request *request,
     console_warn_lines(text_string(&news));
     text_free(&news);
     if (ok)
-        report_import(&loading, &import, profile);
+        report_import(options, subject, &import, profile);
     profile_free(profile);
     free(source);
     return ok;

@@ -11,10 +11,10 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/listings.h"
-#include "cli/metric_loading.h"
-#include "cli/workload.h"
 #include "metrics/panels.h"
 #include "read/load_folder.h"
+#include "runs/metric_loading.h"
+#include "runs/runs.h"
 
 /* Names from files may hold anything. */
 static void print_line(struct text *line)
@@ -65,22 +65,22 @@ void list_metrics(const struct metric_set *set, unsigned chosen_blocks, const ch
 int list_metrics_command(const struct options *options)
 {
     struct error err;
-    if (options->run_count > 0 && !options->architecture) {
-        struct workload workload;
-        const int status = workload_open(options, &workload);
+    if (options->request.path_count > 0 && !options->architecture) {
+        struct runs runs;
+        const int status = open_runs(options, &options->request, &runs);
         if (status == STATUS_DONE)
-            list_metrics(workload.metrics, options->view.blocks, options->view.metric_ids);
-        workload_free(&workload);
+            list_metrics(runs.list[0].metrics, runs.view.counters.blocks, runs.view.counters.metric_ids);
+        runs_free(&runs);
         return status;
     }
     struct system system = {0};
     system_set(&system, "gpu_arch", options->architecture ? options->architecture : "", FACT_ASSUMED);
     const struct metric_context context = {NULL, &system, options->architecture ? VENDOR_AMD : VENDOR_NVIDIA,
-                                           options->settings.normal_unit};
+                                           options->request.settings.normal_unit};
     struct metric_set *set = NULL;
-    const bool ok = metrics_load(&context, options->settings.config_dir, NULL, &set, &err);
+    const bool ok = metrics_load(&context, options->request.settings.config_dir, NULL, &set, &err);
     if (ok)
-        list_metrics(set, options->view.blocks, options->view.metric_ids);
+        list_metrics(set, options->request.view.counters.blocks, options->request.view.counters.metric_ids);
     metric_set_free(set);
     system_free(&system);
     return ok ? STATUS_DONE : console_fail(&err);
@@ -92,10 +92,10 @@ int list_nodes_command(const struct options *options)
     struct text nodes = {0};
     struct text line = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < options->run_count; i++)
-        ok = folder_list_nodes(options->runs[i], &nodes, &err);
+    for (size_t i = 0; ok && i < options->request.path_count; i++)
+        ok = folder_list_nodes(options->request.paths[i], &nodes, &err);
     if (ok && nodes.length == 0)
-        console_warn("%s: it has no subfolders with profiles", options->runs[0]);
+        console_warn("%s: it has no subfolders with profiles", options->request.paths[0]);
     for (char *rest = nodes.data, *name = NULL; (name = string_next_line(&rest));) {
         text_add(&line, name);
         print_line(&line);

@@ -13,7 +13,7 @@ struct parser {
     enum option_id held_for;
     size_t counts[OPTION_COUNT]; /* how often each was given */
     const char *view, *sort, *output_format, *sample_order;
-    unsigned numbered_views; /* a bit for each that -b named by its number */
+    view_set numbered_views; /* that -b named by their numbers */
 };
 
 bool options_add_run(struct options *options, const char *path, struct error *err);

@@ -1,6 +1,8 @@
 #include "cli/option_table.h"
 
+#include "query/filter_type.h"
 #include "store/library.h"
+#include "views/views.h"
 
 #define NO_SERVER                                                                                                \
     "there is no server to log in to: the database is a SQLite file, which --db FILE names; put it on a shared " \
@@ -14,7 +16,7 @@ enum option_use {
     FOR_ALL = FOR_LOADING | FOR_RULES,
 };
 
-const struct option_spec option_specs[OPTION_COUNT] = {
+struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_IMPORT] = {"import", 'i', NULL, "store the profile that -w names", .use = FOR_DATABASE},
     [OPTION_LIST] = {"list", 'l', NULL, "list the workloads", .use = FOR_DATABASE},
     [OPTION_REMOVE] = {"remove", 'r', NULL, "remove the workload that -w names", .use = FOR_DATABASE},
@@ -41,29 +43,7 @@ const struct option_spec option_specs[OPTION_COUNT] = {
                          .use = FOR_LOADING},
 
     [OPTION_MERGE] = {"merge", 0, NULL, "take several runs as the ranks of one", .use = FOR_PROFILES},
-    [OPTION_REGEX] = {"kernel-regex", 0, "RE", "names that match; any case unless RE has a capital",
-                      .heading = "Filters (kinds combine with AND, values of one kind with OR)", .use = FOR_PROFILES},
-    [OPTION_EXCLUDE] = {"exclude", 0, "RE", "names that do not match", .use = FOR_PROFILES},
-    [OPTION_CATEGORY] = {"category", 0, "NAME...", "categories", .kind = VALUE_CATEGORY, .use = FOR_PROFILES},
-    [OPTION_KERNEL] = {"kernel", 'k', "ID...", "kernel ids: rank by total time, from 0", .use = FOR_PROFILES},
-    [OPTION_GPU] = {"gpu-id", 0, "ID...", "GPUs; RANK:DEVICE for that of one rank", .use = FOR_PROFILES},
-    [OPTION_RANK] = {"rank", 0, "N...", "ranks", .use = FOR_PROFILES},
-    [OPTION_STREAM] = {"stream", 0, "ID...", "streams", .use = FOR_PROFILES},
-    [OPTION_DISPATCH] = {"dispatch", 'd', "ID...", "dispatch ids; an ID is 12, 100-199, 500- or \"> 3\"",
-                         .use = FOR_PROFILES},
-
-    [OPTION_RANGE] = {"range", 0, "RE", "work launched in a range whose label matches", .use = FOR_PROFILES},
-    [OPTION_RANGE_PATH] = {"range-path", 0, "PATH", "in one place of the tree: \"forward > aten::mm\"",
-                           .use = FOR_PROFILES},
-    [OPTION_STEP] = {"step", 0, "N...", "work launched in those steps", .use = FOR_PROFILES},
-    [OPTION_FROM] = {"from", 0, "TIME", "cut off what is before 1.5s or 200ms into the run", .use = FOR_PROFILES},
-    [OPTION_TO] = {"to", 0, "TIME", "and what is after", .use = FOR_PROFILES},
-    [OPTION_VIEW] = {"view", 0, "VIEW",
-                     "categories (default), kernels, dispatches, gpus,\n"
-                     "ranges, operators, steps, timeline, gaps, ranks,\n"
-                     "collectives, metrics, counters, roofline, samples\n"
-                     "or system",
-                     .heading = "View", .kind = VALUE_VIEW, .use = FOR_PROFILES},
+    [OPTION_VIEW] = {"view", 0, "VIEW", .heading = "View", .kind = VALUE_VIEW, .use = FOR_PROFILES},
     [OPTION_WITHIN] = {"within", 0, "CATEGORY|ID", "list only what is in that category or kernel id",
                        .kind = VALUE_CATEGORY, .use = FOR_PROFILES},
     [OPTION_PER_STEP] = {"per-step", 0, NULL, "divide the sums by the number of steps", .use = FOR_PROFILES},
@@ -90,12 +70,7 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_ROW_LIMIT] = {"max-stat-num", 0, "N", "list at most N rows, or N gaps of each GPU", .use = FOR_PROFILES},
     [OPTION_COLUMNS] = {"cols", 0, "COLUMN...", "only these columns, by name or by number", .kind = VALUE_COLUMN,
                         .use = FOR_PROFILES},
-    [OPTION_MORE_COLUMNS] = {"include-cols", 0, "COLUMN...",
-                             "add description, formula or inputs to metrics;\n"
-                             "operator, shapes, range or step to dispatches",
-                             .kind = VALUE_CHOICE,
-                             .choices = "description|formula|inputs|operator|shapes|range|step|offset",
-                             .use = FOR_PROFILES},
+    [OPTION_MORE_COLUMNS] = {"include-cols", 0, "COLUMN...", .kind = VALUE_EXTRA_COLUMN, .use = FOR_PROFILES},
     [OPTION_REPORT_DIFF] = {"report-diff", 0, "[PCT]", "warn of changes over PCT; without it, of none",
                             .use = FOR_PROFILES},
     [OPTION_FAIL_OVER] = {"fail-over", 0, "PCT", "exit 3 if a later run is slower by more than that",
@@ -159,6 +134,56 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_HELP] = {HELP_OPTION, .use = FOR_ALL},
     [OPTION_VERSION] = {"version", 'v', NULL, "show the version", .use = FOR_ALL},
 };
+
+/* "add operator, shapes or step to dispatches; ..." */
+static void list_extra_columns(struct text *out)
+{
+    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
+        const struct view_layout *layout = &view_types[kind]->layout;
+        const char *separator = out->length > 0 ? "; " : "add ";
+        for (const struct column *column = layout->columns; column < layout->columns + layout->column_count; column++) {
+            if (column->drop_order == ON_REQUEST) {
+                text_printf(out, "%s%s", separator, column->id);
+                separator = ", ";
+            }
+        }
+        if (*separator == ',')
+            text_printf(out, " to %s", view_types[kind]->name);
+    }
+}
+
+static const char *keep_help(char *place, size_t size, struct text *help)
+{
+    snprintf(place, size, "%s", text_string(help));
+    text_free(help);
+    return place;
+}
+
+/* Adds what follows from the registries of filters and views. */
+__attribute__((constructor)) static void complete_options(void)
+{
+    for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
+        const struct filter_type *type = filter_types[kind];
+        option_specs[OPTION_FILTERS + kind] = (struct option_spec){type->option,
+                                                                   type->letter,
+                                                                   type->argument,
+                                                                   type->help,
+                                                                   .kind = type == &category_filter ? VALUE_CATEGORY
+                                                                           : type->choices          ? VALUE_CHOICE
+                                                                                                    : VALUE_TEXT,
+                                                                   .choices = type->choices,
+                                                                   .use = FOR_PROFILES};
+    }
+    option_specs[OPTION_FILTERS].heading = "Filters (kinds combine with AND, values of one kind with OR)";
+
+    static char of_views[32 * VIEW_KIND_COUNT];
+    static char of_columns[32 * VIEW_KIND_COUNT];
+    struct text help = {0};
+    view_list_names(" (default)", &help);
+    option_specs[OPTION_VIEW].help = keep_help(of_views, sizeof of_views, &help);
+    list_extra_columns(&help);
+    option_specs[OPTION_MORE_COLUMNS].help = keep_help(of_columns, sizeof of_columns, &help);
+}
 
 static const char explorer_usage[] = "Where did the GPU time go? Explore a GPU profile in the terminal.\n"
                                      "\n"

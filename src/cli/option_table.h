@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command_spec.h"
+#include "query/filter.h"
 
 enum option_id {
     OPTION_IMPORT,
@@ -22,20 +23,8 @@ enum option_id {
     OPTION_RULES,
     OPTION_COUNTERS,
     OPTION_MERGE,
-    OPTION_REGEX,
-    OPTION_EXCLUDE,
-    OPTION_CATEGORY,
-    OPTION_KERNEL,
-    OPTION_GPU,
-    OPTION_RANK,
-    OPTION_STREAM,
-    OPTION_DISPATCH,
-    OPTION_RANGE,
-    OPTION_RANGE_PATH,
-    OPTION_STEP,
-    OPTION_FROM,
-    OPTION_TO,
-    OPTION_VIEW,
+    OPTION_FILTERS, /* the first of them: there is one for each kind */
+    OPTION_VIEW = OPTION_FILTERS + FILTER_KIND_COUNT,
     OPTION_WITHIN,
     OPTION_PER_STEP,
     OPTION_TREE,
@@ -89,5 +78,6 @@ enum option_id {
     OPTION_COUNT,
 };
 
-extern const struct option_spec option_specs[OPTION_COUNT];
+/* Complete before main starts, and never changed after that. */
+extern struct option_spec option_specs[OPTION_COUNT];
 extern const struct command_spec explorer_spec, analyze_spec, database_spec, rules_spec;

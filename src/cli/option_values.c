@@ -19,7 +19,7 @@ static bool take_correction(struct options *options, const char *value, struct e
     system_free(&trial);
     if (!ok)
         error_prefix(err, "--specs-correction: ");
-    options->loading.specs_correction = value;
+    options->request.loading.specs_correction = value;
     return ok;
 }
 
@@ -31,18 +31,18 @@ static bool take_amd_value(struct options *options, enum option_id id, const cha
     switch (id) {
     case OPTION_NORMAL_UNIT:
         for (enum normal_unit unit = 0; unit < NORMAL_UNIT_COUNT; unit++) {
-            options->settings.normal_unit = unit;
+            options->request.settings.normal_unit = unit;
             if (strcasecmp(value, normal_unit_name(unit)) == 0)
                 return true;
         }
         return option_wrong_value(id, value, "per_kernel, per_wave, per_cycle or per_second", err);
     case OPTION_JOIN_TYPE:
-        options->loading.join_type = strcasecmp(value, "kernel") == 0 ? JOIN_BY_KERNEL : JOIN_BY_GRID;
-        return options->loading.join_type == JOIN_BY_KERNEL || strcasecmp(value, "grid") == 0 ||
+        options->request.loading.join_type = strcasecmp(value, "kernel") == 0 ? JOIN_BY_KERNEL : JOIN_BY_GRID;
+        return options->request.loading.join_type == JOIN_BY_KERNEL || strcasecmp(value, "grid") == 0 ||
                option_wrong_value(id, value, "grid or kernel", err);
     case OPTION_NAME_LEVEL:
         /* 0 only demangles there, which is always done here. */
-        options->settings.name_level = number > 0 && number < FULL_NAME_LEVEL ? (int)number : FULL_NAME_LEVEL;
+        options->request.settings.name_level = number > 0 && number < FULL_NAME_LEVEL ? (int)number : FULL_NAME_LEVEL;
         return (number >= 0 && number <= FULL_NAME_LEVEL) || option_wrong_value(id, value, "a level from 1 to 5", err);
     case OPTION_ROW_LIMIT:
         options->choices.row_limit = (size_t)number;
@@ -64,17 +64,17 @@ bool option_take_checked(struct options *options, enum option_id id, const char 
     int64_t number = 0;
     switch (id) {
     case OPTION_OVERLAP:
-        options->overlap = strcasecmp(value, "merged") == 0 ? OVERLAP_MERGED : OVERLAP_GPU;
-        return options->overlap == OVERLAP_MERGED || strcasecmp(value, "gpu") == 0 ||
+        options->request.overlap = strcasecmp(value, "merged") == 0 ? OVERLAP_MERGED : OVERLAP_GPU;
+        return options->request.overlap == OVERLAP_MERGED || strcasecmp(value, "gpu") == 0 ||
                option_wrong_value(id, value, "gpu or merged", err);
     case OPTION_AVERAGE:
-        options->view.average = strcasecmp(value, "mean") == 0 ? AVERAGE_MEAN : AVERAGE_WEIGHTED;
-        return options->view.average == AVERAGE_MEAN || strcasecmp(value, "weighted") == 0 ||
+        options->request.view.counters.average = strcasecmp(value, "mean") == 0 ? AVERAGE_MEAN : AVERAGE_WEIGHTED;
+        return options->request.view.counters.average == AVERAGE_MEAN || strcasecmp(value, "weighted") == 0 ||
                option_wrong_value(id, value, "weighted or mean", err);
     case OPTION_WALL:
-        options->view.shows_idle = true;
-        return (number_parse_scaled(value, time_unit_scale(TIME_S), &options->view.wall_ns) &&
-                options->view.wall_ns >= 0) ||
+        options->request.view.shows_idle = true;
+        return (number_parse_scaled(value, time_unit_scale(TIME_S), &options->request.view.wall_ns) &&
+                options->request.view.wall_ns >= 0) ||
                option_wrong_value(id, value, "a number of seconds", err);
     case OPTION_FAIL_OVER: {
         char digits[48];
@@ -83,11 +83,12 @@ bool option_take_checked(struct options *options, enum option_id id, const char 
                option_wrong_value(id, value, "a percentage", err);
     }
     case OPTION_UNIT:
-        return time_unit_parse(value, &options->format.unit) || option_wrong_value(id, value, "s, ms, us or ns", err);
+        return time_unit_parse(value, &options->request.format.unit) ||
+               option_wrong_value(id, value, "s, ms, us or ns", err);
     case OPTION_DECIMAL:
         if (!number_parse_integer(value, &number) || number < 0 || number > NUMBER_MAX_DECIMALS)
             return option_wrong_value(id, value, "a number from 0 to 18", err);
-        options->format.decimals = (int)number;
+        options->request.format.decimals = (int)number;
         return true;
     default:
         return take_amd_value(options, id, value, err);

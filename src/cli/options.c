@@ -11,9 +11,10 @@
 
 bool options_add_run(struct options *options, const char *path, struct error *err)
 {
-    if (!array_reserve(&options->runs, &options->run_capacity, options->run_count + 1, sizeof *options->runs))
+    if (!array_reserve(&options->request.paths, &options->path_capacity, options->request.path_count + 1,
+                       sizeof *options->request.paths))
         return error_no_memory(err);
-    options->runs[options->run_count++] = path;
+    options->request.paths[options->request.path_count++] = path;
     return true;
 }
 
@@ -22,17 +23,17 @@ static const char **string_of(struct parser *parser, enum option_id id)
 {
     struct options *options = parser->options;
     const char **const strings[OPTION_COUNT] = {
-        [OPTION_NSYS] = &options->loading.nsys_command,
-        [OPTION_RULES] = &options->rules,
-        [OPTION_COUNTERS] = &options->counters,
+        [OPTION_NSYS] = &options->request.loading.nsys_command,
+        [OPTION_RULES] = &options->request.rules,
+        [OPTION_COUNTERS] = &options->request.counters,
         [OPTION_VIEW] = &parser->view,
-        [OPTION_WITHIN] = &options->within,
+        [OPTION_WITHIN] = &options->request.within,
         [OPTION_SORT] = &parser->sort,
         [OPTION_OUTPUT_FORMAT] = &parser->output_format,
         [OPTION_OUTPUT_NAME] = &options->output_name,
-        [OPTION_THEME] = &options->theme,
-        [OPTION_CONFIG_DIR] = &options->settings.config_dir,
-        [OPTION_WORKLOAD] = &options->workloads[MIN(parser->counts[OPTION_WORKLOAD], MAX_RUNS - 1)],
+        [OPTION_THEME] = &options->request.theme,
+        [OPTION_CONFIG_DIR] = &options->request.settings.config_dir,
+        [OPTION_WORKLOAD] = &options->request.workloads[MIN(parser->counts[OPTION_WORKLOAD], MAX_RUNS - 1)],
         [OPTION_SUBJECT] = &options->database.subject,
         [OPTION_NAME] = &options->database.name,
         [OPTION_TEAM] = &options->database.team,
@@ -45,21 +46,20 @@ static const char **string_of(struct parser *parser, enum option_id id)
 static bool *switch_of(struct options *options, enum option_id id)
 {
     bool *const switches[OPTION_COUNT] = {
-        [OPTION_DEMO] = &options->demo,
-        [OPTION_NO_CACHE] = &options->loading.no_cache,
-        [OPTION_PER_STEP] = &options->view.per_step,
-        [OPTION_IDLE] = &options->view.shows_idle,
-        [OPTION_REVERSE] = &options->view.reversed,
-        [OPTION_FULL_NAMES] = &options->format.full_names,
+        [OPTION_NO_CACHE] = &options->request.loading.no_cache,
+        [OPTION_PER_STEP] = &options->request.view.per_step,
+        [OPTION_IDLE] = &options->request.view.shows_idle,
+        [OPTION_REVERSE] = &options->request.view.reversed,
+        [OPTION_FULL_NAMES] = &options->request.format.full_names,
         [OPTION_TUI] = &options->wants_explorer,
-        [OPTION_ASCII] = &options->format.ascii,
+        [OPTION_ASCII] = &options->request.format.ascii,
         [OPTION_CLASSIFY] = &options->classify,
         [OPTION_LIST_METRICS] = &options->lists_metrics,
         [OPTION_VERSION] = &options->wants_version,
-        [OPTION_MERGE] = &options->merges,
+        [OPTION_MERGE] = &options->request.merges,
         [OPTION_LIST_AVAILABLE] = &options->lists_metrics,
         [OPTION_LIST_NODES] = &options->lists_nodes,
-        [OPTION_MULTIPLEXING] = &options->loading.spatial_multiplexing,
+        [OPTION_MULTIPLEXING] = &options->request.loading.spatial_multiplexing,
         [OPTION_VERBOSE] = &options->is_verbose,
         [OPTION_QUIET] = &options->is_quiet,
         [OPTION_DEPENDENCY] = &options->lists_libraries,
@@ -79,7 +79,7 @@ static bool take_option(struct parser *parser, enum option_id id, const char *va
         return false;
     parser->counts[id]++;
     if (id == OPTION_TREE || id == OPTION_FLAT)
-        options->view.range_form = id == OPTION_TREE ? RANGES_AS_TREE : RANGES_FLAT;
+        options->request.view.form = id == OPTION_TREE ? FORM_TREE : FORM_FLAT;
     if (setting)
         *setting = true;
     if (!value)
@@ -98,8 +98,8 @@ static bool take_word(struct parser *parser, const char *word, struct error *err
 {
     /* rocprof-compute takes -q and -V before its command too. */
     struct options *options = parser->options;
-    if (options->command == COMMAND_EXPLORE && options->run_count == 0 && strcmp(word, analyze_spec.name) == 0 &&
-        access(word, F_OK) != 0) {
+    if (options->command == COMMAND_EXPLORE && options->request.path_count == 0 &&
+        strcmp(word, analyze_spec.name) == 0 && access(word, F_OK) != 0) {
         options->command = COMMAND_ANALYZE;
         return true;
     }
@@ -117,11 +117,11 @@ static enum command command_of(const struct command_spec *spec)
 bool options_read(const struct arguments *arguments, struct options *options, struct error *err)
 {
     *options = (struct options){.command = command_of(arguments->command),
-                                .settings = {.name_level = FULL_NAME_LEVEL},
-                                .rules = DEFAULT_RULES,
-                                .view = {.wall_ns = NO_VALUE},
-                                .most_growth = NO_VALUE,
-                                .format = {.decimals = ALL_DECIMALS}};
+                                .request = {.settings = {.name_level = FULL_NAME_LEVEL},
+                                            .rules = DEFAULT_RULES,
+                                            .view = {.type = &categories_view, .wall_ns = NO_VALUE},
+                                            .format = {.decimals = ALL_DECIMALS}},
+                                .most_growth = NO_VALUE};
     struct parser parser = {.options = options, .open_list = NO_LIST};
     bool ok = true;
     for (size_t i = 0; ok && i < arguments->count; i++) {
@@ -134,19 +134,12 @@ bool options_read(const struct arguments *arguments, struct options *options, st
     return ok && option_list_finish(&parser, err) && options_settle(&parser, err);
 }
 
-size_t options_side_count(const struct options *options)
-{
-    if (options->demo)
-        return MAX(options->demo_count, 1);
-    return options->merges || options->run_count == 0 ? 1 : options->run_count;
-}
-
 void options_free(struct options *options)
 {
-    filter_free(&options->filter);
+    filter_free(&options->request.filter);
     for (size_t i = 0; i < MAX_RUNS; i++)
-        filter_free(&options->own_filters[i]);
-    free(options->runs);
+        filter_free(&options->request.own_filters[i]);
+    free(options->request.paths);
     free(options->library);
     text_free(&options->nodes);
     text_free(&options->columns);

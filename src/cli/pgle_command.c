@@ -3,11 +3,11 @@
 #include "base/paths.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/run_loading.h"
 #include "output/sink.h"
 #include "query/instruction_costs.h"
+#include "runs/run_loading.h"
 
-#include "cli/overwriting.h"
+#include "runs/overwriting.h"
 
 #include <errno.h>
 #include <string.h>
@@ -44,23 +44,23 @@ static bool read_profile(const struct arguments *arguments, struct source *opene
                          struct instruction_costs *costs, struct error *err)
 {
     const char *path = arguments_value(arguments, PROFILE);
-    const struct options options = {.runs = &path,
-                                    .run_count = 1,
-                                    .workloads = {arguments_value(arguments, WORKLOAD)},
-                                    .loading = {.nsys_command = arguments_value(arguments, NSYS),
-                                                .no_cache = arguments_have(arguments, NO_CACHE),
-                                                .opened = opened}};
+    const struct run_request request = {.paths = &path,
+                                        .path_count = 1,
+                                        .workloads = {arguments_value(arguments, WORKLOAD)},
+                                        .loading = {.nsys_command = arguments_value(arguments, NSYS),
+                                                    .no_cache = arguments_have(arguments, NO_CACHE),
+                                                    .opened = opened}};
     struct profile *profile = NULL;
 
     struct cached_profile cached = {0};
-    bool ok = run_load(&options, 0, progress, &cached, &profile, err);
+    bool ok = run_load(&request, 0, progress, &cached, &profile, err);
     profile_cache_save(&cached);
     ok = ok && costs_read_profile(costs, profile, progress, err);
     profile_cache_close(&cached, ok);
     console_end_task();
     if (ok) {
-        run_print_notes(path, profile, false);
-        run_check_workload(&options, 0, profile);
+        warn_of_notes(path, profile, false);
+        warn_of_workload(&request, profile);
     }
     profile_free(profile);
     return ok;
@@ -127,7 +127,7 @@ static int run_pgle(const struct arguments *arguments)
     if (!read_options(arguments, &costs, &err))
         return arguments_refuse(arguments, &err);
     const char *input = arguments_value(arguments, PROFILE);
-    const bool ok = may_overwrite(&(struct options){.runs = &input, .run_count = 1}, output, &err) &&
+    const bool ok = may_overwrite(&(struct run_request){.paths = &input, .path_count = 1}, output, &err) &&
                     read_costs(arguments, &costs, &err) && write_costs(&costs, output, &err);
     costs_free(&costs);
     return ok ? STATUS_DONE : console_fail(&err);

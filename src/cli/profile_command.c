@@ -6,13 +6,13 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/listings.h"
-#include "cli/metric_loading.h"
 #include "cli/profile_options.h"
 #include "collect/amd/choice.h"
 #include "collect/amd/machine.h"
 #include "collect/amd/workload.h"
 #include "collect/nvidia.h"
 #include "metrics/roofline.h"
+#include "runs/metric_loading.h"
 
 enum { STATUS_NO_PROGRAM = 127 }; /* as from a shell */
 

@@ -3,12 +3,12 @@
 #include "base/paths.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/occupant.h"
-#include "cli/overwriting.h"
-#include "cli/run_loading.h"
 #include "config/resource.h"
 #include "output/html/page.h"
 #include "output/writers.h"
+#include "runs/occupant.h"
+#include "runs/overwriting.h"
+#include "runs/run_loading.h"
 #include "table/headline.h"
 
 #include <errno.h>
@@ -47,7 +47,7 @@ static const struct option_spec report_options[REPORT_OPTION_COUNT] = {
     [HELP] = {HELP_OPTION},
 };
 
-struct run {
+struct reported_run {
     struct text tuple; /* what the next three point into */
     const char *path, *engine, *model;
     int64_t wall_ns;
@@ -57,7 +57,7 @@ struct run {
 struct report {
     const struct arguments *arguments;
     enum overlap overlap;
-    struct run *runs;
+    struct reported_run *runs;
     size_t run_count;
     struct breakdown breakdown;
     size_t next_argument; /* from where the next --workload is sought */
@@ -65,7 +65,7 @@ struct report {
 };
 
 /* From the right, since a file's name may have commas. */
-static bool parse_tuple(struct run *run, struct error *err)
+static bool parse_tuple(struct reported_run *run, struct error *err)
 {
     error_write(err, "--in_file takes FILE,ENGINE,MODEL,SECONDS, not \"%s\"", text_string(&run->tuple));
     char *fields[4] = {run->tuple.data};
@@ -128,7 +128,7 @@ static int load_rules(struct report *report)
         ok = report->arguments->values[i].option != RULES ||
              engine_rules_read(&given, report->arguments->values[i].text, &err);
     ok = ok && rules_name_sets(&given, &sets, &err);
-    for (struct run *run = report->runs; ok && run < report->runs + report->run_count; run++) {
+    for (struct reported_run *run = report->runs; ok && run < report->runs + report->run_count; run++) {
         struct text set = {0};
         uint32_t id = 0;
         text_add(&set, *run->engine ? run->engine : DEFAULT_RULES);
@@ -155,7 +155,7 @@ static int load_rules(struct report *report)
 
 static bool add_selection(struct report *report, size_t place, const struct selection *selection)
 {
-    const struct run *run = &report->runs[place];
+    const struct reported_run *run = &report->runs[place];
     const struct profile *profile = selection->profile;
     const struct format format = {.decimals = ALL_DECIMALS};
     const int64_t idle = selection_idle(selection, run->wall_ns > 0 ? run->wall_ns : NO_VALUE);
@@ -200,10 +200,10 @@ static const char *next_workload(struct report *report)
 /* One run is in memory at a time. */
 static bool add_run(struct report *report, size_t place, struct error *err)
 {
-    struct run *run = &report->runs[place];
-    const struct options options = {
-        .runs = &run->path,
-        .run_count = 1,
+    struct reported_run *run = &report->runs[place];
+    const struct run_request request = {
+        .paths = &run->path,
+        .path_count = 1,
         .workloads = {file_is_library(run->path) || (report->run_count == 1 && !path_is_folder(run->path))
                           ? next_workload(report)
                           : NULL},
@@ -214,7 +214,7 @@ static bool add_run(struct report *report, size_t place, struct error *err)
     struct categories *categories = NULL;
     struct selection *selection = NULL;
     struct progress *progress = console_begin_task(!arguments_have(report->arguments, QUIET));
-    bool ok = run_load(&options, 0, progress, &cached, &profile, err) &&
+    bool ok = run_load(&request, 0, progress, &cached, &profile, err) &&
               (profile->has_durations || error_set(err, "%s: it has no durations to report", path_shown(run->path)));
     if (ok) {
         profile_cache_save(&cached);
@@ -224,7 +224,7 @@ static bool add_run(struct report *report, size_t place, struct error *err)
     }
     console_end_task();
     if (ok)
-        run_check_workload(&options, 0, profile);
+        warn_of_workload(&request, profile);
     ok = ok && (add_selection(report, place, selection) || error_no_memory(err));
     profile_cache_close(&cached, ok);
     selection_free(selection);
@@ -267,13 +267,13 @@ static bool spares_inputs(const struct report *report, const char *name, struct 
     char *path = result_path(report, name);
     bool ok = path || error_no_memory(err);
     for (size_t i = 0; ok && i < report->run_count; i++)
-        ok = may_overwrite(&(struct options){.runs = &report->runs[i].path,
-                                             .run_count = 1,
-                                             .rules = *report->runs[i].model ? NULL : report->runs[i].engine},
+        ok = may_overwrite(&(struct run_request){.paths = &report->runs[i].path,
+                                                 .path_count = 1,
+                                                 .rules = *report->runs[i].model ? NULL : report->runs[i].engine},
                            path, err);
     for (size_t i = 0; ok && i < report->arguments->count; i++)
         ok = report->arguments->values[i].option != RULES ||
-             may_overwrite(&(struct options){.rules = report->arguments->values[i].text}, path, err);
+             may_overwrite(&(struct run_request){.rules = report->arguments->values[i].text}, path, err);
     free(path);
     return ok;
 }

@@ -62,12 +62,12 @@ static bool list_sets(struct error *err)
 
 int rules_command(const struct options *options)
 {
-    const char *wanted = options->run_count > 0 ? options->runs[0] : options->rules;
+    const char *wanted = options->request.path_count > 0 ? options->request.paths[0] : options->request.rules;
     struct error err;
     bool ok = false;
     if (options->classify)
         ok = classify_lines(wanted, &err);
-    else if (options->run_count > 0 || strcmp(wanted, DEFAULT_RULES) != 0)
+    else if (options->request.path_count > 0 || strcmp(wanted, DEFAULT_RULES) != 0)
         ok = print_set(wanted, &err);
     else
         ok = list_sets(&err);

@@ -92,9 +92,9 @@ static bool is_within_limit(const struct options *options, const char *what, str
     if (growth * whole <= before * (long double)options->most_growth)
         return true;
     console_say("--fail-over: %s went from %s to %s in %s (%+.2Lf%%), which is over %s%%", what,
-                format_time(cell_ratio(first.time, first.steps), &options->format).text,
-                format_time(cell_ratio(later.time, later.steps), &options->format).text, title, 100 * growth / before,
-                number_scaled(options->most_growth, GROWTH_DECIMALS, ALL_DECIMALS).text);
+                format_time(cell_ratio(first.time, first.steps), &options->request.format).text,
+                format_time(cell_ratio(later.time, later.steps), &options->request.format).text, title,
+                100 * growth / before, number_scaled(options->most_growth, GROWTH_DECIMALS, ALL_DECIMALS).text);
     return false;
 }
 

@@ -3,8 +3,6 @@
 
 #include "metrics/readings.h"
 
-#define NO_DISPATCH UINT32_MAX
-
 /* Rates are per second. A peak is NaN where the profile gives none. */
 struct roof_point {
     uint32_t kernel;

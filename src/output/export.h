@@ -3,7 +3,7 @@
 
 #include "query/filter.h"
 #include "table/comparison.h"
-#include "table/table.h"
+#include "views/views.h"
 
 enum output_format { OUTPUT_TEXT, OUTPUT_CSV, OUTPUT_JSON, OUTPUT_DATABASE, OUTPUT_HTML, OUTPUT_FORMAT_COUNT };
 
@@ -22,7 +22,7 @@ struct export
         const char *more_columns; /* those that are left out unless asked for */
         size_t row_limit;         /* of the views that can be long; 0 for none */
         const char *sample_order; /* the column that sorts PC samples beside another view; may be NULL */
-        unsigned other_views;     /* a bit for each that text shows too */
+        view_set other_views;     /* that text shows too */
         bool limits_other_views;  /* to ten rows, unless there is a limit */
         double reported_change;   /* in percent: rows of a comparison that changed by more get a note; 0 for none */
     } choices;
@@ -39,7 +39,8 @@ bool export_write(const struct selection *selection, const struct export *export
                   struct export_outcome *outcome, struct error *err);
 
 /* Whether `list` names only columns of the layout. */
-bool export_check_columns(enum view_kind kind, const struct view_layout *layout, const char *list, struct error *err);
+bool export_check_columns(const struct view_type *type, const struct view_layout *layout, const char *list,
+                          struct error *err);
 
 /* "txt", "csv", "json", "db" or "html": also the suffix. */
 const char *output_format_name(enum output_format format);

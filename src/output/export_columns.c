@@ -6,16 +6,19 @@
 #include "base/array.h"
 #include "output/writers.h"
 
-/* Numbers count the columns of the CSV, but those of metrics count as in rocprof-compute's tables. */
-static bool find_column(enum view_kind kind, const struct view_layout *layout, const char *word, size_t *column)
+/* Numbers count the columns of the CSV, unless the view numbers them as rocprof-compute's tables do. */
+static bool find_column(const struct view_type *type, const struct view_layout *layout, const char *word,
+                        size_t *column)
 {
-    static const char *const numbered[] = {"metric", "value", "min", "max", "unit", "peak", "pct_of_peak"};
     static const char *const synonyms[][2] = {
         {"Avg", "value"}, {"Tips", "description"}, {"Pct of Peak", "pct_of_peak"}, {"Std Dev", "std_dev"}};
     int64_t number = 0;
-    if (number_parse_integer(word, &number) && kind == VIEW_METRICS)
-        return number >= 0 && (size_t)number < COUNT_OF(numbered) &&
-               layout_find_column(layout, numbered[number], column);
+    if (number_parse_integer(word, &number) && type->numbered_columns) {
+        const char *const *id = type->numbered_columns;
+        for (; *id && number > 0; number--)
+            id++;
+        return number == 0 && *id && layout_find_column(layout, *id, column);
+    }
     if (number_parse_integer(word, &number)) {
         size_t order[MAX_COLUMNS];
         layout_file_order(layout, order);
@@ -38,24 +41,25 @@ static bool next_word(const char **list, struct column_id *word)
     return length > 0;
 }
 
-bool export_check_columns(enum view_kind kind, const struct view_layout *layout, const char *list, struct error *err)
+bool export_check_columns(const struct view_type *type, const struct view_layout *layout, const char *list,
+                          struct error *err)
 {
     size_t column = 0;
     for (struct column_id word; next_word(&list, &word);) {
-        if (!find_column(kind, layout, word.text, &column))
-            return error_set(err, "the %s view has no column \"%s\"", layout->name, word.text);
+        if (!find_column(type, layout, word.text, &column))
+            return error_set(err, "the %s view has no column \"%s\"", type->name, word.text);
     }
     return true;
 }
 
 /* A figure of the first run brings those of the others, and with the main figure its change. */
-static bool is_listed(const struct table *table, const char *list, size_t column)
+static bool is_listed(const struct view_type *type, const struct view_layout *layout, const char *list, size_t column)
 {
-    const struct view_layout *layout = table->layout;
-    const char *id = column_is_change(&layout->columns[column]) ? layout->figure : layout->columns[column].id;
+    const bool is_change = layout->columns[column].traits & (COLUMN_CHANGE | COLUMN_CHANGE_PCT);
+    const char *id = layout->columns[is_change ? layout_column_with(layout, COLUMN_FIGURE) : column].id;
     size_t found = 0;
     for (struct column_id word; next_word(&list, &word);) {
-        if (!find_column(table->view.kind, layout, word.text, &found))
+        if (!find_column(type, layout, word.text, &found))
             continue;
         const char *named = layout->columns[found].id;
         if (found == column || (!strchr(named, '#') && columns_share_stem(named, id)))
@@ -64,31 +68,41 @@ static bool is_listed(const struct table *table, const char *list, size_t column
     return false;
 }
 
-bool export_asks_for(const struct table *table, const struct export *export, size_t column)
+static bool is_asked_for(const struct export *export, const struct view_type *type, const struct view_layout *layout,
+                         size_t column)
 {
-    return is_listed(table, export->choices.columns, column) || is_listed(table, export->choices.more_columns, column);
+    return is_listed(type, layout, export->choices.columns, column) ||
+           is_listed(type, layout, export->choices.more_columns, column);
 }
 
-/* A dispatch's offset is for reading, in place of a start that is too long. */
-static bool is_on_request(const struct table *table, const struct export *export, size_t column)
+unsigned export_extras(const struct export *export, const struct view_type *type, const struct profile *profile)
 {
-    const struct column *definition = &table->layout->columns[column];
-    return definition->drop_order == ON_REQUEST ||
-           (table->view.kind == VIEW_DISPATCHES && export->output_format != OUTPUT_TEXT &&
-            string_starts_with(definition->id, "offset"));
+    struct compared_layout compared;
+    compared_layout_init(&compared, type, export->sides ? export->side_count : 1);
+    const struct view_layout *layout = export->sides && export->side_count > 1 ? &compared.layout : &type->layout;
+    unsigned extras = 0;
+    for (size_t i = 0; i < layout->column_count; i++) {
+        const struct column *column = &layout->columns[i];
+        if (column->traits & COLUMN_EXTRAS &&
+            (column_suits(column, export_medium(export), profile) || is_asked_for(export, type, layout, i)))
+            extras |= column->traits & COLUMN_EXTRAS;
+    }
+    return extras;
 }
 
 void choose_export_columns(const struct table *table, const struct export *export, struct chosen_columns *out)
 {
     const struct view_layout *layout = table->layout;
-    const bool is_limited = export->choices.columns && table->view.kind == export->view.kind;
-    out->count = 0;
+    const enum medium medium = export_medium(export);
+    const bool is_limited = export->choices.columns && table->view.type == export->view.type;
     size_t order[MAX_COLUMNS];
     layout_file_order(layout, order);
+    out->count = 0;
     for (size_t place = 0; place < layout->column_count; place++) {
-        const size_t column = export_is_for_reading(export) ? place : order[place];
-        const bool names_row = column == layout->name_column || (table->view.kind == VIEW_METRICS && column == 0);
-        if (export_asks_for(table, export, column) || (is_limited ? names_row : !is_on_request(table, export, column)))
+        const size_t column = medium == MEDIUM_FILE ? order[place] : place;
+        const bool names_row = layout->columns[column].traits & (COLUMN_NAME | COLUMN_ALWAYS);
+        if (is_asked_for(export, table->view.type, layout, column) ||
+            ((!is_limited || names_row) && !table_hides_column(table, column, medium)))
             out->list[out->count++] = column;
     }
 }

@@ -38,7 +38,7 @@ static bool is_whole(const struct writer *writer, enum quantity quantity)
 
 static const char *type_of(const struct writer *writer, const struct column *column)
 {
-    const bool is_average = string_starts_with(column->id, "mean") || string_starts_with(column->id, "median");
+    const bool is_average = column->traits & COLUMN_AVERAGE;
     if (column->quantity == QUANTITY_TEXT)
         return "TEXT";
     return is_whole(writer, column->quantity) && !is_average ? "INTEGER" : "REAL";
@@ -50,9 +50,9 @@ static bool prepare_table(const struct writer *writer, const struct table *table
 {
     struct text create = {0};
     struct text values = {0};
-    text_printf(&create, "CREATE TABLE IF NOT EXISTS %s%s (%s", by_kernel ? "kernel_" : "", table->layout->name,
+    text_printf(&create, "CREATE TABLE IF NOT EXISTS %s%s (%s", by_kernel ? "kernel_" : "", table->view.type->name,
                 by_kernel ? "kernel_id INTEGER, " : "");
-    text_printf(&values, "INSERT INTO %s%s VALUES (%s", by_kernel ? "kernel_" : "", table->layout->name,
+    text_printf(&values, "INSERT INTO %s%s VALUES (%s", by_kernel ? "kernel_" : "", table->view.type->name,
                 by_kernel ? "?, " : "");
     for (size_t i = 0; i < chosen->count; i++) {
         const struct column *column = &table->layout->columns[chosen->list[i]];
@@ -126,10 +126,10 @@ static bool add_warnings(const struct writer *writer, const struct table *table,
 }
 
 static bool add_view(const struct writer *writer, const struct selection *selection, const struct export *export,
-                     enum view_kind kind, int64_t kernel_id, struct error *err)
+                     const struct view_type *type, int64_t kernel_id, struct error *err)
 {
     struct table *table = NULL;
-    const bool ok = export_table(selection, export, kind, writer->progress, &table, err) &&
+    const bool ok = export_table(selection, export, type, writer->progress, &table, err) &&
                     add_rows(writer, table, kernel_id, err) &&
                     (kernel_id != NO_VALUE || add_warnings(writer, table, err));
     table_free(table);
@@ -143,12 +143,13 @@ static bool add_views(const struct writer *writer, const struct selection *selec
         writer,
         "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN; CREATE TABLE warnings (warning TEXT UNIQUE)", err);
     for (enum view_kind kind = 0; ok && kind < VIEW_KIND_COUNT; kind++)
-        ok = kind == VIEW_TIMELINE || add_view(writer, selection, writer->export, kind, NO_VALUE, err);
+        ok = view_types[kind]->traits & VIEW_IS_TIMELINE ||
+             add_view(writer, selection, writer->export, view_types[kind], NO_VALUE, err);
     struct export of_kernel = *writer->export;
     for (uint32_t id = 0, count = profile_is_measured(profile) ? profile->kernel_count : 0; ok && id < count; id++) {
         of_kernel.view.scope = (struct scope){.kind = SCOPE_KERNEL, .index = profile->kernels_by_id[id]};
         ok = selection->kernels[of_kernel.view.scope.index].tally.calls == 0 ||
-             add_view(writer, selection, &of_kernel, VIEW_METRICS, id, err);
+             add_view(writer, selection, &of_kernel, &metrics_view, id, err);
     }
     return ok && execute(writer, "COMMIT", err);
 }

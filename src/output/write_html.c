@@ -4,8 +4,7 @@
 
 #include "output/html/page.h"
 #include "output/writers.h"
-#include "table/missing.h"
-#include "table/trace_summary.h"
+#include "table/summary.h"
 
 enum { USUAL_ROWS = 2000, GAUGE_WIDTH = 90 };
 
@@ -28,23 +27,14 @@ static bool has_values(const struct part *part, size_t column)
 
 static void choose_columns(const struct part *part, struct chosen_columns *chosen)
 {
-    const struct table *table = part->table;
     struct export export = *part->export;
-    if (table->view.kind != export.view.kind)
+    if (part->table->view.type != export.view.type)
         export.choices.columns = NULL;
-    choose_export_columns(table, &export, chosen);
+    choose_export_columns(part->table, &export, chosen);
     size_t kept = 0;
     for (size_t i = 0; i < chosen->count; i++) {
-        const size_t column = chosen->list[i];
-        const struct column *definition = &table->layout->columns[column];
-        const bool is_metric = table->view.kind == VIEW_METRICS;
-        const bool is_extra =
-            table_hides_column(table, column) || definition->drop_order >= IN_TEXT_FOR_AMD ||
-            (is_metric && (definition->drop_order >= METRIC_SPREAD || strcmp(definition->id, "block") == 0));
-        if ((!is_extra || export_asks_for(table, &export, column) ||
-             (is_metric && strcmp(definition->id, "table") == 0)) &&
-            has_values(part, column))
-            chosen->list[kept++] = column;
+        if (has_values(part, chosen->list[i]))
+            chosen->list[kept++] = chosen->list[i];
     }
     chosen->count = kept;
 }
@@ -66,14 +56,6 @@ static void add_cell(struct cell cell, const struct column *column, const struct
     page_wrap(column->quantity == QUANTITY_TEXT ? "<td class=\"t\">" : "<td>", number.digits.text,
               *number.unit ? " " : "", out);
     text_printf(out, "%s</td>", number.unit);
-}
-
-/* From 0 to 1; NaN for none. */
-static double share_of(const struct table *table, const struct table_row *row)
-{
-    if (table->view.kind == VIEW_METRICS && !table->comparison)
-        return cell_number(table_cell_named(table, row, "pct_of_peak")) / 100;
-    return table_bar(table, row);
 }
 
 static bool add_table(const struct part *part, struct sink *sink, struct error *err)
@@ -98,7 +80,7 @@ static bool add_table(const struct part *part, struct sink *sink, struct error *
         text_add(out, "<tr>");
         for (size_t i = 0; i < chosen.count; i++)
             add_cell(cell_to_read(table, &row, chosen.list[i]), &table->layout->columns[chosen.list[i]], format, out);
-        const double share = share_of(table, &row);
+        const double share = table_bar(table, &row);
         if (!isnan(share))
             text_printf(out,
                         "<td><svg width=\"%d\" height=\"9\" style=\"max-width:none\"><rect width=\"%d\" height=\"9\" "
@@ -119,13 +101,36 @@ static void add_paragraphs(struct text *lines, struct text *out)
     text_free(lines);
 }
 
-static const char *block_at(const struct table *table, size_t position)
+/* Replaces `out` with the heading that a row stands under, and returns that. */
+static const char *heading_at(const struct table *table, size_t position, struct text *out)
 {
     const struct table_row row = table_row(table, position);
-    return table_text_named(table, &row, "block");
+    text_truncate(out, 0);
+    if (table->view.type->heading)
+        table->view.type->heading(table, &row, MEDIUM_PAGE, out);
+    return text_string(out);
 }
 
-/* Metrics in their own order get a table for each block. */
+/* A table for each heading. */
+static bool add_tables(const struct table *table, const struct export *export, size_t count, struct sink *sink,
+                       struct error *err)
+{
+    struct text heading = {0};
+    struct text next = {0};
+    bool ok = true;
+    for (struct part part = {table, export, 0, 0}; ok && part.first < count; part.first = part.end) {
+        heading_at(table, part.first, &heading);
+        while (part.end < count && strcmp(heading_at(table, part.end, &next), text_string(&heading)) == 0)
+            part.end++;
+        if (heading.length > 0)
+            page_wrap("<h3>", heading.data, "</h3>\n", &sink->buffer);
+        ok = (!(heading.failed || next.failed) || error_no_memory(err)) && add_table(&part, sink, err);
+    }
+    text_free(&heading);
+    text_free(&next);
+    return ok;
+}
+
 static bool add_view(const struct table *table, const struct export *export, struct sink *sink, struct error *err)
 {
     struct text *out = &sink->buffer;
@@ -133,31 +138,24 @@ static bool add_view(const struct table *table, const struct export *export, str
     view_describe(&table->view, table_of_side(table, table->view.scope.side)->selection, &words);
     page_wrap("<h2>", text_string(&words), "</h2>\n", out);
     text_truncate(&words, 0);
-    for (size_t side = 0; table->view.kind == VIEW_ROOFLINE && side < table_side_count(table); side++) {
+    for (size_t side = 0; table->view.type == &roofline_view && side < table_side_count(table); side++) {
         if (table->comparison)
             page_wrap("<h3>", table_of_side(table, side)->selection->profile->title, "</h3>\n", out);
         page_roofline(table_of_side(table, side), &export->format, out);
     }
-    const size_t count = MIN(table->row_count, export->choices.row_limit > 0 && !view_is_of_counters(table->view.kind)
-                                                   ? export->choices.row_limit
-                                                   : USUAL_ROWS);
-    const bool has_blocks = table->view.kind == VIEW_METRICS && table->view.sort_column == OWN_ORDER;
-    bool ok = true;
-    for (struct part part = {table, export, 0, 0}; ok && part.first < count; part.first = part.end) {
-        while (part.end < count && (!has_blocks || strcmp(block_at(table, part.end), block_at(table, part.first)) == 0))
-            part.end++;
-        if (has_blocks)
-            page_wrap("<h3>", block_at(table, part.first), "</h3>\n", out);
-        ok = add_table(&part, sink, err);
-    }
+    const size_t count =
+        MIN(table->row_count, export->choices.row_limit > 0 && table->view.type->group != GROUP_COUNTERS
+                                  ? export->choices.row_limit
+                                  : USUAL_ROWS);
+    const bool ok = add_tables(table, export, count, sink, err);
     if (count == 0 && !table->comparison)
-        table_explain_empty_blocks(table, "The", &words);
+        table_explain(table, MEDIUM_PAGE, &words);
     if (count == 0 && words.length == 0)
         text_add(&words, "Nothing here is selected.\n");
     if (count < table->row_count)
         text_printf(&words, "%s of %s rows are listed.\n", number_count((int64_t)count).text,
                     number_count((int64_t)table->row_count).text);
-    trace_summarise(table, &export->format, &words);
+    table_summarise(table, &export->format, &words);
     add_paragraphs(&words, out);
     return ok;
 }
@@ -199,7 +197,7 @@ static void add_warnings(const struct table *table, struct sink *sink)
 
 bool write_html(const struct table *table, const struct export *export, struct sink *sink, struct error *err)
 {
-    static const enum view_kind extras[] = {VIEW_METRICS, VIEW_ROOFLINE};
+    static const struct view_type *const extras[] = {&metrics_view, &roofline_view};
     const struct selection *first = table_of_side(table, 0)->selection;
     struct text headline = {0};
     page_open(table->comparison ? "Runs compared" : first->profile->title, &sink->buffer);
@@ -210,11 +208,12 @@ bool write_html(const struct table *table, const struct export *export, struct s
     bool ok = add_view(table, export, sink, err);
 
     struct export of_blocks = *export;
-    of_blocks.view.blocks =
-        export->view.kind == VIEW_METRICS || *export->view.metric_ids ? export->view.blocks : ALL_BLOCKS;
+    of_blocks.view.counters.blocks = export->view.type == &metrics_view || *export->view.counters.metric_ids
+                                         ? export->view.counters.blocks
+                                         : ALL_BLOCKS;
     for (size_t i = 0; ok && i < COUNT_OF(extras); i++) {
         struct table *extra = NULL;
-        if (extras[i] == table->view.kind)
+        if (extras[i] == table->view.type)
             continue;
         ok = export_table(first, &of_blocks, extras[i], sink->progress, &extra, err);
         if (ok && extra->row_count > 0)

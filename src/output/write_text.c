@@ -5,8 +5,8 @@
 #include "base/utf8.h"
 #include "output/writers.h"
 #include "table/headline.h"
-#include "table/missing.h"
-#include "table/trace_summary.h"
+#include "table/summary.h"
+#include "views/readings.h"
 
 enum { GAP = 2, LONGEST_INNER_TEXT = 44 };
 
@@ -19,8 +19,7 @@ struct printer {
     int widths[MAX_COLUMNS]; /* by the table's column */
     struct text content;     /* of the cell in hand */
     struct chosen_columns chosen;
-    bool has_headings;   /* over each of AMD's tables, in place of two columns */
-    struct text heading; /* the last one */
+    struct text heading; /* the last one printed */
 };
 
 /* At a character's start, and with dots. */
@@ -48,7 +47,7 @@ static const char *spell(struct printer *printer, const struct table_row *row, s
         column_add_heading(definition, format, content);
     } else if (cell.kind == CELL_TEXT) {
         utf8_add_printable(content, cell_shown_text(cell, format), format->ascii);
-        if (view_is_of_trace(table->view.kind) && column != table->layout->name_column && !format->full_names)
+        if (table->view.type->group == GROUP_TRACE && column != table->name_column && !format->full_names)
             shorten(content, LONGEST_INNER_TEXT);
     } else {
         const struct shown_number number = column_shown(definition, cell, format);
@@ -115,8 +114,8 @@ static void print_run(const struct table *table, const struct format *format, co
         text_add(&line, ", filter: ");
     filter_describe(&selection->filter, &line);
     add_line(&line, format, out);
-    if (view_is_of_counters(table->view.kind) && !view_is_of_annex(table->view.kind))
-        headline_coverage(profile, &table->readings, &line);
+    if (table->view.type->traits & VIEW_HAS_READINGS)
+        headline_coverage(profile, table_readings(table), &line);
     if (line.length > 0)
         add_line(&line, format, out);
     for (size_t i = 0; i < profile->notes.count; i++) {
@@ -151,10 +150,7 @@ static void print_title(const struct table *table, const struct export *export, 
 static void print_heading(struct printer *printer, const struct table_row *row, struct text *out)
 {
     struct text line = {0};
-    const char *block = table_text_named(printer->table, row, "block");
-    const char *name = table_text_named(printer->table, row, "table");
-    const bool names_block = !*printer->table->view.metric_ids && strcmp(block, name) != 0;
-    text_printf(&line, "%s%s%s", names_block ? block : "", names_block ? ": " : "", name);
+    printer->table->view.type->heading(printer->table, row, MEDIUM_TEXT, &line);
     if (strcmp(text_string(&line), text_string(&printer->heading)) != 0) {
         text_truncate(&printer->heading, 0);
         text_add(&printer->heading, text_string(&line));
@@ -170,9 +166,8 @@ static void print_long_cells(struct printer *printer, const struct table_row *ro
     struct text line = {0};
     for (size_t i = 0; i < printer->chosen.count; i++) {
         const struct column *column = &printer->table->layout->columns[printer->chosen.list[i]];
-        const char *text = column->drop_order == ON_REQUEST && printer->table->view.kind == VIEW_METRICS
-                               ? table_cell(printer->table, row, printer->chosen.list[i]).text
-                               : NULL;
+        const char *text =
+            column->traits & COLUMN_BELOW ? table_cell(printer->table, row, printer->chosen.list[i]).text : NULL;
         if (text) {
             text_printf(&line, "    %s: %s", column->id, text);
             add_line(&line, printer->format, out);
@@ -181,72 +176,44 @@ static void print_long_cells(struct printer *printer, const struct table_row *ro
     text_free(&line);
 }
 
-static bool has_long_names(const struct table *table)
-{
-    const enum view_kind kind = table->view.kind;
-    if (kind == VIEW_SYSTEM)
-        return !table->comparison;
-    return view_can_be_long(kind) || (view_is_of_counters(kind) && kind != VIEW_METRICS);
-}
-
-/* One that text has only when it is asked for. */
-static bool is_extra(const struct printer *printer, size_t column)
+/* Columns with nothing in them are left out. Long names go last, unless each compared run has its own. */
+static void choose_columns(struct printer *printer)
 {
     const struct table *table = printer->table;
-    const struct column *definition = &table->layout->columns[column];
-    if (table->view.kind == VIEW_METRICS && definition->drop_order == METRIC_DETAIL)
-        return !printer->has_headings || column > 0;
-    if (table->view.kind == VIEW_METRICS && definition->drop_order == METRIC_SPREAD)
-        return !*table->view.metric_ids && !table->view.metrics->config_dir;
-    return (printer->has_headings && strcmp(definition->id, "block") == 0) || table_hides_column(table, column) ||
-           definition->drop_order >= (profile_is_of_amd(table->selection->profile) ? IN_FILES : IN_TEXT_FOR_AMD);
-}
-
-/* Columns with nothing in them are left out. Long names go last, where they push nothing out of sight. */
-static void choose_columns(struct printer *printer, const struct export *export)
-{
-    const struct table *table = printer->table;
-    const enum view_kind kind = table->view.kind;
-    const bool is_of_amd = profile_is_of_amd(table->selection->profile);
-    const bool name_goes_last = has_long_names(table);
-    printer->has_headings = kind == VIEW_METRICS && is_of_amd && table->view.sort_column == OWN_ORDER;
+    const struct column *columns = table->layout->columns;
+    const bool name_goes_last = table->view.type->traits & VIEW_HAS_LONG_NAMES &&
+                                !(table->comparison && columns[table->name_column].traits & COLUMN_FIGURE);
     for (size_t i = 0; i < printer->chosen.count; i++) {
         const size_t column = printer->chosen.list[i];
-        const struct column *definition = &table->layout->columns[column];
-        const bool goes_below = kind == VIEW_METRICS && definition->drop_order == ON_REQUEST;
-        if ((printer->has_values[column] || table->row_count == 0) && !goes_below &&
-            (!is_extra(printer, column) || export_asks_for(table, export, column)) &&
-            !(name_goes_last && column == table->layout->name_column))
+        if ((printer->has_values[column] || table->row_count == 0) && !(columns[column].traits & COLUMN_BELOW) &&
+            !(name_goes_last && column == table->name_column))
             printer->columns[printer->column_count++] = column;
     }
     if (name_goes_last)
-        printer->columns[printer->column_count++] = table->layout->name_column;
+        printer->columns[printer->column_count++] = table->name_column;
 }
 
-/* What the blocks lack, and what a view of a trace comes to. */
-static void print_remarks(const struct table *table, const struct format *format, struct text *out)
+/* Empties `lines`. */
+static void print_lines(struct text *lines, const char *before_each, const struct format *format, struct text *out)
 {
-    const struct view *view = &table->view;
-    const unsigned blocks = view_blocks(view);
-    for (enum metric_block block = 0; block < BLOCK_COUNT; block++) {
-        struct text why = {0};
-        const bool has_some = blocks >> block & 1 && table_explain_missing(table, block, &why);
-        if (why.length > 0) {
-            text_printf(out, "\n%s %s block ", has_some ? "The rest of the" : "The", block_name(block));
-            add_line(&why, format, out);
-        }
-        text_free(&why);
-    }
-    struct text summary = {0};
-    trace_summarise(table, format, &summary);
-    text_add(out, summary.length > 0 ? "\n" : "");
-    for (char *rest = summary.data, *line = NULL; (line = string_next_line(&rest));) {
+    for (char *rest = lines->data, *line = NULL; (line = string_next_line(&rest));) {
+        text_add(out, before_each);
         utf8_add_printable(out, line, format->ascii);
         text_add_char(out, '\n');
     }
-    text_free(&summary);
-    if (view->kind == VIEW_ROOFLINE && table->row_count == 0 && view->metrics->line != LINE_RDNA)
-        text_add(out, "\nNo point: no kernel here has both work of the chosen type and traffic at the chosen level.\n");
+    out->failed |= lines->failed;
+    text_free(lines);
+}
+
+/* What is missing, a paragraph each, and then what the table comes to. */
+static void print_remarks(const struct table *table, const struct format *format, struct text *out)
+{
+    struct text lines = {0};
+    table_explain(table, MEDIUM_TEXT, &lines);
+    print_lines(&lines, "\n", format, out);
+    table_summarise(table, format, &lines);
+    text_add(out, lines.length > 0 ? "\n" : "");
+    print_lines(&lines, "", format, out);
 }
 
 bool write_text(const struct table *table, const struct export *export, struct sink *sink, struct error *err)
@@ -260,12 +227,12 @@ bool write_text(const struct table *table, const struct export *export, struct s
         measure(&printer, &row);
         ok = !progress_cancelled(sink->progress) || error_cancelled(err);
     }
-    choose_columns(&printer, export);
+    choose_columns(&printer);
     print_title(table, export, &sink->buffer);
     print_line(&printer, NULL, &sink->buffer);
     for (size_t position = 0; ok && position < table->row_count; position++) {
         const struct table_row row = table_row(table, position);
-        if (printer.has_headings)
+        if (table->view.type->heading)
             print_heading(&printer, &row, &sink->buffer);
         print_line(&printer, &row, &sink->buffer);
         print_long_cells(&printer, &row, &sink->buffer);

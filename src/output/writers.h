@@ -18,16 +18,16 @@ struct chosen_columns {
     size_t count;
 };
 
+/* The columns that the user named, with or without those that the medium has anyway. */
 void choose_export_columns(const struct table *table, const struct export *export, struct chosen_columns *out);
-/* Whether the user named this column. */
-bool export_asks_for(const struct table *table, const struct export *export, size_t column);
+/* Of COLUMN_EXTRAS, those that the export will show of that view. */
+unsigned export_extras(const struct export *export, const struct view_type *type, const struct profile *profile);
 /* The table of another view, or of the export's own, as files have it. */
-bool export_table(const struct selection *selection, const struct export *export, enum view_kind kind,
+bool export_table(const struct selection *selection, const struct export *export, const struct view_type *type,
                   const struct progress *progress, struct table **out, struct error *err);
 
 /* Quoted where it has to be, and never a formula. */
 void csv_add_field(struct text *out, const char *text);
 /* Appends a line for each warning about the runs of the table, and about the table itself. */
 void export_list_warnings(const struct table *table, struct text *out);
-/* Text and pages show what is worth reading. The other formats have everything. */
-bool export_is_for_reading(const struct export *export);
+enum medium export_medium(const struct export *export);

@@ -5,112 +5,81 @@
 #include <string.h>
 
 #include "base/pattern.h"
-#include "base/text.h"
-#include "base/time_unit.h"
-#include "query/gpu_set.h"
-#include "query/id_set.h"
+#include "query/filter_type.h"
 
-static const struct filter_spelling spellings[FILTER_KIND_COUNT] = {
-    [FILTER_REGEX] = {"--kernel-regex", "kernel"},
-    [FILTER_EXCLUDE] = {"--exclude", "exclude"},
-    [FILTER_CATEGORIES] = {"--category", "category"},
-    [FILTER_KERNELS] = {"-k", "kernel id"},
-    [FILTER_GPUS] = {"--gpu-id", "gpu"},
-    [FILTER_RANKS] = {"--rank", "rank"},
-    [FILTER_STREAMS] = {"--stream", "stream"},
-    [FILTER_DISPATCHES] = {"-d", "dispatch"},
-    [FILTER_RANGE] = {"--range", "range"},
-    [FILTER_RANGE_PATH] = {"--range-path", "in"},
-    [FILTER_STEPS] = {"--step", "step"},
-    [FILTER_FROM] = {"--from", "from"},
-    [FILTER_TO] = {"--to", "to"},
-};
+#define LIST_FILTER(kind, type) [kind] = &(type),
+const struct filter_type *const filter_types[FILTER_KIND_COUNT] = {EACH_FILTER(LIST_FILTER)};
 
-const struct filter_spelling *filter_spelling(enum filter_kind kind)
+struct filter_flag filter_flag(enum filter_kind kind)
 {
-    return &spellings[kind];
+    struct filter_flag flag = {{'-', filter_types[kind]->letter}};
+    if (!filter_types[kind]->letter)
+        snprintf(flag.text, sizeof flag.text, "--%s", filter_types[kind]->option);
+    return flag;
 }
 
 static bool is_pattern(enum filter_kind kind)
 {
-    return kind == FILTER_REGEX || kind == FILTER_EXCLUDE || kind == FILTER_RANGE;
+    return filter_types[kind]->traits & FILTER_IS_PATTERN;
 }
 
-bool filter_parse_time(const char *text, int64_t *ns, struct error *err)
-{
-    char digits[48];
-    text += strspn(text, " ");
-    const size_t length = strspn(text, "0123456789.");
-    const char *name = text + length + strspn(text + length, " ");
-    enum time_unit unit = TIME_S;
-    snprintf(digits, sizeof digits, "%.*s", (int)length, text);
-    return (length < sizeof digits && (!*name || time_unit_parse(name, &unit)) &&
-            number_parse_scaled(digits, time_unit_scale(unit), ns)) ||
-           error_set(err, "\"%.40s\" is no time such as 1.5s, 200ms or 40us", text);
-}
-
-bool filter_splits_steps(const struct filter *filter)
+/* Whether it has a value of some kind that has that trait, or else that lacks it. */
+static bool has_value_of(const struct filter *filter, enum filter_trait trait, bool has_trait)
 {
     for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
-        if (filter->values[kind] && kind != FILTER_GPUS && kind != FILTER_RANKS && kind != FILTER_STEPS &&
-            kind != FILTER_FROM && kind != FILTER_TO)
+        if (filter->values[kind] && ((filter_types[kind]->traits & trait) != 0) == has_trait)
             return true;
     }
     return false;
 }
 
+bool filter_splits_steps(const struct filter *filter)
+{
+    return has_value_of(filter, FILTER_KEEPS_STEPS_WHOLE, false);
+}
+
 bool filter_needs_origins(const struct filter *filter)
 {
-    return filter->values[FILTER_RANGE] || filter->values[FILTER_RANGE_PATH] || filter->values[FILTER_STEPS] ||
-           filter->keeps_to_steps;
+    return filter->keeps_to_steps || has_value_of(filter, FILTER_NEEDS_HOST, true);
 }
 
-static bool check_step_lists(const char *value, struct error *err)
+bool filter_drops_kernels(const struct filter *filter)
 {
-    bool ok = true;
-    for (const char *rest = value; ok && rest;) {
-        const char *end = strstr(rest, RUN_SEPARATOR);
-        struct id_set ids = {0};
-        char *list = string_copy_part(rest, end ? (size_t)(end - rest) : strlen(rest));
-        ok = list ? id_set_parse(list, &ids, err) : error_no_memory(err);
-        ok = ok && (!ids.is_everything || error_set(err, "\"vs\" needs steps on both sides, as in 4 vs 9"));
-        id_set_free(&ids);
-        free(list);
-        rest = end ? end + strlen(RUN_SEPARATOR) : NULL;
+    return filter->values[FILTER_STREAMS] || has_value_of(filter, FILTER_ON_KERNELS, true);
+}
+
+bool filters_agree_within_kernels(const struct filter *a, const struct filter *b)
+{
+    for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
+        const char *first = a->values[kind];
+        const char *second = b->values[kind];
+        if (!(filter_types[kind]->traits & FILTER_ON_KERNELS) && strcmp(first ? first : "", second ? second : "") != 0)
+            return false;
     }
-    return ok;
-}
-
-void filter_narrow_to_run(struct filter *filter, size_t run)
-{
-    char *steps = filter->values[FILTER_STEPS];
-    char *end = steps ? strstr(steps, RUN_SEPARATOR) : NULL;
-    for (; end && run > 0; run--, end = strstr(steps, RUN_SEPARATOR))
-        memmove(steps, end + strlen(RUN_SEPARATOR), strlen(end + strlen(RUN_SEPARATOR)) + 1);
-    if (end)
-        *end = '\0';
+    return a->keeps_to_steps == b->keeps_to_steps;
 }
 
 static bool check_form(enum filter_kind kind, const char *value, struct error *err)
 {
-    struct pattern *pattern = NULL;
-    struct gpu_set gpus = {0};
-    struct id_set ids = {0};
-    int64_t ns = 0;
+    return !filter_types[kind]->check_form || filter_types[kind]->check_form(value, err);
+}
+
+bool filter_check_names(const struct filter_check *check, struct error *err)
+{
+    const struct filter_type *type = filter_types[check->kind];
+    return !check->filter->values[check->kind] || !type->check_names || type->check_names(check, err);
+}
+
+bool filter_groups(const struct filter *filter, const struct profile *profile, const struct categories *categories,
+                   const struct progress *progress, uint8_t *selected, struct error *err)
+{
+    memset(selected, 1, profile->group_count);
     bool ok = true;
-    if (is_pattern(kind))
-        ok = pattern_compile(value, PATTERN_SMART_CASE, &pattern, err);
-    else if (kind == FILTER_GPUS)
-        ok = gpu_set_parse(value, &gpus, err);
-    else if (kind == FILTER_STEPS)
-        ok = check_step_lists(value, err);
-    else if (kind == FILTER_FROM || kind == FILTER_TO)
-        ok = filter_parse_time(value, &ns, err);
-    else if (kind != FILTER_CATEGORIES && kind != FILTER_RANGE_PATH)
-        ok = id_set_parse(value, &ids, err);
-    pattern_free(pattern);
-    gpu_set_free(&gpus);
-    id_set_free(&ids);
+    for (enum filter_kind kind = 0; ok && kind < FILTER_KIND_COUNT; kind++) {
+        ok = !filter->values[kind] || !filter_types[kind]->keep_groups ||
+             filter_types[kind]->keep_groups(
+                 filter->values[kind], &(struct group_choice){kind, profile, categories, progress, selected}, err);
+    }
     return ok;
 }
 
@@ -138,7 +107,7 @@ static const char *group_opening(const char *expression)
 bool filter_add(struct filter *filter, enum filter_kind kind, const char *value, struct error *err)
 {
     const char *present = filter->values[kind];
-    if (!present || kind == FILTER_RANGE_PATH || kind >= FILTER_FROM)
+    if (!present || filter_types[kind]->traits & FILTER_IS_SINGLE)
         return filter_set(filter, kind, value, err);
     if (!check_form(kind, value, err))
         return false;
@@ -185,7 +154,7 @@ void filter_describe(const struct filter *filter, struct text *out)
     const char *separator = "";
     for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
         if (filter->values[kind]) {
-            text_printf(out, is_pattern(kind) ? "%s%s /%s/" : "%s%s %s", separator, spellings[kind].label,
+            text_printf(out, is_pattern(kind) ? "%s%s /%s/" : "%s%s %s", separator, filter_types[kind]->label,
                         filter->values[kind]);
             separator = ", ";
         }

@@ -6,37 +6,33 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#define RANGE_PATH_SEPARATOR " > "
 #define RUN_SEPARATOR " vs " /* between the steps of runs that are compared */
 
-enum filter_kind {
-    FILTER_REGEX,
-    FILTER_EXCLUDE,
-    FILTER_CATEGORIES,
-    FILTER_KERNELS,
-    FILTER_GPUS,
-    FILTER_RANKS,
-    FILTER_STREAMS,
-    /* The rest keep or drop single dispatches. */
-    FILTER_DISPATCHES,
-    FILTER_RANGE,
-    FILTER_RANGE_PATH,
-    FILTER_STEPS,
-    FILTER_FROM,
-    FILTER_TO,
-    FILTER_KIND_COUNT,
-};
+/* The registry of filters, in the order of the help. query/filter_type.h says what each declares. */
+#define EACH_FILTER(X)                      \
+    X(FILTER_REGEX, regex_filter)           \
+    X(FILTER_EXCLUDE, exclude_filter)       \
+    X(FILTER_CATEGORIES, category_filter)   \
+    X(FILTER_KERNELS, kernel_filter)        \
+    X(FILTER_GPUS, gpu_filter)              \
+    X(FILTER_RANKS, rank_filter)            \
+    X(FILTER_STREAMS, stream_filter)        \
+    X(FILTER_DISPATCHES, dispatch_filter)   \
+    X(FILTER_RANGE, range_filter)           \
+    X(FILTER_RANGE_PATH, range_path_filter) \
+    X(FILTER_STEPS, step_filter)            \
+    X(FILTER_FROM, from_filter)             \
+    X(FILTER_TO, to_filter)
+
+#define NAME_FILTER(kind, type) kind,
+enum filter_kind { EACH_FILTER(NAME_FILTER) FILTER_KIND_COUNT };
+#undef NAME_FILTER
 
 struct filter {
     char *values[FILTER_KIND_COUNT]; /* NULL where that kind filters nothing */
-    bool keeps_to_steps;             /* drops the work in no step, for sums per step. It outlasts filter_free */
+    bool keeps_to_steps;             /* drops the work in no step, for sums per step; filter_free leaves it set */
 };
-
-struct filter_spelling {
-    const char *flag;  /* "--gpu-id" */
-    const char *label; /* "gpu" */
-};
-
-const struct filter_spelling *filter_spelling(enum filter_kind kind);
 
 /* Replaces a value; NULL or "" removes it. A value of the wrong form is refused and changes nothing. */
 bool filter_set(struct filter *filter, enum filter_kind kind, const char *value, struct error *err);
@@ -44,14 +40,16 @@ bool filter_set(struct filter *filter, enum filter_kind kind, const char *value,
 /* Adds an alternative to a value. */
 bool filter_add(struct filter *filter, enum filter_kind kind, const char *value, struct error *err);
 bool filter_copy(const struct filter *filter, struct filter *copy, struct error *err);
-/* Leaves of steps such as "4 vs 9" those of one run. The last list goes for any further runs. */
+/* Reduces steps such as "4 vs 9" to those of one run. The last list also applies to any further runs. */
 void filter_narrow_to_run(struct filter *filter, size_t run);
 bool filter_is_empty(const struct filter *filter);
 /* Whether it leaves out some of the work of a step on a GPU. The time of the step then says nothing of what is left. */
 bool filter_splits_steps(const struct filter *filter);
 bool filter_needs_origins(const struct filter *filter);
-/* "1.5s", "200 ms", or a bare number of seconds. */
-bool filter_parse_time(const char *text, int64_t *ns, struct error *err);
+/* Whether it removes some kernels or streams from a GPU. */
+bool filter_drops_kernels(const struct filter *filter);
+/* Whether the two select the same dispatches of any kernel that both keep. */
+bool filters_agree_within_kernels(const struct filter *a, const struct filter *b);
 void filter_free(struct filter *filter);
 
 /* Appends "kernel gemm, gpu 0-1". */

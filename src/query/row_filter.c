@@ -4,12 +4,10 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/parallel.h"
 #include "base/quantile.h"
 #include "profile/origins.h"
+#include "query/filter_type.h"
 #include "query/step_sums.h"
-
-enum { ROWS_PER_TASK = 1 << 16, FRAMES_PER_CANCEL_CHECK = 1 << 14 };
 
 /* The bits of the rows from `first` to `end` - 1 that lie in the word of `first`. */
 static uint64_t mask_of(size_t first, size_t end)
@@ -23,13 +21,7 @@ static size_t start_of_next_word(size_t row)
     return (row | (ROWS_PER_WORD - 1)) + 1;
 }
 
-static void set_rows(uint64_t *bits, size_t first, size_t end)
-{
-    for (size_t row = first; row < end; row = start_of_next_word(row))
-        bits[row / ROWS_PER_WORD] |= mask_of(row, end);
-}
-
-static void drop_rows(uint64_t *bits, size_t first, size_t end)
+void drop_rows(uint64_t *bits, size_t first, size_t end)
 {
     for (size_t row = first; row < end; row = start_of_next_word(row))
         bits[row / ROWS_PER_WORD] &= ~mask_of(row, end);
@@ -38,176 +30,6 @@ static void drop_rows(uint64_t *bits, size_t first, size_t end)
 static void drop_row(uint64_t *bits, size_t row)
 {
     bits[row / ROWS_PER_WORD] &= ~(UINT64_C(1) << row % ROWS_PER_WORD);
-}
-
-static bool choose_by_id(const struct selection *selection, struct error *err)
-{
-    const struct profile *profile = selection->profile;
-    struct id_set ids;
-    const bool ok = id_set_parse(selection->filter.values[FILTER_DISPATCHES], &ids, err);
-    if (ok && ids.is_everything) {
-        set_rows(selection->row_bits, 0, profile->dispatch_count);
-    } else if (ok && profile->ids_are_shuffled) {
-        for (uint32_t row = 0; row < profile->dispatch_count; row++)
-            set_rows(selection->row_bits, row, row + id_set_contains(&ids, profile->dispatch_ids[row]));
-    } else {
-        for (size_t i = 0; ok && i < ids.count; i++)
-            set_rows(selection->row_bits, profile_count_ids_below(profile, ids.ranges[i].first),
-                     profile_count_ids_below(profile, ids.ranges[i].last + 1));
-    }
-    id_set_free(&ids);
-    return ok;
-}
-
-/* Leaves `bound` alone without a `value`. A run with no start times gets `untimed`, so that nothing is inside. */
-static bool find_bound(const struct profile *profile, const char *value, int64_t untimed, int64_t *bound,
-                       struct error *err)
-{
-    int64_t offset = 0;
-    if (!value)
-        return true;
-    if (!filter_parse_time(value, &offset, err))
-        return false;
-    if (!profile->has_starts)
-        *bound = untimed;
-    else if (__builtin_add_overflow(profile->starts[0], offset, bound))
-        *bound = INT64_MAX;
-    return true;
-}
-
-static bool find_window(struct selection *selection, struct error *err)
-{
-    char *const *values = selection->filter.values;
-    return find_bound(selection->profile, values[FILTER_FROM], INT64_MAX, &selection->from, err) &&
-           find_bound(selection->profile, values[FILTER_TO], INT64_MIN, &selection->to, err);
-}
-
-/* What the filters on ranges and steps let through. Each array is NULL for all. */
-struct origin_matcher {
-    const struct origins *origins;
-    const struct selection *selection;
-    uint8_t *by_label; /* by frame */
-    uint8_t *by_path;  /* by node */
-    uint8_t *by_step;
-};
-
-enum answer { NOT_ASKED, DOES_NOT_MATCH, MATCHES };
-
-/* Sets `found` if it does. `known` remembers an answer for each of the origins' texts. */
-static bool text_matches(struct pattern *pattern, const struct origins *origins, uint32_t text, uint8_t *known,
-                         bool *found, struct error *err)
-{
-    if (known[text] == NOT_ASKED) {
-        struct pattern_match match = {0};
-        if (!pattern_search(pattern, origins_text(origins, text), &match, err))
-            return false;
-        known[text] = match.found ? MATCHES : DOES_NOT_MATCH;
-    }
-    *found |= known[text] == MATCHES;
-    return true;
-}
-
-static bool match_labels(struct origin_matcher *matcher, const char *expression, const struct progress *progress,
-                         struct error *err)
-{
-    const struct origins *origins = matcher->origins;
-    struct pattern *pattern = NULL;
-    uint8_t *known = array_new(origins->texts.count, 1);
-    matcher->by_label = array_new(origins->frame_count, 1);
-    bool ok = ((known && matcher->by_label) || error_no_memory(err)) &&
-              pattern_compile(expression, PATTERN_SMART_CASE, &pattern, err);
-    /* These two are no ranges, so a pattern has to ask for them by name. */
-    if (ok) {
-        matcher->by_label[UNATTRIBUTED] = strstr(expression, "[unattributed") != NULL;
-        matcher->by_label[IN_NO_RANGE] = strstr(expression, "[no range") != NULL;
-    }
-    for (uint32_t place = FIRST_REAL_RANGE; ok && place < origins->frame_count; place++) {
-        const struct range_frame *frame = &origins->frames[place];
-        const struct range_node *node = &origins->nodes[frame->node];
-        struct pattern_match match = {.found = frame->parent != NO_PARENT && matcher->by_label[frame->parent]};
-        ok = match.found || (text_matches(pattern, origins, node->name, known, &match.found, err) &&
-                             text_matches(pattern, origins, node->family, known, &match.found, err));
-        ok = ok && (match.found || strcmp(frame_label(origins, place), origins_text(origins, node->name)) == 0 ||
-                    pattern_search(pattern, frame_label(origins, place), &match, err));
-        matcher->by_label[place] = match.found;
-        ok = ok && (place % FRAMES_PER_CANCEL_CHECK != 0 || !progress_cancelled(progress) || error_cancelled(err));
-    }
-    pattern_free(pattern);
-    free(known);
-    return ok;
-}
-
-/* What is left of `path` after `label` and a separator: "" at its end, and NULL if it starts otherwise. */
-static const char *after_label(const char *path, const char *label)
-{
-    if (!string_starts_with(path, label))
-        return NULL;
-    path += strlen(label);
-    return !*path ? path : string_starts_with(path, RANGE_PATH_SEPARATOR) ? path + strlen(RANGE_PATH_SEPARATOR) : NULL;
-}
-
-static bool match_path(struct origin_matcher *matcher, const char *path, struct error *err)
-{
-    const struct origins *origins = matcher->origins;
-    const char **rests = array_new(origins->node_count, sizeof *rests);
-    matcher->by_path = array_new(origins->node_count, 1);
-    const bool ok = (rests && matcher->by_path) || error_no_memory(err);
-    for (size_t place = 0; ok && place < origins->node_count; place++) {
-        const struct range_node *node = &origins->nodes[place];
-        const char *rest = node->parent == NO_PARENT ? path : rests[node->parent];
-        rests[place] = rest && *rest ? after_label(rest, origins_text(origins, node->family)) : rest;
-        rests[place] = rest && !rests[place] ? after_label(rest, origins_text(origins, node->name)) : rests[place];
-        matcher->by_path[place] = rests[place] && !*rests[place];
-    }
-    free(rests);
-    return ok;
-}
-
-static bool match_steps(struct origin_matcher *matcher, const char *list, struct error *err)
-{
-    struct id_set numbers;
-    matcher->by_step = array_new(matcher->origins->step_count, 1);
-    const bool ok = id_set_parse(list, &numbers, err) && (matcher->by_step || error_no_memory(err));
-    for (uint32_t step = 0; ok && step < matcher->origins->step_count; step++)
-        matcher->by_step[step] = id_set_contains(&numbers, matcher->origins->steps[step].number);
-    id_set_free(&numbers);
-    return ok;
-}
-
-static bool drop_by_origin(void *context, size_t task, size_t worker, struct error *err)
-{
-    (void)worker;
-    (void)err;
-    const struct origin_matcher *matcher = context;
-    const size_t end = MIN((task + 1) * ROWS_PER_TASK, matcher->selection->profile->dispatch_count);
-    for (size_t first = task * ROWS_PER_TASK; first < end; first += ROWS_PER_WORD) {
-        uint64_t kept = 0;
-        for (size_t row = first; row < MIN(first + ROWS_PER_WORD, end); row++) {
-            const struct origin *origin = &matcher->origins->of_dispatch[row];
-            const bool passes = (!matcher->by_label || matcher->by_label[origin->frame]) &&
-                                (!matcher->by_path || matcher->by_path[matcher->origins->frames[origin->frame].node]) &&
-                                (!matcher->by_step || (origin->step != NO_STEP && matcher->by_step[origin->step]));
-            kept |= (uint64_t)passes << (row - first);
-        }
-        matcher->selection->row_bits[first / ROWS_PER_WORD] &= kept;
-    }
-    return true;
-}
-
-static bool choose_by_origin(const struct selection *selection, const struct progress *progress, struct error *err)
-{
-    char *const *values = selection->filter.values;
-    struct origin_matcher matcher = {.selection = selection};
-    const bool ok = profile_origins(selection->profile, NULL, &matcher.origins, err) &&
-                    (!values[FILTER_RANGE] || match_labels(&matcher, values[FILTER_RANGE], progress, err)) &&
-                    (!values[FILTER_RANGE_PATH] || match_path(&matcher, values[FILTER_RANGE_PATH], err)) &&
-                    (!values[FILTER_STEPS] || match_steps(&matcher, values[FILTER_STEPS], err)) &&
-                    parallel_run(((size_t)selection->profile->dispatch_count + ROWS_PER_TASK - 1) / ROWS_PER_TASK,
-                                 drop_by_origin, &matcher, progress, err);
-    free(matcher.by_label);
-    free(matcher.by_path);
-    free(matcher.by_step);
-    return ok;
 }
 
 /* Work of no length is inside from `from` on. */
@@ -323,24 +145,36 @@ static enum coverage cut_to_window(const struct selection *selection, const stru
     return coverage_of_bits(selection->row_bits, block) == COVERS_NONE ? COVERS_NONE : COVERS_PART;
 }
 
+static bool filters_rows(const struct filter *filter, enum filter_kind kind)
+{
+    return filter->values[kind] && filter_types[kind]->keep_rows;
+}
+
 bool row_filter_apply(struct selection *selection, const struct progress *progress, struct error *err)
 {
     const struct profile *profile = selection->profile;
-    bool has_any = selection->filter.keeps_to_steps;
-    for (enum filter_kind kind = FILTER_DISPATCHES; kind < FILTER_KIND_COUNT; kind++)
-        has_any |= selection->filter.values[kind] != NULL;
+    const struct filter *filter = &selection->filter;
+    bool has_any = filter->keeps_to_steps;
+    for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++)
+        has_any |= filters_rows(filter, kind);
     selection->from = INT64_MIN;
     selection->to = INT64_MAX;
     if (!has_any)
         return true;
     const size_t words = profile->dispatch_count / ROWS_PER_WORD + 1;
-    selection->row_bits = array_new(words, sizeof *selection->row_bits);
+    selection->row_bits = array_new_bulk(words, sizeof *selection->row_bits);
     selection->coverages = array_new(profile->block_count, 1);
-    const bool ok = ((selection->row_bits && selection->coverages) || error_no_memory(err)) &&
-                    find_window(selection, err) && choose_by_id(selection, err) &&
-                    (!filter_needs_origins(&selection->filter) || choose_by_origin(selection, progress, err)) &&
-                    (!selection->filter.keeps_to_steps || keep_to_steps(selection, err)) &&
-                    remember_uncut(selection, words, err);
+    if (!selection->row_bits || !selection->coverages)
+        return error_no_memory(err);
+    memset(selection->row_bits, 0xff, words * sizeof *selection->row_bits);
+    drop_rows(selection->row_bits, profile->dispatch_count, words * ROWS_PER_WORD);
+
+    const struct origins *origins = NULL;
+    bool ok = !filter_needs_origins(filter) || profile_origins(profile, NULL, &origins, err);
+    for (enum filter_kind kind = 0; ok && kind < FILTER_KIND_COUNT; kind++)
+        ok = !filters_rows(filter, kind) ||
+             filter_types[kind]->keep_rows(filter->values[kind], selection, progress, err);
+    ok = ok && (!filter->keeps_to_steps || keep_to_steps(selection, err)) && remember_uncut(selection, words, err);
     for (uint32_t block = 0; ok && block < profile->block_count; block++)
         selection->coverages[block] = (uint8_t)cut_to_window(selection, &profile->blocks[block]);
     return ok;

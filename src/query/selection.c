@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "query/group_filter.h"
+#include "query/filter_type.h"
 #include "query/row_filter.h"
 #include "query/sweep.h"
 

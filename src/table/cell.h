@@ -25,7 +25,7 @@ struct cell {
     int64_t divisor; /* of a ratio, above 0 */
     double real;
     const char *text;  /* borrowed from the profile or the rules */
-    const char *brief; /* the text's short form */
+    const char *brief; /* the text's short form; or, of a number, the words that people read in its place */
 };
 
 #define RANK_BY_SPELLING INT64_MIN

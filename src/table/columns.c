@@ -1,5 +1,4 @@
 #include "table/columns.h"
-#include "base/list.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -23,21 +22,20 @@ bool layout_find_column(const struct view_layout *layout, const char *id, size_t
     return false;
 }
 
-static bool is_among(const char *ids, const struct column *column)
+size_t layout_column_with(const struct view_layout *layout, enum column_trait trait)
 {
-    return list_has(ids, " ", column->id, strcspn(column->id, "#"));
-}
-
-bool layout_is_key(const struct view_layout *layout, const struct column *column)
-{
-    return is_among(layout->keys, column);
+    for (size_t column = 0; column < layout->column_count; column++) {
+        if (layout->columns[column].traits & trait)
+            return column;
+    }
+    return OWN_ORDER;
 }
 
 void layout_file_order(const struct view_layout *layout, size_t *order)
 {
     for (int is_last = 0; is_last <= 1; is_last++) {
         for (size_t column = 0; column < layout->column_count; column++) {
-            if (is_among(layout->last_in_files, &layout->columns[column]) == is_last)
+            if (((layout->columns[column].traits & COLUMN_LAST) != 0) == is_last)
                 *order++ = column;
         }
     }
@@ -58,19 +56,9 @@ bool column_sorts_descending(const struct column *column)
     return column->quantity != QUANTITY_TEXT && column->quantity != QUANTITY_ID && column->quantity != QUANTITY_INSTANT;
 }
 
-bool column_is_change(const struct column *column)
-{
-    return string_starts_with(column->id, "delta");
-}
-
-bool column_is_share_of_change(const struct column *column)
-{
-    return string_starts_with(column->id, "delta_pct");
-}
-
 bool cell_is_rise(const struct column *column, struct cell cell)
 {
-    return column_is_change(column) && (cell.integer > 0 || cell.real > 0);
+    return column->traits & (COLUMN_CHANGE | COLUMN_CHANGE_PCT) && (cell.integer > 0 || cell.real > 0);
 }
 
 struct shown_number column_shown(const struct column *column, struct cell cell, const struct format *format)

@@ -8,21 +8,43 @@
 #include "table/cell.h"
 
 #define OWN_ORDER SIZE_MAX /* in place of a column to sort by */
-#define COLUMNS(array) .columns = (array), .column_count = COUNT_OF(array)
+#define COLUMNS(array) .layout = {(array), COUNT_OF(array)}
 
 enum { MAX_RUNS = 16, MAX_COLUMNS = 24 * MAX_RUNS };
-
-/* Drop orders of the metrics' columns that text and pages leave out unless there is a reason to have them. */
-enum {
-    METRIC_SPREAD = 6, /* quartiles and the like */
-    METRIC_DETAIL = 9, /* the id, the table and the note */
-};
 
 /* Drop orders of columns that the screen's tables never show. */
 enum {
     IN_TEXT_FOR_AMD = 99, /* and in every other file */
     IN_FILES,             /* CSV, JSON and databases */
     ON_REQUEST,
+};
+
+enum column_trait {
+    COLUMN_NAME = 1 << 0,    /* the text that names a row; it takes whatever width is left */
+    COLUMN_SORTS = 1 << 1,   /* the table starts sorted by it */
+    COLUMN_SUM = 1 << 2,     /* --per-step divides it */
+    COLUMN_AVERAGE = 1 << 3, /* its values need not be whole */
+    COLUMN_LAST = 1 << 4,    /* files have it last, so that the others stay where scripts expect them */
+    COLUMN_ALWAYS = 1 << 5,  /* --cols keeps it unasked, as it keeps the name */
+    COLUMN_BELOW = 1 << 6,   /* a sentence, which text prints under its row */
+    COLUMN_COLORED = 1 << 7, /* drawn in the colour of the row's category */
+    COLUMN_REMARK = 1 << 8,  /* drawn blank when absent, without the dash of a missing value */
+
+    /* These two are filled only where the view's `extras` ask for them. */
+    COLUMN_NEEDS_HOST = 1 << 9,
+    COLUMN_COSTLY = 1 << 10, /* it takes a pass over the dispatches */
+
+    /* In comparisons. Each run has its own copy of every column that is no key or label. */
+    COLUMN_KEY = 1 << 11,           /* a text by which the rows of two runs are matched */
+    COLUMN_LABEL = 1 << 12,         /* another text that matched rows share */
+    COLUMN_BY_SPELLING = 1 << 13,   /* its texts have ranks that hold within one run only, so they sort by spelling */
+    COLUMN_FIGURE = 1 << 14,        /* the runs are compared by its change */
+    COLUMN_SECOND_FIGURE = 1 << 15, /* its change is shown too, and counts instead under a filter that splits steps */
+    COLUMN_CHANGE = 1 << 16,        /* this and the next two are added by the comparison */
+    COLUMN_CHANGE_PCT = 1 << 17,
+    COLUMN_STATUS = 1 << 18,
+
+    COLUMN_EXTRAS = COLUMN_NEEDS_HOST | COLUMN_COSTLY,
 };
 
 struct table;
@@ -38,26 +60,18 @@ struct column {
     enum quantity quantity;
     int drop_order; /* on a narrow screen the highest goes first; 0 always stays */
     cell_getter *get;
+    unsigned traits;
 };
 
 struct view_layout {
-    const char *name;
-    const char *title, *row_title; /* "Categories", "Category" */
     const struct column *columns;
     size_t column_count;
-    size_t name_column;  /* the text that takes whatever width is left */
-    size_t default_sort; /* a column, or OWN_ORDER */
-    cell_getter *bar;    /* a ratio worth drawing, or NULL */
-    const char *keys;    /* ids, each between blanks: the columns by which the rows of two runs are matched */
-    /* Likewise, or NULL: those that files have last, so that the others stay where scripts expect them. */
-    const char *last_in_files;
-    const char *figure; /* the id of the column whose change they are compared by */
 };
 
 /* Takes an id with or without a time unit: "elapsed", "elapsed_ns", "elapsed_ms". */
 bool layout_find_column(const struct view_layout *layout, const char *id, size_t *column);
-/* Whether it is one of the layout's `keys`. */
-bool layout_is_key(const struct view_layout *layout, const struct column *column);
+/* The first column with that trait; OWN_ORDER if there is none. */
+size_t layout_column_with(const struct view_layout *layout, enum column_trait trait);
 /* Fills `order` with all the columns, as CSV, JSON and databases have them. */
 void layout_file_order(const struct view_layout *layout, size_t *order);
 
@@ -71,12 +85,9 @@ struct column_id column_id(const struct column *column, enum time_unit unit);
 /* Amounts sort with the largest first; names, ids and instants the other way. */
 bool column_sorts_descending(const struct column *column);
 
-/* Whether it holds the change between two runs, in either form; or in percent. */
-bool column_is_change(const struct column *column);
-bool column_is_share_of_change(const struct column *column);
-/* Whether it is such a change, and upwards. */
+/* Whether the column holds the change between two runs, and that is upwards. */
 bool cell_is_rise(const struct column *column, struct cell cell);
-/* Whether two ids are of one figure, of whichever runs. */
+/* Whether two ids name the same figure, perhaps of different runs. */
 bool columns_share_stem(const char *first, const char *second);
 
 /* As cell_shown, with a plus before a rise. */

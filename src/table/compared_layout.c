@@ -3,9 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Gaps are paired only by their length, so their change is the first thing to spare. */
-enum { GAP_CHANGE_DROP_ORDER = 4 };
-
 static void add_column(struct compared_layout *out, struct column column, enum compared_role role, size_t side,
                        size_t source)
 {
@@ -15,103 +12,94 @@ static void add_column(struct compared_layout *out, struct column column, enum c
     snprintf(ours->id, sizeof ours->id, side > 0 ? "%s#%zu" : "%s", column.id, side + 1);
     snprintf(ours->title, sizeof ours->title, role == COMPARED_FIGURE || side > 1 ? "%s %zu" : "%s", column.title,
              side + 1);
-    out->columns[place] = (struct column){ours->id, ours->title, column.quantity, column.drop_order, NULL};
-}
-
-/* Where rows are matched by their order, each run has texts of its own. */
-static bool is_label(enum view_kind kind, const struct column *column)
-{
-    const struct view_layout *base = view_layout(kind);
-    const bool by_order =
-        kind == VIEW_GPUS || kind == VIEW_DISPATCHES || (kind >= VIEW_STEPS && kind <= VIEW_COLLECTIVES);
-    /* A run's verdict, limiter, bound and roofs are findings, and name no row. */
-    static const char *const findings[] = {"note", "bound", "roofs"};
-    const bool is_finding = (kind == VIEW_METRICS || kind == VIEW_ROOFLINE) &&
-                            string_index(findings, COUNT_OF(findings), column->id) < COUNT_OF(findings);
-    return strcmp(column->id, base->figure) != 0 && column->quantity == QUANTITY_TEXT && !is_finding &&
-           (!by_order || layout_is_key(base, column));
+    out->columns[place] =
+        (struct column){ours->id, ours->title, column.quantity, column.drop_order, NULL, column.traits};
 }
 
 /* Side by side there is room for the main figure and little else. */
-static int drop_order_of_figure(enum view_kind kind, size_t place)
+static int drop_order_of_figure(const struct view_type *type, const struct column *column)
 {
-    const struct view_layout *base = view_layout(kind);
-    const struct column *column = &base->columns[place];
-    if (strcmp(column->id, base->figure) == 0)
+    if (column->traits & COLUMN_FIGURE)
         return 0;
     if (column->drop_order >= IN_FILES)
         return column->drop_order;
-    /* A gap means little without its cause and the work that ended it. */
-    if (kind == VIEW_GAPS && column->drop_order <= 2)
-        return column->drop_order == 0 ? 1 + (place == base->name_column) : GAP_CHANGE_DROP_ORDER + 1;
+    if (type->comparing.drop_order && type->comparing.drop_order(column) > 0)
+        return type->comparing.drop_order(column);
     if (strcmp(column->id, "calls") == 0)
         return 5;
-    return place == base->name_column || (view_is_of_trace(kind) && column->drop_order <= 1) ? 3 : IN_FILES;
+    return column->traits & COLUMN_NAME || (type->group == GROUP_TRACE && column->drop_order <= 1) ? 3 : IN_FILES;
 }
 
-static size_t busy_column(const struct view_layout *base)
+static void add_run(struct compared_layout *layout, const struct view_type *type, size_t side)
 {
-    size_t column = 0;
-    layout_find_column(base, "busy", &column);
-    return column;
+    const unsigned of_first_run = COLUMN_NAME | COLUMN_SORTS | COLUMN_ALWAYS;
+    for (size_t i = 0; i < type->layout.column_count; i++) {
+        struct column column = type->layout.columns[i];
+        const bool is_label = column.traits & (COLUMN_KEY | COLUMN_LABEL);
+        column.drop_order = is_label ? column.drop_order : drop_order_of_figure(type, &column);
+        column.traits &= ~(side > 0 ? of_first_run : type->comparing.sorts_by ? COLUMN_SORTS : 0U);
+        if (side == 0 || !is_label)
+            add_column(layout, column, is_label ? COMPARED_LABEL : COMPARED_FIGURE, side, i);
+    }
 }
 
-void compared_layout_judge_busy_time(struct compared_layout *layout)
+static void add_changes(struct compared_layout *layout, const struct view_type *type, size_t side)
 {
-    for (struct compared_column *source = layout->sources; source < layout->sources + layout->layout.column_count;
-         source++) {
+    const struct column *columns = type->layout.columns;
+    const size_t figure = layout_column_with(&type->layout, COLUMN_FIGURE);
+    const size_t second = layout_column_with(&type->layout, COLUMN_SECOND_FIGURE);
+    char id[32];
+    char title[32] = "Change";
+    char pct_title[32];
+    if (second != OWN_ORDER) {
+        snprintf(id, sizeof id, "%s_delta_pct", columns[second].id);
+        snprintf(pct_title, sizeof pct_title, "%s change%%", columns[second].title);
+        add_column(layout, (struct column){id, pct_title, QUANTITY_PERCENT, 2, NULL, COLUMN_LAST}, COMPARED_DELTA_PCT,
+                   side, second);
+        snprintf(title, sizeof title, "%s change", columns[figure].title);
+    }
+    snprintf(pct_title, sizeof pct_title, "%s%%", title);
+    const int order = type->comparing.change_drop_order;
+    /* Metrics have no unit in common, so on screen only the share of their change is of use. */
+    struct column changes[] = {
+        {"delta", title, columns[figure].quantity == QUANTITY_TEXT ? QUANTITY_REAL : columns[figure].quantity,
+         type->group == GROUP_COUNTERS ? IN_FILES : MAX(order, 1), NULL, COLUMN_CHANGE},
+        {"delta_pct", pct_title, QUANTITY_PERCENT, order, NULL, COLUMN_CHANGE_PCT},
+        {"status", "Status", QUANTITY_TEXT, 2, NULL, COLUMN_STATUS},
+    };
+    static const enum compared_role roles[] = {COMPARED_DELTA, COMPARED_DELTA_PCT, COMPARED_STATUS};
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        changes[i].traits |= changes[i].traits & type->comparing.sorts_by ? COLUMN_SORTS : 0;
+        add_column(layout, changes[i], roles[i], side, figure);
+    }
+}
+
+void compared_layout_init(struct compared_layout *layout, const struct view_type *type, size_t side_count)
+{
+    layout->layout = (struct view_layout){layout->columns, 0};
+    for (size_t side = 0; side < side_count; side++) {
+        add_run(layout, type, side);
+        if (side > 0)
+            add_changes(layout, type, side);
+    }
+}
+
+void compared_layout_judge_second_figure(struct compared_layout *layout, const struct view_type *type)
+{
+    const size_t second = layout_column_with(&type->layout, COLUMN_SECOND_FIGURE);
+    for (size_t i = 0; second != OWN_ORDER && i < layout->layout.column_count; i++) {
+        struct compared_column *source = &layout->sources[i];
         if (source->role != COMPARED_DELTA && source->role != COMPARED_DELTA_PCT)
             continue;
-        source->column = busy_column(view_layout(VIEW_STEPS));
-        snprintf(source->title, sizeof source->title, "Busy change%s", source->role == COMPARED_DELTA ? "" : "%");
+        source->column = second;
+        snprintf(source->title, sizeof source->title, "%s change%s", type->layout.columns[second].title,
+                 source->role == COMPARED_DELTA ? "" : "%");
     }
 }
 
-void compared_layout_init(struct compared_layout *layout, enum view_kind kind, size_t side_count)
-{
-    const struct view_layout *base = view_layout(kind);
-    size_t figure = 0;
-    layout_find_column(base, base->figure, &figure);
-    const enum quantity quantity = base->columns[figure].quantity;
-    const int change_order = kind == VIEW_GAPS ? GAP_CHANGE_DROP_ORDER : 0;
-    layout->layout = *base;
-    layout->layout.columns = layout->columns;
-    layout->layout.column_count = 0;
-    layout->layout.bar = NULL;
-    for (size_t side = 0; side < side_count; side++) {
-        for (size_t i = 0; i < base->column_count; i++) {
-            struct column column = base->columns[i];
-            const bool labels = is_label(kind, &column);
-            column.drop_order = labels ? column.drop_order : drop_order_of_figure(kind, i);
-            if (side == 0 || !labels)
-                add_column(layout, column, labels ? COMPARED_LABEL : COMPARED_FIGURE, side, i);
-        }
-        if (side == 0)
-            continue;
-        if (kind == VIEW_STEPS)
-            add_column(layout, (struct column){"busy_delta_pct", "Busy change%", QUANTITY_PERCENT, 2, NULL},
-                       COMPARED_DELTA_PCT, side, busy_column(base));
-        add_column(layout,
-                   (struct column){"delta", kind == VIEW_STEPS ? "Wall change" : "Change",
-                                   quantity == QUANTITY_TEXT ? QUANTITY_REAL : quantity,
-                                   view_is_of_counters(kind) ? IN_FILES : MAX(change_order, 1), NULL},
-                   COMPARED_DELTA, side, figure);
-        add_column(layout,
-                   (struct column){"delta_pct", kind == VIEW_STEPS ? "Wall change%" : "Change%", QUANTITY_PERCENT,
-                                   change_order, NULL},
-                   COMPARED_DELTA_PCT, side, figure);
-        add_column(layout, (struct column){"status", "Status", QUANTITY_TEXT, 2, NULL}, COMPARED_STATUS, side, figure);
-    }
-    /* Times sort by their change. Metrics have no unit in common, so they sort by its share. */
-    if (kind <= VIEW_KERNELS || kind == VIEW_RANGES || kind == VIEW_OPERATORS)
-        layout_find_column(&layout->layout, "delta_2", &layout->layout.default_sort);
-    else if (kind == VIEW_METRICS || kind == VIEW_COUNTERS)
-        layout_find_column(&layout->layout, "delta_pct_2", &layout->layout.default_sort);
-}
-
-size_t compared_default_sort(enum view_kind kind, const struct profile *first, size_t side_count)
+size_t compared_default_sort(const struct view_type *type, const struct profile *first, size_t side_count)
 {
     struct compared_layout layout;
-    compared_layout_init(&layout, kind, side_count);
-    return side_count > 1 ? layout.layout.default_sort : view_default_sort(kind, first);
+    compared_layout_init(&layout, type, side_count);
+    return side_count > 1 ? layout_column_with(&layout.layout, COLUMN_SORTS) : view_default_sort(type, first);
 }

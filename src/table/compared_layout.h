@@ -16,9 +16,9 @@ struct compared_layout {
     } sources[MAX_COLUMNS];
 };
 
-void compared_layout_init(struct compared_layout *layout, enum view_kind kind, size_t side_count);
+void compared_layout_init(struct compared_layout *layout, const struct view_type *type, size_t side_count);
 
 /* As view_default_sort, for any number of runs. */
-size_t compared_default_sort(enum view_kind kind, const struct profile *first, size_t side_count);
-/* For steps of which a filter leaves only some kernels: their change is then that of the busy time. */
-void compared_layout_judge_busy_time(struct compared_layout *layout);
+size_t compared_default_sort(const struct view_type *type, const struct profile *first, size_t side_count);
+/* Makes the change that of the view's second figure, if it has one. */
+void compared_layout_judge_second_figure(struct compared_layout *layout, const struct view_type *type);

@@ -86,27 +86,13 @@ enum compared_role comparison_role(const struct comparison *comparison, size_t c
     return comparison->layout.sources[column].role;
 }
 
-/* Of a table of one run. NULL unless the row is a metric that is words. */
-static const char *words_of(const struct table *table, const struct table_row *row)
-{
-    return row && table->view.kind == VIEW_METRICS ? table->readings.list[row->item].text : NULL;
-}
-
-struct cell cell_to_read(const struct table *table, const struct table_row *row, size_t column)
-{
-    const struct comparison *comparison = table->comparison;
-    const size_t side = comparison ? comparison->layout.sources[column].side : 0;
-    const char *words =
-        words_of(table_of_side(table, side), comparison ? row_of_side(comparison, row->match, side) : row);
-    return words && columns_share_stem(table->layout->columns[column].id, "value") ? cell_text(words, 0)
-                                                                                   : table_cell(table, row, column);
-}
-
-static bool has_words(const struct comparison *comparison, uint32_t match)
+static bool has_words(const struct comparison *comparison, uint32_t match, size_t column)
 {
     bool has_any = false;
-    for (size_t side = 0; side < comparison->count; side++)
-        has_any |= words_of(comparison->parts[side], row_of_side(comparison, match, side)) != NULL;
+    for (size_t side = 0; side < comparison->count; side++) {
+        const struct cell cell = cell_of_side(comparison, match, side, column);
+        has_any |= cell.kind != CELL_TEXT && cell.brief;
+    }
     return has_any;
 }
 
@@ -116,9 +102,9 @@ struct cell comparison_sort_cell(const struct comparison *comparison, uint32_t m
     const struct compared_column *source = &comparison->layout.sources[column];
     /* Verdicts and limiters have no change to measure, and say the most. */
     if (source->role == COMPARED_DELTA || source->role == COMPARED_DELTA_PCT)
-        return cell_real(has_words(comparison, match) ? DBL_MAX : fabs(cell_number(cell)));
+        return cell_real(has_words(comparison, match, source->column) ? DBL_MAX : fabs(cell_number(cell)));
     /* Each run ranks its kernels and counters among its own, and a label may come from any run. */
-    const bool is_name = strcmp(source->id, "kernel") == 0 || strcmp(source->id, "counter") == 0;
+    const bool is_name = comparison->layout.columns[column].traits & COLUMN_BY_SPELLING;
     return source->role == COMPARED_LABEL && is_name ? cell_of_words(cell.text) : cell;
 }
 
@@ -161,7 +147,7 @@ struct matcher {
 };
 
 /* Two single ranks are compared with each other, whichever they are. */
-static bool should_pair_ranks(const struct side *sides, size_t count, enum view_kind kind)
+static bool should_pair_ranks(const struct side *sides, size_t count)
 {
     bool has_several = false;
     for (size_t side = 0; side < count; side++) {
@@ -170,7 +156,7 @@ static bool should_pair_ranks(const struct side *sides, size_t count, enum view_
             return false;
         has_several |= profile->gpus[0].rank != profile->gpus[profile->gpu_count - 1].rank;
     }
-    return has_several && (kind == VIEW_RANKS || kind == VIEW_GPUS);
+    return has_several;
 }
 
 static void write_key(const struct table *part, const struct table_row *row, struct matcher *matcher)
@@ -180,7 +166,7 @@ static void write_key(const struct table *part, const struct table_row *row, str
         text_printf(&matcher->key, "%lld", (long long)part->selection->profile->gpus[row->gpu].rank);
     for (size_t column = 0; column < part->layout->column_count; column++) {
         const char *text =
-            layout_is_key(part->layout, &part->layout->columns[column]) ? table_cell(part, row, column).text : NULL;
+            part->layout->columns[column].traits & COLUMN_KEY ? table_cell(part, row, column).text : NULL;
         text_add(&matcher->key, text ? text : "");
         text_append(&matcher->key, "", 1);
     }
@@ -230,10 +216,12 @@ static bool add_side(struct comparison *comparison, struct matcher *matcher, con
                      struct view view, const struct progress *progress, struct error *err)
 {
     view.scope = scope_in(sides, view.scope, side);
-    view.metrics = sides[side].metrics;
-    view.sort_column = view_default_sort(view.kind, sides[side].selection->profile);
+    view.counters.metrics = sides[side].metrics;
+    if (view.sort_column != OWN_ORDER)
+        view.extras |= comparison->layout.columns[view.sort_column].traits & COLUMN_EXTRAS;
+    view.sort_column = view_default_sort(view.type, sides[side].selection->profile);
     view.reversed = false;
-    view.range_form = RANGES_FLAT;
+    view.form = FORM_FLAT;
     view.is_compared = true;
     if (!table_new(sides[side].selection, &view, progress, &comparison->parts[side], err))
         return false;
@@ -263,15 +251,16 @@ bool table_compare(const struct side *sides, size_t count, const struct view *vi
         return error_no_memory(err);
     }
     comparison->count = count;
-    compared_layout_init(&comparison->layout, view->kind, count);
-    if (view->kind == VIEW_STEPS && filter_splits_steps(&sides[0].selection->filter))
-        compared_layout_judge_busy_time(&comparison->layout);
+    compared_layout_init(&comparison->layout, view->type, count);
+    if (filter_splits_steps(&sides[0].selection->filter))
+        compared_layout_judge_second_figure(&comparison->layout, view->type);
     *table = (struct table){.selection = sides[0].selection,
                             .view = *view,
                             .layout = &comparison->layout.layout,
+                            .name_column = layout_column_with(&comparison->layout.layout, COLUMN_NAME),
                             .idle = NO_VALUE,
                             .comparison = comparison};
-    struct matcher matcher = {.pairs_ranks = should_pair_ranks(sides, count, view->kind)};
+    struct matcher matcher = {.pairs_ranks = view->type->comparing.pairs_ranks && should_pair_ranks(sides, count)};
     bool ok = true;
     for (size_t side = 0; ok && side < count; side++)
         ok = add_side(comparison, &matcher, sides, side, *view, progress, err);

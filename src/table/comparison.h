@@ -1,5 +1,4 @@
-/* One view of several runs, side by side. Rows are matched by the layout's keys, and the n-th of a key with the n-th.
- */
+/* One view of several runs, side by side. */
 #pragma once
 
 #include "table/compared_layout.h"
@@ -27,5 +26,3 @@ bool table_row_of_side(const struct table *table, const struct table_row *row, s
 size_t table_side_count(const struct table *table);
 /* The table of one of the runs; `table` itself if it compares nothing. */
 const struct table *table_of_side(const struct table *table, size_t side);
-/* As table_cell, for people: a metric that is words, such as a verdict, has them in place of its value. */
-struct cell cell_to_read(const struct table *table, const struct table_row *row, size_t column);

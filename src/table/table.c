@@ -1,58 +1,21 @@
 #include "table/table.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "query/medians.h"
 #include "table/comparison.h"
-#include "table/counter_rows.h"
-#include "table/trace_rows.h"
 
-/* `item` is an index, or for dispatches a position in their list. */
-static struct table_row row_of_item(const struct table *table, uint32_t item)
+struct table_row table_row_of_item(const struct table *table, uint32_t item)
 {
-    const struct selection *selection = table->selection;
-    const struct verdict *verdicts = selection->categories->verdicts;
-    if (view_is_of_trace(table->view.kind))
-        return trace_row(table, item);
-    if (view_is_of_counters(table->view.kind))
-        return counter_row(table, item);
-    if (table->view.kind == VIEW_DISPATCHES) {
-        const struct profile *profile = selection->profile;
-        const struct listed_dispatch dispatch = dispatch_list_get(table->dispatches, item);
-        const struct group *group = profile_group_of(profile, dispatch.row);
-        const struct tally tally =
-            tally_of_dispatch(selection_start(selection, dispatch.row), selection_duration(selection, dispatch.row));
-        return (struct table_row){.index = dispatch.row,
-                                  .category = verdicts[group->kernel].category,
-                                  .kernel = group->kernel,
-                                  .gpu = group->gpu,
-                                  .sums = {tally, dispatch.elapsed},
-                                  .item = item};
-    }
-    if (item == IDLE_ROW)
-        return (struct table_row){.index = IDLE_ROW, .sums = {TALLY_EMPTY, table->idle}};
-    if (table->view.kind == VIEW_CATEGORIES)
-        return (struct table_row){.index = item, .category = item, .sums = selection->category_sums[item].sums};
-    if (table->view.kind == VIEW_KERNELS)
-        return (struct table_row){
-            .index = item, .category = verdicts[item].category, .kernel = item, .sums = selection->kernels[item]};
-    return (struct table_row){.index = item, .gpu = item, .sums = selection->gpus[item]};
+    struct table_row row =
+        table->view.type->row ? table->view.type->row(table, item) : (struct table_row){.index = item};
+    row.item = item;
+    return row;
 }
 
 struct table_row table_row(const struct table *table, size_t position)
 {
     const uint32_t item = table->order ? table->order[position] : (uint32_t)position;
-    return table->comparison ? comparison_row(table->comparison, item) : row_of_item(table, item);
-}
-
-static bool adds_up_over_steps(const struct table *table, const struct column *column)
-{
-    static const char *const ids[] = {"elapsed", "exposed", "total", "calls",        "instances", "span",
-                                      "busy",    "idle",    "comm",  "exposed_comm", "late",      "waited"};
-    const enum view_kind kind = table->view.kind;
-    return kind != VIEW_DISPATCHES && kind != VIEW_STEPS && !view_is_of_counters(kind) &&
-           string_index(ids, COUNT_OF(ids), column->id) < COUNT_OF(ids);
+    return table->comparison ? comparison_row(table->comparison, item) : table_row_of_item(table, item);
 }
 
 struct cell table_cell(const struct table *table, const struct table_row *row, size_t column)
@@ -62,9 +25,15 @@ struct cell table_cell(const struct table *table, const struct table_row *row, s
     const struct column *definition = &table->layout->columns[column];
     const bool is_unknown = definition->quantity == QUANTITY_DURATION && !table->selection->profile->has_durations;
     const struct cell cell = is_unknown ? ABSENT_CELL : definition->get(table, row);
-    if (table->step_count == 0 || cell.kind != CELL_INTEGER || !adds_up_over_steps(table, definition))
+    if (table->step_count == 0 || cell.kind != CELL_INTEGER || !(definition->traits & COLUMN_SUM))
         return cell;
     return cell_mean(cell.integer, table->step_count);
+}
+
+struct cell cell_to_read(const struct table *table, const struct table_row *row, size_t column)
+{
+    const struct cell cell = table_cell(table, row, column);
+    return cell.kind != CELL_TEXT && cell.brief ? cell_text(cell.brief, 0) : cell;
 }
 
 struct cell table_cell_named(const struct table *table, const struct table_row *row, const char *id)
@@ -81,66 +50,47 @@ const char *table_text_named(const struct table *table, const struct table_row *
 
 double table_bar(const struct table *table, const struct table_row *row)
 {
-    return cell_number(table->layout->bar ? table->layout->bar(table, row) : ABSENT_CELL);
+    cell_getter *const bar = table->comparison ? NULL : table->view.type->bar;
+    return cell_number(bar ? bar(table, row) : ABSENT_CELL);
 }
 
-bool table_hides_column(const struct table *table, size_t column)
+bool column_suits(const struct column *column, enum medium medium, const struct profile *profile)
 {
-    /* A clock that counts from 1970 or from boot gives starts too long to read. */
-    const int64_t latest_readable = 10000 * power_of_ten(time_unit_scale(TIME_S));
-    const struct profile *profile = table->selection->profile;
-    const char *id = table->layout->columns[column].id;
-    const bool is_far = profile->has_starts && profile->starts[0] > latest_readable;
-    return table->view.kind == VIEW_DISPATCHES && strcmp(id, is_far ? "start" : "offset") == 0;
+    const bool is_amd_text = medium == MEDIUM_TEXT && profile_is_of_amd(profile);
+    return column->drop_order < (medium == MEDIUM_FILE ? ON_REQUEST : is_amd_text ? IN_FILES : IN_TEXT_FOR_AMD);
 }
 
-static bool list_dispatches(struct table *table, const struct progress *progress, struct error *err)
+bool table_hides_column(const struct table *table, size_t column, enum medium medium)
 {
-    if (!dispatch_list_new(table->selection, table->view.scope, &table->dispatches, err))
-        return false;
-    table->row_count = table->dispatches->count;
-    if (!view_is_slow(&table->view, table->selection->profile))
-        return true; /* they are in order already */
-    return dispatch_list_complete(table->dispatches, progress, err) && table_sort(table, progress, err);
+    const struct column *definition = &table->layout->columns[column];
+    return !column_suits(definition, medium, table->selection->profile) ||
+           (table->view.type->hides && table->view.type->hides(table, definition, medium));
 }
 
-static uint32_t candidate_count(const struct table *table)
+bool table_list_items(struct table *table, uint32_t count, bool (*is_listed)(const struct table *table, uint32_t item),
+                      struct error *err)
 {
-    const struct profile *profile = table->selection->profile;
-    if (table->view.kind == VIEW_CATEGORIES)
-        return table->selection->categories->rules->category_count;
-    if (table->view.kind == VIEW_KERNELS)
-        return profile->kernel_count;
-    return profile->is_summary ? 0 : profile->gpu_count;
-}
-
-static bool list_sums(struct table *table, const struct progress *progress, struct error *err)
-{
-    const struct view *view = &table->view;
-    const uint32_t candidates = candidate_count(table);
-    table->order = array_new((size_t)candidates + 1, sizeof *table->order);
-    if (!table->order)
-        return error_no_memory(err);
-    if (view->shows_idle && view->kind != VIEW_GPUS && view->scope.kind == SCOPE_ALL)
-        table->order[table->row_count++] = IDLE_ROW;
-    for (uint32_t index = 0; index < candidates; index++) {
-        const bool in_scope =
-            view->kind != VIEW_KERNELS || scope_has_kernel(view->scope, table->selection->categories, index);
-        if (in_scope && row_of_item(table, index).sums.tally.calls > 0)
-            table->order[table->row_count++] = index;
+    table->order = array_new((size_t)count + 1, sizeof *table->order);
+    for (uint32_t item = 0; table->order && item < count; item++) {
+        if (!is_listed || is_listed(table, item))
+            table->order[table->row_count++] = item;
     }
-    return (!view_needs_medians(view) || medians_compute(table->selection, progress, &table->doubled_medians, err)) &&
-           table_sort(table, progress, err);
+    return table->order || error_no_memory(err);
 }
 
 static bool list_rows(struct table *table, const struct progress *progress, struct error *err)
 {
-    if (view_is_of_trace(table->view.kind))
-        return trace_list(table, progress, err);
-    if (view_is_of_counters(table->view.kind))
-        return counter_list(table, progress, err);
-    return table->view.kind == VIEW_DISPATCHES ? list_dispatches(table, progress, err)
-                                               : list_sums(table, progress, err);
+    const struct view *view = &table->view;
+    const struct view_type *type = view->type;
+    table->result = array_new(1, MAX(type->result_size, 1));
+    if (!table->result)
+        return error_no_memory(err);
+    if (!type->compute(table, progress, err))
+        return false;
+    if (type->is_in_order && type->is_in_order(view, table->selection->profile))
+        return true;
+    return table_sort(table, progress, err) &&
+           (!(type->traits & VIEW_HAS_FORMS) || !view_is_tree(view) || table_arrange_as_tree(table, err));
 }
 
 bool table_new(const struct selection *selection, const struct view *view, const struct progress *progress,
@@ -153,7 +103,8 @@ bool table_new(const struct selection *selection, const struct view *view, const
     *table = (struct table){
         .selection = selection,
         .view = *view,
-        .layout = view_layout(view->kind),
+        .layout = &view->type->layout,
+        .name_column = layout_column_with(&view->type->layout, COLUMN_NAME),
         .idle = idle,
         .whole = selection->all.elapsed + MAX(idle, 0),
         .step_count = view->per_step ? selection->steps.count : 0,
@@ -171,10 +122,9 @@ void table_free(struct table *table)
 {
     if (!table)
         return;
-    dispatch_list_free(table->dispatches);
-    free(table->doubled_medians);
-    trace_rows_free(table);
-    counter_rows_free(table);
+    if (table->result && table->view.type->release)
+        table->view.type->release(table->result);
+    free(table->result);
     comparison_free(table->comparison);
     free(table->order);
     free(table);
@@ -195,12 +145,13 @@ size_t table_find_of_side(const struct table *table, uint32_t side, uint32_t ind
 
 size_t table_find(const struct table *table, uint32_t index)
 {
-    const size_t item = table->dispatches ? dispatch_list_find(table->dispatches, index) : index;
-    if (table->dispatches && !table->order)
-        return item;
+    const bool goes_by_item = table->view.type->find && !table->comparison;
+    const size_t wanted = goes_by_item ? table->view.type->find(table, index) : index;
+    if (goes_by_item && !table->order)
+        return wanted;
     size_t position = 0;
     while (position < table->row_count &&
-           (table->dispatches ? table->order[position] : table_row(table, position).index) != item)
+           (goes_by_item ? table->order[position] : table_row(table, position).index) != wanted)
         position++;
     return position;
 }

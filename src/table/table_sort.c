@@ -46,10 +46,11 @@ static bool rank_spellings(const struct interner *spellings, uint64_t flip, uint
 /* If one cell of a column sorts by its spelling, all do that are not absent. */
 static bool make_keys(const struct table *table, const struct progress *progress, uint64_t *keys, struct error *err)
 {
-    const bool is_amount = column_sorts_descending(&table->layout->columns[table->view.sort_column]);
+    const struct column *column = &table->layout->columns[table->view.sort_column];
+    const bool is_amount = column_sorts_descending(column);
     const uint64_t flip = is_amount != table->view.reversed ? UINT64_MAX : 0;
     /* Integers and ratios have keys of different kinds. */
-    const bool may_mix = is_amount && (table->view.per_step || table->view.kind == VIEW_KERNELS);
+    const bool may_mix = is_amount && (table->view.per_step || column->traits & COLUMN_AVERAGE);
     struct interner spellings = {0};
     bool ok = true;
     for (size_t position = 0; ok && position < table->row_count; position++) {
@@ -85,4 +86,30 @@ bool table_sort(struct table *table, const struct progress *progress, struct err
                     radix_sort(keys, table->order, table->row_count, progress, err);
     free(keys);
     return ok;
+}
+
+bool table_arrange_as_tree(struct table *table, struct error *err)
+{
+    struct tree_node (*const node)(const struct table *, uint32_t) = table->view.type->node;
+    const uint32_t top = (uint32_t)table->row_count;
+    struct links {
+        uint32_t first_child, next; /* each a row plus one */
+    } *links = array_new(table->row_count + 1, sizeof *links);
+    if (!links)
+        return error_no_memory(err);
+    for (size_t position = table->row_count; position-- > 0;) {
+        const uint32_t row = table->order[position];
+        struct links *parent = &links[MIN(node(table, row).parent, top)];
+        links[row].next = parent->first_child;
+        parent->first_child = row + 1;
+    }
+    size_t position = 0;
+    for (uint32_t next = links[top].first_child; next > 0;) {
+        uint32_t row = table->order[position++] = next - 1;
+        next = links[row].first_child;
+        for (; next == 0 && row != NO_PARENT; row = node(table, row).parent)
+            next = links[row].next;
+    }
+    free(links);
+    return true;
 }

@@ -1,102 +1,63 @@
 #include "table/view.h"
 
 #include <string.h>
-#include <strings.h>
 
-#include "table/annex_columns.h"
-#include "table/metric_columns.h"
-#include "table/time_columns.h"
-#include "table/trace_columns.h"
-
-const struct view_layout *view_layout(enum view_kind kind)
+static bool counter_choices_equal(const struct counter_choices *a, const struct counter_choices *b)
 {
-    static const struct view_layout *const layouts[VIEW_KIND_COUNT] = {
-        [VIEW_CATEGORIES] = &categories_layout,
-        [VIEW_KERNELS] = &kernels_layout,
-        [VIEW_DISPATCHES] = &dispatches_layout,
-        [VIEW_GPUS] = &gpus_layout,
-        [VIEW_RANGES] = &ranges_layout,
-        [VIEW_OPERATORS] = &operators_layout,
-        [VIEW_STEPS] = &steps_layout,
-        [VIEW_TIMELINE] = &timeline_layout,
-        [VIEW_GAPS] = &gaps_layout,
-        [VIEW_RANKS] = &ranks_layout,
-        [VIEW_COLLECTIVES] = &collectives_layout,
-        [VIEW_METRICS] = &metrics_layout,
-        [VIEW_COUNTERS] = &counters_layout,
-        [VIEW_ROOFLINE] = &roofline_layout,
-        [VIEW_SAMPLES] = &samples_layout,
-        [VIEW_SYSTEM] = &system_layout,
-    };
-    return layouts[kind];
-}
-
-bool view_find(const char *name, enum view_kind *kind)
-{
-    for (enum view_kind candidate = 0; candidate < VIEW_KIND_COUNT; candidate++) {
-        if (strcasecmp(view_layout(candidate)->name, name) == 0) {
-            *kind = candidate;
-            return true;
-        }
-    }
-    return false;
-}
-
-size_t view_default_sort(enum view_kind kind, const struct profile *profile)
-{
-    size_t column = view_layout(kind)->default_sort;
-    if (kind == VIEW_DISPATCHES && profile->ids_are_shuffled)
-        layout_find_column(view_layout(kind), "start", &column);
-    return column;
+    return a->metrics == b->metrics && a->average == b->average && a->blocks == b->blocks &&
+           a->per_dispatch == b->per_dispatch && a->per_instruction == b->per_instruction &&
+           strcmp(a->metric_ids, b->metric_ids) == 0 && strcmp(a->data_types, b->data_types) == 0 &&
+           strcmp(a->levels, b->levels) == 0;
 }
 
 bool view_equal(const struct view *a, const struct view *b)
 {
-    return a->kind == b->kind && a->scope.kind == b->scope.kind && a->scope.index == b->scope.index &&
-           a->scope.side == b->scope.side && a->per_step == b->per_step && a->has_origins == b->has_origins &&
-           a->range_form == b->range_form && a->gap_limit == b->gap_limit && a->opens_streams == b->opens_streams &&
-           a->sort_column == b->sort_column && a->reversed == b->reversed && a->shows_idle == b->shows_idle &&
-           a->wall_ns == b->wall_ns && a->average == b->average && a->blocks == b->blocks &&
-           a->per_dispatch == b->per_dispatch && a->per_instruction == b->per_instruction && a->metrics == b->metrics &&
-           strcmp(a->metric_ids, b->metric_ids) == 0 && strcmp(a->search, b->search) == 0 &&
-           strcmp(a->data_types, b->data_types) == 0 && strcmp(a->levels, b->levels) == 0;
+    return a->type == b->type && a->scope.kind == b->scope.kind && a->scope.index == b->scope.index &&
+           a->scope.side == b->scope.side && a->sort_column == b->sort_column && a->reversed == b->reversed &&
+           a->shows_idle == b->shows_idle && a->wall_ns == b->wall_ns && a->per_step == b->per_step &&
+           a->extras == b->extras && a->form == b->form && a->row_limit == b->row_limit &&
+           a->is_unfolded == b->is_unfolded && strcmp(a->search, b->search) == 0 &&
+           counter_choices_equal(&a->counters, &b->counters);
 }
 
-bool view_is_slow(const struct view *view, const struct profile *profile)
+size_t view_default_sort(const struct view_type *type, const struct profile *profile)
 {
-    if (view->kind > VIEW_GPUS || view_needs_medians(view))
-        return true;
-    if (view->kind != VIEW_DISPATCHES || view->sort_column == OWN_ORDER)
-        return false;
-    const enum quantity quantity = view_layout(view->kind)->columns[view->sort_column].quantity;
-    return view->reversed ||
-           !(view->sort_column == view_default_sort(view->kind, profile) || quantity == QUANTITY_INSTANT);
+    size_t column = layout_column_with(&type->layout, COLUMN_SORTS);
+    const char *id = type->first_sort ? type->first_sort(profile) : NULL;
+    if (id)
+        layout_find_column(&type->layout, id, &column);
+    return column;
 }
 
-bool view_needs_medians(const struct view *view)
+bool view_wants(const struct view *view, enum column_trait extra)
 {
-    return view->kind == VIEW_KERNELS &&
-           (view->has_medians || (view->sort_column != OWN_ORDER &&
-                                  strcmp(view_layout(view->kind)->columns[view->sort_column].id, "median") == 0));
+    /* In a comparison the sorted column may lie beyond the view's own. table_compare adds its extras. */
+    const struct view_layout *layout = &view->type->layout;
+    return (view->extras | (view->sort_column < layout->column_count ? layout->columns[view->sort_column].traits : 0)) &
+           extra;
 }
 
 bool view_needs_origins(const struct view *view)
 {
-    return view->per_step || (view->kind == VIEW_DISPATCHES && view->has_origins) ||
-           (view->kind >= VIEW_RANGES && view->kind <= VIEW_STEPS) || view->kind == VIEW_GAPS;
+    return view->per_step || view->type->traits & VIEW_NEEDS_HOST || view_wants(view, COLUMN_NEEDS_HOST);
 }
 
-unsigned view_blocks(const struct view *view)
+bool view_is_slow(const struct view *view, const struct profile *profile)
 {
-    if (view->kind == VIEW_ROOFLINE)
-        return 1U << BLOCK_ROOFLINE;
-    return view->kind == VIEW_METRICS ? view->blocks : 0;
+    const struct view_type *type = view->type;
+    const bool is_quick = type->traits & VIEW_IS_OF_SUMS || (type->is_in_order && type->is_in_order(view, profile));
+    return !is_quick || view_wants(view, COLUMN_COSTLY);
+}
+
+bool view_is_tree(const struct view *view)
+{
+    return view->type->node && !(view->type->traits & VIEW_HAS_FORMS && view->form == FORM_FLAT);
 }
 
 void view_describe(const struct view *view, const struct selection *selection, struct text *out)
 {
-    text_add(out, view_layout(view->kind)->title);
-    if (view_has_scope(view->kind))
+    text_add(out, view->type->title);
+    if (view->type->traits & VIEW_TAKES_SCOPE)
         scope_describe(view->scope, selection, out);
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "bench/bench.h"
-#include "query/group_filter.h"
+#include "query/filter_type.h"
 #include "query/selection.h"
 #include "read/load.h"
 #include "support/process.h"

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "cli/metric_loading.h"
 #include "fuzz/fuzz.h"
 #include "metrics/panels.h"
 #include "output/export.h"
@@ -11,6 +10,7 @@
 #include "profile/combine.h"
 #include "profile/name_level.h"
 #include "read/load.h"
+#include "runs/metric_loading.h"
 #include "table/comparison.h"
 
 enum { SHARE_OF_VIEWS = 5 };
@@ -93,15 +93,16 @@ static bool write_views(const struct selection *selection, const struct metric_s
         .path = "/dev/null", .format = {.decimals = ALL_DECIMALS}, .filter = &selection->filter, .sides = sides};
     export.output_format = formats[roll(&dice, COUNT_OF(formats))];
     export.side_count = roll(&dice, 8) == 0 ? 2 : 1;
-    export.view = (struct view){.wall_ns = NO_VALUE, .shows_idle = true, .metrics = metrics, .blocks = ALL_BLOCKS};
+    export.view =
+        (struct view){.wall_ns = NO_VALUE, .shows_idle = true, .counters = {.metrics = metrics, .blocks = ALL_BLOCKS}};
     export.choices.more_columns = roll(&dice, 8) == 0 ? "operator,formula" : NULL;
     const uint64_t chosen = roll(&dice, SHARE_OF_VIEWS);
     bool ok = true;
     for (enum view_kind kind = 0; ok && kind < VIEW_KIND_COUNT; kind++) {
         if (kind % SHARE_OF_VIEWS != chosen && (kind != VIEW_METRICS || metrics->count == 0))
             continue;
-        export.view.kind = kind;
-        export.view.sort_column = compared_default_sort(kind, selection->profile, export.side_count);
+        export.view.type = view_types[kind];
+        export.view.sort_column = compared_default_sort(view_types[kind], selection->profile, export.side_count);
         struct export_outcome outcome = {0};
         ok = export_write(selection, &export, NULL, &outcome, err);
         text_free(&outcome.notes);

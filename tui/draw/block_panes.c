@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "draw/draw.h"
 #include "draw/facts.h"
-#include "table/missing.h"
+#include "draw/parts.h"
+#include "views/missing.h"
 
 enum {
     FIRST_KEY = '5', /* opens the first pane, and the next digits the others */
@@ -22,7 +22,7 @@ static const struct {
 
 static const char *pane_label(const struct table *table, const struct reading *reading, enum metric_block block)
 {
-    const struct metric *metric = &table->view.metrics->list[reading->source];
+    const struct metric *metric = &table->view.counters.metrics->list[reading->source];
     return metric->block == block ? metric->definition->texts[KEY_PANE] : NULL;
 }
 
@@ -32,8 +32,8 @@ static int width_before_gauges(const struct frame *frame, struct rect area, cons
 {
     int label_width = 0;
     int value_width = 0;
-    for (size_t i = 0, rows = 0; i < table->readings.count && rows < (size_t)area.height; i++) {
-        const struct reading *reading = &table->readings.list[i];
+    for (size_t i = 0, rows = 0; i < table_readings(table)->count && rows < (size_t)area.height; i++) {
+        const struct reading *reading = &table_readings(table)->list[i];
         const char *label = pane_label(table, reading, block);
         rows += label != NULL;
         if (label && !reading->text && (reading->peak == 100 || area.width >= ALIGNED_FROM_WIDTH)) {
@@ -65,7 +65,7 @@ static void draw_words(const struct frame *frame, struct pen pen, const char *la
 static int draw_readings(const struct frame *frame, struct rect area, const struct table *table,
                          enum metric_block block, struct style style)
 {
-    const struct readings *readings = &table->readings;
+    const struct readings *readings = table_readings(table);
     const int shared_width = width_before_gauges(frame, area, table, block);
     int row = 0;
     for (size_t i = 0; i < readings->count && row < area.height; i++) {
@@ -118,14 +118,14 @@ static void draw_block_pane(const struct frame *frame, struct rect area, size_t 
         return;
     const struct scope scope = of_all_runs->view.scope;
     const struct table *table = table_of_side(of_all_runs, scope.side);
-    if (table->readings.calls == 0)
+    if (table_readings(table)->calls == 0)
         return;
 
     struct text text = {0};
     const struct table *points = model->panes[VIEW_ROOFLINE].table;
     const struct roof_point *point = block == BLOCK_ROOFLINE ? model_current_point(model) : NULL;
     if (point && points) {
-        draw_roofline_plot(frame, inside, &table_of_side(points, model_current_side(model))->roofline, point);
+        draw_roofline_plot(frame, inside, table_roofline(table_of_side(points, model_current_side(model))), point);
         describe_point_kind(model, point, area.width < WORDY_FROM_WIDTH, &text);
         draw_box_note(frame, area, text_string(&text));
         text_free(&text);
@@ -133,11 +133,11 @@ static void draw_block_pane(const struct frame *frame, struct rect area, size_t 
     }
     const int used = draw_readings(frame, inside, table, block, scope_style(frame, scope));
     if (!table_explain_missing(table, block, &text))
-        draw_reason(frame, inside, used, &text, key, table->view.metrics->line != LINE_RDNA);
+        draw_reason(frame, inside, used, &text, key, table->view.counters.metrics->line != LINE_RDNA);
     else if (block == BLOCK_ROOFLINE && points)
         draw_wrapped(frame, inside, used,
-                     points->roofline.count > 0 ? "no point for this kernel; 8 has the others"
-                                                : "no point: no such work was counted",
+                     table_roofline(points)->count > 0 ? "no point for this kernel; 8 has the others"
+                                                       : "no point: no such work was counted",
                      frame->styles[ROLE_FAINT]);
     text_free(&text);
 
@@ -145,8 +145,9 @@ static void draw_block_pane(const struct frame *frame, struct rect area, size_t 
         scope_describe(table->view.scope, table->selection, &text);
     else if (model->sides.count > 1)
         draw_run_note(frame, area, scope.side);
-    else if (block == BLOCK_MEMORY && model->workload->profile->is_joined)
-        text_printf(&text, " %s measured", format_percent(table->readings.measured_total, table->readings.total).text);
+    else if (block == BLOCK_MEMORY && model->runs->list[0].profile->is_joined)
+        text_printf(&text, " %s measured",
+                    format_percent(table_readings(table)->measured_total, table_readings(table)->total).text);
     if (text.length > 0)
         draw_box_note(frame, area, text_string(&text) + 1);
     text_free(&text);

@@ -2,40 +2,6 @@
 #include <stdio.h>
 #include <string.h>
 
-void draw_screen(struct app *app, const struct theme *theme, struct canvas *canvas)
-{
-    const struct frame frame = {app, theme, theme->styles, canvas};
-    const struct layout layout = layout_screen(
-        &(struct layout_request){canvas->width, canvas->height, app->model.focus, app->is_zoomed, app->prefers_blocks,
-                                 app->model.workload->profile->gpu_count, (int)app->model.sides.count});
-    canvas_clear(canvas, (struct rect){0, 0, canvas->width, canvas->height}, theme->styles[ROLE_TEXT]);
-    canvas->cursor_x = -1;
-    app->hotspot_count = 0;
-
-    draw_header(&frame, layout.header);
-    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
-        if (!rect_can_hold_a_box(layout.panes[kind]))
-            continue;
-        if (view_is_of_counters(kind))
-            draw_inspector(&frame, layout.panes[kind]);
-        else if (view_is_of_trace(kind))
-            draw_trace_view(&frame, layout.panes[kind]);
-        else
-            draw_pane(&frame, layout.panes[kind], kind);
-    }
-    if (!rect_can_hold_a_box(layout.body))
-        draw_wrapped(&frame, layout.body, 0, " No room for a table", theme->styles[ROLE_FAINT]);
-    draw_block_panes(&frame, layout.blocks);
-    if (rect_can_hold_a_box(layout.kernel))
-        draw_kernel(&frame, layout.kernel);
-    if (rect_can_hold_a_box(layout.durations))
-        draw_durations(&frame, layout.durations);
-    if (app->page != PAGE_NONE && rect_can_hold_a_box(layout.body))
-        draw_page(&frame, layout.body);
-    if (layout.footer.height > 0)
-        draw_footer(&frame, layout.footer);
-}
-
 struct rect draw_box(const struct frame *frame, struct rect area, char number, const char *title, bool has_focus)
 {
     const struct style *styles = frame->styles;
@@ -76,7 +42,8 @@ struct style category_style(const struct frame *frame, uint32_t category)
 {
     if (category == IDLE_ROW)
         return frame->styles[ROLE_FAINT];
-    return theme_category(frame->theme, frame->app->model.workload->categories->rules->categories[category], category);
+    return theme_category(frame->theme, frame->app->model.runs->list[0].categories->rules->categories[category],
+                          category);
 }
 
 int draw_wrapped(const struct frame *frame, struct rect area, int row, const char *text, struct style style)
@@ -105,13 +72,13 @@ void draw_gauge(const struct frame *frame, struct pen pen, const struct reading 
 
 struct style scope_style(const struct frame *frame, struct scope scope)
 {
-    const struct workload *workload = workload_side(frame->app->model.workload, scope.side);
+    const struct run *run = &frame->app->model.runs->list[scope.side];
     if (scope.kind == SCOPE_ALL || scope.kind == SCOPE_NOTHING)
         return (struct style){.foreground = frame->styles[ROLE_FOCUS].foreground};
     const uint32_t kernel =
-        scope.kind == SCOPE_DISPATCH ? profile_group_of(workload->profile, scope.index)->kernel : scope.index;
+        scope.kind == SCOPE_DISPATCH ? profile_group_of(run->profile, scope.index)->kernel : scope.index;
     return category_style(frame,
-                          scope.kind == SCOPE_CATEGORY ? scope.index : workload->categories->verdicts[kernel].category);
+                          scope.kind == SCOPE_CATEGORY ? scope.index : run->categories->verdicts[kernel].category);
 }
 
 void add_hotspot(const struct frame *frame, struct hotspot hotspot)

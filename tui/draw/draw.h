@@ -1,14 +1,9 @@
-/* Draws the app on a canvas. It changes only what follows from the screen's size: scrolling, widths and hotspots. */
+/* What the parts of the screen are drawn with: boxes, tabs, gauges and colours. */
 #pragma once
 
-#include "draw/layout.h"
 #include "draw/theme.h"
 #include "state/app.h"
 #include "terminal/canvas.h"
-
-void draw_screen(struct app *app, const struct theme *theme, struct canvas *canvas);
-
-/* The rest is for the parts of the screen. */
 
 struct frame {
     struct app *app;
@@ -16,22 +11,6 @@ struct frame {
     const struct style *styles; /* the theme's, by role */
     struct canvas *canvas;
 };
-
-void draw_header(const struct frame *frame, struct rect area);
-void draw_footer(const struct frame *frame, struct rect area);
-void draw_pane(const struct frame *frame, struct rect area, enum view_kind kind);
-void draw_kernel(const struct frame *frame, struct rect area);
-void draw_durations(const struct frame *frame, struct rect area);
-void draw_block_panes(const struct frame *frame, const struct rect areas[BLOCK_PANE_COUNT]);
-void draw_inspector(const struct frame *frame, struct rect box);
-void draw_trace_view(const struct frame *frame, struct rect box);
-void draw_timeline(const struct frame *frame, struct rect box, struct rect area);
-void draw_page(const struct frame *frame, struct rect area);
-
-/* A pane's headings and rows in `inside`, and its place in the list on the border of `box`. */
-void draw_table(const struct frame *frame, struct rect box, struct rect inside, enum view_kind kind);
-void draw_roofline_plot(const struct frame *frame, struct rect area, const struct roofline *roofline,
-                        const struct roof_point *chosen);
 
 /* A bar against the peak, if there is one, in all the pen's room. */
 void draw_gauge(const struct frame *frame, struct pen pen, const struct reading *reading, struct style style);

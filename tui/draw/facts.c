@@ -8,7 +8,7 @@
 
 enum { LONGEST_QUOTE = 40 };
 
-void describe_verdict(const struct workload *run, uint32_t kernel, struct text *out)
+void describe_verdict(const struct run *run, uint32_t kernel, struct text *out)
 {
     const struct verdict *verdict = &run->categories->verdicts[kernel];
     if (!verdict->rule) {
@@ -67,7 +67,7 @@ static bool is_symbol(const char *unit)
 
 static const char *unit_of(const struct table *table, const struct reading *reading, bool is_brief)
 {
-    const char *unit = table->view.metrics->list[reading->source].unit;
+    const char *unit = table->view.counters.metrics->list[reading->source].unit;
     if (strcasecmp(unit, "Pct") == 0)
         return "%";
     return !is_brief || is_symbol(unit) ? unit : "";

@@ -4,7 +4,7 @@
 #include "state/app.h"
 
 /* Appends `default.ini:52 matched "nvjet"`, or that no rule did. */
-void describe_verdict(const struct workload *run, uint32_t kernel, struct text *out);
+void describe_verdict(const struct run *run, uint32_t kernel, struct text *out);
 
 /* NULL while it is being worked out. */
 const struct distribution *known_distribution(const struct model *model, uint32_t kernel);

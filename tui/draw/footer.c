@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
-#include "draw/draw.h"
+#include "draw/parts.h"
 #include "input/actions.h"
 #include "input/prompts.h"
 #include "terminal/keys.h"
@@ -22,7 +22,7 @@ static struct brief brief_in_trace(const struct action *action, enum view_kind f
         return (struct brief){action->brief, 1};
     if (key == PRESS_TAB)
         return (struct brief){"next view", 3};
-    if (key == 'e' || key == 'x' || (key == ' ' && focus != VIEW_COLLECTIVES))
+    if (key == 'e' || key == 'x' || (key == ' ' && view_types[focus]->choose))
         return (struct brief){action->brief, 3};
     return (struct brief){action->brief_rank == 0 ? action->brief : NULL, 0};
 }
@@ -30,30 +30,24 @@ static struct brief brief_in_trace(const struct action *action, enum view_kind f
 /* An open block has keys of its own, which take the place of those for drilling down. */
 static struct brief brief_of(const struct app *app, const struct action *action)
 {
-    static const struct {
-        enum view_kind focus;
-        uint32_t key;
-        struct brief brief;
-    } own[] = {
-        {VIEW_METRICS, PRESS_ENTER, {NULL, 0}},    {VIEW_METRICS, 'b', {"next block", 1}},
-        {VIEW_METRICS, 'A', {"average", 2}},       {VIEW_METRICS, PRESS_ESCAPE, {"back", 1}},
-        {VIEW_COUNTERS, PRESS_ENTER, {NULL, 0}},   {VIEW_COUNTERS, '/', {"search", 1}},
-        {VIEW_COUNTERS, 'A', {"average", 2}},      {VIEW_COUNTERS, PRESS_ESCAPE, {"back", 1}},
-        {VIEW_ROOFLINE, PRESS_ENTER, {NULL, 0}},   {VIEW_ROOFLINE, PRESS_ESCAPE, {"back", 1}},
-        {VIEW_ROOFLINE, 'f', {"type", 1}},         {VIEW_ROOFLINE, 'm', {"level", 1}},
-        {VIEW_ROOFLINE, 'p', {"points", 1}},       {VIEW_METRICS, 'v', {"formula", 2}},
-        {VIEW_SAMPLES, PRESS_ESCAPE, {"back", 1}}, {VIEW_SYSTEM, PRESS_ESCAPE, {"back", 1}},
-    };
-    const bool lacks_times = action->keys[0] == 'T' && !app->model.workload->profile->has_starts;
+    const struct view_type *type = view_types[app->model.focus];
+    const struct binding *hints = type->looks.hints;
+    const bool lacks_times =
+        action->keys[0] == (uint32_t)timeline_view.binding.key && !app->model.runs->list[0].profile->has_starts;
     if (lacks_times || action_for_key(action->keys[0], app->model.focus) != action)
         return (struct brief){NULL, 0};
-    if (view_is_of_trace(app->model.focus) && !action->views)
+    if (view_types[app->model.focus]->group == GROUP_TRACE && !action->views)
         return brief_in_trace(action, app->model.focus);
-    if (action->keys[0] == 'N' && app->model.focus == VIEW_METRICS && profile_is_of_amd(app->model.workload->profile))
+    if (action->keys[0] == 'N' && app->model.focus == VIEW_METRICS &&
+        profile_is_of_amd(app->model.runs->list[0].profile))
         return (struct brief){"per", 2};
-    for (size_t i = 0; i < COUNT_OF(own); i++) {
-        if (own[i].focus == app->model.focus && own[i].key == action->keys[0])
-            return own[i].brief;
+    if (action->keys[0] == PRESS_ESCAPE && type->group == GROUP_COUNTERS)
+        return (struct brief){action->brief, 1};
+    if (action->keys[0] == PRESS_ENTER && !action->views && hints[0].key)
+        return (struct brief){NULL, 0};
+    for (size_t i = 0; i < COUNT_OF(type->looks.hints); i++) {
+        if ((uint32_t)hints[i].key == action->keys[0])
+            return (struct brief){hints[i].brief, hints[i].brief_rank};
     }
     return (struct brief){action->brief, action->brief_rank};
 }

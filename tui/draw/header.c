@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "draw/draw.h"
+#include "draw/parts.h"
 #include "table/headline.h"
 
 static void write_setting(const struct frame *frame, struct pen *pen, const char *label, const char *value,
@@ -130,7 +130,7 @@ static struct pen draw_status(const struct frame *frame, struct pen pen)
     pen_write(&pen, text_string(&busy), PLAIN);
     text_free(&busy);
     write_setting(frame, &pen, "  unit: ", time_unit_name(app->format.unit), 't');
-    write_setting(frame, &pen, "  overlap: ", headline_overlap(model->workload->profile, model->overlap), 'o');
+    write_setting(frame, &pen, "  overlap: ", headline_overlap(model->runs->list[0].profile, model->overlap), 'o');
     if (model->query.job.is_active || model->origins.job.is_active) {
         pen.x += 2;
         pen_write(&pen, model->query.job.is_active ? "working" : "reading ranges", frame->styles[ROLE_WARNING]);
@@ -165,7 +165,7 @@ static void draw_segment(const struct frame *frame, struct pen pen, const struct
     canvas_tint(frame->canvas, (struct rect){pen.x, pen.y, pen_room(&pen), 1}, style);
 
     struct text label = {0};
-    text_printf(&label, " %s ", table_cell(table, row, table->layout->name_column).text);
+    text_printf(&label, " %s ", table_cell(table, row, table->name_column).text);
     const size_t name_length = label.length;
     text_printf(&label, "%s ", format_percent(row->sums.elapsed, table->whole).text);
     const int margin = has_color ? 0 : 2;

@@ -2,16 +2,16 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "draw/draw.h"
 #include "draw/facts.h"
+#include "draw/parts.h"
 #include "table/headline.h"
-#include "table/missing.h"
+#include "views/missing.h"
 
 enum { GAP = 2, LONGEST_GAUGE = 40, PERCENT_WIDTH = 6 };
 
 static const char *tab_name(int tab)
 {
-    return tab < BLOCK_COUNT ? block_name((enum metric_block)tab) : view_layout(view_of_tab(tab))->name;
+    return tab < BLOCK_COUNT ? block_name((enum metric_block)tab) : view_types[view_of_tab(tab)]->name;
 }
 
 static void draw_block_tabs(const struct frame *frame, struct rect *area)
@@ -37,7 +37,7 @@ static struct number_text spell_count(const struct table *table, const struct re
 {
     struct number_text text = number_count(reading->calls);
     const size_t length = strlen(text.text);
-    snprintf(text.text + length, sizeof text.text - length, "/%s", number_count(table->readings.calls).text);
+    snprintf(text.text + length, sizeof text.text - length, "/%s", number_count(table_readings(table)->calls).text);
     return text;
 }
 
@@ -45,14 +45,15 @@ static struct metric_grid fit_metrics(const struct frame *frame, const struct ta
 {
     const struct format *format = &frame->app->format;
     struct metric_grid grid = {0};
-    for (const struct reading *reading = table->readings.list; reading < table->readings.list + table->readings.count;
-         reading++) {
-        const struct metric *metric = &table->view.metrics->list[reading->source];
+    for (const struct reading *reading = table_readings(table)->list;
+         reading < table_readings(table)->list + table_readings(table)->count; reading++) {
+        const struct metric *metric = &table->view.counters.metrics->list[reading->source];
         grid.name = MAX(grid.name, canvas_text_width(frame->canvas, metric->name) + 1);
         grid.value =
             MAX(grid.value, canvas_text_width(frame->canvas, spell_reading(table, reading, false, format).text));
         grid.range = MAX(grid.range, isnan(reading->value) ? 0 : (int)strlen(spell_range(table, reading, format).text));
-        grid.count = MAX(grid.count, table->readings.calls > 1 ? (int)strlen(spell_count(table, reading).text) : 0);
+        grid.count =
+            MAX(grid.count, table_readings(table)->calls > 1 ? (int)strlen(spell_count(table, reading).text) : 0);
     }
     /* The range and count of the metric under the cursor are below the list too, so here they may go. */
     const int least_gauge = PERCENT_WIDTH + 8;
@@ -71,7 +72,7 @@ static void draw_metric(const struct frame *frame, struct pen line, const struct
 {
     const struct format *format = &frame->app->format;
     const struct style faint = is_lit ? PLAIN : frame->styles[ROLE_FAINT];
-    const struct metric *metric = &table->view.metrics->list[reading->source];
+    const struct metric *metric = &table->view.counters.metrics->list[reading->source];
     struct pen field = pen_take(&line, grid->name, GAP);
     if (is_lit)
         canvas_symbol(frame->canvas, field.x, field.y, SYMBOL_POINTER, PLAIN);
@@ -94,8 +95,8 @@ static void draw_metric(const struct frame *frame, struct pen line, const struct
 
 static bool opens_table(const struct table *table, size_t position)
 {
-    const struct metric *metrics = table->view.metrics->list;
-    const struct reading *readings = table->readings.list;
+    const struct metric *metrics = table->view.counters.metrics->list;
+    const struct reading *readings = table_readings(table)->list;
     return position == 0 || metrics[readings[position].source].table != metrics[readings[position - 1].source].table;
 }
 
@@ -113,10 +114,11 @@ static void draw_metrics(const struct frame *frame, struct rect area, struct pan
 
     int line = -(int)pane->top;
     for (size_t position = 0; position < table->row_count && line < area.height; position++, line++) {
-        const struct reading *reading = &table->readings.list[position];
+        const struct reading *reading = &table_readings(table)->list[position];
         if (opens_table(table, position)) {
             struct pen pen = pen_in(frame->canvas, area, line++);
-            pen_write(&pen, table->view.metrics->list[reading->source].table->name, frame->styles[ROLE_HEADING]);
+            pen_write(&pen, table->view.counters.metrics->list[reading->source].table->name,
+                      frame->styles[ROLE_HEADING]);
         }
         if (line < 0 || line >= area.height)
             continue;
@@ -131,7 +133,7 @@ static void draw_metrics(const struct frame *frame, struct rect area, struct pan
 static void explain_metric(const struct frame *frame, struct rect area, const struct table *table,
                            const struct reading *reading)
 {
-    const struct metric *metric = &table->view.metrics->list[reading->source];
+    const struct metric *metric = &table->view.counters.metrics->list[reading->source];
     const struct format *format = &frame->app->format;
     struct text facts = {0};
     text_printf(&facts, "%s launches", spell_count(table, reading).text);
@@ -162,7 +164,8 @@ static void draw_missing(const struct frame *frame, struct rect *area, const str
                      text_string(&line), frame->styles[has_some ? ROLE_FAINT : ROLE_WARNING]);
     } else if (table->row_count == 0) {
         draw_wrapped(frame, *area, 1,
-                     table->readings.calls > 0 ? "Nothing of this kind was counted here" : "No GPU work is selected",
+                     table_readings(table)->calls > 0 ? "Nothing of this kind was counted here"
+                                                      : "No GPU work is selected",
                      frame->styles[ROLE_FAINT]);
     }
     text_free(&why);
@@ -172,7 +175,7 @@ static void draw_missing(const struct frame *frame, struct rect *area, const str
 static void draw_roofline(const struct frame *frame, struct rect box, struct rect area, struct pane *pane)
 {
     const struct table *table = pane->table;
-    const struct roof_point *point = &table->roofline.points[table_row(table, pane->cursor).item];
+    const struct roof_point *point = &table_roofline(table)->points[table_row(table, pane->cursor).item];
     const int list_rows = (int)MIN(table->row_count + 1, (size_t)MAX(area.height / 4, 3));
     const struct rect list = take_footnote(frame, &area, list_rows);
     struct text kind = {0};
@@ -181,7 +184,8 @@ static void draw_roofline(const struct frame *frame, struct rect box, struct rec
     struct pen pen = pen_in(frame->canvas, area, 0);
     pen_write(&pen, text_string(&kind), frame->styles[ROLE_FAINT]);
     text_free(&kind);
-    draw_roofline_plot(frame, (struct rect){area.x, area.y + 1, area.width, area.height - 1}, &table->roofline, point);
+    draw_roofline_plot(frame, (struct rect){area.x, area.y + 1, area.width, area.height - 1}, table_roofline(table),
+                       point);
     if (list.height > 0)
         draw_table(frame, box, rect_inset(list, -1, 0), VIEW_ROOFLINE);
 }
@@ -190,19 +194,21 @@ static void write_title(const struct frame *frame, const struct pane *pane, stru
 {
     const struct model *model = &frame->app->model;
     view_describe(&pane->view, model->sides.selections[pane->view.scope.side], title);
-    if (pane->view.kind == VIEW_COUNTERS && *pane->view.search)
+    if (pane->view.type == &counters_view && *pane->view.search)
         text_printf(title, " matching /%s/", pane->view.search);
-    if (pane->view.kind == VIEW_ROOFLINE)
-        text_printf(title, ": type %s, level %s, by %s", *pane->view.data_types ? pane->view.data_types : "any",
-                    *pane->view.levels ? pane->view.levels : "any", pane->view.per_dispatch ? "dispatch" : "kernel");
-    if (pane->view.kind == VIEW_METRICS && model->workload->metrics->config_dir)
+    if (pane->view.type == &roofline_view)
+        text_printf(title, ": type %s, level %s, by %s",
+                    *pane->view.counters.data_types ? pane->view.counters.data_types : "any",
+                    *pane->view.counters.levels ? pane->view.counters.levels : "any",
+                    pane->view.counters.per_dispatch ? "dispatch" : "kernel");
+    if (pane->view.type == &metrics_view && model->runs->list[0].metrics->config_dir)
         text_add(title, ", from panels");
-    else if (pane->view.average == AVERAGE_MEAN && !view_is_of_annex(pane->view.kind))
+    else if (pane->view.counters.average == AVERAGE_MEAN && pane->view.type->traits & VIEW_HAS_READINGS)
         text_add(title, ", plain means");
-    if (pane->table && !pane->table->comparison && model->workload->profile->is_joined &&
-        !view_is_of_annex(pane->view.kind)) {
+    if (pane->table && !pane->table->comparison && model->runs->list[0].profile->is_joined &&
+        pane->view.type->traits & VIEW_HAS_READINGS) {
         text_add(title, ", ");
-        headline_coverage(model->workload->profile, &pane->table->readings, title);
+        headline_coverage(model->runs->list[0].profile, table_readings(pane->table), title);
     }
 }
 
@@ -229,7 +235,7 @@ void draw_inspector(const struct frame *frame, struct rect box)
         draw_roofline(frame, box, area, pane);
     } else if (table->row_count > 0) {
         explain_metric(frame, take_footnote(frame, &area, area.width < 130 ? 3 : 2), table,
-                       &table->readings.list[pane->cursor]);
+                       &table_readings(table)->list[pane->cursor]);
         draw_metrics(frame, area, pane);
     }
 }

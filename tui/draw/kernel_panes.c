@@ -1,8 +1,8 @@
 /* The two panes about the kernel under the cursor: its name, rule and figures; and a histogram of its durations. */
 #include <string.h>
 
-#include "draw/draw.h"
 #include "draw/facts.h"
+#include "draw/parts.h"
 
 enum { LABEL_WIDTH = 7, FIGURE_GAP = 3 };
 

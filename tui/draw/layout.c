@@ -22,6 +22,11 @@ static int clamp(int value, int low, int high)
     return MIN(MAX(value, low), high);
 }
 
+static enum view_kind child_of(enum view_kind kind)
+{
+    return view_kind_of(view_types[kind]->child);
+}
+
 /* Each cuts a piece off `area` and returns it. */
 static struct rect take_top(struct rect *area, int height)
 {
@@ -103,11 +108,11 @@ static void lay_out_compared(struct layout *layout, struct rect area, enum view_
         (is_drilled ? COMPARED_KERNELS_WIDTH : COMPARED_CATEGORIES_WIDTH) + WIDTH_OF_A_RUN * (run_count - 2);
     const int rest = area.width - needed;
     if (rest < (is_drilled && left == VIEW_CATEGORIES ? NARROWEST_PANE : CHANGES_WIDTH)) {
-        layout->panes[left + is_drilled] = area;
+        layout->panes[is_drilled ? child_of(left) : left] = area;
         return;
     }
     layout->panes[left] = take_left(&area, is_drilled ? MIN(rest, COMPARED_CATEGORIES_WIDTH) : needed);
-    layout->panes[left + 1] = area;
+    layout->panes[child_of(left)] = area;
 }
 
 /* Two tables of the drill-down, the focused one wider. */
@@ -132,7 +137,7 @@ static void lay_out_compact(struct layout *layout, struct rect area, const struc
     }
     layout->panes[left] =
         take_left(&area, is_drilled ? MAX(area.width * 30 / 100, NARROWEST_PANE) : MIN(area.width * 60 / 100, 76));
-    layout->panes[left + 1] = area;
+    layout->panes[child_of(left)] = area;
 }
 
 struct layout layout_screen(const struct layout_request *request)
@@ -144,7 +149,7 @@ struct layout layout_screen(const struct layout_request *request)
         take_top(&area, clamp(area.height - 6, MIN(area.height, 1),
                               request->run_count > 1 ? 2 + MIN(request->run_count, MAX(area.height / 6, 2)) : 3));
     layout.body = area;
-    if (request->is_zoomed || request->focus > VIEW_GPUS)
+    if (request->is_zoomed || view_types[request->focus]->group != GROUP_MAIN)
         layout.panes[request->focus] = area;
     else if (area.width >= SPACIOUS_WIDTH + WIDTH_OF_A_RUN * MAX(request->run_count - 1, 0) &&
              area.height >= SPACIOUS_HEIGHT)

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "table/view.h"
 #include "terminal/canvas.h"
+#include "views/views.h"
 
 enum { BLOCK_PANE_COUNT = 4 };
 

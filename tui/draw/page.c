@@ -1,7 +1,7 @@
 /* Sets a page in a box in the middle of the screen, and scrolls it. */
 #include "draw/page.h"
 
-#include "draw/draw.h"
+#include "draw/parts.h"
 
 enum { WIDEST_PAGE = 116, LABEL_GAP = 2 };
 

@@ -66,7 +66,7 @@ static void compose_help(struct page *page)
         page_add_styled(page, terms[i][0], ROLE_STRONG, terms[i][1], ROLE_TEXT);
 }
 
-static void add_run(const struct app *app, const struct workload *run, struct page *page)
+static void add_run(const struct app *app, const struct run *run, struct page *page)
 {
     const struct profile *profile = run->profile;
     struct text gpus = {0};
@@ -77,7 +77,7 @@ static void add_run(const struct app *app, const struct workload *run, struct pa
         page_add_written_fact(page, "GPUs", &gpus);
     page_add_fact(page, "Dispatches", number_count(profile->calls).text);
     page_add_fact(page, "Kernels", number_count(profile->kernel_count).text);
-    page_add_fact(page, "Rules", app->options->rules);
+    page_add_fact(page, "Rules", app->model.runs->request->rules);
     for (size_t i = 0; i < profile->notes.count; i++) {
         const bool is_warning = profile->notes.list[i].kind >= NOTE_WARNING;
         page_add_fact(page, "", "");
@@ -94,7 +94,7 @@ static void compose_about(const struct app *app, struct page *page)
         snprintf(heading, sizeof heading, "Run %zu", side + 1);
         if (app->model.sides.count > 1)
             page_add_heading(page, heading);
-        add_run(app, workload_side(app->model.workload, side), page);
+        add_run(app, &app->model.runs->list[side], page);
     }
 }
 

@@ -1,11 +1,9 @@
 /* The page about the row under the cursor. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "draw/facts.h"
 #include "draw/page.h"
-#include "metrics/explain.h"
 
 /* Every column, also those that the pane had no room for. Times come in the user's unit and exactly. */
 static void add_columns(const struct app *app, const struct table *table, const struct table_row *row,
@@ -32,7 +30,7 @@ static void add_columns(const struct app *app, const struct table *table, const 
     }
 }
 
-static void add_verdict(const struct workload *run, uint32_t kernel, struct page *page)
+static void add_verdict(const struct run *run, uint32_t kernel, struct page *page)
 {
     const struct rule *rule = run->categories->verdicts[kernel].rule;
     struct text verdict = {0};
@@ -62,11 +60,11 @@ static void add_findings(const struct table *of_all_runs, struct page *page)
 {
     for (size_t side = 0; side < table_side_count(of_all_runs); side++) {
         const struct table *metrics = table_of_side(of_all_runs, side);
-        for (const struct reading *reading = metrics->readings.list;
-             reading < metrics->readings.list + metrics->readings.count; reading++) {
+        for (const struct reading *reading = table_readings(metrics)->list;
+             reading < table_readings(metrics)->list + table_readings(metrics)->count; reading++) {
             char label[128];
             snprintf(label, sizeof label, of_all_runs->comparison ? "%s %zu" : "%s",
-                     metrics->view.metrics->list[reading->source].name, side + 1);
+                     metrics->view.counters.metrics->list[reading->source].name, side + 1);
             if (reading->text)
                 page_add_styled(page, label, ROLE_FAINT, reading->text, ROLE_STRONG);
         }
@@ -111,52 +109,6 @@ static void add_quantiles(const struct app *app, uint32_t kernel, struct page *p
     page_add_fact(page, "p99", figures[FIGURE_P99].value.text);
 }
 
-static void add_streams(const struct profile *profile, uint32_t gpu, struct page *page)
-{
-    enum { MOST_LISTED = 200 };
-    struct text streams = {0};
-    int64_t previous = NO_VALUE;
-    for (int listed = 0; listed <= MOST_LISTED; listed++) {
-        int64_t next = INT64_MAX;
-        for (const struct group *group = profile->groups; group < profile->groups + profile->group_count; group++)
-            next = group->gpu == gpu && group->stream > previous ? MIN(next, group->stream) : next;
-        if (next == INT64_MAX)
-            break;
-        text_printf(&streams, "%s%s", listed > 0 ? ", " : "",
-                    listed < MOST_LISTED ? number_scaled(next, 0, 0).text : "...");
-        previous = next;
-    }
-    if (streams.length > 0)
-        page_add_written_fact(page, "All streams", &streams);
-}
-
-static void add_rules(const struct rules *rules, uint32_t category, struct page *page)
-{
-    page_add_heading(page, category == rules->fallback ? "Rules (it also gets what no rule matches)" : "Rules");
-    for (const struct rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
-        char *place = rule->category == category ? string_printf("line %u", rule->line) : NULL;
-        if (place)
-            page_add_fact(page, place, rule->expression);
-        free(place);
-    }
-}
-
-static void add_formula(const struct table *table, const struct table_row *row, struct page *page)
-{
-    const struct metric_set *set = table->view.metrics;
-    struct text text = {0};
-    struct sample sample = {0};
-    struct error ignored;
-    page_add_fact(page, "", "");
-    explain_formula(set, &set->list[row->index], &text);
-    page_add_written_fact(page, "Formula", &text);
-    if (sample_gather(table->selection, table->view.scope, NULL, &sample, &ignored)) {
-        explain_inputs(set, &set->list[row->index], &sample, &text);
-        page_add_written_fact(page, sample.calls > 1 ? "Mean inputs" : "Inputs", &text);
-    }
-    sample_free(&sample);
-}
-
 /* What launches the kernel, the most time first. */
 static void add_operators(const struct app *app, uint32_t side, struct page *page)
 {
@@ -166,42 +118,36 @@ static void add_operators(const struct app *app, uint32_t side, struct page *pag
     if (!table && !app->model.origins.has_failed)
         page_add_fact(page, "Operator", "...");
     for (size_t position = 0, listed = 0; table && position < table->row_count; position++) {
-        const struct operator_row *use = &table->operators.list[table_row(table, position).item];
+        const struct table_row row = table_row(table, position);
+        const char *name = table_text_named(table, &row, "operator");
+        const char *shapes = table_text_named(table, &row, "shapes");
         struct text text = {0};
-        if (use->name == NO_TEXT)
+        if (!*name)
             continue;
         if (listed++ == MOST_LISTED) {
             page_add_fact(page, " ", "and more: O lists them, and then a only this kernel's");
             break;
         }
-        text_printf(&text, "%s%s%s  (%s, %s)", origins_text(table->origins, use->name),
-                    use->shapes != NO_TEXT ? " " : "",
-                    use->shapes != NO_TEXT ? origins_text(table->origins, use->shapes) : "",
-                    number_count(use->sums.tally.calls).text,
-                    format_time(cell_integer(use->sums.tally.total), &app->format).text);
+        text_printf(&text, "%s%s%s  (%s, %s)", name, *shapes ? " " : "", shapes,
+                    number_count(row.sums.tally.calls).text,
+                    format_time(cell_integer(row.sums.tally.total), &app->format).text);
         page_add_written_fact(page, listed == 1 ? "Operator" : " ", &text);
     }
 }
 
-/* A dispatch's launch call, and the ranges around it with their labels as the file has them. */
-static void add_origin(const struct app *app, const struct profile *profile, uint32_t dispatch, struct page *page)
+static void add_views_own(const struct app *app, const struct table *table, const struct table_row *row,
+                          struct page *page)
 {
-    const struct origins *origins = profile_known_origins(profile);
-    if (!origins || origins->launched_count == 0)
-        return;
-    const struct origin *origin = &origins->of_dispatch[dispatch];
-    struct text text = {0};
-    if (origin->launched != NO_VALUE)
-        text_printf(&text, "%s before it started",
-                    format_time(cell_integer(profile->starts[dispatch] - origin->launched), &app->format).text);
-    else if (origin->frame == UNATTRIBUTED)
-        text_add(&text, "by a call that is not in the profile");
-    if (text.length > 0)
-        page_add_written_fact(page, app->model.focus == VIEW_GAPS ? "Work launched" : "Launched", &text);
-    size_t depth = 0;
-    for (uint32_t frame = origin->frame; frame >= FIRST_REAL_RANGE && frame != NO_PARENT && depth < DEEPEST_RANGE;
-         frame = origins->frames[frame].parent)
-        page_add_fact(page, depth++ == 0 ? "Inside" : " ", frame_label(origins, frame));
+    struct details details = {0};
+    if (table->view.type->describe)
+        table->view.type->describe(table, row, &app->format, &details);
+    for (const struct detail *detail = details.list; detail < details.list + details.count; detail++) {
+        if (detail->label)
+            page_add_fact(page, detail->label, detail->text);
+        else
+            page_add_heading(page, detail->text);
+    }
+    details_free(&details);
 }
 
 void page_compose_details(const struct app *app, struct page *page)
@@ -210,13 +156,11 @@ void page_compose_details(const struct app *app, struct page *page)
     const enum view_kind kind = model->focus;
     const struct pane *pane = &model->panes[kind];
     struct table_row row;
-    page->title = view_layout(kind)->row_title;
+    page->title = view_types[kind]->row_title;
     if (!pane_current_row(pane, &row))
         return;
-    const struct workload *run = workload_side(model->workload, row.side);
-    const bool has_kernel =
-        row.index != IDLE_ROW && (kind == VIEW_KERNELS || kind == VIEW_DISPATCHES || kind == VIEW_ROOFLINE ||
-                                  kind == VIEW_OPERATORS || kind == VIEW_COLLECTIVES);
+    const struct run *run = &model->runs->list[row.side];
+    const bool has_kernel = row.index != IDLE_ROW && view_types[kind]->traits & VIEW_IS_BY_KERNEL;
     if (has_kernel) {
         page_add_styled(page, "", ROLE_TEXT, run->profile->kernels[row.kernel].name, ROLE_STRONG);
         page_add_fact(page, "", "");
@@ -230,18 +174,11 @@ void page_compose_details(const struct app *app, struct page *page)
     }
     if (kind == VIEW_KERNELS)
         add_quantiles(app, row.kernel, page);
-    if (kind == VIEW_DISPATCHES || kind == VIEW_GAPS)
-        add_origin(app, run->profile, row.index, page);
+    add_views_own(app, table_of_side(pane->table, row.side), &row, page);
     if (has_kernel) {
         add_verdict(run, row.kernel, page);
-        if (kind <= VIEW_DISPATCHES && model->panes[VIEW_METRICS].table)
+        if (view_types[kind]->group == GROUP_MAIN && model->panes[VIEW_METRICS].table)
             add_findings(model->panes[VIEW_METRICS].table, page);
         add_advice(app, &row, page);
     }
-    if (kind == VIEW_METRICS)
-        add_formula(table_of_side(pane->table, row.side), &row, page);
-    if (kind == VIEW_GPUS)
-        add_streams(run->profile, row.gpu, page);
-    if (kind == VIEW_CATEGORIES)
-        add_rules(run->categories->rules, row.category, page);
 }

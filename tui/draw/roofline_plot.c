@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "draw/draw.h"
+#include "draw/parts.h"
 
 enum { BRAILLE_BLANK = 0x2800, UPPER_FOUR_DOTS = 0x1b, LOWER_FOUR_DOTS = 0xe4 };
 enum { DOTS_ACROSS = 2, DOTS_DOWN = 4, Y_LABEL_WIDTH = 5, ROOMY_HEIGHT = 12 };
@@ -153,12 +153,12 @@ static void label_roofs(const struct plot *plot, const struct roof_point *point,
 static void mark_point(const struct plot *plot, const struct roof_point *point)
 {
     const struct frame *frame = plot->frame;
-    const struct workload *workload = model_current_run(&frame->app->model);
+    const struct run *run = model_current_run(&frame->app->model);
     const int column = plot->area.x + MAX(dot_on(&plot->x, point->intensity), 0) / DOTS_ACROSS;
     const int row = row_of(plot, point->flops);
-    const char *name = workload->profile->kernels[point->kernel].short_name;
+    const char *name = run->profile->kernels[point->kernel].short_name;
     canvas_symbol(frame->canvas, column, row, SYMBOL_TARGET,
-                  style_over(category_style(frame, workload->categories->verdicts[point->kernel].category),
+                  style_over(category_style(frame, run->categories->verdicts[point->kernel].category),
                              frame->styles[ROLE_STRONG]));
     const int end = plot->area.x + plot->area.width;
     const int bottom = plot->area.y + plot->area.height;

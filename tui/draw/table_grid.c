@@ -21,11 +21,6 @@ enum {
     WIDEST_GAP = 4,
 };
 
-/* Columns with a drop_order above this give way to the bar. */
-static const int bar_drop_orders[VIEW_KIND_COUNT] = {
-    [VIEW_CATEGORIES] = 2, [VIEW_KERNELS] = 4, [VIEW_DISPATCHES] = 12, [VIEW_GPUS] = 4,  [VIEW_RANGES] = 2,
-    [VIEW_OPERATORS] = 3,  [VIEW_STEPS] = 4,   [VIEW_GAPS] = 4,        [VIEW_RANKS] = 4, [VIEW_COLLECTIVES] = 4};
-
 int grid_unit_width(const struct column *column, const struct format *format)
 {
     if (format->unit != TIME_AUTO || !quantity_is_time(column->quantity))
@@ -93,7 +88,7 @@ static bool drop_one(struct grid *grid)
             worst = column;
         }
     }
-    if (grid->bar_width > 0 && worst_order <= bar_drop_orders[grid->pane->view.kind]) {
+    if (grid->bar_width > 0 && worst_order <= grid->looks->bar_drop_order) {
         grid->bar_width = 0;
         return true;
     }
@@ -109,7 +104,7 @@ static bool drop_one(struct grid *grid)
 
 static bool is_too_wide(const struct grid *grid, int room, int least_name)
 {
-    const int name = grid->widths[grid->layout->name_column];
+    const int name = grid->widths[grid->name_column];
     return used_width(grid) - name + MIN(name, least_name) > room;
 }
 
@@ -120,7 +115,7 @@ static void make_room_for_name(struct grid *grid, int room)
     const struct table *table = grid->pane->table;
     for (size_t i = 0; i < COUNT_OF(roles) && is_too_wide(grid, room, i == 0 ? LEGIBLE_NAME : SHORTEST_NAME); i++) {
         for (size_t column = 0; column < grid->layout->column_count; column++) {
-            if (comparison_role(table->comparison, column) == roles[i] && column != grid->layout->name_column &&
+            if (comparison_role(table->comparison, column) == roles[i] && column != grid->name_column &&
                 column != grid->pane->view.sort_column)
                 grid->widths[column] = 0;
         }
@@ -130,20 +125,15 @@ static void make_room_for_name(struct grid *grid, int room)
 static bool is_long_text(const struct grid *grid, size_t column)
 {
     const struct column *definition = &grid->layout->columns[column];
-    return view_is_of_trace(grid->pane->view.kind) && definition->quantity == QUANTITY_TEXT &&
+    return grid->pane->view.type->group == GROUP_TRACE && definition->quantity == QUANTITY_TEXT &&
            grid->widths[column] >= SHORTEST_TEXT;
 }
 
 static int starting_width(const struct grid *grid, size_t column)
 {
-    const enum view_kind kind = grid->pane->view.kind;
-    if (!grid->pane->table->comparison)
-        return kind == VIEW_OPERATORS ? 2 * SHORTEST_TEXT : SHORTEST_TEXT + 4;
-    if (kind != VIEW_GAPS)
-        return SHORTEST_TEXT + 4;
-    /* Two runs' kernels and causes just fit 80 columns so, with the commonest cause whole. */
-    return string_starts_with(grid->layout->columns[column].id, "cause") ? (int)strlen(gap_cause_name(GAP_LATE_LAUNCH))
-                                                                         : SHORTEST_TEXT;
+    const int own =
+        grid->looks->text_width ? grid->looks->text_width(grid->pane->table, &grid->layout->columns[column]) : 0;
+    return own > 0 ? own : SHORTEST_TEXT + 4;
 }
 
 /* Several long texts start short, and grow evenly once the columns are chosen. */
@@ -175,9 +165,8 @@ static void grow_texts(struct grid *grid, int room)
 /* As much as the name may claim while the other columns are chosen. */
 static int claim_of_name(const struct grid *grid, int room)
 {
-    const enum view_kind kind = grid->pane->view.kind;
-    const bool wants_room = grid->frame->app->format.full_names || kind == VIEW_COUNTERS || kind == VIEW_RANGES;
-    const int share = room * (kind == VIEW_DISPATCHES ? 2 : 3) / 5;
+    const bool wants_room = grid->frame->app->format.full_names || grid->looks->name_width == NAME_WIDE;
+    const int share = room * (grid->looks->name_width == NAME_NARROW ? 2 : 3) / 5;
     return MAX(SHORTEST_NAME, wants_room ? share : MIN(share, COMFORTABLE_NAME));
 }
 
@@ -191,7 +180,7 @@ static void drop_columns(struct grid *grid, int room)
         make_room_for_name(grid, room);
     /* In a pane too narrow even for that, the sorted column takes the place of the other figures. */
     for (size_t column = layout->column_count; column-- > 0 && is_too_wide(grid, room, SHORTEST_NAME);) {
-        if (column != layout->name_column && column != sorted && sorted != layout->default_sort)
+        if (column != grid->name_column && column != sorted && sorted != layout_column_with(layout, COLUMN_SORTS))
             grid->widths[column] = 0;
     }
 }
@@ -199,13 +188,12 @@ static void drop_columns(struct grid *grid, int room)
 /* What is left goes to the name until it is whole, then to the bar, then to the name again. */
 static void hand_out_rest(struct grid *grid, int room, int whole_name)
 {
-    int *name = &grid->widths[grid->layout->name_column];
+    int *name = &grid->widths[grid->name_column];
     if (*name > 0)
         *name = MAX(MIN(*name + room - used_width(grid), whole_name), MIN(*name, NAME_STUB));
     if (grid->bar_width > 0)
         grid->bar_width = MIN(grid->bar_width + room - used_width(grid), LONGEST_BAR);
-    /* A step has a note in place of a name, which would only push the runs apart. */
-    if (*name > 0 && grid->pane->view.kind != VIEW_STEPS) {
+    if (*name > 0 && grid->looks->name_width != NAME_NO_WIDER_THAN_ITS_TEXT) {
         *name += MAX(room - used_width(grid), 0);
         return;
     }
@@ -215,12 +203,11 @@ static void hand_out_rest(struct grid *grid, int room, int whole_name)
 
 void grid_fit(struct grid *grid, const struct frame *frame, struct pane *pane, int room)
 {
-    const enum view_kind kind = pane->view.kind;
+    const struct view_looks *looks = &pane->view.type->looks;
     const struct view_layout *layout = pane->table->layout;
-    /* Bars of dispatches, GPUs and samples are shares of a whole. The others are scaled to the longest. */
-    const bool is_absolute = kind >= VIEW_DISPATCHES && !view_is_of_trace(kind);
-    *grid = (struct grid){.frame = frame, .pane = pane, .layout = layout, .full_bar = is_absolute ? 1 : 0};
-    if (kind != VIEW_DISPATCHES)
+    *grid =
+        (struct grid){frame, pane, layout, looks, pane->table->name_column, .full_bar = looks->bar_is_absolute ? 1 : 0};
+    if (!looks->has_slow_rows)
         measure_rows(grid, 0, SAMPLED_ROWS);
     measure_rows(grid, pane->top, pane->top + pane->page_rows);
     pane->is_measured = true;
@@ -229,8 +216,8 @@ void grid_fit(struct grid *grid, const struct frame *frame, struct pane *pane, i
         const bool is_shown = pane_column_says_something(pane, column) || column == pane->view.sort_column;
         grid->widths[column] = is_shown ? natural_width(grid, column) : 0;
     }
-    const int whole_name = grid->widths[layout->name_column];
-    grid->widths[layout->name_column] = MIN(whole_name, claim_of_name(grid, room));
+    const int whole_name = grid->widths[grid->name_column];
+    grid->widths[grid->name_column] = MIN(whole_name, claim_of_name(grid, room));
     const bool shares_room = shorten_texts(grid);
     grid->bar_width = grid->has_bars ? SHORTEST_BAR : 0;
     grid->gap = room >= (pane->table->comparison ? ROOMY_COMPARISON : ROOMY_TABLE) ? 2 : 1;

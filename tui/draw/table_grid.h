@@ -7,6 +7,8 @@ struct grid {
     const struct frame *frame;
     struct pane *pane;
     const struct view_layout *layout;
+    const struct view_looks *looks;
+    size_t name_column;
     int widths[MAX_COLUMNS]; /* 0 for a hidden column */
     int bar_width;
     int gap;

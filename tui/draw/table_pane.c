@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "draw/draw.h"
+#include "draw/parts.h"
 #include "draw/table_grid.h"
+#include "table/summary.h"
 
 enum { GUTTER = 1 }; /* for the cursor's pointer */
 
@@ -18,8 +19,10 @@ static void draw_headings(const struct grid *grid, struct pen line)
             continue;
         const struct column *definition = &grid->layout->columns[column];
         struct pen field = pen_take(&line, grid->widths[column], grid->gap);
-        add_hotspot(frame, (struct hotspot){
-                               {field.x, field.y, pen_room(&field), 1}, HOTSPOT_HEADING, view->kind, (uint32_t)column});
+        add_hotspot(frame, (struct hotspot){{field.x, field.y, pen_room(&field), 1},
+                                            HOTSPOT_HEADING,
+                                            view_kind_of(view->type),
+                                            (uint32_t)column});
         const bool is_sorted = column == view->sort_column;
         const struct style style = frame->styles[is_sorted ? ROLE_HEADING : ROLE_FAINT];
         if (definition->quantity != QUANTITY_TEXT)
@@ -49,8 +52,8 @@ static void draw_number(const struct grid *grid, struct pen field, const struct 
     field.end -= unit_room;
     struct style style = column->quantity == QUANTITY_ID || cell.kind == CELL_ABSENT ? faint : PLAIN;
     /* Only of a time is it known that less is better. */
-    if (column_is_change(column) && (cell.integer != 0 || cell.real != 0) &&
-        !view_is_of_counters(grid->pane->view.kind) && !is_lit)
+    if (column->traits & (COLUMN_CHANGE | COLUMN_CHANGE_PCT) && (cell.integer != 0 || cell.real != 0) &&
+        grid->pane->view.type->group != GROUP_COUNTERS && !is_lit)
         style = grid->frame->styles[cell_is_rise(column, cell) ? ROLE_RISE : ROLE_FALL];
     pen_write_right(&field, number.digits.text, style);
 }
@@ -83,9 +86,9 @@ static void draw_fold(const struct grid *grid, struct pen *field, const struct t
     draw_fold_mark(field, fold, style);
 }
 
-static struct style row_color(const struct frame *frame, enum view_kind kind, const struct table_row *row)
+static struct style row_color(const struct frame *frame, const struct view_looks *looks, const struct table_row *row)
 {
-    if (kind == VIEW_GPUS || kind == VIEW_STEPS || kind == VIEW_RANKS || kind == VIEW_GAPS)
+    if (looks->is_colorless)
         return (struct style){.foreground = frame->styles[ROLE_FOCUS].foreground};
     return category_style(frame, row->index == IDLE_ROW ? IDLE_ROW : row->category);
 }
@@ -95,23 +98,23 @@ static void draw_row(const struct grid *grid, struct pen line, size_t position, 
     const struct frame *frame = grid->frame;
     const struct table *table = grid->pane->table;
     const struct table_row row = table_row(table, position);
-    const struct style color = row_color(frame, table->view.kind, &row);
+    const struct style color = row_color(frame, grid->looks, &row);
     for (size_t column = 0; column < grid->layout->column_count; column++) {
         if (grid->widths[column] == 0)
             continue;
         const struct column *definition = &grid->layout->columns[column];
         const struct cell cell = cell_to_read(table, &row, column);
         struct pen field = pen_take(&line, grid->widths[column], grid->gap);
-        const bool is_colored = !is_lit && strcmp(definition->id, "category") == 0;
-        if (grid->pane->folding.all && column == grid->layout->name_column) {
+        const bool is_colored = !is_lit && definition->traits & COLUMN_COLORED;
+        if (grid->pane->folding.all && column == grid->name_column) {
             draw_fold(grid, &field, &row, is_lit ? PLAIN : frame->styles[ROLE_FAINT]);
             const char *label = cell_shown_text(cell, &frame->app->format);
             pen_write_elided(&field, label + strspn(label, " "), PLAIN);
-        } else if (column_is_share_of_change(definition) && table_cell(table, &row, column + 1).text) {
+        } else if (definition->traits & COLUMN_CHANGE_PCT && table_cell(table, &row, column + 1).text) {
             /* The next column's "new" or "removed" says it better. */
             pen_write_right(&field, table_cell(table, &row, column + 1).text,
                             is_lit ? PLAIN : frame->styles[ROLE_WARNING]);
-        } else if (cell.kind == CELL_ABSENT && strcmp(definition->id, "note") == 0) {
+        } else if (cell.kind == CELL_ABSENT && definition->traits & COLUMN_REMARK) {
             continue;
         } else if (definition->quantity == QUANTITY_TEXT || cell.kind == CELL_TEXT) {
             draw_name(field, cell_shown_text(cell, &frame->app->format), !frame->app->format.full_names,
@@ -130,11 +133,12 @@ static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
 {
     const struct frame *frame = grid->frame;
     const struct pane *pane = grid->pane;
-    const enum view_kind kind = pane->view.kind;
-    const enum view_kind focus = frame->app->model.focus;
+    const struct model *model = &frame->app->model;
+    const struct view_type *child = pane->view.type->child;
+    const struct view_type *focus = view_types[model->focus];
     /* Without focus, a row has a pointer if the next pane lists its contents, and a tint if the cursor came by. */
-    const bool feeds_next = kind < VIEW_DISPATCHES && !frame->app->model.panes[kind + 1].lists_all;
-    const bool is_on_path = feeds_next && kind < focus && focus < VIEW_GPUS;
+    const bool feeds_next = child && !model->panes[view_kind_of(child)].lists_all;
+    const bool is_on_path = feeds_next && (focus == child || focus == child->child);
     for (int line = 0; line < area.height && pane->top + (size_t)line < pane_row_count(pane); line++) {
         const size_t position = pane->top + (size_t)line;
         struct pen pen = pen_in(frame->canvas, area, line);
@@ -150,20 +154,20 @@ static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
     }
 }
 
-static const char *reason_for_no_rows(const struct model *model, const struct pane *pane)
+/* `own` holds the view's own words, if it has any. */
+static const char *reason_for_no_rows(const struct model *model, const struct pane *pane, struct text *own)
 {
     if (!pane->table && model->origins.job.is_active)
         return "Reading launches and ranges...";
     if (!pane->table)
         return model->origins.has_failed ? model->origins.job.err.message : "Working...";
-    if ((view_is_of_trace(pane->view.kind) && model->selection->all.tally.calls > 0) ||
-        pane->view.kind == VIEW_METRICS || pane->view.kind == VIEW_ROOFLINE)
+    const struct view_type *type = pane->view.type;
+    table_explain(table_of_side(pane->table, 0), MEDIUM_SCREEN, own);
+    if (own->length > 0)
+        return string_trim(own->data);
+    if (type->group == GROUP_COUNTERS || (type->group == GROUP_TRACE && model->selection->all.tally.calls > 0))
         return "Nothing here";
-    if (view_is_of_annex(pane->view.kind))
-        return pane->view.kind == VIEW_SAMPLES ? "No PC samples here" : "The profile says nothing of the system";
-    if (pane->view.kind == VIEW_COUNTERS)
-        return *pane->view.search ? "No counter matches" : "No counters here";
-    if (model->workload->profile->is_summary && pane->view.kind >= VIEW_DISPATCHES)
+    if (model->runs->list[0].profile->is_summary && type != &categories_view && type != &kernels_view)
         return "A summary has only totals for each kernel";
     if (pane->view.scope.kind == SCOPE_NOTHING)
         return "No GPU work runs in idle time";
@@ -197,8 +201,10 @@ void draw_table(const struct frame *frame, struct rect box, struct rect inside, 
     add_hotspot(frame, (struct hotspot){rows, HOTSPOT_ROWS, kind, 0});
     pane_fit(pane, (size_t)rows.height);
     if (pane_row_count(pane) == 0) {
-        draw_wrapped(frame, rect_inset(inside, 1, 0), inside.height > 2, reason_for_no_rows(model, pane),
+        struct text words = {0};
+        draw_wrapped(frame, rect_inset(inside, 1, 0), inside.height > 2, reason_for_no_rows(model, pane, &words),
                      frame->styles[ROLE_FAINT]);
+        text_free(&words);
         return;
     }
     struct grid grid;
@@ -213,7 +219,8 @@ void draw_pane(const struct frame *frame, struct rect area, enum view_kind kind)
     const struct model *model = &frame->app->model;
     struct text title = {0};
     view_describe(&model->panes[kind].view, model->sides.selections[model->panes[kind].view.scope.side], &title);
-    const struct rect inside = draw_box(frame, area, (char)('1' + kind), text_string(&title), model->focus == kind);
+    const struct rect inside =
+        draw_box(frame, area, view_types[kind]->binding.key, text_string(&title), model->focus == kind);
     text_free(&title);
     add_hotspot(frame, (struct hotspot){area, HOTSPOT_PANE, kind, 0});
     draw_table(frame, area, inside, kind);

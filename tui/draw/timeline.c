@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "draw/draw.h"
+#include "draw/parts.h"
 #include "state/time_cursor.h"
 #include "terminal/keys.h"
 
@@ -243,7 +243,7 @@ void draw_timeline(const struct frame *frame, struct rect box, struct rect area)
     struct time_window *window = &model->window;
     const int label_width = MIN(LABEL_WIDTH, area.width / 4);
     const int share_width = area.width >= 50 ? SHARE_WIDTH : 0;
-    struct chart chart = {frame, &pane->table->timeline, window, pane->table->selection->profile->starts[0],
+    struct chart chart = {frame, pane->table->result, window, pane->table->selection->profile->starts[0],
                           .plot = {area.x + label_width, area.y, area.width - label_width - share_width, area.height}};
     if (area.height < 2)
         return;

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "draw/draw.h"
-#include "table/trace_summary.h"
+#include "draw/parts.h"
+#include "table/summary.h"
 
 static void draw_lines(const struct frame *frame, struct rect area, int *row, struct text *lines, struct style style)
 {
@@ -26,13 +26,13 @@ static bool draw_summary(const struct frame *frame, struct rect *area, const str
 {
     struct text summary = {0};
     struct text warnings = {0};
-    trace_summarise(table, &frame->app->format, &summary);
+    table_summarise(table, &frame->app->format, &summary);
     for (size_t side = 0; side < table_side_count(table); side++) {
         const struct table *part = table_of_side(table, side);
-        trace_warn(part, &warnings);
-        if (table->comparison && table->view.kind == VIEW_GAPS) {
+        table_warn(part, &warnings);
+        if (table->comparison && table->view.type->comparing.summarises_each_run) {
             text_printf(&summary, "Run %zu: ", side + 1);
-            trace_summarise(part, &frame->app->format, &summary);
+            table_summarise(part, &frame->app->format, &summary);
         }
     }
     const int rows = rows_for(&summary, area->width) + rows_for(&warnings, area->width);
@@ -60,10 +60,15 @@ void draw_trace_view(const struct frame *frame, struct rect box)
     text_free(&title);
     add_hotspot(frame, (struct hotspot){box, HOTSPOT_PANE, model->focus, 0});
 
-    struct tab tabs[VIEW_METRICS - VIEW_RANGES];
-    for (enum view_kind kind = VIEW_RANGES; kind < VIEW_METRICS; kind++)
-        tabs[kind - VIEW_RANGES] = (struct tab){view_layout(kind)->name, {.kind = HOTSPOT_VIEW, .pane = kind}};
-    draw_tabs(frame, &area, tabs, COUNT_OF(tabs), model->focus - VIEW_RANGES);
+    struct tab tabs[VIEW_KIND_COUNT];
+    size_t count = 0;
+    size_t current = 0;
+    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
+        current = kind == model->focus ? count : current;
+        if (view_types[kind]->group == GROUP_TRACE)
+            tabs[count++] = (struct tab){view_types[kind]->name, {.kind = HOTSPOT_VIEW, .pane = kind}};
+    }
+    draw_tabs(frame, &area, tabs, count, current);
     if (area.height == 0 || area.width <= 0)
         return;
     const bool has_summary = pane->table && draw_summary(frame, &area, pane->table);

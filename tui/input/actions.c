@@ -1,12 +1,13 @@
 #include "input/actions.h"
 
-#include "cli/command_line.h"
 #include "input/counter_actions.h"
 #include "input/filter_actions.h"
 #include "input/pane_actions.h"
 #include "input/prompts.h"
 #include "input/timeline_actions.h"
 #include "input/trace_actions.h"
+#include "query/filter_type.h"
+#include "runs/command_line.h"
 #include "terminal/keys.h"
 
 static void export_table(struct app *app, int format)
@@ -21,7 +22,7 @@ static void copy_command(struct app *app, int unused)
     if (!app_current_export(app, &export))
         return;
     text_free(&app->clipboard);
-    command_line_write(app->options, &app->model.workload->settings,
+    command_line_write(app->model.runs->request, &app->model.runs->list[0].settings,
                        app->model.sides.selections[export.view.scope.side], &export, &app->clipboard);
     app_show_command(app);
 }
@@ -32,9 +33,10 @@ static void reload_rules(struct app *app, int unused)
     struct error err;
     if (app->exporter.job.is_active) {
         app_say(app, TONE_WARNING, "The rules cannot change while an export is being written");
-    } else if (model_reload_rules(&app->model, app->options->rules, &err)) {
-        const size_t count = app->model.workload->categories->rules->count;
-        app_say(app, TONE_PLAIN, "Reloaded %zu rule%s from %s", count, count == 1 ? "" : "s", app->options->rules);
+    } else if (model_reload_rules(&app->model, app->model.runs->request->rules, &err)) {
+        const size_t count = app->model.runs->list[0].categories->rules->count;
+        app_say(app, TONE_PLAIN, "Reloaded %zu rule%s from %s", count, count == 1 ? "" : "s",
+                app->model.runs->request->rules);
     } else {
         app_say(app, TONE_ERROR, "%s", err.message);
     }
@@ -60,9 +62,10 @@ static void quit(struct app *app, int is_interrupt)
         app->wants_quit = true;
 }
 
-#define IN(view) .views = 1U << (view)
+#define IN(trait) .views = (trait)
 
-const struct action actions[] = {
+/* An entry without keys stands for those that the registries declare: all the filters, or one group of views. */
+static const struct action template[] = {
     {{PRESS_UP, 'k'}, move_rows, -1, "By rows", .heading = "Move"},
     {{PRESS_DOWN, 'j'}, move_rows, 1, .help = NULL},
     {{PRESS_PAGE_UP}, move_pages, -1, .help = "By pages"},
@@ -73,24 +76,10 @@ const struct action actions[] = {
     {{PRESS_ESCAPE, PRESS_BACKSPACE, PRESS_LEFT}, go_back, 0, "Go back", .brief = "back", .brief_rank = 4},
     {{PRESS_TAB}, cycle_panes, 1, "To another pane", .brief = "pane", .brief_rank = 6},
     {{PRESS_BACK_TAB}, cycle_panes, -1, .help = NULL},
-    {{'1'}, focus_pane, VIEW_CATEGORIES, .help = "To that pane"},
-    {{'2'}, focus_pane, VIEW_KERNELS, .help = NULL},
-    {{'3'}, focus_pane, VIEW_DISPATCHES, .help = NULL},
-    {{'4'}, focus_pane, VIEW_GPUS, .help = NULL},
+    {.run = open_view, .argument = GROUP_MAIN},
 
-    {{'/'}, ask_filter, FILTER_REGEX, "Kernels by regex", "kernel", 1, .heading = "Filter"},
-    {{'!'}, ask_filter, FILTER_EXCLUDE, "Exclude by regex", .brief = "exclude", .brief_rank = 9},
-    {{'c'}, ask_filter, FILTER_CATEGORIES, .help = "Categories, kernel ids"},
-    {{'#'}, ask_filter, FILTER_KERNELS, .help = NULL},
-    {{'g'}, ask_filter, FILTER_GPUS, "GPUs", .brief = "gpu", .brief_rank = 2},
-    {{'r'}, ask_filter, FILTER_RANKS, .help = "Ranks"},
-    {{'='}, ask_filter, FILTER_STREAMS, .help = "Streams"},
-    {{'d'}, ask_filter, FILTER_DISPATCHES, "Dispatch ids", .brief = "dispatch", .brief_rank = 3},
-    {{'@'}, ask_filter, FILTER_RANGE, .help = "Ranges by regex"},
-    {{'$'}, ask_filter, FILTER_STEPS, .help = "Steps"},
-    {{'<'}, ask_filter, FILTER_FROM, .help = "From and to a time"},
-    {{'>'}, ask_filter, FILTER_TO, .help = NULL},
-    {{' '}, filter_to_row, 0, "Only this row", .brief = "only", .brief_rank = 10},
+    {.run = ask_filter, .heading = "Filter"},
+    {{' '}, filter_to_row, false, "Only this row", .brief = "only", .brief_rank = 10},
     {{'x'}, clear_filters, 0, "Clear all filters", .brief = "clear", .brief_rank = 7},
 
     {{'t'}, next_unit, 0, "Next time unit", "unit", 4, .heading = "View"},
@@ -105,49 +94,36 @@ const struct action actions[] = {
     {{'v'}, show_details, 0, "Details and full name", .brief = "details", .brief_rank = 6},
     {{'z'}, switch_zoom, 0, "Zoom the pane", .brief = "zoom", .brief_rank = 10},
 
-    {{'H'}, open_view, VIEW_RANGES, "Host ranges, as a tree", "ranges", 3, .heading = "Questions"},
-    {{'O'}, open_view, VIEW_OPERATORS, .help = "Operators and input shapes"},
-    {{'I'}, open_view, VIEW_STEPS, .help = "Steps"},
-    {{'T'}, open_timeline, 0, "Timeline, at this row", .brief = "timeline", .brief_rank = 2},
-    {{'G'}, open_view, VIEW_GAPS, "Idle gaps and their causes", .brief = "gaps", .brief_rank = 5},
-    {{'K'}, open_view, VIEW_RANKS, "Ranks and communication", .brief = "ranks", .brief_rank = 6},
-    {{'C'}, open_view, VIEW_COLLECTIVES, .help = "Collectives: who is late"},
-    {{PRESS_ENTER}, choose_step, 0, "On a step: choose it", "choose", 1, IN(VIEW_STEPS)},
-    {{PRESS_ENTER},
-     open_timeline,
-     0,
-     "On a gap or collective: show it",
-     "show",
-     1,
-     .views = 1U << VIEW_GAPS | 1U << VIEW_COLLECTIVES},
+    {.run = open_view, .argument = GROUP_TRACE, .heading = "Questions"},
+    {{PRESS_ENTER}, filter_to_row, true, "On a step: choose it", "choose", 1, IN(VIEW_ENTER_CHOOSES)},
+    {{PRESS_ENTER}, open_view, VIEW_TIMELINE, "On a gap or collective: show it", "show", 1, IN(VIEW_ENTER_LOCATES)},
 
-    {{PRESS_RIGHT}, fold_range, true, "Unfold, fold", "unfold", 1, "In the ranges", IN(VIEW_RANGES)},
-    {{PRESS_LEFT}, fold_range, false, NULL, IN(VIEW_RANGES)},
-    {{PRESS_ENTER}, choose_range, true, "Choose it, and go back or stay", "choose", 1, IN(VIEW_RANGES)},
-    {{' '}, choose_range, false, NULL, IN(VIEW_RANGES)},
-    {{'F'}, switch_tree, 0, "A flat list, or the tree", "flat", 2, IN(VIEW_RANGES)},
+    {{PRESS_RIGHT}, fold_row, true, "Unfold, fold", "unfold", 1, "In the ranges", IN(VIEW_HAS_FORMS)},
+    {{PRESS_LEFT}, fold_row, false, NULL, IN(VIEW_HAS_FORMS)},
+    {{PRESS_ENTER}, filter_to_row, true, "Choose it, and go back or stay", "choose", 1, IN(VIEW_HAS_FORMS)},
+    {{' '}, filter_to_row, false, NULL, IN(VIEW_HAS_FORMS)},
+    {{'F'}, switch_tree, 0, "A flat list, or the tree", "flat", 2, IN(VIEW_HAS_FORMS)},
 
-    {{'+'}, zoom_time, -1, "Zoom in, out; or the wheel", "in", 1, "In the timeline", IN(VIEW_TIMELINE)},
-    {{'-', '_'}, zoom_time, 1, NULL, "out", 1, IN(VIEW_TIMELINE)},
-    {{PRESS_LEFT, 'h'}, move_in_time, -1, "Move the cursor", IN(VIEW_TIMELINE)},
-    {{PRESS_RIGHT, 'l'}, move_in_time, 1, NULL, IN(VIEW_TIMELINE)},
-    {{'['}, pan_time, -1, "Pan; or drag", IN(VIEW_TIMELINE)},
-    {{']'}, pan_time, 1, NULL, "pan", 2, IN(VIEW_TIMELINE)},
-    {{','}, step_to_dispatch, -1, "To the dispatch before, after", IN(VIEW_TIMELINE)},
-    {{'.'}, step_to_dispatch, 1, NULL, "next", 4, IN(VIEW_TIMELINE)},
-    {{PRESS_HOME}, show_whole_run, 0, "The whole run", "all", 4, IN(VIEW_TIMELINE)},
-    {{PRESS_ENTER}, open_lane, 0, "Streams; or to the dispatch", "open", 2, IN(VIEW_TIMELINE)},
-    {{'v'}, describe_dispatch, 0, "The dispatch's details", IN(VIEW_TIMELINE)},
-    {{' '}, filter_to_window, 0, "Only this stretch of time", "only", 2, IN(VIEW_TIMELINE)},
-    {{'X'}, show_next_run, 0, "The next of several runs", IN(VIEW_TIMELINE)},
+    {{'+'}, zoom_time, -1, "Zoom in, out; or the wheel", "in", 1, "In the timeline", IN(VIEW_IS_TIMELINE)},
+    {{'-', '_'}, zoom_time, 1, NULL, "out", 1, IN(VIEW_IS_TIMELINE)},
+    {{PRESS_LEFT, 'h'}, move_in_time, -1, "Move the cursor", IN(VIEW_IS_TIMELINE)},
+    {{PRESS_RIGHT, 'l'}, move_in_time, 1, NULL, IN(VIEW_IS_TIMELINE)},
+    {{'['}, pan_time, -1, "Pan; or drag", IN(VIEW_IS_TIMELINE)},
+    {{']'}, pan_time, 1, NULL, "pan", 2, IN(VIEW_IS_TIMELINE)},
+    {{','}, step_to_dispatch, -1, "To the dispatch before, after", IN(VIEW_IS_TIMELINE)},
+    {{'.'}, step_to_dispatch, 1, NULL, "next", 4, IN(VIEW_IS_TIMELINE)},
+    {{PRESS_HOME}, show_whole_run, 0, "The whole run", "all", 4, IN(VIEW_IS_TIMELINE)},
+    {{PRESS_ENTER}, open_lane, 0, "Streams; or to the dispatch", "open", 2, IN(VIEW_IS_TIMELINE)},
+    {{'v'}, describe_dispatch, 0, "The dispatch's details", IN(VIEW_IS_TIMELINE)},
+    {{' '}, filter_to_window, 0, "Only this stretch of time", "only", 2, IN(VIEW_IS_TIMELINE)},
+    {{'X'}, show_next_run, 0, "The next of several runs", IN(VIEW_IS_TIMELINE)},
 
     {{'5'}, inspect, BLOCK_COMPUTE, "Open that block", .heading = "Counters"},
     {{'6'}, inspect, BLOCK_MEMORY, .help = NULL},
     {{'7'}, inspect, BLOCK_OCCUPANCY, .help = NULL},
     {{'8'}, inspect, BLOCK_ROOFLINE, .help = NULL},
     {{'b'}, inspect_next, 1, "Each block in turn", .brief = "blocks", .brief_rank = 2},
-    {{'9'}, inspect, TAB_COUNTERS, .help = "Raw counters; / searches"},
-    {{'0'}, inspect, TAB_SYSTEM, .help = "The system's facts"},
+    {.run = open_view, .argument = GROUP_COUNTERS},
     {{'f'}, next_roofline_choice, DEFINE_WORK, .help = "Roofline's type, level"},
     {{'m'}, next_roofline_choice, DEFINE_TRAFFIC, .help = NULL},
     {{'p'}, switch_points, 0, .help = "A point per dispatch"},
@@ -168,7 +144,36 @@ const struct action actions[] = {
     {{'q'}, quit, false, "Quit", .brief = "quit"},
 };
 
-const size_t action_count = COUNT_OF(actions);
+struct action actions[COUNT_OF(template) + FILTER_KIND_COUNT + VIEW_KIND_COUNT];
+size_t action_count;
+
+/* The first one that is added gets the entry's heading. */
+static void add_binding(struct action *entry, const struct binding *binding, int argument)
+{
+    if (!binding->key)
+        return;
+    actions[action_count++] =
+        (struct action){{(uint32_t)binding->key}, entry->run,          argument,       binding->help,
+                        binding->brief,           binding->brief_rank, entry->heading, 0};
+    entry->heading = NULL;
+}
+
+__attribute__((constructor)) static void complete_actions(void)
+{
+    for (size_t i = 0; i < COUNT_OF(template); i++) {
+        struct action entry = template[i];
+        if (entry.keys[0]) {
+            actions[action_count++] = entry;
+            continue;
+        }
+        for (enum filter_kind kind = 0; entry.run == ask_filter && kind < FILTER_KIND_COUNT; kind++)
+            add_binding(&entry, &filter_types[kind]->binding, (int)kind);
+        for (enum view_kind kind = 0; entry.run == open_view && kind < VIEW_KIND_COUNT; kind++) {
+            if ((int)view_types[kind]->group == entry.argument)
+                add_binding(&entry, &view_types[kind]->binding, (int)kind);
+        }
+    }
+}
 
 const struct action *action_spell_keys(const struct action *first, struct text *out)
 {
@@ -185,7 +190,7 @@ const struct action *action_for_key(uint32_t key, enum view_kind focus)
     const struct action *found = NULL;
     for (const struct action *action = actions; key != 0 && action < actions + action_count; action++) {
         for (size_t k = 0; k < KEYS_PER_ACTION; k++) {
-            if (action->keys[k] == key && (action->views >> focus & 1 || (!action->views && !found)))
+            if (action->keys[k] == key && (action->views & view_types[focus]->traits || (!action->views && !found)))
                 found = action;
         }
     }

@@ -16,11 +16,12 @@ struct action {
     const char *brief;   /* for the bottom line, or NULL */
     int brief_rank;      /* on a narrow screen the highest goes first */
     const char *heading; /* starts a group in the help */
-    unsigned views;      /* a bit for each in which it takes the key from any other action; 0 for everywhere */
+    unsigned views; /* in a view with one of these traits it takes the key from any other action; 0 for everywhere */
 };
 
-extern const struct action actions[];
-extern const size_t action_count;
+/* Complete before main starts, and never changed after that. */
+extern struct action actions[];
+extern size_t action_count;
 
 /* Appends the keys of one line of the help: those of `first` and of the actions that share its line. Returns the next.
  */

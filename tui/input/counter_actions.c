@@ -6,37 +6,45 @@
 #include <stdio.h>
 #include <string.h>
 
+void set_counters_scope(struct model *model, bool lists_all)
+{
+    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
+        if (view_types[kind]->group == GROUP_COUNTERS && kind != VIEW_ROOFLINE)
+            model->panes[kind].lists_all = lists_all;
+    }
+}
+
 void inspect(struct app *app, int tab)
 {
     struct model *model = &app->model;
     if (!model_has_tab(model, tab)) {
-        app_say(app, TONE_WARNING, "This profile has no %s",
-                tab == TAB_SAMPLES ? "PC samples" : "facts about the system");
+        app_say(app, TONE_WARNING, "%s: %s", model->runs->list[0].name,
+                view_types[view_of_tab(tab)]->lacks(model->runs->list[0].profile));
         return;
     }
-    const bool was_inspecting = view_is_of_counters(model->focus);
+    const bool was_inspecting = view_types[model->focus]->group == GROUP_COUNTERS;
     if (!was_inspecting) {
-        model->anchor = model->focus <= VIEW_GPUS ? model->focus : model->anchor;
-        model->panes[VIEW_METRICS].lists_all = model->panes[VIEW_COUNTERS].lists_all =
-            model->panes[VIEW_SAMPLES].lists_all = false;
+        model->anchor = view_types[model->focus]->group == GROUP_MAIN ? model->focus : model->anchor;
+        set_counters_scope(model, false);
     }
     if (tab == BLOCK_ROOFLINE && model->focus != VIEW_ROOFLINE && model->sides.count == 1) {
         const struct table *table = model->panes[VIEW_ROOFLINE].table;
         const struct roof_point *point = model_current_point(model);
         pane_move_to(&model->panes[VIEW_ROOFLINE],
-                     point ? table_find(table, (uint32_t)(point - table->roofline.points)) : 0);
+                     point ? table_find(table, (uint32_t)(point - table_roofline(table)->points)) : 0);
     }
     model->focus = view_of_tab(tab);
     if (model->focus == VIEW_METRICS) {
-        model->panes[VIEW_METRICS].view.metric_ids[0] = '\0';
-        model->panes[VIEW_METRICS].view.blocks = 1U << tab;
+        model->panes[VIEW_METRICS].view.counters.metric_ids[0] = '\0';
+        model->panes[VIEW_METRICS].view.counters.blocks = 1U << tab;
         model->panes[VIEW_METRICS].top = 0;
     }
 }
 
 void inspect_next(struct app *app, int step)
 {
-    int tab = view_is_of_counters(app->model.focus) ? model_inspected_tab(&app->model) : BLOCK_COMPUTE - step;
+    int tab =
+        view_types[app->model.focus]->group == GROUP_COUNTERS ? model_inspected_tab(&app->model) : BLOCK_COMPUTE - step;
     do
         tab = (tab + step + TAB_COUNT) % TAB_COUNT;
     while (!model_has_tab(&app->model, tab));
@@ -55,7 +63,7 @@ static bool change_settings(struct app *app, struct settings settings)
 
 static bool has_amd_counters(struct app *app)
 {
-    const struct profile *profile = app->model.workload->profile;
+    const struct profile *profile = app->model.runs->list[0].profile;
     const bool has_them =
         profile_is_of_amd(profile) && profile_is_measured(profile) && !profile->annex.metric_definitions;
     if (!has_them)
@@ -66,7 +74,7 @@ static bool has_amd_counters(struct app *app)
 void next_normal_unit(struct app *app, int unused)
 {
     (void)unused;
-    struct settings settings = app->model.workload->settings;
+    struct settings settings = app->model.runs->list[0].settings;
     settings.normal_unit = (settings.normal_unit + 1) % NORMAL_UNIT_COUNT;
     if (has_amd_counters(app) && change_settings(app, settings))
         app_say(app, TONE_PLAIN, "Counts are per %s", normal_unit_name(settings.normal_unit) + strlen("per_"));
@@ -75,13 +83,13 @@ void next_normal_unit(struct app *app, int unused)
 void switch_panels(struct app *app, int unused)
 {
     (void)unused;
-    struct settings settings = app->model.workload->settings;
-    const char *chosen = app->options->settings.config_dir;
+    struct settings settings = app->model.runs->list[0].settings;
+    const char *chosen = app->model.runs->request->settings.config_dir;
     const char *panels = chosen ? chosen : INSTALLED_PANELS;
     settings.config_dir = settings.config_dir ? NULL : panels;
     if (!has_amd_counters(app) || !change_settings(app, settings))
         return;
-    const char *warnings = text_string(&app->model.workload->metrics->warnings);
+    const char *warnings = text_string(&app->model.runs->list[0].metrics->warnings);
     app_say(app, *warnings ? TONE_WARNING : TONE_PLAIN, "%s%s%s%.*s",
             settings.config_dir ? "Metrics from the panels of " : "Built-in metrics",
             settings.config_dir ? settings.config_dir : "", *warnings ? "; " : "", (int)strcspn(warnings, "\n"),
@@ -91,11 +99,11 @@ void switch_panels(struct app *app, int unused)
 void next_name_level(struct app *app, int unused)
 {
     (void)unused;
-    struct settings settings = app->model.workload->settings;
+    struct settings settings = app->model.runs->list[0].settings;
     settings.name_level = settings.name_level > 1 ? settings.name_level - 1 : FULL_NAME_LEVEL;
     if (change_settings(app, settings))
         app_say(app, TONE_PLAIN, "Names at level %d of %d: %s kernels", settings.name_level, FULL_NAME_LEVEL,
-                number_count(app->model.workload->profile->kernel_count).text);
+                number_count(app->model.runs->list[0].profile->kernel_count).text);
 }
 
 static bool has_any_work(const struct series *values)
@@ -110,9 +118,9 @@ static bool has_any_work(const struct series *values)
 /* Goes from all to each that the profile has, and back to all. */
 void next_roofline_choice(struct app *app, int kind)
 {
-    const struct metric_set *set = app->model.workload->metrics;
+    const struct metric_set *set = app->model.runs->list[0].metrics;
     struct pane *pane = &app->model.panes[VIEW_ROOFLINE];
-    char *choice = kind == DEFINE_WORK ? pane->view.data_types : pane->view.levels;
+    char *choice = kind == DEFINE_WORK ? pane->view.counters.data_types : pane->view.counters.levels;
     const char *next = "";
     bool is_past_choice = !*choice;
     for (const struct metric *metric = set->list; metric < set->list + set->count && !*next; metric++) {
@@ -132,7 +140,7 @@ void switch_points(struct app *app, int unused)
 {
     (void)unused;
     struct pane *pane = &app->model.panes[VIEW_ROOFLINE];
-    pane->view.per_dispatch = !pane->view.per_dispatch;
+    pane->view.counters.per_dispatch = !pane->view.counters.per_dispatch;
     pane->view.sort_column = OWN_ORDER;
     pane->is_pinned = false;
 }
@@ -141,9 +149,9 @@ void switch_average(struct app *app, int unused)
 {
     (void)unused;
     const enum average average =
-        app->model.panes[VIEW_METRICS].view.average == AVERAGE_MEAN ? AVERAGE_WEIGHTED : AVERAGE_MEAN;
-    for (enum view_kind kind = VIEW_METRICS; kind < VIEW_KIND_COUNT; kind++)
-        app->model.panes[kind].view.average = average;
+        app->model.panes[VIEW_METRICS].view.counters.average == AVERAGE_MEAN ? AVERAGE_WEIGHTED : AVERAGE_MEAN;
+    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
+        app->model.panes[kind].view.counters.average = average;
     app_say(app, TONE_PLAIN, "Several launches combine as %s",
             average == AVERAGE_MEAN ? "plain means" : "sums and ratios of sums");
 }

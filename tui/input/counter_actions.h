@@ -15,3 +15,7 @@ void switch_band(struct app *app, int unused);
 void next_normal_unit(struct app *app, int unused);
 void switch_panels(struct app *app, int unused);
 void next_name_level(struct app *app, int unused);
+
+/* Not for the table: whether the tabs of counters describe all the work, or one row. The roofline has its own choice.
+ */
+void set_counters_scope(struct model *model, bool lists_all);

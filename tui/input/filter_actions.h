@@ -5,7 +5,6 @@
 
 /* `kind` is an enum filter_kind. */
 void ask_filter(struct app *app, int kind);
-void filter_to_row(struct app *app, int unused);
-void choose_step(struct app *app, int unused);
-void choose_range(struct app *app, int goes_back);
+/* Filters to the row under the cursor, or removes that filter if it is set. With `goes_back` it always sets it. */
+void filter_to_row(struct app *app, int goes_back);
 void clear_filters(struct app *app, int unused);

@@ -91,7 +91,7 @@ static void click(struct app *app, const struct hotspot *hotspot, int y)
         return;
     }
     if (hotspot->kind == HOTSPOT_VIEW) {
-        open_view(app, (int)hotspot->pane);
+        enter_trace_view(app, hotspot->pane);
         return;
     }
     const bool had_focus = app->model.focus == hotspot->pane;

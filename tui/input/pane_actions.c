@@ -1,7 +1,6 @@
 #include "input/pane_actions.h"
 
 #include "input/counter_actions.h"
-#include "input/trace_actions.h"
 
 void move_rows(struct app *app, int rows)
 {
@@ -21,20 +20,18 @@ void move_to_end(struct app *app, int direction)
     pane_move_to(app_focused_pane(app), direction > 0 ? SIZE_MAX : 0);
 }
 
-void focus_pane(struct app *app, int kind)
-{
-    app->model.focus = (enum view_kind)kind;
-}
-
 void cycle_panes(struct app *app, int step)
 {
-    const int pane_count = VIEW_GPUS + 1;
-    if (view_is_of_counters(app->model.focus))
+    struct model *model = &app->model;
+    const enum view_group group = view_types[model->focus]->group;
+    if (group == GROUP_COUNTERS) {
         inspect_next(app, step);
-    else if (view_is_of_trace(app->model.focus))
-        open_next_view(app, step);
-    else
-        focus_pane(app, ((int)app->model.focus + step + pane_count) % pane_count);
+        return;
+    }
+    do
+        model->focus = (enum view_kind)(((int)model->focus + step + VIEW_KIND_COUNT) % VIEW_KIND_COUNT);
+    while (view_types[model->focus]->group != group);
+    model->timeline_opener = model->anchor;
 }
 
 void show_page(struct app *app, int page)
@@ -58,13 +55,13 @@ void open_row(struct app *app, int unused)
     if (!pane_current_row(pane, &row))
         return;
     pane_move_to(pane, pane->cursor);
-    const bool has_children =
-        model->focus == VIEW_CATEGORIES || (model->focus == VIEW_KERNELS && !model->workload->profile->is_summary);
+    const struct view_type *child = pane->view.type->child;
+    const bool has_children = child && !(child->lacks && child->lacks(model->runs->list[0].profile));
     if (!has_children || row.index == IDLE_ROW) {
         show_details(app, unused);
         return;
     }
-    model->focus++;
+    model->focus = view_kind_of(child);
     model->panes[model->focus].lists_all = false;
 }
 
@@ -72,7 +69,7 @@ void go_back(struct app *app, int unused)
 {
     (void)unused;
     struct model *model = &app->model;
-    if (model->focus > VIEW_GPUS) {
+    if (view_types[model->focus]->group != GROUP_MAIN) {
         model->focus = model->focus == VIEW_TIMELINE ? model->timeline_opener : model->anchor;
     } else if (model->focus != VIEW_CATEGORIES) {
         app_focused_pane(app)->lists_all = false;
@@ -87,16 +84,16 @@ void go_back(struct app *app, int unused)
 void list_all(struct app *app, int unused)
 {
     (void)unused;
-    if (view_is_of_trace(app->model.focus) && !view_has_scope(app->model.focus))
+    if (view_types[app->model.focus]->group == GROUP_TRACE &&
+        !(view_types[app->model.focus]->traits & VIEW_TAKES_SCOPE))
         return;
     const bool is_drilled = app->model.focus != VIEW_CATEGORIES && app->model.focus != VIEW_GPUS;
     if (!is_drilled)
         app->model.focus = VIEW_KERNELS;
     struct pane *pane = app_focused_pane(app);
     pane->lists_all = !pane->lists_all || !is_drilled;
-    if (view_is_of_counters(app->model.focus) && app->model.focus != VIEW_ROOFLINE)
-        app->model.panes[VIEW_SAMPLES].lists_all = app->model.panes[VIEW_METRICS].lists_all =
-            app->model.panes[VIEW_COUNTERS].lists_all = pane->lists_all;
+    if (view_types[app->model.focus]->group == GROUP_COUNTERS && app->model.focus != VIEW_ROOFLINE)
+        set_counters_scope(&app->model, pane->lists_all);
 }
 
 void switch_zoom(struct app *app, int unused)
@@ -128,7 +125,7 @@ void switch_names(struct app *app, int unused)
 void switch_overlap(struct app *app, int unused)
 {
     (void)unused;
-    if (!app->model.workload->profile->has_starts) {
+    if (!app->model.runs->list[0].profile->has_starts) {
         app_say(app, TONE_WARNING, "This profile has no start times, so its overlap is unknown");
         return;
     }
@@ -146,8 +143,8 @@ void switch_idle(struct app *app, int unused)
 void sort_by_column(struct app *app, size_t column)
 {
     struct view *view = &app_focused_pane(app)->view;
-    if ((view->kind == VIEW_METRICS && app->model.sides.count == 1) || view->kind == VIEW_TIMELINE ||
-        (view->kind == VIEW_ROOFLINE && view->per_dispatch) || column == OWN_ORDER)
+    if ((view->type == &metrics_view && app->model.sides.count == 1) || view->type == &timeline_view ||
+        (view->type == &roofline_view && view->counters.per_dispatch) || column == OWN_ORDER)
         return;
     view->reversed = column == view->sort_column && !view->reversed;
     view->sort_column = column;

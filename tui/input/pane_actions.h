@@ -6,7 +6,6 @@
 void move_rows(struct app *app, int rows);
 void move_pages(struct app *app, int pages);
 void move_to_end(struct app *app, int direction);
-void focus_pane(struct app *app, int kind);
 void cycle_panes(struct app *app, int step);
 void open_row(struct app *app, int unused);
 void go_back(struct app *app, int unused);

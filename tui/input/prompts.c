@@ -7,32 +7,17 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "cli/overwriting.h"
 #include "output/sink.h"
-#include "query/filter_check.h"
+#include "query/filter_type.h"
+#include "runs/overwriting.h"
 #include "terminal/keys.h"
 
 struct prompt_wording prompt_wording(const struct prompt *prompt)
 {
-    static const struct prompt_wording filters[FILTER_KIND_COUNT] = {
-        [FILTER_REGEX] = {"Kernel regex", "Enter keeps, Esc restores"},
-        [FILTER_EXCLUDE] = {"Exclude regex", "Enter keeps, Esc restores"},
-        [FILTER_CATEGORIES] = {"Categories", "such as gemm comm"},
-        [FILTER_KERNELS] = {"Kernel ids", "such as 0 3-5"},
-        [FILTER_GPUS] = {"GPUs", "such as 0 2-3"},
-        [FILTER_RANKS] = {"Ranks", "such as 0 4-7"},
-        [FILTER_STREAMS] = {"Streams", "such as 7 20-23"},
-        [FILTER_DISPATCHES] = {"Dispatches", "such as 12, 100-199, 500- or > 3"},
-        [FILTER_RANGE] = {"Range regex", "Enter keeps, Esc restores"},
-        [FILTER_RANGE_PATH] = {"Range path", "such as forward > aten::mm"},
-        [FILTER_STEPS] = {"Steps", "such as 5, 2- or, for two runs, 4 vs 9"},
-        [FILTER_FROM] = {"From", "such as 1.5s or 200ms"},
-        [FILTER_TO] = {"To", "such as 1.5s or 200ms"},
-    };
     if (prompt->kind == PROMPT_FILTER)
-        return filters[prompt->filter];
+        return (struct prompt_wording){filter_types[prompt->filter]->prompt, filter_types[prompt->filter]->hint};
     if (prompt->kind == PROMPT_SEARCH)
-        return (struct prompt_wording){"Counter regex", filters[FILTER_REGEX].hint};
+        return (struct prompt_wording){"Counter regex", regex_filter.hint};
     if (prompt->kind == PROMPT_EXPORT)
         return (struct prompt_wording){"Export to", ".csv, .json, .txt, .html or .db"};
     return (struct prompt_wording){"File exists. Overwrite? (y/n)", ""};
@@ -57,8 +42,7 @@ void prompt_for_filter(struct app *app, enum filter_kind kind)
 
 void prompt_for_search(struct app *app)
 {
-    open_live_prompt(&app->prompt, PROMPT_SEARCH, app->model.panes[VIEW_COUNTERS].view.search,
-                     &app->prompt.search_history);
+    open_live_prompt(&app->prompt, PROMPT_SEARCH, app_focused_pane(app)->view.search, &app->prompt.search_history);
 }
 
 static bool apply_search(struct app *app, const char *value)
@@ -71,7 +55,7 @@ static bool apply_search(struct app *app, const char *value)
     pattern_free(pattern);
     prompt->has_problem = !ok;
     if (ok)
-        memcpy(app->model.panes[VIEW_COUNTERS].view.search, value, strlen(value) + 1);
+        memcpy(app_focused_pane(app)->view.search, value, strlen(value) + 1);
     return ok;
 }
 
@@ -87,8 +71,9 @@ static bool apply_filter(struct app *app, const char *value)
             return false;
         model_query(model);
     }
-    prompt->has_problem = !filter_check_names(&model->filter, prompt->filter, model->workload->profile,
-                                              model->workload->categories, &prompt->problem);
+    const struct run *run = &model->runs->list[0];
+    prompt->has_problem = !filter_check_names(
+        &(struct filter_check){&model->filter, prompt->filter, run->profile, run->categories}, &prompt->problem);
     return true;
 }
 
@@ -143,13 +128,13 @@ static size_t stem_length(const char *name)
 /* "train-kernels-gemm.csv" */
 static void suggest_name(const struct app *app, const struct view *view, struct text *name)
 {
-    const struct workload *workload = app->model.workload;
-    const char *title = app->options->demo ? "demo" : workload->profile->title;
-    add_file_name_part(name, title, path_is_folder(workload->name) ? strlen(title) : stem_length(title));
+    const struct run *run = &app->model.runs->list[0];
+    const char *title = app->model.runs->request->demo_count ? "demo" : run->profile->title;
+    add_file_name_part(name, title, path_is_folder(run->name) ? strlen(title) : stem_length(title));
     text_add(name, name->length > 0 ? "" : "run");
-    text_printf(name, "-%s", view_layout(view->kind)->name);
+    text_printf(name, "-%s", view->type->name);
     if (view->scope.kind == SCOPE_CATEGORY) {
-        const char *category = workload->categories->rules->categories[view->scope.index];
+        const char *category = run->categories->rules->categories[view->scope.index];
         text_add_char(name, '-');
         add_file_name_part(name, category, strlen(category));
     } else if (view->scope.kind == SCOPE_KERNEL) {
@@ -202,7 +187,7 @@ static bool choose_path(struct app *app, const char *name, struct error *err)
     struct stat status;
     if (app->prompt.path && stat(app->prompt.path, &status) == 0 && !S_ISREG(status.st_mode))
         return error_set(err, "that is no plain file");
-    return app->prompt.path ? may_overwrite(app->options, app->prompt.path, err) : error_no_memory(err);
+    return app->prompt.path ? may_overwrite(app->model.runs->request, app->prompt.path, err) : error_no_memory(err);
 }
 
 static void press_in_export(struct app *app, uint32_t key)

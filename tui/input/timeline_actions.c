@@ -15,7 +15,7 @@ static void go_to_lane(struct model *model, const struct profile *profile, uint3
     struct streams streams = {0};
     uint32_t lane = profile_group_of(profile, dispatch)->gpu;
     if (to_stream && streams_list(profile, &streams)) {
-        pane->view.opens_streams = true;
+        pane->view.is_unfolded = true;
         folding_set(&pane->folding, pane->table, lane, true);
         lane = profile->gpu_count + streams.of_group[profile->dispatch_groups[dispatch]];
     }
@@ -23,36 +23,29 @@ static void go_to_lane(struct model *model, const struct profile *profile, uint3
     streams_free(&streams);
 }
 
-void open_timeline(struct app *app, int unused)
+void open_timeline(struct app *app)
 {
-    (void)unused;
-    /* To either side of a row, in lengths of it. 0 for the views whose rows have no place in time. */
-    static const double margins[VIEW_KIND_COUNT] = {
-        [VIEW_DISPATCHES] = 4, [VIEW_STEPS] = 0.05, [VIEW_GAPS] = 0.75, [VIEW_COLLECTIVES] = 0.75};
     struct model *model = &app->model;
     const enum view_kind opener = model->focus;
     const struct pane *pane = app_focused_pane(app);
     struct table_row row;
+    struct row_place place;
     if (opener == VIEW_TIMELINE)
         return;
-    open_view(app, VIEW_TIMELINE);
+    enter_trace_view(app, VIEW_TIMELINE);
     model->timeline_opener = opener;
-    if (margins[opener] == 0 || !pane_current_row(pane, &row))
+    if (!pane->view.type->locate || !pane_current_row(pane, &row))
         return;
     const struct table *table = table_of_side(pane->table, row.side);
     const struct profile *profile = table->selection->profile;
-    if (!profile->has_starts || (opener == VIEW_STEPS && row.item == table->origins->step_count))
+    if (!profile->has_starts || !pane->view.type->locate(table, &row, &place))
         return;
-    int64_t from = row.sums.tally.first_start;
-    const int64_t to = opener == VIEW_STEPS ? table->origins->steps[row.item].last_end : row.sums.tally.last_end;
-    if (opener == VIEW_COLLECTIVES)
-        from = MIN(from, profile->starts[table->ranks.collectives[row.item].first]);
     model_show_run(model, row.side);
-    window_frame(&model->window, from - profile->starts[0], to - profile->starts[0], margins[opener]);
-    if (opener == VIEW_COLLECTIVES)
-        window_put_cursor(&model->window, row.sums.tally.first_start - profile->starts[0]);
-    if (opener != VIEW_STEPS)
-        go_to_lane(model, profile, row.index, opener == VIEW_DISPATCHES);
+    window_frame(&model->window, place.from - profile->starts[0], place.to - profile->starts[0], place.margin);
+    if (place.cursor != NO_VALUE)
+        window_put_cursor(&model->window, place.cursor - profile->starts[0]);
+    if (place.dispatch != NO_DISPATCH)
+        go_to_lane(model, profile, place.dispatch, place.is_on_stream);
 }
 
 void zoom_time(struct app *app, int direction)
@@ -102,7 +95,7 @@ void open_lane(struct app *app, int unused)
     if (!time_cursor_find(&app->model, &cursor))
         return;
     if (!cursor.lane->is_stream) {
-        pane->view.opens_streams = true;
+        pane->view.is_unfolded = true;
         if (!pane_fold(pane, true))
             pane_fold(pane, false);
     } else if (cursor.is_busy) {

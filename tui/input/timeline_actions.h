@@ -5,7 +5,7 @@
 #include "terminal/terminal.h"
 
 /* At the dispatch, gap, collective or step under the cursor. */
-void open_timeline(struct app *app, int unused);
+void open_timeline(struct app *app);
 void zoom_time(struct app *app, int direction);
 void move_in_time(struct app *app, int columns);
 void pan_time(struct app *app, int direction);

@@ -1,17 +1,25 @@
 #include "input/trace_actions.h"
+#include "input/counter_actions.h"
+#include "input/timeline_actions.h"
+
+void enter_trace_view(struct app *app, enum view_kind kind)
+{
+    struct model *model = &app->model;
+    model->anchor = view_types[model->focus]->group == GROUP_MAIN ? model->focus : model->anchor;
+    model->timeline_opener = model->anchor;
+    model->focus = kind;
+}
 
 void open_view(struct app *app, int kind)
 {
-    struct model *model = &app->model;
-    model->anchor = model->focus <= VIEW_GPUS ? model->focus : model->anchor;
-    model->timeline_opener = model->anchor;
-    model->focus = (enum view_kind)kind;
-}
-
-void open_next_view(struct app *app, int step)
-{
-    const int count = VIEW_METRICS - VIEW_RANGES;
-    open_view(app, VIEW_RANGES + ((int)app->model.focus - VIEW_RANGES + step + count) % count);
+    if (view_types[kind]->group == GROUP_MAIN)
+        app->model.focus = (enum view_kind)kind;
+    else if (view_types[kind]->group == GROUP_COUNTERS)
+        inspect(app, TAB_OF_VIEW(kind));
+    else if (kind == VIEW_TIMELINE)
+        open_timeline(app);
+    else
+        enter_trace_view(app, (enum view_kind)kind);
 }
 
 void switch_per_step(struct app *app, int unused)
@@ -24,14 +32,14 @@ void switch_per_step(struct app *app, int unused)
 }
 
 /* Where there is nothing to open, it moves inwards. Where there is nothing to close, outwards, and at last back. */
-void fold_range(struct app *app, int opens)
+void fold_row(struct app *app, int opens)
 {
     struct pane *pane = app_focused_pane(app);
     struct table_row row;
     if (pane_fold(pane, opens))
         return;
     const bool is_in_tree = pane->folding.all && pane_current_row(pane, &row);
-    const uint32_t parent = is_in_tree ? pane->table->ranges.list[row.item].parent : NO_PARENT;
+    const uint32_t parent = is_in_tree ? pane->view.type->node(pane->table, row.item).parent : NO_PARENT;
     if (opens) {
         pane_move_by(pane, is_in_tree && folding_state(&pane->folding, pane->table, &row) == FOLD_OPEN ? 1 : 0);
     } else if (parent == NO_PARENT) {
@@ -49,6 +57,6 @@ void switch_tree(struct app *app, int unused)
     if (app->model.sides.count > 1)
         app_say(app, TONE_PLAIN, "Runs are compared label by label");
     else
-        pane->view.range_form = pane->view.range_form == RANGES_FLAT ? RANGES_AS_TREE : RANGES_FLAT;
+        pane->view.form = pane->view.form == FORM_FLAT ? FORM_TREE : FORM_FLAT;
     pane->is_pinned = false;
 }

@@ -3,8 +3,10 @@
 
 #include "state/app.h"
 
+/* As its key does: the timeline opens at the row under the cursor. */
 void open_view(struct app *app, int kind);
-void open_next_view(struct app *app, int step);
+/* Only gives a view of a trace the focus. */
+void enter_trace_view(struct app *app, enum view_kind kind);
 void switch_per_step(struct app *app, int unused);
-void fold_range(struct app *app, int opens);
+void fold_row(struct app *app, int opens);
 void switch_tree(struct app *app, int unused);

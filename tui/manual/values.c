@@ -5,7 +5,7 @@
 #include "config/resource.h"
 #include "manual/manual.h"
 #include "query/rules.h"
-#include "table/view.h"
+#include "views/views.h"
 
 static bool add_name(struct interner *names, const char *name)
 {
@@ -22,13 +22,14 @@ static bool add_choices(struct interner *names, const char *choices)
     return ok;
 }
 
-static bool add_columns(struct interner *names)
+static bool add_columns(struct interner *names, bool only_extras)
 {
     bool ok = true;
     for (enum view_kind view = 0; view < VIEW_KIND_COUNT; view++) {
-        const struct view_layout *layout = view_layout(view);
+        const struct view_layout *layout = &view_types[view]->layout;
         for (size_t i = 0; ok && i < layout->column_count; i++)
-            ok = add_name(names, column_id(&layout->columns[i], TIME_NS).text);
+            ok = (only_extras && layout->columns[i].drop_order != ON_REQUEST) ||
+                 add_name(names, column_id(&layout->columns[i], TIME_NS).text);
     }
     return ok;
 }
@@ -53,7 +54,7 @@ static bool add_names(enum value_kind kind, const struct option_spec *option, st
         return add_choices(names, option->choices ? option->choices : option->argument);
     case VALUE_VIEW:
         for (enum view_kind view = 0; ok && view < VIEW_KIND_COUNT; view++)
-            ok = add_name(names, view_layout(view)->name);
+            ok = add_name(names, view_types[view]->name);
         return ok;
     case VALUE_BLOCK:
         for (enum metric_block block = 0; ok && block < BLOCK_COUNT; block++)
@@ -68,7 +69,8 @@ static bool add_names(enum value_kind kind, const struct option_spec *option, st
             ok = add_name(names, bundle->name);
         return ok;
     case VALUE_COLUMN:
-        return add_columns(names);
+    case VALUE_EXTRA_COLUMN:
+        return add_columns(names, kind == VALUE_EXTRA_COLUMN);
     case VALUE_CATEGORY:
         return add_categories(names);
     case VALUE_RULE_SET:

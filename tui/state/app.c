@@ -4,33 +4,30 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/command_line.h"
+#include "runs/command_line.h"
 
 /* The last warning or, failing that, the last remark: those on the whole run come last. The demo says so in its title.
  */
 static void greet(struct app *app)
 {
-    const struct profile *profile = app->model.workload->profile;
+    const struct profile *profile = app->model.runs->list[0].profile;
     const struct note *chosen = notes_gravest(&profile->notes);
-    if (chosen && !(app->options->demo && chosen->kind == NOTE_REMARK))
+    if (chosen && !(app->model.runs->request->demo_count && chosen->kind == NOTE_REMARK))
         app_say(app, chosen->kind >= NOTE_WARNING ? TONE_WARNING : TONE_PLAIN, "Note: %s%s", chosen->text,
                 profile->notes.count > 1 ? " (w shows all notes)" : "");
 }
 
-bool app_init(struct app *app, struct workload *workload, const struct options *options, void (*notify)(void),
-              struct error *err)
+bool app_init(struct app *app, struct runs *runs, void (*notify)(void), struct error *err)
 {
-    *app = (struct app){.options = options,
-                        .drag_from = -1,
-                        .format = options->format,
-                        .prefers_blocks = profile_is_measured(workload->profile)};
-    if (!model_init(&app->model, workload, options, notify, err))
+    *app = (struct app){
+        .drag_from = -1, .format = runs->request->format, .prefers_blocks = profile_is_measured(runs->list[0].profile)};
+    if (!model_init(&app->model, runs, notify, err))
         return false;
     greet(app);
     model_update(&app->model);
     const struct scope shown = app_focused_pane(app)->view.scope;
-    if (options->within && (shown.kind != workload->view.scope.kind || shown.index != workload->view.scope.index))
-        app_say(app, TONE_WARNING, "Nothing in --within %s passes the filters", options->within);
+    if (runs->request->within && (shown.kind != runs->view.scope.kind || shown.index != runs->view.scope.index))
+        app_say(app, TONE_WARNING, "Nothing in --within %s passes the filters", runs->request->within);
     return true;
 }
 
@@ -55,7 +52,7 @@ static void check_steps(struct app *app)
 {
     struct model *model = &app->model;
     bool lacks_steps = model->origins.has_failed;
-    for (size_t side = 0; model_has_origins(model) && side < model->sides.count; side++)
+    for (size_t side = 0; runs_have_hosts(model->runs) && side < model->sides.count; side++)
         lacks_steps |= profile_known_origins(model->sides.selections[side]->profile)->step_count == 0;
     if (!lacks_steps || !model->panes[VIEW_CATEGORIES].view.per_step)
         return;
@@ -128,7 +125,7 @@ void app_show_command(struct app *app)
         return;
     }
     app_say(app, TONE_PLAIN, "%s", command);
-    const char *piped = command_line_piped_run(app->options);
+    const char *piped = command_line_piped_run(app->model.runs->request);
     if (piped)
         text_printf(&app->message, "  # pipe the profile in again, or put its file in place of %s", piped);
     while (*command && !(*command & 0x80))

@@ -1,7 +1,6 @@
 /* Everything that the explorer knows between two keys. */
 #pragma once
 
-#include "cli/options.h"
 #include "state/exporter.h"
 #include "state/line_editor.h"
 #include "state/model.h"
@@ -44,7 +43,6 @@ struct hotspot {
 enum { MAX_HOTSPOTS = 256 };
 
 struct app {
-    const struct options *options;
     struct model model;
     struct format format;
     bool shows_only_ascii;
@@ -69,8 +67,7 @@ struct app {
 };
 
 /* Free the app whatever this returns. */
-bool app_init(struct app *app, struct workload *workload, const struct options *options, void (*notify)(void),
-              struct error *err);
+bool app_init(struct app *app, struct runs *runs, void (*notify)(void), struct error *err);
 void app_free(struct app *app);
 
 /* Collects finished jobs and brings the panes up to date. */

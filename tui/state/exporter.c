@@ -11,9 +11,8 @@ static bool run_export(void *context, struct progress *progress, struct error *e
     struct sides sides = {0};
     struct export export = exporter->export;
     export.sides = sides.list;
-    export.side_count = exporter->workload->other_count + 1;
-    const bool ok = sides_compute(exporter->workload, exporter->options, &exporter->filter, exporter->overlap, progress,
-                                  &sides, err) &&
+    export.side_count = exporter->runs->count;
+    const bool ok = runs_select(exporter->runs, &exporter->filter, exporter->overlap, progress, &sides, err) &&
                     export_write(sides.selections[0], &export, progress, &exporter->outcome, err);
     sides_free(&sides);
     return ok;
@@ -26,8 +25,7 @@ bool exporter_start(struct exporter *exporter, const struct model *model, const 
     exporter->path = string_copy(export->path);
     if (!exporter->path || !filter_copy(export->filter, &exporter->filter, err))
         return error_no_memory(err);
-    exporter->workload = model->workload;
-    exporter->options = model->options;
+    exporter->runs = model->runs;
     exporter->overlap = model->overlap;
     exporter->export = *export;
     exporter->export.path = exporter->path;

@@ -10,8 +10,7 @@ struct exporter {
     char *path;
     struct export_outcome outcome; /* once it has succeeded */
 
-    const struct options *options;
-    struct workload *workload; /* whose rules must stay while the job is active */
+    const struct runs *runs; /* whose rules must stay while the job is active */
     struct filter filter;
     enum overlap overlap;
     struct export export;

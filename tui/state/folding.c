@@ -3,34 +3,25 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "table/trace_rows.h"
 
 static bool is_tree(const struct table *table)
 {
-    return table && !table->comparison &&
-           (table->view.kind == VIEW_TIMELINE ||
-            (table->view.kind == VIEW_RANGES && table->view.range_form != RANGES_FLAT));
+    return table && !table->comparison && view_is_tree(&table->view);
 }
 
 uint32_t folding_depth(const struct table *table, const struct table_row *row)
 {
-    return table->view.kind == VIEW_TIMELINE ? table->timeline.lanes[row->item].is_stream
-                                             : table->ranges.list[row->item].depth;
+    return table->view.type->node(table, row->item).depth;
 }
 
-/* Until the user says otherwise, what holds a good part of the time is open, and so is a GPU that is alone. */
 enum fold folding_state(const struct folding *folding, const struct table *table, const struct table_row *row)
 {
-    if (!is_tree(table))
-        return FOLD_NONE;
-    const bool is_lane = table->view.kind == VIEW_TIMELINE;
-    if (is_lane ? folding_depth(table, row) > 0 : !table->ranges.list[row->item].has_children)
-        return FOLD_NONE;
+    const struct tree_node node = is_tree(table) ? table->view.type->node(table, row->item) : (struct tree_node){0};
     uint32_t id = 0;
-    if (interner_find(&folding->chosen, &row->index, sizeof row->index, &id))
-        return folding->is_open[id] ? FOLD_OPEN : FOLD_CLOSED;
-    const bool starts_open = is_lane ? table->selection->profile->gpu_count == 1 : row->sums.elapsed > table->whole / 3;
-    return starts_open ? FOLD_OPEN : FOLD_CLOSED;
+    if (!node.has_children)
+        return FOLD_NONE;
+    const bool is_chosen = interner_find(&folding->chosen, &row->index, sizeof row->index, &id);
+    return (is_chosen ? folding->is_open[id] : node.starts_open) ? FOLD_OPEN : FOLD_CLOSED;
 }
 
 static void apply(const struct folding *folding, struct table *table)
@@ -38,7 +29,7 @@ static void apply(const struct folding *folding, struct table *table)
     uint32_t closed_depth = UINT32_MAX;
     table->row_count = 0;
     for (size_t i = 0; i < folding->count; i++) {
-        const struct table_row row = trace_row(table, folding->all[i]);
+        const struct table_row row = table_row_of_item(table, folding->all[i]);
         const uint32_t depth = folding_depth(table, &row);
         if (depth > closed_depth)
             continue;

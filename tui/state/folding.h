@@ -1,5 +1,4 @@
-/* Which rows of a tree are open: ranges with ranges inside, and GPUs with their streams. It takes the others out of the
- * table's order. Start from {0}. */
+/* Which rows of a tree are open. The rows inside the others are taken out of the table's order. Start from {0}. */
 #pragma once
 
 #include "table/table.h"

@@ -12,25 +12,19 @@ static void fail(struct model *model, const struct error *err)
 static bool run_query(void *context, struct progress *progress, struct error *err)
 {
     struct query_job *query = context;
-    return sides_compute(query->workload, query->options, &query->filter, query->overlap, progress, &query->result,
-                         err);
+    return runs_select(query->runs, &query->filter, query->overlap, progress, &query->result, err);
 }
 
 static bool run_origins(void *context, struct progress *progress, struct error *err)
 {
-    struct workload *workload = context;
-    const struct origins *origins = NULL;
-    bool ok = true;
-    for (size_t side = 0; ok && side <= workload->other_count; side++)
-        ok = profile_origins(workload_side(workload, side)->profile, progress, &origins, err);
-    return ok;
+    return runs_read_hosts(context, progress, err);
 }
 
 /* The timeline is of one run at a time. */
 static bool make_table(const struct sides *sides, const struct view *view, const struct progress *progress,
                        struct table **out, struct error *err)
 {
-    if (view->kind == VIEW_TIMELINE)
+    if (view->type->traits & VIEW_IS_TIMELINE)
         return table_new(sides->selections[view->scope.side], view, progress, out, err);
     return table_compare(sides->list, sides->count, view, progress, out, err);
 }
@@ -77,8 +71,8 @@ static bool run_index(void *context, struct progress *progress, struct error *er
 {
     const struct index_job *index = context;
     bool ok = true;
-    for (size_t side = 0; ok && side <= index->workload->other_count; side++) {
-        const struct profile *profile = workload_side(index->workload, side)->profile;
+    for (size_t side = 0; ok && side < index->runs->count; side++) {
+        const struct profile *profile = index->runs->list[side].profile;
         ok = blocks_refine(profile, progress, err) && overlaps_build(profile, index->overlap, progress, err);
     }
     return ok;
@@ -91,27 +85,18 @@ void model_index(struct model *model)
     index->is_done |= job_collect(&index->job, false);
     if (index->job.is_active || (index->is_done && index->overlap >= model->overlap))
         return;
-    index->workload = model->workload;
+    index->runs = model->runs;
     index->overlap = model->overlap;
     job_start(&index->job, run_index, index, model->notify);
-}
-
-bool model_has_origins(const struct model *model)
-{
-    for (size_t side = 0; side <= model->workload->other_count; side++) {
-        if (!profile_known_origins(workload_side(model->workload, side)->profile))
-            return false;
-    }
-    return true;
 }
 
 /* Reading them is a job of its own, which the next key does not cancel. False while they are not there. */
 static bool fetch_origins(struct model *model)
 {
-    if (model_has_origins(model))
+    if (runs_have_hosts(model->runs))
         return true;
     if (!model->origins.job.is_active && !model->origins.has_failed)
-        job_start(&model->origins.job, run_origins, model->workload, model->notify);
+        job_start(&model->origins.job, run_origins, model->runs, model->notify);
     return false;
 }
 
@@ -130,25 +115,14 @@ void model_query(struct model *model)
         fail(model, &err);
 }
 
-/* Filters on kernels keep or drop a kernel whole, so they leave its distribution as it was. */
-static bool selects_same_dispatches_of_a_kernel(const struct filter *a, const struct filter *b)
-{
-    for (enum filter_kind kind = FILTER_GPUS; kind < FILTER_KIND_COUNT; kind++) {
-        const char *first = a->values[kind];
-        const char *second = b->values[kind];
-        if (strcmp(first ? first : "", second ? second : "") != 0)
-            return false;
-    }
-    return a->keeps_to_steps == b->keeps_to_steps;
-}
-
 void model_adopt(struct model *model, struct sides *sides, struct filter *filter)
 {
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
         pane_show(&model->panes[kind], NULL);
         model->tables[kind].sides = NULL;
     }
-    if (!selects_same_dispatches_of_a_kernel(filter, &model->selection_filter))
+    /* Filters on kernels keep or drop a kernel whole, so they leave its distribution as it was. */
+    if (!filters_agree_within_kernels(filter, &model->selection_filter))
         model->distribution_kernel = NO_KERNEL;
     sides_free(&model->sides);
     model->sides = *sides;
@@ -180,7 +154,7 @@ static void collect_query(struct model *model)
         else
             fail(model, &model->origins.job.err);
     }
-    if (query->awaits_origins && model_has_origins(model))
+    if (query->awaits_origins && runs_have_hosts(model->runs))
         model_query(model);
     if (!job_collect(&query->job, false))
         return;
@@ -204,34 +178,34 @@ static bool describes_a_kernel(const struct model *model)
     return model->shows_details && model->focus == VIEW_KERNELS;
 }
 
-/* The pane whose row a view with a scope is drilled into. */
+/* The pane whose row a view with a scope is drilled into. A trace has nothing to say of one dispatch. */
 static enum view_kind parent_of(const struct model *model, enum view_kind kind)
 {
-    if (kind <= VIEW_DISPATCHES)
+    if (view_types[kind]->group == GROUP_MAIN)
         return kind == VIEW_DISPATCHES ? VIEW_KERNELS : VIEW_CATEGORIES;
     const enum view_kind subject = model_subject_pane(model);
-    return view_is_of_trace(kind) && subject == VIEW_DISPATCHES ? VIEW_KERNELS : subject;
+    return view_types[kind]->group == GROUP_TRACE && subject == VIEW_DISPATCHES ? VIEW_KERNELS : subject;
 }
 
 static struct scope scope_of(const struct model *model, enum view_kind kind)
 {
-    static const enum scope_kind kinds[] = {
-        [VIEW_CATEGORIES] = SCOPE_CATEGORY, [VIEW_KERNELS] = SCOPE_KERNEL, [VIEW_DISPATCHES] = SCOPE_DISPATCH};
+    const struct view_type *type = view_types[kind];
     const struct scope everything = {.kind = SCOPE_ALL, .side = kind == VIEW_TIMELINE ? model->timeline_side : 0};
     const enum view_kind parent_kind = parent_of(model, kind);
     struct table_row parent;
-    if ((!view_has_scope(kind) && kind != VIEW_SYSTEM) || parent_kind == VIEW_GPUS || !has_any_work(model))
+    const enum scope_kind row_scope = view_types[parent_kind]->row_scope;
+    if ((!(type->traits & VIEW_TAKES_SCOPE) && type->group != GROUP_COUNTERS) || row_scope == SCOPE_ALL ||
+        !has_any_work(model))
         return everything;
     if (model->panes[kind].lists_all && !(kind == VIEW_OPERATORS && describes_a_kernel(model)))
         return kind == VIEW_DISPATCHES ? scope_of(model, VIEW_KERNELS) : everything;
     if (!pane_current_row(&model->panes[parent_kind], &parent) || parent.index == IDLE_ROW)
         return (struct scope){.kind = SCOPE_NOTHING};
-    return (struct scope){kinds[parent_kind], parent.index, parent_kind == VIEW_CATEGORIES ? 0 : parent.side};
+    return (struct scope){row_scope, parent.index, row_scope == SCOPE_CATEGORY ? 0 : parent.side};
 }
 
-static void update_slow_pane(struct model *model, struct pane *pane)
+static void update_slow_pane(struct model *model, struct pane *pane, struct table_job *job)
 {
-    struct table_job *job = &model->tables[pane->view.kind];
     if (!view_equal(&job->view, &pane->view) || !job->sides) {
         cancel_table(job);
         job->has_failed = false;
@@ -254,40 +228,44 @@ static void update_slow_pane(struct model *model, struct pane *pane)
 static bool is_wanted(const struct model *model, enum view_kind kind)
 {
     if (kind == VIEW_METRICS || kind == VIEW_ROOFLINE)
-        return !view_is_of_trace(model->focus);
-    return kind <= VIEW_GPUS || kind == model->focus || (kind == VIEW_OPERATORS && describes_a_kernel(model));
+        return view_types[model->focus]->group != GROUP_TRACE;
+    return view_types[kind]->group == GROUP_MAIN || kind == model->focus ||
+           (kind == VIEW_OPERATORS && describes_a_kernel(model));
 }
 
 static bool is_slow(const struct model *model, const struct view *view)
 {
-    return model->sides.count > 1 ? view->kind == VIEW_DISPATCHES || view->kind > VIEW_GPUS
-                                  : view_is_slow(view, model->workload->profile);
+    return model->sides.count > 1 ? !(view->type->traits & VIEW_IS_OF_SUMS)
+                                  : view_is_slow(view, model->runs->list[0].profile);
 }
 
-static void update_pane(struct model *model, struct pane *pane)
+static void update_pane(struct model *model, enum view_kind kind)
 {
-    const enum view_kind kind = pane->view.kind;
+    struct pane *pane = &model->panes[kind];
     if (kind == VIEW_METRICS && model->focus != kind) {
-        pane->view.blocks = 1U << BLOCK_COMPUTE | 1U << BLOCK_MEMORY | 1U << BLOCK_ROOFLINE | 1U << BLOCK_OCCUPANCY;
-        pane->view.metric_ids[0] = '\0';
+        pane->view.counters.blocks =
+            1U << BLOCK_COMPUTE | 1U << BLOCK_MEMORY | 1U << BLOCK_ROOFLINE | 1U << BLOCK_OCCUPANCY;
+        pane->view.counters.metric_ids[0] = '\0';
     }
     /* On the main screen the roofline shows every kernel, and the blocks one row. */
-    if (view_is_of_counters(kind) && !view_is_of_counters(model->focus))
+    if (view_types[kind]->group == GROUP_COUNTERS && view_types[model->focus]->group != GROUP_COUNTERS)
         pane->lists_all = kind == VIEW_ROOFLINE;
     pane->view.scope = scope_of(model, kind);
-    pane->view.metrics = model->workload->metrics;
+    pane->view.counters.metrics = model->runs->list[0].metrics;
     /* One kernel's samples go by instruction, as on the command line. */
     const char *kernels = model->filter.values[FILTER_KERNELS];
-    pane->view.per_instruction = kind == VIEW_SAMPLES && (pane->view.scope.kind == SCOPE_KERNEL ||
-                                                          (kernels && !kernels[strspn(kernels, "0123456789")]));
-    pane->view.has_origins = kind == VIEW_DISPATCHES && model_has_origins(model);
+    pane->view.counters.per_instruction =
+        kind == VIEW_SAMPLES &&
+        (pane->view.scope.kind == SCOPE_KERNEL || (kernels && !kernels[strspn(kernels, "0123456789")]));
+    const bool has_host_columns = layout_column_with(&pane->view.type->layout, COLUMN_NEEDS_HOST) != OWN_ORDER;
+    pane->view.extras = has_host_columns && runs_have_hosts(model->runs) ? COLUMN_NEEDS_HOST : 0;
     if (pane->table && view_equal(&pane->table->view, &pane->view))
         return;
     if (is_wanted(model, kind) && view_needs_origins(&pane->view) && !fetch_origins(model))
         return;
     pane_show(pane, NULL);
     if (is_wanted(model, kind) && is_slow(model, &pane->view)) {
-        update_slow_pane(model, pane);
+        update_slow_pane(model, pane, &model->tables[kind]);
         return;
     }
     cancel_table(&model->tables[kind]);
@@ -327,7 +305,7 @@ void model_update(struct model *model)
         fetch_origins(model);
     /* In this order, since each pane's scope is the row under the cursor of the one before. */
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
-        update_pane(model, &model->panes[kind]);
+        update_pane(model, kind);
     update_distribution(model);
 }
 

@@ -2,28 +2,29 @@
  * follow at once, and slow ones from jobs, while the last good ones stay. For the main thread only. */
 #pragma once
 
-#include "cli/workload.h"
 #include "query/distribution.h"
+#include "runs/runs.h"
 #include "state/job.h"
 #include "state/pane.h"
 #include "state/time_window.h"
 #include "table/comparison.h"
+#include "views/readings.h"
 
 #define NO_KERNEL UINT32_MAX
 
-/* The full-screen views of counters: one for each block, then the raw list, PC samples and the system. */
-enum { TAB_COUNTERS = BLOCK_COUNT, TAB_SAMPLES, TAB_SYSTEM, TAB_COUNT };
+/* A tab of the counters' screen is a block, or else a view that shows no blocks. */
+#define TAB_OF_VIEW(kind) (BLOCK_COUNT + (int)(kind))
+enum { TAB_COUNT = TAB_OF_VIEW(VIEW_KIND_COUNT) };
 
 struct model {
-    struct workload *workload; /* both borrowed */
-    const struct options *options;
+    struct runs *runs; /* borrowed */
     void (*notify)(void);
 
     /* The request. After changing either of the first two, call model_query. */
     struct filter filter;
     enum overlap overlap;
     struct pane panes[VIEW_KIND_COUNT];
-    enum view_kind focus;  /* any view after the GPUs takes the full screen */
+    enum view_kind focus;  /* any view that is not of the main group takes the full screen */
     enum view_kind anchor; /* then: the pane that it was opened from, whose row it describes */
 
     enum view_kind timeline_opener; /* where Esc leads from the timeline */
@@ -42,8 +43,7 @@ struct model {
 
     struct query_job {
         struct job job;
-        struct workload *workload;
-        const struct options *options;
+        const struct runs *runs;
         struct filter filter;
         enum overlap overlap;
         struct sides result;
@@ -51,7 +51,7 @@ struct model {
     } query;
     struct index_job {
         struct job job;
-        struct workload *workload;
+        const struct runs *runs;
         enum overlap overlap;
         bool is_done;
     } index;
@@ -76,8 +76,7 @@ struct model {
 
 /* `notify` is called from another thread when model_update has something to collect. Free the model whatever this
  * returns. */
-bool model_init(struct model *model, struct workload *workload, const struct options *options, void (*notify)(void),
-                struct error *err);
+bool model_init(struct model *model, struct runs *runs, void (*notify)(void), struct error *err);
 void model_free(struct model *model);
 
 /* Starts working out the sums for the filter and overlap mode, in place of any that are under way. */
@@ -90,12 +89,11 @@ bool model_is_working(const struct model *model);
 /* Waits for the sums, but no longer than that. */
 void model_await_query(struct model *model, int64_t patience_ns);
 
-bool model_has_origins(const struct model *model);
 /* The pane of the main screen whose row is being described. */
 enum view_kind model_subject_pane(const struct model *model);
 /* The run that the kernel under the cursor is of: the first, unless only a later one has it. */
 uint32_t model_current_side(const struct model *model);
-const struct workload *model_current_run(const struct model *model);
+const struct run *model_current_run(const struct model *model);
 /* The kernel under the cursor, or NO_KERNEL. */
 uint32_t model_current_kernel(const struct model *model);
 
@@ -110,7 +108,7 @@ void model_show_run(struct model *model, uint32_t side);
 /* While the focus is on a view of counters. */
 int model_inspected_tab(const struct model *model);
 
-/* Only profiles that have samples or facts of the system have their tabs. */
+/* A view has no tab where the profile lacks what it shows. */
 bool model_has_tab(const struct model *model, int tab);
 enum view_kind view_of_tab(int tab);
 

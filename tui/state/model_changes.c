@@ -5,7 +5,7 @@ enum { GAPS_PER_GPU = 1000 };
 
 void model_go_to_dispatch(struct model *model, uint32_t side, uint32_t dispatch)
 {
-    const struct workload *run = workload_side(model->workload, side);
+    const struct run *run = &model->runs->list[side];
     const uint32_t kernel = profile_group_of(run->profile, dispatch)->kernel;
     pane_pin(&model->panes[VIEW_CATEGORIES], side, run->categories->verdicts[kernel].category);
     pane_pin(&model->panes[VIEW_KERNELS], side, kernel);
@@ -15,40 +15,41 @@ void model_go_to_dispatch(struct model *model, uint32_t side, uint32_t dispatch)
 
 void model_show_run(struct model *model, uint32_t side)
 {
-    const struct profile *profile = workload_side(model->workload, side)->profile;
+    const struct profile *profile = model->runs->list[side].profile;
     model->timeline_side = side;
-    model->panes[VIEW_TIMELINE].view.opens_streams |= profile->gpu_count == 1;
+    model->panes[VIEW_TIMELINE].view.is_unfolded |= profile->gpu_count == 1;
     window_show_all(&model->window, profile->has_starts ? profile_last_end(profile) - profile->starts[0] : 1);
 }
 
-/* Puts the cursors where they make the focused pane show the workload's view. */
+/* Puts the cursors where they make the focused pane show the requested view. */
 static void enter_view(struct model *model)
 {
-    const struct view *view = &model->workload->view;
-    const size_t side_count = model->workload->other_count + 1;
+    const struct view *view = &model->runs->view;
+    const size_t side_count = model->runs->count;
     struct pane *panes = model->panes;
+    model->focus = view_kind_of(view->type);
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
         const bool is_as_asked =
-            kind == view->kind && kind != VIEW_TIMELINE && (kind != VIEW_METRICS || side_count > 1);
+            kind == model->focus && kind != VIEW_TIMELINE && (kind != VIEW_METRICS || side_count > 1);
         panes[kind].view = *view;
-        panes[kind].view.kind = kind;
-        panes[kind].view.sort_column =
-            is_as_asked ? view->sort_column
-                        : compared_default_sort(kind, model->workload->profile, kind == VIEW_TIMELINE ? 1 : side_count);
-        panes[kind].view.reversed = kind == view->kind && view->reversed;
-        panes[kind].view.range_form = view->range_form == RANGES_FLAT || side_count > 1 ? RANGES_FLAT : RANGES_AS_TREE;
-        panes[kind].view.gap_limit = GAPS_PER_GPU;
-        panes[kind].lists_all = kind > VIEW_GPUS && view->scope.kind == SCOPE_ALL;
+        panes[kind].view.type = view_types[kind];
+        panes[kind].view.sort_column = is_as_asked
+                                           ? view->sort_column
+                                           : compared_default_sort(view_types[kind], model->runs->list[0].profile,
+                                                                   kind == VIEW_TIMELINE ? 1 : side_count);
+        panes[kind].view.reversed = kind == model->focus && view->reversed;
+        panes[kind].view.form = view->form == FORM_FLAT || side_count > 1 ? FORM_FLAT : FORM_TREE;
+        panes[kind].view.row_limit = GAPS_PER_GPU;
+        panes[kind].lists_all = view_types[kind]->group != GROUP_MAIN && view->scope.kind == SCOPE_ALL;
     }
-    model->focus = view->kind;
     model->timeline_opener = model->anchor = view->scope.kind == SCOPE_KERNEL ? VIEW_KERNELS : VIEW_CATEGORIES;
-    const bool is_drilled = view->kind == VIEW_KERNELS || view->kind == VIEW_DISPATCHES;
+    const bool is_drilled = view->type == &kernels_view || view->type == &dispatches_view;
     panes[VIEW_KERNELS].lists_all = is_drilled && view->scope.kind == SCOPE_ALL;
-    panes[VIEW_DISPATCHES].lists_all = view->kind == VIEW_DISPATCHES && view->scope.kind != SCOPE_KERNEL;
+    panes[VIEW_DISPATCHES].lists_all = view->type == &dispatches_view && view->scope.kind != SCOPE_KERNEL;
     if (view->scope.kind == SCOPE_CATEGORY)
         pane_pin(&panes[VIEW_CATEGORIES], 0, view->scope.index);
     if (view->scope.kind == SCOPE_KERNEL) {
-        pane_pin(&panes[VIEW_CATEGORIES], 0, model->workload->categories->verdicts[view->scope.index].category);
+        pane_pin(&panes[VIEW_CATEGORIES], 0, model->runs->list[0].categories->verdicts[view->scope.index].category);
         pane_pin(&panes[VIEW_KERNELS], 0, view->scope.index);
     }
     model_show_run(model, 0);
@@ -61,7 +62,7 @@ static bool query_now(struct model *model, struct error *err)
     struct filter filter = {0};
     struct sides sides = {0};
     const bool ok = filter_copy(&model->filter, &filter, err) &&
-                    sides_compute(model->workload, model->options, &filter, model->overlap, NULL, &sides, err);
+                    runs_select(model->runs, &filter, model->overlap, NULL, &sides, err);
     if (ok)
         model_adopt(model, &sides, &filter);
     sides_free(&sides);
@@ -69,18 +70,13 @@ static bool query_now(struct model *model, struct error *err)
     return ok;
 }
 
-bool model_init(struct model *model, struct workload *workload, const struct options *options, void (*notify)(void),
-                struct error *err)
+bool model_init(struct model *model, struct runs *runs, void (*notify)(void), struct error *err)
 {
-    *model = (struct model){.workload = workload,
-                            .options = options,
-                            .notify = notify,
-                            .overlap = options->overlap,
-                            .distribution_kernel = NO_KERNEL};
-    model->query.workload = workload;
-    model->query.options = options;
+    *model = (struct model){
+        .runs = runs, .notify = notify, .overlap = runs->request->overlap, .distribution_kernel = NO_KERNEL};
+    model->query.runs = runs;
     enter_view(model);
-    return filter_copy(&options->filter, &model->filter, err) && query_now(model, err);
+    return filter_copy(&runs->request->filter, &model->filter, err) && query_now(model, err);
 }
 
 void model_free(struct model *model)
@@ -93,40 +89,40 @@ void model_free(struct model *model)
 }
 
 /* Swaps what is in `fresh` with the runs' own, and works the sums out anew. On failure it swaps back. */
-static bool swap_and_query(struct model *model, struct workload *fresh,
-                           void (*swap)(struct workload *, struct workload *), struct error *err)
+static bool swap_and_query(struct model *model, struct run *fresh, void (*swap)(struct run *, struct run *),
+                           struct error *err)
 {
     model_cancel_jobs(model);
     for (size_t side = 0; side < model->sides.count; side++)
-        swap(workload_side(model->workload, side), &fresh[side]);
+        swap(&model->runs->list[side], &fresh[side]);
     if (query_now(model, err))
         return true;
     for (size_t side = 0; side < model->sides.count; side++)
-        swap(workload_side(model->workload, side), &fresh[side]);
+        swap(&model->runs->list[side], &fresh[side]);
     model_query(model);
     return false;
 }
 
 bool model_change_settings(struct model *model, const struct settings *settings, struct error *err)
 {
-    struct workload fresh[MAX_RUNS] = {0};
-    const bool renames = settings->name_level != model->workload->settings.name_level;
-    const bool switches_panels = !settings->config_dir != !model->workload->settings.config_dir;
+    struct run fresh[MAX_RUNS] = {0};
+    const bool renames = settings->name_level != model->runs->list[0].settings.name_level;
+    const bool switches_panels = !settings->config_dir != !model->runs->list[0].settings.config_dir;
     bool ok = true;
     for (size_t side = 0; ok && side < model->sides.count; side++)
-        ok = workload_prepare(workload_side(model->workload, side), model->options, settings, &fresh[side], err);
+        ok = run_prepare(&model->runs->list[side], model->runs->request->rules, settings, NULL, &fresh[side], err);
     /* Under other names the kernels have other ids. */
     ok = ok && (!renames || filter_set(&model->filter, FILTER_KERNELS, NULL, err)) &&
-         swap_and_query(model, fresh, workload_exchange, err);
+         swap_and_query(model, fresh, run_exchange, err);
     model->distribution_kernel = NO_KERNEL;
     for (enum view_kind kind = 0; ok && kind < VIEW_KIND_COUNT; kind++)
         model->panes[kind].is_pinned &= !renames && (kind != VIEW_METRICS || !switches_panels);
     for (size_t side = 0; side < MAX_RUNS; side++)
-        workload_free(&fresh[side]);
+        run_free(&fresh[side]);
     return ok;
 }
 
-static void swap_categories(struct workload *run, struct workload *fresh)
+static void swap_categories(struct run *run, struct run *fresh)
 {
     struct categories *categories = run->categories;
     run->categories = fresh->categories;
@@ -135,21 +131,21 @@ static void swap_categories(struct workload *run, struct workload *fresh)
 
 bool model_reload_rules(struct model *model, const char *wanted, struct error *err)
 {
-    struct workload fresh[MAX_RUNS] = {0};
+    struct run fresh[MAX_RUNS] = {0};
     bool ok = true;
     for (size_t side = 0; ok && side < model->sides.count; side++) {
         struct rules *rules = NULL;
         ok = rules_load(wanted, &rules, err) &&
-             categories_new(workload_side(model->workload, side)->profile, rules, NULL, &fresh[side].categories, err);
+             categories_new(model->runs->list[side].profile, rules, NULL, &fresh[side].categories, err);
     }
     ok = ok && swap_and_query(model, fresh, swap_categories, err);
     /* Categories have new numbers now, so the cursor goes by name. */
     struct pane *pane = &model->panes[VIEW_CATEGORIES];
     if (ok && fresh->categories && pane->is_pinned && pane->pinned_index != IDLE_ROW)
         pane->is_pinned =
-            rules_find_category(model->workload->categories->rules,
+            rules_find_category(model->runs->list[0].categories->rules,
                                 fresh->categories->rules->categories[pane->pinned_index], &pane->pinned_index);
     for (size_t side = 0; side < MAX_RUNS; side++)
-        workload_free(&fresh[side]);
+        run_free(&fresh[side]);
     return ok;
 }

@@ -3,7 +3,7 @@
 
 enum view_kind model_subject_pane(const struct model *model)
 {
-    return model->focus > VIEW_GPUS ? model->anchor : model->focus;
+    return view_types[model->focus]->group != GROUP_MAIN ? model->anchor : model->focus;
 }
 
 static bool current_row(const struct model *model, struct table_row *row)
@@ -19,9 +19,9 @@ uint32_t model_current_side(const struct model *model)
     return current_row(model, &row) ? row.side : 0;
 }
 
-const struct workload *model_current_run(const struct model *model)
+const struct run *model_current_run(const struct model *model)
 {
-    return workload_side(model->workload, model_current_side(model));
+    return &model->runs->list[model_current_side(model)];
 }
 
 uint32_t model_current_kernel(const struct model *model)
@@ -37,8 +37,8 @@ const struct roof_point *model_current_point(const struct model *model)
     const uint32_t kernel = model_current_kernel(model);
     const struct scope subject = model->panes[VIEW_METRICS].view.scope;
     const struct roof_point *best = NULL;
-    for (size_t i = 0; table && i < table->roofline.count; i++) {
-        const struct roof_point *point = &table->roofline.points[i];
+    for (size_t i = 0; table && i < table_roofline(table)->count; i++) {
+        const struct roof_point *point = &table_roofline(table)->points[i];
         const bool is_meant =
             point->kernel == kernel &&
             (point->dispatch == NO_DISPATCH || subject.kind != SCOPE_DISPATCH || point->dispatch == subject.index);
@@ -51,25 +51,22 @@ const struct roof_point *model_current_point(const struct model *model)
 
 enum view_kind view_of_tab(int tab)
 {
-    static const enum view_kind beyond_blocks[] = {VIEW_COUNTERS, VIEW_SAMPLES, VIEW_SYSTEM};
     if (tab >= BLOCK_COUNT)
-        return beyond_blocks[tab - BLOCK_COUNT];
+        return (enum view_kind)(tab - BLOCK_COUNT);
     return tab == BLOCK_ROOFLINE ? VIEW_ROOFLINE : VIEW_METRICS;
 }
 
 bool model_has_tab(const struct model *model, int tab)
 {
-    const struct annex *annex = &model->workload->profile->annex;
-    return tab == TAB_SAMPLES ? annex->sample_count > 0 : tab != TAB_SYSTEM || annex->system.count > 0;
+    const struct view_type *type = view_types[view_of_tab(tab)];
+    return tab < BLOCK_COUNT || (type->group == GROUP_COUNTERS && type != &metrics_view && type != &roofline_view &&
+                                 !(type->lacks && type->lacks(model->runs->list[0].profile)));
 }
 
 int model_inspected_tab(const struct model *model)
 {
-    const unsigned blocks = model->panes[VIEW_METRICS].view.blocks;
+    const unsigned blocks = model->panes[VIEW_METRICS].view.counters.blocks;
     if (model->focus == VIEW_METRICS)
         return blocks ? __builtin_ctz(blocks) : 0;
-    int tab = 0;
-    while (tab + 1 < TAB_COUNT && view_of_tab(tab) != model->focus)
-        tab++;
-    return tab;
+    return model->focus == VIEW_ROOFLINE ? BLOCK_ROOFLINE : TAB_OF_VIEW(model->focus);
 }

@@ -89,20 +89,9 @@ void pane_forget_widths(struct pane *pane)
 
 bool pane_column_says_something(const struct pane *pane, size_t column)
 {
-    const struct view_layout *layout = pane->table->layout;
-    const char *id = layout->columns[column].id;
-    const enum scope_kind scope = pane->view.scope.kind;
-    if (layout->columns[column].drop_order >= IN_TEXT_FOR_AMD || table_hides_column(pane->table, column) ||
-        (pane->view.kind == VIEW_METRICS && strcmp(id, "block") == 0))
-        return false;
+    const unsigned traits = pane->table->layout->columns[column].traits;
     /* The status of a compared row is drawn in place of the share of its change. */
-    if (string_starts_with(id, "status"))
+    if (table_hides_column(pane->table, column, MEDIUM_SCREEN) || traits & COLUMN_STATUS)
         return false;
-    if (column_is_share_of_change(&layout->columns[column]))
-        return true;
-    if (strcmp(id, "category") == 0)
-        return scope == SCOPE_ALL;
-    if (strcmp(id, "kernel") == 0)
-        return scope != SCOPE_KERNEL || (pane->view.kind != VIEW_DISPATCHES && pane->view.kind != VIEW_SAMPLES);
-    return pane->widths[column] > 0 || column == layout->name_column || !pane->is_measured;
+    return pane->widths[column] > 0 || traits & (COLUMN_NAME | COLUMN_CHANGE_PCT) || !pane->is_measured;
 }

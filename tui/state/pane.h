@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 #include "state/folding.h"
-#include "table/table.h"
+#include "views/views.h"
 
 struct pane {
     struct view view;    /* what it should show */

@@ -7,7 +7,7 @@ bool time_cursor_find(const struct model *model, struct time_cursor *out)
     struct table_row row;
     if (!pane_current_row(pane, &row))
         return false;
-    const struct timeline *timeline = &pane->table->timeline;
+    const struct timeline *timeline = pane->table->result;
     const struct lane *lane = &timeline->lanes[row.item];
     const int64_t origin = timeline->selection->profile->starts[0];
     const int column = window_column_of(window, window->cursor);

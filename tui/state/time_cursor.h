@@ -1,6 +1,7 @@
 /* What lies under the timeline's cursor. */
 #pragma once
 
+#include "query/timeline.h"
 #include "state/model.h"
 
 struct time_cursor {

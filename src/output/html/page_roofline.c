@@ -1,4 +1,5 @@
 #include "output/html/page.h"
+#include "views/readings.h"
 
 #include <math.h>
 
@@ -77,7 +78,7 @@ static void add_axes(const struct chart *chart)
 /* The point with the highest roof below `limit`, or NULL. */
 static const struct roof_point *next_roof(const struct chart *chart, double limit)
 {
-    const struct roofline *roofline = &chart->table->roofline;
+    const struct roofline *roofline = table_roofline(chart->table);
     const struct roof_point *best = NULL;
     for (const struct roof_point *point = roofline->points; point < roofline->points + roofline->count; point++) {
         if (can_be_drawn(point, chart->level) && point->peak_flops > 0 && point->peak_flops < limit &&
@@ -105,7 +106,7 @@ static void add_roofs(const struct chart *chart)
         free_from = baseline + LINE_HEIGHT;
         text_printf(chart->out, "<text class=\"faint\" x=\"%d\" y=\"%.1f\" text-anchor=\"end\">", WIDTH - RIGHT - 3,
                     baseline);
-        page_text(chart->table->view.metrics->list[point->work].name, chart->out);
+        page_text(chart->table->view.counters.metrics->list[point->work].name, chart->out);
         text_printf(chart->out, " %s</text>\n", format_measure(point->peak_flops, "FLOP/s", chart->format).text);
     }
 }
@@ -119,14 +120,14 @@ static void add_point(const struct chart *chart, const struct roof_point *point)
                 x_of(chart, point->intensity), y_of(chart, point->flops), 3 + 6 * sqrt(share),
                 page_color("", selection->profile->kernels[point->kernel].id));
     page_wrap("<title>", selection->profile->kernels[point->kernel].short_name, ", ", chart->out);
-    page_text(chart->table->view.metrics->list[point->work].name, chart->out);
+    page_text(chart->table->view.counters.metrics->list[point->work].name, chart->out);
     text_printf(chart->out, ": %s at %.3g FLOP per byte</title></circle>\n",
                 format_measure(point->flops, "FLOP/s", chart->format).text, point->intensity);
 }
 
 static void add_chart(struct chart *chart)
 {
-    const struct roofline *roofline = &chart->table->roofline;
+    const struct roofline *roofline = table_roofline(chart->table);
     const struct roof_point *const end = roofline->points + roofline->count;
     double peak_bytes = 0;
     size_t count = 0;
@@ -146,7 +147,7 @@ static void add_chart(struct chart *chart)
                 "<svg role=\"img\" aria-label=\"Roofline\" viewBox=\"0 0 %d %d\" width=\"%d\" height=\"%d\"><text "
                 "x=\"%d\" y=\"16\">",
                 WIDTH, HEIGHT, WIDTH, HEIGHT, LEFT);
-    page_text(chart->table->view.metrics->list[chart->level].name, chart->out);
+    page_text(chart->table->view.counters.metrics->list[chart->level].name, chart->out);
     if (peak_bytes > 0)
         text_printf(chart->out, ", peak %s", format_measure(peak_bytes, "byte/s", chart->format).text);
     if (count > MOST_POINTS)
@@ -170,23 +171,24 @@ static void add_legend(const struct table *table, struct text *out)
     text_add(out, "<p class=\"legend\">");
     for (uint32_t id = 0; id < profile->kernel_count && named < MOST_NAMED; id++) {
         size_t place = 0;
-        while (place < table->roofline.count && table->roofline.points[place].kernel != profile->kernels_by_id[id])
+        while (place < table_roofline(table)->count &&
+               table_roofline(table)->points[place].kernel != profile->kernels_by_id[id])
             place++;
-        if (place == table->roofline.count)
+        if (place == table_roofline(table)->count)
             continue;
         text_printf(out, "<span><i style=\"background:%s\"></i>", page_color("", id));
         page_wrap("", profile->kernels[profile->kernels_by_id[id]].short_name, "</span> ", out);
         named++;
     }
-    const char *origin = roofs_origin(table->view.metrics);
+    const char *origin = roofs_origin(table->view.counters.metrics);
     text_printf(out, "</p>\n<p>A larger point has more of the time; pointing at one names it.%s%s%s</p>\n",
                 *origin ? " The roofs are " : "", origin, *origin ? "." : "");
 }
 
 void page_roofline(const struct table *table, const struct format *format, struct text *out)
 {
-    for (uint32_t level = 0; level < table->view.metrics->count; level++) {
-        if (table->view.metrics->list[level].definition->kind == DEFINE_TRAFFIC)
+    for (uint32_t level = 0; level < table->view.counters.metrics->count; level++) {
+        if (table->view.counters.metrics->list[level].definition->kind == DEFINE_TRAFFIC)
             add_chart(&(struct chart){table, format, level, {HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, -HUGE_VAL}, out});
     }
     if (table->row_count > 0)

@@ -1,0 +1,72 @@
+#include "query/filters/common.h"
+
+#include "base/parallel.h"
+#include "base/pattern.h"
+
+enum { ROWS_PER_TASK = 1 << 16 };
+
+bool check_pattern(const char *value, struct error *err)
+{
+    struct pattern *pattern = NULL;
+    const bool ok = pattern_compile(value, PATTERN_SMART_CASE, &pattern, err);
+    pattern_free(pattern);
+    return ok;
+}
+
+bool check_id_list(const char *value, struct error *err)
+{
+    struct id_set ids;
+    const bool ok = id_set_parse(value, &ids, err);
+    id_set_free(&ids);
+    return ok;
+}
+
+bool check_ids(const struct id_set *ids, const struct filter_check *check, id_finder *finds, struct error *err)
+{
+    for (size_t i = 0; !ids->is_everything && i < ids->count; i++) {
+        if (!finds(ids->ranges[i], check))
+            return error_set(err, "this run has no %s %lld", filter_types[check->kind]->label,
+                             (long long)ids->ranges[i].first);
+    }
+    return true;
+}
+
+bool check_listed_ids(const struct filter_check *check, id_finder *finds, struct error *err)
+{
+    struct id_set ids;
+    const bool ok = id_set_parse(check->filter->values[check->kind], &ids, err) && check_ids(&ids, check, finds, err);
+    id_set_free(&ids);
+    return ok;
+}
+
+struct origin_marks {
+    const struct selection *selection;
+    const uint8_t *by_frame, *by_step;
+};
+
+static bool drop_by_origin(void *context, size_t task, size_t worker, struct error *err)
+{
+    (void)worker;
+    (void)err;
+    const struct origin_marks *marks = context;
+    const struct origins *origins = profile_known_origins(marks->selection->profile);
+    const size_t end = MIN((task + 1) * ROWS_PER_TASK, marks->selection->profile->dispatch_count);
+    for (size_t first = task * ROWS_PER_TASK; first < end; first += ROWS_PER_WORD) {
+        uint64_t kept = 0;
+        for (size_t row = first; row < MIN(first + ROWS_PER_WORD, end); row++) {
+            const struct origin *origin = &origins->of_dispatch[row];
+            const bool passes = (!marks->by_frame || marks->by_frame[origin->frame]) &&
+                                (!marks->by_step || (origin->step != NO_STEP && marks->by_step[origin->step]));
+            kept |= (uint64_t)passes << (row - first);
+        }
+        marks->selection->row_bits[first / ROWS_PER_WORD] &= kept;
+    }
+    return true;
+}
+
+bool keep_rows_by_origin(const struct selection *selection, const uint8_t *by_frame, const uint8_t *by_step,
+                         const struct progress *progress, struct error *err)
+{
+    return parallel_run(((size_t)selection->profile->dispatch_count + ROWS_PER_TASK - 1) / ROWS_PER_TASK,
+                        drop_by_origin, &(struct origin_marks){selection, by_frame, by_step}, progress, err);
+}

@@ -1,0 +1,120 @@
+/* Keeps the work that was launched inside certain ranges, which are named by a pattern or by their place in the tree.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/pattern.h"
+#include "query/filters/common.h"
+
+enum { FRAMES_PER_CANCEL_CHECK = 1 << 14 };
+
+static bool check_names(const struct filter_check *check, struct error *err)
+{
+    const struct origins *origins = profile_known_origins(check->profile);
+    return !origins || origins->node_count > FIRST_REAL_RANGE ||
+           error_set(err, "no launch in this run lies in a range");
+}
+
+enum answer { NOT_ASKED, DOES_NOT_MATCH, MATCHES };
+
+/* Sets `found` if the text matches. `known` remembers the answer for each text. */
+static bool text_matches(struct pattern *pattern, const struct origins *origins, uint32_t text, uint8_t *known,
+                         bool *found, struct error *err)
+{
+    if (known[text] == NOT_ASKED) {
+        struct pattern_match match = {0};
+        if (!pattern_search(pattern, origins_text(origins, text), &match, err))
+            return false;
+        known[text] = match.found ? MATCHES : DOES_NOT_MATCH;
+    }
+    *found |= known[text] == MATCHES;
+    return true;
+}
+
+static bool keep_by_label(const char *value, struct selection *selection, const struct progress *progress,
+                          struct error *err)
+{
+    const struct origins *origins = profile_known_origins(selection->profile);
+    struct pattern *pattern = NULL;
+    uint8_t *known = array_new(origins->texts.count, 1);
+    uint8_t *by_frame = array_new(origins->frame_count, 1);
+    bool ok =
+        ((known && by_frame) || error_no_memory(err)) && pattern_compile(value, PATTERN_SMART_CASE, &pattern, err);
+    /* These two are no ranges, so a pattern has to ask for them by name. */
+    if (ok) {
+        by_frame[UNATTRIBUTED] = strstr(value, "[unattributed") != NULL;
+        by_frame[IN_NO_RANGE] = strstr(value, "[no range") != NULL;
+    }
+    for (uint32_t place = FIRST_REAL_RANGE; ok && place < origins->frame_count; place++) {
+        const struct range_frame *frame = &origins->frames[place];
+        const struct range_node *node = &origins->nodes[frame->node];
+        struct pattern_match match = {.found = frame->parent != NO_PARENT && by_frame[frame->parent]};
+        ok = match.found || (text_matches(pattern, origins, node->name, known, &match.found, err) &&
+                             text_matches(pattern, origins, node->family, known, &match.found, err));
+        ok = ok && (match.found || strcmp(frame_label(origins, place), origins_text(origins, node->name)) == 0 ||
+                    pattern_search(pattern, frame_label(origins, place), &match, err));
+        by_frame[place] = match.found;
+        ok = ok && (place % FRAMES_PER_CANCEL_CHECK != 0 || !progress_cancelled(progress) || error_cancelled(err));
+    }
+    ok = ok && keep_rows_by_origin(selection, by_frame, NULL, progress, err);
+    pattern_free(pattern);
+    free(by_frame);
+    free(known);
+    return ok;
+}
+
+/* What is left of `path` after `label` and a separator: "" at its end, and NULL if it starts otherwise. */
+static const char *after_label(const char *path, const char *label)
+{
+    if (!string_starts_with(path, label))
+        return NULL;
+    path += strlen(label);
+    return !*path ? path : string_starts_with(path, RANGE_PATH_SEPARATOR) ? path + strlen(RANGE_PATH_SEPARATOR) : NULL;
+}
+
+static bool keep_by_path(const char *value, struct selection *selection, const struct progress *progress,
+                         struct error *err)
+{
+    const struct origins *origins = profile_known_origins(selection->profile);
+    const char **rests = array_new(origins->node_count, sizeof *rests);
+    uint8_t *by_frame = array_new(origins->frame_count, 1);
+    bool ok = (rests && by_frame) || error_no_memory(err);
+    for (size_t place = 0; ok && place < origins->node_count; place++) {
+        const struct range_node *node = &origins->nodes[place];
+        const char *rest = node->parent == NO_PARENT ? value : rests[node->parent];
+        rests[place] = rest && *rest ? after_label(rest, origins_text(origins, node->family)) : rest;
+        rests[place] = rest && !rests[place] ? after_label(rest, origins_text(origins, node->name)) : rests[place];
+    }
+    for (size_t frame = 0; ok && frame < origins->frame_count; frame++) {
+        const char *rest = rests[origins->frames[frame].node];
+        by_frame[frame] = rest && !*rest;
+    }
+    ok = ok && keep_rows_by_origin(selection, by_frame, NULL, progress, err);
+    free(rests);
+    free(by_frame);
+    return ok;
+}
+
+const struct filter_type range_filter = {
+    .option = "range",
+    .argument = "RE",
+    .help = "work launched in a range whose label matches",
+    .label = "range",
+    .binding = {'@', .help = "Ranges by regex"},
+    .prompt = "Range regex",
+    .hint = PATTERN_HINT,
+    .traits = FILTER_IS_PATTERN | FILTER_NEEDS_HOST,
+    .check_form = check_pattern,
+    .check_names = check_names,
+    .keep_rows = keep_by_label,
+};
+
+const struct filter_type range_path_filter = {
+    .option = "range-path",
+    .argument = "PATH",
+    .help = "in one place of the tree: \"forward > aten::mm\"",
+    .label = "in",
+    .traits = FILTER_IS_SINGLE | FILTER_NEEDS_HOST,
+    .check_names = check_names,
+    .keep_rows = keep_by_path,
+};

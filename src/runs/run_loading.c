@@ -1,0 +1,122 @@
+#include "runs/run_loading.h"
+
+#include "base/folder.h"
+#include "base/paths.h"
+#include "base/utf8.h"
+#include "read/demo.h"
+#include "read/joining.h"
+#include "read/load.h"
+#include "read/ranks.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+void add_warning(struct text *warnings, const char *format, ...)
+{
+    char message[2 * sizeof(struct error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    utf8_add_printable(warnings, message, false);
+    text_add_char(warnings, '\n');
+}
+
+static bool join_counters(const struct run_request *request, const struct load_options *how, const char *name,
+                          struct profile *trace, struct error *err)
+{
+    if (!request->demo_count && profile_is_measured(trace))
+        return error_set(err, "%s: it has counters of its own; --counters goes with a trace", name);
+    struct profile *report = NULL;
+    bool ok = profile_load(request->counters, how, &report, err);
+    if (ok && !profile_is_measured(report))
+        ok = error_set(
+            err, "%s: it holds no counters; give --counters a profile from Nsight Compute, rocprof or rocprof-compute",
+            path_shown(request->counters));
+    ok = ok && profile_join(trace, report, path_shown(request->counters), err);
+    profile_free(report);
+    return ok;
+}
+
+bool run_check_standard_input(size_t uses, struct error *err)
+{
+    if (uses > 1)
+        return error_set(err, "standard input (-) can be read only once; save it as a file");
+    return uses == 0 || !isatty(STDIN_FILENO) ||
+           error_set(err, "- is standard input, which is a terminal; pipe a profile into it, or name a file");
+}
+
+static bool holds_library(const char *path)
+{
+    struct folder folder = {0};
+    struct error ignored;
+    bool found = file_is_library(path);
+    if (path_is_folder(path))
+        folder_list(path, 1, &folder, &ignored);
+    for (size_t i = 0; !found && i < folder.count; i++)
+        found = name_find_ending(folder.entries[i].name, ".db") && file_is_library(folder.entries[i].path);
+    folder_free(&folder);
+    return found;
+}
+
+void run_check_workload(const struct run_request *request, size_t side, const struct profile *profile,
+                        struct text *warnings)
+{
+    if (!request->workloads[side] || request->demo_count || profile->format == FORMAT_AMD_ANALYSIS ||
+        profile->recording.choices > 1)
+        return;
+    /* A pipe cannot be looked into again, but a stored workload has a title of its own. */
+    const char *path = request->paths[side];
+    bool is_used = !path_can_be_reread(path) && !path_is_folder(path) &&
+                   strcmp(profile->title, STANDARD_INPUT_TITLE) != 0 &&
+                   strcmp(profile->title, path_base_name(path)) != 0;
+    /* Given once, it is meant for those of the runs that are libraries. */
+    for (size_t i = 0; !is_used && i < request->path_count; i++)
+        is_used =
+            (request->merges || request->workloads[i] == request->workloads[side]) && holds_library(request->paths[i]);
+    if (!is_used)
+        add_warning(warnings, "%s: --workload is ignored, since it holds only one", path_shown(path));
+}
+
+bool run_load(const struct run_request *request, size_t side, struct progress *progress, struct cached_profile *cached,
+              struct profile **out, struct error *err)
+{
+    struct load_options how = request->loading;
+    how.progress = progress;
+    how.is_one_run = request->merges;
+    how.workload = request->workloads[side];
+    const size_t count = request->merges ? request->path_count : 1;
+    cached = request->demo_count ? NULL : cached;
+    struct profile *profile =
+        cached ? profile_cache_find(request->paths + side, count, request->counters, &how, cached) : NULL;
+    if (profile) {
+        *out = profile;
+        return true;
+    }
+    char title[64];
+    snprintf(title, sizeof title, "%zu ranks", count);
+    bool ok = request->demo_count ? demo_load(side > 0, &profile, err)
+              : count > 1         ? ranks_load(request->paths, count, NAMED_BY_USER, title, &how, &profile, err)
+                                  : profile_load(request->paths[side], &how, &profile, err);
+    ok = ok && (!request->counters ||
+                join_counters(request, &how,
+                              request->demo_count || count > 1 ? profile->title : path_shown(request->paths[side]),
+                              profile, err));
+    if (ok && cached)
+        profile_cache_offer(cached, profile);
+    if (ok)
+        *out = profile;
+    else
+        profile_free(profile);
+    return ok;
+}
+
+void run_list_notes(const char *name, const struct profile *profile, bool is_verbose, struct text *warnings)
+{
+    for (size_t i = 0; i < profile->notes.count; i++) {
+        if (profile->notes.list[i].kind >= NOTE_WARNING || is_verbose)
+            add_warning(warnings, "%s: %s", path_shown(name), profile->notes.list[i].text);
+    }
+}

@@ -1,0 +1,22 @@
+/* From a request to the profile of one run. */
+#pragma once
+
+#include "read/profile_cache.h"
+#include "runs/request.h"
+
+/* Appends one line. A newline in a name becomes harmless, as other control codes do when they are printed. */
+void add_warning(struct text *warnings, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Appends its warnings under that name, and with `is_verbose` its remarks too. */
+void run_list_notes(const char *name, const struct profile *profile, bool is_verbose, struct text *warnings);
+
+/* Reads it, or takes it from the cache, and joins --counters to it. `cached` is NULL to do without cached profiles;
+ * else close it whatever this returns. */
+bool run_load(const struct run_request *request, size_t side, struct progress *progress, struct cached_profile *cached,
+              struct profile **out, struct error *err);
+
+/* False, as a fault of usage, unless "-" can be read that many times. */
+bool run_check_standard_input(size_t uses, struct error *err);
+
+/* Warns if --workload had nothing to choose from in that run. */
+void run_check_workload(const struct run_request *request, size_t side, const struct profile *profile,
+                        struct text *warnings);

@@ -1,0 +1,181 @@
+#include "runs/runs.h"
+
+#include <stdlib.h>
+
+#include "base/folder.h"
+#include "base/paths.h"
+#include "metrics/panels.h"
+#include "profile/combine.h"
+#include "profile/name_level.h"
+#include "runs/metric_loading.h"
+#include "runs/run_loading.h"
+
+bool run_prepare(const struct run *run, const char *rules, const struct settings *settings, struct progress *progress,
+                 struct run *fresh, struct error *err)
+{
+    struct profile *whole = run->unshortened ? run->unshortened : run->profile;
+    const bool renames = !run->categories || settings->name_level != run->settings.name_level;
+    const struct profile *profile = renames ? whole : run->profile;
+    *fresh = (struct run){.settings = *settings};
+    if (renames && settings->name_level != FULL_NAME_LEVEL) {
+        if (!profile_combine(&(struct part){whole, NO_VALUE, false}, 1, settings->name_level, whole->title, progress,
+                             &fresh->profile, err))
+            return false;
+        profile = fresh->profile;
+    }
+    const struct metric_context context = metric_context_of(profile, settings->normal_unit);
+    struct rules *loaded = NULL;
+    return metrics_load(&context, settings->config_dir, path_is_folder(run->name) ? run->name : NULL, &fresh->metrics,
+                        err) &&
+           (!renames ||
+            (rules_load(rules, &loaded, err) && categories_new(profile, loaded, progress, &fresh->categories, err)));
+}
+
+void run_exchange(struct run *run, struct run *fresh)
+{
+    struct run old = {.metrics = run->metrics, .settings = run->settings};
+    if (fresh->categories) {
+        struct profile *whole = run->unshortened ? run->unshortened : run->profile;
+        old.categories = run->categories;
+        old.profile = run->unshortened ? run->profile : NULL;
+        run->categories = fresh->categories;
+        run->profile = fresh->profile ? fresh->profile : whole;
+        run->unshortened = fresh->profile ? whole : NULL;
+    }
+    run->metrics = fresh->metrics;
+    run->settings = fresh->settings;
+    *fresh = old;
+}
+
+void run_free(struct run *run)
+{
+    profile_cache_close(&run->cached, true);
+    metric_set_free(run->metrics);
+    categories_free(run->categories);
+    profile_free(run->profile);
+    profile_free(run->unshortened);
+    *run = (struct run){0};
+}
+
+static bool offer_panels(const struct run_request *request, struct profile *profile)
+{
+    char *installed = profile_is_of_amd(profile) && profile_is_measured(profile) &&
+                              !profile->annex.metric_definitions && !request->settings.config_dir
+                          ? panels_find_installed()
+                          : NULL;
+    if (installed)
+        notes_add(&profile->notes, NOTE_REMARK,
+                  "ROCm has panels with more metrics in %s: --config-dir " INSTALLED_PANELS
+                  " shows them, as does P in the explorer",
+                  installed);
+    const bool ok = !profile->notes.failed;
+    free(installed);
+    return ok;
+}
+
+static bool open_run(const struct run_request *request, size_t side, struct progress *progress, struct run *run,
+                     struct error *err)
+{
+    if (!run_load(request, side, progress, &run->cached, &run->profile, err))
+        return false;
+    run->name = request->demo_count > 0 || request->merges || request->workloads[side]
+                    ? run->profile->title
+                    : path_shown(request->paths[side]);
+    struct run fresh = {0};
+    const bool ok = (offer_panels(request, run->profile) || error_no_memory(err)) &&
+                    run_prepare(run, request->rules, &request->settings, progress, &fresh, err);
+    if (ok)
+        run_exchange(run, &fresh);
+    run_free(&fresh);
+    /* Reading the host here gives it a progress bar. Whatever needs it later reads it then. */
+    const struct origins *origins = NULL;
+    const bool needs_host = request->needs_host || filter_needs_origins(&request->filter) ||
+                            filter_needs_origins(&request->own_filters[side]) || view_needs_origins(&request->view);
+    return ok && (!needs_host || profile_origins(run->profile, progress, &origins, err));
+}
+
+bool runs_open(const struct run_request *request, struct progress *progress, struct runs *runs, struct error *err)
+{
+    *runs = (struct runs){.request = request, .view = request->view};
+    /* Rules and metrics first: a slip in them should not cost a long load. */
+    struct rules *rules = NULL;
+    struct definitions definitions = {0};
+    bool ok = rules_load(request->rules, &rules, err) && definitions_load(&definitions, err);
+    rules_free(rules);
+    definitions_free(&definitions);
+    for (; ok && runs->count < request_run_count(request); runs->count++)
+        ok = open_run(request, runs->count, progress, &runs->list[runs->count], err);
+    runs->view.counters.metrics = runs->list[0].metrics;
+    return ok && check_memory(err) && (!progress_cancelled(progress) || error_cancelled(err));
+}
+
+void runs_free(struct runs *runs)
+{
+    for (; runs->count > 0; runs->count--)
+        run_free(&runs->list[runs->count - 1]);
+}
+
+bool runs_read_hosts(const struct runs *runs, struct progress *progress, struct error *err)
+{
+    const struct origins *origins = NULL;
+    bool ok = true;
+    for (size_t side = 0; ok && side < runs->count; side++)
+        ok = profile_origins(runs->list[side].profile, progress, &origins, err);
+    return ok;
+}
+
+bool runs_have_hosts(const struct runs *runs)
+{
+    for (size_t side = 0; side < runs->count; side++) {
+        if (!profile_known_origins(runs->list[side].profile))
+            return false;
+    }
+    return true;
+}
+
+void runs_start_saving(struct runs *runs)
+{
+    for (size_t side = 0; side < runs->count; side++)
+        profile_cache_save(&runs->list[side].cached);
+}
+
+void runs_abandon_saving(struct runs *runs)
+{
+    for (size_t side = 0; side < runs->count; side++)
+        profile_cache_close(&runs->list[side].cached, false);
+}
+
+bool runs_filter(const struct runs *runs, const struct filter *common, size_t side, struct filter *out,
+                 struct error *err)
+{
+    bool ok = filter_copy(common, out, err);
+    for (enum filter_kind kind = 0; ok && kind < FILTER_KIND_COUNT; kind++) {
+        const char *own = runs->request->own_filters[side].values[kind];
+        ok = !own || out->values[kind] || filter_set(out, kind, own, err);
+    }
+    filter_narrow_to_run(out, side);
+    return ok;
+}
+
+bool runs_select(const struct runs *runs, const struct filter *filter, enum overlap overlap,
+                 const struct progress *progress, struct sides *out, struct error *err)
+{
+    bool ok = true;
+    for (; ok && out->count < runs->count; out->count++) {
+        const struct run *run = &runs->list[out->count];
+        struct filter own;
+        ok = runs_filter(runs, filter, out->count, &own, err) &&
+             selection_compute(run->profile, run->categories, &own, overlap, progress, &out->selections[out->count],
+                               err);
+        out->list[out->count] = (struct side){out->selections[out->count], run->metrics};
+        filter_free(&own);
+    }
+    return ok;
+}
+
+void sides_free(struct sides *sides)
+{
+    for (size_t side = 0; side < sides->count; side++)
+        selection_free(sides->selections[side]);
+    *sides = (struct sides){0};
+}

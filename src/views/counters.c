@@ -1,0 +1,77 @@
+/* The raw counters whose names match the view's search, in their base units. */
+#include "views/readings.h"
+
+static bool compute(struct table *table, const struct progress *progress, struct error *err)
+{
+    struct counter_result *result = table->result;
+    const struct reading_request request = reading_request_of(table, progress);
+    const bool ok = read_counters(&request, *table->view.search ? table->view.search : NULL, &result->readings, err);
+    table->row_count = result->readings.count;
+    return ok;
+}
+
+static struct cell counter_name(const struct table *table, const struct table_row *row)
+{
+    return cell_text(counters_name(&table->selection->profile->counters, row->index), row->item);
+}
+
+static struct cell value(const struct table *table, const struct table_row *row)
+{
+    return reading_of(table, row)->text ? reading_note_cell(table, row) : cell_real(reading_of(table, row)->value);
+}
+
+static struct cell unit(const struct table *table, const struct table_row *row)
+{
+    return cell_of_words(counter_unit(&profile_of(table)->counters, row->index));
+}
+
+static struct cell lowest(const struct table *table, const struct table_row *row)
+{
+    return cell_real(reading_of(table, row)->lowest);
+}
+
+static struct cell highest(const struct table *table, const struct table_row *row)
+{
+    return cell_real(reading_of(table, row)->highest);
+}
+
+static void explain(const struct table *table, enum medium medium, struct text *out)
+{
+    if (medium == MEDIUM_SCREEN)
+        text_add(out, *table->view.search ? "No counter matches\n" : "No counters here\n");
+}
+
+static void spell(const struct view *view, struct text *out)
+{
+    if (*view->search)
+        text_add_shell_option(out, "--counter-regex", view->search);
+    spell_average(view, out);
+}
+
+static const struct column columns[] = {
+    {"counter", "Counter", QUANTITY_TEXT, 0, counter_name,
+     COLUMN_NAME | COLUMN_SORTS | COLUMN_KEY | COLUMN_BY_SPELLING},
+    {"value", "Value", QUANTITY_REAL, 0, value, COLUMN_FIGURE},
+    {"unit", "Unit", QUANTITY_TEXT, 0, unit, COLUMN_LABEL},
+    {"dispatches", "Dispatches", QUANTITY_COUNT, 2, reading_calls_cell, 0},
+    {"min", "Min", QUANTITY_REAL, 3, lowest, 0},
+    {"max", "Max", QUANTITY_REAL, 3, highest, 0},
+};
+
+const struct view_type counters_view = {
+    .name = "counters",
+    .title = "Counters",
+    .row_title = "Counter",
+    .group = GROUP_COUNTERS,
+    .binding = {'9', .help = "Raw counters; / searches"},
+    .traits = VIEW_TAKES_SCOPE | VIEW_HAS_READINGS | VIEW_HAS_LONG_NAMES | VIEW_SEARCHES,
+    COLUMNS(columns),
+    .result_size = sizeof(struct counter_result),
+    .compute = compute,
+    .release = release_readings,
+    .row = reading_row,
+    .explain = explain,
+    .spell = spell,
+    .looks = {.name_width = NAME_WIDE, .hints = {{'/', NULL, "search", 1}, {'A', NULL, "average", 2}}},
+    .comparing = {.sorts_by = COLUMN_CHANGE_PCT},
+};

@@ -1,0 +1,118 @@
+/* GPU time by kernel. */
+#include <stdlib.h>
+
+#include "query/medians.h"
+#include "views/common.h"
+
+struct result {
+    int64_t *doubled_medians; /* by kernel; NULL unless they are wanted */
+};
+
+static bool is_listed(const struct table *table, uint32_t kernel)
+{
+    return table->selection->kernels[kernel].tally.calls > 0 &&
+           scope_has_kernel(table->view.scope, table->selection->categories, kernel);
+}
+
+static bool compute(struct table *table, const struct progress *progress, struct error *err)
+{
+    struct result *result = table->result;
+    if (!table_list_items(table, profile_of(table)->kernel_count, is_listed, err))
+        return false;
+    list_idle_row(table);
+    return !view_wants(&table->view, COLUMN_COSTLY) ||
+           medians_compute(table->selection, progress, &result->doubled_medians, err);
+}
+
+static void release(void *result)
+{
+    free(((struct result *)result)->doubled_medians);
+}
+
+static struct table_row row_of(const struct table *table, uint32_t item)
+{
+    const struct selection *selection = table->selection;
+    if (item == IDLE_ROW)
+        return idle_row(table);
+    return (struct table_row){item, selection->categories->verdicts[item].category, item,
+                              .sums = selection->kernels[item]};
+}
+
+static struct cell kernel_id(const struct table *table, const struct table_row *row)
+{
+    return unless_idle(row, profile_of(table)->kernels[row->kernel].id);
+}
+
+static struct cell shortest(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return tally_has_extremes(&row->sums.tally) ? cell_integer(row->sums.tally.shortest) : ABSENT_CELL;
+}
+
+static struct cell longest(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return tally_has_extremes(&row->sums.tally) ? cell_integer(row->sums.tally.longest) : ABSENT_CELL;
+}
+
+static struct cell median(const struct table *table, const struct table_row *row)
+{
+    const struct result *result = table->result;
+    const int64_t doubled =
+        result->doubled_medians && row->index != IDLE_ROW ? result->doubled_medians[row->kernel] : NO_VALUE;
+    return doubled != NO_VALUE && doubled % 2 == 0 ? cell_integer(doubled / 2) : cell_ratio(doubled, 2);
+}
+
+static struct cell total_share(const struct table *table, const struct table_row *row)
+{
+    return row->index == IDLE_ROW ? ABSENT_CELL : cell_ratio(row->sums.tally.total, table->selection->all.tally.total);
+}
+
+static bool hides(const struct table *table, const struct column *column, enum medium medium)
+{
+    return medium == MEDIUM_SCREEN && column->traits & COLUMN_COLORED && table->view.scope.kind != SCOPE_ALL;
+}
+
+/* Each run has its own kernel ids, so in a comparison the name has to do. */
+static void choose(const struct table *table, const struct table_row *row, struct row_choice *out)
+{
+    choose_by_cell(table, row, table->comparison ? "kernel" : "id", table->comparison ? FILTER_REGEX : FILTER_KERNELS,
+                   out);
+}
+
+static const struct column columns[] = {
+    {"id", "Id", QUANTITY_ID, 4, kernel_id, 0},
+    {"kernel", "Kernel", QUANTITY_TEXT, 0, kernel_cell, COLUMN_NAME | COLUMN_KEY | COLUMN_BY_SPELLING},
+    {"category", "Category", QUANTITY_TEXT, 6, category_cell, COLUMN_LABEL | COLUMN_COLORED},
+    {"elapsed", "Elapsed", QUANTITY_DURATION, 0, elapsed_cell, COLUMN_SORTS | COLUMN_SUM | COLUMN_FIGURE},
+    {"elapsed_pct", "%", QUANTITY_PERCENT, 1, elapsed_share_cell, 0},
+    {"total", "Total", QUANTITY_DURATION, 5, total_cell, COLUMN_SUM},
+    {"calls", "Calls", QUANTITY_COUNT, 2, calls_cell, COLUMN_SUM},
+    {"mean", "Mean", QUANTITY_DURATION, 3, mean_cell, COLUMN_AVERAGE},
+    {"min", "Min", QUANTITY_DURATION, 8, shortest, 0},
+    {"max", "Max", QUANTITY_DURATION, 7, longest, 0},
+    {"median", "Median", QUANTITY_DURATION, IN_TEXT_FOR_AMD, median, COLUMN_AVERAGE | COLUMN_COSTLY},
+    {"total_pct", "Total%", QUANTITY_PERCENT, IN_FILES, total_share, 0},
+};
+
+const struct view_type kernels_view = {
+    .name = "kernels",
+    .title = "Kernels",
+    .row_title = "Kernel",
+    .group = GROUP_MAIN,
+    .binding = {.key = '2'},
+    .traits = VIEW_IS_OF_SUMS | VIEW_TAKES_SCOPE | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES | VIEW_IS_BY_KERNEL,
+    COLUMNS(columns),
+    .bar = elapsed_share_cell,
+    .result_size = sizeof(struct result),
+    .compute = compute,
+    .release = release,
+    .row = row_of,
+    .hides = hides,
+    .child = &dispatches_view,
+    .row_scope = SCOPE_KERNEL,
+    .choose = choose,
+    .looks = {.bar_drop_order = 4},
+    .comparing = {.sorts_by = COLUMN_CHANGE},
+    .amd_ids = "0.1 0",
+};

@@ -1,0 +1,112 @@
+/* GPU time by the host's ranges: a tree of them, or in the flat form a row for each name. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "query/ranges.h"
+#include "views/launches.h"
+
+static const struct range_row *range_at(const struct table *table, uint32_t item)
+{
+    return &((const struct range_rows *)table->result)->list[item];
+}
+
+static int compare_labels(const void *first, const void *second, void *context)
+{
+    const struct table *table = context;
+    return strcmp(origins_text(table->origins, range_at(table, *(const uint32_t *)first)->label),
+                  origins_text(table->origins, range_at(table, *(const uint32_t *)second)->label));
+}
+
+static bool compute(struct table *table, const struct progress *progress, struct error *err)
+{
+    const struct view *view = &table->view;
+    const enum range_grouping grouping = view->is_compared         ? RANGES_ACROSS_RUNS
+                                         : view->form == FORM_FLAT ? RANGES_BY_NAME
+                                                                   : RANGES_BY_PLACE;
+    struct range_rows *ranges = table->result;
+    if (!ranges_compute(table->selection, view->scope, grouping, progress, ranges, err) ||
+        !table_list_items(table, (uint32_t)ranges->count, NULL, err))
+        return false;
+    /* So that names break ties. */
+    qsort_r(table->order, table->row_count, sizeof *table->order, compare_labels, table);
+    return true;
+}
+
+static void release(void *result)
+{
+    range_rows_free(result);
+}
+
+static struct table_row row_of(const struct table *table, uint32_t item)
+{
+    const struct range_row *range = range_at(table, item);
+    return (struct table_row){range->path ? index_of_key(range->path, strlen(range->path)) : range->label,
+                              range->category, .sums = plain_sums(range->calls, range->total, range->elapsed)};
+}
+
+/* What holds a good part of the time starts open. */
+static struct tree_node node_of(const struct table *table, uint32_t item)
+{
+    const struct range_row *range = range_at(table, item);
+    return (struct tree_node){range->parent, range->depth, range->has_children, range->elapsed > table->whole / 3};
+}
+
+static struct cell range_label(const struct table *table, const struct table_row *row)
+{
+    const struct range_row *range = range_at(table, row->item);
+    struct cell cell = origin_text_cell(table, range->label);
+    cell.brief = range->indented ? range->indented : cell.brief;
+    return cell;
+}
+
+static struct cell range_instances(const struct table *table, const struct table_row *row)
+{
+    return range_at(table, row->item)->is_real ? cell_integer(range_at(table, row->item)->instances) : ABSENT_CELL;
+}
+
+static struct cell range_depth(const struct table *table, const struct table_row *row)
+{
+    return range_at(table, row->item)->path ? cell_integer(range_at(table, row->item)->depth) : ABSENT_CELL;
+}
+
+static struct cell range_path(const struct table *table, const struct table_row *row)
+{
+    return cell_of_words(range_at(table, row->item)->path);
+}
+
+static void choose(const struct table *table, const struct table_row *row, struct row_choice *out)
+{
+    const bool is_tree = range_at(table_of_side(table, row->side), row->item)->path;
+    choose_by_cell(table, row, is_tree ? "path" : "range", is_tree ? FILTER_RANGE_PATH : FILTER_RANGE, out);
+}
+
+static const struct column columns[] = {
+    {"range", "Range", QUANTITY_TEXT, 0, range_label, COLUMN_NAME | COLUMN_KEY},
+    {"instances", "Instances", QUANTITY_COUNT, 3, range_instances, COLUMN_SUM},
+    {"calls", "Calls", QUANTITY_COUNT, 4, calls_cell, COLUMN_SUM},
+    {"elapsed", "Elapsed", QUANTITY_DURATION, 0, elapsed_cell, COLUMN_SORTS | COLUMN_SUM | COLUMN_FIGURE},
+    {"elapsed_pct", "%", QUANTITY_PERCENT, 1, elapsed_share_cell, 0},
+    {"total", "Total", QUANTITY_DURATION, 5, total_cell, COLUMN_SUM},
+    {"depth", "Depth", QUANTITY_ID, IN_FILES, range_depth, 0},
+    {"path", "Path", QUANTITY_TEXT, IN_FILES, range_path, COLUMN_LABEL},
+};
+
+const struct view_type ranges_view = {
+    .name = "ranges",
+    .title = "Ranges",
+    .row_title = "Range",
+    .group = GROUP_TRACE,
+    .binding = {'H', "Host ranges, as a tree", "ranges", 3},
+    .traits = VIEW_NEEDS_HOST | VIEW_TAKES_SCOPE | VIEW_HAS_FORMS | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES,
+    COLUMNS(columns),
+    .bar = elapsed_share_cell,
+    .result_size = sizeof(struct range_rows),
+    .compute = compute,
+    .release = release,
+    .row = row_of,
+    .node = node_of,
+    .summarise = summarise_launches,
+    .choose = choose,
+    .looks = {.bar_drop_order = 2, .name_width = NAME_WIDE},
+    .comparing = {.sorts_by = COLUMN_CHANGE},
+};

@@ -1,0 +1,66 @@
+#include "views/readings.h"
+
+#include <stdlib.h>
+
+void release_readings(void *result)
+{
+    struct counter_result *own = result;
+    for (size_t i = 0; own->explanations && i < own->readings.count; i++) {
+        free(own->explanations[i].formula);
+        free(own->explanations[i].inputs);
+    }
+    free(own->explanations);
+    readings_free(&own->readings);
+    roofline_free(&own->roofline);
+}
+
+struct reading_request reading_request_of(const struct table *table, const struct progress *progress)
+{
+    return (struct reading_request){table->selection, table->view.scope, table->view.counters.average, progress};
+}
+
+static const struct counter_result *result_of(const struct table *table)
+{
+    static const struct counter_result empty;
+    return table->result && table->view.type->traits & VIEW_HAS_READINGS ? table->result : &empty;
+}
+
+const struct readings *table_readings(const struct table *table)
+{
+    return &result_of(table)->readings;
+}
+
+const struct roofline *table_roofline(const struct table *table)
+{
+    return &result_of(table)->roofline;
+}
+
+struct table_row reading_row(const struct table *table, uint32_t item)
+{
+    return (struct table_row){.index = table_readings(table)->list[item].source};
+}
+
+struct cell reading_calls_cell(const struct table *table, const struct table_row *row)
+{
+    return cell_integer(reading_of(table, row)->calls);
+}
+
+struct cell reading_note_cell(const struct table *table, const struct table_row *row)
+{
+    return cell_text(reading_of(table, row)->has_clamped ? CLAMPED_NOTE : reading_of(table, row)->text, 0);
+}
+
+void note_clamped(const struct table *table, struct text *out)
+{
+    size_t clamped = 0;
+    for (size_t i = 0; i < table_readings(table)->count; i++)
+        clamped += table_readings(table)->list[i].has_clamped;
+    if (clamped > 0)
+        text_printf(out, "in %zu metric%s, %s\n", clamped, clamped == 1 ? "" : "s", CLAMPED_NOTE);
+}
+
+void spell_average(const struct view *view, struct text *out)
+{
+    if (view->counters.average == AVERAGE_MEAN)
+        text_add(out, " --average mean");
+}

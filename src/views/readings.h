@@ -1,0 +1,36 @@
+/* What the views of metrics, raw counters and the roofline share. */
+#pragma once
+
+#include "metrics/roofline.h"
+#include "views/common.h"
+
+#define CLAMPED_NOTE "counters of two passes disagree by over 1%, and a negative difference counted as 0"
+
+struct counter_result {
+    struct readings readings; /* of the roofline: those of its block, which say what was collected */
+    struct roofline roofline;
+    struct explanation {
+        char *formula, *inputs;
+    } * explanations; /* like the readings; NULL unless they are wanted */
+};
+
+void release_readings(void *result);
+struct reading_request reading_request_of(const struct table *table, const struct progress *progress);
+
+/* Both are empty for a comparison, and for a view without readings. */
+const struct readings *table_readings(const struct table *table);
+const struct roofline *table_roofline(const struct table *table);
+
+/* For a view whose items are its readings. */
+struct table_row reading_row(const struct table *table, uint32_t item);
+cell_getter reading_calls_cell, reading_note_cell;
+
+static inline const struct reading *reading_of(const struct table *table, const struct table_row *row)
+{
+    return &table_readings(table)->list[row->item];
+}
+
+/* Appends a line on the metrics that were clamped to 0, if there are any. */
+void note_clamped(const struct table *table, struct text *out);
+/* Appends --average, if it is not the default. */
+void spell_average(const struct view *view, struct text *out);

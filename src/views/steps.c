@@ -1,0 +1,164 @@
+/* The time of each step, and a last row for the work in none. */
+#include <stdlib.h>
+
+#include "query/step_sums.h"
+#include "views/launches.h"
+
+struct result {
+    struct step_sums *list;
+};
+
+static const struct step_sums *sums_at(const struct table *table, uint32_t item)
+{
+    return &((const struct result *)table->result)->list[item];
+}
+
+static bool is_listed(const struct table *table, uint32_t item)
+{
+    return sums_at(table, item)->calls > 0 || sums_at(table, item)->lost > 0;
+}
+
+static bool compute(struct table *table, const struct progress *progress, struct error *err)
+{
+    struct result *result = table->result;
+    const uint32_t count = table->origins->step_count;
+    return steps_compute(table->selection, progress, &result->list, err) &&
+           table_list_items(table, count + (count > 0), is_listed, err);
+}
+
+static void release(void *result)
+{
+    free(((struct result *)result)->list);
+}
+
+static struct table_row row_of(const struct table *table, uint32_t item)
+{
+    const struct step_sums *step = sums_at(table, item);
+    struct table_row row = {item, .sums = plain_sums(step->calls, step->total, step->busy)};
+    row.sums.tally.first_start = step->first_start;
+    return row;
+}
+
+/* The last row is of the work in no step. */
+static bool is_step(const struct table *table, const struct table_row *row)
+{
+    return row->item < table->origins->step_count;
+}
+
+static struct cell step_number(const struct table *table, const struct table_row *row)
+{
+    return is_step(table, row) ? cell_integer(table->origins->steps[row->item].number) : ABSENT_CELL;
+}
+
+static struct cell step_note(const struct table *table, const struct table_row *row)
+{
+    if (!is_step(table, row))
+        return cell_of_words("in no step");
+    return sums_at(table, row->item)->lost == 0
+               ? ABSENT_CELL
+               : cell_of_words(row->sums.tally.calls > 0 ? "some work not recorded" : "work not recorded");
+}
+
+static struct cell step_wall(const struct table *table, const struct table_row *row)
+{
+    return is_step(table, row) ? cell_integer(sums_at(table, row->item)->wall) : ABSENT_CELL;
+}
+
+/* Of a step whose work was all lost, nothing is known but its range. */
+static struct cell step_figure(const struct table_row *row, int64_t value)
+{
+    return row->sums.tally.calls > 0 ? cell_integer(value) : ABSENT_CELL;
+}
+
+static struct cell step_calls(const struct table *table, const struct table_row *row)
+{
+    (void)table;
+    return step_figure(row, row->sums.tally.calls);
+}
+
+static struct cell step_busy(const struct table *table, const struct table_row *row)
+{
+    return step_figure(row, sums_at(table, row->item)->busy);
+}
+
+static struct cell step_total(const struct table *table, const struct table_row *row)
+{
+    return step_figure(row, sums_at(table, row->item)->total);
+}
+
+static struct cell step_span(const struct table *table, const struct table_row *row)
+{
+    return is_step(table, row) ? step_figure(row, sums_at(table, row->item)->span) : ABSENT_CELL;
+}
+
+static struct cell step_idle(const struct table *table, const struct table_row *row)
+{
+    return is_step(table, row) ? step_figure(row, sums_at(table, row->item)->span - row->sums.elapsed) : ABSENT_CELL;
+}
+
+static struct cell step_busy_share(const struct table *table, const struct table_row *row)
+{
+    return cell_ratio(row->sums.elapsed, is_step(table, row) ? sums_at(table, row->item)->span : 0);
+}
+
+/* Runs may number their steps differently, so each gets the number that it has in this row. */
+static void choose(const struct table *table, const struct table_row *row, struct row_choice *out)
+{
+    int64_t numbers[MAX_RUNS] = {0};
+    bool differ = false;
+    out->kind = FILTER_STEPS;
+    if (!is_step(table_of_side(table, row->side), row))
+        return;
+    for (size_t side = 0; side < table_side_count(table); side++) {
+        struct table_row own;
+        if (!table_row_of_side(table, row, side, &own)) {
+            text_printf(&out->problem, "Run %zu has no step in this row; $ takes steps such as 4 vs 9", side + 1);
+            return;
+        }
+        numbers[side] = step_number(table_of_side(table, side), &own).integer;
+        differ |= numbers[side] != numbers[0];
+    }
+    for (size_t side = 0; side < (differ ? table_side_count(table) : 1); side++)
+        text_printf(&out->value, "%s%lld", side > 0 ? RUN_SEPARATOR : "", (long long)numbers[side]);
+}
+
+static bool locate(const struct table *table, const struct table_row *row, struct row_place *out)
+{
+    if (!is_step(table, row) || row->sums.tally.calls == 0)
+        return false;
+    *out = (struct row_place){
+        row->sums.tally.first_start, table->origins->steps[row->item].last_end, 0.05, NO_VALUE, NO_DISPATCH, false};
+    return true;
+}
+
+static const struct column columns[] = {
+    {"step", "Step", QUANTITY_ID, 0, step_number, COLUMN_SORTS},
+    {"offset", "At", QUANTITY_INSTANT, 5, offset_cell, 0},
+    {"wall", "Wall", QUANTITY_DURATION, 0, step_wall, COLUMN_FIGURE | COLUMN_LAST},
+    {"calls", "Calls", QUANTITY_COUNT, 4, step_calls, 0},
+    {"span", "Span", QUANTITY_DURATION, 5, step_span, 0},
+    {"busy", "Busy", QUANTITY_DURATION, 0, step_busy, COLUMN_SECOND_FIGURE},
+    {"idle", "Idle", QUANTITY_DURATION, 2, step_idle, 0},
+    {"busy_pct", "Busy%", QUANTITY_PERCENT, 3, step_busy_share, 0},
+    {"total", "Total", QUANTITY_DURATION, 6, step_total, 0},
+    {"note", "", QUANTITY_TEXT, 1, step_note, COLUMN_NAME | COLUMN_KEY | COLUMN_REMARK},
+};
+
+const struct view_type steps_view = {
+    .name = "steps",
+    .title = "Steps",
+    .row_title = "Step",
+    .group = GROUP_TRACE,
+    .binding = {'I', .help = "Steps"},
+    .traits = VIEW_NEEDS_HOST | VIEW_IS_BY_STEP | VIEW_ENTER_CHOOSES,
+    COLUMNS(columns),
+    .bar = elapsed_share_cell,
+    .result_size = sizeof(struct result),
+    .compute = compute,
+    .release = release,
+    .row = row_of,
+    .summarise = summarise_launches,
+    .choose = choose,
+    .locate = locate,
+    .looks = {.bar_drop_order = 4, .is_colorless = true, .name_width = NAME_NO_WIDER_THAN_ITS_TEXT},
+};

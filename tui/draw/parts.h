@@ -1,0 +1,21 @@
+/* The parts of the screen. Each is drawn by a file of its own. */
+#pragma once
+
+#include "draw/draw.h"
+#include "draw/layout.h"
+
+void draw_header(const struct frame *frame, struct rect area);
+void draw_footer(const struct frame *frame, struct rect area);
+void draw_pane(const struct frame *frame, struct rect area, enum view_kind kind);
+void draw_kernel(const struct frame *frame, struct rect area);
+void draw_durations(const struct frame *frame, struct rect area);
+void draw_block_panes(const struct frame *frame, const struct rect areas[BLOCK_PANE_COUNT]);
+void draw_inspector(const struct frame *frame, struct rect box);
+void draw_trace_view(const struct frame *frame, struct rect box);
+void draw_timeline(const struct frame *frame, struct rect box, struct rect area);
+void draw_page(const struct frame *frame, struct rect area);
+
+/* A pane's headings and rows in `inside`, and its place in the list on the border of `box`. */
+void draw_table(const struct frame *frame, struct rect box, struct rect inside, enum view_kind kind);
+void draw_roofline_plot(const struct frame *frame, struct rect area, const struct roofline *roofline,
+                        const struct roof_point *chosen);

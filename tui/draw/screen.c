@@ -1,0 +1,37 @@
+#include "draw/screen.h"
+
+#include "draw/parts.h"
+
+void draw_screen(struct app *app, const struct theme *theme, struct canvas *canvas)
+{
+    const struct frame frame = {app, theme, theme->styles, canvas};
+    const struct layout layout = layout_screen(
+        &(struct layout_request){canvas->width, canvas->height, app->model.focus, app->is_zoomed, app->prefers_blocks,
+                                 app->model.runs->list[0].profile->gpu_count, (int)app->model.sides.count});
+    canvas_clear(canvas, (struct rect){0, 0, canvas->width, canvas->height}, theme->styles[ROLE_TEXT]);
+    canvas->cursor_x = -1;
+    app->hotspot_count = 0;
+
+    draw_header(&frame, layout.header);
+    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
+        if (!rect_can_hold_a_box(layout.panes[kind]))
+            continue;
+        if (view_types[kind]->group == GROUP_COUNTERS)
+            draw_inspector(&frame, layout.panes[kind]);
+        else if (view_types[kind]->group == GROUP_TRACE)
+            draw_trace_view(&frame, layout.panes[kind]);
+        else
+            draw_pane(&frame, layout.panes[kind], kind);
+    }
+    if (!rect_can_hold_a_box(layout.body))
+        draw_wrapped(&frame, layout.body, 0, " No room for a table", theme->styles[ROLE_FAINT]);
+    draw_block_panes(&frame, layout.blocks);
+    if (rect_can_hold_a_box(layout.kernel))
+        draw_kernel(&frame, layout.kernel);
+    if (rect_can_hold_a_box(layout.durations))
+        draw_durations(&frame, layout.durations);
+    if (app->page != PAGE_NONE && rect_can_hold_a_box(layout.body))
+        draw_page(&frame, layout.body);
+    if (layout.footer.height > 0)
+        draw_footer(&frame, layout.footer);
+}
