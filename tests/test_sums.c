@@ -296,7 +296,7 @@ static void check_dispatches(struct trial *trial, const struct selection *select
     const int category = pick(trial, CATEGORIES);
     struct view view = {.type = &dispatches_view, .scope = {.kind = SCOPE_CATEGORY, .index = (uint32_t)category}};
     const bool by_duration =
-        pick(trial, 2) && layout_find_column(view_layout(VIEW_DISPATCHES), "duration", &view.sort_column);
+        pick(trial, 2) && layout_find_column(&dispatches_view.layout, "duration", &view.sort_column);
     size_t listed[MOST_ROWS];
     size_t count = 0;
     for (size_t i = 0; i < trial->count; i++) {

@@ -8,9 +8,13 @@
 #include "profile/blocks.h"
 #include "profile/builder.h"
 #include "profile/combine.h"
+#include "query/gaps.h"
+#include "query/operators.h"
+#include "query/ranges.h"
+#include "query/ranks.h"
 #include "query/step_sums.h"
+#include "query/timeline.h"
 #include "support/testing.h"
-#include "table/table.h"
 
 enum {
     SEEDS = 600,
