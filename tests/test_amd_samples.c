@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "profile/demangle.h"
+#include "names/demangle.h"
 #include "support/amd_fixtures.h"
 #include "support/samples.h"
 

@@ -1,5 +1,5 @@
 /* The cache of slow loads. Here every load counts as slow. */
-#include "base/folder.h"
+#include "os/folder.h"
 #include "support/amd_fixtures.h"
 #include "support/exploring.h"
 #include "support/fixtures.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/pattern.h"
-#include "profile/demangle.h"
+#include "names/demangle.h"
 #include "profile/profile.h"
 #include "support/fixtures.h"
 #include "support/testing.h"

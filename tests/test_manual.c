@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/programs.h"
 #include "cli/commands.h"
 #include "input/actions.h"
+#include "os/programs.h"
 #include "support/pty_session.h"
 #include "support/testing.h"
 #include "terminal/keys.h"

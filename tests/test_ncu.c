@@ -5,7 +5,7 @@
 
 #include "base/random.h"
 #include "read/load.h"
-#include "read/ncu_spelling.h"
+#include "read/ncu/spelling.h"
 #include "support/ncu_fixture.h"
 #include "support/testing.h"
 

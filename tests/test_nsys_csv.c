@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "read/csv.h"
+#include "format/csv.h"
 #include "support/testing.h"
 
 #define TRACE_HEADER "Start (ns),Duration (ns),Name\n"

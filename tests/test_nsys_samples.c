@@ -4,7 +4,7 @@
 
 #include "query/distribution.h"
 #include "read/load.h"
-#include "read/nsys_tool.h"
+#include "read/nsys/tool.h"
 #include "support/samples.h"
 
 #define NO_GRAPHS "--exclude", "^\\[CUDA graph launch\\]$"

@@ -1,5 +1,5 @@
 /* `gpuscope profile` on NVIDIA's GPUs, and what all collectors share. */
-#include "base/programs.h"
+#include "os/programs.h"
 #include "support/pty_session.h"
 #include "support/stand_ins.h"
 

@@ -1,8 +1,8 @@
 /* Collection against real workloads: their joins, and the counters that their GPUs really have. */
 #include <stdio.h>
 
-#include "base/folder.h"
 #include "collect/amd/tables.h"
+#include "os/folder.h"
 #include "support/samples.h"
 #include "support/stand_ins.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "base/utf8.h"
-#include "profile/short_name.h"
+#include "names/short_name.h"
 #include "support/testing.h"
 #include "table/cell.h"
 
@@ -60,7 +60,7 @@ static void times_are_shown_for_reading(void **state)
     assert_string_equal(format_time(cell_integer(12), &milliseconds).text, "<0.001 ms");
     assert_string_equal(format_time(cell_integer(0), &milliseconds).text, "0.000 ms");
     assert_string_equal(format_time(ABSENT_CELL, &fitting).text, "-");
-    assert_string_equal(format_percent(1, 0).text, "-");
+    assert_string_equal(number_percent(1, 0).text, "-");
     assert_string_equal(number_count(-1234567).text, "-1,234,567");
 }
 

@@ -6,8 +6,8 @@
 #include "base/interner.h"
 #include "base/number.h"
 #include "base/random.h"
-#include "read/btree.h"
-#include "read/table_scan.h"
+#include "format/btree.h"
+#include "format/table_scan.h"
 #include "support/testing.h"
 
 static const char *const columns[] = {"c", "a", "missing", NULL, "b"};

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/source.h"
 #include "base/utf8.h"
 #include "config/engine_rules.h"
 #include "draw/theme.h"
-#include "read/csv.h"
-#include "read/json.h"
+#include "format/csv.h"
+#include "format/json.h"
+#include "format/source.h"
 #include "support/amd_fixtures.h"
 #include "support/torch_fixtures.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/paths.h"
+#include "os/paths.h"
 #include "profile/range_labels.h"
 #include "support/samples.h"
 

@@ -168,7 +168,7 @@ struct number_text number_count(int64_t value)
     return number_grouped(number_scaled(value, 0, 0));
 }
 
-struct number_text format_percent(int64_t part, int64_t whole)
+struct number_text number_percent(int64_t part, int64_t whole)
 {
     if (part == NO_VALUE || whole <= 0)
         return (struct number_text){"-"};

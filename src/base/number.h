@@ -38,7 +38,7 @@ struct number_text number_grouped(struct number_text number);
 struct number_text number_count(int64_t value);
 
 /* "12.5%" for running text. A share too small for that is "<0.1%", and one that is unknown is "-". */
-struct number_text format_percent(int64_t part, int64_t whole);
+struct number_text number_percent(int64_t part, int64_t whole);
 
 int64_t power_of_ten(int exponent);
 /* 3 for K, 6 for M, 9 for G and 12 for T, in either case; else 0. */

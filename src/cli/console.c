@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/temporary.h"
 #include "base/utf8.h"
 #include "cli/progress_bar.h"
+#include "os/temporary.h"
 
 /* A dropped connection or `timeout` sends its signal twice in a row, which is no sign of impatience. */
 #define REPEAT_NS INT64_C(1000000000)

@@ -1,11 +1,11 @@
-#include "base/paths.h"
 #include "base/utf8.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/placeholders.h"
+#include "os/paths.h"
 #include "runs/run_loading.h"
 
-#include "profile/name_level.h"
+#include "names/name_level.h"
 #include "read/reader.h"
 #include "store/workloads.h"
 #include "table/library_table.h"

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/folder.h"
-#include "base/paths.h"
 #include "cli/option_parser.h"
+#include "os/folder.h"
+#include "os/paths.h"
 #include "read/load_folder.h"
 #include "runs/run_loading.h"
 #include "store/library.h"

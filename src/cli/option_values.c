@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "cli/option_parser.h"
+#include "names/name_level.h"
 #include "profile/amd_specs.h"
-#include "profile/name_level.h"
 
 bool option_wrong_value(enum option_id id, const char *value, const char *expected, struct error *err)
 {

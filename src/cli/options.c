@@ -7,7 +7,7 @@
 
 #include "base/array.h"
 #include "cli/option_parser.h"
-#include "profile/name_level.h"
+#include "names/name_level.h"
 
 bool options_add_run(struct options *options, const char *path, struct error *err)
 {

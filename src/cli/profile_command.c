@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/programs.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/listings.h"
@@ -12,6 +11,7 @@
 #include "collect/amd/workload.h"
 #include "collect/nvidia.h"
 #include "metrics/roofline.h"
+#include "os/programs.h"
 #include "runs/metric_loading.h"
 
 enum { STATUS_NO_PROGRAM = 127 }; /* as from a shell */

@@ -1,9 +1,9 @@
 /* gputrc2graph's command line and files. */
-#include "base/folder.h"
-#include "base/paths.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "config/resource.h"
+#include "os/folder.h"
+#include "os/paths.h"
 #include "output/html/page.h"
 #include "output/writers.h"
 #include "runs/occupant.h"

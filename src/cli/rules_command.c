@@ -1,11 +1,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/folder.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "config/resource.h"
-#include "profile/demangle.h"
+#include "names/demangle.h"
+#include "os/folder.h"
 
 static bool classify_lines(const char *wanted, struct error *err)
 {

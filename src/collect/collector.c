@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/paths.h"
-#include "base/programs.h"
 #include "base/text.h"
 #include "collect/amd/release.h"
-#include "read/nsys_tool.h"
+#include "os/paths.h"
+#include "os/programs.h"
+#include "read/nsys/tool.h"
 
 #define SDK_LIBRARY "librocprofiler-sdk.so"
 

@@ -9,8 +9,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/folder.h"
 #include "collect/files.h"
+#include "os/folder.h"
 
 static bool choose_folder(const struct collect_request *request, const char *model, struct destination *out,
                           struct error *err)

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/folder.h"
-#include "base/paths.h"
+#include "os/folder.h"
+#include "os/paths.h"
 #include "output/sink.h"
 
 enum { OPEN_FOLDERS = 16 };

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/list.h"
-#include "base/paths.h"
-#include "base/source.h"
+#include "format/source.h"
+#include "os/paths.h"
 
 /* What follows the option's name in `word`, or NULL if that is another. */
 static const char *after_name(const char *word, struct option_name name)

@@ -1,7 +1,7 @@
 /* The options that the user passes on to a collector. They replace ours, since nsys and ncu refuse one given twice. */
 #pragma once
 
-#include "base/invocation.h"
+#include "os/invocation.h"
 
 struct option_name {
     const char *word; /* without its dashes */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/interner.h"
-#include "base/invocation.h"
+#include "os/invocation.h"
 
 /* Start from {0}. */
 struct own_output {

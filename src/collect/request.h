@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
-#include "base/invocation.h"
 #include "collect/collector.h"
+#include "os/invocation.h"
 #include "read/reader.h"
 
 /* Launches from `first`, counted from 0, up to but without `end`. */

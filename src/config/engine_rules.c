@@ -1,11 +1,11 @@
 #include "config/engine_rules.h"
 
 #include "base/array.h"
-#include "base/folder.h"
-#include "base/paths.h"
-#include "base/source.h"
 #include "base/text.h"
-#include "read/json.h"
+#include "format/json.h"
+#include "format/source.h"
+#include "os/folder.h"
+#include "os/paths.h"
 
 #include <stdlib.h>
 #include <string.h>

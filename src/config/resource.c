@@ -8,11 +8,11 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "base/folder.h"
 #include "base/interner.h"
-#include "base/paths.h"
-#include "base/source.h"
 #include "base/text.h"
+#include "format/source.h"
+#include "os/folder.h"
+#include "os/paths.h"
 
 #define SUFFIX ".ini"
 

@@ -7,8 +7,8 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "config/ini_file.h"
+#include "format/csv_number.h"
 #include "metrics/expression.h"
-#include "read/csv_number.h"
 
 #define FOLDER "rules/metrics"
 #define NO_TABLE SIZE_MAX

@@ -8,11 +8,11 @@
 #include "base/array.h"
 #include "base/number.h"
 #include "config/ini_file.h"
+#include "format/csv.h"
+#include "format/csv_number.h"
 #include "metrics/definitions.h"
 #include "metrics/expression.h"
 #include "metrics/metric_set.h"
-#include "read/csv.h"
-#include "read/csv_number.h"
 
 #define RANGE_KEY "placeholder_range"
 

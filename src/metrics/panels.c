@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/folder.h"
 #include "base/number.h"
-#include "base/paths.h"
-#include "base/source.h"
+#include "format/source.h"
 #include "metrics/panel_table.h"
+#include "os/folder.h"
+#include "os/paths.h"
 
 enum { MAX_YAML_DEPTH = 100 };
 

@@ -4,12 +4,12 @@
 
 #include "base/array.h"
 #include "base/list.h"
-#include "base/parallel.h"
 #include "base/pattern.h"
 #include "base/quantile.h"
 #include "metrics/accumulator.h"
 #include "metrics/summaries.h"
 #include "metrics/timed.h"
+#include "os/parallel.h"
 
 struct reader {
     const struct reading_request *request;

@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/paths.h"
-#include "base/temporary.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "os/paths.h"
+#include "os/temporary.h"
 
 enum { FLUSH_BYTES = 256 << 10 };
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/temporary.h"
+#include "os/temporary.h"
 #include "output/writers.h"
 
 struct writer {

@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "profile/name_level.h"
+#include "names/name_level.h"
 
 bool annex_add_text(struct annex *annex, const char *text, uint32_t *id)
 {

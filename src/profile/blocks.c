@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/parallel.h"
+#include "os/parallel.h"
 #include "profile/overlaps.h"
 
 /* One worker's memory. */

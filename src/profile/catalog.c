@@ -8,8 +8,8 @@
 #include "base/radix.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "names/short_name.h"
 #include "profile/blocks.h"
-#include "profile/short_name.h"
 
 static bool add_gpu(struct catalog *catalog, const struct group_description *description, uint32_t *id)
 {

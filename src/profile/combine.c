@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "names/name_level.h"
 #include "profile/blocks.h"
 #include "profile/builder.h"
 #include "profile/dispatch_columns.h"
-#include "profile/name_level.h"
 
 struct combiner {
     struct builder *out;

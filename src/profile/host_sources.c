@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/file_identity.h"
+#include "os/file_identity.h"
 
 bool host_sources_add(struct host_sources *sources, const struct host_source *source)
 {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "names/name_parts.h"
 #include "profile/counter_names.h"
-#include "profile/name_parts.h"
 #include "profile/occupancy.h"
 
 #define NO_NAME UINT32_MAX

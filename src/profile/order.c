@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/parallel.h"
 #include "base/radix.h"
+#include "os/parallel.h"
 #include "profile/dispatch_columns.h"
 
 enum { SAMPLES_PER_SLICE = 32 };

@@ -1,6 +1,6 @@
 #include "profile/overlaps.h"
 
-#include "base/parallel.h"
+#include "os/parallel.h"
 #include "profile/blocks.h"
 
 #include <stdlib.h>

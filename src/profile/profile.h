@@ -6,9 +6,9 @@
 #include <stdint.h>
 
 #include "base/number.h"
+#include "names/kernel.h"
 #include "profile/annex.h"
 #include "profile/counters.h"
-#include "profile/kernel.h"
 #include "profile/notes.h"
 #include "profile/recording.h"
 #include "profile/shape.h"

@@ -1,6 +1,6 @@
 #include "query/covering.h"
 
-#include "base/parallel.h"
+#include "os/parallel.h"
 
 #include <stdlib.h>
 #include <string.h>

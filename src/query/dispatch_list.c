@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/parallel.h"
+#include "os/parallel.h"
 
 /* A screenful that straddles blocks must fit, or every frame would work them out again. */
 enum { WINDOW_DISPATCHES = 3 * BLOCK_MAX_DISPATCHES };

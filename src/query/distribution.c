@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/parallel.h"
+#include "os/parallel.h"
 
 enum { LOGARITHMIC_FROM_RATIO = 8, QUANTILE_COUNT = 3, FINE_BITS = 13, FINE_BINS = 1 << FINE_BITS, AT_ONCE = 1024 };
 

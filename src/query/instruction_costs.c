@@ -3,8 +3,8 @@
 #include "base/array.h"
 #include "base/list.h"
 #include "base/time_unit.h"
+#include "format/csv_number.h"
 #include "profile/origins.h"
-#include "read/csv_number.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,8 +4,8 @@
 
 #include "base/progress.h"
 #include "base/text.h"
+#include "format/csv.h"
 #include "profile/profile.h"
-#include "read/csv.h"
 
 enum cost_reduction { REDUCE_MAX, REDUCE_MIN, REDUCE_SUM };
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/parallel.h"
 #include "base/quantile.h"
+#include "os/parallel.h"
 #include "profile/blocks.h"
 
 struct finder {

@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/folder.h"
 #include "base/interner.h"
-#include "base/paths.h"
 #include "base/text.h"
 #include "config/ini_file.h"
-#include "profile/name_parts.h"
+#include "names/name_parts.h"
+#include "os/folder.h"
+#include "os/paths.h"
 
 enum { MAX_INCLUDE_DEPTH = 8, MAX_INCLUDES = 1000 };
 

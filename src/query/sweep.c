@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-#include "base/parallel.h"
+#include "os/parallel.h"
 #include "query/covering.h"
 
 #define NO_FRONTIER ((struct frontier){INT64_MIN, INT64_MIN, 0})

@@ -1,11 +1,11 @@
 #include "read/cache_folder.h"
 
 #include "base/array.h"
-#include "base/folder.h"
 #include "base/number.h"
-#include "base/paths.h"
-#include "base/temporary.h"
 #include "base/text.h"
+#include "os/folder.h"
+#include "os/paths.h"
+#include "os/temporary.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Invented hardware counters for the demo's kernels, as Nsight Compute would have measured them on an H100. */
 #pragma once
 
-#include "read/ncu_launches.h"
+#include "read/ncu/launches.h"
 
 /* What a kernel leans on. */
 enum demo_kind { DEMO_UNMEASURED, DEMO_TENSOR, DEMO_ATTENTION, DEMO_STREAMING, DEMO_TINY };

@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 
 #include "base/interner.h"
-#include "base/paths.h"
-#include "base/temporary.h"
 #include "base/text.h"
+#include "os/paths.h"
+#include "os/temporary.h"
 #include "read/cache_folder.h"
 
 #define SUFFIX ".sqlite"

@@ -1,6 +1,6 @@
 #include "read/host_rows.h"
 
-#include "read/json.h"
+#include "format/json.h"
 
 enum { START, END, PROCESS, THREAD_OR_STREAM, CORRELATION_OR_LABEL, LAST };
 

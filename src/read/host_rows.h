@@ -1,8 +1,8 @@
 /* Row handlers that fill host events, which are their context. A query gives the columns in the order named. */
 #pragma once
 
+#include "format/sqlite.h"
 #include "profile/host_events.h"
-#include "read/database.h"
 
 /* Start, end, process, thread, correlation id, name. */
 bool host_take_call(void *events, sqlite3_stmt *row, struct error *err);

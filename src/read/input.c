@@ -2,12 +2,12 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/folder.h"
-#include "base/paths.h"
-#include "base/unpacker.h"
+#include "format/json.h"
+#include "format/sqlite.h"
+#include "format/unpacker.h"
+#include "os/folder.h"
+#include "os/paths.h"
 #include "read/amd/formats.h"
-#include "read/database.h"
-#include "read/json.h"
 #include "read/reader.h"
 #include "store/store.h"
 

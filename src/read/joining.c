@@ -14,7 +14,7 @@ static bool note_coverage(struct profile *trace, const char *title)
     }
     /* A warning, since the blocks then describe only part of what the tables count. */
     notes_add(&trace->notes, measured < total ? NOTE_WARNING : NOTE_REMARK, "%s has counters for %s of the GPU time%s",
-              title, format_percent(measured, total).text,
+              title, number_percent(measured, total).text,
               profile_is_measured(trace) ? "" : ": no launch in it has the name, grid and block of one in the trace");
     return !trace->notes.failed;
 }

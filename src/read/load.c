@@ -3,10 +3,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/file_identity.h"
-#include "base/folder.h"
-#include "base/paths.h"
 #include "base/text.h"
+#include "os/file_identity.h"
+#include "os/folder.h"
+#include "os/paths.h"
 #include "read/load_folder.h"
 #include "read/refusal.h"
 #include "store/workloads.h"

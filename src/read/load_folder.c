@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/folder.h"
-#include "base/paths.h"
 #include "base/text.h"
+#include "os/folder.h"
+#include "os/paths.h"
 #include "profile/combine.h"
 #include "profile/range_labels.h"
 #include "read/amd/formats.h"

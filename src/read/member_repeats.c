@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/folder.h"
+#include "os/folder.h"
 #include "profile/blocks.h"
 #include "read/members.h"
 

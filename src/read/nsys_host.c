@@ -6,11 +6,11 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "format/table_scan.h"
 #include "profile/autograd.h"
 #include "profile/range_labels.h"
-#include "read/cupti.h"
 #include "read/host_rows.h"
-#include "read/table_scan.h"
+#include "read/nsys/cupti.h"
 
 #define CALLS CUPTI_TABLE("RUNTIME")
 #define WAITS CUPTI_TABLE("SYNCHRONIZATION")

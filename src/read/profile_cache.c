@@ -1,8 +1,8 @@
 #include "read/profile_cache.h"
 
-#include "base/folder.h"
-#include "base/paths.h"
-#include "base/temporary.h"
+#include "os/folder.h"
+#include "os/paths.h"
+#include "os/temporary.h"
 #include "read/amd/host.h"
 #include "read/cache_folder.h"
 #include "store/library.h"

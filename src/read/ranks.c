@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/parallel.h"
-#include "base/paths.h"
 #include "base/text.h"
+#include "names/name_level.h"
+#include "os/parallel.h"
+#include "os/paths.h"
 #include "profile/combine.h"
-#include "profile/name_level.h"
 #include "read/load.h"
 #include "read/members.h"
 #include "store/store.h"

@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "base/progress.h"
-#include "base/source.h"
-#include "base/spool.h"
+#include "format/source.h"
+#include "format/spool.h"
 #include "profile/builder.h"
 #include "profile/origins.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "read/database.h"
+#include "format/sqlite.h"
 
 #define FORMATS "give it the output of Nsight Systems, Nsight Compute, nvprof, rocprof, rocprof-compute or PyTorch"
 

@@ -1,6 +1,6 @@
 #include "runs/command_line.h"
 
-#include "profile/name_level.h"
+#include "names/name_level.h"
 #include "query/filter_type.h"
 
 #include <string.h>

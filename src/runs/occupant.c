@@ -6,8 +6,8 @@
 
 #include "base/array.h"
 #include "base/list.h"
-#include "read/csv.h"
-#include "read/database.h"
+#include "format/csv.h"
+#include "format/sqlite.h"
 #include "read/reader.h"
 #include "store/store.h"
 #include "views/views.h"

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
-#include "base/folder.h"
-#include "base/paths.h"
+#include "os/folder.h"
+#include "os/paths.h"
 #include "output/sink.h"
 #include "query/rules.h"
 #include "runs/occupant.h"

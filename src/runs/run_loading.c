@@ -1,8 +1,8 @@
 #include "runs/run_loading.h"
 
-#include "base/folder.h"
-#include "base/paths.h"
 #include "base/utf8.h"
+#include "os/folder.h"
+#include "os/paths.h"
 #include "read/demo.h"
 #include "read/joining.h"
 #include "read/load.h"

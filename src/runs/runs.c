@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "base/folder.h"
-#include "base/paths.h"
 #include "metrics/panels.h"
+#include "names/name_level.h"
+#include "os/folder.h"
+#include "os/paths.h"
 #include "profile/combine.h"
-#include "profile/name_level.h"
 #include "runs/metric_loading.h"
 #include "runs/run_loading.h"
 

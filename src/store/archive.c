@@ -1,7 +1,7 @@
 #include "store/archive.h"
 
-#include "base/parallel.h"
 #include "base/text.h"
+#include "os/parallel.h"
 #include "store/packing.h"
 
 #include <pthread.h>

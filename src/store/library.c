@@ -3,7 +3,7 @@
 #include "base/array.h"
 
 #include "base/text.h"
-#include "read/database.h"
+#include "format/sqlite.h"
 
 #include <stdlib.h>
 #include <string.h>

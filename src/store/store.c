@@ -1,8 +1,8 @@
 #include "store/store.h"
 
-#include "base/paths.h"
-#include "base/temporary.h"
-#include "read/database.h"
+#include "format/sqlite.h"
+#include "os/paths.h"
+#include "os/temporary.h"
 
 #include <endian.h>
 #include <fcntl.h>

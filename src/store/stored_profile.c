@@ -1,6 +1,6 @@
 #include "store/stored_profile.h"
 
-#include "base/parallel.h"
+#include "os/parallel.h"
 #include "profile/blocks.h"
 #include "profile/catalog.h"
 #include "profile/dispatch_columns.h"

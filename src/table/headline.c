@@ -39,7 +39,7 @@ void headline_busy(const struct selection *selection, const struct format *forma
     }
     text_printf(out, "%s %s", span == NO_VALUE ? "total" : "busy", format_time(cell_integer(busy), format).text);
     if (span > 0)
-        text_printf(out, " of %s (%s)", format_time(cell_integer(span), format).text, format_percent(busy, span).text);
+        text_printf(out, " of %s (%s)", format_time(cell_integer(span), format).text, number_percent(busy, span).text);
 }
 
 void headline_steps(const struct table *table, const struct format *format, struct text *out)
@@ -73,5 +73,5 @@ const char *headline_overlap(const struct profile *profile, enum overlap overlap
 void headline_coverage(const struct profile *profile, const struct readings *readings, struct text *out)
 {
     if (profile->is_joined)
-        text_printf(out, "counters for %s of GPU time", format_percent(readings->measured_total, readings->total).text);
+        text_printf(out, "counters for %s of GPU time", number_percent(readings->measured_total, readings->total).text);
 }

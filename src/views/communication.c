@@ -34,7 +34,7 @@ void summarise_communication(const struct table *table, const struct format *for
     const int64_t steps = MAX(table->step_count, 1);
     text_printf(out, "Communication runs for %s%s, of which %s (%s) is exposed.\n",
                 format_time(cell_ratio(communication, steps), format).text, steps > 1 ? " a step" : "",
-                format_time(cell_ratio(exposed, steps), format).text, format_percent(exposed, communication).text);
+                format_time(cell_ratio(exposed, steps), format).text, number_percent(exposed, communication).text);
     if (filter_drops_kernels(&table->selection->filter))
         text_add(out, "That is within the selection: work that the filters remove hides nothing.\n");
     const struct gpu *gpu = &profile->gpus[latest];

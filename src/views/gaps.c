@@ -76,7 +76,7 @@ static void add_causes(const struct gaps *gaps, int64_t idle, struct text *out)
             largest = unlisted[cause] > unlisted[largest] ? cause : largest;
         if (unlisted[largest] <= 0)
             return;
-        text_printf(out, "%s %s %s", mark, format_percent(unlisted[largest], idle).text, gap_cause_name(largest));
+        text_printf(out, "%s %s %s", mark, number_percent(unlisted[largest], idle).text, gap_cause_name(largest));
         unlisted[largest] = 0;
     }
 }

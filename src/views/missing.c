@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "names/name_parts.h"
 #include "profile/counter_names.h"
-#include "profile/name_parts.h"
 #include "views/readings.h"
 
 /* The one in the scope with the most time, or NULL. Copies, whose names are in brackets, have no counters to collect.

@@ -1,7 +1,7 @@
 /* Where PC sampling found the GPU: by source line, or by instruction. */
 #include <string.h>
 
-#include "base/paths.h"
+#include "os/paths.h"
 #include "query/hot_spots.h"
 #include "views/common.h"
 

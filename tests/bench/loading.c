@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
-#include "base/paths.h"
 #include "base/progress.h"
 #include "bench/bench.h"
+#include "os/paths.h"
 #include "read/cache_folder.h"
 #include "support/process.h"
 #include "support/pty_session.h"

@@ -6,11 +6,11 @@
 
 #include "base/array.h"
 #include "base/number.h"
-#include "base/parallel.h"
-#include "base/paths.h"
-#include "base/temporary.h"
 #include "base/text.h"
 #include "bench/bench.h"
+#include "os/parallel.h"
+#include "os/paths.h"
+#include "os/temporary.h"
 #include "read/cache_folder.h"
 
 static const char usage[] = "bench [--dispatches N] [--repeats N] [--nsys PROGRAM] [--ncu PROGRAM] [--scale | FILE]\n"

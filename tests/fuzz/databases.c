@@ -5,9 +5,9 @@
 
 #include "base/array.h"
 #include "base/interner.h"
+#include "format/table_scan.h"
 #include "fuzz/fuzz.h"
 #include "read/reader.h"
-#include "read/table_scan.h"
 #include "store/packing.h"
 
 enum { MOST_STEPS = 20000, MOST_VALUE_BYTES = 1 << 16, MOST_ROWS = 4096, MOST_EDITS = 8 };

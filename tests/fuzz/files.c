@@ -4,12 +4,12 @@
 #include <sys/stat.h>
 
 #include "base/interner.h"
-#include "base/paths.h"
+#include "format/csv.h"
+#include "format/csv_number.h"
+#include "format/json.h"
+#include "format/wire.h"
 #include "fuzz/fuzz.h"
-#include "read/csv.h"
-#include "read/csv_number.h"
-#include "read/json.h"
-#include "read/wire.h"
+#include "os/paths.h"
 
 enum { DEEPEST_WALK = 40, MOST_FILES = 12 };
 

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/paths.h"
 #include "base/random.h"
 #include "base/utf8.h"
 #include "fuzz/fuzz.h"
+#include "os/paths.h"
 
 // NOLINTBEGIN(readability-identifier-naming): the names are libFuzzer's
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);

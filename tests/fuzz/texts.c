@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
-#include "base/paths.h"
 #include "config/engine_rules.h"
 #include "draw/theme.h"
 #include "fuzz/fuzz.h"
 #include "metrics/expression.h"
+#include "os/paths.h"
 #include "query/rules.h"
 #include "read/load.h"
 

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "base/interner.h"
-#include "base/paths.h"
 #include "base/utf8.h"
 #include "fuzz/fuzz.h"
+#include "os/paths.h"
 
 static char *sandbox;
 static void **kept_memory;

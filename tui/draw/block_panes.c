@@ -147,7 +147,7 @@ static void draw_block_pane(const struct frame *frame, struct rect area, size_t 
         draw_run_note(frame, area, scope.side);
     else if (block == BLOCK_MEMORY && model->runs->list[0].profile->is_joined)
         text_printf(&text, " %s measured",
-                    format_percent(table_readings(table)->measured_total, table_readings(table)->total).text);
+                    number_percent(table_readings(table)->measured_total, table_readings(table)->total).text);
     if (text.length > 0)
         draw_box_note(frame, area, text_string(&text) + 1);
     text_free(&text);

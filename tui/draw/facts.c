@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/paths.h"
+#include "os/paths.h"
 
 enum { LONGEST_QUOTE = 40 };
 

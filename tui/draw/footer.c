@@ -139,7 +139,7 @@ static void draw_export_progress(const struct frame *frame, struct pen pen)
     const struct progress *progress = &exporter->job.progress;
     struct text text = {0};
     text_printf(&text, "  %s  Ctrl-C cancels",
-                progress->total > 0 ? format_percent((int64_t)progress->done, (int64_t)progress->total).text
+                progress->total > 0 ? number_percent((int64_t)progress->done, (int64_t)progress->total).text
                                     : progress->stage);
     pen_write_right(&pen, text_string(&text), frame->styles[ROLE_FAINT]);
     pen_write(&pen, frame->app->wants_quit ? "Quitting after writing " : "Writing ", frame->styles[ROLE_KEY]);

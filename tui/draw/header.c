@@ -167,7 +167,7 @@ static void draw_segment(const struct frame *frame, struct pen pen, const struct
     struct text label = {0};
     text_printf(&label, " %s ", table_cell(table, row, table->name_column).text);
     const size_t name_length = label.length;
-    text_printf(&label, "%s ", format_percent(row->sums.elapsed, table->whole).text);
+    text_printf(&label, "%s ", number_percent(row->sums.elapsed, table->whole).text);
     const int margin = has_color ? 0 : 2;
     if (canvas_text_width(frame->canvas, text_string(&label)) + margin > pen_room(&pen))
         text_truncate(&label, name_length);

@@ -1,7 +1,7 @@
 #include "input/counter_actions.h"
 
 #include "metrics/panels.h"
-#include "profile/name_level.h"
+#include "names/name_level.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/folder.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "os/folder.h"
 #include "output/sink.h"
 #include "query/filter_type.h"
 #include "runs/overwriting.h"

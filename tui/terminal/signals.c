@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/temporary.h"
+#include "os/temporary.h"
 
 enum { GRACE_SECONDS = 5, RESCUE_WAIT_MS = 200, SPARE_STACK_BYTES = 64 << 10 };
 

@@ -11,12 +11,12 @@
 #include "base/array.h"
 #include "base/list.h"
 #include "base/number.h"
-#include "base/paths.h"
 #include "collect/amd/tables.h"
 #include "collect/files.h"
+#include "format/json.h"
+#include "os/paths.h"
 #include "profile/amd_chips.h"
 #include "profile/amd_specs.h"
-#include "read/json.h"
 
 enum { ENGINES_PER_XCD = 4 };
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/paths.h"
-#include "base/source.h"
+#include "format/source.h"
+#include "os/paths.h"
 
 #define VERSION_FILE ".info/version"
 

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "base/paths.h"
 #include "base/text.h"
 #include "collect/amd/release.h"
 #include "collect/given_options.h"
+#include "os/paths.h"
 #include "profile/amd_specs.h"
 
 enum { DEFAULT_SAMPLE_CYCLES = 1 << 20, DEFAULT_SAMPLE_MICROSECONDS = 1000 };

@@ -8,9 +8,9 @@
 
 #include "base/array.h"
 #include "base/number.h"
-#include "base/paths.h"
-#include "base/programs.h"
 #include "collect/files.h"
+#include "os/paths.h"
+#include "os/programs.h"
 #include "profile/amd_specs.h"
 
 /* ROCm has a build for each family of distributions: roofline-ubuntu22_04, roofline-rhel8-rocm6. */

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/list.h"
-#include "base/source.h"
 #include "collect/amd/release.h"
+#include "format/source.h"
 #include "metrics/panel_table.h"
 
 #define STOCK_FILE "counter_defs.yaml"

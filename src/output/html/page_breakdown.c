@@ -89,7 +89,7 @@ static void add_bar(const struct drawing *drawing, size_t run, double pixels_per
         if (elapsed <= 0)
             continue;
         const double width = (double)elapsed * pixels_per_ns;
-        const struct number_text share = format_percent(elapsed, total);
+        const struct number_text share = number_percent(elapsed, total);
         text_printf(out, "<g><rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>", x, top, width,
                     BAR_HEIGHT, page_color(band->name, place));
         page_wrap("<title>", band->name, "", out);
@@ -180,7 +180,7 @@ static void add_kernels(const struct drawing *drawing, size_t place)
             page_wrap("<td class=\"t\">",
                       row == band->first || row->run != row[-1].run ? label_of(drawing, row->run) : "", "</td>", out);
         text_printf(out, "<td>%s</td>", format_time(cell_integer(row->elapsed), drawing->format).text);
-        page_wrap("<td>", format_percent(row->elapsed, breakdown->runs[row->run].total).text, "</td>", out);
+        page_wrap("<td>", number_percent(row->elapsed, breakdown->runs[row->run].total).text, "</td>", out);
         text_printf(out, "<td>%s</td>", number_count(row->calls).text);
         page_wrap("<td class=\"t\" title=\"", breakdown_text(breakdown, row->name), "\">", out);
         page_wrap("", breakdown_text(breakdown, drawing->format->full_names ? row->name : row->short_name),

@@ -1,7 +1,7 @@
 #include "query/filters/common.h"
 
-#include "base/parallel.h"
 #include "base/pattern.h"
+#include "os/parallel.h"
 
 enum { ROWS_PER_TASK = 1 << 16 };
 

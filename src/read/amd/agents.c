@@ -4,9 +4,9 @@
 #include <strings.h>
 
 #include "base/array.h"
+#include "format/csv.h"
+#include "format/csv_number.h"
 #include "read/amd/formats.h"
-#include "read/csv.h"
-#include "read/csv_number.h"
 
 #define HEADING "Node_Id,Agent_Type"
 

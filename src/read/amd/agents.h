@@ -1,8 +1,8 @@
 /* The CPUs and GPUs of a machine, which ROCm numbers together. */
 #pragma once
 
+#include "format/json.h"
 #include "read/amd/run.h"
-#include "read/json.h"
 
 /* An agent's fields, as they are read. Start from {0}. */
 struct agent_draft {

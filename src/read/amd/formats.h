@@ -1,8 +1,8 @@
 /* The files that AMD's profilers write, each read into an amd_run. */
 #pragma once
 
+#include "format/json.h"
 #include "read/amd/run.h"
-#include "read/json.h"
 
 struct amd_format {
     bool (*probe)(const struct input *input);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "format/json.h"
 #include "read/amd/host.h"
-#include "read/json.h"
 
 enum number { START, END, THREAD, CORRELATION, KIND, OPERATION, KEY, NUMBER_COUNT };
 enum list { LIST_OF_WORK, LIST_OF_CALLS, LIST_OF_MARKERS, LIST_OF_TEXTS };

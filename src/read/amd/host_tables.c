@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/folder.h"
-#include "base/paths.h"
+#include "os/folder.h"
+#include "os/paths.h"
 #include "read/amd/host.h"
 #include "read/amd/rows.h"
 #include "read/host_rows.h"

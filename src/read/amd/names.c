@@ -7,7 +7,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "profile/demangle.h"
+#include "names/demangle.h"
 
 const char *amd_copy_name(const char *spelling)
 {

@@ -1,5 +1,5 @@
 #include "read/amd/rows.h"
-#include "read/csv_number.h"
+#include "format/csv_number.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Goes through the rows of one of AMD's CSV files, and counts those that cannot be used. */
 #pragma once
 
+#include "format/csv.h"
 #include "read/amd/run.h"
-#include "read/csv.h"
 
 struct rows {
     struct csv csv;

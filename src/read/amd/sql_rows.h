@@ -1,8 +1,8 @@
 /* The databases differ in their tables, and each has a query that gives its dispatches in this one form. */
 #pragma once
 
+#include "format/sqlite.h"
 #include "read/amd/run.h"
-#include "read/database.h"
 
 /* A query may stop after any column from SQL_STREAM on. */
 enum sql_column {

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "format/csv_number.h"
 #include "read/amd/formats.h"
 #include "read/amd/rows.h"
-#include "read/csv_number.h"
 
 #define HEADING "Name,Calls,TotalDurationNs"
 #define API_HEADING "Domain,Function,Start_Timestamp"

@@ -4,12 +4,12 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/folder.h"
-#include "base/paths.h"
 #include "base/text.h"
+#include "format/csv.h"
+#include "format/csv_number.h"
+#include "os/folder.h"
+#include "os/paths.h"
 #include "profile/amd_specs.h"
-#include "read/csv.h"
-#include "read/csv_number.h"
 
 enum { MOST_FACTS = 2000 };
 

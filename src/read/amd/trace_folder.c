@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/parallel.h"
 #include "base/text.h"
+#include "os/parallel.h"
 #include "read/amd/formats.h"
 #include "read/amd/passes.h"
 #include "read/amd/samples.h"

@@ -1,7 +1,7 @@
 /* The folder that rocprofv3 or rocprof writes: files for each process, and a subfolder for each pass. */
 #pragma once
 
-#include "base/folder.h"
+#include "os/folder.h"
 #include "read/amd/run.h"
 
 bool amd_is_trace_folder(const struct folder *folder);

@@ -5,8 +5,9 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/parallel.h"
 #include "base/text.h"
+#include "format/csv.h"
+#include "os/parallel.h"
 #include "profile/amd_levels.h"
 #include "profile/counter_names.h"
 #include "read/amd/formats.h"
@@ -14,7 +15,6 @@
 #include "read/amd/passes.h"
 #include "read/amd/sysinfo.h"
 #include "read/amd/trace_folder.h"
-#include "read/csv.h"
 
 #define JOINED_FILE "pmc_perf.csv"
 

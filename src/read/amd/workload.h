@@ -1,7 +1,7 @@
 /* A workload folder of rocprof-compute or Omniperf, of any release. */
 #pragma once
 
-#include "base/folder.h"
+#include "os/folder.h"
 #include "read/amd/run.h"
 
 bool amd_is_workload(const struct folder *folder);

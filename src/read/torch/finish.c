@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "profile/demangle.h"
+#include "names/demangle.h"
 #include "profile/lost_launches.h"
 #include "profile/range_labels.h"
 #include "read/torch/trace.h"

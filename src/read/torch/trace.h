@@ -1,8 +1,8 @@
 /* What the reader of PyTorch's traces gathers. Keys come in any order, so nothing is settled before the end. */
 #pragma once
 
+#include "format/json.h"
 #include "profile/builder.h"
-#include "read/json.h"
 
 /* What sets a GPU event's group apart. It is hashed, so it has no padding. */
 struct torch_launch {

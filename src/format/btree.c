@@ -1,0 +1,250 @@
+#include "format/btree.h"
+
+#include <endian.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/number.h"
+#include "format/sqlite.h"
+
+enum {
+    INTERIOR_PAGE = 0x05,
+    LEAF_PAGE = 0x0d,
+    INTERIOR_HEADER_BYTES = 12,
+    LEAF_HEADER_BYTES = 8,
+    CELL_COUNT_OFFSET = 3,
+    LAST_CHILD_OFFSET = 8,
+    SMALLEST_PAGE_BYTES = 512,
+    MAX_DEPTH = 20,
+    LOCAL_PAYLOAD_MARGIN = 35, /* a record longer than the page less this spills to overflow pages */
+    SMALLEST_CELL_BYTES = 4,
+
+    /* Serial types, which say how a record stores a value. 1 to 6 are integers of the sizes below. */
+    SERIAL_NULL = 0,
+    SERIAL_LONGEST_INTEGER = 6,
+    SERIAL_ZERO = 8,
+    SERIAL_ONE = 9,
+    SERIAL_FIRST_SIZED = 12,
+};
+
+static const uint8_t serial_sizes[SERIAL_FIRST_SIZED] = {0, 1, 2, 3, 4, 6, 8, 8};
+
+/* Reads at most 9 bytes. */
+static inline const uint8_t *read_varint(const uint8_t *at, uint64_t *value)
+{
+    *value = 0;
+    for (int i = 0; i < 8; i++) {
+        *value = *value << 7 | (*at & 0x7f);
+        if (*at++ < 0x80)
+            return at;
+    }
+    *value = *value << 8 | *at;
+    return at + 1;
+}
+
+static bool read_pages(const struct btree *tree, uint32_t first, size_t count, uint8_t *pages)
+{
+    const size_t bytes = count * tree->page_size;
+    return pread(tree->fd, pages, bytes, (off_t)(first - 1) * tree->page_size) == (ssize_t)bytes;
+}
+
+static bool add_node(struct btree *tree, uint8_t *seen, uint32_t page, int64_t last_rowid)
+{
+    /* Page 1 is the schema's. A page met twice would repeat rows, or loop for ever. */
+    if (page < 2 || page > tree->page_count || seen[page] ||
+        (tree->leaf_count > 0 && last_rowid <= tree->leaves[tree->leaf_count - 1].last_rowid) ||
+        !array_reserve(&tree->leaves, &tree->leaf_capacity, tree->leaf_count + 1, sizeof *tree->leaves))
+        return false;
+    seen[page] = 1;
+    tree->leaves[tree->leaf_count++] = (struct btree_leaf){page, last_rowid};
+    return true;
+}
+
+static bool add_children(struct btree *tree, uint8_t *seen, const uint8_t *page, int64_t last_rowid)
+{
+    const size_t cells = big_endian(page + CELL_COUNT_OFFSET, 2);
+    if (page[0] != INTERIOR_PAGE || INTERIOR_HEADER_BYTES + cells * 2 > tree->usable_size)
+        return false;
+    for (size_t i = 0; i < cells; i++) {
+        const size_t offset = big_endian(page + INTERIOR_HEADER_BYTES + i * 2, 2);
+        if (offset + 5 > tree->usable_size)
+            return false;
+        uint64_t rowid = 0;
+        read_varint(page + offset + 4, &rowid);
+        if (!add_node(tree, seen, big_endian(page + offset, 4), (int64_t)rowid))
+            return false;
+    }
+    return add_node(tree, seen, big_endian(page + LAST_CHILD_OFFSET, 4), last_rowid);
+}
+
+/* Replaces the pages in `leaves` with their children. */
+static bool descend(struct btree *tree, uint8_t *seen, uint8_t *page)
+{
+    struct btree_leaf *parents = tree->leaves;
+    const size_t parent_count = tree->leaf_count;
+    tree->leaves = NULL;
+    tree->leaf_count = tree->leaf_capacity = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < parent_count; i++)
+        ok = read_pages(tree, parents[i].page, 1, page) && add_children(tree, seen, page, parents[i].last_rowid);
+    free(parents);
+    return ok;
+}
+
+static bool read_geometry(struct btree *tree)
+{
+    uint8_t header[DATABASE_HEADER_BYTES];
+    struct stat status;
+    if (fstat(tree->fd, &status) != 0 || pread(tree->fd, header, sizeof header, 0) != (ssize_t)sizeof header)
+        return false;
+    tree->page_size = database_page_size(header);
+    if (tree->page_size < SMALLEST_PAGE_BYTES || status.st_size / tree->page_size >= UINT32_MAX)
+        return false;
+    tree->usable_size = tree->page_size - header[HEADER_RESERVED_BYTES];
+    tree->page_count = (uint32_t)(status.st_size / tree->page_size);
+    return true;
+}
+
+bool btree_open(const char *path, int64_t root_page, struct btree *tree)
+{
+    *tree = (struct btree){.fd = open(path, O_RDONLY | O_CLOEXEC)};
+    if (tree->fd < 0 || !read_geometry(tree) || root_page < 0 || root_page > tree->page_count)
+        return false;
+    uint8_t *seen = array_new((size_t)tree->page_count + 1, 1);
+    uint8_t *page = array_new(tree->page_size + BTREE_PAGE_SLACK, 1);
+    bool ok = seen && page && add_node(tree, seen, (uint32_t)root_page, INT64_MAX);
+    /* All leaves are at one depth, so the first page of a level tells what the level is. */
+    for (int depth = 0; ok; depth++) {
+        ok = depth < MAX_DEPTH && tree->leaf_count > 0 && read_pages(tree, tree->leaves[0].page, 1, page);
+        if (!ok || page[0] == LEAF_PAGE)
+            break;
+        ok = descend(tree, seen, page);
+    }
+    free(seen);
+    free(page);
+    return ok;
+}
+
+void btree_close(struct btree *tree)
+{
+    if (tree->fd >= 0)
+        close(tree->fd);
+    free(tree->leaves);
+    *tree = (struct btree){.fd = -1};
+}
+
+bool btree_read_leaves(const struct btree *tree, size_t first, size_t count, uint8_t *pages)
+{
+    const struct btree_leaf *leaves = tree->leaves + first;
+    for (size_t i = 0, run = 0; i < count; i += run) {
+        for (run = 1; i + run < count && leaves[i + run].page == leaves[i].page + run;)
+            run++;
+        if (!read_pages(tree, leaves[i].page, run, pages + i * tree->page_size))
+            return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *page = pages + i * tree->page_size;
+        if (page[0] != LEAF_PAGE ||
+            LEAF_HEADER_BYTES + btree_leaf_rows(page) * (2 + SMALLEST_CELL_BYTES) > tree->usable_size)
+            return false;
+    }
+    return true;
+}
+
+size_t btree_leaf_rows(const uint8_t *page)
+{
+    return big_endian(page + CELL_COUNT_OFFSET, 2);
+}
+
+static bool find_layout(const uint8_t *record, size_t record_bytes, const struct btree_columns *columns,
+                        int last_position, struct record_layout *layout)
+{
+    uint64_t types[BTREE_MAX_POSITION + 1];
+    uint32_t offsets[BTREE_MAX_POSITION + 1];
+    uint64_t offset = 0;
+    const uint8_t *at = read_varint(record, &offset);
+    if (offset > record_bytes)
+        return false;
+    const uint8_t *header_end = record + offset;
+    for (int position = 0; position <= last_position; position++) {
+        if (at >= header_end)
+            return false; /* a column added later: only SQLite knows its default */
+        at = read_varint(at, &types[position]);
+        offsets[position] = (uint32_t)offset;
+        offset += types[position] < SERIAL_FIRST_SIZED ? serial_sizes[types[position]]
+                                                       : (types[position] - SERIAL_FIRST_SIZED) / 2;
+        if (offset > record_bytes)
+            return false;
+    }
+    if (at > header_end)
+        return false;
+    /* A header too long to keep is worked out anew for each record. */
+    const size_t header_bytes = (size_t)(at - record) <= sizeof layout->header ? (size_t)(at - record) : 0;
+    layout->header_bytes = 0;
+    layout->needed_bytes = offset;
+    for (size_t i = 0; i < columns->count; i++) {
+        const int position = columns->positions[i];
+        const uint64_t type = position < 0 || position > last_position ? SERIAL_NULL : types[position];
+        if (type > SERIAL_LONGEST_INTEGER && type != SERIAL_ZERO && type != SERIAL_ONE)
+            return false;
+        const bool is_stored = serial_sizes[type] > 0;
+        layout->values[i].offset = is_stored ? offsets[position] : 0;
+        layout->values[i].shift = is_stored ? 64U - 8U * serial_sizes[type] : 0;
+        layout->values[i].mask = is_stored ? -1 : 0;
+        layout->values[i].constant = type == SERIAL_NULL ? NO_VALUE : type == SERIAL_ONE;
+    }
+    memcpy(layout->header, record, header_bytes);
+    layout->header_bytes = header_bytes;
+    return true;
+}
+
+/* By the first types of the header, whose length is its first byte. */
+static struct record_layout *remembered_layout(struct btree_decoder *decoder, const uint8_t *record,
+                                               size_t record_bytes)
+{
+    uint64_t hash = 0;
+    for (size_t at = 0; at + sizeof hash <= MIN(MIN(record[0], record_bytes), 24); at += sizeof hash) {
+        uint64_t word = 0;
+        memcpy(&word, record + at, sizeof word);
+        hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    }
+    return &decoder->layouts[hash >> (64 - BTREE_LAYOUT_BITS)];
+}
+
+bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btree_decoder *decoder, int64_t *values)
+{
+    const struct btree_columns *columns = &decoder->columns;
+    const size_t column_count = columns->count;
+    int last_position = BTREE_NO_POSITION;
+    for (size_t i = 0; i < columns->count; i++)
+        last_position = MAX(last_position, columns->positions[i]);
+
+    const size_t rows = btree_leaf_rows(page);
+    for (size_t row = 0; row < rows; row++, values += columns->count) {
+        const size_t cell = big_endian(page + LEAF_HEADER_BYTES + row * 2, 2);
+        if (cell < LEAF_HEADER_BYTES + rows * 2 || cell + SMALLEST_CELL_BYTES > tree->usable_size)
+            return false;
+        uint64_t record_bytes = 0;
+        uint64_t rowid = 0;
+        const uint8_t *record = read_varint(read_varint(page + cell, &record_bytes), &rowid);
+        if (record_bytes > tree->usable_size - LOCAL_PAYLOAD_MARGIN ||
+            (size_t)(record - page) + record_bytes > tree->usable_size)
+            return false;
+        struct record_layout *layout = remembered_layout(decoder, record, record_bytes);
+        const bool is_known = layout->header_bytes > 0 && layout->needed_bytes <= record_bytes &&
+                              memcmp(record, layout->header, layout->header_bytes) == 0;
+        if (!is_known && !find_layout(record, record_bytes, columns, last_position, layout))
+            return false;
+        for (size_t i = 0; i < column_count; i++) {
+            uint64_t bytes = 0;
+            memcpy(&bytes, record + layout->values[i].offset, sizeof bytes);
+            const int64_t stored = (int64_t)be64toh(bytes) >> layout->values[i].shift;
+            values[i] = (stored & layout->values[i].mask) | layout->values[i].constant;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,198 @@
+#include "format/table_scan.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/array.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "format/btree.h"
+#include "os/parallel.h"
+
+enum { BYTES_PER_TASK = 256 << 10, ROWS_PER_SQLITE_BATCH = 4096, TASK_SEQUENCE_SHIFT = 20 };
+
+/* One worker's memory. */
+struct scratch {
+    uint8_t *pages;
+    struct btree_decoder *decoder;
+    int64_t *values;
+    size_t value_capacity;
+};
+
+struct scanner {
+    const struct database *database;
+    const struct scan *scan;
+    struct btree_columns columns;
+    bool is_plain; /* each wanted column is stored in the records at its declared position */
+    int64_t root_page;
+
+    struct btree tree;
+    size_t leaves_per_task;
+    bool *left_to_sqlite; /* by task */
+    struct scratch scratch[PARALLEL_MAX_WORKERS];
+
+    struct scan_batch pending; /* rows that came through SQLite */
+};
+
+static bool take_column(void *context, sqlite3_stmt *row, struct error *err)
+{
+    (void)err;
+    struct scanner *scanner = context;
+    const int64_t position = row_integer(row, 0);
+    const bool is_key = row_integer(row, 2) != 0; /* may be an alias of the rowid, which records do not hold */
+    const bool is_generated = row_integer(row, 3) != 0;
+    scanner->is_plain &= !is_generated;
+    for (size_t i = 0; i < scanner->columns.count; i++) {
+        if (scanner->scan->columns[i] && strcasecmp(scanner->scan->columns[i], row_text(row, 1)) == 0) {
+            scanner->columns.positions[i] = (int)position;
+            scanner->is_plain &= !is_key && position <= BTREE_MAX_POSITION;
+        }
+    }
+    scanner->is_plain &= strcasecmp(row_text(row, 1), "_rowid_") != 0;
+    scanner->root_page = row_integer(row, 4);
+    return true;
+}
+
+static bool find_columns(struct scanner *scanner, struct error *err)
+{
+    scanner->columns.count = scanner->scan->column_count;
+    for (size_t i = 0; i < scanner->columns.count; i++)
+        scanner->columns.positions[i] = BTREE_NO_POSITION;
+    scanner->is_plain = true;
+    return database_each_row(scanner->database, take_column, scanner, err,
+                             "SELECT c.cid, c.name, c.pk, c.hidden, t.rootpage FROM sqlite_master t, "
+                             "pragma_table_xinfo(t.name) c WHERE t.type = 'table' AND t.name = %Q COLLATE NOCASE",
+                             scanner->scan->table);
+}
+
+static bool flush_pending(struct scanner *scanner, struct error *err)
+{
+    scanner->pending.values = scanner->scratch[0].values;
+    const bool ok =
+        scanner->pending.row_count == 0 || scanner->scan->take(scanner->scan->context, &scanner->pending, err);
+    scanner->pending.row_count = 0;
+    scanner->pending.sequence++;
+    return ok;
+}
+
+static bool take_row(void *context, sqlite3_stmt *row, struct error *err)
+{
+    struct scanner *scanner = context;
+    int64_t *values = scanner->scratch[0].values + scanner->pending.row_count * scanner->columns.count;
+    for (int i = 0; i < (int)scanner->columns.count; i++) {
+        const int type = sqlite3_column_type(row, i);
+        /* A table that went through a dataframe may hold its integers as reals. */
+        const double real = type == SQLITE_FLOAT ? sqlite3_column_double(row, i) : 0;
+        if (type == SQLITE_TEXT || type == SQLITE_BLOB || real != floor(real) || fabs(real) > LARGEST_WHOLE)
+            return error_set(err, "column %s of table %s holds something other than whole numbers; export it again",
+                             scanner->scan->columns[i], scanner->scan->table);
+        values[i] = type == SQLITE_NULL ? NO_VALUE : sqlite3_column_int64(row, i);
+    }
+    return ++scanner->pending.row_count < ROWS_PER_SQLITE_BATCH || flush_pending(scanner, err);
+}
+
+static bool scan_through_sqlite(struct scanner *scanner, uint64_t sequence, const char *condition, struct error *err)
+{
+    struct scratch *scratch = &scanner->scratch[0];
+    struct text columns = {0};
+    for (size_t i = 0; i < scanner->columns.count; i++) {
+        text_add(&columns, i > 0 ? ", " : "");
+        if (scanner->columns.positions[i] == BTREE_NO_POSITION)
+            text_add(&columns, "NULL");
+        else
+            text_printf(&columns, "\"%s\"", scanner->scan->columns[i]);
+    }
+    scanner->pending = (struct scan_batch){.sequence = sequence};
+    bool ok = (condition && !columns.failed &&
+               array_reserve(&scratch->values, &scratch->value_capacity, ROWS_PER_SQLITE_BATCH * scanner->columns.count,
+                             sizeof *scratch->values)) ||
+              error_no_memory(err);
+    ok = ok &&
+         database_each_row(scanner->database, take_row, scanner, err, "SELECT %s FROM \"%w\" %s", text_string(&columns),
+                           scanner->scan->table, condition) &&
+         flush_pending(scanner, err);
+    text_free(&columns);
+    return ok;
+}
+
+static bool scan_leaves(void *context, size_t task, size_t worker, struct error *err)
+{
+    struct scanner *scanner = context;
+    struct scratch *scratch = &scanner->scratch[worker];
+    const struct btree *tree = &scanner->tree;
+    const size_t first = task * scanner->leaves_per_task;
+    const size_t count = MIN(scanner->leaves_per_task, tree->leaf_count - first);
+    if (!scratch->pages) {
+        scratch->pages = array_new(BYTES_PER_TASK + BTREE_PAGE_SLACK, 1);
+        scratch->decoder = array_new(1, sizeof *scratch->decoder);
+    }
+    if (!scratch->pages || !scratch->decoder)
+        return error_no_memory(err);
+    scratch->decoder->columns = scanner->columns;
+
+    struct scan_batch batch = {.sequence = (uint64_t)task << TASK_SEQUENCE_SHIFT, .worker = worker};
+    bool decoded = btree_read_leaves(tree, first, count, scratch->pages);
+    for (size_t i = 0; decoded && i < count; i++) {
+        const uint8_t *page = scratch->pages + i * tree->page_size;
+        const size_t used = batch.row_count * scanner->columns.count;
+        batch.row_count += btree_leaf_rows(page);
+        if (!array_reserve(&scratch->values, &scratch->value_capacity, (batch.row_count + 1) * scanner->columns.count,
+                           sizeof *scratch->values))
+            return error_no_memory(err);
+        decoded = btree_decode_leaf(tree, page, scratch->decoder, scratch->values + used);
+    }
+    if (!decoded) {
+        scanner->left_to_sqlite[task] = true;
+        return true;
+    }
+    batch.values = scratch->values;
+    progress_advance(scanner->database->progress, 1);
+    return batch.row_count == 0 || scanner->scan->take(scanner->scan->context, &batch, err);
+}
+
+static bool scan_task_through_sqlite(struct scanner *scanner, size_t task, struct error *err)
+{
+    const struct btree_leaf *leaves = scanner->tree.leaves;
+    const size_t first = task * scanner->leaves_per_task;
+    const size_t last = MIN(first + scanner->leaves_per_task, scanner->tree.leaf_count) - 1;
+    const long long lowest = first > 0 ? leaves[first - 1].last_rowid + 1 : INT64_MIN;
+    char *condition = string_printf("WHERE _rowid_ BETWEEN %lld AND %lld", lowest, (long long)leaves[last].last_rowid);
+    const bool ok = scan_through_sqlite(scanner, (uint64_t)task << TASK_SEQUENCE_SHIFT, condition, err);
+    free(condition);
+    progress_advance(scanner->database->progress, 1);
+    return ok;
+}
+
+static bool scan_pages(struct scanner *scanner, struct error *err)
+{
+    scanner->leaves_per_task = BYTES_PER_TASK / scanner->tree.page_size;
+    const size_t task_count = (scanner->tree.leaf_count - 1) / scanner->leaves_per_task + 1;
+    scanner->left_to_sqlite = array_new(task_count, sizeof *scanner->left_to_sqlite);
+    if (!scanner->left_to_sqlite)
+        return error_no_memory(err);
+    progress_begin(scanner->database->progress, scanner->scan->stage, task_count);
+    bool ok = parallel_run(task_count, scan_leaves, scanner, scanner->database->progress, err);
+    for (size_t task = 0; ok && task < task_count; task++)
+        ok = !scanner->left_to_sqlite[task] || scan_task_through_sqlite(scanner, task, err);
+    return ok;
+}
+
+bool table_scan(const struct database *database, const struct scan *scan, struct error *err)
+{
+    struct scanner scanner = {.database = database, .scan = scan, .tree = {.fd = -1}};
+    progress_begin(database->progress, scan->stage, 0);
+    bool ok = find_columns(&scanner, err);
+    if (ok && database->is_settled && scanner.is_plain && btree_open(database->path, scanner.root_page, &scanner.tree))
+        ok = scan_pages(&scanner, err);
+    else if (ok)
+        ok = scan_through_sqlite(&scanner, 0, "", err);
+    for (size_t worker = 0; worker < PARALLEL_MAX_WORKERS; worker++) {
+        free(scanner.scratch[worker].pages);
+        free(scanner.scratch[worker].decoder);
+        free(scanner.scratch[worker].values);
+    }
+    free(scanner.left_to_sqlite);
+    btree_close(&scanner.tree);
+    return ok;
+}

@@ -1,0 +1,49 @@
+#include "os/programs.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+static bool is_program(const char *path)
+{
+    struct stat status;
+    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+char *program_find_below(const char *folders, const char *relative)
+{
+    while (folders && *folders) {
+        const size_t length = strcspn(folders, ":");
+        char *path = length > 0 ? string_printf("%.*s/%s", (int)length, folders, relative) : NULL;
+        if (is_program(path))
+            return path;
+        free(path);
+        folders += length + (folders[length] == ':');
+    }
+    return NULL;
+}
+
+char *program_find_newest(const char *pattern)
+{
+    glob_t found = {0};
+    const char *best = NULL;
+    const size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (is_program(found.gl_pathv[i]) && (!best || strverscmp(found.gl_pathv[i], best) > 0))
+            best = found.gl_pathv[i];
+    }
+    char *path = best ? string_copy(best) : NULL;
+    globfree(&found);
+    return path;
+}
+
+char *program_find(const char *name)
+{
+    if (!strchr(name, '/'))
+        return program_find_below(getenv("PATH"), name);
+    return is_program(name) ? string_copy(name) : NULL;
+}
