@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "profile/origins.h"
-#include "profile/range_labels.h"
+#include "host/origins.h"
+#include "host/range_labels.h"
 #include "read/load.h"
 #include "support/ncu_fixture.h"
 #include "support/torch_fixtures.h"

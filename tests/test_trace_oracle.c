@@ -7,8 +7,8 @@
 #include "base/random.h"
 #include "profile/blocks.h"
 #include "profile/builder.h"
-#include "profile/combine.h"
 #include "query/step_sums.h"
+#include "read/combine.h"
 #include "support/testing.h"
 #include "table/table.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "base/paths.h"
-#include "profile/range_labels.h"
+#include "host/range_labels.h"
 #include "support/samples.h"
 
 static void each_expected(const char *pattern, void (*check)(const char *stem))

@@ -2,8 +2,8 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "profile/lost_launches.h"
-#include "profile/origins.h"
+#include "host/lost_launches.h"
+#include "host/origins.h"
 
 /* NULL if it can be judged. Missing work must not pass for a run that got faster. */
 static const char *obstacle_to_verdict(const struct selection *selection, const struct origins *origins)

@@ -7,8 +7,8 @@
 #include "cli/console.h"
 #include "cli/metric_loading.h"
 #include "metrics/panels.h"
-#include "profile/combine.h"
 #include "profile/name_level.h"
+#include "read/combine.h"
 
 #include "base/paths.h"
 #include "cli/run_loading.h"

@@ -251,7 +251,7 @@ struct recording *builder_recording(struct builder *builder)
 
 struct host_sources *builder_host_sources(struct builder *builder)
 {
-    return profile_host_sources(builder->profile);
+    return &builder->profile->origin_supply->sources;
 }
 
 void builder_keep_tags(struct builder *builder, uint32_t **tags)

@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "base/progress.h"
-#include "profile/origins.h"
 #include "profile/profile.h"
 
 struct builder;

@@ -6,7 +6,6 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "profile/blocks.h"
-#include "profile/origins.h"
 
 void profile_free(struct profile *profile)
 {

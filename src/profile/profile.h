@@ -9,6 +9,7 @@
 #include "profile/annex.h"
 #include "profile/counters.h"
 #include "profile/notes.h"
+#include "profile/origin_supply.h"
 #include "profile/recording.h"
 #include "profile/shape.h"
 #include "profile/source_format.h"
@@ -82,7 +83,7 @@ struct profile {
     struct counters counters;
     bool is_joined; /* it is a trace with the counters of another profile */
     struct annex annex;
-    struct origin_supply *origin_supply; /* see profile/origins.h */
+    struct origin_supply *origin_supply;
 
     int64_t epoch;    /* when its clock read 0, in nanoseconds from 1970; NO_VALUE if unknown */
     int64_t own_rank; /* of a file that says which rank it is, though it is opened alone; else NO_VALUE */

@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "base/time_unit.h"
-#include "profile/origins.h"
+#include "host/origins.h"
 #include "query/gpu_set.h"
 #include "query/group_filter.h"
 #include "query/id_set.h"

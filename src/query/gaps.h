@@ -2,7 +2,7 @@
  * window cuts them as it cuts dispatches. */
 #pragma once
 
-#include "profile/origins.h"
+#include "host/origins.h"
 #include "query/selection.h"
 
 enum gap_cause {

@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/list.h"
 #include "base/time_unit.h"
-#include "profile/origins.h"
+#include "host/origins.h"
 #include "read/csv_number.h"
 
 #include <stdio.h>

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/radix.h"
-#include "profile/origins.h"
+#include "host/origins.h"
 #include "query/pairing.h"
 
 #define SEVERAL_GROUPS (NO_TEXT - 1)

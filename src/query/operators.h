@@ -1,7 +1,7 @@
 /* The selected GPU time by operator. Start from {0}, and free the list whatever the function returns. */
 #pragma once
 
-#include "profile/origins.h"
+#include "host/origins.h"
 #include "query/dispatch_list.h"
 
 struct operator_rows {

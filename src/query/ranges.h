@@ -1,7 +1,7 @@
 /* The selected GPU time by range. The rows start from {0}, and are freed whatever the function returns. */
 #pragma once
 
-#include "profile/origins.h"
+#include "host/origins.h"
 #include "query/dispatch_list.h"
 
 /* Deeper ranges count towards their ancestors, and get no rows in a tree. */

@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/parallel.h"
 #include "base/quantile.h"
-#include "profile/origins.h"
+#include "host/range_overlaps.h"
 #include "query/step_sums.h"
 
 enum { ROWS_PER_TASK = 1 << 16, FRAMES_PER_CANCEL_CHECK = 1 << 14 };
@@ -134,7 +134,7 @@ static bool match_labels(struct origin_matcher *matcher, const char *expression,
     }
     pattern_free(pattern);
     free(known);
-    return ok;
+    return ok && (range_marks_extend(origins, MARKS_BY_FRAME, &matcher->by_label) || error_no_memory(err));
 }
 
 /* What is left of `path` after `label` and a separator: "" at its end, and NULL if it starts otherwise. */
@@ -160,7 +160,7 @@ static bool match_path(struct origin_matcher *matcher, const char *path, struct 
         matcher->by_path[place] = rests[place] && !*rests[place];
     }
     free(rests);
-    return ok;
+    return ok && (range_marks_extend(origins, MARKS_BY_NODE, &matcher->by_path) || error_no_memory(err));
 }
 
 static bool match_steps(struct origin_matcher *matcher, const char *list, struct error *err)
@@ -184,8 +184,10 @@ static bool drop_by_origin(void *context, size_t task, size_t worker, struct err
         uint64_t kept = 0;
         for (size_t row = first; row < MIN(first + ROWS_PER_WORD, end); row++) {
             const struct origin *origin = &matcher->origins->of_dispatch[row];
-            const bool passes = (!matcher->by_label || matcher->by_label[origin->frame]) &&
-                                (!matcher->by_path || matcher->by_path[matcher->origins->frames[origin->frame].node]) &&
+            const bool passes = (!matcher->by_label || range_marks_hold(matcher->origins, MARKS_BY_FRAME,
+                                                                        matcher->by_label, (uint32_t)row)) &&
+                                (!matcher->by_path ||
+                                 range_marks_hold(matcher->origins, MARKS_BY_NODE, matcher->by_path, (uint32_t)row)) &&
                                 (!matcher->by_step || (origin->step != NO_STEP && matcher->by_step[origin->step]));
             kept |= (uint64_t)passes << (row - first);
         }

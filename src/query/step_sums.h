@@ -1,7 +1,7 @@
 /* The selected GPU time by step. */
 #pragma once
 
-#include "profile/origins.h"
+#include "host/origins.h"
 #include "query/selection.h"
 
 /* Times are those of each GPU, added. */

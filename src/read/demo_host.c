@@ -31,7 +31,7 @@ void demo_pop(struct demo_host *host)
 
 static uint64_t next_key(const struct demo_host *host)
 {
-    return call_key(0, (int64_t)(host->events.call_count + host->events.blocking_count));
+    return call_key(0, (int64_t)host->events.call_count);
 }
 
 void demo_block(struct demo_host *host, int gpu, int64_t until, const char *call)

@@ -1,7 +1,7 @@
 /* The invented host of the demo: a thread for each GPU, which runs ahead of it. Start from {0}. */
 #pragma once
 
-#include "profile/host_events.h"
+#include "host/host_sources.h"
 
 enum { DEMO_GPU_COUNT = 4, DEMO_DEEPEST_RANGE = 4 };
 

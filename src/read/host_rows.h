@@ -1,7 +1,7 @@
 /* Row handlers that fill host events, which are their context. A query gives the columns in the order named. */
 #pragma once
 
-#include "profile/host_events.h"
+#include "host/host_events.h"
 #include "read/database.h"
 
 /* Start, end, process, thread, correlation id, name. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/interner.h"
+#include "host/host_sources.h"
 #include "profile/builder.h"
 #include "profile/speedup.h"
 

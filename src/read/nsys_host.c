@@ -6,8 +6,6 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "profile/autograd.h"
-#include "profile/range_labels.h"
 #include "read/cupti.h"
 #include "read/host_rows.h"
 #include "read/table_scan.h"
@@ -34,9 +32,6 @@ struct host_reader {
     uint32_t last_thread;
     int64_t latest; /* of any range's times */
     struct text label;
-    size_t hints[64];  /* for host_has_launch, by thread */
-    uint32_t *workers; /* the threads that run backward passes */
-    uint32_t worker_count;
     const char *domain_query; /* until it has been run */
 };
 
@@ -103,8 +98,9 @@ static bool take_calls(void *context, const struct scan_batch *batch, struct err
     for (const struct row *row = rows; ok && row < rows + batch->row_count; row++) {
         struct host_call call = {row->start, row->end, call_key(process_of(row->global_tid), row->correlation),
                                  thread_of(reader, row->global_tid), 0};
+        call.key = row->correlation == NO_VALUE ? NO_CALL_KEY : call.key;
         ok = find_call_name(reader, row->name, &call.name, err);
-        if (ok && row->correlation != NO_VALUE)
+        if (ok)
             host_add_call(reader->events, call);
     }
     pthread_mutex_unlock(&reader->lock);
@@ -169,21 +165,8 @@ static bool take_thread_name(void *context, sqlite3_stmt *row, struct error *err
     return true;
 }
 
-/* Whether it is around a launch of its own thread, or of one that runs a backward pass for it. */
-static bool holds_launch(struct host_reader *reader, const struct host_range *range)
-{
-    const struct host_events *events = reader->events;
-    const int64_t process = host_thread_at(events, range->thread)->process;
-    for (uint32_t i = 0; i <= reader->worker_count; i++) {
-        const uint32_t thread = i == 0 ? range->thread : reader->workers[i - 1];
-        if (host_thread_at(events, thread)->process == process &&
-            host_has_launch(events, thread, range->start, range->end, &reader->hints[thread % COUNT_OF(reader->hints)]))
-            return true;
-    }
-    return false;
-}
-
-/* Start, end, thread, domain, label. An end that is missing is INT64_MAX for now. */
+/* Start, end, thread, domain, label, and whether another thread ended it. An end that is missing is INT64_MAX for now.
+ */
 static bool take_range(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct host_reader *reader = context;
@@ -197,12 +180,10 @@ static bool take_range(void *context, sqlite3_stmt *row, struct error *err)
                                RANGE_MARKED};
     if (events->failed)
         return error_no_memory(err);
-    reader->latest = MAX(reader->latest, MAX(range.start, end));
+    const bool crosses_threads = sqlite3_column_int(row, 5) != 0;
+    reader->latest = crosses_threads ? reader->latest : MAX(reader->latest, MAX(range.start, end));
     const char *label = row_text(row, 4);
     size_t length = (size_t)sqlite3_column_bytes(row, 4);
-    int64_t number = 0;
-    if (!holds_launch(reader, &range) && label_step_style(label, length, &number) == STEP_NONE)
-        return true;
     const int64_t domain = sqlite3_column_int64(row, 3);
     const char *query = domain != 0 ? reader->domain_query : NULL;
     reader->domain_query = query ? NULL : reader->domain_query;
@@ -223,11 +204,10 @@ static bool take_range(void *context, sqlite3_stmt *row, struct error *err)
         events->failed |= !interner_append(&events->texts, label, length, &range.label);
     else
         range.label = host_text(events, label, length);
-    host_add_range(events, range);
+    (crosses_threads ? host_add_cross_thread_range : host_add_range)(events, range);
     return !(events->failed || reader->label.failed) || error_no_memory(err);
 }
 
-/* A range that another thread ended is of no single thread, and is not read. */
 static bool read_ranges(struct host_reader *reader, struct error *err)
 {
     const struct database *database = reader->database;
@@ -246,48 +226,17 @@ static bool read_ranges(struct host_reader *reader, struct error *err)
     reader->domain_query = domains;
     const bool ok = (domains || error_no_memory(err)) &&
                     database_each_row(database, take_range, reader, err,
-                                      "SELECT start, [end], globalTid, %s, %s FROM " RANGES
+                                      "SELECT start, [end], globalTid, %s, %s, %s <> globalTid FROM " RANGES
                                       " WHERE (eventType = %d OR eventType = %d OR eventType = %d OR eventType = %d) "
-                                      "AND coalesce(%s, globalTid) = globalTid",
-                                      domain, label, PUSH_POP, START_END, IMPORTED_PUSH_POP, IMPORTED_START_END,
-                                      database_column_or_null(database, RANGES, "endGlobalTid"));
+                                      "AND globalTid IS NOT NULL",
+                                      domain, label, database_column_or_null(database, RANGES, "endGlobalTid"),
+                                      PUSH_POP, START_END, IMPORTED_PUSH_POP, IMPORTED_START_END);
     for (size_t i = 0; i < reader->events->range_count; i++)
         reader->events->ranges[i].end = MIN(reader->events->ranges[i].end, reader->latest);
     reader->domain_query = NULL;
     free(label);
     free(domains);
     return ok;
-}
-
-static bool list_workers(struct host_reader *reader, struct error *err)
-{
-    const struct host_events *events = reader->events;
-    bool *is_worker = events->failed ? NULL : autograd_find_workers(events);
-    free(reader->workers);
-    reader->workers = array_new(events->threads.count, sizeof *reader->workers);
-    reader->worker_count = 0;
-    const bool ok = is_worker && reader->workers;
-    for (uint32_t thread = 0; ok && thread < events->threads.count; thread++) {
-        if (is_worker[thread])
-            reader->workers[reader->worker_count++] = thread;
-    }
-    free(is_worker);
-    return ok || error_no_memory(err);
-}
-
-/* Where only their ranges show which threads run backward passes, the ranges that wait for those take a second reading.
- */
-static bool read_ranges_for_workers(struct host_reader *reader, struct error *err)
-{
-    if (!list_workers(reader, err))
-        return false;
-    const uint32_t named = reader->worker_count;
-    if (!read_ranges(reader, err) || !list_workers(reader, err))
-        return false;
-    if (reader->worker_count == named)
-        return true;
-    reader->events->range_count = 0;
-    return read_ranges(reader, err);
 }
 
 /* A stream waits for an event exactly where a row has both. Its type cannot be trusted: old reports export it as 0. */
@@ -312,7 +261,6 @@ static bool read_thread_names(struct host_reader *reader, struct error *err)
 
 static void close_reader(struct host_reader *reader)
 {
-    free(reader->workers);
     interner_free(&reader->keys);
     free(reader->texts);
     text_free(&reader->label);
@@ -323,16 +271,16 @@ bool nsys_read_host(const struct database *database, const struct gpu_map *gpus,
                     struct error *err)
 {
     static const char *const columns[] = {"start", "end", "globalTid", "correlationId", "nameId"};
-    if (!database_has_table(database, CALLS))
-        return true;
     struct host_reader reader = {database, gpus, events, PTHREAD_MUTEX_INITIALIZER, .latest = INT64_MIN};
     bool ok =
-        table_scan(database, &(struct scan){CALLS, columns, COUNT_OF(columns), "Reading calls", take_calls, &reader},
-                   err) &&
-        cupti_each_table(database, read_links, &reader, err) && read_waits(&reader, err) &&
-        read_thread_names(&reader, err);
+        !database_has_table(database, CALLS) ||
+        (table_scan(database, &(struct scan){CALLS, columns, COUNT_OF(columns), "Reading calls", take_calls, &reader},
+                    err) &&
+         cupti_each_table(database, read_links, &reader, err) && read_waits(&reader, err) &&
+         read_thread_names(&reader, err));
+    /* Matching needs scratch memory, which is best taken before the ranges take theirs. */
     host_events_match(events);
-    ok = ok && (!database_has_column(database, RANGES, "globalTid") || read_ranges_for_workers(&reader, err));
+    ok = ok && (!database_has_column(database, RANGES, "globalTid") || read_ranges(&reader, err));
     close_reader(&reader);
     return ok;
 }

@@ -1,7 +1,7 @@
-/* The launches, NVTX ranges and synchronisations in an export of Nsight Systems or a database of nvprof. */
+/* The calls, NVTX ranges and synchronisations in an export of Nsight Systems or a database of nvprof. */
 #pragma once
 
-#include "profile/host_events.h"
+#include "host/host_events.h"
 #include "read/database.h"
 #include "read/gpu_map.h"
 

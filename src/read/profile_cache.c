@@ -24,7 +24,8 @@ static host_reader *const host_readers[] = {
 
 static struct known_readers known_readers(const char *nsys_command)
 {
-    return (struct known_readers){host_readers, COUNT_OF(host_readers), nsys_report_fetch_host, nsys_command};
+    return (struct known_readers){host_readers, COUNT_OF(host_readers), nsys_report_fetch_host, torch_read_frames,
+                                  nsys_command};
 }
 
 /* No device number: on a shared file system it differs from node to node. */
@@ -155,7 +156,6 @@ void profile_cache_offer(struct cached_profile *cached, const struct profile *pr
         return;
     cached->profile = profile;
     cached->note_count = profile->notes.count;
-    profile_hold_host_sources(profile);
 }
 
 static void write_hosts(void *archive, struct host_sources *sources)
@@ -173,7 +173,8 @@ static bool write_file(struct cached_profile *cached, const char *path)
               store_begin(archive.store, &ignored) &&
               library_add(archive.store, "", as_loaded.title, cached->key, &as_loaded, &archive.workload, &ignored) &&
               stored_profile_write(&archive, &as_loaded);
-    profile_release_host_sources(cached->profile, ok ? write_hosts : NULL, &archive);
+    if (ok)
+        profile_use_host_sources(cached->profile, write_hosts, &archive);
     ok = ok && !archive.failed && library_measure(archive.store, archive.workload, &ignored) &&
          store_commit(archive.store, &ignored);
     store_close(archive.store);

@@ -5,8 +5,8 @@
 #include "base/progress.h"
 #include "base/source.h"
 #include "base/spool.h"
+#include "host/origins.h"
 #include "profile/builder.h"
-#include "profile/origins.h"
 
 enum join_type { JOIN_AS_RECORDED, JOIN_BY_GRID, JOIN_BY_KERNEL };
 
@@ -67,6 +67,7 @@ extern const struct reader ncu_csv_reader;
 
 host_reader nsys_file_read_host, nvprof_file_read_host;
 host_fetcher nsys_report_fetch_host;
+frame_reader torch_read_frames;
 
 /* Recognises the file at `path` and reads it into `out`. Errors do not name the file. */
 bool read_file(const char *path, const struct load_options *options, struct builder *out, struct error *err);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "host/origins.h"
 #include "profile/blocks.h"
-#include "profile/origins.h"
 
 static bool catalog_is_sound(const struct profile *profile)
 {

@@ -21,6 +21,10 @@ struct facts {
     uint64_t broken;
 };
 
+struct pruning {
+    char *source;
+};
+
 static const struct field source_fields[] = {
     FIELD("rank", struct source, rank),         FIELD("shift", struct source, shift),
     FIELD("path", struct source, path),         FIELD("reader", struct source, reader),
@@ -38,6 +42,21 @@ static const struct field range_fields[] = {
 static const struct field call_fields[] = {FIELD("start", struct host_call, start), FIELD("end", struct host_call, end),
                                            FIELD("thread", struct host_call, thread),
                                            FIELD("name", struct host_call, name)};
+static const struct field keyed_call_fields[] = {
+    FIELD("start", struct host_call, start),   FIELD("end", struct host_call, end),
+    FIELD("thread", struct host_call, thread), FIELD("name", struct host_call, name),
+    FIELD("key", struct host_call, key),
+};
+static const struct field python_frame_fields[] = {
+    FIELD("start", struct python_frame, start),
+    FIELD("end", struct python_frame, end),
+    FIELD("thread", struct python_frame, thread),
+    FIELD("name", struct python_frame, name),
+};
+static const struct field pruning_fields[] = {FIELD("source", struct pruning, source)};
+static const struct field frame_file_fields[] = {FIELD("path", struct deferred_frames, path),
+                                                 FIELD("trace", struct deferred_frames, trace),
+                                                 FIELD("rank_label", struct deferred_frames, rank_label)};
 static const struct field link_fields[] = {
     FIELD("start", struct host_link, start),         FIELD("duration", struct host_link, duration),
     FIELD("stream", struct host_link, stream),       FIELD("gpu", struct host_link, gpu),
@@ -66,7 +85,7 @@ static void move_threads(struct archive *archive, struct host_events *events)
         threads[i] = *host_thread_at(events, i);
     const uint32_t count = ARCHIVE_TABLE(archive, "threads", threads, events->threads.count, thread_fields);
     for (uint32_t i = 0, id = 0; threads && !archive->is_writing && !archive->failed && i < count; i++)
-        archive_has_memory(archive, interner_append(&events->threads, &threads[i], sizeof *threads, &id));
+        archive_has_memory(archive, interner_add(&events->threads, &threads[i], sizeof *threads, &id));
     free(threads);
 }
 
@@ -82,14 +101,70 @@ static void move_facts(struct archive *archive, struct host_events *events)
         free(facts);
 }
 
-static void move_events(struct archive *archive, uint32_t number, struct host_events *events)
+/* A pruned host that is stored again remembers the file that has the rest. One without the table is of an older
+ * library, whose entry names that file. */
+static void move_pruning(struct archive *archive, struct host_events *events)
+{
+    struct pruning own = {events->pruned_from};
+    struct pruning *pruning = &own;
+    if (!archive_has_column(archive, "pruned.source"))
+        return;
+    const uint32_t count = ARCHIVE_TABLE(archive, "pruned", pruning, 1, pruning_fields);
+    if (pruning == &own)
+        return;
+    for (uint32_t i = 0; pruning && i < count; i++) {
+        free(events->pruned_from);
+        events->pruned_from = pruning[i].source;
+    }
+    free(pruning);
+}
+
+/* The launches have a table of their own, which is all that version 0.1.0 reads. */
+static void move_all_calls(struct archive *archive, struct host_events *events)
+{
+    const size_t other_count = events->call_count - events->launch_count;
+    struct host_call *others = archive->is_writing && other_count > 0 ? events->calls + events->launch_count : NULL;
+    events->launch_count = ARCHIVE_TABLE(archive, "launches", events->calls, events->launch_count, keyed_call_fields);
+    const uint32_t count = ARCHIVE_TABLE(archive, "other_calls", others, other_count, keyed_call_fields);
+    if (archive->is_writing)
+        return;
+    events->call_count = events->call_capacity = events->launch_count;
+    if (count > 0 && !archive->failed &&
+        archive_has_memory(archive, array_reserve(&events->calls, &events->call_capacity, events->launch_count + count,
+                                                  sizeof *others))) {
+        memcpy(events->calls + events->launch_count, others, count * sizeof *others);
+        events->call_count += count;
+    }
+    free(others);
+}
+
+/* Returns whether the host is whole. */
+static bool move_calls_and_frames(struct archive *archive, struct host_events *events)
+{
+    if (archive->is_writing ? events->pruned_from != NULL : !archive_has_column(archive, "other_calls.start")) {
+        events->call_count = events->launch_count =
+            ARCHIVE_TABLE(archive, "launches", events->calls, events->launch_count, call_fields);
+        move_pruning(archive, events);
+        return false;
+    }
+    move_all_calls(archive, events);
+    events->cross_thread_range_count = ARCHIVE_TABLE(archive, "cross_thread_ranges", events->cross_thread_ranges,
+                                                     events->cross_thread_range_count, range_fields);
+    archive_texts(archive, "python_names", &events->python_names, true);
+    events->python_frame_count =
+        ARCHIVE_TABLE(archive, "python_frames", events->python_frames, events->python_frame_count, python_frame_fields);
+    return true;
+}
+
+/* Returns whether the host is whole. */
+static bool move_events(struct archive *archive, uint32_t number, struct host_events *events)
 {
     snprintf(archive->prefix, sizeof archive->prefix, "host.%u.", number);
     move_facts(archive, events);
     move_threads(archive, events);
     archive_texts(archive, "texts", &events->texts, false);
     events->range_count = ARCHIVE_TABLE(archive, "ranges", events->ranges, events->range_count, range_fields);
-    events->call_count = ARCHIVE_TABLE(archive, "launches", events->calls, events->call_count, call_fields);
+    const bool is_whole = move_calls_and_frames(archive, events);
     events->blocking_count = ARCHIVE_TABLE(archive, "blocking", events->blocking, events->blocking_count, call_fields);
     events->link_count = ARCHIVE_TABLE(archive, "links", events->links, events->link_count, link_fields);
     events->wait_count = ARCHIVE_TABLE(archive, "waits", events->waits, events->wait_count, wait_fields);
@@ -103,6 +178,7 @@ static void move_events(struct archive *archive, uint32_t number, struct host_ev
             ARCHIVE_COLUMN(archive, "autograd_threads", events->autograd_threads, events->autograd_thread_count);
     }
     archive->prefix[0] = '\0';
+    return is_whole;
 }
 
 static bool calls_are_sound(const struct host_events *events, const struct host_call *calls, size_t count)
@@ -113,24 +189,50 @@ static bool calls_are_sound(const struct host_events *events, const struct host_
     return ok;
 }
 
-static bool read_events(struct archive *archive, uint32_t number, struct host_events *events)
+static bool ranges_are_sound(const struct host_events *events, const struct host_range *ranges, size_t count)
 {
-    move_events(archive, number, events);
+    bool ok = true;
+    for (size_t i = 0; i < count; i++)
+        ok &= ranges[i].thread < events->threads.count && ranges[i].label < events->texts.count &&
+              (ranges[i].shapes < events->texts.count || ranges[i].shapes == NO_TEXT) &&
+              ranges[i].kind <= RANGE_OF_PROCESS;
+    return ok;
+}
+
+static bool launches_are_in_order(const struct host_events *events)
+{
+    const struct host_call *calls = events->calls;
+    bool ok = true;
+    for (size_t i = 1; i < events->launch_count; i++)
+        ok &= calls[i - 1].thread < calls[i].thread ||
+              (calls[i - 1].thread == calls[i].thread && calls[i - 1].start <= calls[i].start);
+    return ok;
+}
+
+/* `imported` is the file that the workload was made from. */
+static bool read_events(struct archive *archive, uint32_t number, const char *imported, struct host_events *events)
+{
+    if (!move_events(archive, number, events) && !events->pruned_from) {
+        events->pruned_from = string_copy(imported);
+        archive_has_memory(archive, events->pruned_from != NULL);
+    }
     events->is_matched = true;
     if (archive->failed)
         return false;
     bool ok = calls_are_sound(events, events->calls, events->call_count) &&
               calls_are_sound(events, events->blocking, events->blocking_count) &&
-              calls_are_sound(events, events->lost, events->lost_count);
+              calls_are_sound(events, events->lost, events->lost_count) && launches_are_in_order(events) &&
+              ranges_are_sound(events, events->ranges, events->range_count) &&
+              ranges_are_sound(events, events->cross_thread_ranges, events->cross_thread_range_count);
     for (size_t i = 0; i < events->piece_count; i++)
         ok &= events->pieces[i].range < events->range_count;
     for (size_t i = 0; i < events->autograd_thread_count; i++)
         ok &= events->autograd_threads[i] < events->threads.count;
-    for (const struct host_range *range = events->ranges; range < events->ranges + events->range_count; range++)
-        ok &= range->thread < events->threads.count && range->label < events->texts.count &&
-              (range->shapes < events->texts.count || range->shapes == NO_TEXT) && range->kind <= RANGE_OF_PROCESS;
+    for (size_t i = 0; i < events->python_frame_count; i++)
+        ok &= events->python_frames[i].thread < events->threads.count &&
+              events->python_frames[i].name < events->python_names.count;
     for (size_t i = 0; i < events->link_count; i++)
-        ok &= events->links[i].call < events->call_count || events->links[i].call == NO_CALL;
+        ok &= events->links[i].call < events->launch_count || events->links[i].call == NO_CALL;
     for (size_t i = 0; i < events->collective_count; i++)
         ok &= events->collectives[i].process_group < events->texts.count;
     return archive_expect(archive, ok, "host events");
@@ -140,17 +242,40 @@ static bool fetch_events(struct host_source *source, struct progress *progress, 
 {
     struct archive archive = {.workload = source->workload, .err = err};
     struct library library = {0};
-    bool is_there = false;
+    const char *imported = NULL;
     bool ok = store_open(source->path, STORE_READ, progress, &archive.store, err) &&
               library_read(archive.store, &library, err);
     for (size_t i = 0; i < library.count; i++)
-        is_there |= library.entries[i].id == source->workload;
+        imported = library.entries[i].id == source->workload ? library.entries[i].source : imported;
     progress_begin(progress, "Reading calls", 0);
-    ok = ok && (is_there || error_set(err, "the workload has been removed since it was opened")) &&
-         read_events(&archive, source->number, &source->events);
+    ok = ok && (imported ? read_events(&archive, source->number, imported, &source->events)
+                         : error_set(err, "the workload has been removed since it was opened"));
     library_free(&library);
     store_close(archive.store);
     return ok;
+}
+
+/* The cache leaves Python frames in their files. A library has them all, and so no such table. */
+static void write_frame_files(struct archive *archive, const struct host_sources *sources)
+{
+    struct deferred_frames *files = array_new(sources->count, sizeof *files);
+    bool has_any = false;
+    for (size_t i = 0; files && i < sources->count; i++) {
+        files[i] = sources->list[i].frames;
+        has_any |= files[i].path != NULL;
+    }
+    if (archive_has_memory(archive, files != NULL) && has_any)
+        ARCHIVE_TABLE(archive, "frame_files", files, sources->count, frame_file_fields);
+    free(files);
+}
+
+/* `file` is the row of the last source. */
+static void add_frame_file(struct archive *archive, const struct deferred_frames *file, struct known_readers readers,
+                           struct host_sources *sources)
+{
+    if (!archive->failed && *file->path && archive_expect(archive, readers.read_frames != NULL, "frame files"))
+        archive_has_memory(archive, host_sources_defer_frames(sources, file->path, readers.read_frames, file->trace,
+                                                              file->rank_label));
 }
 
 bool stored_hosts_write(struct archive *archive, struct host_sources *sources, struct known_readers readers)
@@ -172,6 +297,7 @@ bool stored_hosts_write(struct archive *archive, struct host_sources *sources, s
             move_events(archive, i, &copy);
     }
     ARCHIVE_TABLE(archive, "hosts", stored, sources->count, source_fields);
+    write_frame_files(archive, sources);
     free(stored);
     return !archive->failed;
 }
@@ -193,13 +319,11 @@ static bool add_source(struct archive *archive, const struct source *stored, uin
         source.fetch = is_here || source.workload != 0 ? fetch_events : readers.fetch_from_report;
     source.nsys_command = readers.nsys_command;
     source.path = is_here && !path ? NULL : string_copy(is_here ? path : stored->path);
-    const bool ok = (is_here && !path ? read_events(archive, number, &source.events)
+    const bool ok = (is_here && !path ? read_events(archive, number, "its source", &source.events)
                                       : archive_has_memory(archive, source.path != NULL)) &&
                     archive_has_memory(archive, host_sources_add(sources, &source));
-    if (!ok) {
-        free(source.path);
-        host_events_free(&source.events);
-    }
+    if (!ok)
+        host_source_free(&source);
     return ok;
 }
 
@@ -208,11 +332,20 @@ bool stored_hosts_read(struct archive *archive, const char *path, struct known_r
 {
     struct source *stored = NULL;
     const uint32_t count = ARCHIVE_TABLE(archive, "hosts", stored, 0, source_fields);
+    struct deferred_frames *files = NULL;
+    const uint32_t file_count = archive_has_column(archive, "frame_files.trace")
+                                    ? ARCHIVE_TABLE(archive, "frame_files", files, 0, frame_file_fields)
+                                    : 0;
     for (uint32_t i = 0; stored && i < count; i++) {
-        if (!archive->failed)
-            add_source(archive, &stored[i], i, path, readers, sources);
+        if (!archive->failed && add_source(archive, &stored[i], i, path, readers, sources) && i < file_count)
+            add_frame_file(archive, &files[i], readers, sources);
         free(stored[i].path);
     }
+    for (uint32_t i = 0; files && i < file_count; i++) {
+        free(files[i].path);
+        free(files[i].rank_label);
+    }
+    free(files);
     free(stored);
     return !archive->failed;
 }

@@ -2,7 +2,7 @@
  * them, so that stored ranks can be put together like any others. */
 #pragma once
 
-#include "profile/origins.h"
+#include "host/origins.h"
 #include "store/archive.h"
 
 /* The readers of the sources that are left in their own files. The cache has some; a library may not. */
@@ -10,6 +10,7 @@ struct known_readers {
     host_reader *const *list;
     size_t count;
     host_fetcher *fetch_from_report;
+    frame_reader *read_frames;
     const char *nsys_command;
 };
 

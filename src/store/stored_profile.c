@@ -1,10 +1,10 @@
 #include "store/stored_profile.h"
 
 #include "base/parallel.h"
+#include "host/origins.h"
 #include "profile/blocks.h"
 #include "profile/catalog.h"
 #include "profile/launch_counters.h"
-#include "profile/origins.h"
 #include "store/soundness.h"
 #include "store/stored_corrections.h"
 #include "store/stored_notes.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "profile/lost_launches.h"
+#include "host/lost_launches.h"
 
 #define HOW_TO_RECORD                                                                                           \
     "nsys records them with -t cuda,nvtx, rocprofv3 with --hip-trace --marker-trace, and PyTorch with its CPU " \

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "bench/bench.h"
-#include "profile/origins.h"
+#include "host/origins.h"
 #include "query/timeline.h"
 #include "read/load.h"
 

@@ -8,8 +8,8 @@
 #include "metrics/panels.h"
 #include "output/export.h"
 #include "profile/blocks.h"
-#include "profile/combine.h"
 #include "profile/name_level.h"
+#include "read/combine.h"
 #include "read/load.h"
 #include "table/comparison.h"
 

@@ -5,6 +5,7 @@
 
 #include "draw/facts.h"
 #include "draw/page.h"
+#include "host/range_overlaps.h"
 #include "metrics/explain.h"
 
 /* Every column, also those that the pane had no room for. Times come in the user's unit and exactly. */
@@ -198,10 +199,10 @@ static void add_origin(const struct app *app, const struct profile *profile, uin
         text_add(&text, "by a call that is not in the profile");
     if (text.length > 0)
         page_add_written_fact(page, app->model.focus == VIEW_GAPS ? "Work launched" : "Launched", &text);
-    size_t depth = 0;
-    for (uint32_t frame = origin->frame; frame >= FIRST_REAL_RANGE && frame != NO_PARENT && depth < DEEPEST_RANGE;
-         frame = origins->frames[frame].parent)
-        page_add_fact(page, depth++ == 0 ? "Inside" : " ", frame_label(origins, frame));
+    uint32_t frames[DEEPEST_RANGE];
+    const size_t count = origins_list_ranges(origins, dispatch, frames, DEEPEST_RANGE);
+    for (size_t i = 0; i < count; i++)
+        page_add_fact(page, i == 0 ? "Inside" : " ", frame_label(origins, frames[i]));
 }
 
 void page_compose_details(const struct app *app, struct page *page)

@@ -131,8 +131,10 @@ bool rocprofv3_csv_read_host(const char *path, struct progress *progress, struct
     const char *ending = name_find_ending(path, KERNELS);
     progress_begin(progress, "Reading calls", 0);
     bool ok = true;
-    /* Without calls there is nothing to attribute. */
-    for (size_t i = 0; ok && ending && i < COUNT_OF(files) && (i == 0 || events->call_count > 0); i++) {
+    for (size_t i = 0; ok && ending && i < COUNT_OF(files); i++) {
+        /* Without calls there is nothing to link the work to. */
+        if (files[i].content == OF_WORK && events->call_count == 0)
+            continue;
         char *plain = string_printf("%.*s%s", (int)(ending - path), path, files[i].ending);
         char *file = plain ? path_find_packed(plain) : NULL;
         ok = file ? access(file, F_OK) != 0 || read_csv(file, files[i].content, progress, events, err)

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "base/text.h"
+#include "host/origins.h"
 #include "profile/amd_vgprs.h"
 #include "profile/annex.h"
 #include "profile/builder.h"
-#include "profile/origins.h"
 #include "read/reader.h"
 
 #define NO_ROW UINT32_MAX

@@ -7,7 +7,7 @@
 #include "read/members.h"
 #include "read/torch/trace.h"
 
-enum category { UNCATEGORISED, WORK, COUNTED_WORK, CALL, OPERATOR, ANNOTATION, SYNCHRONISATION, IGNORED };
+enum category { UNCATEGORISED, WORK, COUNTED_WORK, CALL, OPERATOR, ANNOTATION, SYNCHRONISATION, PYTHON_FRAME, IGNORED };
 
 enum { MICROSECONDS = 3 }; /* as a power of ten of nanoseconds */
 
@@ -35,7 +35,7 @@ static enum category category_of(const struct json *json)
         size_t length;
         enum category category;
     } spellings[] = {
-        {SPELLING("python_function"), IGNORED},
+        {SPELLING("python_function"), PYTHON_FRAME},
         {SPELLING("cpu_op"), OPERATOR},
         {SPELLING("cuda_runtime"), CALL},
         {SPELLING("kernel"), WORK},
@@ -237,8 +237,10 @@ static void read_member(struct torch_trace *trace, struct event *event)
         event->category = event->phase == 'X' || event->phase == 'M' ? event->category : IGNORED;
     } else if (json_is(json, "cat")) {
         const enum category category = json_scalar(json) ? category_of(json) : UNCATEGORISED;
-        event->category = event->category == IGNORED ? IGNORED : category;
-        trace->has_categories |= category != UNCATEGORISED && category != IGNORED;
+        const bool is_skipped = category == PYTHON_FRAME && !trace->keeps_frames;
+        event->category = event->category == IGNORED || is_skipped ? IGNORED : category;
+        trace->has_skipped_frames |= is_skipped;
+        trace->has_categories |= category != UNCATEGORISED && category != PYTHON_FRAME && category != IGNORED;
     } else if (json_is(json, "name")) {
         event->has_name = true;
         if (json_loose_string(json) && event->category != IGNORED)
@@ -251,7 +253,7 @@ static void read_member(struct torch_trace *trace, struct event *event)
         event->start = json_scaled(json, MICROSECONDS);
     } else if (json_is(json, "dur")) {
         event->duration = json_scaled(json, MICROSECONDS);
-    } else if (json_is(json, "args") && event->category != IGNORED) {
+    } else if (json_is(json, "args") && event->category != IGNORED && event->category != PYTHON_FRAME) {
         read_arguments(trace, event);
     } else {
         json_skip(json);
@@ -349,12 +351,25 @@ static void take_work(struct torch_trace *trace, const struct event *event)
     torch_add_work(trace, event->category == COUNTED_WORK ? &trace->counted : &trace->timed, work);
 }
 
+static void take_frame(struct torch_trace *trace, const struct event *event, const char *name)
+{
+    struct host_events *host = trace->ranks[event->rank].host;
+    trace->has_skipped_frames |= !trace->keeps_frames;
+    if (trace->keeps_frames && has_times(event))
+        host_add_python_frame(host, event->start, event->start + event->duration,
+                              host_thread(host, event->pid, event->tid == NO_VALUE ? 0 : event->tid), name,
+                              strlen(name));
+}
+
 /* Its row says what it is, and may be named later in the file. Python's frames start with a dollar sign. */
 static void take_jax_event(struct torch_trace *trace, const struct event *event)
 {
-    if (trace->has_categories || !has_times(event) || *text_string(&trace->name) == '$' ||
-        jax_role_of(trace, event->pid, event->tid) == JAX_REPEATS)
+    if (trace->has_categories || !has_times(event) || jax_role_of(trace, event->pid, event->tid) == JAX_REPEATS)
         return;
+    if (*text_string(&trace->name) == '$') {
+        take_frame(trace, event, text_string(&trace->name) + 1);
+        return;
+    }
     const struct jax_event kept = {work_of(trace, event), event->step};
     trace->host.failed = trace->host.failed ||
                          !array_reserve(&trace->jax_events, &trace->jax_capacity, trace->jax_count + 1, sizeof kept);
@@ -448,6 +463,8 @@ static void read_event(struct torch_trace *trace)
         take_work(trace, &event);
     else if (event.category == UNCATEGORISED)
         take_jax_event(trace, &event);
+    else if (event.category == PYTHON_FRAME)
+        take_frame(trace, &event, text_string(&trace->name));
     else if (has_times(&event))
         take_host_event(trace, &event);
 }

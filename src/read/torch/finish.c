@@ -3,9 +3,10 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "host/lost_launches.h"
+#include "host/range_labels.h"
 #include "profile/demangle.h"
-#include "profile/lost_launches.h"
-#include "profile/range_labels.h"
+#include "read/reader.h"
 #include "read/torch/trace.h"
 
 enum { AMD_WAVE = 64 };
@@ -207,7 +208,7 @@ static void note_steps(const struct host_events *host, struct recording *recordi
     }
 }
 
-static bool hand_over_hosts(struct torch_trace *trace, struct builder *out)
+static bool hand_over_hosts(struct torch_trace *trace, const char *path, int64_t number, struct builder *out)
 {
     uint64_t lost = 0;
     uint64_t weight = 0;
@@ -226,12 +227,15 @@ static bool hand_over_hosts(struct torch_trace *trace, struct builder *out)
         host->lost_count = trace->counted.count > 0 ? 0 : host->lost_count;
         lost += host->lost_count;
         weight += lost_launches_weigh(host);
-        recorded += host->call_count;
+        recorded += host->launch_count;
         if (host->has_ambiguous_keys)
             builder_note(out, NOTE_WARNING,
                          "it merges processes without naming their ranks, so launches that share an id are "
                          "[unattributed]; open each rank's own file");
-        ok = host_sources_take(builder_host_sources(out), host, rank->number);
+        const char *label = interner_key(&trace->rank_labels, (uint32_t)(rank - trace->ranks));
+        ok = host_sources_take(builder_host_sources(out), host, rank->number) &&
+             (!trace->has_skipped_frames ||
+              host_sources_defer_frames(builder_host_sources(out), path, torch_read_frames, number, label));
     }
     builder_recording(out)->process = process != INT64_MAX ? process : NO_VALUE;
     /* Work without times has been counted already. */
@@ -244,7 +248,7 @@ static bool hand_over_hosts(struct torch_trace *trace, struct builder *out)
     return ok;
 }
 
-bool torch_finish(struct torch_trace *trace, struct builder *out, struct error *err)
+bool torch_finish(struct torch_trace *trace, const char *path, int64_t number, struct builder *out, struct error *err)
 {
     if (!correct_grids(trace) || !torch_number_ranks(trace))
         return error_no_memory(err);
@@ -252,7 +256,7 @@ bool torch_finish(struct torch_trace *trace, struct builder *out, struct error *
                                 array_new(trace->launches.count, sizeof *finisher.declared), 0};
     const bool ok = ((finisher.names && finisher.declared && !trace->counters.failed) || error_no_memory(err)) &&
                     (trace->timed.count == 0 && trace->counted.count > 0 ? add_counted : add_timed)(&finisher, err) &&
-                    (hand_over_hosts(trace, out) || error_no_memory(err));
+                    (hand_over_hosts(trace, path, number, out) || error_no_memory(err));
     builder_count_lost(out, trace->lost);
     builder_set_clock(out, MAX(trace->base, 0), trace->rank);
     builder_recording(out)->job_ranks = trace->world_size > 0 ? trace->world_size : NO_VALUE;

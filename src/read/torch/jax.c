@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "profile/range_labels.h"
+#include "host/range_labels.h"
 #include "read/torch/trace.h"
 
 struct launch_call {

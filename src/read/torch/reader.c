@@ -142,7 +142,7 @@ static bool report_damage(const struct torch_trace *trace, const struct source *
     return true;
 }
 
-static void free_trace(struct torch_trace *trace)
+void torch_free_trace(struct torch_trace *trace)
 {
     torch_free_ranks(trace);
     interner_free(&trace->sized_in_items);
@@ -164,8 +164,9 @@ static void free_trace(struct torch_trace *trace)
 /* Starts afresh where `json` stands. */
 static void read_trace(struct torch_trace *trace, struct json json)
 {
-    free_trace(trace);
-    *trace = (struct torch_trace){.json = json, .base = NO_VALUE, .rank = NO_VALUE, .world_size = NO_VALUE};
+    torch_free_trace(trace);
+    *trace = (struct torch_trace){
+        .json = json, .keeps_frames = trace->keeps_frames, .base = NO_VALUE, .rank = NO_VALUE, .world_size = NO_VALUE};
     torch_find_rank(trace, "", 0);
     if (!trace->host.failed)
         (json_peek(&trace->json) == '[' ? torch_read_events : read_members)(trace);
@@ -176,13 +177,24 @@ static bool is_at_trace(struct json *json)
     return json_peek(json) == '{' || json_peek(json) == '[';
 }
 
+int64_t torch_read_trace(struct torch_trace *trace, int64_t wanted)
+{
+    int64_t taken = 1;
+    for (read_trace(trace, trace->json); taken < wanted && is_at_trace(&trace->json); taken++)
+        read_trace(trace, trace->json);
+    return taken;
+}
+
+bool torch_has_memory(const struct torch_trace *trace)
+{
+    return !(trace->host.failed || trace->name.failed || trace->shapes.failed || trace->scratch.failed);
+}
+
 /* Files that were joined with cat hold several traces. Reads to the very end, where a compressed file has its checksum,
  * and returns how many there are. */
 static int64_t read_traces(struct torch_trace *trace, int64_t wanted, int64_t *taken, bool *has_surplus)
 {
-    read_trace(trace, trace->json);
-    for (*taken = 1; *taken < wanted && is_at_trace(&trace->json); ++*taken)
-        read_trace(trace, trace->json);
+    *taken = torch_read_trace(trace, wanted);
     const enum json_state state = trace->json.state;
     int64_t count = *taken;
     for (; is_at_trace(&trace->json); count++)
@@ -195,7 +207,7 @@ static int64_t read_traces(struct torch_trace *trace, int64_t wanted, int64_t *t
 
 static bool load(const struct input *input, struct builder *out, struct error *err)
 {
-    struct torch_trace trace = {0};
+    struct torch_trace trace = {.keeps_frames = !torch_can_skip_frames(input)};
     int64_t taken = 0;
     bool has_surplus = false;
     json_open(&trace.json, input->source, err);
@@ -204,17 +216,16 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     builder_set_format(out, trace.has_categories ? FORMAT_PYTORCH : FORMAT_JAX);
     if (has_surplus)
         builder_note(out, NOTE_WARNING, "left out what follows the end of the trace");
-    const bool has_memory = !(trace.host.failed || trace.name.failed || trace.shapes.failed || trace.scratch.failed);
-    bool ok = trace.json.state != JSON_FAILED && (has_memory || error_no_memory(err)) &&
+    bool ok = trace.json.state != JSON_FAILED && (torch_has_memory(&trace) || error_no_memory(err)) &&
               choice_settle(input->options->workload, (struct choice){"traces", taken, count, false}, out, err) &&
-              torch_finish(&trace, out, err);
+              torch_finish(&trace, input->original->path, taken, out, err);
     if (ok && !report_damage(&trace, input->source, out, err)) {
         if (count > 1)
             error_prefix(err, "trace %lld of %lld (--workload N opens another): ", (long long)taken, (long long)count);
         ok = false;
     }
     json_free(&trace.json);
-    free_trace(&trace);
+    torch_free_trace(&trace);
     return ok;
 }
 

@@ -1,6 +1,7 @@
 /* What the reader of PyTorch's traces gathers. Keys come in any order, so nothing is settled before the end. */
 #pragma once
 
+#include "host/host_sources.h"
 #include "profile/builder.h"
 #include "read/json.h"
 
@@ -65,6 +66,7 @@ struct torch_trace {
     struct json json;
     int64_t base, rank, world_size; /* NO_VALUE unless the file says */
     bool is_of_amd, has_categories;
+    bool keeps_frames, has_skipped_frames; /* Python's */
 
     struct interner names, launches;
     struct torch_works timed, counted;
@@ -90,6 +92,13 @@ struct torch_trace {
     struct text name, shapes, scratch;       /* of the event in hand */
 };
 
+/* Reads the trace with that number, from 1, or else the last. Returns the number of the one that it read. */
+int64_t torch_read_trace(struct torch_trace *trace, int64_t wanted);
+bool torch_has_memory(const struct torch_trace *trace);
+/* Frees all but the JSON scanner. */
+void torch_free_trace(struct torch_trace *trace);
+struct input;
+bool torch_can_skip_frames(const struct input *input);
 /* The place in `ranks` of the rank with that label. */
 uint32_t torch_find_rank(struct torch_trace *trace, const char *label, size_t length);
 /* Once all events are read. False when memory runs out. */
@@ -107,8 +116,8 @@ enum jax_role jax_role_of(const struct torch_trace *trace, int64_t pid, int64_t 
 void jax_add_pieces(struct host_events *host, const struct torch_work *work, size_t first);
 /* Once all rows have their names: turns the JAX events into timed work, calls and ranges. */
 void jax_settle_events(struct torch_trace *trace);
-/* Hands the trace to the builder. */
-bool torch_finish(struct torch_trace *trace, struct builder *out, struct error *err);
+/* Hands the trace to the builder. Skipped frames are to be read from trace `number` of the file at `path`. */
+bool torch_finish(struct torch_trace *trace, const char *path, int64_t number, struct builder *out, struct error *err);
 
 /* A call without a correlation id gets a key that no work has. */
 static inline uint64_t torch_call_key(int64_t correlation)

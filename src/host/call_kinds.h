@@ -1,6 +1,8 @@
 /* What a call of CUDA or HIP does, by its name. */
 #pragma once
 
+#include <stdbool.h>
+
 enum call_kind {
     CALL_OTHER,  /* may launch work */
     CALL_LAUNCH, /* of a kernel */
@@ -14,3 +16,8 @@ enum call_kind {
 };
 
 enum call_kind call_kind_of(const char *name);
+
+static inline bool call_may_launch(enum call_kind kind)
+{
+    return kind != CALL_IDLE && kind != CALL_STREAM_WAIT;
+}

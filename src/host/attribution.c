@@ -1,22 +1,30 @@
-#include "profile/attribution.h"
+#include "host/attribution.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
-#include "profile/lost_launches.h"
-#include "profile/range_labels.h"
-
-#define NO_DISPATCH_FOUND UINT32_MAX
+#include "host/lost_launches.h"
+#include "host/range_labels.h"
 
 /* So many names that differ only in their numbers are taken to be counting. Fewer may be the layers or GPUs of a model.
  */
 enum { SMALLEST_FAMILY = 10 };
 
+bool attribution_add_label(struct origins *origins, const char *label, uint32_t *place)
+{
+    static const char zeros[LABEL_ALIGNMENT] = {0};
+    const size_t length = strlen(label);
+    *place = (uint32_t)(origins->labels.length / LABEL_ALIGNMENT);
+    text_append(&origins->labels, label, length);
+    text_append(&origins->labels, zeros, LABEL_ALIGNMENT - length % LABEL_ALIGNMENT);
+    return !origins->labels.failed && origins->labels.length / LABEL_ALIGNMENT < UINT32_MAX;
+}
+
 bool attribution_begin(struct attribution *attribution, const struct profile *profile, struct origins *origins)
 {
     static const char *const names[FIRST_REAL_RANGE] = {UNATTRIBUTED_NAME, NO_RANGE_NAME};
-    *attribution = (struct attribution){.profile = profile, .origins = origins};
+    *attribution = (struct attribution){.profile = profile, .origins = origins, .finder = {profile}};
     attribution->has_plausible_times = profile->dispatch_count == 0 || (time_is_plausible(profile->starts[0]) &&
                                                                         time_is_plausible(profile_last_end(profile)));
     origins->of_dispatch = array_new_bulk(profile->dispatch_count, sizeof *origins->of_dispatch);
@@ -25,15 +33,15 @@ bool attribution_begin(struct attribution *attribution, const struct profile *pr
               array_reserve(&origins->frames, &origins->frame_capacity, FIRST_REAL_RANGE, sizeof *origins->frames);
     for (uint32_t i = 0; ok && i < FIRST_REAL_RANGE; i++) {
         uint32_t name = 0;
-        ok = interner_add_valid(&origins->texts, names[i], &name);
+        uint32_t label = 0;
+        ok = interner_add_valid(&origins->texts, names[i], &name) && attribution_add_label(origins, names[i], &label);
         origins->nodes[origins->node_count++] = (struct range_node){NO_PARENT, name, name};
-        origins->frames[origins->frame_count++] = (struct range_frame){
-            NO_PARENT, i, origins->instance_count++, NO_TEXT, origins->labels.length & INT64_MAX, false};
-        text_append(&origins->labels, names[i], strlen(names[i]) + 1);
+        origins->frames[origins->frame_count++] =
+            (struct range_frame){NO_PARENT, i, origins->instance_count++, NO_TEXT, label, NO_PARENT};
     }
     for (uint32_t row = 0; ok && row < profile->dispatch_count; row++)
         origins->of_dispatch[row] = (struct origin){.launched = NO_VALUE, .frame = UNATTRIBUTED, .step = NO_STEP};
-    return ok && !origins->labels.failed;
+    return ok;
 }
 
 static bool find_process(struct attribution *attribution, int64_t process, uint32_t *id)
@@ -45,11 +53,15 @@ static bool find_process(struct attribution *attribution, int64_t process, uint3
 static bool add_threads(struct attribution *attribution, const struct host_events *events)
 {
     struct origins *origins = attribution->origins;
-    bool ok = array_reserve(&origins->thread_processes, &origins->thread_capacity,
-                            origins->thread_count + events->threads.count, sizeof *origins->thread_processes);
-    for (uint32_t thread = 0; ok && thread < events->threads.count; thread++)
-        ok = find_process(attribution, host_thread_at(events, thread)->process,
-                          &origins->thread_processes[origins->thread_count++]);
+    const size_t count = origins->thread_count + events->threads.count;
+    bool ok = array_reserve(&origins->thread_processes, &origins->thread_process_capacity, count,
+                            sizeof *origins->thread_processes) &&
+              array_reserve(&origins->threads, &origins->thread_capacity, count, sizeof *origins->threads);
+    for (uint32_t thread = 0; ok && thread < events->threads.count; thread++) {
+        const struct host_thread *id = host_thread_at(events, thread);
+        origins->threads[origins->thread_count] = (struct origin_thread){(uint32_t)attribution->source_count - 1, *id};
+        ok = find_process(attribution, id->process, &origins->thread_processes[origins->thread_count++]);
+    }
     return ok;
 }
 
@@ -89,55 +101,27 @@ static bool add_pauses(struct attribution *attribution, const struct host_source
     return ok;
 }
 
-/* Files list their work nearly in order, so the search starts where the last one ended. */
-static uint32_t first_starting_from(const struct profile *profile, int64_t start, uint32_t near)
+/* Makes a column by dispatch that few profiles need, full of `absent`, unless it exists. False when memory runs out. */
+static bool need_column(const struct attribution *attribution, uint32_t **column, uint32_t absent)
 {
-    enum { NEARBY = 32 };
-    const bool is_near = profile->starts[near] < start && profile->dispatch_count - near > NEARBY &&
-                         profile->starts[near + NEARBY] >= start;
-    uint32_t row = is_near ? near : 0;
-    BISECT(row, is_near ? near + NEARBY : profile->dispatch_count, profile->starts[row] < start);
-    return row;
+    const uint32_t count = attribution->profile->dispatch_count;
+    if (*column)
+        return true;
+    *column = array_new_bulk(count, sizeof **column);
+    for (uint32_t row = 0; *column && row < count; row++)
+        (*column)[row] = absent;
+    return *column != NULL;
 }
 
-/* Among the dispatches with the link's times that have no origin yet, the one that agrees with it most. */
-static uint32_t find_dispatch(const struct attribution *attribution, const struct host_source *source,
-                              const struct host_link *link, uint32_t near)
-{
-    const struct profile *profile = attribution->profile;
-    int64_t start = 0;
-    if (__builtin_add_overflow(link->start, source->shift, &start))
-        return NO_DISPATCH_FOUND;
-    uint32_t best = NO_DISPATCH_FOUND;
-    int best_score = -1;
-    for (uint32_t row = first_starting_from(profile, start, near);
-         row < profile->dispatch_count && profile->starts[row] == start; row++) {
-        const struct group *group = profile_group_of(profile, row);
-        const struct gpu *gpu = &profile->gpus[group->gpu];
-        if (profile->durations[row] != link->duration || attribution->origins->of_dispatch[row].frame != UNATTRIBUTED ||
-            (source->rank != NO_VALUE && gpu->rank != source->rank))
-            continue;
-        const bool has_twin =
-            best != NO_DISPATCH_FOUND || (row + 1 < profile->dispatch_count && profile->starts[row + 1] == start);
-        /* The GPU says the most, then the stream. Hashing the name costs, so that is done only among twins. */
-        const bool has_same_name =
-            has_twin && link->name_hash != 0 && link_name_hash(profile->kernels[group->kernel].name) == link->name_hash;
-        const int score = 4 * (gpu->number == link->gpu) + 2 * (group->stream == link->stream) + has_same_name;
-        best = score > best_score ? row : best;
-        best_score = MAX(best_score, score);
-    }
-    return best;
-}
-
-static void attribute_dispatches(const struct attribution *attribution, const struct host_source *source,
-                                 uint32_t first_thread, const uint32_t *frames, const uint32_t *steps)
+static void attribute_dispatches(struct attribution *attribution, const struct host_source *source,
+                                 uint32_t first_thread, const uint32_t *frames, const uint32_t *launch_numbers,
+                                 const uint32_t *steps)
 {
     const struct host_events *events = &source->events;
-    uint32_t near = 0;
     for (const struct host_link *link = events->links; link < events->links + events->link_count; link++) {
         const uint32_t row = link->call == NO_CALL || link->start == NO_VALUE
                                  ? NO_DISPATCH_FOUND
-                                 : find_dispatch(attribution, source, link, near);
+                                 : dispatch_finder_find(&attribution->finder, attribution->origins, link);
         if (row == NO_DISPATCH_FOUND)
             continue;
         const struct host_call *call = &events->calls[link->call];
@@ -148,27 +132,23 @@ static void attribute_dispatches(const struct attribution *attribution, const st
             is_real ? launched : NO_VALUE, (uint32_t)MIN((uint64_t)call->end - (uint64_t)call->start, UINT32_MAX),
             first_thread + call->thread, frames[link->call], steps[link->call]};
         attribution->origins->launched_count++;
-        near = row;
+        if (attribution->origins->launch_numbers)
+            attribution->origins->launch_numbers[row] = launch_numbers[link->call];
     }
 }
 
 /* Comes before `attribute_dispatches`, after which dispatches are no longer found. */
-static bool add_process_groups(const struct attribution *attribution, const struct host_source *source)
+static bool add_process_groups(struct attribution *attribution, const struct host_source *source)
 {
     const struct host_events *events = &source->events;
     const uint32_t count = attribution->profile->dispatch_count;
     struct origins *origins = attribution->origins;
     if (events->collective_count == 0 || count == 0)
         return true;
-    if (!origins->process_groups) {
-        origins->process_groups = array_new_bulk(count, sizeof *origins->process_groups);
-        for (uint32_t row = 0; origins->process_groups && row < count; row++)
-            origins->process_groups[row] = NO_TEXT;
-    }
-    bool ok = origins->process_groups != NULL;
+    bool ok = need_column(attribution, &origins->process_groups, NO_TEXT);
     for (size_t i = 0; ok && i < events->collective_count; i++) {
         const struct host_collective *collective = &events->collectives[i];
-        const uint32_t row = find_dispatch(attribution, source, &collective->link, 0);
+        const uint32_t row = dispatch_finder_find(&attribution->finder, origins, &collective->link);
         ok = row == NO_DISPATCH_FOUND ||
              interner_add_valid(&origins->texts, interner_key(&events->texts, collective->process_group),
                                 &origins->process_groups[row]);
@@ -189,29 +169,33 @@ static bool add_lost_launches(const struct attribution *attribution, const struc
                                                                 NO_VALUE, time, time, steps[i]});
     }
     origins->lost_weight += lost_launches_weigh(&source->events);
-    origins->launch_calls += source->events.call_count;
+    origins->launch_calls += source->events.launch_count;
     return ok;
 }
 
-bool attribution_add(struct attribution *attribution, struct host_source *source, struct progress *progress,
+bool attribution_add(struct attribution *attribution, const struct host_source *source, struct progress *progress,
                      struct error *err)
 {
-    struct host_events *events = &source->events;
+    const struct host_events *events = &source->events;
+    struct origins *origins = attribution->origins;
     progress_begin(progress, "Finding ranges", 0);
-    host_events_match(events);
     const uint32_t first_thread = (uint32_t)attribution->origins->thread_count;
-    uint32_t *frames = array_new_bulk(events->call_count, sizeof *frames);
-    uint32_t *steps = array_new_bulk(events->call_count + events->lost_count, sizeof *steps);
+    uint32_t *frames = array_new_bulk(events->launch_count, sizeof *frames);
+    uint32_t *launch_numbers = array_new_bulk(events->launch_count, sizeof *launch_numbers);
+    uint32_t *steps = array_new_bulk(events->launch_count + events->lost_count, sizeof *steps);
     attribution->source_count++;
     attribution->origins->broken += events->broken;
-    const bool ok = !events->failed && frames && steps && add_threads(attribution, events) &&
-                    add_pauses(attribution, source, first_thread) && add_process_groups(attribution, source) &&
-                    find_frames(attribution, events, progress, frames) &&
-                    find_steps(attribution, source, steps, steps + events->call_count) &&
-                    add_lost_launches(attribution, source, first_thread, steps + events->call_count);
+    const bool ok =
+        frames && launch_numbers && steps && dispatch_finder_begin(&attribution->finder, source) &&
+        add_threads(attribution, events) && add_pauses(attribution, source, first_thread) &&
+        add_process_groups(attribution, source) && find_frames(attribution, events, progress, frames, launch_numbers) &&
+        (origins->span_count == 0 || need_column(attribution, &origins->launch_numbers, NO_LAUNCH_NUMBER)) &&
+        find_steps(attribution, source, steps, steps + events->launch_count) &&
+        add_lost_launches(attribution, source, first_thread, steps + events->launch_count);
     if (ok && attribution->profile->dispatch_count > 0)
-        attribute_dispatches(attribution, source, first_thread, frames, steps);
+        attribute_dispatches(attribution, source, first_thread, frames, launch_numbers, steps);
     free(frames);
+    free(launch_numbers);
     free(steps);
     return ok || (progress_cancelled(progress) ? error_cancelled(err) : error_no_memory(err));
 }
@@ -258,6 +242,7 @@ bool attribution_finish(struct attribution *attribution)
 
 void attribution_free(struct attribution *attribution)
 {
+    dispatch_finder_free(&attribution->finder);
     interner_free(&attribution->node_keys);
     interner_free(&attribution->step_marks);
     interner_free(&attribution->processes);

@@ -1,4 +1,4 @@
-#include "profile/host_events.h"
+#include "host/host_events.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "base/radix.h"
 #include "base/text.h"
-#include "profile/lost_launches.h"
+#include "host/lost_launches.h"
 
 enum { BLOCKED_COPY_NS = 100000 }; /* queueing a copy takes a tenth of this */
 
@@ -40,6 +40,19 @@ void host_add_range(struct host_events *events, struct host_range range)
     APPEND(events, ranges, range, range);
 }
 
+void host_add_cross_thread_range(struct host_events *events, struct host_range range)
+{
+    APPEND(events, cross_thread_ranges, cross_thread_range, range);
+}
+
+void host_add_python_frame(struct host_events *events, int64_t start, int64_t end, uint32_t thread, const char *name,
+                           size_t length)
+{
+    struct python_frame frame = {start, end, thread, 0};
+    events->failed = events->failed || !interner_add(&events->python_names, name, length, &frame.name);
+    APPEND(events, python_frames, python_frame, frame);
+}
+
 void host_add_link(struct host_events *events, struct host_link link)
 {
     APPEND(events, links, link, link);
@@ -68,8 +81,11 @@ void host_name_thread(struct host_events *events, int64_t process, int64_t threa
     APPEND(events, autograd_threads, autograd_thread, id);
 }
 
-enum call_kind host_call_kind(struct host_events *events, uint32_t name)
+enum call_kind host_call_kind(struct host_events *events, const struct host_call *call)
 {
+    const uint32_t name = call->name;
+    if (call->key == NO_CALL_KEY)
+        return CALL_IDLE;
     if (name >= events->call_kind_count) {
         events->failed =
             events->failed || !array_reserve(&events->call_kinds, &events->call_kind_capacity, (size_t)name + 1, 1);
@@ -85,15 +101,15 @@ enum call_kind host_call_kind(struct host_events *events, uint32_t name)
 
 void host_add_call(struct host_events *events, struct host_call call)
 {
-    const enum call_kind kind =
-        events->failed || call.start == NO_VALUE ? CALL_IDLE : host_call_kind(events, call.name);
+    if (events->failed || call.start == NO_VALUE)
+        return;
+    const enum call_kind kind = host_call_kind(events, &call);
     call.end = MAX(call.end, call.start);
     const bool is_blocked_copy =
         kind == CALL_ASYNC_COPY && (uint64_t)call.end - (uint64_t)call.start >= BLOCKED_COPY_NS;
     if (kind == CALL_SYNCHRONISING || kind == CALL_STREAM_WAIT || is_blocked_copy)
         APPEND(events, blocking, blocking, call);
-    if (kind != CALL_IDLE && kind != CALL_STREAM_WAIT)
-        APPEND(events, calls, call, call);
+    APPEND(events, calls, call, call);
 }
 
 void host_add_labelled(struct host_events *events, struct host_link link, const uint32_t *labels, size_t count,
@@ -148,11 +164,16 @@ static bool join_by_key(struct host_events *events)
     struct sorted links;
     bool ok = sorted_new(&calls, events->call_count);
     ok = sorted_new(&links, events->link_count) && ok;
-    for (size_t i = 0; ok && i < events->call_count; i++)
-        calls.keys[i] = events->calls[i].key;
+    size_t call_count = 0;
+    for (uint32_t i = 0; ok && i < events->call_count; i++) {
+        if (!call_may_launch(host_call_kind(events, &events->calls[i])))
+            continue;
+        calls.keys[call_count] = events->calls[i].key;
+        calls.places[call_count++] = i;
+    }
     for (size_t i = 0; ok && i < events->link_count; i++)
         links.keys[i] = events->links[i].key;
-    ok = ok && radix_sort(calls.keys, calls.places, events->call_count, NULL, &ignored) &&
+    ok = ok && radix_sort(calls.keys, calls.places, call_count, NULL, &ignored) &&
          radix_sort(links.keys, links.places, events->link_count, NULL, &ignored);
     uint32_t best = NO_CALL;
     bool is_ambiguous = false;
@@ -161,7 +182,7 @@ static bool join_by_key(struct host_events *events)
             best = NO_CALL;
             is_ambiguous = false;
         }
-        for (; at < events->call_count && calls.keys[at] <= links.keys[i]; at++) {
+        for (; at < call_count && calls.keys[at] <= links.keys[i]; at++) {
             const uint32_t call = calls.places[at];
             if (calls.keys[at] < links.keys[i])
                 continue;
@@ -176,7 +197,20 @@ static bool join_by_key(struct host_events *events)
     return ok;
 }
 
-/* Keeps the calls that launched something, by thread and start. */
+static void move_launches_to_front(struct host_events *events, const struct host_call *launches, size_t count,
+                                   const bool *has_work)
+{
+    size_t place = events->call_count;
+    for (size_t i = events->call_count; i-- > 0;) {
+        if (!has_work[i])
+            events->calls[--place] = events->calls[i];
+    }
+    if (count > 0)
+        memcpy(events->calls, launches, count * sizeof *launches);
+    events->launch_count = count;
+}
+
+/* Puts the calls that launched something first, by thread and start. */
 static bool order_launches(struct host_events *events)
 {
     struct error ignored;
@@ -203,12 +237,9 @@ static bool order_launches(struct host_events *events)
     }
     for (struct host_link *link = events->links; ok && link < events->links + events->link_count; link++)
         link->call = link->call == NO_CALL ? NO_CALL : final[link->call];
-    struct host_call *all = events->calls;
-    const size_t all_count = events->call_count;
-    events->calls = launches;
-    events->call_count = events->call_capacity = ok ? count : 0;
-    ok = ok && lost_launches_find(events, all, all_count, has_work);
-    free(all);
+    if (ok)
+        move_launches_to_front(events, launches, count, has_work);
+    free(launches);
     free(has_work);
     sorted_free(&sorted);
     free(final);
@@ -217,7 +248,9 @@ static bool order_launches(struct host_events *events)
 
 void host_events_match(struct host_events *events)
 {
-    events->failed = events->failed || (!events->is_matched && !(join_by_key(events) && order_launches(events)));
+    if (events->is_matched)
+        return;
+    events->failed = events->failed || !(join_by_key(events) && order_launches(events) && lost_launches_find(events));
     events->is_matched = true;
 }
 
@@ -230,20 +263,43 @@ bool host_has_launch(const struct host_events *events, uint32_t thread, int64_t 
 {
     enum { NEARBY = 4 };
     const struct host_call *calls = events->calls;
-    const bool is_near = *hint > 0 && *hint + NEARBY < events->call_count &&
+    const bool is_near = *hint > 0 && *hint + NEARBY < events->launch_count &&
                          comes_before(&calls[*hint - 1], thread, start) &&
                          !comes_before(&calls[*hint + NEARBY], thread, start);
     size_t place = is_near ? *hint : 0;
-    BISECT(place, is_near ? *hint + NEARBY : events->call_count, comes_before(&calls[place], thread, start));
+    BISECT(place, is_near ? *hint + NEARBY : events->launch_count, comes_before(&calls[place], thread, start));
     *hint = place;
-    return place < events->call_count && calls[place].thread == thread && calls[place].start <= end;
+    return place < events->launch_count && calls[place].thread == thread && calls[place].start <= end;
+}
+
+uint32_t *host_group_threads(const struct host_events *events)
+{
+    struct interner processes = {0};
+    uint32_t *by_process = array_new(events->threads.count, sizeof *by_process);
+    uint32_t *by_thread = array_new(events->threads.count, sizeof *by_thread);
+    bool ok = by_process && by_thread;
+    for (uint32_t thread = 0; ok && thread < events->threads.count; thread++) {
+        const uint32_t known = processes.count;
+        uint32_t id = 0;
+        ok = interner_add(&processes, &host_thread_at(events, thread)->process, sizeof(int64_t), &id);
+        by_thread[thread] = by_process[id] = id == known ? thread : by_process[id];
+    }
+    interner_free(&processes);
+    free(by_process);
+    if (!ok)
+        free(by_thread);
+    return ok ? by_thread : NULL;
 }
 
 void host_events_free(struct host_events *events)
 {
     interner_free(&events->texts);
     interner_free(&events->threads);
+    interner_free(&events->python_names);
+    free(events->pruned_from);
     free(events->ranges);
+    free(events->cross_thread_ranges);
+    free(events->python_frames);
     free(events->calls);
     free(events->blocking);
     free(events->lost);

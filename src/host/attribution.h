@@ -1,7 +1,8 @@
 /* From the host events of each file to a profile's origins. */
 #pragma once
 
-#include "profile/origins.h"
+#include "host/dispatch_finder.h"
+#include "host/origins.h"
 
 /* Whether its distance from another such time fits 64 bits. From 1970, the last is in 2096. */
 static inline bool time_is_plausible(int64_t time)
@@ -21,6 +22,7 @@ struct numbered_steps {
 struct attribution {
     const struct profile *profile;
     struct origins *origins;
+    struct dispatch_finder finder;
     struct interner node_keys, step_marks, processes;
     struct numbered_steps last_steps; /* of the last file that had any */
     bool has_steps;
@@ -30,15 +32,17 @@ struct attribution {
 
 /* Each of these three is false when memory runs out. Free the attribution whatever they return. */
 bool attribution_begin(struct attribution *attribution, const struct profile *profile, struct origins *origins);
-bool attribution_add(struct attribution *attribution, struct host_source *source, struct progress *progress,
+bool attribution_add(struct attribution *attribution, const struct host_source *source, struct progress *progress,
                      struct error *err);
 bool attribution_finish(struct attribution *attribution);
 void attribution_free(struct attribution *attribution);
 
-/* The parts of attribution_add. Each fills an array like the events' matched calls, and is false when memory runs out.
- */
+/* Appends a label to the origins', and gives what a frame keeps of it. False when memory runs out. */
+bool attribution_add_label(struct origins *origins, const char *label, uint32_t *place);
+
+/* The parts of attribution_add. Each fills arrays like the events' launches, and is false when memory runs out. */
 bool find_frames(struct attribution *attribution, const struct host_events *events, const struct progress *progress,
-                 uint32_t *frames);
+                 uint32_t *frames, uint32_t *launch_numbers);
 /* With ids in `step_marks`, or NO_STEP. The second array is like the lost launches. */
 bool find_steps(struct attribution *attribution, const struct host_source *source, uint32_t *steps,
                 uint32_t *steps_of_lost);

@@ -4,12 +4,13 @@
 
 #include "base/progress.h"
 #include "base/text.h"
-#include "profile/host_sources.h"
-#include "profile/pauses.h"
+#include "host/host.h"
+#include "host/pauses.h"
 #include "profile/profile.h"
 
 #define NO_PARENT UINT32_MAX
 #define NO_STEP UINT32_MAX
+#define NO_LAUNCH_NUMBER UINT32_MAX
 #define UNATTRIBUTED_NAME "[unattributed]"
 #define NO_RANGE_NAME "[no range]"
 
@@ -23,20 +24,34 @@ struct range_node {
     uint32_t family; /* the name with N for its numbers, if many differ by no more; else the name */
 };
 
-/* One range, within the ranges around it. A parent comes before its children. */
+/* Labels start at multiples of this many bytes, so that 32 bits reach 16 GB of them. */
+enum { LABEL_ALIGNMENT = 4 };
+
+/* One range on one thread that launches work in it. A parent comes before its children. */
 struct range_frame {
     uint32_t parent, node;
-    uint32_t instance;   /* the same for all frames of one range: it has several where ranges do not nest */
-    uint32_t shapes;     /* an id in `texts`, or NO_TEXT */
-    uint64_t label : 63; /* as the file has it: where it starts in `labels` */
-    uint64_t is_operator : 1;
+    uint32_t instance;       /* the same for all frames of one range, which may apply to several threads */
+    uint32_t shapes;         /* an id in `texts`, or NO_TEXT */
+    uint32_t label;          /* as the file has it: see frame_label */
+    uint32_t operator_frame; /* the innermost operator among this frame and its parents, or NO_PARENT */
+};
+
+/* A frame holds the launches numbered from `first` to `end` - 1. See host/range_overlaps.h. */
+struct range_span {
+    uint32_t frame, first, end;
+};
+
+/* Which thread of the profile's host one of the origins' is. */
+struct origin_thread {
+    uint32_t source; /* a place in what profile_host gives */
+    struct host_thread id;
 };
 
 struct origin {
     int64_t launched; /* the start of the launch call; NO_VALUE if unknown */
     uint32_t call_ns; /* its length, up to 4 s */
     uint32_t thread;
-    uint32_t frame; /* of the innermost range */
+    uint32_t frame; /* of the shortest range around the call */
     uint32_t step;  /* a place in `steps`, or NO_STEP */
 };
 
@@ -70,29 +85,24 @@ struct origins {
     struct range_frame *frames;
     size_t frame_count, frame_capacity;
     uint32_t instance_count;
+    uint32_t *launch_numbers; /* by dispatch; NULL if no ranges overlap */
+    uint32_t numbered_launches;
+    struct range_span *spans; /* by `first` */
+    size_t span_count, span_capacity;
 
     struct step *steps; /* by number */
     uint32_t step_count;
     struct step_wall *step_walls;
     uint32_t step_wall_count;
     uint32_t *thread_processes; /* by thread; both are numbered from 0 across all files */
-    size_t thread_count, thread_capacity;
+    struct origin_thread *threads;
+    size_t thread_count, thread_process_capacity, thread_capacity;
     struct pauses synchronisations, waits;
     struct pauses lost_launches; /* by process; `name` is a place in `steps`, or NO_STEP */
     uint64_t lost_weight;        /* see lost_launches_weigh */
     uint64_t launch_calls;       /* whose work was recorded */
 };
 
-/* The part of a profile that changes: from sources to origins. */
-struct origin_supply *origin_supply_new(void);
-void origin_supply_free(struct origin_supply *supply);
-/* Only before other threads see the profile. */
-struct host_sources *profile_host_sources(const struct profile *profile);
-/* Working out the origins frees the sources, unless they are held. Only before other threads see the profile. */
-void profile_hold_host_sources(const struct profile *profile);
-/* From any thread: lends the held sources to `use`, if it is not NULL, and lets go of them. */
-void profile_release_host_sources(const struct profile *profile,
-                                  void (*use)(void *context, struct host_sources *sources), void *context);
 /* Makes `profile` share the origins of `parent`, which must outlive it. Takes over `rows`: the parent's for each. */
 void profile_inherit_origins(struct profile *profile, const struct profile *parent, uint32_t *rows);
 
@@ -109,8 +119,11 @@ static inline const char *origins_text(const struct origins *origins, uint32_t i
 
 static inline const char *frame_label(const struct origins *origins, uint32_t frame)
 {
-    return origins->labels.data + origins->frames[frame].label;
+    return origins->labels.data + (size_t)origins->frames[frame].label * LABEL_ALIGNMENT;
 }
 
 /* The innermost frame around a dispatch that is an operator's, or NO_PARENT. */
-uint32_t origins_operator(const struct origins *origins, uint32_t dispatch);
+static inline uint32_t origins_operator(const struct origins *origins, uint32_t dispatch)
+{
+    return origins->frames[origins->of_dispatch[dispatch].frame].operator_frame;
+}

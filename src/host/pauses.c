@@ -1,4 +1,4 @@
-#include "profile/pauses.h"
+#include "host/pauses.h"
 
 #include <stdlib.h>
 

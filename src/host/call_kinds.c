@@ -1,4 +1,4 @@
-#include "profile/call_kinds.h"
+#include "host/call_kinds.h"
 
 #include <string.h>
 

@@ -1,9 +1,10 @@
-#include "profile/combine.h"
+#include "read/combine.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
+#include "host/origins.h"
 #include "profile/blocks.h"
 #include "profile/builder.h"
 #include "profile/name_level.h"

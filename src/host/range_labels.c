@@ -1,4 +1,4 @@
-#include "profile/range_labels.h"
+#include "host/range_labels.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/radix.h"
-#include "profile/attribution.h"
+#include "host/attribution.h"
 
 /* A step's work on one GPU. */
 struct step_part {

@@ -1,10 +1,10 @@
-/* What the host did, as one file tells it: calls, ranges, and which call launched which dispatch. Start from {0}.
- * Running out of memory sets `failed`, and later changes do nothing. */
+/* What the host did, as one file tells it: every call, range and Python frame, and which call launched which dispatch.
+ * Start from {0}. Running out of memory sets `failed`, and later changes do nothing. */
 #pragma once
 
 #include "base/interner.h"
 #include "base/number.h"
-#include "profile/call_kinds.h"
+#include "host/call_kinds.h"
 
 #define NO_TEXT UINT32_MAX
 
@@ -28,10 +28,19 @@ static inline uint64_t call_key(int64_t scope, int64_t correlation)
     return (uint64_t)scope << CORRELATION_BITS | ((uint64_t)correlation & ((UINT64_C(1) << CORRELATION_BITS) - 1));
 }
 
+/* The key of a call that the file ties to nothing. It is only listed: no launch, wait or loss is inferred from it. */
+#define NO_CALL_KEY UINT64_MAX
+
 struct host_call {
     int64_t start, end;
     uint64_t key;
     uint32_t thread, name;
+};
+
+struct python_frame {
+    int64_t start, end;
+    uint32_t thread;
+    uint32_t name; /* an id in `python_names` */
 };
 
 /* A dispatch that some call launched. It is found again by its times; the rest only tells twins apart. */
@@ -70,18 +79,27 @@ struct host_thread {
 #define INVENTED_THREAD NO_VALUE
 
 struct host_events {
-    struct interner texts, threads;
+    struct interner texts, threads, python_names;
     bool holds_by_start; /* a range holds a call that starts in it; otherwise the whole call has to be inside */
     bool is_matched;
     bool has_ambiguous_keys;
+    /* NULL if the events are whole. An older library kept only the calls and ranges that concern launches, and no keys
+     * or Python frames. This is then the file that was imported into it. */
+    char *pruned_from;
 
     struct host_range *ranges;
     size_t range_count, range_capacity;
-    struct host_call *calls; /* once matched: only those that launched something, by thread and start */
-    size_t call_count, call_capacity;
-    struct host_call *blocking; /* the calls that synchronise or make a stream wait */
+    struct host_range *cross_thread_ranges; /* ended by another thread than their own, so they hold no launches */
+    size_t cross_thread_range_count, cross_thread_range_capacity;
+    struct python_frame *python_frames;
+    size_t python_frame_count, python_frame_capacity;
+    /* Once matched, the first `launch_count` calls are those that launched recorded work, by thread and start. The
+     * others follow in no order. */
+    struct host_call *calls;
+    size_t call_count, call_capacity, launch_count;
+    struct host_call *blocking; /* copies of the calls that synchronise or make a stream wait */
     size_t blocking_count, blocking_capacity;
-    struct host_call *lost; /* once matched: the launches whose work was not recorded */
+    struct host_call *lost; /* once matched: copies of the launches whose work was not recorded */
     size_t lost_count, lost_capacity;
     struct host_piece *pieces;
     size_t piece_count, piece_capacity;
@@ -103,6 +121,9 @@ struct host_events {
 uint32_t host_text(struct host_events *events, const char *text, size_t length);
 uint32_t host_thread(struct host_events *events, int64_t process, int64_t thread);
 void host_add_range(struct host_events *events, struct host_range range);
+void host_add_cross_thread_range(struct host_events *events, struct host_range range);
+void host_add_python_frame(struct host_events *events, int64_t start, int64_t end, uint32_t thread, const char *name,
+                           size_t length);
 void host_add_call(struct host_events *events, struct host_call call);
 void host_add_link(struct host_events *events, struct host_link link);
 void host_add_wait(struct host_events *events, struct host_wait wait);
@@ -112,12 +133,14 @@ void host_name_thread(struct host_events *events, int64_t process, int64_t threa
 /* For a file that names a dispatch's ranges outright: `labels` run from the outermost. Sets the link's key. */
 void host_add_labelled(struct host_events *events, struct host_link link, const uint32_t *labels, size_t count,
                        enum range_kind innermost);
-enum call_kind host_call_kind(struct host_events *events, uint32_t name);
-/* Joins links and calls. After it, only ranges may be added. */
+enum call_kind host_call_kind(struct host_events *events, const struct host_call *call);
+/* Joins links and calls. After it, only ranges and Python frames may be added. */
 void host_events_match(struct host_events *events);
-/* Once matched: whether some launch starts in that time on that thread. A range without one can be left out. `hint` is
+/* Once matched: whether some launch starts in that time on that thread. `hint` is
  * where the last search on that thread ended. */
 bool host_has_launch(const struct host_events *events, uint32_t thread, int64_t start, int64_t end, size_t *hint);
+/* A new array by thread, of the first thread of its process. NULL when memory runs out. */
+uint32_t *host_group_threads(const struct host_events *events);
 void host_events_free(struct host_events *events);
 
 /* Stored in libraries, so it must not change. */

@@ -1,11 +1,10 @@
 /* Launches whose work the profiler lost, as it does when its buffers overflow. The time of that work looks idle. */
 #pragma once
 
-#include "profile/host_events.h"
+#include "host/host_events.h"
 
-/* For host_events_match, once `events` has only the calls that launched something. `calls` are all that it had, and
- * `has_work` says which those are. Fills `lost`. False when memory runs out. */
-bool lost_launches_find(struct host_events *events, const struct host_call *calls, size_t count, const bool *has_work);
+/* For host_events_match, once the launches come first. Fills `lost`. False when memory runs out. */
+bool lost_launches_find(struct host_events *events);
 
 /* About how many kernels they were. */
 uint64_t lost_launches_weigh(const struct host_events *events);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "profile/attribution.h"
-#include "profile/range_labels.h"
+#include "host/attribution.h"
+#include "host/range_labels.h"
 
 struct marked_step {
     int64_t process, start, end, number;
@@ -272,7 +272,7 @@ bool find_steps(struct attribution *attribution, const struct host_source *sourc
     }
     if (ok)
         follow_earlier_capture(attribution, source, &marked);
-    ok = ok && find_steps_of(attribution, source, &marked, events->calls, events->call_count, steps) &&
+    ok = ok && find_steps_of(attribution, source, &marked, events->calls, events->launch_count, steps) &&
          find_steps_of(attribution, source, &marked, events->lost, events->lost_count, steps_of_lost);
     free(marked.list);
     interner_free(&marked.families);

@@ -1,11 +1,11 @@
-#include "profile/lost_launches.h"
+#include "host/lost_launches.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "profile/pauses.h"
+#include "host/pauses.h"
 
 enum {
     LAUNCHES_FOR_ONE_FAILURE = 200,
@@ -50,7 +50,7 @@ static bool had_time_to_run(const struct search *search, const struct host_call 
 {
     const int64_t process = process_of(search->events, call);
     const size_t next = pauses_seek(&search->proofs, process, NO_VALUE, call->start);
-    return search->events->call_count == 0 ||
+    return search->events->launch_count == 0 ||
            (search->outlasts_work && (double)search->last_call - (double)call->start > STOPPING_NS) ||
            (next < search->proofs.count && search->proofs.list[next].owner == process);
 }
@@ -76,21 +76,23 @@ static void compare_ends(struct search *search)
     search->outlasts_work = (double)search->last_call - last_end > 2 * longest + STOPPING_NS;
 }
 
-static bool gather(struct search *search, const struct host_call *calls, size_t count, const bool *has_work)
+static bool gather(struct search *search)
 {
     struct host_events *events = search->events;
     int64_t *latest = array_new(events->threads.count, sizeof *latest); /* proof, by thread */
     bool ok = latest != NULL;
     for (uint32_t thread = 0; ok && thread < events->threads.count; thread++)
         latest[thread] = NO_VALUE;
-    for (size_t i = 0; ok && i < count; i++) {
-        const struct host_call *call = &calls[i];
-        const enum call_kind kind = host_call_kind(events, call->name);
+    for (size_t i = 0; ok && i < events->call_count; i++) {
+        const struct host_call *call = &events->calls[i];
+        const enum call_kind kind = host_call_kind(events, call);
+        if (!call_may_launch(kind))
+            continue;
         if (kind == CALL_BEGIN_CAPTURE || kind == CALL_END_CAPTURE)
             ok = pauses_add(&search->capture_edges,
                             (struct pause){process_of(events, call), NO_VALUE, call->start, 0, kind});
         search->last_call = MAX(search->last_call, call->end);
-        if (has_work[i] || kind == CALL_SYNCHRONISING)
+        if (i < events->launch_count || kind == CALL_SYNCHRONISING)
             latest[call->thread] = MAX(latest[call->thread], call->start);
     }
     for (uint32_t thread = 0; ok && thread < events->threads.count; thread++)
@@ -104,17 +106,17 @@ static bool gather(struct search *search, const struct host_call *calls, size_t 
     return ok;
 }
 
-bool lost_launches_find(struct host_events *events, const struct host_call *calls, size_t count, const bool *has_work)
+bool lost_launches_find(struct host_events *events)
 {
     struct search search = {.events = events, .last_call = INT64_MIN};
     bool ok = true;
     bool has_gathered = false;
-    for (size_t i = 0; ok && !events->has_ambiguous_keys && i < count; i++) {
-        const struct host_call *call = &calls[i];
-        const enum call_kind kind = has_work[i] ? CALL_OTHER : host_call_kind(events, call->name);
+    for (size_t i = events->launch_count; ok && !events->has_ambiguous_keys && i < events->call_count; i++) {
+        const struct host_call *call = &events->calls[i];
+        const enum call_kind kind = host_call_kind(events, call);
         if ((kind != CALL_LAUNCH && kind != CALL_GRAPH_LAUNCH) || is_part_of_another(events, call))
             continue;
-        ok = has_gathered || gather(&search, calls, count, has_work);
+        ok = has_gathered || gather(&search);
         has_gathered = true;
         if (!ok || is_captured(&search, call) || !had_time_to_run(&search, call))
             continue;

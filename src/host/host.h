@@ -1,0 +1,22 @@
+/* A profile's host: every call, range and Python frame of each of its files, read when a view first needs them. */
+#pragma once
+
+#include "base/text.h"
+#include "host/host_sources.h"
+#include "profile/profile.h"
+
+/* From any thread. The first call reads what is still in the files, and others wait for it. Each source's events are
+ * then whole, matched and immutable, and live as long as the profile. Their times are on the file's clock: add the
+ * source's `shift`. */
+bool profile_host(const struct profile *profile, struct progress *progress, const struct host_sources **out,
+                  struct error *err);
+
+/* For what profile_host gave. If a library holds only the calls and ranges that launched work, appends a sentence that
+ * says how to get the rest, and returns true. */
+bool host_explain_pruning(const struct host_sources *host, struct text *out);
+
+/* The sources as they are, read or not. Only before other threads see the profile. */
+struct host_sources *profile_host_sources(const struct profile *profile);
+/* From any thread: lends the sources as they are to `use`, while no other thread reads files into them. */
+void profile_use_host_sources(const struct profile *profile, void (*use)(void *context, struct host_sources *sources),
+                              void *context);

@@ -1,0 +1,167 @@
+/* Makes a frame of each range that holds a launch, thread by thread, and gives each launch its own. */
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "host/attribution.h"
+#include "host/range_labels.h"
+#include "host/range_schedule.h"
+#include "host/thread_ranges.h"
+
+enum { LAUNCHES_PER_BATCH = 1 << 12 };
+
+/* What a label comes to, worked out when a launch first lies in it. */
+struct folded {
+    uint32_t label; /* as a frame keeps it; 0 until then, which is never a real range's */
+    uint32_t name, shapes;
+    bool is_operator;
+};
+
+struct sweeper {
+    struct attribution *attribution;
+    const struct host_events *events;
+    struct folded *folded; /* by the events' text */
+    uint32_t *instances;   /* by range, plus one */
+    struct range_schedule schedule;
+    struct thread_ranges thread;
+    size_t launch_capacity, range_capacity;
+    struct text name, shapes;
+};
+
+static bool fold(struct sweeper *sweeper, uint32_t text)
+{
+    struct origins *origins = sweeper->attribution->origins;
+    struct folded *folded = &sweeper->folded[text];
+    if (folded->label > 0)
+        return true;
+    const char *label = interner_key(&sweeper->events->texts, text);
+    *folded = (struct folded){0, 0, NO_TEXT, label_fold(label, &sweeper->name, &sweeper->shapes)};
+    return attribution_add_label(origins, label, &folded->label) && !sweeper->name.failed &&
+           interner_add_valid(&origins->texts, sweeper->name.length > 0 ? sweeper->name.data : "[unnamed]",
+                              &folded->name) &&
+           (sweeper->shapes.length == 0 || interner_add_valid(&origins->texts, sweeper->shapes.data, &folded->shapes));
+}
+
+static bool add_frame(struct sweeper *sweeper, uint32_t place, uint32_t parent)
+{
+    struct origins *origins = sweeper->attribution->origins;
+    const struct host_range *range = &sweeper->events->ranges[place];
+    const struct folded *folded = &sweeper->folded[range->label];
+    if (!fold(sweeper, range->label))
+        return false;
+    const uint32_t key[] = {parent == NO_PARENT ? NO_PARENT : origins->frames[parent].node, folded->name};
+    struct range_frame fresh = {parent, 0, 0, folded->shapes, folded->label, (uint32_t)origins->frame_count};
+    if (!folded->is_operator && range->kind != RANGE_OPERATOR)
+        fresh.operator_frame = parent == NO_PARENT ? NO_PARENT : origins->frames[parent].operator_frame;
+    if (origins->frame_count + 1 >= NO_PARENT ||
+        !array_reserve(&origins->frames, &origins->frame_capacity, origins->frame_count + 1, sizeof fresh) ||
+        !array_reserve(&origins->nodes, &origins->node_capacity, origins->node_count + 1, sizeof *origins->nodes) ||
+        !interner_add(&sweeper->attribution->node_keys, key, sizeof key, &fresh.node) ||
+        (range->shapes != NO_TEXT &&
+         !interner_add_valid(&origins->texts, interner_key(&sweeper->events->texts, range->shapes), &fresh.shapes)))
+        return false;
+    fresh.node += FIRST_REAL_RANGE;
+    if (fresh.node == origins->node_count)
+        origins->nodes[origins->node_count++] = (struct range_node){key[0], key[1], key[1]};
+    if (sweeper->instances[place] == 0)
+        sweeper->instances[place] = ++origins->instance_count;
+    fresh.instance = sweeper->instances[place] - 1;
+    origins->frames[origins->frame_count++] = fresh;
+    return true;
+}
+
+/* Numbers the instances that come in pieces. */
+static bool join_pieces(const struct sweeper *sweeper)
+{
+    const struct host_events *events = sweeper->events;
+    struct origins *origins = sweeper->attribution->origins;
+    struct interner instances = {0};
+    bool ok = true;
+    for (const struct host_piece *piece = events->pieces; ok && piece < events->pieces + events->piece_count; piece++) {
+        uint32_t id = 0;
+        ok = interner_add(&instances, &piece->instance, sizeof piece->instance, &id);
+        sweeper->instances[piece->range] = origins->instance_count + id + 1;
+    }
+    origins->instance_count += instances.count;
+    interner_free(&instances);
+    return ok;
+}
+
+/* Takes the launches of one thread from place `first` on, with their ranges from place `*next` in the schedule. It
+ * stops early at a launch that nothing before it reaches, so that the lists stay small. */
+static bool take_batch(struct sweeper *sweeper, size_t first, size_t *next)
+{
+    const struct host_events *events = sweeper->events;
+    const struct range_schedule *schedule = &sweeper->schedule;
+    struct thread_ranges *thread = &sweeper->thread;
+    const uint32_t id = events->calls[first].thread;
+    int64_t latest_end = INT64_MIN;
+    thread->launch_count = thread->range_count = 0;
+    while (*next < schedule->count && schedule->threads[*next] < id)
+        ++*next;
+    for (const struct host_call *call = &events->calls[first];
+         call < events->calls + events->launch_count && call->thread == id &&
+         (thread->launch_count < LAUNCHES_PER_BATCH || call->start <= latest_end);
+         call++) {
+        for (; *next < schedule->count && schedule->threads[*next] == id &&
+               events->ranges[schedule->ranges[*next]].start <= call->start;
+             ++*next) {
+            const struct host_range *range = &events->ranges[schedule->ranges[*next]];
+            if (range->end < call->start)
+                continue;
+            if (!array_reserve(&thread->ranges, &sweeper->range_capacity, thread->range_count + 1,
+                               sizeof *thread->ranges))
+                return false;
+            thread->ranges[thread->range_count++] =
+                (struct thread_range){range->start, range->end, .id = schedule->ranges[*next]};
+            latest_end = MAX(latest_end, range->end);
+        }
+        if (!array_reserve(&thread->launches, &sweeper->launch_capacity, thread->launch_count + 1,
+                           sizeof *thread->launches))
+            return false;
+        /* Where times are whole microseconds, a call may start just as a range ends. It is inside only if it has no
+         * length. */
+        const int64_t end = events->holds_by_start ? call->start + (call->end > call->start) : call->end;
+        thread->launches[thread->launch_count++] =
+            (struct thread_launch){call->start, MAX(end, call->start), .number = NO_LAUNCH_NUMBER};
+    }
+    return true;
+}
+
+static bool add_frames(struct sweeper *sweeper, uint32_t *frames, uint32_t *launch_numbers)
+{
+    struct origins *origins = sweeper->attribution->origins;
+    struct thread_ranges *thread = &sweeper->thread;
+    const uint32_t first_frame = (uint32_t)origins->frame_count;
+    bool ok =
+        thread_ranges_nest(thread) && (!thread->has_overlaps || thread_ranges_number(thread, first_frame, origins));
+    for (size_t i = 0; ok && i < thread->range_count; i++) {
+        const uint32_t parent = thread->ranges[i].parent;
+        ok = add_frame(sweeper, thread->ranges[i].id, parent == NO_PARENT ? NO_PARENT : first_frame + parent);
+    }
+    for (size_t i = 0; ok && i < thread->launch_count; i++) {
+        const struct thread_launch *launch = &thread->launches[i];
+        frames[i] = launch->parent == NO_PARENT ? IN_NO_RANGE : first_frame + launch->parent;
+        launch_numbers[i] = launch->parent == NO_PARENT ? NO_LAUNCH_NUMBER : launch->number;
+    }
+    return ok;
+}
+
+bool find_frames(struct attribution *attribution, const struct host_events *events, const struct progress *progress,
+                 uint32_t *frames, uint32_t *launch_numbers)
+{
+    struct sweeper sweeper = {attribution, events, array_new(events->texts.count, sizeof *sweeper.folded),
+                              .instances = array_new(events->range_count, sizeof *sweeper.instances)};
+    bool ok =
+        range_schedule_make(events, &sweeper.schedule) && sweeper.folded && sweeper.instances && join_pieces(&sweeper);
+    for (size_t first = 0, next = 0; ok && first < events->launch_count; first += sweeper.thread.launch_count)
+        ok = take_batch(&sweeper, first, &next) && add_frames(&sweeper, frames + first, launch_numbers + first) &&
+             !progress_cancelled(progress);
+    range_schedule_free(&sweeper.schedule);
+    free(sweeper.folded);
+    free(sweeper.instances);
+    free(sweeper.thread.launches);
+    free(sweeper.thread.ranges);
+    text_free(&sweeper.name);
+    text_free(&sweeper.shapes);
+    return ok;
+}
