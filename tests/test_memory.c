@@ -74,6 +74,9 @@ static void in_traces(void **state)
     for (size_t i = 0; i < COUNT_OF(views); i++)
         starve("analyze", TRAINING, "--view", views[i], "--output-format", i % 2 ? "txt" : "csv");
     starve("analyze", "train.json", "train.json", "--per-step", "--range", "forward", "--output-format", "html");
+    write_trace("overlaps.json",
+                ANNOTATION("a", 0, 20) ANNOTATION("b", 5, 20) LAUNCH(1, 10, 1) KERNEL("k", 7, 20, 1, 1), "");
+    starve("analyze", "overlaps.json", "--view", "ranges", "--range", "a", "--range-path", "b");
     write_training("ranks/rank0.json");
     write_training("ranks/rank1.json");
     starve("analyze", "ranks", "--view", "ranks");
@@ -99,6 +102,13 @@ static void in_libraries_and_reports(void **state)
     (void)state;
     const char *const library = FIXTURES "/library-v1.db";
     starve("database", "--import", "-w", TRAINING, "--db", "new.db");
+    write_trace("frames.json",
+                EVENT("python_function", "f", 50, 1, 0, 9, "") CALL("cudaGetDevice", 1, 1, 1, 2) LAUNCH(1, 3, 1)
+                    KERNEL("k", 7, 20, 1, 1),
+                "");
+    starve("database", "--import", "-w", "frames.json", "--db", "new.db");
+    assert_int_equal(gpuscope("database", "--import", "-w", "frames.json", "--db", "whole.db").status, 0);
+    starve("analyze", "whole.db", "--view", "ranges");
     starve("analyze", library, "--workload", "training", "--view", "ranges");
     starve("analyze", library, "--workload", "amd");
     starve("database", "--list", "--db", library);

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/random.h"
+#include "host/range_overlaps.h"
 #include "profile/blocks.h"
 #include "profile/builder.h"
 #include "query/step_sums.h"
@@ -207,6 +208,76 @@ static void check_label(const struct trial *trial, const struct range_rows *rows
     assert_same(trial, found.instances, wanted.instances);
 }
 
+static int64_t extent_of(const struct range *range)
+{
+    return range->end - range->start;
+}
+
+static bool overlaps_another(const struct trial *trial, const struct range *a)
+{
+    for (const struct range *b = trial->ranges; b < trial->ranges + trial->range_count; b++) {
+        const bool crosses = (a->start < b->start && a->end < b->end) || (b->start < a->start && b->end < a->end);
+        for (const struct work *work = trial->work; crosses && work < trial->work + trial->work_count; work++) {
+            if (holds(a, work) && holds(b, work))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Of two ranges of one length, the one that starts later is the inner; of twins, the one listed later. */
+static bool is_inner(const struct range *a, const struct range *b)
+{
+    if (extent_of(a) != extent_of(b))
+        return extent_of(a) < extent_of(b);
+    return a->start != b->start ? a->start > b->start : a > b;
+}
+
+static const struct range *parent_of(const struct trial *trial, const struct range *range)
+{
+    const struct range *best = NULL;
+    const bool overlaps = overlaps_another(trial, range);
+    for (const struct range *other = trial->ranges; other < trial->ranges + trial->range_count; other++) {
+        if (other->thread == range->thread && other->start <= range->start && other->end >= range->end &&
+            is_inner(range, other) && (!best || is_inner(other, best)) && !(overlaps && overlaps_another(trial, other)))
+            best = other;
+    }
+    return best;
+}
+
+/* Each label ends in the place of its range. */
+static const struct range *range_of(const struct trial *trial, uint32_t frame)
+{
+    if (frame == NO_PARENT || frame < FIRST_REAL_RANGE)
+        return NULL;
+    return &trial->ranges[strtol(strrchr(frame_label(profile_known_origins(trial->profile), frame), ' '), NULL, 10)];
+}
+
+static void check_frames(const struct trial *trial)
+{
+    const struct origins *origins = profile_known_origins(trial->profile);
+    for (uint32_t frame = FIRST_REAL_RANGE; frame < origins->frame_count; frame++)
+        assert_same(trial, range_of(trial, origins->frames[frame].parent) == parent_of(trial, range_of(trial, frame)),
+                    true);
+    for (uint32_t row = 0; row < trial->work_count; row++) {
+        const struct range *shortest = NULL;
+        uint64_t wanted = 0;
+        for (const struct range *range = trial->ranges; range < trial->ranges + trial->range_count; range++) {
+            if (!holds(range, &trial->work[row]))
+                continue;
+            wanted |= UINT64_C(1) << (range - trial->ranges);
+            shortest = !shortest || is_inner(range, shortest) ? range : shortest;
+        }
+        assert_same(trial, range_of(trial, origins->of_dispatch[row].frame) == shortest, true);
+        assert_same(trial, range_of(trial, origins_operator(origins, row)) == shortest, true);
+        uint32_t frames[MOST_RANGES];
+        uint64_t listed = 0;
+        for (size_t i = origins_list_ranges(origins, row, frames, MOST_RANGES); i-- > 0;)
+            listed ^= UINT64_C(1) << (range_of(trial, frames[i]) - trial->ranges);
+        assert_same(trial, listed, wanted);
+    }
+}
+
 static void check_ranges(const struct trial *trial)
 {
     struct error err;
@@ -226,11 +297,17 @@ static void check_ranges(const struct trial *trial)
                   selection_compute(trial->profile, trial->categories, &filter, OVERLAP_GPU, NULL, &chosen, &err));
         assert_same(trial, chosen->all.tally.calls, row->calls);
         assert_same(trial, chosen->all.tally.total, row->total);
+        assert_same(trial, chosen->all.tally.longest, row->longest);
         elapsed += row->depth == 0 ? row->elapsed : 0;
         selection_free(chosen);
         filter_free(&filter);
     }
-    assert_same(trial, elapsed, trial->selection->all.elapsed);
+    /* Work in ranges that overlap is in several rows. */
+    bool has_overlaps = false;
+    for (size_t i = 0; i < trial->range_count; i++)
+        has_overlaps |= overlaps_another(trial, &trial->ranges[i]);
+    assert_same(trial, has_overlaps ? MIN(elapsed, trial->selection->all.elapsed) : elapsed,
+                trial->selection->all.elapsed);
     range_rows_free(&flat);
     range_rows_free(&tree);
 }
@@ -364,6 +441,7 @@ static void random_traces_agree_with_the_oracles(void **state)
         build(&trial);
         select_some(&trial);
         check_ranges(&trial);
+        check_frames(&trial);
         check_steps(&trial);
         check_gaps(&trial);
         check_communication(&trial);

@@ -66,7 +66,7 @@ static bool bench_generated(const struct bench *bench, struct error *err)
          bench_first_screen(&(struct bench){.repeats = bench->repeats}, path, err) && bench_blocks(bench, path, err);
     remove(path);
     return ok && bench_workload(bench, bench->dispatches / 1000, err) && bench_torch(bench, NULL, err) &&
-           bench_ranges(bench, NULL, err);
+           bench_ranges(bench, NULL, err) && bench_attribution(bench, err);
 }
 
 /* The same work at ten times the size. */
