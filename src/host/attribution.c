@@ -24,7 +24,7 @@ bool attribution_add_label(struct origins *origins, const char *label, uint32_t 
 bool attribution_begin(struct attribution *attribution, const struct profile *profile, struct origins *origins)
 {
     static const char *const names[FIRST_REAL_RANGE] = {UNATTRIBUTED_NAME, NO_RANGE_NAME};
-    *attribution = (struct attribution){.profile = profile, .origins = origins, .finder = {profile}};
+    *attribution = (struct attribution){.profile = profile, .origins = origins, .finder = {.profile = profile}};
     attribution->has_plausible_times = profile->dispatch_count == 0 || (time_is_plausible(profile->starts[0]) &&
                                                                         time_is_plausible(profile_last_end(profile)));
     origins->of_dispatch = array_new_bulk(profile->dispatch_count, sizeof *origins->of_dispatch);

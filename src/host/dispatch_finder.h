@@ -5,7 +5,7 @@
 
 #define NO_DISPATCH_FOUND UINT32_MAX
 
-/* Start from {profile}. */
+/* Set `profile` and zero the rest. */
 struct dispatch_finder {
     const struct profile *profile;
     /* Ranks often start their work at the same times, so each searches a list of its own dispatches. */
