@@ -15,10 +15,11 @@
 #include "support/torch_fixtures.h"
 
 #define FRAME(name, tid, ts, dur) EVENT("python_function", name, 50, tid, ts, dur, "\"Python id\":1")
-#define TRACE_WITH_FRAMES                                                                                           \
-    FRAME("train.py(3): main", 1, 0, 90)                                                                            \
-    FRAME("load", 7, 1, 2) ANNOTATION("idle", 60, 5) ANNOTATION("forward", 5, 20) CALL("cudaGetDevice", 1, 6, 1, 8) \
-        LAUNCH(1, 10, 9) KERNEL("a", 7, 20, 10, 9) FRAME("load", 7, 4, 2)
+#define TRACE_WITH_FRAMES                                                                                     \
+    FRAME("train.py(3): main", 1, 0, 90)                                                                      \
+    FRAME("load", 7, 1, 2)                                                                                    \
+    ANNOTATION("idle", 60, 5) ANNOTATION("forward", 5, 20) CALL("cudaGetDevice", 1, 6, 1, 8) LAUNCH(1, 10, 9) \
+        KERNEL("a", 7, 20, 10, 9) FRAME("load", 7, 4, 2)
 #define ITS_HOST                                                                                                      \
     "launch cudaLaunchKernel 10000-12000 #9; call cudaGetDevice 6000-7000 #8; range idle 60000-65000; range forward " \
     "5000-25000; frame train.py(3): main 0-90000 on 1; frame load 1000-3000 on 7; frame load 4000-6000 on 7; "

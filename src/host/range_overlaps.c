@@ -1,29 +1,22 @@
 #include "host/range_overlaps.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 
-bool range_marks_extend(const struct origins *origins, enum mark_kind kind, uint8_t **marks)
+uint8_t *origins_mark_launches(const struct origins *origins, const uint8_t *by_frame)
 {
-    if (origins->span_count == 0)
-        return true;
-    const size_t count = kind == MARKS_BY_FRAME ? origins->frame_count : origins->node_count;
-    uint8_t *all = realloc(*marks, count + origins->numbered_launches);
-    if (!all)
-        return false;
-    *marks = all;
-    memset(all + count, 0, origins->numbered_launches);
+    uint8_t *by_launch = array_new(origins->numbered_launches, 1);
     uint32_t marked_until = 0;
-    for (const struct range_span *span = origins->spans; span < origins->spans + origins->span_count; span++) {
-        if (span->end <= marked_until || !all[kind == MARKS_BY_FRAME ? span->frame : origins->frames[span->frame].node])
+    for (size_t i = 0; by_launch && i < origins->span_count; i++) {
+        const struct range_span *span = &origins->spans[i];
+        if (span->end <= marked_until || !by_frame[span->frame])
             continue;
         const uint32_t first = MAX(span->first, marked_until);
-        memset(all + count + first, 1, span->end - first);
+        memset(by_launch + first, 1, span->end - first);
         marked_until = span->end;
     }
-    return true;
+    return by_launch;
 }
 
 size_t origins_list_ranges(const struct origins *origins, uint32_t dispatch, uint32_t *frames, size_t capacity)

@@ -11,21 +11,15 @@ static inline uint32_t origins_launch_number(const struct origins *origins, uint
     return origins->launch_numbers ? origins->launch_numbers[dispatch] : NO_LAUNCH_NUMBER;
 }
 
-/* A filter marks the frames or the nodes that it wants, and all below them, with a byte each. */
-enum mark_kind { MARKS_BY_FRAME, MARKS_BY_NODE };
+/* A new array by launch number, of whether the launch is in one of the marked frames. NULL when memory runs out. */
+uint8_t *origins_mark_launches(const struct origins *origins, const uint8_t *by_frame);
 
-/* Lengthens `*marks` by a mark for each numbered launch. False when memory runs out, which leaves `*marks` valid. */
-bool range_marks_extend(const struct origins *origins, enum mark_kind kind, uint8_t **marks);
-
-/* Whether a dispatch is in a marked range, once the marks are extended. */
-static inline bool range_marks_hold(const struct origins *origins, enum mark_kind kind, const uint8_t *marks,
-                                    uint32_t dispatch)
+/* Whether a dispatch is in a marked range. The children of a marked frame must be marked too. */
+static inline bool origins_is_marked(const struct origins *origins, const uint8_t *by_frame, const uint8_t *by_launch,
+                                     uint32_t dispatch)
 {
     const uint32_t number = origins_launch_number(origins, dispatch);
-    const uint32_t frame = origins->of_dispatch[dispatch].frame;
-    if (number != NO_LAUNCH_NUMBER)
-        return marks[(kind == MARKS_BY_FRAME ? origins->frame_count : origins->node_count) + number];
-    return marks[kind == MARKS_BY_FRAME ? frame : origins->frames[frame].node];
+    return number != NO_LAUNCH_NUMBER ? by_launch[number] : by_frame[origins->of_dispatch[dispatch].frame];
 }
 
 /* Writes the frames of up to `capacity` ranges around a dispatch, the last to start first, and returns how many. It may
