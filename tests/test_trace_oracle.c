@@ -8,10 +8,14 @@
 #include "host/range_overlaps.h"
 #include "profile/blocks.h"
 #include "profile/builder.h"
+#include "query/gaps.h"
+#include "query/operators.h"
+#include "query/ranges.h"
+#include "query/ranks.h"
 #include "query/step_sums.h"
+#include "query/timeline.h"
 #include "read/combine.h"
 #include "support/testing.h"
-#include "table/table.h"
 
 enum {
     SEEDS = 600,
