@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/paths.h"
 #include "host/range_labels.h"
+#include "os/paths.h"
 #include "support/samples.h"
 
 static void each_expected(const char *pattern, void (*check)(const char *stem))

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/file_identity.h"
 #include "base/text.h"
+#include "os/file_identity.h"
 
 static bool make_room(struct host_sources *sources, size_t more)
 {

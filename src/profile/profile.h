@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/number.h"
+#include "names/kernel.h"
 #include "profile/annex.h"
 #include "profile/counters.h"
 #include "profile/notes.h"
@@ -14,15 +15,6 @@
 #include "profile/shape.h"
 #include "profile/source_format.h"
 #include "profile/tally.h"
-
-enum { LONGEST_NAME_BYTES = 1 << 20 }; /* of a kernel; templates make real ones of a few thousand */
-
-/* Every distinct name of GPU work: copies, memsets and graph launches are "kernels" here too. */
-struct kernel {
-    char *name;       /* full, demangled, valid UTF-8 */
-    char *short_name; /* for the screen; unique within the run */
-    uint32_t id;      /* what the user sees: its rank by total over the whole run */
-};
 
 struct gpu {
     int64_t rank;   /* NO_VALUE unless the run has several, or its file says */
@@ -58,7 +50,7 @@ struct profile {
     bool has_durations; /* without them all are 0, and no time may be shown */
     int64_t calls;      /* of the whole run; equals dispatch_count unless a summary */
 
-    /* The dispatches, by start; on a tie the longer first, then by name. */
+    /* The dispatches, by start; on a tie the longer first, then by name. Each array has a row in dispatch_columns.c. */
     uint32_t dispatch_count;
     int64_t *starts;
     int64_t *durations;

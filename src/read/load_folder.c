@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/folder.h"
-#include "base/paths.h"
 #include "base/text.h"
 #include "host/range_labels.h"
+#include "os/folder.h"
+#include "os/paths.h"
 #include "read/amd/formats.h"
 #include "read/amd/multiplexing.h"
 #include "read/amd/trace_folder.h"

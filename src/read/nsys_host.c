@@ -6,9 +6,11 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "read/cupti.h"
+#include "format/table_scan.h"
+#include "host/autograd.h"
+#include "host/range_labels.h"
 #include "read/host_rows.h"
-#include "read/table_scan.h"
+#include "read/nsys/cupti.h"
 
 #define CALLS CUPTI_TABLE("RUNTIME")
 #define WAITS CUPTI_TABLE("SYNCHRONIZATION")

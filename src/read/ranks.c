@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/parallel.h"
-#include "base/paths.h"
 #include "base/text.h"
-#include "profile/name_level.h"
+#include "names/name_level.h"
+#include "os/parallel.h"
+#include "os/paths.h"
 #include "read/combine.h"
 #include "read/load.h"
 #include "read/members.h"

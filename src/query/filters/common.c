@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "base/parallel.h"
 #include "base/pattern.h"
 #include "host/range_overlaps.h"
+#include "os/parallel.h"
 
 enum { ROWS_PER_TASK = 1 << 16 };
 

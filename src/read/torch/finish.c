@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "host/lost_launches.h"
 #include "host/range_labels.h"
-#include "profile/demangle.h"
+#include "names/demangle.h"
 #include "read/reader.h"
 #include "read/torch/trace.h"
 

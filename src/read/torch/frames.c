@@ -1,6 +1,6 @@
 /* Python frames. They are most of a trace that has them and the first screen needs none, so the first reading skips
  * them wherever the file can be read again. */
-#include "base/paths.h"
+#include "os/paths.h"
 #include "read/reader.h"
 #include "read/torch/trace.h"
 
