@@ -16,22 +16,13 @@ struct source {
     uint32_t number;
 };
 
-struct facts {
-    bool holds_by_start;
-    uint64_t broken;
-};
-
-struct pruning {
-    char *source;
-};
-
 static const struct field source_fields[] = {
     FIELD("rank", struct source, rank),         FIELD("shift", struct source, shift),
     FIELD("path", struct source, path),         FIELD("reader", struct source, reader),
     FIELD("workload", struct source, workload), FIELD("number", struct source, number),
 };
-static const struct field fact_fields[] = {FIELD("holds_by_start", struct facts, holds_by_start),
-                                           FIELD("broken", struct facts, broken)};
+static const struct field fact_fields[] = {FIELD("holds_by_start", struct host_events, holds_by_start),
+                                           FIELD("broken", struct host_events, broken)};
 static const struct field thread_fields[] = {FIELD("process", struct host_thread, process),
                                              FIELD("thread", struct host_thread, thread)};
 static const struct field range_fields[] = {
@@ -53,7 +44,7 @@ static const struct field python_frame_fields[] = {
     FIELD("thread", struct python_frame, thread),
     FIELD("name", struct python_frame, name),
 };
-static const struct field pruning_fields[] = {FIELD("source", struct pruning, source)};
+static const struct field pruning_fields[] = {FIELD("source", struct host_events, pruned_from)};
 static const struct field frame_file_fields[] = {FIELD("path", struct deferred_frames, path),
                                                  FIELD("trace", struct deferred_frames, trace),
                                                  FIELD("rank_label", struct deferred_frames, rank_label)};
@@ -89,36 +80,6 @@ static void move_threads(struct archive *archive, struct host_events *events)
     free(threads);
 }
 
-static void move_facts(struct archive *archive, struct host_events *events)
-{
-    struct facts own = {events->holds_by_start, events->broken};
-    struct facts *facts = &own;
-    if (archive_expect(archive, ARCHIVE_TABLE(archive, "facts", facts, 1, fact_fields) == 1, "host facts")) {
-        events->holds_by_start = facts->holds_by_start;
-        events->broken = facts->broken;
-    }
-    if (facts != &own)
-        free(facts);
-}
-
-/* A pruned host that is stored again remembers the file that has the rest. One without the table is of an older
- * library, whose entry names that file. */
-static void move_pruning(struct archive *archive, struct host_events *events)
-{
-    struct pruning own = {events->pruned_from};
-    struct pruning *pruning = &own;
-    if (!archive_has_column(archive, "pruned.source"))
-        return;
-    const uint32_t count = ARCHIVE_TABLE(archive, "pruned", pruning, 1, pruning_fields);
-    if (pruning == &own)
-        return;
-    for (uint32_t i = 0; pruning && i < count; i++) {
-        free(events->pruned_from);
-        events->pruned_from = pruning[i].source;
-    }
-    free(pruning);
-}
-
 /* The launches have a table of their own, which is all that version 0.1.0 reads. */
 static void move_all_calls(struct archive *archive, struct host_events *events)
 {
@@ -144,7 +105,10 @@ static bool move_calls_and_frames(struct archive *archive, struct host_events *e
     if (archive->is_writing ? events->pruned_from != NULL : !archive_has_column(archive, "other_calls.start")) {
         events->call_count = events->launch_count =
             ARCHIVE_TABLE(archive, "launches", events->calls, events->launch_count, call_fields);
-        move_pruning(archive, events);
+        /* A pruned host that is stored again remembers the file that has the rest. In an older library, the
+         * workload's entry names that file. */
+        if (archive_has_column(archive, "pruned.source"))
+            ARCHIVE_RECORD(archive, "pruned", events, pruning_fields);
         return false;
     }
     move_all_calls(archive, events);
@@ -160,7 +124,7 @@ static bool move_calls_and_frames(struct archive *archive, struct host_events *e
 static bool move_events(struct archive *archive, uint32_t number, struct host_events *events)
 {
     snprintf(archive->prefix, sizeof archive->prefix, "host.%u.", number);
-    move_facts(archive, events);
+    ARCHIVE_RECORD(archive, "facts", events, fact_fields);
     move_threads(archive, events);
     archive_texts(archive, "texts", &events->texts, false);
     events->range_count = ARCHIVE_TABLE(archive, "ranges", events->ranges, events->range_count, range_fields);
