@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "host/range_labels.h"
 #include "os/paths.h"
-#include "profile/range_labels.h"
 #include "support/samples.h"
 
 static void each_expected(const char *pattern, void (*check)(const char *stem))

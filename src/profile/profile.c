@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "profile/blocks.h"
 #include "profile/dispatch_columns.h"
-#include "profile/origins.h"
 
 void profile_free(struct profile *profile)
 {

@@ -4,7 +4,7 @@
 #include "base/list.h"
 #include "base/time_unit.h"
 #include "format/csv_number.h"
-#include "profile/origins.h"
+#include "host/origins.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "base/quantile.h"
-#include "profile/origins.h"
+#include "host/origins.h"
 #include "query/filter_type.h"
 #include "query/step_sums.h"
 

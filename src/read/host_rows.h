@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/sqlite.h"
-#include "profile/host_events.h"
+#include "host/host_events.h"
 
 /* Start, end, process, thread, correlation id, name. */
 bool host_take_call(void *events, sqlite3_stmt *row, struct error *err);

@@ -8,7 +8,7 @@
 #include "names/name_level.h"
 #include "os/parallel.h"
 #include "os/paths.h"
-#include "profile/combine.h"
+#include "read/combine.h"
 #include "read/load.h"
 #include "read/members.h"
 #include "store/store.h"

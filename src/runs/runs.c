@@ -6,7 +6,7 @@
 #include "names/name_level.h"
 #include "os/folder.h"
 #include "os/paths.h"
-#include "profile/combine.h"
+#include "read/combine.h"
 #include "runs/metric_loading.h"
 #include "runs/run_loading.h"
 

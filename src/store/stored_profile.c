@@ -1,11 +1,11 @@
 #include "store/stored_profile.h"
 
+#include "host/origins.h"
 #include "os/parallel.h"
 #include "profile/blocks.h"
 #include "profile/catalog.h"
 #include "profile/dispatch_columns.h"
 #include "profile/launch_counters.h"
-#include "profile/origins.h"
 #include "store/soundness.h"
 #include "store/stored_corrections.h"
 #include "store/stored_notes.h"

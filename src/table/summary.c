@@ -1,6 +1,6 @@
 #include "table/summary.h"
 
-#include "profile/lost_launches.h"
+#include "host/lost_launches.h"
 
 void table_summarise(const struct table *table, const struct format *format, struct text *out)
 {

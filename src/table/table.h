@@ -1,7 +1,7 @@
 /* A view of a selection: sorted rows whose cells are worked out when asked for. For one thread at a time. */
 #pragma once
 
-#include "profile/origins.h"
+#include "host/origins.h"
 #include "table/view.h"
 
 #define IDLE_NAME "CPU(non-GPU)"

@@ -1,5 +1,6 @@
 #include "views/launches.h"
 
+#include "host/range_overlaps.h"
 #include "query/ranges.h"
 
 #define HOW_TO_RECORD                                                                                           \
@@ -70,8 +71,8 @@ void describe_launch(const struct table *table, uint32_t dispatch, const char *l
                     format_time(cell_integer(profile_of(table)->starts[dispatch] - origin->launched), format).text);
     else if (origin->frame == UNATTRIBUTED)
         details_add(out, label, "by a call that is not in the profile");
-    size_t depth = 0;
-    for (uint32_t frame = origin->frame; frame >= FIRST_REAL_RANGE && frame != NO_PARENT && depth < DEEPEST_RANGE;
-         frame = origins->frames[frame].parent)
-        details_add(out, depth++ == 0 ? "Inside" : " ", "%s", frame_label(origins, frame));
+    uint32_t frames[DEEPEST_RANGE];
+    const size_t count = origins_list_ranges(origins, dispatch, frames, DEEPEST_RANGE);
+    for (size_t i = 0; i < count; i++)
+        details_add(out, i == 0 ? "Inside" : " ", "%s", frame_label(origins, frames[i]));
 }

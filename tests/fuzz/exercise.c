@@ -8,7 +8,7 @@
 #include "names/name_level.h"
 #include "output/export.h"
 #include "profile/blocks.h"
-#include "profile/combine.h"
+#include "read/combine.h"
 #include "read/load.h"
 #include "runs/metric_loading.h"
 #include "table/comparison.h"

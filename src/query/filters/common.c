@@ -1,6 +1,9 @@
 #include "query/filters/common.h"
 
+#include <stdlib.h>
+
 #include "base/pattern.h"
+#include "host/range_overlaps.h"
 #include "os/parallel.h"
 
 enum { ROWS_PER_TASK = 1 << 16 };
@@ -41,7 +44,7 @@ bool check_listed_ids(const struct filter_check *check, id_finder *finds, struct
 
 struct origin_marks {
     const struct selection *selection;
-    const uint8_t *by_frame, *by_step;
+    const uint8_t *by_frame, *by_launch, *by_step;
 };
 
 static bool drop_by_origin(void *context, size_t task, size_t worker, struct error *err)
@@ -55,8 +58,9 @@ static bool drop_by_origin(void *context, size_t task, size_t worker, struct err
         uint64_t kept = 0;
         for (size_t row = first; row < MIN(first + ROWS_PER_WORD, end); row++) {
             const struct origin *origin = &origins->of_dispatch[row];
-            const bool passes = (!marks->by_frame || marks->by_frame[origin->frame]) &&
-                                (!marks->by_step || (origin->step != NO_STEP && marks->by_step[origin->step]));
+            const bool passes =
+                (!marks->by_frame || origins_is_marked(origins, marks->by_frame, marks->by_launch, (uint32_t)row)) &&
+                (!marks->by_step || (origin->step != NO_STEP && marks->by_step[origin->step]));
             kept |= (uint64_t)passes << (row - first);
         }
         marks->selection->row_bits[first / ROWS_PER_WORD] &= kept;
@@ -67,6 +71,11 @@ static bool drop_by_origin(void *context, size_t task, size_t worker, struct err
 bool keep_rows_by_origin(const struct selection *selection, const uint8_t *by_frame, const uint8_t *by_step,
                          const struct progress *progress, struct error *err)
 {
-    return parallel_run(((size_t)selection->profile->dispatch_count + ROWS_PER_TASK - 1) / ROWS_PER_TASK,
-                        drop_by_origin, &(struct origin_marks){selection, by_frame, by_step}, progress, err);
+    uint8_t *by_launch = by_frame ? origins_mark_launches(profile_known_origins(selection->profile), by_frame) : NULL;
+    const bool ok =
+        (by_launch || !by_frame || error_no_memory(err)) &&
+        parallel_run(((size_t)selection->profile->dispatch_count + ROWS_PER_TASK - 1) / ROWS_PER_TASK, drop_by_origin,
+                     &(struct origin_marks){selection, by_frame, by_launch, by_step}, progress, err);
+    free(by_launch);
+    return ok;
 }

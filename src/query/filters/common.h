@@ -1,7 +1,7 @@
 /* What the filters share. */
 #pragma once
 
-#include "profile/origins.h"
+#include "host/origins.h"
 #include "query/filter_type.h"
 
 #define ID_CHARACTERS "0123456789-,<>= "

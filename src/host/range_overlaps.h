@@ -1,0 +1,27 @@
+/* Ranges that overlap without nesting, such as the requests of a server. A dispatch belongs to all that hold its
+ * launch, but its frame and that frame's parents name only one chain of them. So on a thread with such ranges the
+ * launches are numbered, and every frame has the span of numbers that it holds. */
+#pragma once
+
+#include "host/origins.h"
+
+/* The launch's number, or NO_LAUNCH_NUMBER where the dispatch's frame and its parents are all its ranges. */
+static inline uint32_t origins_launch_number(const struct origins *origins, uint32_t dispatch)
+{
+    return origins->launch_numbers ? origins->launch_numbers[dispatch] : NO_LAUNCH_NUMBER;
+}
+
+/* A new array by launch number, of whether the launch is in one of the marked frames. NULL when memory runs out. */
+uint8_t *origins_mark_launches(const struct origins *origins, const uint8_t *by_frame);
+
+/* Whether a dispatch is in a marked range. The children of a marked frame must be marked too. */
+static inline bool origins_is_marked(const struct origins *origins, const uint8_t *by_frame, const uint8_t *by_launch,
+                                     uint32_t dispatch)
+{
+    const uint32_t number = origins_launch_number(origins, dispatch);
+    return number != NO_LAUNCH_NUMBER ? by_launch[number] : by_frame[origins->of_dispatch[dispatch].frame];
+}
+
+/* Writes the frames of up to `capacity` ranges around a dispatch, the last to start first, and returns how many. It may
+ * look at every span, so it is not for a loop over dispatches. */
+size_t origins_list_ranges(const struct origins *origins, uint32_t dispatch, uint32_t *frames, size_t capacity);
