@@ -1,7 +1,7 @@
 /* Optional columns and tables in the store, and the list of dispatch columns. */
 #include "profile/builder.h"
 #include "profile/dispatch_columns.h"
-#include "read/combine.h"
+#include "runs/combine.h"
 #include "store/stored_profile.h"
 #include "support/testing.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "read/load.h"
+#include "runs/load.h"
 #include "support/fixtures.h"
 #include "support/trace_writer.h"
 
@@ -259,7 +259,7 @@ static void a_file_that_is_replaced_is_not_read_on(void **state)
     (void)state;
     struct error err;
     struct profile *profile = NULL;
-    const struct origins *origins = NULL;
+    const struct launch_contexts *contexts = NULL;
     struct stat before;
     struct stat after;
     assert_int_equal(stat(write_database("t.sqlite", EXPORT_WITH_A_RANGE), &before), 0);
@@ -271,7 +271,7 @@ static void a_file_that_is_replaced_is_not_read_on(void **state)
         assert_int_equal(stat("t.sqlite", &after), 0);
     } while (memcmp(&before.st_ctim, &after.st_ctim, sizeof after.st_ctim) == 0);
     assert_true(after.st_size == before.st_size && after.st_ino == before.st_ino);
-    assert_false(profile_origins(profile, NULL, &origins, &err));
+    assert_false(profile_launch_contexts(profile, NULL, &contexts, &err));
     assert_contains(err.message, "it has changed since it was opened");
     profile_free(profile);
 }

@@ -5,21 +5,22 @@
 
 #include "base/random.h"
 #include "host/autograd.h"
-#include "host/origins.h"
+#include "host/launch_context.h"
 #include "profile/builder.h"
-#include "read/combine.h"
-#include "read/load.h"
-#include "read/profile_cache.h"
+#include "runs/combine.h"
+#include "runs/load.h"
+#include "runs/profile_cache.h"
 #include "store/workloads.h"
 #include "support/fixtures.h"
 #include "support/torch_fixtures.h"
 
 #define FRAME(name, tid, ts, dur) EVENT("python_function", name, 50, tid, ts, dur, "\"Python id\":1")
-#define TRACE_WITH_FRAMES                                                                                     \
-    FRAME("train.py(3): main", 1, 0, 90)                                                                      \
-    FRAME("load", 7, 1, 2)                                                                                    \
-    ANNOTATION("idle", 60, 5) ANNOTATION("forward", 5, 20) CALL("cudaGetDevice", 1, 6, 1, 8) LAUNCH(1, 10, 9) \
-        KERNEL("a", 7, 20, 10, 9) FRAME("load", 7, 4, 2)
+#define TRACE_WITH_FRAMES                \
+    FRAME("train.py(3): main", 1, 0, 90) \
+    FRAME("load", 7, 1, 2)               \
+    ANNOTATION("idle", 60, 5)            \
+    ANNOTATION("forward", 5, 20)         \
+    CALL("cudaGetDevice", 1, 6, 1, 8) LAUNCH(1, 10, 9) KERNEL("a", 7, 20, 10, 9) FRAME("load", 7, 4, 2)
 #define ITS_HOST                                                                                                      \
     "launch cudaLaunchKernel 10000-12000 #9; call cudaGetDevice 6000-7000 #8; range idle 60000-65000; range forward " \
     "5000-25000; frame train.py(3): main 0-90000 on 1; frame load 1000-3000 on 7; frame load 4000-6000 on 7; "
@@ -64,9 +65,9 @@ static const char *host_of(const char *path, const char *workload)
 {
     struct error err;
     struct profile *profile = NULL;
-    const struct origins *origins = NULL;
+    const struct launch_contexts *contexts = NULL;
     assert_ok(profile_load(path, &(struct load_options){.workload = workload}, &profile, &err) &&
-              profile_origins(profile, NULL, &origins, &err));
+              profile_launch_contexts(profile, NULL, &contexts, &err));
     const char *host = describe(profile);
     assert_string_equal(describe(profile), host);
     profile_free(profile);
@@ -100,14 +101,14 @@ static void frames_wait_until_they_are_wanted(void **state)
     struct error err;
     struct profile *profile = NULL;
     struct profile *renamed = NULL;
-    const struct origins *origins = NULL;
+    const struct launch_contexts *contexts = NULL;
     const struct host_sources *host = NULL;
     assert_ok(
         profile_load(write_trace("here/t.json", TRACE_WITH_FRAMES, ""), &(struct load_options){0}, &profile, &err) &&
         profile_combine(&(struct part){profile, NO_VALUE, false}, 1, 1, "renamed", NULL, &renamed, &err));
     assert_int_equal(rename("here", "moved"), 0);
-    assert_ok(profile_origins(profile, NULL, &origins, &err));
-    assert_int_equal(origins->threads[origins->of_dispatch->thread].id.thread, 1);
+    assert_ok(profile_launch_contexts(profile, NULL, &contexts, &err));
+    assert_int_equal(contexts->threads[contexts->of_dispatch->thread].id.thread, 1);
     assert_false(profile_host(profile, NULL, &host, &err));
     assert_contains(err.message, "t.json: reading its Python frames: it has changed");
     assert_int_equal(rename("moved", "here"), 0);
@@ -300,7 +301,7 @@ static void dispatches_that_tie_find_their_own_launches(void **state)
         struct random random = {seed};
         struct builder *builder = NULL;
         struct profile *profile = NULL;
-        const struct origins *origins = NULL;
+        const struct launch_contexts *contexts = NULL;
         uint32_t groups = 0;
         assert_ok(builder_new(&builder, &err));
         for (int64_t rank = RANKS; rank-- > 0;) {
@@ -323,11 +324,11 @@ static void dispatches_that_tie_find_their_own_launches(void **state)
             assert_true(host_sources_take(builder_host_sources(builder), &events, rank));
         }
         assert_ok(builder_finish(builder, "ties", NULL, &profile, &err) &&
-                  profile_origins(profile, NULL, &origins, &err));
+                  profile_launch_contexts(profile, NULL, &contexts, &err));
         for (uint32_t row = 0; row < profile->dispatch_count; row++) {
             const struct gpu *gpu = &profile->gpus[profile_group_of(profile, row)->gpu];
-            assert_int_equal(origins->of_dispatch[row].launched / STARTS / GPUS, gpu->rank);
-            assert_int_equal(origins->of_dispatch[row].launched % STARTS, profile->starts[row]);
+            assert_int_equal(contexts->of_dispatch[row].launched / STARTS / GPUS, gpu->rank);
+            assert_int_equal(contexts->of_dispatch[row].launched % STARTS, profile->starts[row]);
         }
         builder_free(builder);
         profile_free(profile);

@@ -4,8 +4,8 @@
 #include <zstd.h>
 
 #include "base/random.h"
-#include "read/load.h"
 #include "read/ncu/spelling.h"
+#include "runs/load.h"
 #include "support/ncu_fixture.h"
 #include "support/testing.h"
 

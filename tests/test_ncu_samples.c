@@ -4,7 +4,7 @@
 
 #include "profile/counter_names.h"
 #include "profile/occupancy.h"
-#include "read/load.h"
+#include "runs/load.h"
 #include "support/samples.h"
 
 static const char *const reports[][2] = {
@@ -41,7 +41,7 @@ static struct profile *load(const char *relative_path)
 
 static uint32_t row_of(const struct profile *profile, uint32_t dispatch)
 {
-    return profile->launches[profile->dispatch_launches[dispatch]].first_row;
+    return profile->configs[profile->dispatch_configs[dispatch]].first_row;
 }
 
 static double real_in(struct sheet sheet, size_t row, const char *column)
@@ -204,7 +204,7 @@ static void occupancy_of_traces_equals_the_calculator(void **state)
     for (size_t row = 0; row < theirs.row_count; row++) {
         struct profile *profile = load(formatted("nsys/%s.sqlite", sheet_text(theirs, row, "File")));
         size_t found = 0;
-        for (const struct launch *launch = profile->launches; launch < profile->launches + profile->launch_count;
+        for (const struct launch_config *launch = profile->configs; launch < profile->configs + profile->config_count;
              launch++) {
             const struct shape *shape = &launch->shape;
             if (extent_size(&shape->block) != real_in(theirs, row, "Threads per block") ||

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "query/distribution.h"
-#include "read/load.h"
+#include "analysis/distribution.h"
 #include "read/nsys/tool.h"
+#include "runs/load.h"
 #include "support/samples.h"
 
 #define NO_GRAPHS "--exclude", "^\\[CUDA graph launch\\]$"

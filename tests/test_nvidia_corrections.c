@@ -1,7 +1,7 @@
 /* Figures of NVIDIA's tools that mislead when taken as they come. */
 #include <string.h>
 
-#include "read/load.h"
+#include "runs/load.h"
 #include "support/amd_fixtures.h"
 #include "support/exploring.h"
 #include "support/ncu_fixture.h"

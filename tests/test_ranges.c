@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "host/origins.h"
+#include "host/launch_context.h"
 #include "host/range_labels.h"
-#include "read/load.h"
+#include "runs/load.h"
 #include "support/ncu_fixture.h"
 #include "support/torch_fixtures.h"
 
@@ -182,17 +182,17 @@ static void ranges_are_read_only_when_asked_for(void **state)
     (void)state;
     struct error err;
     struct profile *profile = NULL;
-    const struct origins *origins = NULL;
+    const struct launch_contexts *contexts = NULL;
     write_file("here/.keep", "");
     assert_ok(profile_load(write_database("here/t.sqlite", nvtx_export), &(struct load_options){0}, &profile, &err));
-    assert_null(profile_known_origins(profile));
+    assert_null(profile_known_contexts(profile));
     assert_int_equal(rename("here", "moved"), 0);
-    assert_false(profile_origins(profile, NULL, &origins, &err));
+    assert_false(profile_launch_contexts(profile, NULL, &contexts, &err));
     assert_contains(err.message, "t.sqlite: reading its launches and ranges: it has changed");
     assert_int_equal(rename("moved", "here"), 0);
-    assert_false(profile_origins(profile, &(struct progress){.cancelled = true}, &origins, &err));
-    assert_ok(profile_origins(profile, NULL, &origins, &err));
-    assert_int_equal(origins->launched_count, 3);
+    assert_false(profile_launch_contexts(profile, &(struct progress){.cancelled = true}, &contexts, &err));
+    assert_ok(profile_launch_contexts(profile, NULL, &contexts, &err));
+    assert_int_equal(contexts->launched_count, 3);
     profile_free(profile);
 }
 

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/distribution.h"
 #include "base/random.h"
 #include "metrics/sample.h"
 #include "profile/builder.h"
-#include "query/distribution.h"
 #include "read/demo.h"
 #include "support/testing.h"
 #include "views/views.h"
@@ -75,11 +75,11 @@ static int compare_rows(const void *first, const void *second)
 /* Coarse times give ties, short rows little overlap, and the odd long one spans many blocks. */
 static void invent_rows(struct trial *trial)
 {
-    static const int64_t origins[] = {0, -300, INT64_C(1700000000000000000)};
+    static const int64_t contexts[] = {0, -300, INT64_C(1700000000000000000)};
     const int step = 1 + pick(trial, 3) * 7;
     const int longest = (int[]){3, 12, 60}[pick(trial, 3)];
     const int gpus = 1 + pick(trial, GPUS);
-    trial->origin = origins[pick(trial, COUNT_OF(origins))];
+    trial->origin = contexts[pick(trial, COUNT_OF(contexts))];
 
     trial->tick = (int64_t[]){1, 1, 500000, INT64_C(10000000000)}[pick(trial, 4)];
     trial->count = 1 + (size_t)pick(trial, MOST_ROWS);

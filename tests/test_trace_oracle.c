@@ -3,18 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/gaps.h"
+#include "analysis/operators.h"
+#include "analysis/ranges.h"
+#include "analysis/ranks.h"
+#include "analysis/step_sums.h"
+#include "analysis/timeline.h"
 #include "base/array.h"
 #include "base/random.h"
 #include "host/range_overlaps.h"
-#include "profile/blocks.h"
 #include "profile/builder.h"
-#include "query/gaps.h"
-#include "query/operators.h"
-#include "query/ranges.h"
-#include "query/ranks.h"
-#include "query/step_sums.h"
-#include "query/timeline.h"
-#include "read/combine.h"
+#include "profile/index_blocks.h"
+#include "runs/combine.h"
 #include "support/testing.h"
 
 enum {
@@ -204,7 +204,7 @@ static void check_label(const struct trial *trial, const struct range_rows *rows
         wanted.instances += is_used && range->label == label;
     }
     for (size_t i = 0; i < rows->count; i++)
-        found = strcmp(origins_text(profile_known_origins(trial->profile), rows->list[i].label), labels[label]) == 0
+        found = strcmp(contexts_text(profile_known_contexts(trial->profile), rows->list[i].label), labels[label]) == 0
                     ? rows->list[i]
                     : found;
     assert_same(trial, found.calls, wanted.calls);
@@ -254,14 +254,14 @@ static const struct range *range_of(const struct trial *trial, uint32_t frame)
 {
     if (frame == NO_PARENT || frame < FIRST_REAL_RANGE)
         return NULL;
-    return &trial->ranges[strtol(strrchr(frame_label(profile_known_origins(trial->profile), frame), ' '), NULL, 10)];
+    return &trial->ranges[strtol(strrchr(frame_label(profile_known_contexts(trial->profile), frame), ' '), NULL, 10)];
 }
 
 static void check_frames(const struct trial *trial)
 {
-    const struct origins *origins = profile_known_origins(trial->profile);
-    for (uint32_t frame = FIRST_REAL_RANGE; frame < origins->frame_count; frame++)
-        assert_same(trial, range_of(trial, origins->frames[frame].parent) == parent_of(trial, range_of(trial, frame)),
+    const struct launch_contexts *contexts = profile_known_contexts(trial->profile);
+    for (uint32_t frame = FIRST_REAL_RANGE; frame < contexts->frame_count; frame++)
+        assert_same(trial, range_of(trial, contexts->frames[frame].parent) == parent_of(trial, range_of(trial, frame)),
                     true);
     for (uint32_t row = 0; row < trial->work_count; row++) {
         const struct range *shortest = NULL;
@@ -272,11 +272,11 @@ static void check_frames(const struct trial *trial)
             wanted |= UINT64_C(1) << (range - trial->ranges);
             shortest = !shortest || is_inner(range, shortest) ? range : shortest;
         }
-        assert_same(trial, range_of(trial, origins->of_dispatch[row].frame) == shortest, true);
-        assert_same(trial, range_of(trial, origins_operator(origins, row)) == shortest, true);
+        assert_same(trial, range_of(trial, contexts->of_dispatch[row].frame) == shortest, true);
+        assert_same(trial, range_of(trial, contexts_operator(contexts, row)) == shortest, true);
         uint32_t frames[MOST_RANGES];
         uint64_t listed = 0;
-        for (size_t i = origins_list_ranges(origins, row, frames, MOST_RANGES); i-- > 0;)
+        for (size_t i = contexts_list_ranges(contexts, row, frames, MOST_RANGES); i-- > 0;)
             listed ^= UINT64_C(1) << (range_of(trial, frames[i]) - trial->ranges);
         assert_same(trial, listed, wanted);
     }
@@ -417,14 +417,14 @@ static void check_steps(const struct trial *trial)
     struct error err;
     struct step_sums *steps = NULL;
     assert_ok(steps_compute(trial->selection, NULL, &steps, &err));
-    const struct origins *origins = profile_known_origins(trial->profile);
-    for (uint32_t step = 0; step < origins->step_count; step++) {
+    const struct launch_contexts *contexts = profile_known_contexts(trial->profile);
+    for (uint32_t step = 0; step < contexts->step_count; step++) {
         struct filter filter;
         struct selection *alone = NULL;
         if (steps[step].calls == 0)
             continue;
         assert_ok(filter_copy(&trial->selection->filter, &filter, &err) &&
-                  filter_set(&filter, FILTER_STEPS, formatted("%d", (int)origins->steps[step].number), &err) &&
+                  filter_set(&filter, FILTER_STEPS, formatted("%d", (int)contexts->steps[step].number), &err) &&
                   selection_compute(trial->profile, trial->categories, &filter, OVERLAP_GPU, NULL, &alone, &err));
         assert_same(trial, steps[step].calls, alone->all.tally.calls);
         assert_same(trial, steps[step].busy, alone->all.elapsed);

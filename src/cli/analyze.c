@@ -12,21 +12,26 @@
 
 static int write_view(const struct options *options, const struct runs *runs, const char *path)
 {
-    struct sides sides = {0};
-    const struct export export = {
-        path,        options->output_format, runs->view, options->request.format, &options->request.filter, sides.list,
-        runs->count, options->choices};
+    struct selected_runs selected = {0};
+    const struct export export = {path,
+                                  options->output_format,
+                                  runs->view,
+                                  options->request.format,
+                                  &options->request.filter,
+                                  selected.list,
+                                  runs->count,
+                                  options->choices};
     struct error err;
     struct export_outcome outcome = {0};
     /* A bar would be mixed into whatever standard output, or the pager behind it, puts on the terminal. */
     struct progress *progress = console_begin_task(strcmp(path, "-") != 0 && !options->is_quiet);
-    const bool ok = runs_select(runs, &options->request.filter, options->request.overlap, progress, &sides, &err) &&
-                    export_write(sides.selections[0], &export, progress, &outcome, &err);
+    const bool ok = runs_select(runs, &options->request.filter, options->request.overlap, progress, &selected, &err) &&
+                    export_write(selected.selections[0], &export, progress, &outcome, &err);
     console_end_task();
 
     const int64_t wall_ns = runs->view.wall_ns;
     const bool is_one_view = options->output_format == OUTPUT_CSV || options->output_format == OUTPUT_JSON;
-    if (ok && wall_ns > 0 && selection_idle(sides.selections[0], wall_ns) == 0)
+    if (ok && wall_ns > 0 && selection_idle(selected.selections[0], wall_ns) == 0)
         console_warn("--wall: that is no more than the busy time, so idle time is 0");
     if (ok && is_one_view && options->choices.other_views & ~VIEW_BIT(VIEW_DISPATCHES) &&
         !options->choices.limits_other_views)
@@ -41,9 +46,10 @@ static int write_view(const struct options *options, const struct runs *runs, co
         console_warn("wrote %s", path);
     console_warn_lines(text_string(&outcome.notes));
     text_free(&outcome.notes);
-    const int status =
-        ok && options->most_growth != NO_VALUE ? verdict_on_growth(options, sides.list, sides.count) : STATUS_DONE;
-    sides_free(&sides);
+    const int status = ok && options->most_growth != NO_VALUE
+                           ? verdict_on_growth(options, selected.list, selected.count)
+                           : STATUS_DONE;
+    selected_runs_free(&selected);
     return ok ? status : console_fail(&err);
 }
 

@@ -17,13 +17,13 @@ static bool choose_workloads(const struct options *options, const struct front_e
 {
     struct run_request *request = &choice->request;
     const size_t count = request->merges ? 0 : request->path_count;
-    for (size_t side = 0; side < count && !choice->is_given_up; side++) {
-        const char *path = request->paths[side];
-        struct library *library = &choice->libraries[side];
+    for (size_t run_index = 0; run_index < count && !choice->is_given_up; run_index++) {
+        const char *path = request->paths[run_index];
+        struct library *library = &choice->libraries[run_index];
         /* A sort column belongs to the table of one run or to that of several, so it fixes their number. */
         struct workload_question question = {path, library,
                                              .most = count == 1 && request->has_default_view ? MAX_RUNS : 1};
-        if (request->workloads[side] || !store_probe(path))
+        if (request->workloads[run_index] || !store_probe(path))
             continue;
         if (!library_read_file(path, library, err))
             return false;
@@ -33,7 +33,7 @@ static bool choose_workloads(const struct options *options, const struct front_e
             return false;
         choice->is_given_up = question.chosen_count == 0;
         for (size_t i = 0; i < question.chosen_count; i++) {
-            request->workloads[side + i] = library->entries[question.chosen[i]].label;
+            request->workloads[run_index + i] = library->entries[question.chosen[i]].label;
             choice->paths[i] = path;
         }
         if (question.chosen_count > 1) {
@@ -66,7 +66,7 @@ int explore_command(const struct options *options, const struct front_end *explo
         runs_abandon_saving(&runs);
     explorer->end();
     runs_free(&runs);
-    for (size_t side = 0; side < MAX_RUNS; side++)
-        library_free(&choice.libraries[side]);
+    for (size_t run_index = 0; run_index < MAX_RUNS; run_index++)
+        library_free(&choice.libraries[run_index]);
     return choice.signal ? STATUS_SIGNAL_BASE + choice.signal : status;
 }

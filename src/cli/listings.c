@@ -12,7 +12,7 @@
 #include "cli/console.h"
 #include "cli/listings.h"
 #include "metrics/panels.h"
-#include "read/load_folder.h"
+#include "runs/load_folder.h"
 #include "runs/metric_loading.h"
 #include "runs/runs.h"
 
@@ -73,7 +73,7 @@ int list_metrics_command(const struct options *options)
         runs_free(&runs);
         return status;
     }
-    struct system system = {0};
+    struct system_info system = {0};
     system_set(&system, "gpu_arch", options->architecture ? options->architecture : "", FACT_ASSUMED);
     const struct metric_context context = {NULL, &system, options->architecture ? VENDOR_AMD : VENDOR_NVIDIA,
                                            options->request.settings.normal_unit};

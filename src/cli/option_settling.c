@@ -8,7 +8,7 @@
 #include "cli/option_parser.h"
 #include "os/folder.h"
 #include "os/paths.h"
-#include "read/load_folder.h"
+#include "runs/load_folder.h"
 #include "runs/run_loading.h"
 #include "store/library.h"
 
@@ -184,8 +184,8 @@ static bool settle_filters(const struct parser *parser, struct error *err)
         const enum filter_kind kind = option_filter(id);
         const bool is_own = kind != FILTER_KIND_COUNT && count > 1 && parser->counts[id] == count &&
                             options->request.own_filters[0].values[kind];
-        for (size_t side = 0; ok && kind != FILTER_KIND_COUNT && !is_own && side < MAX_RUNS; side++)
-            ok = filter_set(&options->request.own_filters[side], kind, NULL, err);
+        for (size_t run_index = 0; ok && kind != FILTER_KIND_COUNT && !is_own && run_index < MAX_RUNS; run_index++)
+            ok = filter_set(&options->request.own_filters[run_index], kind, NULL, err);
         ok = ok && (!is_own || filter_set(&options->request.filter, kind, NULL, err));
     }
     return ok;
@@ -221,8 +221,8 @@ static bool settle_workloads(const struct parser *parser, struct error *err)
     if (count > 1 &&
         (options->request.merges || (options->request.path_count > 1 && options->request.path_count != count)))
         return error_set(err, "give --workload once, or once for each run that is compared");
-    for (size_t side = 1; side < MAX_RUNS && count == 1; side++)
-        options->request.workloads[side] = options->request.workloads[0];
+    for (size_t run_index = 1; run_index < MAX_RUNS && count == 1; run_index++)
+        options->request.workloads[run_index] = options->request.workloads[0];
     bool ok = true;
     while (ok && options->request.path_count > 0 && options->request.path_count < count)
         ok = options_add_run(options, options->request.paths[0], err);

@@ -14,7 +14,7 @@ bool option_wrong_value(enum option_id id, const char *value, const char *expect
 
 static bool take_correction(struct options *options, const char *value, struct error *err)
 {
-    struct system trial = {0};
+    struct system_info trial = {0};
     const bool ok = amd_specs_correct(&trial, value, err);
     system_free(&trial);
     if (!ok)

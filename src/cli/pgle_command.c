@@ -1,10 +1,10 @@
 /* The command line of JAX's pgo_nsys_converter.py. */
+#include "analysis/instruction_costs.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "os/folder.h"
 #include "os/paths.h"
 #include "output/sink.h"
-#include "query/instruction_costs.h"
 #include "runs/run_loading.h"
 
 #include "runs/overwriting.h"

@@ -125,7 +125,7 @@ static int collect(const struct arguments *arguments, const struct collect_reque
 static int run_with_collector(const struct arguments *arguments, const struct collect_request *request)
 {
     const bool is_amd = collector_is(&request->collector, BY_AMD);
-    struct system system = {0};
+    struct system_info system = {0};
     const struct metric_context context = {NULL, &system, is_amd ? VENDOR_AMD : VENDOR_NVIDIA, PER_KERNEL};
     struct metric_set *set = NULL;
     struct error err;

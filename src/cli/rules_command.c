@@ -31,13 +31,13 @@ static bool print_set(const char *wanted, struct error *err)
 {
     struct resource file = {0};
     struct rules *rules = NULL;
-    const bool is_sound = rules_load(wanted, &rules, err);
-    const bool is_json = is_sound && name_find_ending(rules->list->origin, ".json");
+    const bool is_valid = rules_load(wanted, &rules, err);
+    const bool is_json = is_valid && name_find_ending(rules->list->origin, ".json");
     for (size_t i = 0; is_json && i < rules->count; i++)
         console_print("%s[%s]\nmatch = %s\n", i > 0 ? "\n" : "", rules->categories[rules->list[i].category],
                       rules->list[i].expression);
     rules_free(rules);
-    if (!is_sound && strcasestr(wanted, ".json"))
+    if (!is_valid && strcasestr(wanted, ".json"))
         return false;
     if (!is_json && !resource_load("rules", wanted, &file, err))
         return false;

@@ -2,11 +2,11 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "host/launch_context.h"
 #include "host/lost_launches.h"
-#include "host/origins.h"
 
 /* NULL if it can be judged. Missing work must not pass for a run that got faster. */
-static const char *obstacle_to_verdict(const struct selection *selection, const struct origins *origins)
+static const char *obstacle_to_verdict(const struct selection *selection, const struct launch_contexts *contexts)
 {
     const struct profile *profile = selection->profile;
     if (!profile->has_durations)
@@ -15,7 +15,7 @@ static const char *obstacle_to_verdict(const struct selection *selection, const 
         return "has lost a rank, so its time is unknown";
     if (notes_worst(&profile->notes) == NOTE_LOST_WORK)
         return "is cut short or has lost work, so its time is unknown";
-    if (lost_launches_matter(origins->lost_weight, origins->launch_calls))
+    if (lost_launches_matter(contexts->lost_weight, contexts->launch_calls))
         return "has launches whose work was not recorded, so its time is unknown";
     if (profile->recording.total_is_unknown)
         return "has no known total to compare";
@@ -56,16 +56,16 @@ static struct attendance attendance_of(const struct selection *selection)
 }
 
 /* A run with fewer ranks than another has lost some, unless its files say that the job had no more. */
-static bool check_ranks(const struct side *sides, size_t count)
+static bool check_ranks(const struct selected_run *selected, size_t count)
 {
     struct attendance most = {0};
     for (size_t i = 0; i < count; i++) {
-        const struct attendance own = attendance_of(sides[i].selection);
+        const struct attendance own = attendance_of(selected[i].selection);
         most = (struct attendance){MAX(most.ranks, own.ranks), MAX(most.gpus, own.gpus)};
     }
     for (size_t i = 0; i < count; i++) {
-        const struct profile *profile = sides[i].selection->profile;
-        const struct attendance own = attendance_of(sides[i].selection);
+        const struct profile *profile = selected[i].selection->profile;
+        const struct attendance own = attendance_of(selected[i].selection);
         const bool lacks_ranks = own.ranks < most.ranks && profile->recording.job_ranks != profile_rank_count(profile);
         if (!lacks_ranks && !(own.gpus < most.gpus && may_lack_a_gpu(profile)))
             continue;
@@ -115,27 +115,27 @@ static struct measure pace_of(const struct selection *selection)
     return steps->pace > steps->wall / steps->count ? (struct measure){steps->pace, 1} : wall_of(selection);
 }
 
-int verdict_on_growth(const struct options *options, const struct side *sides, size_t count)
+int verdict_on_growth(const struct options *options, const struct selected_run *selected, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        const struct selection *selection = sides[i].selection;
-        const struct origins *origins = NULL;
+        const struct selection *selection = selected[i].selection;
+        const struct launch_contexts *contexts = NULL;
         struct error err;
-        if (!profile_origins(selection->profile, NULL, &origins, &err))
+        if (!profile_launch_contexts(selection->profile, NULL, &contexts, &err))
             return console_fail(&err);
-        const char *obstacle = obstacle_to_verdict(selection, origins);
+        const char *obstacle = obstacle_to_verdict(selection, contexts);
         if (obstacle) {
             console_say("--fail-over: %s %s", selection->profile->title, obstacle);
             return STATUS_FAILED;
         }
     }
-    if (!check_ranks(sides, count))
+    if (!check_ranks(selected, count))
         return STATUS_FAILED;
-    const struct selection *first = sides[0].selection;
+    const struct selection *first = selected[0].selection;
     const bool judges_wall = first->filter.keeps_to_steps && !filter_splits_steps(&first->filter);
     bool passes = true;
     for (size_t i = 1; i < count; i++) {
-        const struct selection *later = sides[i].selection;
+        const struct selection *later = selected[i].selection;
         passes &= is_within_limit(options, first->filter.keeps_to_steps ? "busy time per step" : "busy time",
                                   busy_of(first), busy_of(later), later->profile->title);
         passes &=

@@ -5,4 +5,4 @@
 #include "table/comparison.h"
 
 /* Says why if it is not STATUS_DONE. */
-int verdict_on_growth(const struct options *options, const struct side *sides, size_t count);
+int verdict_on_growth(const struct options *options, const struct selected_run *selected, size_t count);

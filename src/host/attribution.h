@@ -1,8 +1,8 @@
-/* From the host events of each file to a profile's origins. */
+/* From the host events of each file to a profile's launch contexts. */
 #pragma once
 
 #include "host/dispatch_finder.h"
-#include "host/origins.h"
+#include "host/launch_context.h"
 
 /* Whether its distance from another such time fits 64 bits. From 1970, the last is in 2096. */
 static inline bool time_is_plausible(int64_t time)
@@ -21,7 +21,7 @@ struct numbered_steps {
 
 struct attribution {
     const struct profile *profile;
-    struct origins *origins;
+    struct launch_contexts *contexts;
     struct dispatch_finder finder;
     struct interner node_keys, step_marks, processes;
     struct numbered_steps last_steps; /* of the last file that had any */
@@ -31,14 +31,15 @@ struct attribution {
 };
 
 /* Each of these three is false when memory runs out. Free the attribution whatever they return. */
-bool attribution_begin(struct attribution *attribution, const struct profile *profile, struct origins *origins);
+bool attribution_begin(struct attribution *attribution, const struct profile *profile,
+                       struct launch_contexts *contexts);
 bool attribution_add(struct attribution *attribution, const struct host_source *source, struct progress *progress,
                      struct error *err);
 bool attribution_finish(struct attribution *attribution);
 void attribution_free(struct attribution *attribution);
 
-/* Appends a label to the origins', and gives what a frame keeps of it. False when memory runs out. */
-bool attribution_add_label(struct origins *origins, const char *label, uint32_t *place);
+/* Appends a label to the launch contexts', and gives what a frame keeps of it. False when memory runs out. */
+bool attribution_add_label(struct launch_contexts *contexts, const char *label, uint32_t *place);
 
 /* The parts of attribution_add. Each fills arrays like the events' launches, and is false when memory runs out. */
 bool find_frames(struct attribution *attribution, const struct host_events *events, const struct progress *progress,
@@ -47,5 +48,5 @@ bool find_frames(struct attribution *attribution, const struct host_events *even
 bool find_steps(struct attribution *attribution, const struct host_source *source, uint32_t *steps,
                 uint32_t *steps_of_lost);
 
-/* The part of attribution_finish that turns those ids into the origins' steps. False when memory runs out. */
+/* The part of attribution_finish that turns those ids into the launch contexts' steps. False when memory runs out. */
 bool list_steps(const struct attribution *attribution);

@@ -65,7 +65,7 @@ static uint32_t first_starting_from(const struct dispatch_finder *finder, int64_
     return place;
 }
 
-uint32_t dispatch_finder_find(struct dispatch_finder *finder, const struct origins *origins,
+uint32_t dispatch_finder_find(struct dispatch_finder *finder, const struct launch_contexts *contexts,
                               const struct host_link *link)
 {
     const struct profile *profile = finder->profile;
@@ -77,7 +77,7 @@ uint32_t dispatch_finder_find(struct dispatch_finder *finder, const struct origi
     for (uint32_t place = first_starting_from(finder, start); place < finder->end && start_at(finder, place) == start;
          place++) {
         const uint32_t row = row_at(finder, place);
-        if (profile->durations[row] != link->duration || origins->of_dispatch[row].frame != UNATTRIBUTED)
+        if (profile->durations[row] != link->duration || contexts->of_dispatch[row].frame != UNATTRIBUTED)
             continue;
         const struct group *group = profile_group_of(profile, row);
         const bool has_twin =

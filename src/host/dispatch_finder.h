@@ -1,7 +1,7 @@
 /* Finds the dispatch that a host's link describes. */
 #pragma once
 
-#include "host/origins.h"
+#include "host/launch_context.h"
 
 #define NO_DISPATCH_FOUND UINT32_MAX
 
@@ -22,6 +22,6 @@ struct dispatch_finder {
 /* Prepares for the links of one source. False when memory runs out. */
 bool dispatch_finder_begin(struct dispatch_finder *finder, const struct host_source *source);
 /* Among the dispatches with the link's times that have no origin yet, the one that agrees with it most. */
-uint32_t dispatch_finder_find(struct dispatch_finder *finder, const struct origins *origins,
+uint32_t dispatch_finder_find(struct dispatch_finder *finder, const struct launch_contexts *contexts,
                               const struct host_link *link);
 void dispatch_finder_free(struct dispatch_finder *finder);

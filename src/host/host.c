@@ -2,23 +2,23 @@
 
 struct host_sources *profile_host_sources(const struct profile *profile)
 {
-    return &profile->origin_supply->sources;
+    return &profile->host_supply->sources;
 }
 
 void profile_use_host_sources(const struct profile *profile, void (*use)(void *context, struct host_sources *sources),
                               void *context)
 {
-    pthread_mutex_lock(&profile->origin_supply->lock);
-    use(context, &profile->origin_supply->sources);
-    pthread_mutex_unlock(&profile->origin_supply->lock);
+    pthread_mutex_lock(&profile->host_supply->lock);
+    use(context, &profile->host_supply->sources);
+    pthread_mutex_unlock(&profile->host_supply->lock);
 }
 
 bool profile_host(const struct profile *profile, struct progress *progress, const struct host_sources **out,
                   struct error *err)
 {
-    while (profile->origin_supply->parent)
-        profile = profile->origin_supply->parent;
-    struct origin_supply *supply = profile->origin_supply;
+    while (profile->host_supply->parent)
+        profile = profile->host_supply->parent;
+    struct host_supply *supply = profile->host_supply;
     pthread_mutex_lock(&supply->lock);
     const bool ok = host_sources_load(&supply->sources, progress, err);
     pthread_mutex_unlock(&supply->lock);

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "host/host_events.h"
-#include "profile/origin_supply.h"
+#include "profile/host_supply.h"
 
 typedef bool host_reader(const char *path, struct progress *progress, struct host_events *events, struct error *err);
 

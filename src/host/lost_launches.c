@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "host/pauses.h"
+#include "host/blocking_calls.h"
 
 enum {
     LAUNCHES_FOR_ONE_FAILURE = 200,
@@ -16,9 +16,10 @@ enum {
 struct search {
     struct host_events *events;
     /* Each with a process for its owner. */
-    struct pauses capture_edges; /* `name` is the kind of call */
-    struct pauses proofs; /* that the GPU got to what was launched by then: recorded work, or a synchronisation */
-    bool outlasts_work;   /* the recording went on for longer than one more kernel would have run */
+    struct blocking_calls capture_edges; /* `name` is the kind of call */
+    struct blocking_calls
+        proofs;         /* that the GPU got to what was launched by then: recorded work, or a synchronisation */
+    bool outlasts_work; /* the recording went on for longer than one more kernel would have run */
     int64_t last_call;
 };
 
@@ -28,7 +29,7 @@ static int64_t process_of(const struct host_events *events, const struct host_ca
 }
 
 /* A capture may have begun before the recording, or on another thread. Several may be open at once. */
-static void count_open_captures(struct pauses *edges)
+static void count_open_captures(struct blocking_calls *edges)
 {
     for (size_t i = 0; i < edges->count; i++) {
         const int64_t before = i > 0 && edges->list[i - 1].owner == edges->list[i].owner ? edges->list[i - 1].end : 0;
@@ -38,9 +39,9 @@ static void count_open_captures(struct pauses *edges)
 
 static bool is_captured(const struct search *search, const struct host_call *call)
 {
-    const struct pauses *edges = &search->capture_edges;
+    const struct blocking_calls *edges = &search->capture_edges;
     const int64_t process = process_of(search->events, call);
-    const size_t next = pauses_seek(edges, process, NO_VALUE, call->start);
+    const size_t next = blocking_calls_seek(edges, process, NO_VALUE, call->start);
     return (next > 0 && edges->list[next - 1].owner == process && edges->list[next - 1].end > 0) ||
            (next < edges->count && edges->list[next].owner == process && edges->list[next].name == CALL_END_CAPTURE);
 }
@@ -49,7 +50,7 @@ static bool is_captured(const struct search *search, const struct host_call *cal
 static bool had_time_to_run(const struct search *search, const struct host_call *call)
 {
     const int64_t process = process_of(search->events, call);
-    const size_t next = pauses_seek(&search->proofs, process, NO_VALUE, call->start);
+    const size_t next = blocking_calls_seek(&search->proofs, process, NO_VALUE, call->start);
     return search->events->launch_count == 0 ||
            (search->outlasts_work && (double)search->last_call - (double)call->start > STOPPING_NS) ||
            (next < search->proofs.count && search->proofs.list[next].owner == process);
@@ -89,18 +90,18 @@ static bool gather(struct search *search)
         if (!call_may_launch(kind))
             continue;
         if (kind == CALL_BEGIN_CAPTURE || kind == CALL_END_CAPTURE)
-            ok = pauses_add(&search->capture_edges,
-                            (struct pause){process_of(events, call), NO_VALUE, call->start, 0, kind});
+            ok = blocking_calls_add(&search->capture_edges,
+                                    (struct blocking_call){process_of(events, call), NO_VALUE, call->start, 0, kind});
         search->last_call = MAX(search->last_call, call->end);
         if (i < events->launch_count || kind == CALL_SYNCHRONISING)
             latest[call->thread] = MAX(latest[call->thread], call->start);
     }
     for (uint32_t thread = 0; ok && thread < events->threads.count; thread++)
-        ok = pauses_add(&search->proofs,
-                        (struct pause){host_thread_at(events, thread)->process, NO_VALUE, latest[thread], 0, 0});
+        ok = blocking_calls_add(&search->proofs, (struct blocking_call){host_thread_at(events, thread)->process,
+                                                                        NO_VALUE, latest[thread], 0, 0});
     free(latest);
-    pauses_sort(&search->capture_edges);
-    pauses_sort(&search->proofs);
+    blocking_calls_sort(&search->capture_edges);
+    blocking_calls_sort(&search->proofs);
     count_open_captures(&search->capture_edges);
     compare_ends(search);
     return ok;

@@ -4,12 +4,12 @@
 
 #include "base/array.h"
 
-uint8_t *origins_mark_launches(const struct origins *origins, const uint8_t *by_frame)
+uint8_t *contexts_mark_launches(const struct launch_contexts *contexts, const uint8_t *by_frame)
 {
-    uint8_t *by_launch = array_new(origins->numbered_launches, 1);
+    uint8_t *by_launch = array_new(contexts->numbered_launches, 1);
     uint32_t marked_until = 0;
-    for (size_t i = 0; by_launch && i < origins->span_count; i++) {
-        const struct range_span *span = &origins->spans[i];
+    for (size_t i = 0; by_launch && i < contexts->span_count; i++) {
+        const struct range_span *span = &contexts->spans[i];
         if (span->end <= marked_until || !by_frame[span->frame])
             continue;
         const uint32_t first = MAX(span->first, marked_until);
@@ -19,21 +19,23 @@ uint8_t *origins_mark_launches(const struct origins *origins, const uint8_t *by_
     return by_launch;
 }
 
-size_t origins_list_ranges(const struct origins *origins, uint32_t dispatch, uint32_t *frames, size_t capacity)
+size_t contexts_list_ranges(const struct launch_contexts *contexts, uint32_t dispatch, uint32_t *frames,
+                            size_t capacity)
 {
-    const uint32_t number = origins_launch_number(origins, dispatch);
+    const uint32_t number = contexts_launch_number(contexts, dispatch);
     size_t count = 0;
     if (number == NO_LAUNCH_NUMBER) {
-        for (uint32_t frame = origins->of_dispatch[dispatch].frame;
-             frame >= FIRST_REAL_RANGE && frame != NO_PARENT && count < capacity; frame = origins->frames[frame].parent)
+        for (uint32_t frame = contexts->of_dispatch[dispatch].frame;
+             frame >= FIRST_REAL_RANGE && frame != NO_PARENT && count < capacity;
+             frame = contexts->frames[frame].parent)
             frames[count++] = frame;
         return count;
     }
     size_t place = 0;
-    BISECT(place, origins->span_count, origins->spans[place].first <= number);
+    BISECT(place, contexts->span_count, contexts->spans[place].first <= number);
     while (place-- > 0 && count < capacity) {
-        if (origins->spans[place].end > number)
-            frames[count++] = origins->spans[place].frame;
+        if (contexts->spans[place].end > number)
+            frames[count++] = contexts->spans[place].frame;
     }
     return count;
 }

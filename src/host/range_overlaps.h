@@ -3,25 +3,26 @@
  * launches are numbered, and every frame has the span of numbers that it holds. */
 #pragma once
 
-#include "host/origins.h"
+#include "host/launch_context.h"
 
 /* The launch's number, or NO_LAUNCH_NUMBER where the dispatch's frame and its parents are all its ranges. */
-static inline uint32_t origins_launch_number(const struct origins *origins, uint32_t dispatch)
+static inline uint32_t contexts_launch_number(const struct launch_contexts *contexts, uint32_t dispatch)
 {
-    return origins->launch_numbers ? origins->launch_numbers[dispatch] : NO_LAUNCH_NUMBER;
+    return contexts->launch_numbers ? contexts->launch_numbers[dispatch] : NO_LAUNCH_NUMBER;
 }
 
 /* A new array by launch number, of whether the launch is in one of the marked frames. NULL when memory runs out. */
-uint8_t *origins_mark_launches(const struct origins *origins, const uint8_t *by_frame);
+uint8_t *contexts_mark_launches(const struct launch_contexts *contexts, const uint8_t *by_frame);
 
 /* Whether a dispatch is in a marked range. The children of a marked frame must be marked too. */
-static inline bool origins_is_marked(const struct origins *origins, const uint8_t *by_frame, const uint8_t *by_launch,
-                                     uint32_t dispatch)
+static inline bool contexts_is_marked(const struct launch_contexts *contexts, const uint8_t *by_frame,
+                                      const uint8_t *by_launch, uint32_t dispatch)
 {
-    const uint32_t number = origins_launch_number(origins, dispatch);
-    return number != NO_LAUNCH_NUMBER ? by_launch[number] : by_frame[origins->of_dispatch[dispatch].frame];
+    const uint32_t number = contexts_launch_number(contexts, dispatch);
+    return number != NO_LAUNCH_NUMBER ? by_launch[number] : by_frame[contexts->of_dispatch[dispatch].frame];
 }
 
 /* Writes the frames of up to `capacity` ranges around a dispatch, the last to start first, and returns how many. It may
  * look at every span, so it is not for a loop over dispatches. */
-size_t origins_list_ranges(const struct origins *origins, uint32_t dispatch, uint32_t *frames, size_t capacity);
+size_t contexts_list_ranges(const struct launch_contexts *contexts, uint32_t dispatch, uint32_t *frames,
+                            size_t capacity);

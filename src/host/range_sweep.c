@@ -29,43 +29,43 @@ struct sweeper {
 
 static bool fold(struct sweeper *sweeper, uint32_t text)
 {
-    struct origins *origins = sweeper->attribution->origins;
+    struct launch_contexts *contexts = sweeper->attribution->contexts;
     struct folded *folded = &sweeper->folded[text];
     if (folded->label > 0)
         return true;
     const char *label = interner_key(&sweeper->events->texts, text);
     *folded = (struct folded){0, 0, NO_TEXT, label_fold(label, &sweeper->name, &sweeper->shapes)};
-    return attribution_add_label(origins, label, &folded->label) && !sweeper->name.failed &&
-           interner_add_valid(&origins->texts, sweeper->name.length > 0 ? sweeper->name.data : "[unnamed]",
+    return attribution_add_label(contexts, label, &folded->label) && !sweeper->name.failed &&
+           interner_add_valid(&contexts->texts, sweeper->name.length > 0 ? sweeper->name.data : "[unnamed]",
                               &folded->name) &&
-           (sweeper->shapes.length == 0 || interner_add_valid(&origins->texts, sweeper->shapes.data, &folded->shapes));
+           (sweeper->shapes.length == 0 || interner_add_valid(&contexts->texts, sweeper->shapes.data, &folded->shapes));
 }
 
 static bool add_frame(struct sweeper *sweeper, uint32_t place, uint32_t parent)
 {
-    struct origins *origins = sweeper->attribution->origins;
+    struct launch_contexts *contexts = sweeper->attribution->contexts;
     const struct host_range *range = &sweeper->events->ranges[place];
     const struct folded *folded = &sweeper->folded[range->label];
     if (!fold(sweeper, range->label))
         return false;
-    const uint32_t key[] = {parent == NO_PARENT ? NO_PARENT : origins->frames[parent].node, folded->name};
-    struct range_frame fresh = {parent, 0, 0, folded->shapes, folded->label, (uint32_t)origins->frame_count};
+    const uint32_t key[] = {parent == NO_PARENT ? NO_PARENT : contexts->frames[parent].node, folded->name};
+    struct range_frame fresh = {parent, 0, 0, folded->shapes, folded->label, (uint32_t)contexts->frame_count};
     if (!folded->is_operator && range->kind != RANGE_OPERATOR)
-        fresh.operator_frame = parent == NO_PARENT ? NO_PARENT : origins->frames[parent].operator_frame;
-    if (origins->frame_count + 1 >= NO_PARENT ||
-        !array_reserve(&origins->frames, &origins->frame_capacity, origins->frame_count + 1, sizeof fresh) ||
-        !array_reserve(&origins->nodes, &origins->node_capacity, origins->node_count + 1, sizeof *origins->nodes) ||
+        fresh.operator_frame = parent == NO_PARENT ? NO_PARENT : contexts->frames[parent].operator_frame;
+    if (contexts->frame_count + 1 >= NO_PARENT ||
+        !array_reserve(&contexts->frames, &contexts->frame_capacity, contexts->frame_count + 1, sizeof fresh) ||
+        !array_reserve(&contexts->nodes, &contexts->node_capacity, contexts->node_count + 1, sizeof *contexts->nodes) ||
         !interner_add(&sweeper->attribution->node_keys, key, sizeof key, &fresh.node) ||
         (range->shapes != NO_TEXT &&
-         !interner_add_valid(&origins->texts, interner_key(&sweeper->events->texts, range->shapes), &fresh.shapes)))
+         !interner_add_valid(&contexts->texts, interner_key(&sweeper->events->texts, range->shapes), &fresh.shapes)))
         return false;
     fresh.node += FIRST_REAL_RANGE;
-    if (fresh.node == origins->node_count)
-        origins->nodes[origins->node_count++] = (struct range_node){key[0], key[1], key[1]};
+    if (fresh.node == contexts->node_count)
+        contexts->nodes[contexts->node_count++] = (struct range_node){key[0], key[1], key[1]};
     if (sweeper->instances[place] == 0)
-        sweeper->instances[place] = ++origins->instance_count;
+        sweeper->instances[place] = ++contexts->instance_count;
     fresh.instance = sweeper->instances[place] - 1;
-    origins->frames[origins->frame_count++] = fresh;
+    contexts->frames[contexts->frame_count++] = fresh;
     return true;
 }
 
@@ -73,15 +73,15 @@ static bool add_frame(struct sweeper *sweeper, uint32_t place, uint32_t parent)
 static bool join_pieces(const struct sweeper *sweeper)
 {
     const struct host_events *events = sweeper->events;
-    struct origins *origins = sweeper->attribution->origins;
+    struct launch_contexts *contexts = sweeper->attribution->contexts;
     struct interner instances = {0};
     bool ok = true;
     for (const struct host_piece *piece = events->pieces; ok && piece < events->pieces + events->piece_count; piece++) {
         uint32_t id = 0;
         ok = interner_add(&instances, &piece->instance, sizeof piece->instance, &id);
-        sweeper->instances[piece->range] = origins->instance_count + id + 1;
+        sweeper->instances[piece->range] = contexts->instance_count + id + 1;
     }
-    origins->instance_count += instances.count;
+    contexts->instance_count += instances.count;
     interner_free(&instances);
     return ok;
 }
@@ -129,11 +129,11 @@ static bool take_batch(struct sweeper *sweeper, size_t first, size_t *next)
 
 static bool add_frames(struct sweeper *sweeper, uint32_t *frames, uint32_t *launch_numbers)
 {
-    struct origins *origins = sweeper->attribution->origins;
+    struct launch_contexts *contexts = sweeper->attribution->contexts;
     struct thread_ranges *thread = &sweeper->thread;
-    const uint32_t first_frame = (uint32_t)origins->frame_count;
+    const uint32_t first_frame = (uint32_t)contexts->frame_count;
     bool ok =
-        thread_ranges_nest(thread) && (!thread->has_overlaps || thread_ranges_number(thread, first_frame, origins));
+        thread_ranges_nest(thread) && (!thread->has_overlaps || thread_ranges_number(thread, first_frame, contexts));
     for (size_t i = 0; ok && i < thread->range_count; i++) {
         const uint32_t parent = thread->ranges[i].parent;
         ok = add_frame(sweeper, thread->ranges[i].id, parent == NO_PARENT ? NO_PARENT : first_frame + parent);

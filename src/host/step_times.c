@@ -31,13 +31,13 @@ static int64_t length_of(const struct step_mark *mark)
 /* Makes a step of each number, and gives each mark its step's place. */
 static bool make_steps(const struct attribution *attribution, uint32_t *places)
 {
-    struct origins *origins = attribution->origins;
+    struct launch_contexts *contexts = attribution->contexts;
     const uint32_t count = attribution->step_marks.count;
     struct error ignored;
     uint64_t *numbers = array_new(count, sizeof *numbers);
     uint32_t *ids = array_new(count, sizeof *ids);
-    origins->steps = array_new(count, sizeof *origins->steps);
-    bool ok = numbers && ids && origins->steps;
+    contexts->steps = array_new(count, sizeof *contexts->steps);
+    bool ok = numbers && ids && contexts->steps;
     for (uint32_t id = 0; ok && id < count; id++) {
         numbers[id] = (uint64_t)mark_at(attribution, id)->number;
         ids[id] = id;
@@ -45,11 +45,11 @@ static bool make_steps(const struct attribution *attribution, uint32_t *places)
     ok = ok && radix_sort(numbers, ids, count, NULL, &ignored);
     for (uint32_t i = 0; ok && i < count; i++) {
         if (i == 0 || numbers[i] != numbers[i - 1])
-            origins->steps[origins->step_count++] =
+            contexts->steps[contexts->step_count++] =
                 (struct step){(int64_t)numbers[i], INT64_MAX, INT64_MIN, 0, INT64_MAX, 0};
-        struct step *step = &origins->steps[origins->step_count - 1];
+        struct step *step = &contexts->steps[contexts->step_count - 1];
         step->longest_range = MAX(step->longest_range, length_of(mark_at(attribution, ids[i])));
-        places[ids[i]] = origins->step_count - 1;
+        places[ids[i]] = contexts->step_count - 1;
     }
     free(numbers);
     free(ids);
@@ -78,7 +78,7 @@ static bool place_dispatches(const struct attribution *attribution, const uint32
     uint32_t *last_parts = array_new(profile->gpu_count, sizeof *last_parts);
     bool ok = last_parts != NULL;
     for (uint32_t row = 0; ok && row < profile->dispatch_count; row++) {
-        uint32_t *step = &attribution->origins->of_dispatch[row].step;
+        uint32_t *step = &attribution->contexts->of_dispatch[row].step;
         if (*step == NO_STEP)
             continue;
         const uint32_t gpu = profile_group_of(profile, row)->gpu;
@@ -109,12 +109,12 @@ struct course {
  * then add up to more than their time, each counts from the end of the one before instead. */
 static bool measure_walls(const struct attribution *attribution, const struct step_parts *parts)
 {
-    struct origins *origins = attribution->origins;
+    struct launch_contexts *contexts = attribution->contexts;
     const uint32_t count = parts->keys.count;
     struct course *courses = array_new(attribution->profile->gpu_count, sizeof *courses);
     int64_t *end_to_end = array_new(count, sizeof *end_to_end);
-    origins->step_walls = array_new(count, sizeof *origins->step_walls);
-    const bool ok = courses && end_to_end && origins->step_walls;
+    contexts->step_walls = array_new(count, sizeof *contexts->step_walls);
+    const bool ok = courses && end_to_end && contexts->step_walls;
     for (uint32_t i = 0; ok && i < count; i++) {
         const struct step_part *part = &parts->list[i];
         const bool has_range = length_of(part->range) > 0 && attribution->has_plausible_times;
@@ -131,29 +131,29 @@ static bool measure_walls(const struct attribution *attribution, const struct st
         *course =
             (struct course){part, MAX(course->work_end, part->last_end), MIN(course->start, start),
                             MAX(course->end, end), course->walls + MIN((uint64_t)wall, UINT64_MAX - course->walls)};
-        origins->step_walls[origins->step_wall_count++] = (struct step_wall){part->step, part->gpu, wall, pace};
-        struct step *step = &origins->steps[part->step];
+        contexts->step_walls[contexts->step_wall_count++] = (struct step_wall){part->step, part->gpu, wall, pace};
+        struct step *step = &contexts->steps[part->step];
         step->first_start = MIN(step->first_start, part->first_start);
         step->last_end = MAX(step->last_end, part->last_end);
     }
     for (uint32_t i = 0; ok && i < count; i++) {
         const struct course *course = &courses[parts->list[i].gpu];
         if (course->walls > (uint64_t)(course->end - course->start))
-            origins->step_walls[i].wall = end_to_end[i];
+            contexts->step_walls[i].wall = end_to_end[i];
     }
     free(courses);
     free(end_to_end);
     return ok;
 }
 
-static void place_lost_launches(struct origins *origins, const uint32_t *places)
+static void place_lost_launches(struct launch_contexts *contexts, const uint32_t *places)
 {
-    const struct pauses *lost = &origins->lost_launches;
-    for (struct pause *launch = lost->list; launch < lost->list + lost->count; launch++) {
+    const struct blocking_calls *lost = &contexts->lost_launches;
+    for (struct blocking_call *launch = lost->list; launch < lost->list + lost->count; launch++) {
         if (launch->name == NO_STEP)
             continue;
         launch->name = places[launch->name];
-        struct step *step = &origins->steps[launch->name];
+        struct step *step = &contexts->steps[launch->name];
         step->lost++;
         step->first_lost = MIN(step->first_lost, launch->start);
     }
@@ -167,7 +167,7 @@ bool list_steps(const struct attribution *attribution)
                     (attribution->step_marks.count == 0 || place_dispatches(attribution, places, &parts)) &&
                     measure_walls(attribution, &parts);
     if (ok)
-        place_lost_launches(attribution->origins, places);
+        place_lost_launches(attribution->contexts, places);
     free(places);
     free(parts.list);
     interner_free(&parts.keys);

@@ -142,9 +142,9 @@ struct series {
 
 /* `launches` are the places of the series' own. */
 static bool add_spans(const struct thread_ranges *thread, const uint32_t *launches, uint32_t count,
-                      uint32_t first_frame, struct origins *origins)
+                      uint32_t first_frame, struct launch_contexts *contexts)
 {
-    const uint32_t first_number = origins->numbered_launches;
+    const uint32_t first_number = contexts->numbered_launches;
     uint32_t first = 0;
     for (uint32_t i = 0; i < thread->range_count; i++) {
         const struct thread_range *range = &thread->ranges[i];
@@ -158,22 +158,23 @@ static bool add_spans(const struct thread_ranges *thread, const uint32_t *launch
         BISECT(end, (uint32_t)MIN(first + reach, count), thread->launches[launches[end]].end <= range->end);
         if (end == first)
             continue;
-        if (!array_reserve(&origins->spans, &origins->span_capacity, origins->span_count + 1, sizeof *origins->spans))
+        if (!array_reserve(&contexts->spans, &contexts->span_capacity, contexts->span_count + 1,
+                           sizeof *contexts->spans))
             return false;
-        origins->spans[origins->span_count++] =
+        contexts->spans[contexts->span_count++] =
             (struct range_span){first_frame + i, first_number + first, first_number + end};
     }
-    origins->numbered_launches += count;
+    contexts->numbered_launches += count;
     return true;
 }
 
-bool thread_ranges_number(struct thread_ranges *thread, uint32_t first_frame, struct origins *origins)
+bool thread_ranges_number(struct thread_ranges *thread, uint32_t first_frame, struct launch_contexts *contexts)
 {
     struct series *series = NULL;
     size_t count = 0;
     size_t capacity = 0;
     uint32_t *by_series = array_new(thread->launch_count, sizeof *by_series);
-    bool ok = by_series && thread->launch_count < NO_LAUNCH_NUMBER - origins->numbered_launches;
+    bool ok = by_series && thread->launch_count < NO_LAUNCH_NUMBER - contexts->numbered_launches;
     /* Each launch joins the first series that it can, which keeps their last ends in falling order. */
     for (size_t i = 0; ok && i < thread->launch_count; i++) {
         struct thread_launch *launch = &thread->launches[i];
@@ -191,10 +192,10 @@ bool thread_ranges_number(struct thread_ranges *thread, uint32_t first_frame, st
     for (size_t i = thread->launch_count; ok && series && i-- > 0;) {
         const uint32_t place = --series[thread->launches[i].number].first;
         by_series[place] = (uint32_t)i;
-        thread->launches[i].number = origins->numbered_launches + place;
+        thread->launches[i].number = contexts->numbered_launches + place;
     }
     for (size_t i = 0; ok && i < count; i++)
-        ok = add_spans(thread, by_series + series[i].first, series[i].count, first_frame, origins);
+        ok = add_spans(thread, by_series + series[i].first, series[i].count, first_frame, contexts);
     free(series);
     free(by_series);
     return ok;

@@ -5,7 +5,7 @@
  * such range, so that these stand side by side. */
 #pragma once
 
-#include "host/origins.h"
+#include "host/launch_context.h"
 
 struct thread_launch {
     int64_t start, end;   /* what a range has to contain */
@@ -33,6 +33,6 @@ struct thread_ranges {
 /* Given the times and ids: drops the ranges that hold no launch, and finds the parents. False when memory runs out. */
 bool thread_ranges_nest(struct thread_ranges *thread);
 
-/* After that, numbers the launches on from the origins' `numbered_launches`, and adds the spans of the ranges, whose
- * frames are consecutive from `first_frame`. False when memory runs out. */
-bool thread_ranges_number(struct thread_ranges *thread, uint32_t first_frame, struct origins *origins);
+/* After that, numbers the launches on from the launch contexts' `numbered_launches`, and adds the spans of the ranges,
+ * whose frames are consecutive from `first_frame`. False when memory runs out. */
+bool thread_ranges_number(struct thread_ranges *thread, uint32_t first_frame, struct launch_contexts *contexts);

@@ -72,7 +72,7 @@ static uint32_t find_at_level(const struct counters *counters, const char *level
 
 static struct series fact(const struct metric_set *set, const char *name)
 {
-    const struct system *system = set->context.system;
+    const struct system_info *system = set->context.system;
     if (system && strcmp(name, "gfx") == 0)
         return (struct series){.rest = (double)amd_system_gfx(system)};
     return system ? (struct series){.rest = system_number(system, name)} : NO_SERIES;

@@ -16,8 +16,8 @@ const char *normal_unit_name(enum normal_unit unit)
 
 struct metric_context metric_context_of(const struct profile *profile, enum normal_unit normal_unit)
 {
-    return (struct metric_context){profile, &profile->annex.system,
-                                   profile_is_of_amd(profile) ? VENDOR_AMD : VENDOR_NVIDIA, normal_unit};
+    return (struct metric_context){profile, &profile->system, profile_is_of_amd(profile) ? VENDOR_AMD : VENDOR_NVIDIA,
+                                   normal_unit};
 }
 
 bool metric_is_among(const struct metric *metric, const char *ids)
@@ -235,7 +235,7 @@ static bool add_each(struct metric_set *set, const struct definition *definition
 static bool seems_rdna(const struct profile *profile)
 {
     bool has_any = false;
-    for (const struct launch *launch = profile->launches; launch < profile->launches + profile->launch_count;
+    for (const struct launch_config *launch = profile->configs; launch < profile->configs + profile->config_count;
          launch++) {
         if (launch->shape.scalar_registers > 0 && launch->shape.scalar_registers != RDNA_SGPRS)
             return false;

@@ -24,8 +24,8 @@ const char *normal_unit_name(enum normal_unit unit);
 
 /* What the definitions are applied to. */
 struct metric_context {
-    const struct profile *profile; /* without one, patterns stay as they are and nothing has a value */
-    const struct system *system;   /* may be NULL */
+    const struct profile *profile;    /* without one, patterns stay as they are and nothing has a value */
+    const struct system_info *system; /* may be NULL */
     enum vendor vendor;
     enum normal_unit normal_unit;
 };

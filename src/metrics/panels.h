@@ -3,14 +3,14 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "profile/system.h"
+#include "profile/system_info.h"
 
 /* Stands for the installed ROCm's folder, unless a folder has this name. */
 #define INSTALLED_PANELS "rocm"
 
 struct panel_request {
     const char *folder;
-    const struct system *system;
+    const struct system_info *system;
     const char *workload; /* the folder whose CSV files panels may show; may be NULL */
 };
 

@@ -118,7 +118,7 @@ static bool plot_dispatch(void *context, uint32_t dispatch, struct error *err)
     const struct profile *profile = plotter->request->selection->profile;
     plotter->one.count = 0;
     /* One with no duration still has its rates. */
-    if (!sample_add(&plotter->one, profile, profile->dispatch_launches[dispatch], 1,
+    if (!sample_add(&plotter->one, profile, profile->dispatch_configs[dispatch], 1,
                     MAX(profile->durations[dispatch], 1)))
         return error_no_memory(err);
     return add_points(plotter, plotter->one.items, plotter->one.count, dispatch, err);
@@ -129,8 +129,8 @@ static bool plot_dispatches(struct plotter *plotter, struct error *err)
     const struct reading_request *request = plotter->request;
     const struct profile *profile = request->selection->profile;
     uint8_t *measured = array_new(profile->group_count, 1);
-    for (uint32_t i = 0; measured && i < profile->launch_count; i++)
-        measured[profile->launches[i].group] |= profile->launches[i].is_measured;
+    for (uint32_t i = 0; measured && i < profile->config_count; i++)
+        measured[profile->configs[i].group] |= profile->configs[i].is_measured;
     const bool ok = measured ? visit_dispatches(request->selection, request->scope, measured, request->progress,
                                                 plot_dispatch, plotter, err)
                              : error_no_memory(err);

@@ -10,7 +10,7 @@ static bool group_is_in(const struct selection *selection, struct scope scope, u
            scope_has_kernel(scope, selection->categories, selection->profile->groups[group].kernel);
 }
 
-static bool visit_members(const struct selection *selection, const struct block *block, uint32_t place,
+static bool visit_members(const struct selection *selection, const struct index_block *block, uint32_t place,
                           dispatch_visitor *visit, void *context, struct error *err)
 {
     const bool is_whole = selection_coverage(selection, block) == COVERS_ALL;
@@ -29,7 +29,7 @@ bool visit_dispatches(const struct selection *selection, struct scope scope, con
     const struct profile *profile = selection->profile;
     if (scope.kind == SCOPE_DISPATCH)
         return !wanted_groups[profile->dispatch_groups[scope.index]] || visit(context, scope.index, err);
-    for (const struct block *block = profile->blocks;
+    for (const struct index_block *block = profile->blocks;
          !profile->is_summary && block < profile->blocks + profile->block_count; block++) {
         if (progress_cancelled(progress))
             return error_cancelled(err);
@@ -50,7 +50,7 @@ struct time_columns {
 };
 
 /* A launch with one row has no need of them. */
-static struct time_columns find_time_columns(const struct counters *counters, const struct launch *launch)
+static struct time_columns find_time_columns(const struct counters *counters, const struct launch_config *launch)
 {
     if (launch->row_count <= 1)
         return (struct time_columns){NO_COUNTER, NO_COUNTER, NO_COUNTER};
@@ -71,7 +71,7 @@ bool sample_add(struct sample *sample, const struct profile *profile, uint32_t l
                 int64_t total)
 {
     const struct counters *counters = &profile->counters;
-    const struct launch *launch = &profile->launches[launch_index];
+    const struct launch_config *launch = &profile->configs[launch_index];
     if (!array_reserve(&sample->items, &sample->capacity, sample->count + launch->row_count, sizeof *sample->items))
         return false;
     sample->calls += calls;
@@ -109,14 +109,14 @@ static bool count_dispatch(void *context, uint32_t dispatch, struct error *err)
 {
     (void)err;
     const struct counted *counted = context;
-    struct count *count = &counted->launches[counted->profile->dispatch_launches[dispatch]];
+    struct count *count = &counted->launches[counted->profile->dispatch_configs[dispatch]];
     count->calls++;
     count->total += counted->profile->durations[dispatch];
     return true;
 }
 
 /* A block that is left whole is counted by its tallies: those of its launches, or else of groups that have but one. */
-static bool count_block(const struct selection *selection, const struct block *block, const uint32_t *only_launch,
+static bool count_block(const struct selection *selection, const struct index_block *block, const uint32_t *only_launch,
                         struct counted *counted, struct error *err)
 {
     const enum coverage coverage = selection_coverage(selection, block);
@@ -148,15 +148,15 @@ static bool gather_by_dispatch(const struct selection *selection, struct scope s
                                struct sample *sample, struct error *err)
 {
     const struct profile *profile = selection->profile;
-    struct counted counted = {profile, array_new(profile->launch_count, sizeof *counted.launches),
-                              array_new(profile->launch_count, sizeof(bool))};
+    struct counted counted = {profile, array_new(profile->config_count, sizeof *counted.launches),
+                              array_new(profile->config_count, sizeof(bool))};
     /* By group: its launch, SEVERAL_LAUNCHES, or NO_LAUNCH if it is not wanted. */
     uint32_t *only_launch = array_new(profile->group_count, sizeof *only_launch);
     bool ok = (counted.launches && counted.is_wanted && only_launch) || error_no_memory(err);
     for (uint32_t group = 0; ok && group < profile->group_count; group++)
         only_launch[group] = NO_LAUNCH;
-    for (uint32_t i = 0; ok && i < profile->launch_count; i++) {
-        const uint32_t group = profile->launches[i].group;
+    for (uint32_t i = 0; ok && i < profile->config_count; i++) {
+        const uint32_t group = profile->configs[i].group;
         counted.is_wanted[i] = group_is_in(selection, scope, group);
         if (counted.is_wanted[i])
             only_launch[group] = only_launch[group] == NO_LAUNCH ? i : SEVERAL_LAUNCHES;
@@ -164,7 +164,7 @@ static bool gather_by_dispatch(const struct selection *selection, struct scope s
     for (uint32_t i = 0; ok && i < profile->block_count; i++)
         ok = progress_cancelled(progress) ? error_cancelled(err)
                                           : count_block(selection, &profile->blocks[i], only_launch, &counted, err);
-    for (uint32_t i = 0; ok && i < profile->launch_count; i++)
+    for (uint32_t i = 0; ok && i < profile->config_count; i++)
         ok = counted.launches[i].calls == 0 ||
              sample_add(sample, profile, i, counted.launches[i].calls, counted.launches[i].total) ||
              error_no_memory(err);
@@ -179,13 +179,13 @@ bool sample_gather(const struct selection *selection, struct scope scope, const 
 {
     const struct profile *profile = selection->profile;
     if (scope.kind == SCOPE_DISPATCH)
-        return sample_add(sample, profile, profile->dispatch_launches[scope.index], 1,
+        return sample_add(sample, profile, profile->dispatch_configs[scope.index], 1,
                           profile->durations[scope.index]) ||
                error_no_memory(err);
     if (selection->row_bits)
         return gather_by_dispatch(selection, scope, progress, sample, err);
-    for (uint32_t i = 0; i < profile->launch_count; i++) {
-        const struct launch *launch = &profile->launches[i];
+    for (uint32_t i = 0; i < profile->config_count; i++) {
+        const struct launch_config *launch = &profile->configs[i];
         if (group_is_in(selection, scope, launch->group) &&
             !sample_add(sample, profile, i, launch->calls, launch->total))
             return error_no_memory(err);

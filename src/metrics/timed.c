@@ -45,7 +45,7 @@ static bool flush_timed(struct timed *timed, struct error *err)
 static bool take_timed(void *context, uint32_t dispatch, struct error *err)
 {
     struct timed *timed = context;
-    if (!sample_add(&timed->chunk, timed->profile, timed->profile->dispatch_launches[dispatch], 1,
+    if (!sample_add(&timed->chunk, timed->profile, timed->profile->dispatch_configs[dispatch], 1,
                     timed->profile->durations[dispatch]))
         return error_no_memory(err);
     return timed->chunk.count < ITEMS_AT_ONCE || flush_timed(timed, err);
@@ -57,8 +57,8 @@ bool add_up_timed(const struct reading_request *request, const struct metric *me
     const struct profile *profile = request->selection->profile;
     struct timed timed = {.profile = profile, .metric = metric, .sums = NO_SUMS};
     uint8_t *wanted = array_new(profile->group_count, 1);
-    for (const struct launch *launch = profile->launches; wanted && launch < profile->launches + profile->launch_count;
-         launch++)
+    for (const struct launch_config *launch = profile->configs;
+         wanted && launch < profile->configs + profile->config_count; launch++)
         wanted[launch->group] = wanted[launch->group] || !isnan(series_at(&metric->values, launch->first_row));
     const bool ok =
         (wanted || error_no_memory(err)) &&

@@ -43,25 +43,25 @@ static void note_changes(const struct table *table, const struct export *export,
 
 static void add_notes(const struct table *table, const struct export *export, struct text *notes)
 {
-    table_explain(table_of_side(table, 0), MEDIUM_CONSOLE, notes);
+    table_explain(table_of_run(table, 0), MEDIUM_CONSOLE, notes);
     if (export->choices.reported_change > 0)
         note_changes(table, export, notes);
-    for (size_t side = 0; side < table_side_count(table); side++)
-        table_warn(table_of_side(table, side), notes);
+    for (size_t run_index = 0; run_index < table_run_count(table); run_index++)
+        table_warn(table_of_run(table, run_index), notes);
     /* Text says this itself. */
     if (export->output_format != OUTPUT_TEXT)
-        table_explain(table_of_side(table, 0), MEDIUM_FILE, notes);
+        table_explain(table_of_run(table, 0), MEDIUM_FILE, notes);
 }
 
 void export_list_warnings(const struct table *table, struct text *out)
 {
-    for (size_t side = 0; side < table_side_count(table); side++) {
-        const struct profile *profile = table_of_side(table, side)->selection->profile;
+    for (size_t run_index = 0; run_index < table_run_count(table); run_index++) {
+        const struct profile *profile = table_of_run(table, run_index)->selection->profile;
         for (const struct note *note = profile->notes.list; note < profile->notes.list + profile->notes.count; note++) {
             if (note->kind >= NOTE_WARNING)
                 text_printf(out, "%s: %s\n", profile->title, note->text);
         }
-        table_warn(table_of_side(table, side), out);
+        table_warn(table_of_run(table, run_index), out);
     }
 }
 
@@ -76,8 +76,8 @@ bool export_table(const struct selection *selection, const struct export *export
                   const struct progress *progress, struct table **out, struct error *err)
 {
     const bool has_all = export_medium(export) == MEDIUM_FILE;
-    const struct side only = {selection, export->view.counters.metrics};
-    const size_t side_count = export->sides ? export->side_count : 1;
+    const struct selected_run only = {selection, export->view.counters.metrics};
+    const size_t run_count = export->selected ? export->run_count : 1;
     struct view view = export->view;
     view.extras = export_extras(export, type, selection->profile);
     view.form = view.form == FORM_AS_FITS && has_all ? FORM_FLAT : view.form;
@@ -87,12 +87,12 @@ bool export_table(const struct selection *selection, const struct export *export
     view.counters.keeps_empty = has_all;
     if (type != view.type) {
         view.type = type;
-        view.sort_column = compared_default_sort(type, selection->profile, side_count);
+        view.sort_column = compared_default_sort(type, selection->profile, run_count);
         view.reversed = false;
         if (type == &samples_view && export->choices.sample_order)
             layout_find_column(&type->layout, export->choices.sample_order, &view.sort_column);
     }
-    return table_compare(export->sides ? export->sides : &only, side_count, &view, progress, out, err);
+    return table_compare(export->selected ? export->selected : &only, run_count, &view, progress, out, err);
 }
 
 /* Cuts the table to its limit, and returns how many rows it had. */
@@ -133,7 +133,7 @@ static bool write_text_views(struct table *own, const struct export *export, str
         struct table *table = type == own->view.type ? own : NULL;
         ok = table || export_table(own->selection, export, type, sink->progress, &table, err);
         if (ok && table != own)
-            table_explain(table_of_side(table, 0), MEDIUM_CONSOLE, notes);
+            table_explain(table_of_run(table, 0), MEDIUM_CONSOLE, notes);
         const size_t count = ok ? limit_rows(table, export) : 0;
         ok = ok && write_text(table, export, sink, err);
         if (ok && count > table->row_count)

@@ -15,8 +15,8 @@ struct export
     struct format format;
     const struct filter *filter; /* the one that the runs have in common */
 
-    const struct side *sides; /* of a comparison, the first run's included; else NULL */
-    size_t side_count;
+    const struct selected_run *selected; /* of a comparison, the first run's included; else NULL */
+    size_t run_count;
     struct export_choices {
         const char *columns; /* only these, by id or by number; separated by commas. May be NULL, as may the next. */
         const char *more_columns; /* those that are left out unless asked for */

@@ -135,13 +135,13 @@ static bool add_view(const struct table *table, const struct export *export, str
 {
     struct text *out = &sink->buffer;
     struct text words = {0};
-    view_describe(&table->view, table_of_side(table, table->view.scope.side)->selection, &words);
+    view_describe(&table->view, table_of_run(table, table->view.scope.run_index)->selection, &words);
     page_wrap("<h2>", text_string(&words), "</h2>\n", out);
     text_truncate(&words, 0);
-    for (size_t side = 0; table->view.type == &roofline_view && side < table_side_count(table); side++) {
+    for (size_t run_index = 0; table->view.type == &roofline_view && run_index < table_run_count(table); run_index++) {
         if (table->comparison)
-            page_wrap("<h3>", table_of_side(table, side)->selection->profile->title, "</h3>\n", out);
-        page_roofline(table_of_side(table, side), &export->format, out);
+            page_wrap("<h3>", table_of_run(table, run_index)->selection->profile->title, "</h3>\n", out);
+        page_roofline(table_of_run(table, run_index), &export->format, out);
     }
     const size_t count =
         MIN(table->row_count, export->choices.row_limit > 0 && table->view.type->group != GROUP_COUNTERS
@@ -164,8 +164,8 @@ static void add_breakdown(const struct table *table, const struct export *export
 {
     struct breakdown breakdown = {0};
     bool has_times = true;
-    for (size_t side = 0; side < table_side_count(table); side++) {
-        const struct selection *selection = table_of_side(table, side)->selection;
+    for (size_t run_index = 0; run_index < table_run_count(table); run_index++) {
+        const struct selection *selection = table_of_run(table, run_index)->selection;
         has_times &= selection->profile->has_durations;
         out->failed |=
             !breakdown_add(&breakdown, selection->profile->title, selection,
@@ -182,10 +182,11 @@ static void add_warnings(const struct table *table, struct sink *sink)
     struct text *out = &sink->buffer;
     struct text warnings = {0};
     /* A page is passed on, so it is worth reading the calls to see whether work was lost. */
-    for (size_t side = 0; side < table_side_count(table); side++) {
-        const struct origins *origins = NULL;
+    for (size_t run_index = 0; run_index < table_run_count(table); run_index++) {
+        const struct launch_contexts *contexts = NULL;
         struct error problem;
-        if (!profile_origins(table_of_side(table, side)->selection->profile, sink->progress, &origins, &problem))
+        if (!profile_launch_contexts(table_of_run(table, run_index)->selection->profile, sink->progress, &contexts,
+                                     &problem))
             text_printf(&warnings, "it is unknown whether launches lost their work: %s\n", problem.message);
     }
     export_list_warnings(table, &warnings);
@@ -198,7 +199,7 @@ static void add_warnings(const struct table *table, struct sink *sink)
 bool write_html(const struct table *table, const struct export *export, struct sink *sink, struct error *err)
 {
     static const struct view_type *const extras[] = {&metrics_view, &roofline_view};
-    const struct selection *first = table_of_side(table, 0)->selection;
+    const struct selection *first = table_of_run(table, 0)->selection;
     struct text headline = {0};
     page_open(table->comparison ? "Runs compared" : first->profile->title, &sink->buffer);
     write_text_headline(table, &export->format, &headline);

@@ -129,11 +129,11 @@ static void print_run(const struct table *table, const struct format *format, co
 
 void write_text_headline(const struct table *table, const struct format *format, struct text *out)
 {
-    for (size_t side = 0; side < table_side_count(table); side++) {
+    for (size_t run_index = 0; run_index < table_run_count(table); run_index++) {
         char prefix[32] = "";
         if (table->comparison)
-            snprintf(prefix, sizeof prefix, "run %zu: ", side + 1);
-        print_run(table_of_side(table, side), format, prefix, out);
+            snprintf(prefix, sizeof prefix, "run %zu: ", run_index + 1);
+        print_run(table_of_run(table, run_index), format, prefix, out);
     }
 }
 
@@ -141,7 +141,7 @@ static void print_title(const struct table *table, const struct export *export, 
 {
     struct text line = {0};
     text_add_char(out, '\n');
-    view_describe(&table->view, table_of_side(table, table->view.scope.side)->selection, &line);
+    view_describe(&table->view, table_of_run(table, table->view.scope.run_index)->selection, &line);
     if (table->view.scope.kind != SCOPE_ALL || export->choices.other_views)
         add_line(&line, &export->format, out);
     text_free(&line);

@@ -40,7 +40,7 @@ static const struct chip {
     {"MI358", 30114, 30130, 8, FEWEST_CUS_PER_XCD},
 };
 
-static const struct chip *chip_of(const struct system *system)
+static const struct chip *chip_of(const struct system_info *system)
 {
     const double id = system_number(system, "chip_id");
     for (const struct chip *chip = chips; chip < chips + COUNT_OF(chips); chip++) {
@@ -51,25 +51,25 @@ static const struct chip *chip_of(const struct system *system)
     return NULL;
 }
 
-const char *amd_chip_name(const struct system *system)
+const char *amd_chip_name(const struct system_info *system)
 {
     const struct chip *chip = chip_of(system);
     return chip ? chip->name : NULL;
 }
 
-static bool is_instinct(const struct system *system)
+static bool is_instinct(const struct system_info *system)
 {
     const int64_t gfx = amd_system_gfx(system);
     return gfx != GFX_UNKNOWN && gfx < GFX_FIRST_RDNA;
 }
 
-static bool has_xcds(const struct system *system)
+static bool has_xcds(const struct system_info *system)
 {
     return amd_system_gfx(system) >= GFX_FIRST_MI300;
 }
 
 /* NaN if the chip or the mode is unknown. */
-static double xcds_by_mode(const struct system *system, const struct chip *chip)
+static double xcds_by_mode(const struct system_info *system, const struct chip *chip)
 {
     static const char *const modes[] = {"SPX", "DPX", "QPX", "TPX", "CPX"};
     if (!chip)
@@ -80,14 +80,14 @@ static double xcds_by_mode(const struct system *system, const struct chip *chip)
 }
 
 /* Whether that many XCDs can hold the GPU's CUs. */
-static bool holds_cus(const struct system *system, const struct chip *chip, double xcds)
+static bool holds_cus(const struct system_info *system, const struct chip *chip, double xcds)
 {
     const double each = system_number(system, "cu_per_gpu") / xcds;
     return xcds == floor(xcds) && each >= (chip ? chip->fewest_cus : FEWEST_CUS_PER_XCD) && each <= MOST_CUS_PER_XCD;
 }
 
 /* NaN if nothing tells. The mode comes from another tool than the CUs and shader engines, and can be wrong too. */
-static double xcds_of(const struct system *system)
+static double xcds_of(const struct system_info *system)
 {
     if (!has_xcds(system))
         return 1;
@@ -102,13 +102,13 @@ static double xcds_of(const struct system *system)
     return by_mode;
 }
 
-static double l2_channels_of(const struct system *system)
+static double l2_channels_of(const struct system_info *system)
 {
     return has_xcds(system) ? L2_CHANNELS_PER_XCD * system_number(system, "num_xcd") : L2_CHANNELS_WITHOUT_XCDS;
 }
 
 /* NaN if the memory's mode is unknown, unless the chip is whole. */
-static double hbm_channels_of(const struct system *system)
+static double hbm_channels_of(const struct system_info *system)
 {
     static const char *const modes[] = {"NPS1", "NPS2", "NPS4"};
     const struct chip *chip = chip_of(system);
@@ -120,7 +120,7 @@ static double hbm_channels_of(const struct system *system)
     return chip && system_number(system, "num_xcd") == chip->xcds ? HBM_CHANNELS : (double)NAN;
 }
 
-void amd_specs_complete(struct system *system)
+void amd_specs_complete(struct system_info *system)
 {
     if (!is_instinct(system))
         return; /* RDNA has other constants */
@@ -138,7 +138,7 @@ void amd_specs_complete(struct system *system)
 }
 
 /* Appends the change to `changes`, unless the fact was only assumed. */
-static void mend(struct system *system, const char *name, double right, struct text *changes)
+static void mend(struct system_info *system, const char *name, double right, struct text *changes)
 {
     const struct fact *fact = system_find(system, name);
     if (!fact || fact->origin == FACT_CORRECTED || !(right > 0) || fabs(system_number(system, name) - right) < 0.5)
@@ -150,7 +150,7 @@ static void mend(struct system *system, const char *name, double right, struct t
     system_set(system, name, spelled.text, was_recorded ? FACT_CORRECTED : FACT_ASSUMED);
 }
 
-static void mend_all(struct system *system, struct text *changes)
+static void mend_all(struct system_info *system, struct text *changes)
 {
     const bool is_known = chip_of(system) != NULL;
     mend(system, "num_xcd", xcds_of(system), changes);
@@ -168,14 +168,13 @@ static void mend_all(struct system *system, struct text *changes)
              changes);
 }
 
-void amd_specs_settle(struct annex *annex, bool has_counters, struct notes *notes)
+void amd_specs_settle(struct system_info *system, bool has_counters, struct notes *notes)
 {
-    struct system *system = &annex->system;
     struct text changes = {0};
     if (is_instinct(system))
         mend_all(system, &changes);
     const char *name = amd_chip_name(system) ? amd_chip_name(system) : "GPU";
-    if (changes.length > 0 && has_counters && !annex->metric_definitions)
+    if (changes.length > 0 && has_counters && !system->metric_definitions)
         notes_add(notes, NOTE_REMARK, "corrected sysinfo to fit the %s: %s", name, text_string(&changes));
     else if (changes.length > 0 && has_counters)
         notes_add(

@@ -16,7 +16,7 @@ int64_t amd_gfx_of(const char *architecture)
     return gfx > 0 && gfx <= 0xffff ? gfx : GFX_UNKNOWN;
 }
 
-int64_t amd_system_gfx(const struct system *system)
+int64_t amd_system_gfx(const struct system_info *system)
 {
     return amd_gfx_of(system_text(system, "gpu_arch"));
 }
@@ -57,7 +57,7 @@ const char *amd_fact_name(const char *name)
     return name;
 }
 
-static bool correct_one(struct system *system, char *pair, struct error *err)
+static bool correct_one(struct system_info *system, char *pair, struct error *err)
 {
     static const char *const numbers[] = {
         "cpu_memory",       "gpu_memory", "gpu_l1",           "gpu_l2",           "cu_per_gpu",
@@ -93,7 +93,7 @@ static bool correct_one(struct system *system, char *pair, struct error *err)
     return true;
 }
 
-bool amd_specs_correct(struct system *system, const char *corrections, struct error *err)
+bool amd_specs_correct(struct system_info *system, const char *corrections, struct error *err)
 {
     char *copy = string_copy(corrections);
     bool ok = copy || error_no_memory(err);

@@ -46,8 +46,8 @@ static int scale_by_release(const char *version)
     return is_faulty ? 2 : 0;
 }
 
-bool vgprs_are_halved(const struct vgpr_evidence *launched, const struct vgpr_evidence *loaded, struct system *system,
-                      struct notes *notes)
+bool vgprs_are_halved(const struct vgpr_evidence *launched, const struct vgpr_evidence *loaded,
+                      struct system_info *system, struct notes *notes)
 {
     if (!launched->has_counts)
         return false;

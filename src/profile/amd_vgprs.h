@@ -4,7 +4,7 @@
 
 #include "profile/notes.h"
 #include "profile/shape.h"
-#include "profile/system.h"
+#include "profile/system_info.h"
 
 /* The system fact that says what the recorded counts were multiplied by. */
 #define VGPR_SCALE "vgpr_scale"
@@ -24,7 +24,7 @@ void vgpr_evidence_merge(struct vgpr_evidence *evidence, const struct vgpr_evide
 
 /* Whether the counts are halved, by those of the kernels `launched` on gfx950, else by those of all that were `loaded`.
  * Sets VGPR_SCALE, unless the user has, and notes a doubt. */
-bool vgprs_are_halved(const struct vgpr_evidence *launched, const struct vgpr_evidence *loaded, struct system *system,
-                      struct notes *notes);
+bool vgprs_are_halved(const struct vgpr_evidence *launched, const struct vgpr_evidence *loaded,
+                      struct system_info *system, struct notes *notes);
 /* Gives a shape that has halved counts its whole allocation. How much of that is AGPRs is lost. */
 void vgprs_restore(struct shape *shape);

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/blocks.h"
 #include "profile/catalog.h"
+#include "profile/index_blocks.h"
 #include "profile/launch_counters.h"
 
 #include "base/radix.h"
@@ -83,8 +83,8 @@ bool builder_reset(struct builder *builder, struct error *err)
         return error_no_memory(err);
     builder_set_clock(builder, NO_VALUE, NO_VALUE);
     builder->profile->recording = UNKNOWN_RECORDING;
-    builder->profile->origin_supply = origin_supply_new();
-    return builder->profile->origin_supply || error_no_memory(err);
+    builder->profile->host_supply = host_supply_new();
+    return builder->profile->host_supply || error_no_memory(err);
 }
 
 bool builder_new(struct builder **out, struct error *err)
@@ -219,11 +219,14 @@ void builder_take_column(struct builder *builder, size_t offset, void *values)
     dispatch_column_replace(&(struct dispatch_column){.offset = offset}, builder->profile, values);
 }
 
-void builder_take_annex(struct builder *builder, struct annex *annex)
+void builder_take_system_and_samples(struct builder *builder, struct system_info *system, struct pc_samples *pc_samples)
 {
-    annex_free(&builder->profile->annex);
-    builder->profile->annex = *annex;
-    *annex = (struct annex){0};
+    system_free(&builder->profile->system);
+    builder->profile->system = *system;
+    *system = (struct system_info){0};
+    pc_samples_free(&builder->profile->pc_samples);
+    builder->profile->pc_samples = *pc_samples;
+    *pc_samples = (struct pc_samples){0};
 }
 
 void builder_skip_checks(struct builder *builder)
@@ -249,7 +252,7 @@ struct recording *builder_recording(struct builder *builder)
 
 struct host_sources *builder_host_sources(struct builder *builder)
 {
-    return &builder->profile->origin_supply->sources;
+    return &builder->profile->host_supply->sources;
 }
 
 void builder_keep_tags(struct builder *builder, uint32_t **tags)
@@ -287,7 +290,7 @@ static bool finish_summary(struct builder *builder, const uint32_t *final_launch
     if (!profile->blocks)
         return error_no_memory(err);
     profile->block_count = 1;
-    struct block *block = profile->blocks;
+    struct index_block *block = profile->blocks;
     block->groups = array_new(builder->summary_count, sizeof *block->groups);
     block->tallies = array_new(builder->summary_count, sizeof *block->tallies);
     if (!block->groups || !block->tallies)
@@ -295,7 +298,7 @@ static bool finish_summary(struct builder *builder, const uint32_t *final_launch
     block->next_start = INT64_MAX;
     for (; block->group_count < builder->summary_count; block->group_count++) {
         const struct summary *summary = &builder->summaries[block->group_count];
-        struct launch *launch = &profile->launches[final_launches[summary->group]];
+        struct launch_config *launch = &profile->configs[final_launches[summary->group]];
         launch->calls += summary->tally.calls;
         launch->total += summary->tally.total;
         block->groups[block->group_count].group = launch->group;
@@ -380,7 +383,7 @@ static bool finish_dispatches(struct builder *builder, const uint32_t *final_lau
     if (!ok || !blocks_build(profile, builder->block_size, progress, err))
         return false;
     for (uint32_t row = 0; row < profile->dispatch_count; row++) {
-        struct launch *launch = &profile->launches[profile->dispatch_launches[row]];
+        struct launch_config *launch = &profile->configs[profile->dispatch_configs[row]];
         launch->calls++;
         launch->total += profile->durations[row];
     }

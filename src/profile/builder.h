@@ -61,8 +61,9 @@ void builder_take_measurements(struct builder *builder, struct counters *counter
 #define BUILDER_TAKE_COLUMN(builder, member, values) \
     builder_take_column(builder, offsetof(struct profile, member), (__typeof__(((struct profile *)0)->member)){values})
 void builder_take_column(struct builder *builder, size_t offset, void *values);
-/* Takes over `annex`, leaving it empty. */
-void builder_take_annex(struct builder *builder, struct annex *annex);
+/* Takes over both, leaving them empty. */
+void builder_take_system_and_samples(struct builder *builder, struct system_info *system,
+                                     struct pc_samples *pc_samples);
 enum timing {
     TIMING_REAL,
     TIMING_DURATIONS, /* the starts only give the order */

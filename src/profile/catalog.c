@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "names/short_name.h"
-#include "profile/blocks.h"
+#include "profile/index_blocks.h"
 
 static bool add_gpu(struct catalog *catalog, const struct group_description *description, uint32_t *id)
 {
@@ -45,7 +45,7 @@ bool catalog_add(struct catalog *catalog, const struct group_description *descri
         !array_reserve(&catalog->launches, &catalog->launch_capacity, catalog->group_count + 1,
                        sizeof *catalog->launches))
         return false;
-    catalog->launches[catalog->group_count] = (struct launch){
+    catalog->launches[catalog->group_count] = (struct launch_config){
         .shape = description->shape ? *description->shape : UNKNOWN_SHAPE,
         .first_row = description->first_row,
         .row_count = description->row_count,
@@ -58,7 +58,7 @@ bool catalog_add(struct catalog *catalog, const struct group_description *descri
 bool catalog_copy_group(struct catalog *catalog, const struct catalog *other, uint32_t group)
 {
     const struct group *theirs = &other->groups[group];
-    const struct launch *launch = &other->launches[group];
+    const struct launch_config *launch = &other->launches[group];
     const struct gpu *gpu = &other->gpus[theirs->gpu];
     catalog->rank = gpu->rank;
     return catalog_add(catalog, &(struct group_description){interner_key(&other->kernel_names, theirs->kernel),
@@ -133,7 +133,7 @@ static int compare_declarations(const void *first, const void *second, void *con
     const struct catalog *catalog = context;
     const uint32_t a = *(const uint32_t *)first;
     const uint32_t b = *(const uint32_t *)second;
-    const struct launch *launches = catalog->launches;
+    const struct launch_config *launches = catalog->launches;
     const int by_group = compare_groups(&catalog->groups[a], &catalog->groups[b]);
     if (by_group != 0)
         return by_group;
@@ -156,8 +156,8 @@ uint32_t *catalog_install(struct catalog *catalog, struct profile *profile)
     uint32_t *sorted = array_new(count, sizeof *sorted);
     uint32_t *final = array_new(count, sizeof *final);
     profile->groups = array_new(count, sizeof *profile->groups);
-    profile->launches = array_new(count, sizeof *profile->launches);
-    bool ok = sorted && final && profile->groups && profile->launches && install_kernels(catalog, profile) &&
+    profile->configs = array_new(count, sizeof *profile->configs);
+    bool ok = sorted && final && profile->groups && profile->configs && install_kernels(catalog, profile) &&
               install_gpus(catalog, profile);
     for (uint32_t i = 0; ok && i < count; i++)
         sorted[i] = i;
@@ -167,13 +167,13 @@ uint32_t *catalog_install(struct catalog *catalog, struct profile *profile)
         if (i == 0 || compare_groups(&catalog->groups[sorted[i - 1]], &catalog->groups[sorted[i]]) != 0)
             profile->groups[profile->group_count++] = catalog->groups[sorted[i]];
         if (i == 0 || compare_declarations(&sorted[i - 1], &sorted[i], catalog) != 0) {
-            struct launch *launch = &profile->launches[profile->launch_count++];
+            struct launch_config *launch = &profile->configs[profile->config_count++];
             *launch = catalog->launches[sorted[i]];
             launch->group = profile->group_count - 1;
             ok = spell_extent(profile, &launch->shape.grid, &launch->grid_text) &&
                  spell_extent(profile, &launch->shape.block, &launch->block_text);
         }
-        final[sorted[i]] = profile->launch_count - 1;
+        final[sorted[i]] = profile->config_count - 1;
     }
     free(sorted);
     if (ok)
@@ -192,7 +192,8 @@ bool catalog_rank_kernels(struct profile *profile)
             keys[kernel] = UINT64_MAX; /* less the total, so that the largest sorts first */
             profile->kernels_by_id[kernel] = kernel;
         }
-        for (const struct block *block = profile->blocks; block < profile->blocks + profile->block_count; block++) {
+        for (const struct index_block *block = profile->blocks; block < profile->blocks + profile->block_count;
+             block++) {
             for (uint32_t i = 0; i < block->group_count; i++)
                 keys[profile->groups[block->groups[i].group].kernel] -= (uint64_t)block->tallies[i].total;
         }

@@ -12,7 +12,7 @@ struct catalog {
     size_t gpu_capacity;
     struct group *groups; /* as declared, holding ids of the two interners */
     size_t group_count, group_capacity;
-    struct launch *launches; /* one for each of those */
+    struct launch_config *launches; /* one for each of those */
     size_t launch_capacity;
 };
 

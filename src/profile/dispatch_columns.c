@@ -9,7 +9,7 @@
 const struct dispatch_column dispatch_columns[] = {
     {DISPATCH_COLUMN("dispatches.start", starts)},
     {DISPATCH_COLUMN("dispatches.duration", durations)},
-    {DISPATCH_COLUMN("dispatches.launch", dispatch_launches)},
+    {DISPATCH_COLUMN("dispatches.launch", dispatch_configs)},
     {DISPATCH_COLUMN(NULL, dispatch_groups)},
     {OPTIONAL_DISPATCH_COLUMN("dispatches.id", dispatch_ids, NO_VALUE), .is_per_file = true},
     {0},

@@ -53,7 +53,7 @@ static bool is_bare_name(const struct joiner *joiner, uint32_t name)
     const struct profile *report = joiner->report;
     const uint32_t launch = joiner->first_launch[name];
     return launch != NO_LAUNCH &&
-           !strchr(report->kernels[report->groups[report->launches[launch].group].kernel].name, '(');
+           !strchr(report->kernels[report->groups[report->configs[launch].group].kernel].name, '(');
 }
 
 static bool match_names(struct joiner *joiner)
@@ -67,8 +67,8 @@ static bool match_names(struct joiner *joiner)
              interner_add(&joiner->names, text_string(&name), name.length, &report_names[kernel]);
     for (uint32_t id = 0; id < report->kernel_count; id++)
         joiner->first_launch[id] = NO_LAUNCH;
-    for (uint32_t launch = report->launch_count; ok && launch-- > 0;) {
-        uint32_t *first = &joiner->first_launch[report_names[report->groups[report->launches[launch].group].kernel]];
+    for (uint32_t launch = report->config_count; ok && launch-- > 0;) {
+        uint32_t *first = &joiner->first_launch[report_names[report->groups[report->configs[launch].group].kernel]];
         joiner->next_launch[launch] = *first;
         *first = launch;
     }
@@ -92,7 +92,7 @@ static bool prepare_join(struct joiner *joiner)
     const struct profile *report = joiner->report;
     const struct counters *theirs = &report->counters;
     joiner->trace_names = array_new(joiner->trace->kernel_count, sizeof *joiner->trace_names);
-    joiner->next_launch = array_new(report->launch_count, sizeof *joiner->next_launch);
+    joiner->next_launch = array_new(report->config_count, sizeof *joiner->next_launch);
     joiner->first_launch = array_new(report->kernel_count, sizeof *joiner->first_launch);
     joiner->columns = array_new(theirs->names.count, sizeof *joiner->columns);
     joiner->first_advice = array_new(theirs->row_count, sizeof *joiner->first_advice);
@@ -142,7 +142,7 @@ static void copy_measurements(struct joiner *joiner, uint32_t name, const struct
     const uint32_t first_row = joiner->counters.row_count;
     double calls = 0;
     for (uint32_t i = joiner->first_launch[name]; i != NO_LAUNCH; i = joiner->next_launch[i]) {
-        const struct launch *launch = &report->launches[i];
+        const struct launch_config *launch = &report->configs[i];
         if (!launch->is_measured || !are_launched_alike(&launch->shape, shape))
             continue;
         calls += (double)launch->calls;
@@ -226,7 +226,7 @@ static void describe(struct counters *counters, uint32_t row, const struct launc
 }
 
 /* With `measured`, gives the launch rows only if the report has some for it. */
-static bool attach_launch(struct joiner *joiner, struct launch *launch, bool measured)
+static bool attach_launch(struct joiner *joiner, struct launch_config *launch, bool measured)
 {
     const struct group *group = &joiner->trace->groups[launch->group];
     const struct launch_key key = {measured ? joiner->trace_names[group->kernel] : NO_NAME, launch->shape,
@@ -263,15 +263,15 @@ void launch_counters_derive_occupancy(const struct profile *profile, struct coun
 bool launch_counters_attach(struct profile *trace, const struct profile *report, struct error *err)
 {
     struct joiner joiner = {
-        .trace = trace, .report = report, .rows = array_new((size_t)trace->launch_count * 2, sizeof *joiner.rows)};
-    for (uint32_t i = 0; i < trace->launch_count; i++)
-        trace->launches[i].is_measured = false;
+        .trace = trace, .report = report, .rows = array_new((size_t)trace->config_count * 2, sizeof *joiner.rows)};
+    for (uint32_t i = 0; i < trace->config_count; i++)
+        trace->configs[i].is_measured = false;
     bool ok = joiner.rows && (!report || prepare_join(&joiner));
     /* Measured rows come first, so that the report's many columns end with them. */
-    for (struct launch *launch = trace->launches; ok && report && launch < trace->launches + trace->launch_count;
+    for (struct launch_config *launch = trace->configs; ok && report && launch < trace->configs + trace->config_count;
          launch++)
         ok = joiner.trace_names[trace->groups[launch->group].kernel] == NO_NAME || attach_launch(&joiner, launch, true);
-    for (struct launch *launch = trace->launches; ok && launch < trace->launches + trace->launch_count; launch++)
+    for (struct launch_config *launch = trace->configs; ok && launch < trace->configs + trace->config_count; launch++)
         ok = launch->is_measured || attach_launch(&joiner, launch, false);
     launch_counters_derive_occupancy(trace, &joiner.counters);
     counters_free(&trace->counters);
@@ -292,7 +292,7 @@ bool launch_counters_complete(struct profile *profile, struct error *err)
 {
     struct counters *counters = &profile->counters;
     const bool is_of_amd = profile_is_of_amd(profile);
-    for (struct launch *launch = profile->launches; launch < profile->launches + profile->launch_count; launch++) {
+    for (struct launch_config *launch = profile->configs; launch < profile->configs + profile->config_count; launch++) {
         if (!launch->is_measured) {
             launch->first_row = counters_add_row(counters, 1);
             launch->row_count = 1;
@@ -309,7 +309,7 @@ bool launch_counters_complete(struct profile *profile, struct error *err)
 void launch_counters_recall_sms(struct profile *profile)
 {
     const uint32_t column = counters_find(&profile->counters, COUNTER_LAUNCH_SMS);
-    for (struct launch *launch = profile->launches; launch < profile->launches + profile->launch_count; launch++) {
+    for (struct launch_config *launch = profile->configs; launch < profile->configs + profile->config_count; launch++) {
         const double sms =
             launch->is_measured ? NO_READING : counters_get(&profile->counters, column, launch->first_row);
         launch->shape.sms = sms > 0 && sms < LARGEST_WHOLE ? (int64_t)sms : NO_VALUE;

@@ -161,7 +161,7 @@ static bool merge_slice(void *context, size_t slice, size_t worker, struct error
         profile->starts[row + i] = sorted[i].start;
         profile->durations[row + i] = sorted[i].duration;
         profile->dispatch_groups[row + i] = sorter->launch_groups[sorted[i].group];
-        profile->dispatch_launches[row + i] = sorted[i].group;
+        profile->dispatch_configs[row + i] = sorted[i].group;
     }
     for (size_t i = 0; sorter->tags && i < count; i++)
         sorter->tags[row + i] = sorted[i].tag;
@@ -196,14 +196,14 @@ bool order_dispatches(struct profile *profile, struct batch *batches, size_t bat
         .batches = batches,
         .batch_count = batch_count,
         .final_launches = final_launches,
-        .launch_groups = array_new(profile->launch_count, sizeof *sorter.launch_groups),
+        .launch_groups = array_new(profile->config_count, sizeof *sorter.launch_groups),
         .progress = progress,
     };
     if (!sorter.launch_groups)
         return error_no_memory(err);
     sorter.tags = tags;
-    for (uint32_t i = 0; i < profile->launch_count; i++)
-        sorter.launch_groups[i] = profile->launches[i].group;
+    for (uint32_t i = 0; i < profile->config_count; i++)
+        sorter.launch_groups[i] = profile->configs[i].group;
     progress_begin(progress, "Sorting", (uint64_t)profile->dispatch_count * 2);
     const bool ok = parallel_run(batch_count, sort_batch, &sorter, progress, err) &&
                     choose_slices(&sorter, slice_size, err) &&

@@ -1,7 +1,7 @@
 #include "profile/overlaps.h"
 
 #include "os/parallel.h"
-#include "profile/blocks.h"
+#include "profile/index_blocks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -122,7 +122,7 @@ static bool grow_tree(struct grower *grower, uint32_t first_block, uint32_t end_
     grower->tree->node_count = 1;
     grower->tree->nodes[ROOT] = (struct overlap_node){0};
     for (uint32_t number = 0; number < end_block && !grower->gave_up; number++) {
-        const struct block *block = &profile->blocks[number];
+        const struct index_block *block = &profile->blocks[number];
         const bool is_counted = number >= first_block;
         if (!is_counted && block->last_end <= opening)
             continue;

@@ -5,8 +5,8 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "profile/blocks.h"
 #include "profile/dispatch_columns.h"
+#include "profile/index_blocks.h"
 
 void profile_free(struct profile *profile)
 {
@@ -21,14 +21,15 @@ void profile_free(struct profile *profile)
         free(profile->gpus[i].model);
     }
     blocks_free(profile);
-    origin_supply_free(profile->origin_supply);
+    host_supply_free(profile->host_supply);
     free(profile->title);
     for (const struct dispatch_column *column = dispatch_columns; column->size; column++)
         free(dispatch_column_values(column, profile));
-    free(profile->launches);
+    free(profile->configs);
     interner_free(&profile->shape_texts);
     counters_free(&profile->counters);
-    annex_free(&profile->annex);
+    system_free(&profile->system);
+    pc_samples_free(&profile->pc_samples);
     free(profile->kernels);
     free(profile->kernels_by_id);
     free(profile->gpus);
@@ -48,8 +49,8 @@ const char *gpu_short_model(const char *model)
 
 bool profile_is_measured(const struct profile *profile)
 {
-    for (uint32_t i = 0; i < profile->launch_count; i++) {
-        if (profile->launches[i].is_measured)
+    for (uint32_t i = 0; i < profile->config_count; i++) {
+        if (profile->configs[i].is_measured)
             return true;
     }
     return false;

@@ -7,13 +7,14 @@
 
 #include "base/number.h"
 #include "names/kernel.h"
-#include "profile/annex.h"
 #include "profile/counters.h"
+#include "profile/host_supply.h"
 #include "profile/notes.h"
-#include "profile/origin_supply.h"
+#include "profile/pc_samples.h"
 #include "profile/recording.h"
 #include "profile/shape.h"
 #include "profile/source_format.h"
+#include "profile/system_info.h"
 #include "profile/tally.h"
 
 struct gpu {
@@ -31,7 +32,7 @@ struct group {
 };
 
 /* The dispatches of one group that were launched alike. In a counter profile each is its own. */
-struct launch {
+struct launch_config {
     uint32_t group;
     struct shape shape;
     uint32_t grid_text, block_text; /* "128x1x1": ids in the profile's shape_texts */
@@ -55,7 +56,7 @@ struct profile {
     int64_t *starts;
     int64_t *durations;
     uint32_t *dispatch_groups;
-    uint32_t *dispatch_launches;
+    uint32_t *dispatch_configs;
     int64_t *dispatch_ids; /* the file's own; NULL where a dispatch's id is its index */
     bool ids_are_shuffled; /* they do not rise with the index */
 
@@ -69,13 +70,14 @@ struct profile {
     uint32_t group_count;
     struct group *groups; /* by kernel, then GPU, then stream */
 
-    uint32_t launch_count;
-    struct launch *launches; /* by group, then shape */
+    uint32_t config_count;
+    struct launch_config *configs; /* by group, then shape */
     struct interner shape_texts;
     struct counters counters;
     bool is_joined; /* it is a trace with the counters of another profile */
-    struct annex annex;
-    struct origin_supply *origin_supply;
+    struct system_info system;
+    struct pc_samples pc_samples;
+    struct host_supply *host_supply;
 
     int64_t epoch;    /* when its clock read 0, in nanoseconds from 1970; NO_VALUE if unknown */
     int64_t own_rank; /* of a file that says which rank it is, though it is opened alone; else NO_VALUE */
@@ -83,9 +85,9 @@ struct profile {
     uint32_t restart_count;
     struct restart *restarts; /* by GPU, then start */
 
-    /* See profile/blocks.h. */
+    /* See profile/index_blocks.h. */
     uint32_t block_count;
-    struct block *blocks;
+    struct index_block *blocks;
     struct overlaps *overlaps; /* NULL for a summary */
 
     struct notes notes;

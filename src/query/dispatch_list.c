@@ -21,7 +21,7 @@ static size_t clock_stride(const struct profile *profile)
     return (size_t)profile->gpu_count + 1 + PADDING_BYTES / sizeof(int64_t);
 }
 
-static size_t count_listed(const struct dispatch_list *list, const struct block *block)
+static size_t count_listed(const struct dispatch_list *list, const struct index_block *block)
 {
     size_t count = 0;
     if (block->count > 0 && selection_coverage(list->selection, block) == COVERS_ALL) {

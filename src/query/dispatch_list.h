@@ -12,8 +12,8 @@
 /* A drill-down. It chooses which rows are listed and changes none of their values. */
 struct scope {
     enum scope_kind { SCOPE_ALL, SCOPE_CATEGORY, SCOPE_KERNEL, SCOPE_DISPATCH, SCOPE_NOTHING } kind;
-    uint32_t index; /* into the categories, kernels or dispatches; only counters are asked of one dispatch */
-    uint32_t side;  /* in a comparison, the run that the index is of */
+    uint32_t index;     /* into the categories, kernels or dispatches; only counters are asked of one dispatch */
+    uint32_t run_index; /* in a comparison, the run that the index is of */
 };
 
 bool scope_has_kernel(struct scope scope, const struct categories *categories, uint32_t kernel);

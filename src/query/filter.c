@@ -38,7 +38,7 @@ bool filter_splits_steps(const struct filter *filter)
     return has_value_of(filter, FILTER_KEEPS_STEPS_WHOLE, false);
 }
 
-bool filter_needs_origins(const struct filter *filter)
+bool filter_needs_host(const struct filter *filter)
 {
     return filter->keeps_to_steps || has_value_of(filter, FILTER_NEEDS_HOST, true);
 }

@@ -45,7 +45,7 @@ void filter_narrow_to_run(struct filter *filter, size_t run);
 bool filter_is_empty(const struct filter *filter);
 /* Whether it leaves out some of the work of a step on a GPU. The time of the step then says nothing of what is left. */
 bool filter_splits_steps(const struct filter *filter);
-bool filter_needs_origins(const struct filter *filter);
+bool filter_needs_host(const struct filter *filter);
 /* Whether it removes some kernels or streams from a GPU. */
 bool filter_drops_kernels(const struct filter *filter);
 /* Whether the two select the same dispatches of any kernel that both keep. */

@@ -5,9 +5,9 @@
 
 #include "base/array.h"
 #include "base/quantile.h"
-#include "host/origins.h"
+#include "host/launch_context.h"
 #include "query/filter_type.h"
-#include "query/step_sums.h"
+#include "query/step_times.h"
 
 /* The bits of the rows from `first` to `end` - 1 that lie in the word of `first`. */
 static uint64_t mask_of(size_t first, size_t end)
@@ -69,15 +69,15 @@ static bool find_pace(const struct step_time *times, const uint8_t *is_counted, 
 static bool keep_to_steps(struct selection *selection, struct error *err)
 {
     const struct profile *profile = selection->profile;
-    const struct origins *origins = profile_known_origins(profile);
-    uint8_t *has_work = array_new(origins->step_count, 1);
+    const struct launch_contexts *contexts = profile_known_contexts(profile);
+    uint8_t *has_work = array_new(contexts->step_count, 1);
     int64_t *latest_ends = array_new(profile->gpu_count, sizeof *latest_ends);
-    struct step_time *times = steps_times(selection, origins);
+    struct step_time *times = steps_times(selection, contexts);
     const bool ok = has_work && latest_ends && times;
     for (uint32_t gpu = 0; ok && gpu < profile->gpu_count; gpu++)
         latest_ends[gpu] = INT64_MIN;
-    for (uint32_t row = 0; ok && origins->step_count > 0 && row < profile->dispatch_count; row++) {
-        const uint32_t step = origins->of_dispatch[row].step;
+    for (uint32_t row = 0; ok && contexts->step_count > 0 && row < profile->dispatch_count; row++) {
+        const uint32_t step = contexts->of_dispatch[row].step;
         if (step != NO_STEP) {
             has_work[step] |= selection_passes(selection, row) && is_in_window(selection, row);
             continue;
@@ -86,14 +86,14 @@ static bool keep_to_steps(struct selection *selection, struct error *err)
             count_outside_steps(selection, row, latest_ends);
         drop_row(selection->row_bits, row);
     }
-    for (uint32_t place = 0; ok && place < origins->step_count; place++) {
-        const struct step *step = &origins->steps[place];
+    for (uint32_t place = 0; ok && place < contexts->step_count; place++) {
+        const struct step *step = &contexts->steps[place];
         selection->steps.count += has_work[place];
         selection->steps.wall += has_work[place] ? MIN(times[place].wall, INT64_MAX - selection->steps.wall) : 0;
         selection->steps.partial +=
             has_work[place] && (step->first_start < selection->from || step->last_end > selection->to);
     }
-    const bool is_paced = ok && find_pace(times, has_work, origins->step_count, &selection->steps.pace);
+    const bool is_paced = ok && find_pace(times, has_work, contexts->step_count, &selection->steps.pace);
     free(has_work);
     free(times);
     free(latest_ends);
@@ -111,7 +111,7 @@ static bool remember_uncut(struct selection *selection, size_t words, struct err
     return true;
 }
 
-static enum coverage coverage_of_bits(const uint64_t *bits, const struct block *block)
+static enum coverage coverage_of_bits(const uint64_t *bits, const struct index_block *block)
 {
     const size_t end = (size_t)block->first + block->count;
     bool has_any = false;
@@ -127,7 +127,7 @@ static enum coverage coverage_of_bits(const uint64_t *bits, const struct block *
 }
 
 /* Only the blocks that an edge of the window runs through are looked into. */
-static enum coverage cut_to_window(const struct selection *selection, const struct block *block)
+static enum coverage cut_to_window(const struct selection *selection, const struct index_block *block)
 {
     const struct profile *profile = selection->profile;
     const uint32_t end = block->first + block->count;
@@ -169,8 +169,8 @@ bool row_filter_apply(struct selection *selection, const struct progress *progre
     memset(selection->row_bits, 0xff, words * sizeof *selection->row_bits);
     drop_rows(selection->row_bits, profile->dispatch_count, words * ROWS_PER_WORD);
 
-    const struct origins *origins = NULL;
-    bool ok = !filter_needs_origins(filter) || profile_origins(profile, NULL, &origins, err);
+    const struct launch_contexts *contexts = NULL;
+    bool ok = !filter_needs_host(filter) || profile_launch_contexts(profile, NULL, &contexts, err);
     for (enum filter_kind kind = 0; ok && kind < FILTER_KIND_COUNT; kind++)
         ok = !filters_rows(filter, kind) ||
              filter_types[kind]->keep_rows(filter->values[kind], selection, progress, err);

@@ -17,7 +17,7 @@ static uint32_t next_with_bit(const uint64_t *bits, size_t row, uint32_t end, bo
     return end;
 }
 
-bool selection_next_stretch(const struct selection *selection, const struct block *block, struct stretch *stretch)
+bool selection_next_stretch(const struct selection *selection, const struct index_block *block, struct stretch *stretch)
 {
     const uint32_t from = MAX(stretch->end, block->first);
     const uint32_t end = block->first + block->count;

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
-#include "profile/blocks.h"
+#include "profile/index_blocks.h"
 #include "profile/overlaps.h"
 #include "profile/profile.h"
 #include "query/categories.h"
@@ -87,7 +87,7 @@ static inline struct frontier *selection_frontiers(const struct selection *selec
 enum coverage { COVERS_NONE, COVERS_PART, COVERS_ALL };
 
 /* How much of a block the filters on single dispatches let through. With a dispatch that is cut, it is a part. */
-static inline enum coverage selection_coverage(const struct selection *selection, const struct block *block)
+static inline enum coverage selection_coverage(const struct selection *selection, const struct index_block *block)
 {
     return selection->coverages ? (enum coverage)selection->coverages[block - selection->profile->blocks] : COVERS_ALL;
 }
@@ -137,4 +137,5 @@ struct stretch {
 };
 
 /* Moves to the block's next stretch; false after the last. */
-bool selection_next_stretch(const struct selection *selection, const struct block *block, struct stretch *stretch);
+bool selection_next_stretch(const struct selection *selection, const struct index_block *block,
+                            struct stretch *stretch);

@@ -2,14 +2,14 @@
  * from the blocks' tallies. So:
  *   1. in parallel, add up the tallies of the selected groups, and note what each block leaves running;
  *   2. carry those frontiers forward;
- *   3. in parallel, find how much of each block's dispatches is covered by earlier ones: see query/covering.h.
+ *   3. in parallel, find how much of each block's dispatches is covered by earlier ones: see query/overlapped_time.h.
  * Then elapsed = total - covered, and exposed = elapsed - shared. */
 #include "query/sweep.h"
 
 #include <stdlib.h>
 
 #include "os/parallel.h"
-#include "query/covering.h"
+#include "query/overlapped_time.h"
 
 #define NO_FRONTIER ((struct frontier){INT64_MIN, INT64_MIN, 0})
 
@@ -62,7 +62,7 @@ static bool add_up_block(void *context, size_t task, size_t worker, struct error
     const struct share *share = &sweeper->shares[worker];
     const struct selection *selection = sweeper->selection;
     const struct profile *profile = selection->profile;
-    const struct block *block = &profile->blocks[task];
+    const struct index_block *block = &profile->blocks[task];
     if (selection_coverage(selection, block) == COVERS_ALL) {
         for (uint32_t i = 0; i < block->group_count; i++) {
             if (selection->group_selected[block->groups[i].group])
@@ -178,7 +178,7 @@ bool sweep(struct selection *selection, const struct progress *progress, struct 
               parallel_run(profile->block_count, add_up_block, &sweeper, progress, err);
     if (ok && !profile->is_summary) {
         carry_frontiers(selection);
-        ok = covering_find(selection, sweeper.labels, sweeper.covered, progress, err);
+        ok = overlapped_time_find(selection, sweeper.labels, sweeper.covered, progress, err);
     }
     if (ok)
         gather_shares(&sweeper);

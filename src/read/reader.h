@@ -5,7 +5,7 @@
 #include "base/progress.h"
 #include "format/source.h"
 #include "format/spool.h"
-#include "host/origins.h"
+#include "host/launch_context.h"
 #include "profile/builder.h"
 
 enum join_type { JOIN_AS_RECORDED, JOIN_BY_GRID, JOIN_BY_KERNEL };
@@ -69,6 +69,9 @@ host_reader nsys_file_read_host, nvprof_file_read_host;
 host_fetcher nsys_report_fetch_host;
 frame_reader torch_read_frames;
 
+/* The two halves of read_file. The first starts a progress bar. Close the input whatever it returns. */
+bool begin_reading(const char *path, const struct load_options *options, struct input *input, struct error *err);
+bool read_input(const struct input *input, struct builder *out, struct error *err);
 /* Recognises the file at `path` and reads it into `out`. Errors do not name the file. */
 bool read_file(const char *path, const struct load_options *options, struct builder *out, struct error *err);
 /* Whether it is a library, compressed or not. Neither this nor the next looks into a pipe. */

@@ -77,7 +77,7 @@ static bool check_usage(struct runs *runs, struct text *warnings, struct error *
               check_roofline_names(choices->metrics, DEFINE_TRAFFIC, choices->levels, "-m", err) &&
               check_metric_ids(choices->metric_ids, choices->metrics, warnings, err);
     for (const struct run *run = runs->list; ok && runs->view.per_step && run < runs->list + runs->count; run++)
-        ok = profile_known_origins(run->profile)->step_count > 0 ||
+        ok = profile_known_contexts(run->profile)->step_count > 0 ||
              error_set(err, "--per-step: %s has no steps; --view steps says what counts as one", run->name);
     return ok;
 }
@@ -85,7 +85,7 @@ static bool check_usage(struct runs *runs, struct text *warnings, struct error *
 /* PC samples alone have no times to show. */
 static void fit_view(const struct run_request *request, const struct profile *profile, struct view *view)
 {
-    if (request->has_default_view && profile->annex.sample_count > 0 && !profile_is_measured(profile) &&
+    if (request->has_default_view && profile->pc_samples.count > 0 && !profile_is_measured(profile) &&
         (!profile->has_durations || request->is_batch))
         view->type = &samples_view;
     if (request->has_default_sort)
@@ -110,12 +110,12 @@ static void check_short_names(const char *expression, const struct profile *prof
     pattern_free(pattern);
 }
 
-static void check_filters(const struct runs *runs, size_t side, struct text *warnings)
+static void check_filters(const struct runs *runs, size_t run_index, struct text *warnings)
 {
-    const struct run *run = &runs->list[side];
+    const struct run *run = &runs->list[run_index];
     struct filter filter;
     struct error err;
-    const bool has_filter = runs_filter(runs, &runs->request->filter, side, &filter, &err);
+    const bool has_filter = runs_filter(runs, &runs->request->filter, run_index, &filter, &err);
     for (enum filter_kind kind = 0; has_filter && kind < FILTER_KIND_COUNT; kind++) {
         if (!filter_check_names(&(struct filter_check){&filter, kind, run->profile, run->categories}, &err))
             add_warning(warnings, "%s%s%s: %s", runs->count > 1 ? run->name : "", runs->count > 1 ? ": " : "",
@@ -130,7 +130,7 @@ static void check_amd_options(const struct run_request *request, const struct ru
 {
     const struct profile *profile = run->profile;
     const bool is_of_amd = profile_is_of_amd(profile);
-    const bool has_counters = is_of_amd && profile_is_measured(profile) && !profile->annex.metric_definitions;
+    const bool has_counters = is_of_amd && profile_is_measured(profile) && !profile->system.metric_definitions;
     if (request->loading.specs_correction && !is_of_amd)
         add_warning(warnings, "%s: --specs-correction is ignored, since this is no profile of AMD's", run->name);
     const char *const flags[] = {request->settings.normal_unit != PER_KERNEL ? "-n" : NULL,
@@ -143,31 +143,31 @@ static void check_amd_options(const struct run_request *request, const struct ru
     }
 }
 
-static void check_run(const struct runs *runs, size_t side, bool is_verbose, struct text *warnings)
+static void check_run(const struct runs *runs, size_t run_index, bool is_verbose, struct text *warnings)
 {
-    const struct run *run = &runs->list[side];
+    const struct run *run = &runs->list[run_index];
     const struct profile *profile = run->profile;
     if (is_verbose)
         add_warning(warnings, "%s: read as %s: %s dispatches of %u kernels", run->name,
                     source_format_name(profile->format), number_count(profile->calls).text, profile->kernel_count);
     run_list_notes(run->name, profile, is_verbose, warnings);
-    run_check_workload(runs->request, side, profile, warnings);
+    run_check_workload(runs->request, run_index, profile, warnings);
     text_add(warnings, text_string(&run->metrics->warnings));
     const char *lack = runs->view.type->lacks ? runs->view.type->lacks(profile) : NULL;
     if (lack)
         add_warning(warnings, "%s: %s", run->name, lack);
     check_amd_options(runs->request, run, warnings);
-    check_filters(runs, side, warnings);
+    check_filters(runs, run_index, warnings);
 }
 
 /* A wildcard names a run's ranks one by one. Only two of them may well be meant for comparing. */
 static bool are_ranks_of_one_run(const struct runs *runs)
 {
     bool are_ranks = runs->count > 2;
-    for (size_t side = 0; are_ranks && side < runs->count; side++) {
-        const int64_t rank = runs->list[side].profile->own_rank;
+    for (size_t run_index = 0; are_ranks && run_index < runs->count; run_index++) {
+        const int64_t rank = runs->list[run_index].profile->own_rank;
         are_ranks = rank != NO_VALUE;
-        for (size_t earlier = 0; earlier < side; earlier++)
+        for (size_t earlier = 0; earlier < run_index; earlier++)
             are_ranks &= runs->list[earlier].profile->own_rank != rank;
     }
     return are_ranks;
@@ -179,8 +179,8 @@ bool runs_settle(struct runs *runs, bool is_verbose, struct text *warnings, stru
         return false;
     if (runs->count == 1)
         fit_view(runs->request, runs->list[0].profile, &runs->view);
-    for (size_t side = 0; side < runs->count; side++)
-        check_run(runs, side, is_verbose, warnings);
+    for (size_t run_index = 0; run_index < runs->count; run_index++)
+        check_run(runs, run_index, is_verbose, warnings);
     if (are_ranks_of_one_run(runs))
         add_warning(
             warnings,

@@ -55,13 +55,13 @@ static void add_input(const struct run_request *request, const struct settings *
         add_option(out, "--config-dir", settings->config_dir);
 }
 
-static void add_sort(const struct view *view, const struct profile *profile, size_t side_count, struct text *out)
+static void add_sort(const struct view *view, const struct profile *profile, size_t run_count, struct text *out)
 {
     struct compared_layout compared;
-    compared_layout_init(&compared, view->type, side_count);
-    const struct view_layout *layout = side_count > 1 ? &compared.layout : &view->type->layout;
+    compared_layout_init(&compared, view->type, run_count);
+    const struct view_layout *layout = run_count > 1 ? &compared.layout : &view->type->layout;
     if (view->sort_column != OWN_ORDER &&
-        (view->sort_column != compared_default_sort(view->type, profile, side_count) || view->type == &samples_view)) {
+        (view->sort_column != compared_default_sort(view->type, profile, run_count) || view->type == &samples_view)) {
         const struct column *column = &layout->columns[view->sort_column];
         add_option(out, "--sort", strchr(column->id, '#') ? column_id(column, TIME_NS).text : column->id);
     }
@@ -69,7 +69,7 @@ static void add_sort(const struct view *view, const struct profile *profile, siz
         add_option(out, "--reverse", NULL);
 }
 
-static void add_view(const struct view *view, const struct selection *selection, size_t side_count, struct text *out)
+static void add_view(const struct view *view, const struct selection *selection, size_t run_count, struct text *out)
 {
     if (view->type != &categories_view || profile_is_of_amd(selection->profile))
         add_option(out, "--view", view->type->name);
@@ -81,8 +81,8 @@ static void add_view(const struct view *view, const struct selection *selection,
         add_option(out, "-d", number_scaled(profile_dispatch_id(selection->profile, view->scope.index), 0, 0).text);
     if (view->type->spell)
         view->type->spell(view, out);
-    add_sort(view, selection->profile, side_count, out);
-    if (view->type->traits & VIEW_HAS_FORMS && side_count == 1)
+    add_sort(view, selection->profile, run_count, out);
+    if (view->type->traits & VIEW_HAS_FORMS && run_count == 1)
         add_option(out, view->form == FORM_FLAT ? "--flat" : "--tree", NULL);
     if (view->per_step)
         add_option(out, "--per-step", NULL);
@@ -99,9 +99,10 @@ void command_line_write(const struct run_request *request, const struct settings
     add_input(request, settings, out);
     add_view(&export->view, selection, request_run_count(request), out);
     for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
-        for (size_t side = 0;
-             !export->filter->values[kind] && side < MAX_RUNS && request->own_filters[side].values[kind]; side++)
-            add_option(out, filter_flag(kind).text, request->own_filters[side].values[kind]);
+        for (size_t run_index = 0;
+             !export->filter->values[kind] && run_index < MAX_RUNS && request->own_filters[run_index].values[kind];
+             run_index++)
+            add_option(out, filter_flag(kind).text, request->own_filters[run_index].values[kind]);
     }
     for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
         if (export->filter->values[kind] && !(kind == FILTER_DISPATCHES && export->view.scope.kind == SCOPE_DISPATCH))

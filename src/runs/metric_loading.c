@@ -8,7 +8,7 @@
 bool metrics_load(const struct metric_context *context, const char *config_dir, const char *folder,
                   struct metric_set **out, struct error *err)
 {
-    const char *stored = context->profile ? context->profile->annex.metric_definitions : NULL;
+    const char *stored = context->profile ? context->profile->system.metric_definitions : NULL;
     const bool has_panels = config_dir && context->vendor == VENDOR_AMD && !stored;
     const struct panel_request request = {config_dir, context->system, folder};
     struct definitions definitions;

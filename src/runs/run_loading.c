@@ -4,9 +4,9 @@
 #include "os/folder.h"
 #include "os/paths.h"
 #include "read/demo.h"
-#include "read/joining.h"
-#include "read/load.h"
-#include "read/ranks.h"
+#include "runs/joining.h"
+#include "runs/load.h"
+#include "runs/ranks.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -61,48 +61,48 @@ static bool holds_library(const char *path)
     return found;
 }
 
-void run_check_workload(const struct run_request *request, size_t side, const struct profile *profile,
+void run_check_workload(const struct run_request *request, size_t run_index, const struct profile *profile,
                         struct text *warnings)
 {
-    if (!request->workloads[side] || request->demo_count || profile->format == FORMAT_AMD_ANALYSIS ||
+    if (!request->workloads[run_index] || request->demo_count || profile->format == FORMAT_AMD_ANALYSIS ||
         profile->recording.choices > 1)
         return;
     /* A pipe cannot be looked into again, but a stored workload has a title of its own. */
-    const char *path = request->paths[side];
+    const char *path = request->paths[run_index];
     bool is_used = !path_can_be_reread(path) && !path_is_folder(path) &&
                    strcmp(profile->title, STANDARD_INPUT_TITLE) != 0 &&
                    strcmp(profile->title, path_base_name(path)) != 0;
     /* Given once, it is meant for those of the runs that are libraries. */
     for (size_t i = 0; !is_used && i < request->path_count; i++)
-        is_used =
-            (request->merges || request->workloads[i] == request->workloads[side]) && holds_library(request->paths[i]);
+        is_used = (request->merges || request->workloads[i] == request->workloads[run_index]) &&
+                  holds_library(request->paths[i]);
     if (!is_used)
         add_warning(warnings, "%s: --workload is ignored, since it holds only one", path_shown(path));
 }
 
-bool run_load(const struct run_request *request, size_t side, struct progress *progress, struct cached_profile *cached,
-              struct profile **out, struct error *err)
+bool run_load(const struct run_request *request, size_t run_index, struct progress *progress,
+              struct cached_profile *cached, struct profile **out, struct error *err)
 {
     struct load_options how = request->loading;
     how.progress = progress;
     how.is_one_run = request->merges;
-    how.workload = request->workloads[side];
+    how.workload = request->workloads[run_index];
     const size_t count = request->merges ? request->path_count : 1;
     cached = request->demo_count ? NULL : cached;
     struct profile *profile =
-        cached ? profile_cache_find(request->paths + side, count, request->counters, &how, cached) : NULL;
+        cached ? profile_cache_find(request->paths + run_index, count, request->counters, &how, cached) : NULL;
     if (profile) {
         *out = profile;
         return true;
     }
     char title[64];
     snprintf(title, sizeof title, "%zu ranks", count);
-    bool ok = request->demo_count ? demo_load(side > 0, &profile, err)
+    bool ok = request->demo_count ? demo_load(run_index > 0, &profile, err)
               : count > 1         ? ranks_load(request->paths, count, NAMED_BY_USER, title, &how, &profile, err)
-                                  : profile_load(request->paths[side], &how, &profile, err);
+                                  : profile_load(request->paths[run_index], &how, &profile, err);
     ok = ok && (!request->counters ||
                 join_counters(request, &how,
-                              request->demo_count || count > 1 ? profile->title : path_shown(request->paths[side]),
+                              request->demo_count || count > 1 ? profile->title : path_shown(request->paths[run_index]),
                               profile, err));
     if (ok && cached)
         profile_cache_offer(cached, profile);

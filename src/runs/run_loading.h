@@ -1,7 +1,7 @@
 /* From a request to the profile of one run. */
 #pragma once
 
-#include "read/profile_cache.h"
+#include "runs/profile_cache.h"
 #include "runs/request.h"
 
 /* Appends one line. A newline in a name becomes harmless, as other control codes do when they are printed. */
@@ -11,12 +11,12 @@ void run_list_notes(const char *name, const struct profile *profile, bool is_ver
 
 /* Reads it, or takes it from the cache, and joins --counters to it. `cached` is NULL to do without cached profiles;
  * else close it whatever this returns. */
-bool run_load(const struct run_request *request, size_t side, struct progress *progress, struct cached_profile *cached,
-              struct profile **out, struct error *err);
+bool run_load(const struct run_request *request, size_t run_index, struct progress *progress,
+              struct cached_profile *cached, struct profile **out, struct error *err);
 
 /* False, as a fault of usage, unless "-" can be read that many times. */
 bool run_check_standard_input(size_t uses, struct error *err);
 
 /* Warns if --workload had nothing to choose from in that run. */
-void run_check_workload(const struct run_request *request, size_t side, const struct profile *profile,
+void run_check_workload(const struct run_request *request, size_t run_index, const struct profile *profile,
                         struct text *warnings);

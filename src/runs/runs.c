@@ -6,7 +6,7 @@
 #include "names/name_level.h"
 #include "os/folder.h"
 #include "os/paths.h"
-#include "read/combine.h"
+#include "runs/combine.h"
 #include "runs/metric_loading.h"
 #include "runs/run_loading.h"
 
@@ -60,7 +60,7 @@ void run_free(struct run *run)
 static bool offer_panels(const struct run_request *request, struct profile *profile)
 {
     char *installed = profile_is_of_amd(profile) && profile_is_measured(profile) &&
-                              !profile->annex.metric_definitions && !request->settings.config_dir
+                              !profile->system.metric_definitions && !request->settings.config_dir
                           ? panels_find_installed()
                           : NULL;
     if (installed)
@@ -73,14 +73,14 @@ static bool offer_panels(const struct run_request *request, struct profile *prof
     return ok;
 }
 
-static bool open_run(const struct run_request *request, size_t side, struct progress *progress, struct run *run,
+static bool open_run(const struct run_request *request, size_t run_index, struct progress *progress, struct run *run,
                      struct error *err)
 {
-    if (!run_load(request, side, progress, &run->cached, &run->profile, err))
+    if (!run_load(request, run_index, progress, &run->cached, &run->profile, err))
         return false;
-    run->name = request->demo_count > 0 || request->merges || request->workloads[side]
+    run->name = request->demo_count > 0 || request->merges || request->workloads[run_index]
                     ? run->profile->title
-                    : path_shown(request->paths[side]);
+                    : path_shown(request->paths[run_index]);
     struct run fresh = {0};
     const bool ok = (offer_panels(request, run->profile) || error_no_memory(err)) &&
                     run_prepare(run, request->rules, &request->settings, progress, &fresh, err);
@@ -88,10 +88,10 @@ static bool open_run(const struct run_request *request, size_t side, struct prog
         run_exchange(run, &fresh);
     run_free(&fresh);
     /* Reading the host here gives it a progress bar. Whatever needs it later reads it then. */
-    const struct origins *origins = NULL;
-    const bool needs_host = request->needs_host || filter_needs_origins(&request->filter) ||
-                            filter_needs_origins(&request->own_filters[side]) || view_needs_origins(&request->view);
-    return ok && (!needs_host || profile_origins(run->profile, progress, &origins, err));
+    const struct launch_contexts *contexts = NULL;
+    const bool needs_host = request->needs_host || filter_needs_host(&request->filter) ||
+                            filter_needs_host(&request->own_filters[run_index]) || view_needs_host(&request->view);
+    return ok && (!needs_host || profile_launch_contexts(run->profile, progress, &contexts, err));
 }
 
 bool runs_open(const struct run_request *request, struct progress *progress, struct runs *runs, struct error *err)
@@ -117,17 +117,17 @@ void runs_free(struct runs *runs)
 
 bool runs_read_hosts(const struct runs *runs, struct progress *progress, struct error *err)
 {
-    const struct origins *origins = NULL;
+    const struct launch_contexts *contexts = NULL;
     bool ok = true;
-    for (size_t side = 0; ok && side < runs->count; side++)
-        ok = profile_origins(runs->list[side].profile, progress, &origins, err);
+    for (size_t run_index = 0; ok && run_index < runs->count; run_index++)
+        ok = profile_launch_contexts(runs->list[run_index].profile, progress, &contexts, err);
     return ok;
 }
 
 bool runs_have_hosts(const struct runs *runs)
 {
-    for (size_t side = 0; side < runs->count; side++) {
-        if (!profile_known_origins(runs->list[side].profile))
+    for (size_t run_index = 0; run_index < runs->count; run_index++) {
+        if (!profile_known_contexts(runs->list[run_index].profile))
             return false;
     }
     return true;
@@ -135,30 +135,30 @@ bool runs_have_hosts(const struct runs *runs)
 
 void runs_start_saving(struct runs *runs)
 {
-    for (size_t side = 0; side < runs->count; side++)
-        profile_cache_save(&runs->list[side].cached);
+    for (size_t run_index = 0; run_index < runs->count; run_index++)
+        profile_cache_save(&runs->list[run_index].cached);
 }
 
 void runs_abandon_saving(struct runs *runs)
 {
-    for (size_t side = 0; side < runs->count; side++)
-        profile_cache_close(&runs->list[side].cached, false);
+    for (size_t run_index = 0; run_index < runs->count; run_index++)
+        profile_cache_close(&runs->list[run_index].cached, false);
 }
 
-bool runs_filter(const struct runs *runs, const struct filter *common, size_t side, struct filter *out,
+bool runs_filter(const struct runs *runs, const struct filter *common, size_t run_index, struct filter *out,
                  struct error *err)
 {
     bool ok = filter_copy(common, out, err);
     for (enum filter_kind kind = 0; ok && kind < FILTER_KIND_COUNT; kind++) {
-        const char *own = runs->request->own_filters[side].values[kind];
+        const char *own = runs->request->own_filters[run_index].values[kind];
         ok = !own || out->values[kind] || filter_set(out, kind, own, err);
     }
-    filter_narrow_to_run(out, side);
+    filter_narrow_to_run(out, run_index);
     return ok;
 }
 
 bool runs_select(const struct runs *runs, const struct filter *filter, enum overlap overlap,
-                 const struct progress *progress, struct sides *out, struct error *err)
+                 const struct progress *progress, struct selected_runs *out, struct error *err)
 {
     bool ok = true;
     for (; ok && out->count < runs->count; out->count++) {
@@ -167,15 +167,15 @@ bool runs_select(const struct runs *runs, const struct filter *filter, enum over
         ok = runs_filter(runs, filter, out->count, &own, err) &&
              selection_compute(run->profile, run->categories, &own, overlap, progress, &out->selections[out->count],
                                err);
-        out->list[out->count] = (struct side){out->selections[out->count], run->metrics};
+        out->list[out->count] = (struct selected_run){out->selections[out->count], run->metrics};
         filter_free(&own);
     }
     return ok;
 }
 
-void sides_free(struct sides *sides)
+void selected_runs_free(struct selected_runs *selected)
 {
-    for (size_t side = 0; side < sides->count; side++)
-        selection_free(sides->selections[side]);
-    *sides = (struct sides){0};
+    for (size_t run_index = 0; run_index < selected->count; run_index++)
+        selection_free(selected->selections[run_index]);
+    *selected = (struct selected_runs){0};
 }

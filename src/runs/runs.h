@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "read/profile_cache.h"
+#include "runs/profile_cache.h"
 #include "runs/request.h"
 #include "table/comparison.h"
 
@@ -36,20 +36,20 @@ void runs_start_saving(struct runs *runs);
 void runs_abandon_saving(struct runs *runs);
 
 /* The filter of one run: `common`, with what the request gives that run alone. Free it whatever this returns. */
-bool runs_filter(const struct runs *runs, const struct filter *common, size_t side, struct filter *out,
+bool runs_filter(const struct runs *runs, const struct filter *common, size_t run_index, struct filter *out,
                  struct error *err);
 
 /* A selection of each run. Start from {0}. */
-struct sides {
+struct selected_runs {
     struct selection *selections[MAX_RUNS];
-    struct side list[MAX_RUNS];
+    struct selected_run list[MAX_RUNS];
     size_t count;
 };
 
-/* Free the sides whatever this returns. */
+/* Free the selected runs whatever this returns. */
 bool runs_select(const struct runs *runs, const struct filter *filter, enum overlap overlap,
-                 const struct progress *progress, struct sides *out, struct error *err);
-void sides_free(struct sides *sides);
+                 const struct progress *progress, struct selected_runs *out, struct error *err);
+void selected_runs_free(struct selected_runs *selected);
 
 /* Makes in `fresh` what a run needs under other settings. The parts that can stay are NULL there. */
 bool run_prepare(const struct run *run, const char *rules, const struct settings *settings, struct progress *progress,

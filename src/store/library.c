@@ -166,8 +166,8 @@ bool library_add(struct store *store, const char *team, const char *name, const 
         *id = MAX(*id, MIN(library.entries[i].id, INT64_MAX - 1) + 1);
     library_free(&library);
     int64_t total = 0;
-    for (uint32_t i = 0; i < profile->launch_count; i++)
-        total += profile->launches[i].total;
+    for (uint32_t i = 0; i < profile->config_count; i++)
+        total += profile->configs[i].total;
     return ok &&
            change(store,
                   sqlite3_mprintf("INSERT INTO workloads VALUES (%lld, %Q, %Q, %Q, %Q, %Q, %s, %lld, %s, 0)",

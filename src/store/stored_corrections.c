@@ -40,9 +40,9 @@ static void restore_vgprs(struct profile *profile)
             vgpr_evidence_add(&launched, count_in(counters, AMD_VGPRS, row), count_in(counters, AMD_AGPRS, row),
                               counters_number(counters, AMD_WORKGROUP_SIZE, row));
     }
-    if (!vgprs_are_halved(&launched, &(struct vgpr_evidence){0}, &profile->annex.system, &profile->notes))
+    if (!vgprs_are_halved(&launched, &(struct vgpr_evidence){0}, &profile->system, &profile->notes))
         return;
-    for (struct launch *launch = profile->launches; launch < profile->launches + profile->launch_count; launch++) {
+    for (struct launch_config *launch = profile->configs; launch < profile->configs + profile->config_count; launch++) {
         if (profile->gpus[profile->groups[launch->group].gpu].limits.gfx == GFX_MI350)
             vgprs_restore(&launch->shape);
     }
@@ -83,10 +83,10 @@ bool stored_profile_correct(struct profile *profile)
     if (profile_is_of_amd(profile)) {
         amd_name_integrals(counters);
         drop_outdated_notes(profile);
-        amd_specs_settle(&profile->annex, profile_is_measured(profile), &profile->notes);
+        amd_specs_settle(&profile->system, profile_is_measured(profile), &profile->notes);
         restore_vgprs(profile);
     }
     doubt_speedups(counters);
     launch_counters_derive_occupancy(profile, counters);
-    return !counters->failed && !profile->annex.system.failed && !profile->notes.failed;
+    return !counters->failed && !profile->system.failed && !profile->notes.failed;
 }

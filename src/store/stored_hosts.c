@@ -145,7 +145,7 @@ static bool move_events(struct archive *archive, uint32_t number, struct host_ev
     return is_whole;
 }
 
-static bool calls_are_sound(const struct host_events *events, const struct host_call *calls, size_t count)
+static bool calls_are_valid(const struct host_events *events, const struct host_call *calls, size_t count)
 {
     bool ok = true;
     for (size_t i = 0; i < count; i++)
@@ -153,7 +153,7 @@ static bool calls_are_sound(const struct host_events *events, const struct host_
     return ok;
 }
 
-static bool ranges_are_sound(const struct host_events *events, const struct host_range *ranges, size_t count)
+static bool ranges_are_valid(const struct host_events *events, const struct host_range *ranges, size_t count)
 {
     bool ok = true;
     for (size_t i = 0; i < count; i++)
@@ -183,11 +183,11 @@ static bool read_events(struct archive *archive, uint32_t number, const char *im
     events->is_matched = true;
     if (archive->failed)
         return false;
-    bool ok = calls_are_sound(events, events->calls, events->call_count) &&
-              calls_are_sound(events, events->blocking, events->blocking_count) &&
-              calls_are_sound(events, events->lost, events->lost_count) && launches_are_in_order(events) &&
-              ranges_are_sound(events, events->ranges, events->range_count) &&
-              ranges_are_sound(events, events->cross_thread_ranges, events->cross_thread_range_count);
+    bool ok = calls_are_valid(events, events->calls, events->call_count) &&
+              calls_are_valid(events, events->blocking, events->blocking_count) &&
+              calls_are_valid(events, events->lost, events->lost_count) && launches_are_in_order(events) &&
+              ranges_are_valid(events, events->ranges, events->range_count) &&
+              ranges_are_valid(events, events->cross_thread_ranges, events->cross_thread_range_count);
     for (size_t i = 0; i < events->piece_count; i++)
         ok &= events->pieces[i].range < events->range_count;
     for (size_t i = 0; i < events->autograd_thread_count; i++)

@@ -2,7 +2,7 @@
  * them, so that stored ranks can be put together like any others. */
 #pragma once
 
-#include "host/origins.h"
+#include "host/launch_context.h"
 #include "store/archive.h"
 
 /* The readers of the sources that are left in their own files. The cache has some; a library may not. */

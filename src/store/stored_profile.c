@@ -1,14 +1,14 @@
 #include "store/stored_profile.h"
 
-#include "host/origins.h"
+#include "host/launch_context.h"
 #include "os/parallel.h"
-#include "profile/blocks.h"
 #include "profile/catalog.h"
 #include "profile/dispatch_columns.h"
+#include "profile/index_blocks.h"
 #include "profile/launch_counters.h"
-#include "store/soundness.h"
 #include "store/stored_corrections.h"
 #include "store/stored_notes.h"
+#include "store/validate.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ struct format_name {
 static const struct field format_fields[] = {FIELD("format", struct format_name, text)};
 static const struct field run_fields[] = {
     FIELD("title", struct profile, title),
-    FIELD("metric_definitions", struct profile, annex.metric_definitions),
+    FIELD("metric_definitions", struct profile, system.metric_definitions),
     FIELD("is_summary", struct profile, is_summary),
     FIELD("has_starts", struct profile, has_starts),
     FIELD("has_durations", struct profile, has_durations),
@@ -60,28 +60,28 @@ static const struct field gpu_fields[] = {
 static const struct field group_fields[] = {FIELD("kernel", struct group, kernel), FIELD("gpu", struct group, gpu),
                                             FIELD("stream", struct group, stream)};
 static const struct field launch_fields[] = {
-    FIELD("group", struct launch, group),
-    FIELD("shape.grid.x", struct launch, shape.grid.x),
-    FIELD("shape.grid.y", struct launch, shape.grid.y),
-    FIELD("shape.grid.z", struct launch, shape.grid.z),
-    FIELD("shape.block.x", struct launch, shape.block.x),
-    FIELD("shape.block.y", struct launch, shape.block.y),
-    FIELD("shape.block.z", struct launch, shape.block.z),
-    FIELD("shape.registers", struct launch, shape.registers),
-    FIELD("shape.static_shared", struct launch, shape.static_shared),
-    FIELD("shape.dynamic_shared", struct launch, shape.dynamic_shared),
-    FIELD("shape.bytes", struct launch, shape.bytes),
-    FIELD("shape.work_items", struct launch, shape.work_items),
-    FIELD("shape.accumulation_registers", struct launch, shape.accumulation_registers),
-    FIELD("shape.scalar_registers", struct launch, shape.scalar_registers),
-    FIELD("shape.scratch", struct launch, shape.scratch),
-    FIELD("grid_text", struct launch, grid_text),
-    FIELD("block_text", struct launch, block_text),
-    FIELD("calls", struct launch, calls),
-    FIELD("total", struct launch, total),
-    FIELD("first_row", struct launch, first_row),
-    FIELD("row_count", struct launch, row_count),
-    FIELD("is_measured", struct launch, is_measured),
+    FIELD("group", struct launch_config, group),
+    FIELD("shape.grid.x", struct launch_config, shape.grid.x),
+    FIELD("shape.grid.y", struct launch_config, shape.grid.y),
+    FIELD("shape.grid.z", struct launch_config, shape.grid.z),
+    FIELD("shape.block.x", struct launch_config, shape.block.x),
+    FIELD("shape.block.y", struct launch_config, shape.block.y),
+    FIELD("shape.block.z", struct launch_config, shape.block.z),
+    FIELD("shape.registers", struct launch_config, shape.registers),
+    FIELD("shape.static_shared", struct launch_config, shape.static_shared),
+    FIELD("shape.dynamic_shared", struct launch_config, shape.dynamic_shared),
+    FIELD("shape.bytes", struct launch_config, shape.bytes),
+    FIELD("shape.work_items", struct launch_config, shape.work_items),
+    FIELD("shape.accumulation_registers", struct launch_config, shape.accumulation_registers),
+    FIELD("shape.scalar_registers", struct launch_config, shape.scalar_registers),
+    FIELD("shape.scratch", struct launch_config, shape.scratch),
+    FIELD("grid_text", struct launch_config, grid_text),
+    FIELD("block_text", struct launch_config, block_text),
+    FIELD("calls", struct launch_config, calls),
+    FIELD("total", struct launch_config, total),
+    FIELD("first_row", struct launch_config, first_row),
+    FIELD("row_count", struct launch_config, row_count),
+    FIELD("is_measured", struct launch_config, is_measured),
 };
 static const struct field summary_group_fields[] = {FIELD("group", struct block_group, group)};
 static const struct field tally_fields[] = {
@@ -127,7 +127,7 @@ static void move_run(struct archive *archive, struct profile *profile)
     ARCHIVE_RECORD(archive, "run", profile, run_fields);
     if (!archive->is_writing && !archive->failed) {
         profile->format = source_format_named(format.text);
-        profile->annex.metric_definitions = null_if_empty(profile->annex.metric_definitions);
+        profile->system.metric_definitions = null_if_empty(profile->system.metric_definitions);
     }
     free(format.text);
 }
@@ -171,7 +171,7 @@ static void move_summary(struct archive *archive, struct profile *profile)
         profile->block_count = 1;
         profile->blocks->next_start = INT64_MAX;
     }
-    struct block *block = profile->blocks;
+    struct index_block *block = profile->blocks;
     const uint32_t count = ARCHIVE_TABLE(archive, "summary", block->groups, block->group_count, summary_group_fields);
     archive_expect(archive, ARCHIVE_TABLE(archive, "summary", block->tallies, count, tally_fields) == count, "summary");
     if (!archive->is_writing)
@@ -205,7 +205,7 @@ static void move_counters(struct archive *archive, struct counters *counters)
 /* When writing, `profile` is a shallow copy, and nothing that it points at is changed. */
 static void move_profile(struct archive *archive, struct profile *profile)
 {
-    struct annex *annex = &profile->annex;
+    struct pc_samples *pc_samples = &profile->pc_samples;
     move_run(archive, profile);
     ARCHIVE_RECORD(archive, "recording", &profile->recording, recording_fields);
     profile->restart_count =
@@ -213,7 +213,7 @@ static void move_profile(struct archive *archive, struct profile *profile)
     profile->kernel_count = ARCHIVE_TABLE(archive, "kernels", profile->kernels, profile->kernel_count, kernel_fields);
     profile->gpu_count = ARCHIVE_TABLE(archive, "gpus", profile->gpus, profile->gpu_count, gpu_fields);
     profile->group_count = ARCHIVE_TABLE(archive, "groups", profile->groups, profile->group_count, group_fields);
-    profile->launch_count = ARCHIVE_TABLE(archive, "launches", profile->launches, profile->launch_count, launch_fields);
+    profile->config_count = ARCHIVE_TABLE(archive, "launches", profile->configs, profile->config_count, launch_fields);
     archive_notes(archive, &profile->notes);
     archive_texts(archive, "shape_texts", &profile->shape_texts, true);
     if (profile->is_summary)
@@ -223,11 +223,11 @@ static void move_profile(struct archive *archive, struct profile *profile)
     else
         read_dispatches(archive, profile);
     move_counters(archive, &profile->counters);
-    annex->system.capacity = annex->system.count =
-        ARCHIVE_TABLE(archive, "system", annex->system.facts, annex->system.count, fact_fields);
-    annex->sample_capacity = annex->sample_count =
-        ARCHIVE_TABLE(archive, "samples", annex->samples, annex->sample_count, sample_fields);
-    archive_texts(archive, "sample_texts", &annex->texts, true);
+    profile->system.capacity = profile->system.count =
+        ARCHIVE_TABLE(archive, "system", profile->system.facts, profile->system.count, fact_fields);
+    pc_samples->capacity = pc_samples->count =
+        ARCHIVE_TABLE(archive, "samples", pc_samples->list, pc_samples->count, sample_fields);
+    archive_texts(archive, "sample_texts", &pc_samples->texts, true);
 }
 
 bool stored_profile_write(struct archive *archive, const struct profile *profile)
@@ -250,11 +250,11 @@ static bool find_groups(void *context, size_t task, size_t worker, struct error 
     const struct profile *profile = grouper->profile;
     const size_t first = task * ROWS_PER_TASK;
     const size_t end = MIN(first + ROWS_PER_TASK, profile->dispatch_count);
-    const uint32_t last_launch = profile->launch_count - 1;
+    const uint32_t last_launch = profile->config_count - 1;
     int64_t previous = profile->starts[first - (first > 0)];
     bool ok = true;
     for (size_t row = first; row < end; row++) {
-        const uint32_t launch = profile->dispatch_launches[row];
+        const uint32_t launch = profile->dispatch_configs[row];
         ok &= (launch <= last_launch) & (profile->durations[row] >= 0) & (profile->starts[row] >= previous);
         previous = profile->starts[row];
         profile->dispatch_groups[row] = grouper->launch_groups[MIN(launch, last_launch)];
@@ -266,11 +266,11 @@ static bool find_groups(void *context, size_t task, size_t worker, struct error 
 
 static bool index_dispatches(struct profile *profile, struct progress *progress, struct error *err)
 {
-    struct grouper grouper = {profile, array_new(profile->launch_count, sizeof *grouper.launch_groups)};
+    struct grouper grouper = {profile, array_new(profile->config_count, sizeof *grouper.launch_groups)};
     profile->dispatch_groups = array_new_bulk(profile->dispatch_count, sizeof *profile->dispatch_groups);
     bool ok = (grouper.launch_groups && profile->dispatch_groups) || error_no_memory(err);
-    for (uint32_t i = 0; ok && i < profile->launch_count; i++)
-        grouper.launch_groups[i] = profile->launches[i].group;
+    for (uint32_t i = 0; ok && i < profile->config_count; i++)
+        grouper.launch_groups[i] = profile->configs[i].group;
     ok = ok &&
          parallel_run(((size_t)profile->dispatch_count + ROWS_PER_TASK - 1) / ROWS_PER_TASK, find_groups, &grouper,
                       progress, err) &&
@@ -291,8 +291,8 @@ bool stored_profile_read(struct archive *archive, struct profile **out)
     struct profile *profile = calloc(1, sizeof *profile);
     if (!profile)
         return archive_has_memory(archive, false);
-    profile->origin_supply = origin_supply_new();
-    archive_has_memory(archive, profile->origin_supply != NULL);
+    profile->host_supply = host_supply_new();
+    archive_has_memory(archive, profile->host_supply != NULL);
     move_profile(archive, profile);
     for (uint32_t i = 0; i < profile->gpu_count; i++) {
         profile->gpus[i].label = null_if_empty(profile->gpus[i].label);

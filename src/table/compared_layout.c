@@ -3,15 +3,15 @@
 #include <stdio.h>
 #include <string.h>
 
-static void add_column(struct compared_layout *out, struct column column, enum compared_role role, size_t side,
+static void add_column(struct compared_layout *out, struct column column, enum compared_role role, size_t run_index,
                        size_t source)
 {
     const size_t place = out->layout.column_count++;
     struct compared_column *ours = &out->sources[place];
-    *ours = (struct compared_column){role, side, source, "", ""};
-    snprintf(ours->id, sizeof ours->id, side > 0 ? "%s#%zu" : "%s", column.id, side + 1);
-    snprintf(ours->title, sizeof ours->title, role == COMPARED_FIGURE || side > 1 ? "%s %zu" : "%s", column.title,
-             side + 1);
+    *ours = (struct compared_column){role, run_index, source, "", ""};
+    snprintf(ours->id, sizeof ours->id, run_index > 0 ? "%s#%zu" : "%s", column.id, run_index + 1);
+    snprintf(ours->title, sizeof ours->title, role == COMPARED_FIGURE || run_index > 1 ? "%s %zu" : "%s", column.title,
+             run_index + 1);
     out->columns[place] =
         (struct column){ours->id, ours->title, column.quantity, column.drop_order, NULL, column.traits};
 }
@@ -30,20 +30,20 @@ static int drop_order_of_figure(const struct view_type *type, const struct colum
     return column->traits & COLUMN_NAME || (type->group == GROUP_TRACE && column->drop_order <= 1) ? 3 : IN_FILES;
 }
 
-static void add_run(struct compared_layout *layout, const struct view_type *type, size_t side)
+static void add_run(struct compared_layout *layout, const struct view_type *type, size_t run_index)
 {
     const unsigned of_first_run = COLUMN_NAME | COLUMN_SORTS | COLUMN_ALWAYS;
     for (size_t i = 0; i < type->layout.column_count; i++) {
         struct column column = type->layout.columns[i];
         const bool is_label = column.traits & (COLUMN_KEY | COLUMN_LABEL);
         column.drop_order = is_label ? column.drop_order : drop_order_of_figure(type, &column);
-        column.traits &= ~(side > 0 ? of_first_run : type->comparing.sorts_by ? COLUMN_SORTS : 0U);
-        if (side == 0 || !is_label)
-            add_column(layout, column, is_label ? COMPARED_LABEL : COMPARED_FIGURE, side, i);
+        column.traits &= ~(run_index > 0 ? of_first_run : type->comparing.sorts_by ? COLUMN_SORTS : 0U);
+        if (run_index == 0 || !is_label)
+            add_column(layout, column, is_label ? COMPARED_LABEL : COMPARED_FIGURE, run_index, i);
     }
 }
 
-static void add_changes(struct compared_layout *layout, const struct view_type *type, size_t side)
+static void add_changes(struct compared_layout *layout, const struct view_type *type, size_t run_index)
 {
     const struct column *columns = type->layout.columns;
     const size_t figure = layout_column_with(&type->layout, COLUMN_FIGURE);
@@ -55,7 +55,7 @@ static void add_changes(struct compared_layout *layout, const struct view_type *
         snprintf(id, sizeof id, "%s_delta_pct", columns[second].id);
         snprintf(pct_title, sizeof pct_title, "%s change%%", columns[second].title);
         add_column(layout, (struct column){id, pct_title, QUANTITY_PERCENT, 2, NULL, COLUMN_LAST}, COMPARED_DELTA_PCT,
-                   side, second);
+                   run_index, second);
         snprintf(title, sizeof title, "%s change", columns[figure].title);
     }
     snprintf(pct_title, sizeof pct_title, "%s%%", title);
@@ -70,17 +70,17 @@ static void add_changes(struct compared_layout *layout, const struct view_type *
     static const enum compared_role roles[] = {COMPARED_DELTA, COMPARED_DELTA_PCT, COMPARED_STATUS};
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         changes[i].traits |= changes[i].traits & type->comparing.sorts_by ? COLUMN_SORTS : 0;
-        add_column(layout, changes[i], roles[i], side, figure);
+        add_column(layout, changes[i], roles[i], run_index, figure);
     }
 }
 
-void compared_layout_init(struct compared_layout *layout, const struct view_type *type, size_t side_count)
+void compared_layout_init(struct compared_layout *layout, const struct view_type *type, size_t run_count)
 {
     layout->layout = (struct view_layout){layout->columns, 0};
-    for (size_t side = 0; side < side_count; side++) {
-        add_run(layout, type, side);
-        if (side > 0)
-            add_changes(layout, type, side);
+    for (size_t run_index = 0; run_index < run_count; run_index++) {
+        add_run(layout, type, run_index);
+        if (run_index > 0)
+            add_changes(layout, type, run_index);
     }
 }
 
@@ -97,9 +97,9 @@ void compared_layout_judge_second_figure(struct compared_layout *layout, const s
     }
 }
 
-size_t compared_default_sort(const struct view_type *type, const struct profile *first, size_t side_count)
+size_t compared_default_sort(const struct view_type *type, const struct profile *first, size_t run_count)
 {
     struct compared_layout layout;
-    compared_layout_init(&layout, type, side_count);
-    return side_count > 1 ? layout_column_with(&layout.layout, COLUMN_SORTS) : view_default_sort(type, first);
+    compared_layout_init(&layout, type, run_count);
+    return run_count > 1 ? layout_column_with(&layout.layout, COLUMN_SORTS) : view_default_sort(type, first);
 }

@@ -11,14 +11,14 @@ struct compared_layout {
     struct column columns[MAX_COLUMNS];
     struct compared_column {
         enum compared_role role;
-        size_t side, column;
+        size_t run_index, column;
         char id[32], title[32];
     } sources[MAX_COLUMNS];
 };
 
-void compared_layout_init(struct compared_layout *layout, const struct view_type *type, size_t side_count);
+void compared_layout_init(struct compared_layout *layout, const struct view_type *type, size_t run_count);
 
 /* As view_default_sort, for any number of runs. */
-size_t compared_default_sort(const struct view_type *type, const struct profile *first, size_t side_count);
+size_t compared_default_sort(const struct view_type *type, const struct profile *first, size_t run_count);
 /* Makes the change that of the view's second figure, if it has one. */
 void compared_layout_judge_second_figure(struct compared_layout *layout, const struct view_type *type);

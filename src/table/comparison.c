@@ -18,30 +18,30 @@ struct comparison {
 };
 
 /* NULL if that run lacks it. */
-static const struct table_row *row_of_side(const struct comparison *comparison, uint32_t match, size_t side)
+static const struct table_row *row_of_run(const struct comparison *comparison, uint32_t match, size_t run_index)
 {
-    const uint32_t position = comparison->positions[match * comparison->count + side];
-    return position == NOT_THERE ? NULL : &comparison->rows[side][position];
+    const uint32_t position = comparison->positions[match * comparison->count + run_index];
+    return position == NOT_THERE ? NULL : &comparison->rows[run_index][position];
 }
 
-static struct cell cell_of_side(const struct comparison *comparison, uint32_t match, size_t side, size_t column)
+static struct cell cell_of_run(const struct comparison *comparison, uint32_t match, size_t run_index, size_t column)
 {
-    const struct table_row *row = row_of_side(comparison, match, side);
-    return row ? table_cell(comparison->parts[side], row, column) : ABSENT_CELL;
+    const struct table_row *row = row_of_run(comparison, match, run_index);
+    return row ? table_cell(comparison->parts[run_index], row, column) : ABSENT_CELL;
 }
 
-static bool is_there(const struct comparison *comparison, uint32_t match, size_t side)
+static bool is_there(const struct comparison *comparison, uint32_t match, size_t run_index)
 {
-    return comparison->positions[match * comparison->count + side] != NOT_THERE;
+    return comparison->positions[match * comparison->count + run_index] != NOT_THERE;
 }
 
 struct table_row comparison_row(const struct comparison *comparison, uint32_t match)
 {
-    uint32_t side = 0;
-    while (!is_there(comparison, match, side))
-        side++;
-    struct table_row row = *row_of_side(comparison, match, side);
-    row.side = side;
+    uint32_t run_index = 0;
+    while (!is_there(comparison, match, run_index))
+        run_index++;
+    struct table_row row = *row_of_run(comparison, match, run_index);
+    row.run_index = run_index;
     row.match = match;
     return row;
 }
@@ -52,11 +52,11 @@ static struct cell change(const struct comparison *comparison, uint32_t match, c
     const bool is_time = comparison->layout.columns[source->column].quantity == QUANTITY_DURATION;
     const struct cell first = is_time && !is_there(comparison, match, 0)
                                   ? cell_integer(0)
-                                  : cell_of_side(comparison, match, 0, source->column);
-    const struct cell later = is_time && !is_there(comparison, match, source->side)
+                                  : cell_of_run(comparison, match, 0, source->column);
+    const struct cell later = is_time && !is_there(comparison, match, source->run_index)
                                   ? cell_integer(0)
-                                  : cell_of_side(comparison, match, source->side, source->column);
-    if (!is_there(comparison, match, 0) && !is_there(comparison, match, source->side))
+                                  : cell_of_run(comparison, match, source->run_index, source->column);
+    if (!is_there(comparison, match, 0) && !is_there(comparison, match, source->run_index))
         return ABSENT_CELL;
     if (first.kind == CELL_INTEGER && later.kind == CELL_INTEGER)
         return source->role == COMPARED_DELTA
@@ -71,14 +71,15 @@ struct cell comparison_cell(const struct comparison *comparison, uint32_t match,
 {
     const struct compared_column *source = &comparison->layout.sources[column];
     if (source->role == COMPARED_LABEL)
-        return cell_of_side(comparison, match, comparison_row(comparison, match).side, source->column);
+        return cell_of_run(comparison, match, comparison_row(comparison, match).run_index, source->column);
     if (source->role == COMPARED_FIGURE)
-        return cell_of_side(comparison, match, source->side, source->column);
+        return cell_of_run(comparison, match, source->run_index, source->column);
     if (source->role != COMPARED_STATUS)
         return change(comparison, match, source);
     const bool was_there = is_there(comparison, match, 0);
-    return was_there == is_there(comparison, match, source->side) ? ABSENT_CELL
-                                                                  : cell_text(was_there ? "removed" : "new", was_there);
+    return was_there == is_there(comparison, match, source->run_index)
+               ? ABSENT_CELL
+               : cell_text(was_there ? "removed" : "new", was_there);
 }
 
 enum compared_role comparison_role(const struct comparison *comparison, size_t column)
@@ -89,8 +90,8 @@ enum compared_role comparison_role(const struct comparison *comparison, size_t c
 static bool has_words(const struct comparison *comparison, uint32_t match, size_t column)
 {
     bool has_any = false;
-    for (size_t side = 0; side < comparison->count; side++) {
-        const struct cell cell = cell_of_side(comparison, match, side, column);
+    for (size_t run_index = 0; run_index < comparison->count; run_index++) {
+        const struct cell cell = cell_of_run(comparison, match, run_index, column);
         has_any |= cell.kind != CELL_TEXT && cell.brief;
     }
     return has_any;
@@ -108,31 +109,31 @@ struct cell comparison_sort_cell(const struct comparison *comparison, uint32_t m
     return source->role == COMPARED_LABEL && is_name ? cell_of_words(cell.text) : cell;
 }
 
-bool table_row_of_side(const struct table *table, const struct table_row *row, size_t side, struct table_row *out)
+bool table_row_of_run(const struct table *table, const struct table_row *row, size_t run_index, struct table_row *out)
 {
-    const struct table_row *own = table->comparison ? row_of_side(table->comparison, row->match, side) : row;
+    const struct table_row *own = table->comparison ? row_of_run(table->comparison, row->match, run_index) : row;
     if (own)
         *out = *own;
     return own != NULL;
 }
 
-size_t table_side_count(const struct table *table)
+size_t table_run_count(const struct table *table)
 {
     return table->comparison ? table->comparison->count : 1;
 }
 
-const struct table *table_of_side(const struct table *table, size_t side)
+const struct table *table_of_run(const struct table *table, size_t run_index)
 {
-    return table->comparison ? table->comparison->parts[side] : table;
+    return table->comparison ? table->comparison->parts[run_index] : table;
 }
 
 void comparison_free(struct comparison *comparison)
 {
     if (!comparison)
         return;
-    for (size_t side = 0; side < comparison->count; side++) {
-        table_free(comparison->parts[side]);
-        free(comparison->rows[side]);
+    for (size_t run_index = 0; run_index < comparison->count; run_index++) {
+        table_free(comparison->parts[run_index]);
+        free(comparison->rows[run_index]);
     }
     free(comparison->positions);
     free(comparison);
@@ -147,11 +148,11 @@ struct matcher {
 };
 
 /* Two single ranks are compared with each other, whichever they are. */
-static bool should_pair_ranks(const struct side *sides, size_t count)
+static bool should_pair_ranks(const struct selected_run *selected, size_t count)
 {
     bool has_several = false;
-    for (size_t side = 0; side < count; side++) {
-        const struct profile *profile = sides[side].selection->profile;
+    for (size_t run_index = 0; run_index < count; run_index++) {
+        const struct profile *profile = selected[run_index].selection->profile;
         if (profile->gpu_count == 0 || profile->gpus[0].rank == NO_VALUE)
             return false;
         has_several |= profile->gpus[0].rank != profile->gpus[profile->gpu_count - 1].rank;
@@ -173,9 +174,9 @@ static void write_key(const struct table *part, const struct table_row *row, str
 }
 
 /* A match is a key and how often this run had it before. False when memory runs out. */
-static bool match_row(struct comparison *comparison, struct matcher *matcher, size_t side, uint32_t position)
+static bool match_row(struct comparison *comparison, struct matcher *matcher, size_t run_index, uint32_t position)
 {
-    write_key(comparison->parts[side], &comparison->rows[side][position], matcher);
+    write_key(comparison->parts[run_index], &comparison->rows[run_index][position], matcher);
     const uint32_t known_keys = matcher->keys.count;
     const uint32_t known = matcher->matches.count;
     struct {
@@ -195,16 +196,16 @@ static bool match_row(struct comparison *comparison, struct matcher *matcher, si
     uint32_t *positions = comparison->positions + (size_t)match * comparison->count;
     for (size_t other = 0; match == known && other < comparison->count; other++)
         positions[other] = NOT_THERE;
-    positions[side] = position;
+    positions[run_index] = position;
     return true;
 }
 
 /* Categories are the same in every run, and kernels go by name. */
-static struct scope scope_in(const struct side *sides, struct scope scope, size_t side)
+static struct scope scope_in(const struct selected_run *selected, struct scope scope, size_t run_index)
 {
-    const struct profile *profile = sides[side].selection->profile;
-    const struct profile *owner = sides[scope.side].selection->profile;
-    if (side == scope.side || (scope.kind != SCOPE_KERNEL && scope.kind != SCOPE_DISPATCH))
+    const struct profile *profile = selected[run_index].selection->profile;
+    const struct profile *owner = selected[scope.run_index].selection->profile;
+    if (run_index == scope.run_index || (scope.kind != SCOPE_KERNEL && scope.kind != SCOPE_DISPATCH))
         return (struct scope){scope.kind, scope.index, 0};
     const uint32_t own = scope.kind == SCOPE_KERNEL ? scope.index : profile_group_of(owner, scope.index)->kernel;
     const uint32_t kernel = profile_find_kernel(profile, owner->kernels[own].name);
@@ -212,37 +213,37 @@ static struct scope scope_in(const struct side *sides, struct scope scope, size_
                                           : (struct scope){SCOPE_NOTHING, 0, 0};
 }
 
-static bool add_side(struct comparison *comparison, struct matcher *matcher, const struct side *sides, size_t side,
-                     struct view view, const struct progress *progress, struct error *err)
+static bool add_run(struct comparison *comparison, struct matcher *matcher, const struct selected_run *selected,
+                    size_t run_index, struct view view, const struct progress *progress, struct error *err)
 {
-    view.scope = scope_in(sides, view.scope, side);
-    view.counters.metrics = sides[side].metrics;
+    view.scope = scope_in(selected, view.scope, run_index);
+    view.counters.metrics = selected[run_index].metrics;
     if (view.sort_column != OWN_ORDER)
         view.extras |= comparison->layout.columns[view.sort_column].traits & COLUMN_EXTRAS;
-    view.sort_column = view_default_sort(view.type, sides[side].selection->profile);
+    view.sort_column = view_default_sort(view.type, selected[run_index].selection->profile);
     view.reversed = false;
     view.form = FORM_FLAT;
     view.is_compared = true;
-    if (!table_new(sides[side].selection, &view, progress, &comparison->parts[side], err))
+    if (!table_new(selected[run_index].selection, &view, progress, &comparison->parts[run_index], err))
         return false;
-    const struct table *part = comparison->parts[side];
-    comparison->rows[side] = array_new_bulk(part->row_count, sizeof *comparison->rows[side]);
+    const struct table *part = comparison->parts[run_index];
+    comparison->rows[run_index] = array_new_bulk(part->row_count, sizeof *comparison->rows[run_index]);
     if (matcher->seen)
         memset(matcher->seen, 0, matcher->keys.count * sizeof *matcher->seen);
-    bool ok = comparison->rows[side] || error_no_memory(err);
+    bool ok = comparison->rows[run_index] || error_no_memory(err);
     for (uint32_t position = 0; ok && position < part->row_count; position++) {
-        comparison->rows[side][position] = table_row(part, position);
+        comparison->rows[run_index][position] = table_row(part, position);
         ok = progress_cancelled(progress) ? error_cancelled(err)
-                                          : match_row(comparison, matcher, side, position) || error_no_memory(err);
+                                          : match_row(comparison, matcher, run_index, position) || error_no_memory(err);
     }
     return ok;
 }
 
-bool table_compare(const struct side *sides, size_t count, const struct view *view, const struct progress *progress,
-                   struct table **out, struct error *err)
+bool table_compare(const struct selected_run *selected, size_t count, const struct view *view,
+                   const struct progress *progress, struct table **out, struct error *err)
 {
     if (count == 1)
-        return table_new(sides[0].selection, view, progress, out, err);
+        return table_new(selected[0].selection, view, progress, out, err);
     struct table *table = calloc(1, sizeof *table);
     struct comparison *comparison = calloc(1, sizeof *comparison);
     if (!table || !comparison) {
@@ -252,18 +253,18 @@ bool table_compare(const struct side *sides, size_t count, const struct view *vi
     }
     comparison->count = count;
     compared_layout_init(&comparison->layout, view->type, count);
-    if (filter_splits_steps(&sides[0].selection->filter))
+    if (filter_splits_steps(&selected[0].selection->filter))
         compared_layout_judge_second_figure(&comparison->layout, view->type);
-    *table = (struct table){.selection = sides[0].selection,
+    *table = (struct table){.selection = selected[0].selection,
                             .view = *view,
                             .layout = &comparison->layout.layout,
                             .name_column = layout_column_with(&comparison->layout.layout, COLUMN_NAME),
                             .idle = NO_VALUE,
                             .comparison = comparison};
-    struct matcher matcher = {.pairs_ranks = view->type->comparing.pairs_ranks && should_pair_ranks(sides, count)};
+    struct matcher matcher = {.pairs_ranks = view->type->comparing.pairs_ranks && should_pair_ranks(selected, count)};
     bool ok = true;
-    for (size_t side = 0; ok && side < count; side++)
-        ok = add_side(comparison, &matcher, sides, side, *view, progress, err);
+    for (size_t run_index = 0; ok && run_index < count; run_index++)
+        ok = add_run(comparison, &matcher, selected, run_index, *view, progress, err);
     table->row_count = matcher.matches.count;
     ok = ok && table_sort(table, progress, err);
     interner_free(&matcher.keys);

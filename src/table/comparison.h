@@ -4,15 +4,15 @@
 #include "table/compared_layout.h"
 #include "table/table.h"
 
-struct side {
+struct selected_run {
     const struct selection *selection;
     const struct metric_set *metrics;
 };
 
 /* Of one run, this is table_new. The view's scope says which run it is of, and its sort column is of the compared
  * layout. */
-bool table_compare(const struct side *sides, size_t count, const struct view *view, const struct progress *progress,
-                   struct table **out, struct error *err);
+bool table_compare(const struct selected_run *selected, size_t count, const struct view *view,
+                   const struct progress *progress, struct table **out, struct error *err);
 
 /* For the table. */
 struct table_row comparison_row(const struct comparison *comparison, uint32_t match);
@@ -22,7 +22,7 @@ enum compared_role comparison_role(const struct comparison *comparison, size_t c
 struct cell comparison_sort_cell(const struct comparison *comparison, uint32_t match, size_t column);
 void comparison_free(struct comparison *comparison);
 /* The row of one of the runs. False if that run lacks it. */
-bool table_row_of_side(const struct table *table, const struct table_row *row, size_t side, struct table_row *out);
-size_t table_side_count(const struct table *table);
+bool table_row_of_run(const struct table *table, const struct table_row *row, size_t run_index, struct table_row *out);
+size_t table_run_count(const struct table *table);
 /* The table of one of the runs; `table` itself if it compares nothing. */
-const struct table *table_of_side(const struct table *table, size_t side);
+const struct table *table_of_run(const struct table *table, size_t run_index);

@@ -19,11 +19,11 @@ void table_explain(const struct table *table, enum medium medium, struct text *o
         table->view.type->explain(table, medium, out);
 }
 
-static int64_t count_empty_steps(const struct origins *origins)
+static int64_t count_empty_steps(const struct launch_contexts *contexts)
 {
     int64_t count = 0;
-    for (uint32_t step = 0; step < origins->step_count; step++)
-        count += origins->steps[step].first_start > origins->steps[step].last_end;
+    for (uint32_t step = 0; step < contexts->step_count; step++)
+        count += contexts->steps[step].first_start > contexts->steps[step].last_end;
     return count;
 }
 
@@ -46,30 +46,30 @@ static void warn_of_steps(const struct table *table, struct text *out)
                         .text);
 }
 
-static void warn_of_lost_work(const struct table *table, const struct origins *origins, struct text *out)
+static void warn_of_lost_work(const struct table *table, const struct launch_contexts *contexts, struct text *out)
 {
-    const int64_t empty = count_empty_steps(origins);
+    const int64_t empty = count_empty_steps(contexts);
     if (empty > 0 && (table->view.type->traits & VIEW_IS_BY_STEP || table->selection->filter.keeps_to_steps))
         text_printf(out, "%s of %s steps have launches and no recorded work\n", number_count(empty).text,
-                    number_count(origins->step_count).text);
+                    number_count(contexts->step_count).text);
     /* A reader that had the calls in hand has said so already. */
-    else if (lost_launches_matter(origins->lost_weight, origins->launch_calls) &&
+    else if (lost_launches_matter(contexts->lost_weight, contexts->launch_calls) &&
              notes_worst(&table->selection->profile->notes) < NOTE_LOST_WORK)
         text_printf(out, "%s launch%s no recorded work, so the GPU was busier than it seems\n",
-                    number_count((int64_t)origins->lost_launches.count).text,
-                    origins->lost_launches.count == 1 ? " has" : "es have");
+                    number_count((int64_t)contexts->lost_launches.count).text,
+                    contexts->lost_launches.count == 1 ? " has" : "es have");
 }
 
 void table_warn(const struct table *table, struct text *out)
 {
-    const struct origins *origins = profile_known_origins(table->selection->profile);
-    if (origins)
-        warn_of_lost_work(table, origins, out);
+    const struct launch_contexts *contexts = profile_known_contexts(table->selection->profile);
+    if (contexts)
+        warn_of_lost_work(table, contexts, out);
     if (table->view.type->warn)
         table->view.type->warn(table, out);
-    if (table->origins && table->origins->broken > 0)
+    if (table->contexts && table->contexts->broken > 0)
         text_printf(out, "left out %s rows of calls or ranges that are cut short or malformed\n",
-                    number_count((int64_t)table->origins->broken).text);
+                    number_count((int64_t)table->contexts->broken).text);
     if (table->selection->filter.keeps_to_steps)
         warn_of_steps(table, out);
 }

@@ -109,8 +109,9 @@ bool table_new(const struct selection *selection, const struct view *view, const
         .whole = selection->all.elapsed + MAX(idle, 0),
         .step_count = view->per_step ? selection->steps.count : 0,
     };
-    const bool ok = (!view_needs_origins(view) || profile_origins(selection->profile, NULL, &table->origins, err)) &&
-                    list_rows(table, progress, err);
+    const bool ok =
+        (!view_needs_host(view) || profile_launch_contexts(selection->profile, NULL, &table->contexts, err)) &&
+        list_rows(table, progress, err);
     if (ok)
         *out = table;
     else
@@ -130,14 +131,14 @@ void table_free(struct table *table)
     free(table);
 }
 
-size_t table_find_of_side(const struct table *table, uint32_t side, uint32_t index)
+size_t table_find_of_run(const struct table *table, uint32_t run_index, uint32_t index)
 {
     if (!table->comparison)
         return table_find(table, index);
     size_t position = 0;
     for (struct table_row ours; position < table->row_count; position++) {
         const struct table_row row = table_row(table, position);
-        if (table_row_of_side(table, &row, side, &ours) && ours.index == index)
+        if (table_row_of_run(table, &row, run_index, &ours) && ours.index == index)
             break;
     }
     return position;

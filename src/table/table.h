@@ -1,7 +1,7 @@
 /* A view of a selection: sorted rows whose cells are worked out when asked for. For one thread at a time. */
 #pragma once
 
-#include "host/origins.h"
+#include "host/launch_context.h"
 #include "table/view.h"
 
 #define IDLE_NAME "CPU(non-GPU)"
@@ -17,19 +17,19 @@ struct table {
     uint32_t *order; /* the item of each row; NULL if the items are 0, 1, 2... */
     void *result;    /* the view's own */
 
-    int64_t idle;                  /* NO_VALUE unless shown and known */
-    int64_t whole;                 /* what percentages are shares of: busy time, plus idle time when shown */
-    int64_t step_count;            /* what sums are divided by; 0 for nothing */
-    const struct origins *origins; /* NULL unless the view needs them */
-    struct comparison *comparison; /* of several runs: then the rows are theirs, and there is no result */
+    int64_t idle;                           /* NO_VALUE unless shown and known */
+    int64_t whole;                          /* what percentages are shares of: busy time, plus idle time when shown */
+    int64_t step_count;                     /* what sums are divided by; 0 for nothing */
+    const struct launch_contexts *contexts; /* NULL unless the view needs them */
+    struct comparison *comparison;          /* of several runs: then the rows are theirs, and there is no result */
 };
 
 struct table_row {
     uint32_t index;                 /* identifies the row under any filter, such as a kernel's index; or IDLE_ROW */
     uint32_t category, kernel, gpu; /* each where it applies, else 0 */
     struct sums sums;
-    uint32_t item;        /* its place in the view's result */
-    uint32_t side, match; /* in a comparison: the run whose row this is, and the comparison's own row */
+    uint32_t item;             /* its place in the view's result */
+    uint32_t run_index, match; /* in a comparison: the run whose row this is, and the comparison's own row */
 };
 
 /* Quick, unless view_is_slow. */
@@ -63,7 +63,7 @@ bool table_hides_column(const struct table *table, size_t column, enum medium me
 /* The position of the row with that index; row_count if there is none. */
 size_t table_find(const struct table *table, uint32_t index);
 /* The same for a row of one of the runs that are compared. */
-size_t table_find_of_side(const struct table *table, uint32_t side, uint32_t index);
+size_t table_find_of_run(const struct table *table, uint32_t run_index, uint32_t index);
 
 /* For a table whose layout and rows are set: puts them in the view's order. Ties keep any order that they have. */
 bool table_sort(struct table *table, const struct progress *progress, struct error *err);

@@ -13,7 +13,7 @@ static bool counter_choices_equal(const struct counter_choices *a, const struct 
 bool view_equal(const struct view *a, const struct view *b)
 {
     return a->type == b->type && a->scope.kind == b->scope.kind && a->scope.index == b->scope.index &&
-           a->scope.side == b->scope.side && a->sort_column == b->sort_column && a->reversed == b->reversed &&
+           a->scope.run_index == b->scope.run_index && a->sort_column == b->sort_column && a->reversed == b->reversed &&
            a->shows_idle == b->shows_idle && a->wall_ns == b->wall_ns && a->per_step == b->per_step &&
            a->extras == b->extras && a->form == b->form && a->row_limit == b->row_limit &&
            a->is_unfolded == b->is_unfolded && strcmp(a->search, b->search) == 0 &&
@@ -37,7 +37,7 @@ bool view_wants(const struct view *view, enum column_trait extra)
            extra;
 }
 
-bool view_needs_origins(const struct view *view)
+bool view_needs_host(const struct view *view)
 {
     return view->per_step || view->type->traits & VIEW_NEEDS_HOST || view_wants(view, COLUMN_NEEDS_HOST);
 }

@@ -46,7 +46,7 @@ bool view_equal(const struct view *a, const struct view *b);
 size_t view_default_sort(const struct view_type *type, const struct profile *profile);
 /* Whether the columns with that trait of COLUMN_EXTRAS are to be filled. */
 bool view_wants(const struct view *view, enum column_trait extra);
-bool view_needs_origins(const struct view *view);
+bool view_needs_host(const struct view *view);
 /* True if making the table takes a pass over the dispatches or launches. */
 bool view_is_slow(const struct view *view, const struct profile *profile);
 bool view_is_tree(const struct view *view);

@@ -18,7 +18,7 @@ enum view_group {
 };
 
 enum view_trait {
-    VIEW_NEEDS_HOST = 1 << 0,     /* its table gets the profile's origins */
+    VIEW_NEEDS_HOST = 1 << 0,     /* its table gets the profile's launch contexts */
     VIEW_NEEDS_STARTS = 1 << 1,   /* it has nothing to say of a profile without start times */
     VIEW_IS_OF_SUMS = 1 << 2,     /* it only lists the selection's sums, so its table is made at once */
     VIEW_TAKES_SCOPE = 1 << 3,    /* it can be drilled into a category or a kernel */

@@ -167,7 +167,7 @@ struct table_row gpu_row(const struct table *table, uint32_t gpu)
 void choose_by_cell(const struct table *table, const struct table_row *row, const char *id, enum filter_kind kind,
                     struct row_choice *out)
 {
-    const struct cell cell = table_cell_named(table_of_side(table, row->side), row, id);
+    const struct cell cell = table_cell_named(table_of_run(table, row->run_index), row, id);
     out->kind = kind;
     if (row->index == IDLE_ROW || cell.kind == CELL_ABSENT)
         return;

@@ -1,7 +1,7 @@
 /* What the views of ranks and of collectives share. The result of both is a struct ranks. */
 #pragma once
 
-#include "query/ranks.h"
+#include "analysis/ranks.h"
 #include "views/common.h"
 
 static inline const struct ranks *ranks_of(const struct table *table)

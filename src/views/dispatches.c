@@ -70,9 +70,9 @@ static struct cell share_of_longest(const struct table *table, const struct tabl
     return cell_ratio(row->sums.tally.total, peers->tally.longest);
 }
 
-static const struct launch *launch_of(const struct table *table, const struct table_row *row)
+static const struct launch_config *launch_of(const struct table *table, const struct table_row *row)
 {
-    return &profile_of(table)->launches[profile_of(table)->dispatch_launches[row->index]];
+    return &profile_of(table)->configs[profile_of(table)->dispatch_configs[row->index]];
 }
 
 static struct cell extent_cell(const struct table *table, const struct extent *extent, uint32_t text)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "query/gaps.h"
+#include "analysis/gaps.h"
 #include "views/launches.h"
 
 static const struct gap *gap_at(const struct table *table, uint32_t item)
@@ -50,13 +50,13 @@ static struct cell gap_cause(const struct table *table, const struct table_row *
 
 static struct cell gap_call(const struct table *table, const struct table_row *row)
 {
-    return origin_text_cell(table, gap_at(table, row->item)->call);
+    return context_text_cell(table, gap_at(table, row->item)->call);
 }
 
 /* From the start of the gap to that of the call: below 0 for work that was already queued. */
 static struct cell gap_launched(const struct table *table, const struct table_row *row)
 {
-    const int64_t launched = table->origins->of_dispatch[row->index].launched;
+    const int64_t launched = table->contexts->of_dispatch[row->index].launched;
     return launched == NO_VALUE ? ABSENT_CELL : cell_integer(launched - row->sums.tally.first_start);
 }
 
@@ -99,7 +99,7 @@ static void summarise(const struct table *table, const struct format *format, st
     if ((int64_t)gaps->count < gaps->whole_count)
         text_printf(out, " Listed: the %s longest of each GPU.", number_count((int64_t)table->view.row_limit).text);
     text_add(out,
-             table->origins->launched_count == 0 ? " Causes need launch calls, which this profile lacks.\n" : "\n");
+             table->contexts->launched_count == 0 ? " Causes need launch calls, which this profile lacks.\n" : "\n");
 }
 
 static bool locate(const struct table *table, const struct table_row *row, struct row_place *out)

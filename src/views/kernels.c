@@ -1,7 +1,7 @@
 /* GPU time by kernel. */
 #include <stdlib.h>
 
-#include "query/medians.h"
+#include "analysis/medians.h"
 #include "views/common.h"
 
 struct result {

@@ -3,9 +3,9 @@
 
 #include "views/common.h"
 
-/* A text of the table's origins. Absent for NO_TEXT. */
-struct cell origin_text_cell(const struct table *table, uint32_t text);
-/* For a row whose index is a dispatch. They are absent unless the table has origins. */
+/* A text of the table's launch contexts. Absent for NO_TEXT. */
+struct cell context_text_cell(const struct table *table, uint32_t text);
+/* For a row whose index is a dispatch. They are absent unless the table has launch contexts. */
 cell_getter dispatch_operator_cell, dispatch_shapes_cell, dispatch_range_cell, dispatch_step_cell;
 
 /* Says what the profile lacks in launch calls and ranges, and how to record them. */

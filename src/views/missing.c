@@ -81,7 +81,7 @@ static bool explain_for_amd(const struct table *table, enum metric_block block, 
     /* Panels and ids choose metrics without regard to blocks. */
     const bool is_chosen_otherwise =
         (set->config_dir || *table->view.counters.metric_ids) && table_readings(table)->measured_total > 0;
-    if (table_roofline(table)->count > 0 || profile->annex.metric_definitions || is_chosen_otherwise)
+    if (table_roofline(table)->count > 0 || profile->system.metric_definitions || is_chosen_otherwise)
         return true;
     if (kernel && set->line == LINE_RDNA)
         explain_for_rdna(set, out);

@@ -1,7 +1,7 @@
 /* GPU time by operator, input shapes and kernel. */
 #include <stdlib.h>
 
-#include "query/operators.h"
+#include "analysis/operators.h"
 #include "views/launches.h"
 
 static const struct operator_row *operator_at(const struct table *table, uint32_t item)
@@ -33,12 +33,12 @@ static struct table_row row_of(const struct table *table, uint32_t item)
 
 static struct cell operator_name(const struct table *table, const struct table_row *row)
 {
-    return origin_text_cell(table, operator_at(table, row->item)->name);
+    return context_text_cell(table, operator_at(table, row->item)->name);
 }
 
 static struct cell operator_shapes(const struct table *table, const struct table_row *row)
 {
-    return origin_text_cell(table, operator_at(table, row->item)->shapes);
+    return context_text_cell(table, operator_at(table, row->item)->shapes);
 }
 
 static void choose(const struct table *table, const struct table_row *row, struct row_choice *out)

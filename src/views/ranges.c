@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "query/ranges.h"
+#include "analysis/ranges.h"
 #include "views/launches.h"
 
 static const struct range_row *range_at(const struct table *table, uint32_t item)
@@ -13,8 +13,8 @@ static const struct range_row *range_at(const struct table *table, uint32_t item
 static int compare_labels(const void *first, const void *second, void *context)
 {
     const struct table *table = context;
-    return strcmp(origins_text(table->origins, range_at(table, *(const uint32_t *)first)->label),
-                  origins_text(table->origins, range_at(table, *(const uint32_t *)second)->label));
+    return strcmp(contexts_text(table->contexts, range_at(table, *(const uint32_t *)first)->label),
+                  contexts_text(table->contexts, range_at(table, *(const uint32_t *)second)->label));
 }
 
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
@@ -54,7 +54,7 @@ static struct tree_node node_of(const struct table *table, uint32_t item)
 static struct cell range_label(const struct table *table, const struct table_row *row)
 {
     const struct range_row *range = range_at(table, row->item);
-    struct cell cell = origin_text_cell(table, range->label);
+    struct cell cell = context_text_cell(table, range->label);
     cell.brief = range->indented ? range->indented : cell.brief;
     return cell;
 }
@@ -76,7 +76,7 @@ static struct cell range_path(const struct table *table, const struct table_row 
 
 static void choose(const struct table *table, const struct table_row *row, struct row_choice *out)
 {
-    const bool is_tree = range_at(table_of_side(table, row->side), row->item)->path;
+    const bool is_tree = range_at(table_of_run(table, row->run_index), row->item)->path;
     choose_by_cell(table, row, is_tree ? "path" : "range", is_tree ? FILTER_RANGE_PATH : FILTER_RANGE, out);
 }
 

@@ -1,8 +1,8 @@
 /* Where PC sampling found the GPU: by source line, or by instruction. */
 #include <string.h>
 
+#include "analysis/hot_spots.h"
 #include "os/paths.h"
-#include "query/hot_spots.h"
 #include "views/common.h"
 
 static const struct hot_spots *spots_of(const struct table *table)
@@ -31,7 +31,8 @@ static const struct hot_spot *spot_of(const struct table *table, const struct ta
 
 static struct cell source(const struct table *table, const struct table_row *row)
 {
-    struct cell cell = cell_of_words(annex_text(&table->selection->profile->annex, spot_of(table, row)->sum.source));
+    struct cell cell =
+        cell_of_words(pc_samples_text(&table->selection->profile->pc_samples, spot_of(table, row)->sum.source));
     cell.brief = cell.text ? path_base_name(cell.text) : NULL;
     return cell;
 }
@@ -39,8 +40,9 @@ static struct cell source(const struct table *table, const struct table_row *row
 static struct cell instruction(const struct table *table, const struct table_row *row)
 {
     const struct hot_spot *spot = spot_of(table, row);
-    return spot->is_instruction ? cell_of_words(annex_text(&table->selection->profile->annex, spot->sum.instruction))
-                                : ABSENT_CELL;
+    return spot->is_instruction
+               ? cell_of_words(pc_samples_text(&table->selection->profile->pc_samples, spot->sum.instruction))
+               : ABSENT_CELL;
 }
 
 static struct cell offset(const struct table *table, const struct table_row *row)
@@ -79,7 +81,7 @@ static struct cell kernel(const struct table *table, const struct table_row *row
     const struct profile *profile = table->selection->profile;
     const struct hot_spot *spot = spot_of(table, row);
     struct cell cell =
-        spot->has_one_kernel ? cell_of_words(annex_text(&profile->annex, spot->sum.kernel)) : ABSENT_CELL;
+        spot->has_one_kernel ? cell_of_words(pc_samples_text(&profile->pc_samples, spot->sum.kernel)) : ABSENT_CELL;
     const uint32_t known = cell.text ? profile_find_kernel(profile, cell.text) : profile->kernel_count;
     cell.brief = known < profile->kernel_count ? profile->kernels[known].short_name : cell.brief;
     return cell;
@@ -87,7 +89,7 @@ static struct cell kernel(const struct table *table, const struct table_row *row
 
 static const char *lacks(const struct profile *profile)
 {
-    return profile->annex.sample_count == 0 ? "it has no PC samples; `gpuscope profile -b 21` collects them" : NULL;
+    return profile->pc_samples.count == 0 ? "it has no PC samples; `gpuscope profile -b 21` collects them" : NULL;
 }
 
 static void explain(const struct table *table, enum medium medium, struct text *out)

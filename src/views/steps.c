@@ -1,7 +1,7 @@
 /* The time of each step, and a last row for the work in none. */
 #include <stdlib.h>
 
-#include "query/step_sums.h"
+#include "analysis/step_sums.h"
 #include "views/launches.h"
 
 struct result {
@@ -21,7 +21,7 @@ static bool is_listed(const struct table *table, uint32_t item)
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
 {
     struct result *result = table->result;
-    const uint32_t count = table->origins->step_count;
+    const uint32_t count = table->contexts->step_count;
     return steps_compute(table->selection, progress, &result->list, err) &&
            table_list_items(table, count + (count > 0), is_listed, err);
 }
@@ -42,12 +42,12 @@ static struct table_row row_of(const struct table *table, uint32_t item)
 /* The last row is of the work in no step. */
 static bool is_step(const struct table *table, const struct table_row *row)
 {
-    return row->item < table->origins->step_count;
+    return row->item < table->contexts->step_count;
 }
 
 static struct cell step_number(const struct table *table, const struct table_row *row)
 {
-    return is_step(table, row) ? cell_integer(table->origins->steps[row->item].number) : ABSENT_CELL;
+    return is_step(table, row) ? cell_integer(table->contexts->steps[row->item].number) : ABSENT_CELL;
 }
 
 static struct cell step_note(const struct table *table, const struct table_row *row)
@@ -107,19 +107,19 @@ static void choose(const struct table *table, const struct table_row *row, struc
     int64_t numbers[MAX_RUNS] = {0};
     bool differ = false;
     out->kind = FILTER_STEPS;
-    if (!is_step(table_of_side(table, row->side), row))
+    if (!is_step(table_of_run(table, row->run_index), row))
         return;
-    for (size_t side = 0; side < table_side_count(table); side++) {
+    for (size_t run_index = 0; run_index < table_run_count(table); run_index++) {
         struct table_row own;
-        if (!table_row_of_side(table, row, side, &own)) {
-            text_printf(&out->problem, "Run %zu has no step in this row; $ takes steps such as 4 vs 9", side + 1);
+        if (!table_row_of_run(table, row, run_index, &own)) {
+            text_printf(&out->problem, "Run %zu has no step in this row; $ takes steps such as 4 vs 9", run_index + 1);
             return;
         }
-        numbers[side] = step_number(table_of_side(table, side), &own).integer;
-        differ |= numbers[side] != numbers[0];
+        numbers[run_index] = step_number(table_of_run(table, run_index), &own).integer;
+        differ |= numbers[run_index] != numbers[0];
     }
-    for (size_t side = 0; side < (differ ? table_side_count(table) : 1); side++)
-        text_printf(&out->value, "%s%lld", side > 0 ? RUN_SEPARATOR : "", (long long)numbers[side]);
+    for (size_t run_index = 0; run_index < (differ ? table_run_count(table) : 1); run_index++)
+        text_printf(&out->value, "%s%lld", run_index > 0 ? RUN_SEPARATOR : "", (long long)numbers[run_index]);
 }
 
 static bool locate(const struct table *table, const struct table_row *row, struct row_place *out)
@@ -127,7 +127,7 @@ static bool locate(const struct table *table, const struct table_row *row, struc
     if (!is_step(table, row) || row->sums.tally.calls == 0)
         return false;
     *out = (struct row_place){
-        row->sums.tally.first_start, table->origins->steps[row->item].last_end, 0.05, NO_VALUE, NO_DISPATCH, false};
+        row->sums.tally.first_start, table->contexts->steps[row->item].last_end, 0.05, NO_VALUE, NO_DISPATCH, false};
     return true;
 }
 

@@ -5,13 +5,13 @@ static bool compute(struct table *table, const struct progress *progress, struct
 {
     (void)progress;
     (void)err;
-    table->row_count = profile_of(table)->annex.system.count;
+    table->row_count = profile_of(table)->system.count;
     return true;
 }
 
 static const struct fact *fact_of(const struct table *table, const struct table_row *row)
 {
-    return &table->selection->profile->annex.system.facts[row->item];
+    return &table->selection->profile->system.facts[row->item];
 }
 
 static struct cell field(const struct table *table, const struct table_row *row)
@@ -33,7 +33,7 @@ static struct cell origin(const struct table *table, const struct table_row *row
 
 static const char *lacks(const struct profile *profile)
 {
-    return profile->annex.system.count == 0 ? "it says nothing of the system; the gpus view has what is known" : NULL;
+    return profile->system.count == 0 ? "it says nothing of the system; the gpus view has what is known" : NULL;
 }
 
 static void explain(const struct table *table, enum medium medium, struct text *out)

@@ -1,5 +1,5 @@
 /* The lanes of the timeline: each GPU and, when the view is unfolded, its streams. Its result is a struct timeline. */
-#include "query/timeline.h"
+#include "analysis/timeline.h"
 #include "views/common.h"
 
 static const struct lane *lane_at(const struct table *table, uint32_t item)

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <time.h>
 
+#include "analysis/operators.h"
+#include "analysis/ranges.h"
 #include "base/array.h"
 #include "bench/bench.h"
 #include "profile/builder.h"
-#include "query/operators.h"
-#include "query/ranges.h"
 
 enum { TICKS = 100, LAUNCHES_PER_REQUEST = 8 };
 

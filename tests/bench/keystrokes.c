@@ -6,7 +6,7 @@
 #include "bench/bench.h"
 #include "query/filter_type.h"
 #include "query/selection.h"
-#include "read/load.h"
+#include "runs/load.h"
 #include "support/process.h"
 #include "support/pty_session.h"
 

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "analysis/timeline.h"
 #include "bench/bench.h"
-#include "host/origins.h"
-#include "query/timeline.h"
-#include "read/load.h"
+#include "host/launch_context.h"
+#include "runs/load.h"
 
 /* Each kernel has five ranges with labels of their own, as PyTorch writes them. Three hold its launch. */
 static const char recipe[] =
@@ -46,16 +46,16 @@ static bool time_ranges(const struct bench *bench, const char *path, int64_t ker
     bool ok = true;
     for (int repeat = 0; ok && repeat < bench->repeats; repeat++) {
         struct profile *profile = NULL;
-        const struct origins *origins = NULL;
+        const struct launch_contexts *contexts = NULL;
         const int64_t began = clock_now_ns();
         if (!execute(path, SQLITE_OPEN_READONLY, scan))
             return kernels == 0 || error_set(err, "cannot scan %s", path);
         scans[repeat] = clock_now_ns() - began;
         ok = profile_load(path, &(struct load_options){0}, &profile, err);
         loads[repeat] = clock_now_ns() - began - scans[repeat];
-        ok = ok && profile_origins(profile, NULL, &origins, err);
+        ok = ok && profile_launch_contexts(profile, NULL, &contexts, err);
         ours[repeat] = clock_now_ns() - began - scans[repeat] - loads[repeat];
-        ok = ok && (kernels == 0 || origins->frame_count == (size_t)kernels * 3 + FIRST_REAL_RANGE ||
+        ok = ok && (kernels == 0 || contexts->frame_count == (size_t)kernels * 3 + FIRST_REAL_RANGE ||
                     error_set(err, "not every kernel is in three ranges"));
         profile_free(profile);
     }

@@ -7,9 +7,9 @@
 #include "metrics/panels.h"
 #include "names/name_level.h"
 #include "output/export.h"
-#include "profile/blocks.h"
-#include "read/combine.h"
-#include "read/load.h"
+#include "profile/index_blocks.h"
+#include "runs/combine.h"
+#include "runs/load.h"
 #include "runs/metric_loading.h"
 #include "table/comparison.h"
 
@@ -41,10 +41,10 @@ bool fuzz_outcome(bool ok, const struct error *err)
     return ok;
 }
 
-static uint64_t roll(uint64_t *dice, uint64_t sides)
+static uint64_t roll(uint64_t *dice, uint64_t selected)
 {
-    const uint64_t value = *dice % sides;
-    *dice /= sides;
+    const uint64_t value = *dice % selected;
+    *dice /= selected;
     return value;
 }
 
@@ -73,7 +73,7 @@ static bool choose_metrics(const struct profile *profile, struct exercise *how, 
         return metrics_load(&context, NULL, NULL, out, err);
     struct definitions definitions = {0};
     struct panels panels = {0};
-    const char *ini = how->metrics ? how->metrics : profile->annex.metric_definitions;
+    const char *ini = how->metrics ? how->metrics : profile->system.metric_definitions;
     bool ok = !how->panels || panels_load(&(struct panel_request){how->panels, context.system, NULL}, &panels, err);
     ini = how->panels ? text_string(&panels.ini) : ini;
     ok = ok && (!ini || definitions_replace_metrics(&definitions, "metrics", ini, err)) &&
@@ -88,11 +88,11 @@ static bool write_views(const struct selection *selection, const struct metric_s
                         struct error *err)
 {
     static const enum output_format formats[] = {OUTPUT_TEXT, OUTPUT_CSV, OUTPUT_JSON, OUTPUT_HTML};
-    const struct side sides[] = {{selection, metrics}, {selection, metrics}};
+    const struct selected_run selected[] = {{selection, metrics}, {selection, metrics}};
     struct export export = {
-        .path = "/dev/null", .format = {.decimals = ALL_DECIMALS}, .filter = &selection->filter, .sides = sides};
+        .path = "/dev/null", .format = {.decimals = ALL_DECIMALS}, .filter = &selection->filter, .selected = selected};
     export.output_format = formats[roll(&dice, COUNT_OF(formats))];
-    export.side_count = roll(&dice, 8) == 0 ? 2 : 1;
+    export.run_count = roll(&dice, 8) == 0 ? 2 : 1;
     export.view =
         (struct view){.wall_ns = NO_VALUE, .shows_idle = true, .counters = {.metrics = metrics, .blocks = ALL_BLOCKS}};
     export.choices.more_columns = roll(&dice, 8) == 0 ? "operator,formula" : NULL;
@@ -102,7 +102,7 @@ static bool write_views(const struct selection *selection, const struct metric_s
         if (kind % SHARE_OF_VIEWS != chosen && (kind != VIEW_METRICS || metrics->count == 0))
             continue;
         export.view.type = view_types[kind];
-        export.view.sort_column = compared_default_sort(view_types[kind], selection->profile, export.side_count);
+        export.view.sort_column = compared_default_sort(view_types[kind], selection->profile, export.run_count);
         struct export_outcome outcome = {0};
         ok = export_write(selection, &export, NULL, &outcome, err);
         text_free(&outcome.notes);

@@ -10,7 +10,7 @@
 #include "metrics/expression.h"
 #include "os/paths.h"
 #include "query/rules.h"
-#include "read/load.h"
+#include "runs/load.h"
 
 static const char counters[] = "Dispatch_ID,Kernel_Name,GPU_ID,Grid_Size,Workgroup_Size,SQ_WAVES,TCC_HIT[0],TCC_HIT[1],"
                                "A,B,Start_Timestamp,End_Timestamp\n"

@@ -117,7 +117,7 @@ static void draw_block_pane(const struct frame *frame, struct rect area, size_t 
     if (!of_all_runs)
         return;
     const struct scope scope = of_all_runs->view.scope;
-    const struct table *table = table_of_side(of_all_runs, scope.side);
+    const struct table *table = table_of_run(of_all_runs, scope.run_index);
     if (table_readings(table)->calls == 0)
         return;
 
@@ -125,7 +125,7 @@ static void draw_block_pane(const struct frame *frame, struct rect area, size_t 
     const struct table *points = model->panes[VIEW_ROOFLINE].table;
     const struct roof_point *point = block == BLOCK_ROOFLINE ? model_current_point(model) : NULL;
     if (point && points) {
-        draw_roofline_plot(frame, inside, table_roofline(table_of_side(points, model_current_side(model))), point);
+        draw_roofline_plot(frame, inside, table_roofline(table_of_run(points, model_current_run_index(model))), point);
         describe_point_kind(model, point, area.width < WORDY_FROM_WIDTH, &text);
         draw_box_note(frame, area, text_string(&text));
         text_free(&text);
@@ -143,8 +143,8 @@ static void draw_block_pane(const struct frame *frame, struct rect area, size_t 
 
     if (block == BLOCK_COMPUTE)
         scope_describe(table->view.scope, table->selection, &text);
-    else if (model->sides.count > 1)
-        draw_run_note(frame, area, scope.side);
+    else if (model->selected.count > 1)
+        draw_run_note(frame, area, scope.run_index);
     else if (block == BLOCK_MEMORY && model->runs->list[0].profile->is_joined)
         text_printf(&text, " %s measured",
                     number_percent(table_readings(table)->measured_total, table_readings(table)->total).text);

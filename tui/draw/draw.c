@@ -30,11 +30,11 @@ void draw_box_note(const struct frame *frame, struct rect area, const char *note
     pen_write_right(&pen, " ", PLAIN);
 }
 
-void draw_run_note(const struct frame *frame, struct rect area, uint32_t side)
+void draw_run_note(const struct frame *frame, struct rect area, uint32_t run_index)
 {
     char note[32];
-    snprintf(note, sizeof note, "run %u", side + 1);
-    if (frame->app->model.sides.count > 1)
+    snprintf(note, sizeof note, "run %u", run_index + 1);
+    if (frame->app->model.selected.count > 1)
         draw_box_note(frame, area, note);
 }
 
@@ -72,7 +72,7 @@ void draw_gauge(const struct frame *frame, struct pen pen, const struct reading 
 
 struct style scope_style(const struct frame *frame, struct scope scope)
 {
-    const struct run *run = &frame->app->model.runs->list[scope.side];
+    const struct run *run = &frame->app->model.runs->list[scope.run_index];
     if (scope.kind == SCOPE_ALL || scope.kind == SCOPE_NOTHING)
         return (struct style){.foreground = frame->styles[ROLE_FOCUS].foreground};
     const uint32_t kernel =

@@ -42,7 +42,7 @@ struct rect draw_box(const struct frame *frame, struct rect area, char number, c
 void draw_box_note(const struct frame *frame, struct rect area, const char *note);
 
 /* Says there which of several runs a pane is of. */
-void draw_run_note(const struct frame *frame, struct rect area, uint32_t side);
+void draw_run_note(const struct frame *frame, struct rect area, uint32_t run_index);
 /* `category` may be IDLE_ROW. */
 struct style category_style(const struct frame *frame, uint32_t category);
 struct style scope_style(const struct frame *frame, struct scope scope);

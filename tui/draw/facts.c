@@ -24,7 +24,7 @@ void describe_verdict(const struct run *run, uint32_t kernel, struct text *out)
 
 const struct distribution *known_distribution(const struct model *model, uint32_t kernel)
 {
-    return model->distribution_kernel == kernel && model->distribution_side == model_current_side(model)
+    return model->distribution_kernel == kernel && model->distribution_run_index == model_current_run_index(model)
                ? &model->distribution
                : NULL;
 }
@@ -38,7 +38,8 @@ static struct cell median_of(const struct distribution *distribution)
 
 void kernel_figures(const struct app *app, uint32_t kernel, struct figure figures[KERNEL_FIGURE_COUNT])
 {
-    const struct tally *tally = &app->model.sides.selections[model_current_side(&app->model)]->kernels[kernel].tally;
+    const struct tally *tally =
+        &app->model.selected.selections[model_current_run_index(&app->model)]->kernels[kernel].tally;
     const struct distribution *distribution = known_distribution(&app->model, kernel);
     const struct format *format = &app->format;
     const bool has_quantiles = distribution && distribution->count > 0;

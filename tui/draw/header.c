@@ -26,10 +26,10 @@ static void write_if_it_fits(struct pen *pen, const struct text *text, struct st
 
 static void write_warning_count(const struct frame *frame, struct pen *pen)
 {
-    const struct sides *sides = &frame->app->model.sides;
+    const struct selected_runs *selected = &frame->app->model.selected;
     size_t warnings = 0;
-    for (size_t side = 0; side < sides->count; side++) {
-        const struct profile *run = sides->selections[side]->profile;
+    for (size_t run_index = 0; run_index < selected->count; run_index++) {
+        const struct profile *run = selected->selections[run_index]->profile;
         for (size_t i = 0; i < run->notes.count; i++)
             warnings += run->notes.list[i].kind >= NOTE_WARNING;
     }
@@ -51,12 +51,12 @@ static void draw_run(const struct frame *frame, struct pen pen)
     pen.end--;
     write_warning_count(frame, &pen);
     pen_write_elided(&pen, profile->title, frame->styles[ROLE_STRONG]);
-    const struct sides *sides = &frame->app->model.sides;
-    for (size_t side = 1; side < sides->count; side++) {
-        pen_write(&pen, side == 1 ? " against " : ", ", frame->styles[ROLE_FAINT]);
-        pen_write_elided(&pen, sides->selections[side]->profile->title, frame->styles[ROLE_STRONG]);
+    const struct selected_runs *selected = &frame->app->model.selected;
+    for (size_t run_index = 1; run_index < selected->count; run_index++) {
+        pen_write(&pen, run_index == 1 ? " against " : ", ", frame->styles[ROLE_FAINT]);
+        pen_write_elided(&pen, selected->selections[run_index]->profile->title, frame->styles[ROLE_STRONG]);
     }
-    if (sides->count > 1)
+    if (selected->count > 1)
         return;
 
     /* The count follows the filters, so it has the first claim on the room. */
@@ -76,17 +76,17 @@ static void draw_run(const struct frame *frame, struct pen pen)
 /* "wall 5.25 ms vs 10.50 ms (+100.0%); " */
 static void describe_compared_walls(const struct app *app, struct text *out)
 {
-    const struct sides *sides = &app->model.sides;
+    const struct selected_runs *selected = &app->model.selected;
     const struct filter *filter = &app->model.selection->filter;
     if (!filter->keeps_to_steps || filter_splits_steps(filter))
         return;
-    const struct step_census *first = &sides->selections[0]->steps;
+    const struct step_census *first = &selected->selections[0]->steps;
     text_add(out, "wall ");
-    for (size_t side = 0; side < sides->count; side++) {
-        const struct step_census *steps = &sides->selections[side]->steps;
-        text_printf(out, "%s%s", side > 0 ? RUN_SEPARATOR : "",
+    for (size_t run_index = 0; run_index < selected->count; run_index++) {
+        const struct step_census *steps = &selected->selections[run_index]->steps;
+        text_printf(out, "%s%s", run_index > 0 ? RUN_SEPARATOR : "",
                     format_time(cell_ratio(steps->wall, steps->count), &app->format).text);
-        if (side > 0 && first->wall > 0 && steps->count > 0)
+        if (run_index > 0 && first->wall > 0 && steps->count > 0)
             text_printf(
                 out, " (%+.1f%%)",
                 100 * ((double)steps->wall * (double)first->count / (double)steps->count / (double)first->wall - 1));
@@ -96,20 +96,20 @@ static void describe_compared_walls(const struct app *app, struct text *out)
 
 static void describe_compared_busy(const struct app *app, struct text *out)
 {
-    const struct sides *sides = &app->model.sides;
+    const struct selected_runs *selected = &app->model.selected;
     int64_t outside = 0;
     int64_t partial = 0;
-    for (size_t side = 0; side < sides->count; side++) {
-        outside += sides->selections[side]->steps.outside_calls;
-        partial += sides->selections[side]->steps.partial;
+    for (size_t run_index = 0; run_index < selected->count; run_index++) {
+        outside += selected->selections[run_index]->steps.outside_calls;
+        partial += selected->selections[run_index]->steps.partial;
     }
     describe_compared_walls(app, out);
     text_add(out, "busy time");
     if (app->model.selection->filter.keeps_to_steps)
         text_add(out, partial > 0 ? " per partial step" : " per step");
-    for (size_t side = 0; outside > 0 && side < sides->count; side++)
-        text_printf(out, "%s%s", side == 0 ? "; in no step " : RUN_SEPARATOR,
-                    format_time(cell_integer(sides->selections[side]->steps.outside_busy), &app->format).text);
+    for (size_t run_index = 0; outside > 0 && run_index < selected->count; run_index++)
+        text_printf(out, "%s%s", run_index == 0 ? "; in no step " : RUN_SEPARATOR,
+                    format_time(cell_integer(selected->selections[run_index]->steps.outside_busy), &app->format).text);
 }
 
 /* Returns the room that is left. */
@@ -119,7 +119,7 @@ static struct pen draw_status(const struct frame *frame, struct pen pen)
     const struct model *model = &app->model;
     struct text busy = {0};
     const struct table *table = model->panes[VIEW_CATEGORIES].table;
-    if (model->sides.count == 1)
+    if (model->selected.count == 1)
         headline_busy(model->selection, &app->format, &busy);
     else
         describe_compared_busy(app, &busy);
@@ -131,7 +131,7 @@ static struct pen draw_status(const struct frame *frame, struct pen pen)
     text_free(&busy);
     write_setting(frame, &pen, "  unit: ", time_unit_name(app->format.unit), 't');
     write_setting(frame, &pen, "  overlap: ", headline_overlap(model->runs->list[0].profile, model->overlap), 'o');
-    if (model->query.job.is_active || model->origins.job.is_active) {
+    if (model->query.job.is_active || model->host.job.is_active) {
         pen.x += 2;
         pen_write(&pen, model->query.job.is_active ? "working" : "reading ranges", frame->styles[ROLE_WARNING]);
     }
@@ -178,7 +178,7 @@ static void draw_segment(const struct frame *frame, struct pen pen, const struct
 }
 
 /* In the order of the categories pane, with `whole` filling the room. Idle time, when shown, is left at the end. */
-static void draw_stack(const struct frame *frame, struct pen pen, size_t side, double whole)
+static void draw_stack(const struct frame *frame, struct pen pen, size_t run_index, double whole)
 {
     const struct table *table = frame->app->model.panes[VIEW_CATEGORIES].table;
     const int left = pen.x;
@@ -187,12 +187,12 @@ static void draw_stack(const struct frame *frame, struct pen pen, size_t side, d
     for (size_t position = 0; table && whole > 0 && position < table->row_count; position++) {
         const struct table_row shown = table_row(table, position);
         struct table_row row;
-        if (shown.index == IDLE_ROW || !table_row_of_side(table, &shown, side, &row))
+        if (shown.index == IDLE_ROW || !table_row_of_run(table, &shown, run_index, &row))
             continue;
         stacked += row.sums.elapsed;
         pen.end = left + (int)lround((double)stacked / whole * width);
         if (pen.end > pen.x) {
-            draw_segment(frame, pen, table_of_side(table, side), &row, position);
+            draw_segment(frame, pen, table_of_run(table, run_index), &row, position);
             add_hotspot(
                 frame,
                 (struct hotspot){{pen.x, pen.y, pen_room(&pen), 1}, HOTSPOT_ROW, VIEW_CATEGORIES, (uint32_t)position});
@@ -203,38 +203,38 @@ static void draw_stack(const struct frame *frame, struct pen pen, size_t side, d
         canvas_symbol(frame->canvas, x, pen.y, SYMBOL_DOT, frame->styles[ROLE_IDLE]);
 }
 
-static double steps_of(const struct table *table, size_t side)
+static double steps_of(const struct table *table, size_t run_index)
 {
-    return (double)MAX(table_of_side(table, side)->step_count, 1);
+    return (double)MAX(table_of_run(table, run_index)->step_count, 1);
 }
 
 /* A bar for each run, all on one scale, after its busy time and how that changed. */
 static void draw_runs(const struct frame *frame, struct rect area, const struct table *table)
 {
     enum { FIGURES_WIDTH = 23 };
-    const struct sides *sides = &frame->app->model.sides;
-    const double first = (double)sides->selections[0]->all.elapsed / steps_of(table, 0);
+    const struct selected_runs *selected = &frame->app->model.selected;
+    const double first = (double)selected->selections[0]->all.elapsed / steps_of(table, 0);
     double longest = 0;
-    for (size_t side = 0; side < sides->count; side++)
-        longest = fmax(longest, (double)table_of_side(table, side)->whole / steps_of(table, side));
-    for (size_t side = 0; side < sides->count && (int)side < area.height; side++) {
-        const double busy = (double)sides->selections[side]->all.elapsed / steps_of(table, side);
-        struct pen pen = pen_in(frame->canvas, area, (int)side);
+    for (size_t run_index = 0; run_index < selected->count; run_index++)
+        longest = fmax(longest, (double)table_of_run(table, run_index)->whole / steps_of(table, run_index));
+    for (size_t run_index = 0; run_index < selected->count && (int)run_index < area.height; run_index++) {
+        const double busy = (double)selected->selections[run_index]->all.elapsed / steps_of(table, run_index);
+        struct pen pen = pen_in(frame->canvas, area, (int)run_index);
         char text[sizeof(struct number_text) + 32];
-        snprintf(text, sizeof text, "%-2zu%10s ", side + 1,
-                 format_time(sides->selections[side]->profile->has_durations ? cell_real(busy) : ABSENT_CELL,
+        snprintf(text, sizeof text, "%-2zu%10s ", run_index + 1,
+                 format_time(selected->selections[run_index]->profile->has_durations ? cell_real(busy) : ABSENT_CELL,
                              &frame->app->format)
                      .text);
         pen_write(&pen, text, frame->styles[ROLE_STRONG]);
         snprintf(text, sizeof text, "%+7.1f%%", 100 * (busy - first) / first);
-        if (sides->selections[side]->all.tally.calls == 0) {
+        if (selected->selections[run_index]->all.tally.calls == 0) {
             pen_write(&pen, " nothing in this run passes the filters", frame->styles[ROLE_WARNING]);
             continue;
         }
-        if (side > 0 && first > 0)
+        if (run_index > 0 && first > 0)
             pen_write(&pen, text, frame->styles[busy > first ? ROLE_RISE : ROLE_FALL]);
         pen.x = MIN(MAX(pen.x + 1, area.x + FIGURES_WIDTH), pen.end);
-        draw_stack(frame, pen, side, longest * steps_of(table, side));
+        draw_stack(frame, pen, run_index, longest * steps_of(table, run_index));
     }
 }
 
@@ -245,7 +245,7 @@ void draw_header(const struct frame *frame, struct rect area)
     draw_run(frame, pen_in(frame->canvas, area, 0));
     struct pen status = draw_status(frame, pen_in(frame->canvas, area, 1));
     struct pen pen = pen_in(frame->canvas, inside, 2);
-    draw_filters(frame, frame->app->model.sides.count > 1 ? &status : &pen);
+    draw_filters(frame, frame->app->model.selected.count > 1 ? &status : &pen);
     if (table && table->comparison)
         draw_runs(frame, (struct rect){inside.x, inside.y + 2, inside.width, inside.height - 2}, table);
     else

@@ -193,7 +193,7 @@ static void draw_roofline(const struct frame *frame, struct rect box, struct rec
 static void write_title(const struct frame *frame, const struct pane *pane, struct text *title)
 {
     const struct model *model = &frame->app->model;
-    view_describe(&pane->view, model->sides.selections[pane->view.scope.side], title);
+    view_describe(&pane->view, model->selected.selections[pane->view.scope.run_index], title);
     if (pane->view.type == &counters_view && *pane->view.search)
         text_printf(title, " matching /%s/", pane->view.search);
     if (pane->view.type == &roofline_view)

@@ -38,7 +38,7 @@ void draw_kernel(const struct frame *frame, struct rect area)
     }
     const struct kernel *names = &model_current_run(model)->profile->kernels[kernel];
     const struct rect inside = rect_inset(draw_box(frame, area, 0, names->short_name, false), 1, 0);
-    draw_run_note(frame, area, model_current_side(model));
+    draw_run_note(frame, area, model_current_run_index(model));
     const int spacing = inside.height >= 8;
     int used = draw_figures(frame, inside, kernel) + spacing;
 

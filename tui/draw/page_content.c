@@ -88,13 +88,13 @@ static void add_run(const struct app *app, const struct run *run, struct page *p
 
 static void compose_about(const struct app *app, struct page *page)
 {
-    page->title = app->model.sides.count > 1 ? "These runs" : "This run";
-    for (size_t side = 0; side < app->model.sides.count; side++) {
+    page->title = app->model.selected.count > 1 ? "These runs" : "This run";
+    for (size_t run_index = 0; run_index < app->model.selected.count; run_index++) {
         char heading[32];
-        snprintf(heading, sizeof heading, "Run %zu", side + 1);
-        if (app->model.sides.count > 1)
+        snprintf(heading, sizeof heading, "Run %zu", run_index + 1);
+        if (app->model.selected.count > 1)
             page_add_heading(page, heading);
-        add_run(app, &app->model.runs->list[side], page);
+        add_run(app, &app->model.runs->list[run_index], page);
     }
 }
 

@@ -42,11 +42,11 @@ static void add_verdict(const struct run *run, uint32_t kernel, struct page *pag
 }
 
 /* The kernel's selected, measured launch with the most time; NULL if it has none. */
-static const struct launch *main_launch(const struct selection *selection, uint32_t kernel)
+static const struct launch_config *main_launch(const struct selection *selection, uint32_t kernel)
 {
     const struct profile *profile = selection->profile;
-    const struct launch *best = NULL;
-    for (const struct launch *launch = profile->launches; launch < profile->launches + profile->launch_count;
+    const struct launch_config *best = NULL;
+    for (const struct launch_config *launch = profile->configs; launch < profile->configs + profile->config_count;
          launch++) {
         if (launch->is_measured && selection->group_selected[launch->group] &&
             profile->groups[launch->group].kernel == kernel && (!best || launch->total > best->total))
@@ -58,13 +58,13 @@ static const struct launch *main_launch(const struct selection *selection, uint3
 /* The metrics that are words, of each run. */
 static void add_findings(const struct table *of_all_runs, struct page *page)
 {
-    for (size_t side = 0; side < table_side_count(of_all_runs); side++) {
-        const struct table *metrics = table_of_side(of_all_runs, side);
+    for (size_t run_index = 0; run_index < table_run_count(of_all_runs); run_index++) {
+        const struct table *metrics = table_of_run(of_all_runs, run_index);
         for (const struct reading *reading = table_readings(metrics)->list;
              reading < table_readings(metrics)->list + table_readings(metrics)->count; reading++) {
             char label[128];
             snprintf(label, sizeof label, of_all_runs->comparison ? "%s %zu" : "%s",
-                     metrics->view.counters.metrics->list[reading->source].name, side + 1);
+                     metrics->view.counters.metrics->list[reading->source].name, run_index + 1);
             if (reading->text)
                 page_add_styled(page, label, ROLE_FAINT, reading->text, ROLE_STRONG);
         }
@@ -75,11 +75,11 @@ static void add_findings(const struct table *of_all_runs, struct page *page)
 static void add_advice(const struct app *app, const struct table_row *row, struct page *page)
 {
     const struct model *model = &app->model;
-    const struct selection *selection = model->sides.selections[row->side];
+    const struct selection *selection = model->selected.selections[row->run_index];
     const struct profile *profile = selection->profile;
     const bool is_dispatch = model->focus == VIEW_DISPATCHES;
-    const struct launch *launch =
-        is_dispatch ? &profile->launches[profile->dispatch_launches[row->index]] : main_launch(selection, row->kernel);
+    const struct launch_config *launch =
+        is_dispatch ? &profile->configs[profile->dispatch_configs[row->index]] : main_launch(selection, row->kernel);
     const struct counters *counters = &profile->counters;
     bool has_heading = false;
     for (size_t i = 0; launch && i < counters->advice_count; i++) {
@@ -110,12 +110,12 @@ static void add_quantiles(const struct app *app, uint32_t kernel, struct page *p
 }
 
 /* What launches the kernel, the most time first. */
-static void add_operators(const struct app *app, uint32_t side, struct page *page)
+static void add_operators(const struct app *app, uint32_t run_index, struct page *page)
 {
     enum { MOST_LISTED = 8 };
     const struct table *table = app->model.panes[VIEW_OPERATORS].table;
-    table = table && table->view.scope.kind == SCOPE_KERNEL ? table_of_side(table, side) : NULL;
-    if (!table && !app->model.origins.has_failed)
+    table = table && table->view.scope.kind == SCOPE_KERNEL ? table_of_run(table, run_index) : NULL;
+    if (!table && !app->model.host.has_failed)
         page_add_fact(page, "Operator", "...");
     for (size_t position = 0, listed = 0; table && position < table->row_count; position++) {
         const struct table_row row = table_row(table, position);
@@ -159,14 +159,14 @@ void page_compose_details(const struct app *app, struct page *page)
     page->title = view_types[kind]->row_title;
     if (!pane_current_row(pane, &row))
         return;
-    const struct run *run = &model->runs->list[row.side];
+    const struct run *run = &model->runs->list[row.run_index];
     const bool has_kernel = row.index != IDLE_ROW && view_types[kind]->traits & VIEW_IS_BY_KERNEL;
     if (has_kernel) {
         page_add_styled(page, "", ROLE_TEXT, run->profile->kernels[row.kernel].name, ROLE_STRONG);
         page_add_fact(page, "", "");
     }
     if (has_kernel && kind == VIEW_KERNELS)
-        add_operators(app, row.side, page);
+        add_operators(app, row.run_index, page);
     add_columns(app, pane->table, &row, page);
     if (row.index == IDLE_ROW) {
         page_add_heading(page, "Time in which no selected GPU work ran");
@@ -174,7 +174,7 @@ void page_compose_details(const struct app *app, struct page *page)
     }
     if (kind == VIEW_KERNELS)
         add_quantiles(app, row.kernel, page);
-    add_views_own(app, table_of_side(pane->table, row.side), &row, page);
+    add_views_own(app, table_of_run(pane->table, row.run_index), &row, page);
     if (has_kernel) {
         add_verdict(run, row.kernel, page);
         if (view_types[kind]->group == GROUP_MAIN && model->panes[VIEW_METRICS].table)

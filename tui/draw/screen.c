@@ -7,7 +7,7 @@ void draw_screen(struct app *app, const struct theme *theme, struct canvas *canv
     const struct frame frame = {app, theme, theme->styles, canvas};
     const struct layout layout = layout_screen(
         &(struct layout_request){canvas->width, canvas->height, app->model.focus, app->is_zoomed, app->prefers_blocks,
-                                 app->model.runs->list[0].profile->gpu_count, (int)app->model.sides.count});
+                                 app->model.runs->list[0].profile->gpu_count, (int)app->model.selected.count});
     canvas_clear(canvas, (struct rect){0, 0, canvas->width, canvas->height}, theme->styles[ROLE_TEXT]);
     canvas->cursor_x = -1;
     app->hotspot_count = 0;

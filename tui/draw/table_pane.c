@@ -157,12 +157,12 @@ static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
 /* `own` holds the view's own words, if it has any. */
 static const char *reason_for_no_rows(const struct model *model, const struct pane *pane, struct text *own)
 {
-    if (!pane->table && model->origins.job.is_active)
+    if (!pane->table && model->host.job.is_active)
         return "Reading launches and ranges...";
     if (!pane->table)
-        return model->origins.has_failed ? model->origins.job.err.message : "Working...";
+        return model->host.has_failed ? model->host.job.err.message : "Working...";
     const struct view_type *type = pane->view.type;
-    table_explain(table_of_side(pane->table, 0), MEDIUM_SCREEN, own);
+    table_explain(table_of_run(pane->table, 0), MEDIUM_SCREEN, own);
     if (own->length > 0)
         return string_trim(own->data);
     if (type->group == GROUP_COUNTERS || (type->group == GROUP_TRACE && model->selection->all.tally.calls > 0))
@@ -218,7 +218,8 @@ void draw_pane(const struct frame *frame, struct rect area, enum view_kind kind)
 {
     const struct model *model = &frame->app->model;
     struct text title = {0};
-    view_describe(&model->panes[kind].view, model->sides.selections[model->panes[kind].view.scope.side], &title);
+    view_describe(&model->panes[kind].view, model->selected.selections[model->panes[kind].view.scope.run_index],
+                  &title);
     const struct rect inside =
         draw_box(frame, area, view_types[kind]->binding.key, text_string(&title), model->focus == kind);
     text_free(&title);

@@ -27,11 +27,11 @@ static bool draw_summary(const struct frame *frame, struct rect *area, const str
     struct text summary = {0};
     struct text warnings = {0};
     table_summarise(table, &frame->app->format, &summary);
-    for (size_t side = 0; side < table_side_count(table); side++) {
-        const struct table *part = table_of_side(table, side);
+    for (size_t run_index = 0; run_index < table_run_count(table); run_index++) {
+        const struct table *part = table_of_run(table, run_index);
         table_warn(part, &warnings);
         if (table->comparison && table->view.type->comparing.summarises_each_run) {
-            text_printf(&summary, "Run %zu: ", side + 1);
+            text_printf(&summary, "Run %zu: ", run_index + 1);
             table_summarise(part, &frame->app->format, &summary);
         }
     }
@@ -51,10 +51,10 @@ void draw_trace_view(const struct frame *frame, struct rect box)
 {
     const struct model *model = &frame->app->model;
     const struct pane *pane = &model->panes[model->focus];
-    const struct selection *selection = model->sides.selections[pane->view.scope.side];
+    const struct selection *selection = model->selected.selections[pane->view.scope.run_index];
     struct text title = {0};
     view_describe(&pane->view, selection, &title);
-    if (model->focus == VIEW_TIMELINE && model->sides.count > 1)
+    if (model->focus == VIEW_TIMELINE && model->selected.count > 1)
         text_printf(&title, " of %s (X: next run)", selection->profile->title);
     struct rect area = rect_inset(draw_box(frame, box, 0, text_string(&title), true), 1, 0);
     text_free(&title);

@@ -23,7 +23,7 @@ static void copy_command(struct app *app, int unused)
         return;
     text_free(&app->clipboard);
     command_line_write(app->model.runs->request, &app->model.runs->list[0].settings,
-                       app->model.sides.selections[export.view.scope.side], &export, &app->clipboard);
+                       app->model.selected.selections[export.view.scope.run_index], &export, &app->clipboard);
     app_show_command(app);
 }
 

@@ -27,7 +27,7 @@ void inspect(struct app *app, int tab)
         model->anchor = view_types[model->focus]->group == GROUP_MAIN ? model->focus : model->anchor;
         set_counters_scope(model, false);
     }
-    if (tab == BLOCK_ROOFLINE && model->focus != VIEW_ROOFLINE && model->sides.count == 1) {
+    if (tab == BLOCK_ROOFLINE && model->focus != VIEW_ROOFLINE && model->selected.count == 1) {
         const struct table *table = model->panes[VIEW_ROOFLINE].table;
         const struct roof_point *point = model_current_point(model);
         pane_move_to(&model->panes[VIEW_ROOFLINE],
@@ -65,7 +65,7 @@ static bool has_amd_counters(struct app *app)
 {
     const struct profile *profile = app->model.runs->list[0].profile;
     const bool has_them =
-        profile_is_of_amd(profile) && profile_is_measured(profile) && !profile->annex.metric_definitions;
+        profile_is_of_amd(profile) && profile_is_measured(profile) && !profile->system.metric_definitions;
     if (!has_them)
         app_say(app, TONE_WARNING, "That needs the raw counters of an AMD GPU");
     return has_them;

@@ -143,7 +143,7 @@ void switch_idle(struct app *app, int unused)
 void sort_by_column(struct app *app, size_t column)
 {
     struct view *view = &app_focused_pane(app)->view;
-    if ((view->type == &metrics_view && app->model.sides.count == 1) || view->type == &timeline_view ||
+    if ((view->type == &metrics_view && app->model.selected.count == 1) || view->type == &timeline_view ||
         (view->type == &roofline_view && view->counters.per_dispatch) || column == OWN_ORDER)
         return;
     view->reversed = column == view->sort_column && !view->reversed;

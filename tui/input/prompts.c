@@ -139,7 +139,7 @@ static void suggest_name(const struct app *app, const struct view *view, struct 
         add_file_name_part(name, category, strlen(category));
     } else if (view->scope.kind == SCOPE_KERNEL) {
         text_printf(name, "-k%u",
-                    app->model.sides.selections[view->scope.side]->profile->kernels[view->scope.index].id);
+                    app->model.selected.selections[view->scope.run_index]->profile->kernels[view->scope.index].id);
     }
 }
 

@@ -36,11 +36,11 @@ void open_timeline(struct app *app)
     model->timeline_opener = opener;
     if (!pane->view.type->locate || !pane_current_row(pane, &row))
         return;
-    const struct table *table = table_of_side(pane->table, row.side);
+    const struct table *table = table_of_run(pane->table, row.run_index);
     const struct profile *profile = table->selection->profile;
     if (!profile->has_starts || !pane->view.type->locate(table, &row, &place))
         return;
-    model_show_run(model, row.side);
+    model_show_run(model, row.run_index);
     window_frame(&model->window, place.from - profile->starts[0], place.to - profile->starts[0], place.margin);
     if (place.cursor != NO_VALUE)
         window_put_cursor(&model->window, place.cursor - profile->starts[0]);
@@ -78,13 +78,13 @@ void step_to_dispatch(struct app *app, int direction)
 void show_whole_run(struct app *app, int unused)
 {
     (void)unused;
-    model_show_run(&app->model, app->model.timeline_side);
+    model_show_run(&app->model, app->model.timeline_run_index);
 }
 
 void show_next_run(struct app *app, int unused)
 {
     (void)unused;
-    model_show_run(&app->model, (uint32_t)((app->model.timeline_side + 1) % app->model.sides.count));
+    model_show_run(&app->model, (uint32_t)((app->model.timeline_run_index + 1) % app->model.selected.count));
 }
 
 void open_lane(struct app *app, int unused)
@@ -99,7 +99,7 @@ void open_lane(struct app *app, int unused)
         if (!pane_fold(pane, true))
             pane_fold(pane, false);
     } else if (cursor.is_busy) {
-        model_go_to_dispatch(&app->model, app->model.timeline_side, cursor.dispatch);
+        model_go_to_dispatch(&app->model, app->model.timeline_run_index, cursor.dispatch);
     }
 }
 
@@ -109,7 +109,7 @@ void describe_dispatch(struct app *app, int unused)
     struct time_cursor cursor;
     if (!time_cursor_find(&app->model, &cursor) || !cursor.is_busy)
         return;
-    model_go_to_dispatch(&app->model, app->model.timeline_side, cursor.dispatch);
+    model_go_to_dispatch(&app->model, app->model.timeline_run_index, cursor.dispatch);
     show_page(app, PAGE_DETAILS);
 }
 

@@ -54,7 +54,7 @@ void switch_tree(struct app *app, int unused)
 {
     (void)unused;
     struct pane *pane = app_focused_pane(app);
-    if (app->model.sides.count > 1)
+    if (app->model.selected.count > 1)
         app_say(app, TONE_PLAIN, "Runs are compared label by label");
     else
         pane->view.form = pane->view.form == FORM_FLAT ? FORM_TREE : FORM_FLAT;

@@ -51,9 +51,9 @@ void app_free(struct app *app)
 static void check_steps(struct app *app)
 {
     struct model *model = &app->model;
-    bool lacks_steps = model->origins.has_failed;
-    for (size_t side = 0; runs_have_hosts(model->runs) && side < model->sides.count; side++)
-        lacks_steps |= profile_known_origins(model->sides.selections[side]->profile)->step_count == 0;
+    bool lacks_steps = model->host.has_failed;
+    for (size_t run_index = 0; runs_have_hosts(model->runs) && run_index < model->selected.count; run_index++)
+        lacks_steps |= profile_known_contexts(model->selected.selections[run_index]->profile)->step_count == 0;
     if (!lacks_steps || !model->panes[VIEW_CATEGORIES].view.per_step)
         return;
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)

@@ -8,13 +8,13 @@
 static bool run_export(void *context, struct progress *progress, struct error *err)
 {
     struct exporter *exporter = context;
-    struct sides sides = {0};
+    struct selected_runs selected = {0};
     struct export export = exporter->export;
-    export.sides = sides.list;
-    export.side_count = exporter->runs->count;
-    const bool ok = runs_select(exporter->runs, &exporter->filter, exporter->overlap, progress, &sides, err) &&
-                    export_write(sides.selections[0], &export, progress, &exporter->outcome, err);
-    sides_free(&sides);
+    export.selected = selected.list;
+    export.run_count = exporter->runs->count;
+    const bool ok = runs_select(exporter->runs, &exporter->filter, exporter->overlap, progress, &selected, err) &&
+                    export_write(selected.selections[0], &export, progress, &exporter->outcome, err);
+    selected_runs_free(&selected);
     return ok;
 }
 

@@ -20,7 +20,7 @@ void job_start(struct job *job, job_work *work, void *context, void (*notify)(vo
     job->notify = notify;
     job->has_thread = pthread_create(&job->thread, NULL, run, job) == 0;
     if (!job->has_thread)
-        run(job); /* at a thread limit, a pause beats a failure */
+        run(job); /* at a thread limit, a blocking call beats a failure */
 }
 
 bool job_collect(struct job *job, bool wait)

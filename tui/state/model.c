@@ -15,24 +15,24 @@ static bool run_query(void *context, struct progress *progress, struct error *er
     return runs_select(query->runs, &query->filter, query->overlap, progress, &query->result, err);
 }
 
-static bool run_origins(void *context, struct progress *progress, struct error *err)
+static bool run_host(void *context, struct progress *progress, struct error *err)
 {
     return runs_read_hosts(context, progress, err);
 }
 
 /* The timeline is of one run at a time. */
-static bool make_table(const struct sides *sides, const struct view *view, const struct progress *progress,
+static bool make_table(const struct selected_runs *selected, const struct view *view, const struct progress *progress,
                        struct table **out, struct error *err)
 {
     if (view->type->traits & VIEW_IS_TIMELINE)
-        return table_new(sides->selections[view->scope.side], view, progress, out, err);
-    return table_compare(sides->list, sides->count, view, progress, out, err);
+        return table_new(selected->selections[view->scope.run_index], view, progress, out, err);
+    return table_compare(selected->list, selected->count, view, progress, out, err);
 }
 
 static bool run_table(void *context, struct progress *progress, struct error *err)
 {
     struct table_job *job = context;
-    return make_table(job->sides, &job->view, progress, &job->result, err);
+    return make_table(job->selected, &job->view, progress, &job->result, err);
 }
 
 static bool run_distribution(void *context, struct progress *progress, struct error *err)
@@ -54,15 +54,15 @@ static void cancel_queries(struct model *model)
         cancel_table(&model->tables[kind]);
     job_cancel(&model->spread.job);
     job_cancel(&model->query.job);
-    sides_free(&model->query.result);
+    selected_runs_free(&model->query.result);
     filter_free(&model->query.filter);
-    model->query.awaits_origins = false;
+    model->query.awaits_host = false;
 }
 
 void model_cancel_jobs(struct model *model)
 {
     cancel_queries(model);
-    job_cancel(&model->origins.job);
+    job_cancel(&model->host.job);
     job_cancel(&model->index.job);
     model->index.is_done = false;
 }
@@ -71,8 +71,8 @@ static bool run_index(void *context, struct progress *progress, struct error *er
 {
     const struct index_job *index = context;
     bool ok = true;
-    for (size_t side = 0; ok && side < index->runs->count; side++) {
-        const struct profile *profile = index->runs->list[side].profile;
+    for (size_t run_index = 0; ok && run_index < index->runs->count; run_index++) {
+        const struct profile *profile = index->runs->list[run_index].profile;
         ok = blocks_refine(profile, progress, err) && overlaps_build(profile, index->overlap, progress, err);
     }
     return ok;
@@ -91,12 +91,12 @@ void model_index(struct model *model)
 }
 
 /* Reading them is a job of its own, which the next key does not cancel. False while they are not there. */
-static bool fetch_origins(struct model *model)
+static bool fetch_host(struct model *model)
 {
     if (runs_have_hosts(model->runs))
         return true;
-    if (!model->origins.job.is_active && !model->origins.has_failed)
-        job_start(&model->origins.job, run_origins, model->runs, model->notify);
+    if (!model->host.job.is_active && !model->host.has_failed)
+        job_start(&model->host.job, run_host, model->runs, model->notify);
     return false;
 }
 
@@ -105,9 +105,9 @@ void model_query(struct model *model)
     struct error err;
     cancel_queries(model);
     model->query.overlap = model->overlap;
-    model->origins.has_failed &= !filter_needs_origins(&model->filter);
-    model->query.awaits_origins = filter_needs_origins(&model->filter) && !fetch_origins(model);
-    if (model->query.awaits_origins)
+    model->host.has_failed &= !filter_needs_host(&model->filter);
+    model->query.awaits_host = filter_needs_host(&model->filter) && !fetch_host(model);
+    if (model->query.awaits_host)
         return;
     if (filter_copy(&model->filter, &model->query.filter, &err))
         job_start(&model->query.job, run_query, &model->query, model->notify);
@@ -115,19 +115,19 @@ void model_query(struct model *model)
         fail(model, &err);
 }
 
-void model_adopt(struct model *model, struct sides *sides, struct filter *filter)
+void model_adopt(struct model *model, struct selected_runs *selected, struct filter *filter)
 {
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
         pane_show(&model->panes[kind], NULL);
-        model->tables[kind].sides = NULL;
+        model->tables[kind].selected = NULL;
     }
     /* Filters on kernels keep or drop a kernel whole, so they leave its distribution as it was. */
     if (!filters_agree_within_kernels(filter, &model->selection_filter))
         model->distribution_kernel = NO_KERNEL;
-    sides_free(&model->sides);
-    model->sides = *sides;
-    model->selection = sides->selections[0];
-    *sides = (struct sides){0};
+    selected_runs_free(&model->selected);
+    model->selected = *selected;
+    model->selection = selected->selections[0];
+    *selected = (struct selected_runs){0};
     filter_free(&model->selection_filter);
     model->selection_filter = *filter;
     *filter = (struct filter){0};
@@ -147,14 +147,14 @@ static void give_up_query(struct model *model, const struct error *err)
 static void collect_query(struct model *model)
 {
     struct query_job *query = &model->query;
-    if (job_collect(&model->origins.job, false) && !model->origins.job.succeeded) {
-        model->origins.has_failed = true;
-        if (query->awaits_origins)
-            give_up_query(model, &model->origins.job.err);
+    if (job_collect(&model->host.job, false) && !model->host.job.succeeded) {
+        model->host.has_failed = true;
+        if (query->awaits_host)
+            give_up_query(model, &model->host.job.err);
         else
-            fail(model, &model->origins.job.err);
+            fail(model, &model->host.job.err);
     }
-    if (query->awaits_origins && runs_have_hosts(model->runs))
+    if (query->awaits_host && runs_have_hosts(model->runs))
         model_query(model);
     if (!job_collect(&query->job, false))
         return;
@@ -166,8 +166,8 @@ static void collect_query(struct model *model)
 
 static bool has_any_work(const struct model *model)
 {
-    for (size_t side = 0; side < model->sides.count; side++) {
-        if (model->sides.selections[side]->all.tally.calls > 0)
+    for (size_t run_index = 0; run_index < model->selected.count; run_index++) {
+        if (model->selected.selections[run_index]->all.tally.calls > 0)
             return true;
     }
     return false;
@@ -190,7 +190,8 @@ static enum view_kind parent_of(const struct model *model, enum view_kind kind)
 static struct scope scope_of(const struct model *model, enum view_kind kind)
 {
     const struct view_type *type = view_types[kind];
-    const struct scope everything = {.kind = SCOPE_ALL, .side = kind == VIEW_TIMELINE ? model->timeline_side : 0};
+    const struct scope everything = {.kind = SCOPE_ALL,
+                                     .run_index = kind == VIEW_TIMELINE ? model->timeline_run_index : 0};
     const enum view_kind parent_kind = parent_of(model, kind);
     struct table_row parent;
     const enum scope_kind row_scope = view_types[parent_kind]->row_scope;
@@ -201,12 +202,12 @@ static struct scope scope_of(const struct model *model, enum view_kind kind)
         return kind == VIEW_DISPATCHES ? scope_of(model, VIEW_KERNELS) : everything;
     if (!pane_current_row(&model->panes[parent_kind], &parent) || parent.index == IDLE_ROW)
         return (struct scope){.kind = SCOPE_NOTHING};
-    return (struct scope){row_scope, parent.index, row_scope == SCOPE_CATEGORY ? 0 : parent.side};
+    return (struct scope){row_scope, parent.index, row_scope == SCOPE_CATEGORY ? 0 : parent.run_index};
 }
 
 static void update_slow_pane(struct model *model, struct pane *pane, struct table_job *job)
 {
-    if (!view_equal(&job->view, &pane->view) || !job->sides) {
+    if (!view_equal(&job->view, &pane->view) || !job->selected) {
         cancel_table(job);
         job->has_failed = false;
     }
@@ -217,7 +218,7 @@ static void update_slow_pane(struct model *model, struct pane *pane, struct tabl
         if (job->has_failed)
             fail(model, &job->job.err);
     } else if (!job->job.is_active && !job->has_failed && !model->query.job.is_active) {
-        job->sides = &model->sides;
+        job->selected = &model->selected;
         job->view = pane->view;
         job_start(&job->job, run_table, job, model->notify);
     }
@@ -235,8 +236,8 @@ static bool is_wanted(const struct model *model, enum view_kind kind)
 
 static bool is_slow(const struct model *model, const struct view *view)
 {
-    return model->sides.count > 1 ? !(view->type->traits & VIEW_IS_OF_SUMS)
-                                  : view_is_slow(view, model->runs->list[0].profile);
+    return model->selected.count > 1 ? !(view->type->traits & VIEW_IS_OF_SUMS)
+                                     : view_is_slow(view, model->runs->list[0].profile);
 }
 
 static void update_pane(struct model *model, enum view_kind kind)
@@ -261,7 +262,7 @@ static void update_pane(struct model *model, enum view_kind kind)
     pane->view.extras = has_host_columns && runs_have_hosts(model->runs) ? COLUMN_NEEDS_HOST : 0;
     if (pane->table && view_equal(&pane->table->view, &pane->view))
         return;
-    if (is_wanted(model, kind) && view_needs_origins(&pane->view) && !fetch_origins(model))
+    if (is_wanted(model, kind) && view_needs_host(&pane->view) && !fetch_host(model))
         return;
     pane_show(pane, NULL);
     if (is_wanted(model, kind) && is_slow(model, &pane->view)) {
@@ -271,7 +272,7 @@ static void update_pane(struct model *model, enum view_kind kind)
     cancel_table(&model->tables[kind]);
     struct table *table = NULL;
     struct error err;
-    if (is_wanted(model, kind) && !make_table(&model->sides, &pane->view, NULL, &table, &err))
+    if (is_wanted(model, kind) && !make_table(&model->selected, &pane->view, NULL, &table, &err))
         fail(model, &err);
     pane_show(pane, table);
 }
@@ -280,20 +281,20 @@ static void update_distribution(struct model *model)
 {
     struct distribution_job *spread = &model->spread;
     const uint32_t kernel = model_current_kernel(model);
-    const uint32_t side = model_current_side(model);
-    if (spread->kernel != kernel || spread->selection != model->sides.selections[side])
+    const uint32_t run_index = model_current_run_index(model);
+    if (spread->kernel != kernel || spread->selection != model->selected.selections[run_index])
         job_cancel(&spread->job);
     if (job_collect(&spread->job, false)) {
         model->distribution_kernel = kernel;
-        model->distribution_side = side;
+        model->distribution_run_index = run_index;
         model->distribution = spread->job.succeeded ? spread->result : (struct distribution){0};
         if (!spread->job.succeeded)
             fail(model, &spread->job.err);
     }
-    const bool is_known = kernel == model->distribution_kernel && side == model->distribution_side;
+    const bool is_known = kernel == model->distribution_kernel && run_index == model->distribution_run_index;
     if (kernel == NO_KERNEL || is_known || spread->job.is_active || model->query.job.is_active)
         return;
-    spread->selection = model->sides.selections[side];
+    spread->selection = model->selected.selections[run_index];
     spread->kernel = kernel;
     job_start(&spread->job, run_distribution, spread, model->notify);
 }
@@ -302,7 +303,7 @@ void model_update(struct model *model)
 {
     collect_query(model);
     if (model->shows_details && (model->focus == VIEW_KERNELS || model->focus == VIEW_DISPATCHES))
-        fetch_origins(model);
+        fetch_host(model);
     /* In this order, since each pane's scope is the row under the cursor of the one before. */
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
         update_pane(model, kind);
@@ -311,7 +312,7 @@ void model_update(struct model *model)
 
 bool model_is_working(const struct model *model)
 {
-    bool is_working = model->query.job.is_active || model->origins.job.is_active || model->spread.job.is_active;
+    bool is_working = model->query.job.is_active || model->host.job.is_active || model->spread.job.is_active;
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
         is_working |= model->tables[kind].job.is_active;
     return is_working;
@@ -322,7 +323,7 @@ void model_await_query(struct model *model, int64_t patience_ns)
     const struct timespec pause = {.tv_nsec = 200000};
     const int64_t began = clock_now_ns();
     collect_query(model);
-    while ((model->query.job.is_active || model->query.awaits_origins) && clock_now_ns() - began < patience_ns) {
+    while ((model->query.job.is_active || model->query.awaits_host) && clock_now_ns() - began < patience_ns) {
         nanosleep(&pause, NULL);
         collect_query(model);
     }

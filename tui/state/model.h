@@ -2,7 +2,7 @@
  * follow at once, and slow ones from jobs, while the last good ones stay. For the main thread only. */
 #pragma once
 
-#include "query/distribution.h"
+#include "analysis/distribution.h"
 #include "runs/runs.h"
 #include "state/job.h"
 #include "state/pane.h"
@@ -28,15 +28,15 @@ struct model {
     enum view_kind anchor; /* then: the pane that it was opened from, whose row it describes */
 
     enum view_kind timeline_opener; /* where Esc leads from the timeline */
-    uint32_t timeline_side;         /* the run that it shows */
+    uint32_t timeline_run_index;    /* the run that it shows */
     struct time_window window;
     bool shows_details; /* of the row under the cursor, which need its operators */
 
     /* The results. */
-    struct selection *selection; /* never NULL */
-    struct sides sides;          /* that one, and those of the runs that it is compared with */
+    struct selection *selection;   /* never NULL */
+    struct selected_runs selected; /* that one, and those of the runs that it is compared with */
     struct filter selection_filter;
-    uint32_t distribution_kernel, distribution_side; /* the first is NO_KERNEL while there is none */
+    uint32_t distribution_kernel, distribution_run_index; /* the first is NO_KERNEL while there is none */
     struct distribution distribution;
     bool has_failed; /* set with `failure`; the reader clears it */
     struct error failure;
@@ -46,8 +46,8 @@ struct model {
         const struct runs *runs;
         struct filter filter;
         enum overlap overlap;
-        struct sides result;
-        bool awaits_origins;
+        struct selected_runs result;
+        bool awaits_host;
     } query;
     struct index_job {
         struct job job;
@@ -55,13 +55,13 @@ struct model {
         enum overlap overlap;
         bool is_done;
     } index;
-    struct origins_job {
+    struct host_job {
         struct job job;
         bool has_failed; /* so it is not tried again unasked */
-    } origins;
+    } host;
     struct table_job {
         struct job job;
-        const struct sides *sides; /* NULL once they have changed */
+        const struct selected_runs *selected; /* NULL once they have changed */
         struct view view;
         struct table *result;
         bool has_failed; /* for this view, which is then not tried again */
@@ -92,7 +92,7 @@ void model_await_query(struct model *model, int64_t patience_ns);
 /* The pane of the main screen whose row is being described. */
 enum view_kind model_subject_pane(const struct model *model);
 /* The run that the kernel under the cursor is of: the first, unless only a later one has it. */
-uint32_t model_current_side(const struct model *model);
+uint32_t model_current_run_index(const struct model *model);
 const struct run *model_current_run(const struct model *model);
 /* The kernel under the cursor, or NO_KERNEL. */
 uint32_t model_current_kernel(const struct model *model);
@@ -102,9 +102,9 @@ uint32_t model_current_kernel(const struct model *model);
 const struct roof_point *model_current_point(const struct model *model);
 
 /* Puts the cursors of the first three panes on a dispatch. */
-void model_go_to_dispatch(struct model *model, uint32_t side, uint32_t dispatch);
+void model_go_to_dispatch(struct model *model, uint32_t run_index, uint32_t dispatch);
 /* Makes the timeline show the whole of one run. */
-void model_show_run(struct model *model, uint32_t side);
+void model_show_run(struct model *model, uint32_t run_index);
 /* While the focus is on a view of counters. */
 int model_inspected_tab(const struct model *model);
 
@@ -112,9 +112,9 @@ int model_inspected_tab(const struct model *model);
 bool model_has_tab(const struct model *model, int tab);
 enum view_kind view_of_tab(int tab);
 
-/* For model_changes.c: stops every job, and takes over the sides, which are of the present filter. */
+/* For model_changes.c: stops every job, and takes over the selected runs, which are of the present filter. */
 void model_cancel_jobs(struct model *model);
-void model_adopt(struct model *model, struct sides *sides, struct filter *filter);
+void model_adopt(struct model *model, struct selected_runs *selected, struct filter *filter);
 /* On failure the present settings stay. */
 bool model_change_settings(struct model *model, const struct settings *settings, struct error *err);
 /* On failure the present rules stay. */

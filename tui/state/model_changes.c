@@ -3,20 +3,20 @@
 
 enum { GAPS_PER_GPU = 1000 };
 
-void model_go_to_dispatch(struct model *model, uint32_t side, uint32_t dispatch)
+void model_go_to_dispatch(struct model *model, uint32_t run_index, uint32_t dispatch)
 {
-    const struct run *run = &model->runs->list[side];
+    const struct run *run = &model->runs->list[run_index];
     const uint32_t kernel = profile_group_of(run->profile, dispatch)->kernel;
-    pane_pin(&model->panes[VIEW_CATEGORIES], side, run->categories->verdicts[kernel].category);
-    pane_pin(&model->panes[VIEW_KERNELS], side, kernel);
-    pane_pin(&model->panes[VIEW_DISPATCHES], side, dispatch);
+    pane_pin(&model->panes[VIEW_CATEGORIES], run_index, run->categories->verdicts[kernel].category);
+    pane_pin(&model->panes[VIEW_KERNELS], run_index, kernel);
+    pane_pin(&model->panes[VIEW_DISPATCHES], run_index, dispatch);
     model->focus = VIEW_DISPATCHES;
 }
 
-void model_show_run(struct model *model, uint32_t side)
+void model_show_run(struct model *model, uint32_t run_index)
 {
-    const struct profile *profile = model->runs->list[side].profile;
-    model->timeline_side = side;
+    const struct profile *profile = model->runs->list[run_index].profile;
+    model->timeline_run_index = run_index;
     model->panes[VIEW_TIMELINE].view.is_unfolded |= profile->gpu_count == 1;
     window_show_all(&model->window, profile->has_starts ? profile_last_end(profile) - profile->starts[0] : 1);
 }
@@ -25,20 +25,20 @@ void model_show_run(struct model *model, uint32_t side)
 static void enter_view(struct model *model)
 {
     const struct view *view = &model->runs->view;
-    const size_t side_count = model->runs->count;
+    const size_t run_count = model->runs->count;
     struct pane *panes = model->panes;
     model->focus = view_kind_of(view->type);
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
         const bool is_as_asked =
-            kind == model->focus && kind != VIEW_TIMELINE && (kind != VIEW_METRICS || side_count > 1);
+            kind == model->focus && kind != VIEW_TIMELINE && (kind != VIEW_METRICS || run_count > 1);
         panes[kind].view = *view;
         panes[kind].view.type = view_types[kind];
         panes[kind].view.sort_column = is_as_asked
                                            ? view->sort_column
                                            : compared_default_sort(view_types[kind], model->runs->list[0].profile,
-                                                                   kind == VIEW_TIMELINE ? 1 : side_count);
+                                                                   kind == VIEW_TIMELINE ? 1 : run_count);
         panes[kind].view.reversed = kind == model->focus && view->reversed;
-        panes[kind].view.form = view->form == FORM_FLAT || side_count > 1 ? FORM_FLAT : FORM_TREE;
+        panes[kind].view.form = view->form == FORM_FLAT || run_count > 1 ? FORM_FLAT : FORM_TREE;
         panes[kind].view.row_limit = GAPS_PER_GPU;
         panes[kind].lists_all = view_types[kind]->group != GROUP_MAIN && view->scope.kind == SCOPE_ALL;
     }
@@ -60,12 +60,12 @@ static void enter_view(struct model *model)
 static bool query_now(struct model *model, struct error *err)
 {
     struct filter filter = {0};
-    struct sides sides = {0};
+    struct selected_runs selected = {0};
     const bool ok = filter_copy(&model->filter, &filter, err) &&
-                    runs_select(model->runs, &filter, model->overlap, NULL, &sides, err);
+                    runs_select(model->runs, &filter, model->overlap, NULL, &selected, err);
     if (ok)
-        model_adopt(model, &sides, &filter);
-    sides_free(&sides);
+        model_adopt(model, &selected, &filter);
+    selected_runs_free(&selected);
     filter_free(&filter);
     return ok;
 }
@@ -82,7 +82,7 @@ bool model_init(struct model *model, struct runs *runs, void (*notify)(void), st
 void model_free(struct model *model)
 {
     model_cancel_jobs(model);
-    model_adopt(model, &(struct sides){0}, &model->filter);
+    model_adopt(model, &(struct selected_runs){0}, &model->filter);
     filter_free(&model->selection_filter);
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
         pane_free(&model->panes[kind]);
@@ -93,12 +93,12 @@ static bool swap_and_query(struct model *model, struct run *fresh, void (*swap)(
                            struct error *err)
 {
     model_cancel_jobs(model);
-    for (size_t side = 0; side < model->sides.count; side++)
-        swap(&model->runs->list[side], &fresh[side]);
+    for (size_t run_index = 0; run_index < model->selected.count; run_index++)
+        swap(&model->runs->list[run_index], &fresh[run_index]);
     if (query_now(model, err))
         return true;
-    for (size_t side = 0; side < model->sides.count; side++)
-        swap(&model->runs->list[side], &fresh[side]);
+    for (size_t run_index = 0; run_index < model->selected.count; run_index++)
+        swap(&model->runs->list[run_index], &fresh[run_index]);
     model_query(model);
     return false;
 }
@@ -109,16 +109,17 @@ bool model_change_settings(struct model *model, const struct settings *settings,
     const bool renames = settings->name_level != model->runs->list[0].settings.name_level;
     const bool switches_panels = !settings->config_dir != !model->runs->list[0].settings.config_dir;
     bool ok = true;
-    for (size_t side = 0; ok && side < model->sides.count; side++)
-        ok = run_prepare(&model->runs->list[side], model->runs->request->rules, settings, NULL, &fresh[side], err);
+    for (size_t run_index = 0; ok && run_index < model->selected.count; run_index++)
+        ok = run_prepare(&model->runs->list[run_index], model->runs->request->rules, settings, NULL, &fresh[run_index],
+                         err);
     /* Under other names the kernels have other ids. */
     ok = ok && (!renames || filter_set(&model->filter, FILTER_KERNELS, NULL, err)) &&
          swap_and_query(model, fresh, run_exchange, err);
     model->distribution_kernel = NO_KERNEL;
     for (enum view_kind kind = 0; ok && kind < VIEW_KIND_COUNT; kind++)
         model->panes[kind].is_pinned &= !renames && (kind != VIEW_METRICS || !switches_panels);
-    for (size_t side = 0; side < MAX_RUNS; side++)
-        run_free(&fresh[side]);
+    for (size_t run_index = 0; run_index < MAX_RUNS; run_index++)
+        run_free(&fresh[run_index]);
     return ok;
 }
 
@@ -133,10 +134,10 @@ bool model_reload_rules(struct model *model, const char *wanted, struct error *e
 {
     struct run fresh[MAX_RUNS] = {0};
     bool ok = true;
-    for (size_t side = 0; ok && side < model->sides.count; side++) {
+    for (size_t run_index = 0; ok && run_index < model->selected.count; run_index++) {
         struct rules *rules = NULL;
         ok = rules_load(wanted, &rules, err) &&
-             categories_new(model->runs->list[side].profile, rules, NULL, &fresh[side].categories, err);
+             categories_new(model->runs->list[run_index].profile, rules, NULL, &fresh[run_index].categories, err);
     }
     ok = ok && swap_and_query(model, fresh, swap_categories, err);
     /* Categories have new numbers now, so the cursor goes by name. */
@@ -145,7 +146,7 @@ bool model_reload_rules(struct model *model, const char *wanted, struct error *e
         pane->is_pinned =
             rules_find_category(model->runs->list[0].categories->rules,
                                 fresh->categories->rules->categories[pane->pinned_index], &pane->pinned_index);
-    for (size_t side = 0; side < MAX_RUNS; side++)
-        run_free(&fresh[side]);
+    for (size_t run_index = 0; run_index < MAX_RUNS; run_index++)
+        run_free(&fresh[run_index]);
     return ok;
 }

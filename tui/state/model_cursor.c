@@ -13,15 +13,15 @@ static bool current_row(const struct model *model, struct table_row *row)
     return pane_current_row(&model->panes[VIEW_KERNELS], row) && row->index != IDLE_ROW;
 }
 
-uint32_t model_current_side(const struct model *model)
+uint32_t model_current_run_index(const struct model *model)
 {
     struct table_row row;
-    return current_row(model, &row) ? row.side : 0;
+    return current_row(model, &row) ? row.run_index : 0;
 }
 
 const struct run *model_current_run(const struct model *model)
 {
-    return &model->runs->list[model_current_side(model)];
+    return &model->runs->list[model_current_run_index(model)];
 }
 
 uint32_t model_current_kernel(const struct model *model)
@@ -33,7 +33,7 @@ uint32_t model_current_kernel(const struct model *model)
 const struct roof_point *model_current_point(const struct model *model)
 {
     const struct table *table = model->panes[VIEW_ROOFLINE].table;
-    table = table ? table_of_side(table, model_current_side(model)) : NULL;
+    table = table ? table_of_run(table, model_current_run_index(model)) : NULL;
     const uint32_t kernel = model_current_kernel(model);
     const struct scope subject = model->panes[VIEW_METRICS].view.scope;
     const struct roof_point *best = NULL;

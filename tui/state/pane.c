@@ -6,7 +6,7 @@ static void find_cursor(struct pane *pane)
 {
     pane_forget_widths(pane);
     const size_t position =
-        pane->table && pane->is_pinned ? table_find_of_side(pane->table, pane->pinned_side, pane->pinned_index) : 0;
+        pane->table && pane->is_pinned ? table_find_of_run(pane->table, pane->pinned_run_index, pane->pinned_index) : 0;
     pane->cursor = position < pane_row_count(pane) ? position : 0;
 }
 
@@ -24,10 +24,10 @@ void pane_free(struct pane *pane)
     folding_free(&pane->folding);
 }
 
-void pane_pin(struct pane *pane, uint32_t side, uint32_t index)
+void pane_pin(struct pane *pane, uint32_t run_index, uint32_t index)
 {
     pane->is_pinned = true;
-    pane->pinned_side = side;
+    pane->pinned_run_index = run_index;
     pane->pinned_index = index;
     find_cursor(pane);
 }
@@ -64,7 +64,7 @@ void pane_move_to(struct pane *pane, size_t position)
     pane->is_pinned = true;
     const struct table_row row = table_row(pane->table, pane->cursor);
     pane->pinned_index = row.index;
-    pane->pinned_side = row.side;
+    pane->pinned_run_index = row.run_index;
 }
 
 void pane_move_by(struct pane *pane, long rows)

@@ -16,7 +16,7 @@ struct pane {
 
     /* Once the user has chosen a row, the cursor stays with it when the table changes. Until then it stays on top. */
     bool is_pinned;
-    uint32_t pinned_index, pinned_side;
+    uint32_t pinned_index, pinned_run_index;
     struct folding folding;
 
     int widths[MAX_COLUMNS]; /* the widest cells seen in this table, so that columns hold still while it scrolls */
@@ -27,7 +27,7 @@ struct pane {
 void pane_show(struct pane *pane, struct table *table);
 void pane_free(struct pane *pane);
 /* Puts the cursor on that row, now or once it is there. */
-void pane_pin(struct pane *pane, uint32_t side, uint32_t index);
+void pane_pin(struct pane *pane, uint32_t run_index, uint32_t index);
 /* Opens or closes the row under the cursor. False if it is so already, or has nothing inside. */
 bool pane_fold(struct pane *pane, bool opens);
 size_t pane_row_count(const struct pane *pane);

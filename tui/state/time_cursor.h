@@ -1,7 +1,7 @@
 /* What lies under the timeline's cursor. */
 #pragma once
 
-#include "query/timeline.h"
+#include "analysis/timeline.h"
 #include "state/model.h"
 
 struct time_cursor {

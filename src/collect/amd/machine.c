@@ -41,7 +41,7 @@ static bool ask(const char *program, const char *arguments, struct text *answer,
 
 /* Takes the run of `alphabet` that follows `label` and blanks, unless the fact is known. `text` may be NULL. */
 static void take_fact(const char *text, const char *label, const char *alphabet, const char *name,
-                      struct system *system)
+                      struct system_info *system)
 {
     const char *value = text ? strstr(text, label) : NULL;
     if (!value || *system_text(system, name))
@@ -54,7 +54,7 @@ static void take_fact(const char *text, const char *label, const char *alphabet,
         system_set(system, name, word, FACT_RECORDED);
 }
 
-static void take_agent(const char *agent, struct system *system)
+static void take_agent(const char *agent, struct system_info *system)
 {
     static const char *const numbers[][2] = {
         {" Chip ID:", "chip_id"},
@@ -74,7 +74,7 @@ static void take_agent(const char *agent, struct system *system)
 }
 
 /* rocminfo lists agents, CPUs among them, each under a line "Agent N". */
-static bool ask_rocminfo(int64_t device, struct system *system, struct error *err)
+static bool ask_rocminfo(int64_t device, struct system_info *system, struct error *err)
 {
     struct text answer = {0};
     const bool ok = ask("rocminfo", "", &answer, err);
@@ -101,7 +101,7 @@ static void take_level(void *highest, const char *path, const char *value)
 }
 
 /* Releases wrap the clocks of a GPU differently. */
-static void take_memory_clock(const char *said, struct system *system)
+static void take_memory_clock(const char *said, struct system_info *system)
 {
     static const char key[] = "\"mem\":";
     const char *clock = strstr(said, key);
@@ -119,7 +119,7 @@ static void take_memory_clock(const char *said, struct system *system)
 
 /* The memory clock and the partitions are known only to the management tools, of which either may be installed. Their
  * status is not heeded, since amd-smi may end with 2 after a whole answer. */
-static void ask_management_tools(int64_t device, struct system *system)
+static void ask_management_tools(int64_t device, struct system_info *system)
 {
     struct text answer = {0};
     struct error ignored;
@@ -149,7 +149,7 @@ static void ask_management_tools(int64_t device, struct system *system)
     text_free(&answer);
 }
 
-static void describe_host(struct system *system)
+static void describe_host(struct system_info *system)
 {
     struct utsname host;
     if (uname(&host) == 0) {
@@ -170,14 +170,14 @@ static void describe_host(struct system *system)
     free(path);
 }
 
-static const char *model_of(const struct system *system, enum amd_family family)
+static const char *model_of(const struct system_info *system, enum amd_family family)
 {
     static const char *const family_names[FAMILY_UNKNOWN] = {"MI100", "MI200", "MI300", "MI350"};
     const char *chip = amd_chip_name(system);
     return chip ? chip : family_names[family];
 }
 
-static void complete(struct system *system)
+static void complete(struct system_info *system)
 {
     const double engines = system_number(system, "se_per_gpu");
     /* Without the chip and its partitioning, the engines that this partition has are the best guide. */
@@ -189,7 +189,7 @@ static void complete(struct system *system)
     system_assume(system, "sqc_per_gpu", engines * ceil(system_number(system, "cu_per_gpu") / engines / 2));
 }
 
-bool amd_describe_machine(const struct collect_request *request, const char *corrections, struct system *system,
+bool amd_describe_machine(const struct collect_request *request, const char *corrections, struct system_info *system,
                           struct error *err)
 {
     const int64_t device = request->device == NO_VALUE ? 0 : request->device;
@@ -215,7 +215,7 @@ bool amd_describe_machine(const struct collect_request *request, const char *cor
     return !system->failed || error_no_memory(err);
 }
 
-void amd_recount_xcds(const struct system *system, int64_t xcds, struct system *out)
+void amd_recount_xcds(const struct system_info *system, int64_t xcds, struct system_info *out)
 {
     system_set(out, "num_xcd", number_scaled(xcds, 0, 0).text, FACT_RECORDED);
     for (const struct fact *fact = system->facts; fact < system->facts + system->count; fact++) {
@@ -225,7 +225,7 @@ void amd_recount_xcds(const struct system *system, int64_t xcds, struct system *
     complete(out);
 }
 
-void amd_warn_of_gaps(const struct collect_request *request, const struct system *system)
+void amd_warn_of_gaps(const struct collect_request *request, const struct system_info *system)
 {
     static const char *const needed[] = {"cu_per_gpu", "se_per_gpu", "max_waves_per_cu",
                                          "max_sclk",   "max_mclk",   "num_xcd"};
@@ -241,7 +241,7 @@ void amd_warn_of_gaps(const struct collect_request *request, const struct system
     text_free(&lacking);
 }
 
-bool amd_write_sysinfo(const struct collect_request *request, const struct system *system, const char *folder,
+bool amd_write_sysinfo(const struct collect_request *request, const struct system_info *system, const char *folder,
                        struct error *err)
 {
     struct text spelled = {0};

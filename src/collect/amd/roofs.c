@@ -21,7 +21,7 @@ static const char *distribution_family(void)
                                                       : "sles";
 }
 
-static char *find_benchmark(const struct system *system, struct error *err)
+static char *find_benchmark(const struct system_info *system, struct error *err)
 {
     const char *chosen = getenv("ROOFLINE_BIN");
     if (chosen && *chosen) {
@@ -41,7 +41,7 @@ static char *find_benchmark(const struct system *system, struct error *err)
     return path;
 }
 
-int amd_measure_roofs(const struct collect_request *request, const struct system *system, const char *folder)
+int amd_measure_roofs(const struct collect_request *request, const struct system_info *system, const char *folder)
 {
     struct error why = {.message = "ROCm's roofline benchmark does not run on gfx908"};
     struct invocation_ending ending = {0};

@@ -11,9 +11,9 @@
 #include "output/sink.h"
 #include "read/amd/agents.h"
 #include "read/amd/formats.h"
+#include "read/amd/pass_durations.h"
 #include "read/amd/passes.h"
 #include "read/amd/trace_folder.h"
-#include "read/amd/votes.h"
 
 #define HEADING                                                                                              \
     "Dispatch_ID,GPU_ID,Queue_ID,Grid_Size,Workgroup_Size,LDS_Per_Workgroup,Scratch_Per_Workitem,Arch_VGPR," \

@@ -32,7 +32,7 @@ struct run {
 
 struct job {
     const struct collect_request *request;
-    const struct system *system;
+    const struct system_info *system;
     int64_t gfx;
     struct collect_result *result;
     struct destination destination;
@@ -190,7 +190,7 @@ static bool correct_xcds(const struct job *job, int64_t xcds, struct error *err)
 {
     if (xcds < 1 || (double)xcds == system_number(job->system, "num_xcd"))
         return true;
-    struct system system = {0};
+    struct system_info system = {0};
     amd_recount_xcds(job->system, xcds, &system);
     const bool ok = amd_write_sysinfo(job->request, &system, job->destination.folder, err);
     system_free(&system);

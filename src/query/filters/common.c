@@ -42,25 +42,25 @@ bool check_listed_ids(const struct filter_check *check, id_finder *finds, struct
     return ok;
 }
 
-struct origin_marks {
+struct context_marks {
     const struct selection *selection;
     const uint8_t *by_frame, *by_launch, *by_step;
 };
 
-static bool drop_by_origin(void *context, size_t task, size_t worker, struct error *err)
+static bool drop_by_context(void *context, size_t task, size_t worker, struct error *err)
 {
     (void)worker;
     (void)err;
-    const struct origin_marks *marks = context;
-    const struct origins *origins = profile_known_origins(marks->selection->profile);
+    const struct context_marks *marks = context;
+    const struct launch_contexts *contexts = profile_known_contexts(marks->selection->profile);
     const size_t end = MIN((task + 1) * ROWS_PER_TASK, marks->selection->profile->dispatch_count);
     for (size_t first = task * ROWS_PER_TASK; first < end; first += ROWS_PER_WORD) {
         uint64_t kept = 0;
         for (size_t row = first; row < MIN(first + ROWS_PER_WORD, end); row++) {
-            const struct origin *origin = &origins->of_dispatch[row];
+            const struct launch_context *launch_context = &contexts->of_dispatch[row];
             const bool passes =
-                (!marks->by_frame || origins_is_marked(origins, marks->by_frame, marks->by_launch, (uint32_t)row)) &&
-                (!marks->by_step || (origin->step != NO_STEP && marks->by_step[origin->step]));
+                (!marks->by_frame || contexts_is_marked(contexts, marks->by_frame, marks->by_launch, (uint32_t)row)) &&
+                (!marks->by_step || (launch_context->step != NO_STEP && marks->by_step[launch_context->step]));
             kept |= (uint64_t)passes << (row - first);
         }
         marks->selection->row_bits[first / ROWS_PER_WORD] &= kept;
@@ -68,14 +68,14 @@ static bool drop_by_origin(void *context, size_t task, size_t worker, struct err
     return true;
 }
 
-bool keep_rows_by_origin(const struct selection *selection, const uint8_t *by_frame, const uint8_t *by_step,
-                         const struct progress *progress, struct error *err)
+bool keep_rows_by_context(const struct selection *selection, const uint8_t *by_frame, const uint8_t *by_step,
+                          const struct progress *progress, struct error *err)
 {
-    uint8_t *by_launch = by_frame ? origins_mark_launches(profile_known_origins(selection->profile), by_frame) : NULL;
+    uint8_t *by_launch = by_frame ? contexts_mark_launches(profile_known_contexts(selection->profile), by_frame) : NULL;
     const bool ok =
         (by_launch || !by_frame || error_no_memory(err)) &&
-        parallel_run(((size_t)selection->profile->dispatch_count + ROWS_PER_TASK - 1) / ROWS_PER_TASK, drop_by_origin,
-                     &(struct origin_marks){selection, by_frame, by_launch, by_step}, progress, err);
+        parallel_run(((size_t)selection->profile->dispatch_count + ROWS_PER_TASK - 1) / ROWS_PER_TASK, drop_by_context,
+                     &(struct context_marks){selection, by_frame, by_launch, by_step}, progress, err);
     free(by_launch);
     return ok;
 }

@@ -1,7 +1,7 @@
 /* What the filters share. */
 #pragma once
 
-#include "host/origins.h"
+#include "host/launch_context.h"
 #include "query/filter_type.h"
 
 #define ID_CHARACTERS "0123456789-,<>= "
@@ -23,5 +23,5 @@ bool check_ids(const struct id_set *ids, const struct filter_check *check, id_fi
 bool check_listed_ids(const struct filter_check *check, id_finder *finds, struct error *err);
 
 /* Keeps the dispatches whose frame and whose step are marked. Either array may be NULL, for any. */
-bool keep_rows_by_origin(const struct selection *selection, const uint8_t *by_frame, const uint8_t *by_step,
-                         const struct progress *progress, struct error *err);
+bool keep_rows_by_context(const struct selection *selection, const uint8_t *by_frame, const uint8_t *by_step,
+                          const struct progress *progress, struct error *err);

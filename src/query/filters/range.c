@@ -10,20 +10,20 @@ enum { FRAMES_PER_CANCEL_CHECK = 1 << 14 };
 
 static bool check_names(const struct filter_check *check, struct error *err)
 {
-    const struct origins *origins = profile_known_origins(check->profile);
-    return !origins || origins->node_count > FIRST_REAL_RANGE ||
+    const struct launch_contexts *contexts = profile_known_contexts(check->profile);
+    return !contexts || contexts->node_count > FIRST_REAL_RANGE ||
            error_set(err, "no launch in this run lies in a range");
 }
 
 enum answer { NOT_ASKED, DOES_NOT_MATCH, MATCHES };
 
 /* Sets `found` if the text matches. `known` remembers the answer for each text. */
-static bool text_matches(struct pattern *pattern, const struct origins *origins, uint32_t text, uint8_t *known,
+static bool text_matches(struct pattern *pattern, const struct launch_contexts *contexts, uint32_t text, uint8_t *known,
                          bool *found, struct error *err)
 {
     if (known[text] == NOT_ASKED) {
         struct pattern_match match = {0};
-        if (!pattern_search(pattern, origins_text(origins, text), &match, err))
+        if (!pattern_search(pattern, contexts_text(contexts, text), &match, err))
             return false;
         known[text] = match.found ? MATCHES : DOES_NOT_MATCH;
     }
@@ -34,10 +34,10 @@ static bool text_matches(struct pattern *pattern, const struct origins *origins,
 static bool keep_by_label(const char *value, struct selection *selection, const struct progress *progress,
                           struct error *err)
 {
-    const struct origins *origins = profile_known_origins(selection->profile);
+    const struct launch_contexts *contexts = profile_known_contexts(selection->profile);
     struct pattern *pattern = NULL;
-    uint8_t *known = array_new(origins->texts.count, 1);
-    uint8_t *by_frame = array_new(origins->frame_count, 1);
+    uint8_t *known = array_new(contexts->texts.count, 1);
+    uint8_t *by_frame = array_new(contexts->frame_count, 1);
     bool ok =
         ((known && by_frame) || error_no_memory(err)) && pattern_compile(value, PATTERN_SMART_CASE, &pattern, err);
     /* These two are no ranges, so a pattern has to ask for them by name. */
@@ -45,18 +45,18 @@ static bool keep_by_label(const char *value, struct selection *selection, const 
         by_frame[UNATTRIBUTED] = strstr(value, "[unattributed") != NULL;
         by_frame[IN_NO_RANGE] = strstr(value, "[no range") != NULL;
     }
-    for (uint32_t place = FIRST_REAL_RANGE; ok && place < origins->frame_count; place++) {
-        const struct range_frame *frame = &origins->frames[place];
-        const struct range_node *node = &origins->nodes[frame->node];
+    for (uint32_t place = FIRST_REAL_RANGE; ok && place < contexts->frame_count; place++) {
+        const struct range_frame *frame = &contexts->frames[place];
+        const struct range_node *node = &contexts->nodes[frame->node];
         struct pattern_match match = {.found = frame->parent != NO_PARENT && by_frame[frame->parent]};
-        ok = match.found || (text_matches(pattern, origins, node->name, known, &match.found, err) &&
-                             text_matches(pattern, origins, node->family, known, &match.found, err));
-        ok = ok && (match.found || strcmp(frame_label(origins, place), origins_text(origins, node->name)) == 0 ||
-                    pattern_search(pattern, frame_label(origins, place), &match, err));
+        ok = match.found || (text_matches(pattern, contexts, node->name, known, &match.found, err) &&
+                             text_matches(pattern, contexts, node->family, known, &match.found, err));
+        ok = ok && (match.found || strcmp(frame_label(contexts, place), contexts_text(contexts, node->name)) == 0 ||
+                    pattern_search(pattern, frame_label(contexts, place), &match, err));
         by_frame[place] = match.found;
         ok = ok && (place % FRAMES_PER_CANCEL_CHECK != 0 || !progress_cancelled(progress) || error_cancelled(err));
     }
-    ok = ok && keep_rows_by_origin(selection, by_frame, NULL, progress, err);
+    ok = ok && keep_rows_by_context(selection, by_frame, NULL, progress, err);
     pattern_free(pattern);
     free(by_frame);
     free(known);
@@ -75,21 +75,21 @@ static const char *after_label(const char *path, const char *label)
 static bool keep_by_path(const char *value, struct selection *selection, const struct progress *progress,
                          struct error *err)
 {
-    const struct origins *origins = profile_known_origins(selection->profile);
-    const char **rests = array_new(origins->node_count, sizeof *rests);
-    uint8_t *by_frame = array_new(origins->frame_count, 1);
+    const struct launch_contexts *contexts = profile_known_contexts(selection->profile);
+    const char **rests = array_new(contexts->node_count, sizeof *rests);
+    uint8_t *by_frame = array_new(contexts->frame_count, 1);
     bool ok = (rests && by_frame) || error_no_memory(err);
-    for (size_t place = 0; ok && place < origins->node_count; place++) {
-        const struct range_node *node = &origins->nodes[place];
+    for (size_t place = 0; ok && place < contexts->node_count; place++) {
+        const struct range_node *node = &contexts->nodes[place];
         const char *rest = node->parent == NO_PARENT ? value : rests[node->parent];
-        rests[place] = rest && *rest ? after_label(rest, origins_text(origins, node->family)) : rest;
-        rests[place] = rest && !rests[place] ? after_label(rest, origins_text(origins, node->name)) : rests[place];
+        rests[place] = rest && *rest ? after_label(rest, contexts_text(contexts, node->family)) : rest;
+        rests[place] = rest && !rests[place] ? after_label(rest, contexts_text(contexts, node->name)) : rests[place];
     }
-    for (size_t frame = 0; ok && frame < origins->frame_count; frame++) {
-        const char *rest = rests[origins->frames[frame].node];
+    for (size_t frame = 0; ok && frame < contexts->frame_count; frame++) {
+        const char *rest = rests[contexts->frames[frame].node];
         by_frame[frame] = rest && !*rest;
     }
-    ok = ok && keep_rows_by_origin(selection, by_frame, NULL, progress, err);
+    ok = ok && keep_rows_by_context(selection, by_frame, NULL, progress, err);
     free(rests);
     free(by_frame);
     return ok;

@@ -33,12 +33,12 @@ void filter_narrow_to_run(struct filter *filter, size_t run)
 /* Until the steps have been read, any number passes. */
 static bool finds(struct id_range range, const struct filter_check *check)
 {
-    const struct origins *origins = profile_known_origins(check->profile);
-    for (uint32_t step = 0; origins && step < origins->step_count; step++) {
-        if (id_range_holds(range, origins->steps[step].number))
+    const struct launch_contexts *contexts = profile_known_contexts(check->profile);
+    for (uint32_t step = 0; contexts && step < contexts->step_count; step++) {
+        if (id_range_holds(range, contexts->steps[step].number))
             return true;
     }
-    return !origins;
+    return !contexts;
 }
 
 static bool check_names(const struct filter_check *check, struct error *err)
@@ -46,10 +46,10 @@ static bool check_names(const struct filter_check *check, struct error *err)
     /* The steps of several runs are checked once they are narrowed to one. */
     if (strstr(check->filter->values[check->kind], RUN_SEPARATOR) || check_listed_ids(check, finds, err))
         return true;
-    const struct origins *origins = profile_known_origins(check->profile);
-    if (origins && origins->step_count > 0) {
-        error_append(err, "; its steps are %lld to %lld", (long long)origins->steps[0].number,
-                     (long long)origins->steps[origins->step_count - 1].number);
+    const struct launch_contexts *contexts = profile_known_contexts(check->profile);
+    if (contexts && contexts->step_count > 0) {
+        error_append(err, "; its steps are %lld to %lld", (long long)contexts->steps[0].number,
+                     (long long)contexts->steps[contexts->step_count - 1].number);
     }
     return false;
 }
@@ -57,13 +57,13 @@ static bool check_names(const struct filter_check *check, struct error *err)
 static bool keep_rows(const char *value, struct selection *selection, const struct progress *progress,
                       struct error *err)
 {
-    const struct origins *origins = profile_known_origins(selection->profile);
+    const struct launch_contexts *contexts = profile_known_contexts(selection->profile);
     struct id_set numbers;
-    uint8_t *by_step = array_new(origins->step_count, 1);
+    uint8_t *by_step = array_new(contexts->step_count, 1);
     bool ok = id_set_parse(value, &numbers, err) && (by_step || error_no_memory(err));
-    for (uint32_t step = 0; ok && step < origins->step_count; step++)
-        by_step[step] = id_set_contains(&numbers, origins->steps[step].number);
-    ok = ok && keep_rows_by_origin(selection, NULL, by_step, progress, err);
+    for (uint32_t step = 0; ok && step < contexts->step_count; step++)
+        by_step[step] = id_set_contains(&numbers, contexts->steps[step].number);
+    ok = ok && keep_rows_by_context(selection, NULL, by_step, progress, err);
     id_set_free(&numbers);
     free(by_step);
     return ok;

@@ -6,8 +6,8 @@
 
 /* An agent's fields, as they are read. Start from {0}. */
 struct agent_draft {
-    struct system facts;
-    struct system raw; /* the fields that identify it */
+    struct system_info facts;
+    struct system_info raw; /* the fields that identify it */
 };
 
 /* `field` is a column of agent_info.csv or a key of the JSON, in any letter case. */

@@ -38,7 +38,7 @@ static void take_fact(void *context, const char *path, const char *value)
     char name[128];
     snprintf(name, sizeof name, "%s%s", *reader->suffix ? path : amd_fact_name(path), reader->suffix);
     if (strcasecmp(value, "NaN") != 0)
-        system_set(&reader->run->annex.system, name, value, FACT_RECORDED);
+        system_set(&reader->run->system, name, value, FACT_RECORDED);
 }
 
 static bool take_workload(void *context, sqlite3_stmt *row, struct error *err)
@@ -172,7 +172,7 @@ static bool take_sample(void *context, sqlite3_stmt *row, struct error *err)
     if (!pc_sample_is_plausible(&sample))
         return error_set(
             err, "a count of PC samples is negative or over 32 bits, so it is damaged; analyse the workload again");
-    return annex_add_sample(&run->annex, sample) || error_no_memory(err);
+    return pc_samples_add(&run->pc_samples, sample) || error_no_memory(err);
 }
 
 static bool read_results(struct reader_of_results *reader, struct error *err)
@@ -229,12 +229,12 @@ static bool read_analysis(const struct input *input, struct amd_run *run, struct
     amd_run_note(run, NOTE_REMARK,
                  "it stores results for whole kernels and no counters, so -n, --average and single dispatches do not "
                  "change a kernel's metrics");
-    run->annex.metric_definitions = text_take(&reader.definitions);
+    run->system.metric_definitions = text_take(&reader.definitions);
     interner_free(&reader.kernels);
     text_free(&reader.others);
     text_free(&reader.table);
     text_free(&reader.opened);
-    return ok && (run->annex.metric_definitions || error_no_memory(err));
+    return ok && (run->system.metric_definitions || error_no_memory(err));
 }
 
 const struct amd_format analysis_database_format = {probe, read_analysis};

@@ -8,8 +8,8 @@
 #include "read/amd/agents.h"
 #include "read/amd/formats.h"
 #include "read/amd/machine.h"
+#include "read/amd/pass_durations.h"
 #include "read/amd/samples.h"
-#include "read/amd/votes.h"
 
 #define OVERLAP_REMARK \
     "a counter run executes one kernel at a time, so it cannot show overlap; --counters joins it to a trace"
@@ -35,7 +35,7 @@ static bool declare_group(struct finisher *finisher, const struct amd_dispatch *
 
     const struct amd_launch *launch = amd_launch_of(run, dispatch);
     const struct amd_agent *agent = amd_find_agent(run, launch);
-    const struct system *facts = agent ? &agent->facts : &run->annex.system;
+    const struct system_info *facts = agent ? &agent->facts : &run->system;
     struct gpu_limits limits = UNKNOWN_LIMITS;
     limits.gfx = amd_gfx_of_launch(run, launch);
     const struct group_description description = {
@@ -207,7 +207,7 @@ static bool hand_over(struct amd_run *run, struct builder *out, struct error *er
     builder_set_format(out, run->format);
     notes_add_all(builder_notes(out), &run->notes, NULL);
     const bool failed = !ids || !host_sources_move(builder_host_sources(out), &run->hosts, 0) || run->counters.failed;
-    builder_take_annex(out, &run->annex);
+    builder_take_system_and_samples(out, &run->system, &run->pc_samples);
     if (run->counters.row_count > 0)
         builder_take_measurements(out, &run->counters);
     return !failed || error_no_memory(err);
@@ -232,7 +232,7 @@ bool amd_run_finish(struct amd_run *run, const struct load_options *options, str
     const bool is_counter_run = run->counters.row_count > 0;
     if (is_counter_run && !run->is_trace && !run->is_synthetic && !check_serial(run, err))
         return false;
-    if (is_counter_run && !run->annex.metric_definitions)
+    if (is_counter_run && !run->system.metric_definitions)
         add_time_columns(run);
     if (is_counter_run)
         amd_run_note(run, NOTE_REMARK, OVERLAP_REMARK);

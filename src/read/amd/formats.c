@@ -49,7 +49,7 @@ static bool read_as(const struct amd_format *format, const struct input *input, 
     run->counters.failed |= read_host && !host_sources_defer(&run->hosts, input->source->path, read_host);
     if (input->copy.path && !host_sources_read(&run->hosts, input->options->progress, err))
         return false;
-    return !(run->counters.failed || run->annex.system.failed) || error_no_memory(err);
+    return !(run->counters.failed || run->system.failed) || error_no_memory(err);
 }
 
 bool amd_report_json(const struct json *json, struct amd_run *run, struct error *err)
@@ -116,9 +116,9 @@ static bool read_neighbours(const struct input *input, struct amd_run *run, stru
     struct error problem;
     if (neighbour && access(neighbour, F_OK) == 0 &&
         !(ending ? amd_read_file(neighbour, input->options, &part, &problem)
-                 : amd_read_sysinfo(neighbour, &part.annex.system, &problem)))
+                 : amd_read_sysinfo(neighbour, &part.system, &problem)))
         amd_run_note(run, NOTE_WARNING, "the GPUs are unknown: %s", problem.message);
-    amd_run_adopt_annex(run, &part);
+    amd_run_adopt_machine_and_samples(run, &part);
     amd_run_free(&part);
     const bool ok = neighbour || error_no_memory(err);
     free(neighbour);

@@ -1,7 +1,7 @@
 /* The HIP calls and ROCTx ranges in AMD's traces. Each function is a host_reader. */
 #pragma once
 
-#include "host/origins.h"
+#include "host/launch_context.h"
 
 /* `path` is a kernel_trace.csv, whose neighbours hold the rest. */
 bool rocprofv3_csv_read_host(const char *path, struct progress *progress, struct host_events *events,

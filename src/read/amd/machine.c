@@ -8,7 +8,7 @@ int64_t amd_gfx_of_launch(const struct amd_run *run, const struct amd_launch *la
 {
     const struct amd_agent *agent = amd_find_agent(run, launch);
     const int64_t own = agent ? amd_system_gfx(&agent->facts) : GFX_UNKNOWN;
-    return own != GFX_UNKNOWN ? own : amd_system_gfx(&run->annex.system);
+    return own != GFX_UNKNOWN ? own : amd_system_gfx(&run->system);
 }
 
 static void restore_vgprs(void *unused, struct amd_run *run, struct amd_launch *launch)
@@ -27,13 +27,13 @@ static void settle_vgprs(struct amd_run *run)
         if (amd_gfx_of_launch(run, launch) == GFX_MI350)
             vgpr_evidence_add(&launched, shape->registers, shape->accumulation_registers, extent_size(&shape->block));
     }
-    if (vgprs_are_halved(&launched, &run->loaded_vgprs, &run->annex.system, &run->notes))
+    if (vgprs_are_halved(&launched, &run->loaded_vgprs, &run->system, &run->notes))
         amd_run_revise_launches(run, restore_vgprs, NULL);
 }
 
 bool amd_settle_machine(struct amd_run *run, const struct load_options *options, struct error *err)
 {
-    struct system *system = &run->annex.system;
+    struct system_info *system = &run->system;
     const struct amd_agent *agent = NULL;
     for (uint32_t i = 0; !agent && i < run->launches.count; i++)
         agent = amd_find_agent(run, interner_key(&run->launches, i));
@@ -42,7 +42,7 @@ bool amd_settle_machine(struct amd_run *run, const struct load_options *options,
     if (options->specs_correction && !amd_specs_correct(system, options->specs_correction, err))
         return false;
     const bool has_counters = run->counters.row_count > 0;
-    amd_specs_settle(&run->annex, has_counters, &run->notes);
+    amd_specs_settle(&run->system, has_counters, &run->notes);
     settle_vgprs(run);
     if (has_counters && !*system_text(system, "gpu_arch"))
         amd_run_note(

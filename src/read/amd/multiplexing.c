@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "read/amd/votes.h"
+#include "read/amd/pass_durations.h"
 
 static void fill_column(struct amd_run *run, uint32_t column, const uint32_t *kinds, double *latest,
                         uint32_t kind_count)
@@ -59,12 +59,12 @@ bool amd_merge_by_name(struct amd_run *run, struct error *err)
             amd_run_add(&merged, launch.name, dispatch->start, dispatch->end, &launch);
         if (!merged.counters.failed && dispatch->row != NO_ROW)
             rows[dispatch->row] = amd_run_row(&merged, (uint32_t)launch.name);
-        amd_run_vote(&merged,
-                     (struct amd_vote){(uint32_t)launch.name, 1, amd_duration(dispatch->start, dispatch->end)});
+        amd_run_add_pass_duration(
+            &merged, (struct pass_duration){(uint32_t)launch.name, 1, amd_duration(dispatch->start, dispatch->end)});
     }
     for (uint32_t column = 0; !merged.counters.failed && column < run->counters.names.count; column++)
         counters_copy_column(&merged.counters, counters_name(&run->counters, column), &run->counters, column, rows, 0);
-    amd_run_adopt_annex(&merged, run);
+    amd_run_adopt_machine_and_samples(&merged, run);
     amd_run_note(&merged, NOTE_REMARK, "spatial multiplexing: %s dispatches became one for each kernel",
                  number_count((int64_t)run->dispatch_count).text);
     amd_run_free(run);

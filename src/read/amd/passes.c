@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "profile/counter_names.h"
-#include "read/amd/votes.h"
+#include "read/amd/pass_durations.h"
 
 enum { MOST_NAMED_PASSES = 3 };
 
@@ -127,14 +127,16 @@ static void copy_counters(struct amd_run *run, const struct amd_pass *pass, cons
     free(rows);
 }
 
-static void copy_votes(struct amd_run *run, const struct amd_run *pass, const uint32_t *places)
+static void copy_pass_durations(struct amd_run *run, const struct amd_run *pass, const uint32_t *places)
 {
-    for (size_t i = 0; i < pass->vote_count; i++)
-        amd_run_vote(run,
-                     (struct amd_vote){places[pass->votes[i].dispatch], pass->votes[i].count, pass->votes[i].duration});
-    for (size_t i = 0; pass->vote_count == 0 && i < pass->dispatch_count; i++)
-        amd_run_vote(run,
-                     (struct amd_vote){places[i], 1, amd_duration(pass->dispatches[i].start, pass->dispatches[i].end)});
+    for (size_t i = 0; i < pass->pass_duration_count; i++)
+        amd_run_add_pass_duration(run, (struct pass_duration){places[pass->pass_durations[i].dispatch],
+                                                              pass->pass_durations[i].count,
+                                                              pass->pass_durations[i].duration});
+    for (size_t i = 0; pass->pass_duration_count == 0 && i < pass->dispatch_count; i++)
+        amd_run_add_pass_duration(
+            run,
+            (struct pass_duration){places[i], 1, amd_duration(pass->dispatches[i].start, pass->dispatches[i].end)});
 }
 
 /* The joined file if there is one, else the first pass with the most dispatches, describes them. */
@@ -208,9 +210,9 @@ bool amd_join_passes(struct amd_pass *passes, size_t count, enum join_type join_
         if (!out->counters.failed)
             copy_counters(out, pass, places);
         if (!out->counters.failed && !pass->is_only_level)
-            copy_votes(out, &pass->run, places);
+            copy_pass_durations(out, &pass->run, places);
         out->is_long |= pass->run.is_long;
-        amd_run_adopt_annex(out, &pass->run);
+        amd_run_adopt_machine_and_samples(out, &pass->run);
         amd_run_free(&pass->run);
         free(places);
     }
@@ -284,7 +286,7 @@ bool amd_attach_by_id(struct amd_run *trace, struct amd_run *counted, bool *is_a
     }
     if (*is_attached) {
         copy_counters(trace, &(struct amd_pass){.run = *counted}, places);
-        amd_run_adopt_annex(trace, counted);
+        amd_run_adopt_machine_and_samples(trace, counted);
         amd_run_free(counted);
     }
     interner_free(&ids);

@@ -8,8 +8,8 @@
 #include "base/array.h"
 #include "base/number.h"
 #include "read/amd/names.h"
+#include "read/amd/pass_durations.h"
 #include "read/amd/samples.h"
-#include "read/amd/votes.h"
 
 uint32_t amd_run_name(struct amd_run *run, const char *spelling)
 {
@@ -88,16 +88,17 @@ struct amd_launch amd_run_adopt_launch(struct amd_run *run, const struct amd_run
     return ours;
 }
 
-void amd_run_adopt_annex(struct amd_run *run, struct amd_run *other)
+void amd_run_adopt_machine_and_samples(struct amd_run *run, struct amd_run *other)
 {
     amd_name_samples(other, other);
+    system_supply_all(&run->system, &other->system);
     run->counters.failed |=
-        other->counters.failed || !annex_merge(&run->annex, &other->annex, 0) ||
+        other->counters.failed || run->system.failed || !pc_samples_merge(&run->pc_samples, &other->pc_samples, 0) ||
         !host_sources_move(&run->hosts, &other->hosts, 0) ||
         !array_reserve(&run->agents, &run->agent_capacity, run->agent_count + other->agent_count, sizeof *run->agents);
     for (size_t i = 0; !run->counters.failed && i < other->agent_count; i++) {
         run->agents[run->agent_count++] = other->agents[i];
-        other->agents[i].facts = (struct system){0};
+        other->agents[i].facts = (struct system_info){0};
     }
     vgpr_evidence_merge(&run->loaded_vgprs, &other->loaded_vgprs);
     notes_add_all(&run->notes, &other->notes, NULL);
@@ -106,7 +107,7 @@ void amd_run_adopt_annex(struct amd_run *run, struct amd_run *other)
 static bool is_untouched(const struct amd_run *run)
 {
     return run->format == FORMAT_UNKNOWN && !run->counters.failed && run->names.count == 0 && run->agent_count == 0 &&
-           run->annex.system.count == 0 && run->annex.texts.count == 0 && run->notes.count == 0;
+           run->system.count == 0 && run->pc_samples.texts.count == 0 && run->notes.count == 0;
 }
 
 void amd_run_append(struct amd_run *run, struct amd_run *other)
@@ -126,13 +127,14 @@ void amd_run_append(struct amd_run *run, struct amd_run *other)
         if (place != NO_AMD_DISPATCH && theirs->row != NO_ROW)
             run->dispatches[place].row = first_row + theirs->row;
     }
-    for (const struct amd_vote *vote = other->votes; vote < other->votes + other->vote_count; vote++)
-        amd_run_vote(run, (struct amd_vote){first + vote->dispatch, vote->count, vote->duration});
+    for (const struct pass_duration *timed = other->pass_durations;
+         timed < other->pass_durations + other->pass_duration_count; timed++)
+        amd_run_add_pass_duration(run, (struct pass_duration){first + timed->dispatch, timed->count, timed->duration});
     run->format = run->format != FORMAT_UNKNOWN ? run->format : other->format;
     run->is_trace |= other->is_trace;
     run->is_long |= other->is_long;
     run->is_synthetic |= other->is_synthetic;
-    amd_run_adopt_annex(run, other);
+    amd_run_adopt_machine_and_samples(run, other);
     amd_run_free(other);
 }
 
@@ -153,13 +155,14 @@ void amd_run_free(struct amd_run *run)
     free(run->name_of_spelling);
     free(run->dispatches);
     free(run->tallies);
-    free(run->votes);
+    free(run->pass_durations);
     free(run->site_counts);
     counters_free(&run->counters);
     for (size_t i = 0; i < run->agent_count; i++)
         system_free(&run->agents[i].facts);
     free(run->agents);
-    annex_free(&run->annex);
+    system_free(&run->system);
+    pc_samples_free(&run->pc_samples);
     host_sources_free(&run->hosts);
     notes_free(&run->notes);
     *run = (struct amd_run){0};

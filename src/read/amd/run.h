@@ -3,10 +3,11 @@
 #pragma once
 
 #include "base/text.h"
-#include "host/origins.h"
+#include "host/launch_context.h"
 #include "profile/amd_vgprs.h"
-#include "profile/annex.h"
 #include "profile/builder.h"
+#include "profile/pc_samples.h"
+#include "profile/system_info.h"
 #include "read/reader.h"
 
 #define NO_ROW UINT32_MAX
@@ -30,7 +31,7 @@ struct amd_dispatch {
 };
 
 /* Each pass times a dispatch anew. The long form counts a pass once for each of its counters. */
-struct amd_vote {
+struct pass_duration {
     uint32_t dispatch, count;
     int64_t duration;
 };
@@ -38,14 +39,14 @@ struct amd_vote {
 struct amd_agent {
     int64_t key; /* what dispatches call it */
     int64_t gpu; /* its index among the GPUs */
-    struct system facts;
+    struct system_info facts;
 };
 
 /* A sample of the program counter before its dispatch is looked up. It is hashed, so it has no padding. */
 struct amd_site {
     int64_t dispatch_id, code_object, offset;
     int64_t issued;                      /* 1, 0 or NO_VALUE */
-    int64_t source, instruction, reason; /* ids in the annex's texts */
+    int64_t source, instruction, reason; /* ids in the PC samples' texts */
 };
 
 struct amd_run {
@@ -65,8 +66,8 @@ struct amd_run {
     size_t dispatch_count, dispatch_capacity;
     struct tally *tallies;
     size_t tally_capacity;
-    struct amd_vote *votes;
-    size_t vote_count, vote_capacity;
+    struct pass_duration *pass_durations;
+    size_t pass_duration_count, pass_duration_capacity;
     struct counters counters;
 
     struct amd_agent *agents; /* only GPUs */
@@ -76,7 +77,8 @@ struct amd_run {
     struct interner sites;
     int64_t *site_counts;
     size_t site_capacity;
-    struct annex annex;
+    struct system_info system;
+    struct pc_samples pc_samples;
     struct host_sources hosts;
 
     struct notes notes;
@@ -98,7 +100,7 @@ void amd_run_add_to_counter(struct amd_run *run, uint32_t column, uint32_t row, 
 /* The launch of `other`, as `run` would have it. */
 struct amd_launch amd_run_adopt_launch(struct amd_run *run, const struct amd_run *other, uint32_t launch);
 /* Takes the agents, samples, facts and notes of `other`. */
-void amd_run_adopt_annex(struct amd_run *run, struct amd_run *other);
+void amd_run_adopt_machine_and_samples(struct amd_run *run, struct amd_run *other);
 /* Appends all of `other`, as of another process, and frees it. */
 void amd_run_append(struct amd_run *run, struct amd_run *other);
 void amd_run_note(struct amd_run *run, enum note_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);

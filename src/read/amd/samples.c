@@ -14,8 +14,8 @@
 uint32_t amd_sample_text(struct amd_run *run, const char *text)
 {
     uint32_t id = 0;
-    run->counters.failed |=
-        !annex_add_text(&run->annex, text + (string_starts_with(text, REASON_PREFIX) ? strlen(REASON_PREFIX) : 0), &id);
+    run->counters.failed |= !pc_samples_add_text(
+        &run->pc_samples, text + (string_starts_with(text, REASON_PREFIX) ? strlen(REASON_PREFIX) : 0), &id);
     return id;
 }
 
@@ -65,8 +65,8 @@ void amd_name_samples(struct amd_run *run, const struct amd_run *trace)
         uint32_t id = 0;
         const bool is_known =
             site->dispatch_id != NO_VALUE && interner_find(&ids, &site->dispatch_id, sizeof(int64_t), &id);
-        ok = annex_add_sample(
-            &run->annex,
+        ok = pc_samples_add(
+            &run->pc_samples,
             (struct pc_sample){amd_sample_text(run, is_known ? interner_key(&trace->names, names[id]) : UNKNOWN_KERNEL),
                                (uint32_t)site->source, (uint32_t)site->instruction, (uint32_t)site->reason,
                                site->code_object, site->offset, count,

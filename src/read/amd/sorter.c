@@ -38,7 +38,7 @@ bool amd_sorter_finish(struct amd_sorter *sorter, bool ok, enum join_type join_t
     ok =
         ok && (sorter->pass_count == 0 || amd_join_passes(sorter->passes, sorter->pass_count, join_type, counted, err));
     if (ok && sorter->traced.dispatch_count == 0 && counted->dispatch_count > 0)
-        amd_run_adopt_annex(counted, &sorter->traced);
+        amd_run_adopt_machine_and_samples(counted, &sorter->traced);
     else if (ok)
         amd_run_append(traced, &sorter->traced);
     amd_run_free(&sorter->traced);

@@ -28,7 +28,7 @@ static bool find_first_row(struct csv *csv, size_t width, struct error *err)
 }
 
 /* Reads a heading and the first row under it. `suffix` follows each name; without one, names are those of sysinfo. */
-static bool read_first_row(const char *path, const char *heading, const char *suffix, struct system *system,
+static bool read_first_row(const char *path, const char *heading, const char *suffix, struct system_info *system,
                            struct error *err)
 {
     struct csv csv = {0};
@@ -56,12 +56,12 @@ static bool read_first_row(const char *path, const char *heading, const char *su
     return ok;
 }
 
-bool amd_read_sysinfo(const char *path, struct system *system, struct error *err)
+bool amd_read_sysinfo(const char *path, struct system_info *system, struct error *err)
 {
     return read_first_row(path, "gpu_arch|gpu_soc|gpu_model|cu_per_gpu", NULL, system, err);
 }
 
-bool amd_read_measured_peaks(const char *path, struct system *system, struct error *err)
+bool amd_read_measured_peaks(const char *path, struct system_info *system, struct error *err)
 {
     return read_first_row(path, "HBMBw", MEASURED_PEAK, system, err);
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/error.h"
-#include "profile/system.h"
+#include "profile/system_info.h"
 
 /* sysinfo.csv */
-bool amd_read_sysinfo(const char *path, struct system *system, struct error *err);
+bool amd_read_sysinfo(const char *path, struct system_info *system, struct error *err);
 /* roofline.csv */
-bool amd_read_measured_peaks(const char *path, struct system *system, struct error *err);
+bool amd_read_measured_peaks(const char *path, struct system_info *system, struct error *err);

@@ -10,8 +10,8 @@
 #include "profile/amd_levels.h"
 #include "read/amd/agents.h"
 #include "read/amd/formats.h"
+#include "read/amd/pass_durations.h"
 #include "read/amd/rows.h"
-#include "read/amd/votes.h"
 
 #define HEADING "Kernel_Name|KernelName,Dispatch_ID|Index|Agent_Id|GPU_ID|gpu-id"
 
@@ -215,7 +215,7 @@ static uint32_t find_dispatch(struct parser *parser)
     else if (!run->counters.failed)
         run->is_synthetic |= run->dispatches[place].start != start;
     if (run->is_long)
-        amd_run_vote(run, (struct amd_vote){place, 1, amd_duration(start, end)});
+        amd_run_add_pass_duration(run, (struct pass_duration){place, 1, amd_duration(start, end)});
     return place;
 }
 

@@ -157,7 +157,7 @@ static bool read_process(void *context, size_t task, size_t worker, struct error
     bool is_attached = process->counted.dispatch_count == 0;
     ok = ok && (is_attached || amd_attach_by_id(&process->run, &process->counted, &is_attached, err));
     if (ok && !is_attached && process->run.dispatch_count == 0)
-        amd_run_adopt_annex(&process->counted, &process->run);
+        amd_run_adopt_machine_and_samples(&process->counted, &process->run);
     return ok;
 }
 

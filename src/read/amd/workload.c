@@ -251,7 +251,7 @@ static bool read_sampling(const struct folder *folder, const struct load_options
     else if (run->dispatch_count == 0)
         amd_run_append(run, &sampled);
     else
-        amd_run_adopt_annex(run, &sampled);
+        amd_run_adopt_machine_and_samples(run, &sampled);
     amd_run_free(&sampled);
     return !progress_cancelled(options->progress) || error_cancelled(err);
 }
@@ -261,9 +261,9 @@ static void read_machine(const struct folder *folder, struct amd_run *run)
     const struct folder_entry *sysinfo = folder_find(folder, "sysinfo.csv");
     const struct folder_entry *roofline = folder_find(folder, "roofline.csv");
     struct error problem = {.message = "there is no sysinfo.csv"};
-    if (!sysinfo || !amd_read_sysinfo(sysinfo->path, &run->annex.system, &problem))
+    if (!sysinfo || !amd_read_sysinfo(sysinfo->path, &run->system, &problem))
         amd_run_note(run, NOTE_WARNING, "metrics that need the GPU's sizes are missing: %s", problem.message);
-    if (roofline && !amd_read_measured_peaks(roofline->path, &run->annex.system, &problem))
+    if (roofline && !amd_read_measured_peaks(roofline->path, &run->system, &problem))
         amd_run_note(run, NOTE_WARNING, "the roofs are nominal: %s", problem.message);
 }
 

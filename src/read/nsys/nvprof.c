@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "read/nsys/cupti.h"
-#include "read/nsys_host.h"
+#include "read/nsys/host.h"
 #include "read/reader.h"
 
 #define DEVICES CUPTI_TABLE("DEVICE")

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "read/nsys/cupti.h"
-#include "read/nsys_host.h"
+#include "read/nsys/host.h"
 #include "read/reader.h"
 
 #define MACHINE_GPUS "TARGET_INFO_GPU"

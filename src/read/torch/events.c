@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "read/members.h"
+#include "names/rank_names.h"
 #include "read/torch/trace.h"
 
 enum category { UNCATEGORISED, WORK, COUNTED_WORK, CALL, OPERATOR, ANNOTATION, SYNCHRONISATION, PYTHON_FRAME, IGNORED };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "read/members.h"
+#include "names/rank_names.h"
 #include "read/torch/trace.h"
 
 uint32_t torch_find_rank(struct torch_trace *trace, const char *label, size_t length)

@@ -1,0 +1,42 @@
+#include "analysis/operators.h"
+
+#include "base/array.h"
+
+struct operator_adder {
+    const struct selection *selection;
+    const struct launch_contexts *contexts;
+    struct interner keys;
+    struct operator_rows *out;
+};
+
+static bool add_to_operator(void *context, struct listed_dispatch dispatch)
+{
+    struct operator_adder *adder = context;
+    const struct launch_contexts *contexts = adder->contexts;
+    struct operator_rows *out = adder->out;
+    const uint32_t frame = contexts_operator(contexts, dispatch.row);
+    const uint32_t key[] = {frame == NO_PARENT ? NO_TEXT : contexts->nodes[contexts->frames[frame].node].name,
+                            frame == NO_PARENT ? NO_TEXT : contexts->frames[frame].shapes,
+                            profile_group_of(adder->selection->profile, dispatch.row)->kernel};
+    uint32_t id = 0;
+    if (!array_reserve(&out->list, &out->capacity, out->count + 1, sizeof *out->list) ||
+        !interner_add(&adder->keys, key, sizeof key, &id))
+        return false;
+    if (id == out->count)
+        out->list[out->count++] = (struct operator_row){key[0], key[1], key[2], {TALLY_EMPTY, 0}};
+    const struct tally one = tally_of_dispatch(selection_start(adder->selection, dispatch.row),
+                                               selection_duration(adder->selection, dispatch.row));
+    tally_add(&out->list[id].sums.tally, &one);
+    out->list[id].sums.elapsed += dispatch.elapsed;
+    return true;
+}
+
+bool operators_compute(const struct selection *selection, struct scope scope, const struct progress *progress,
+                       struct operator_rows *out, struct error *err)
+{
+    struct operator_adder adder = {.selection = selection, .out = out};
+    const bool ok = profile_launch_contexts(selection->profile, NULL, &adder.contexts, err) &&
+                    each_listed_dispatch(selection, scope, progress, add_to_operator, &adder, err);
+    interner_free(&adder.keys);
+    return ok;
+}

@@ -1,0 +1,279 @@
+#include "analysis/ranges.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "host/range_labels.h"
+#include "host/range_overlaps.h"
+#include "query/row_filter.h"
+
+#define NO_ROW UINT32_MAX
+
+enum { FAN_OUT = 8 };
+
+struct work {
+    int64_t total, elapsed, longest;
+    uint32_t calls, category;
+};
+
+struct adder {
+    const struct selection *selection;
+    const struct launch_contexts *contexts;
+    enum range_grouping grouping;
+    struct work *nodes; /* of the launches without a number */
+    /* Of each numbered launch, then of each FAN_OUT of those, and so on, so that a long span takes few additions. */
+    struct work *launches;
+    uint8_t *frame_is_used, *node_is_used;
+};
+
+static void add_work(struct work *sum, const struct work *part)
+{
+    if (part->calls == 0)
+        return;
+    sum->category = sum->calls == 0 || part->longest > sum->longest ? part->category : sum->category;
+    sum->longest = MAX(sum->longest, part->longest);
+    sum->calls += part->calls;
+    sum->total += part->total;
+    sum->elapsed += part->elapsed;
+}
+
+static void add_to_row(struct range_row *row, const struct work *part)
+{
+    struct work sum = {row->total, row->elapsed, row->longest, (uint32_t)row->calls, row->category};
+    add_work(&sum, part);
+    row->total = sum.total;
+    row->elapsed = sum.elapsed;
+    row->longest = sum.longest;
+    row->calls = sum.calls;
+    row->category = sum.category;
+}
+
+static bool add_dispatch(void *context, struct listed_dispatch dispatch)
+{
+    const struct adder *adder = context;
+    const struct selection *selection = adder->selection;
+    const uint32_t frame = adder->contexts->of_dispatch[dispatch.row].frame;
+    const uint32_t number = contexts_launch_number(adder->contexts, dispatch.row);
+    const int64_t duration = selection_duration(selection, dispatch.row);
+    adder->frame_is_used[frame] = 1;
+    add_work(number != NO_LAUNCH_NUMBER ? &adder->launches[number] : &adder->nodes[adder->contexts->frames[frame].node],
+             &(struct work){duration, dispatch.elapsed, duration, 1, selection_category_of(selection, dispatch.row)});
+    return true;
+}
+
+static void sum_launches(const struct adder *adder)
+{
+    struct work *level = adder->launches;
+    for (size_t size = adder->contexts->numbered_launches; size >= FAN_OUT; level += size, size /= FAN_OUT) {
+        for (size_t i = 0; i < size - size % FAN_OUT; i++)
+            add_work(&level[size + i / FAN_OUT], &level[i]);
+    }
+}
+
+static struct work work_between(const struct adder *adder, uint32_t first, uint32_t end)
+{
+    struct work sum = {0};
+    const struct work *level = adder->launches;
+    for (size_t size = adder->contexts->numbered_launches; first < end; level += size, size /= FAN_OUT) {
+        while (first < end && first % FAN_OUT != 0)
+            add_work(&sum, &level[first++]);
+        while (first < end && end % FAN_OUT != 0)
+            add_work(&sum, &level[--end]);
+        first /= FAN_OUT;
+        end /= FAN_OUT;
+    }
+    return sum;
+}
+
+/* Children come after their parents, so one pass backwards carries everything up. */
+static void carry_upwards(const struct adder *adder)
+{
+    const struct launch_contexts *contexts = adder->contexts;
+    for (size_t node = contexts->node_count; node-- > 0;) {
+        if (contexts->nodes[node].parent != NO_PARENT)
+            add_work(&adder->nodes[contexts->nodes[node].parent], &adder->nodes[node]);
+    }
+    sum_launches(adder);
+    for (size_t i = 0; i < contexts->span_count; i++) {
+        const struct range_span *span = &contexts->spans[i];
+        adder->frame_is_used[span->frame] =
+            adder->frame_is_used[span->frame] || work_between(adder, span->first, span->end).calls > 0;
+    }
+    for (size_t frame = contexts->frame_count; frame-- > 0;) {
+        adder->node_is_used[contexts->frames[frame].node] |= adder->frame_is_used[frame];
+        if (contexts->frames[frame].parent != NO_PARENT)
+            adder->frame_is_used[contexts->frames[frame].parent] |= adder->frame_is_used[frame];
+    }
+}
+
+static uint32_t label_of(const struct adder *adder, uint32_t place)
+{
+    const struct range_node *node = &adder->contexts->nodes[place];
+    const bool folds =
+        adder->grouping == RANGES_BY_PLACE || (adder->grouping == RANGES_ACROSS_RUNS && node->family != node->name &&
+                                               label_numbers_a_step(contexts_text(adder->contexts, node->name)));
+    return folds ? node->family : node->name;
+}
+
+/* Fills `rows`, by node. */
+static bool gather_rows(const struct adder *adder, uint32_t *rows, struct range_rows *out)
+{
+    const bool is_flat = adder->grouping != RANGES_BY_PLACE;
+    const struct launch_contexts *contexts = adder->contexts;
+    struct interner keys = {0};
+    bool ok = true;
+    for (uint32_t place = 0; ok && place < contexts->node_count; place++) {
+        const struct range_node *node = &contexts->nodes[place];
+        const uint32_t parent = is_flat || node->parent == NO_PARENT ? NO_PARENT : rows[node->parent];
+        const bool is_too_deep =
+            !is_flat && node->parent != NO_PARENT && (parent == NO_ROW || out->list[parent].depth + 1 == DEEPEST_RANGE);
+        const uint32_t key[] = {parent, label_of(adder, place), place >= FIRST_REAL_RANGE};
+        rows[place] = NO_ROW;
+        if (!adder->node_is_used[place] || is_too_deep)
+            continue;
+        ok = array_reserve(&out->list, &out->capacity, out->count + 1, sizeof *out->list) &&
+             interner_add(&keys, key, sizeof key, &rows[place]);
+        if (ok && rows[place] == out->count)
+            out->list[out->count++] = (struct range_row){
+                key[1], parent, parent == NO_PARENT ? 0 : out->list[parent].depth + 1, .is_real = key[2]};
+        if (ok && parent != NO_PARENT)
+            out->list[parent].has_children = true;
+    }
+    interner_free(&keys);
+    return ok;
+}
+
+/* A range inside another of the same row adds no time to that row. Numbered depth first, the nodes inside a node are
+ * those that follow it directly, so each row need only remember where its last node ends. */
+static bool add_nodes(const struct adder *adder, const uint32_t *rows, struct range_rows *out)
+{
+    const struct range_node *nodes = adder->contexts->nodes;
+    const uint32_t count = (uint32_t)adder->contexts->node_count;
+    uint32_t *sizes = array_new(count, sizeof *sizes);
+    uint32_t *ends = array_new(count, sizeof *ends);
+    uint32_t *depth_first = array_new(count, sizeof *depth_first);
+    uint32_t *counted_until = array_new(out->count, sizeof *counted_until);
+    const bool ok = sizes && ends && depth_first && counted_until;
+    for (uint32_t node = count; ok && node-- > 0;) {
+        sizes[node]++;
+        if (nodes[node].parent != NO_PARENT)
+            sizes[nodes[node].parent] += sizes[node];
+    }
+    for (uint32_t node = 0, top_end = 0; ok && node < count; node++) {
+        uint32_t *next = nodes[node].parent == NO_PARENT ? &top_end : &ends[nodes[node].parent];
+        depth_first[*next] = node;
+        ends[node] = *next + 1;
+        *next += sizes[node];
+    }
+    for (uint32_t place = 0; ok && place < count; place++) {
+        const uint32_t node = depth_first[place];
+        if (rows[node] == NO_ROW || place < counted_until[rows[node]])
+            continue;
+        add_to_row(&out->list[rows[node]], &adder->nodes[node]);
+        counted_until[rows[node]] = ends[node];
+    }
+    free(sizes);
+    free(ends);
+    free(depth_first);
+    free(counted_until);
+    return ok;
+}
+
+/* Likewise a numbered launch counts once in a row, however many of the row's ranges hold it. */
+static bool add_spans(const struct adder *adder, const uint32_t *rows, struct range_rows *out)
+{
+    const struct launch_contexts *contexts = adder->contexts;
+    uint32_t *counted_until = array_new(out->count, sizeof *counted_until);
+    if (!counted_until)
+        return false;
+    for (size_t i = 0; i < contexts->span_count; i++) {
+        const struct range_span *span = &contexts->spans[i];
+        const uint32_t row = rows[contexts->frames[span->frame].node];
+        if (row == NO_ROW || span->end <= counted_until[row])
+            continue;
+        const struct work work = work_between(adder, MAX(span->first, counted_until[row]), span->end);
+        add_to_row(&out->list[row], &work);
+        counted_until[row] = span->end;
+    }
+    free(counted_until);
+    return true;
+}
+
+/* A range with several frames counts once in each row. Few have more than one row, so only those are looked up. */
+static bool count_instances(const struct adder *adder, const uint32_t *rows, struct range_rows *out)
+{
+    const struct launch_contexts *contexts = adder->contexts;
+    struct interner pairs = {0};
+    uint32_t *first_rows = array_new(contexts->instance_count, sizeof *first_rows); /* plus one */
+    bool ok = first_rows != NULL;
+    for (size_t frame = 0; ok && frame < contexts->frame_count; frame++) {
+        const uint32_t pair[] = {contexts->frames[frame].instance, rows[contexts->frames[frame].node]};
+        const uint32_t known = pairs.count;
+        uint32_t id = known;
+        if (!adder->frame_is_used[frame] || pair[1] == NO_ROW || first_rows[pair[0]] == pair[1] + 1)
+            continue;
+        if (first_rows[pair[0]] == 0)
+            first_rows[pair[0]] = pair[1] + 1;
+        else
+            ok = interner_add(&pairs, pair, sizeof pair, &id);
+        out->list[pair[1]].instances += id == known;
+    }
+    interner_free(&pairs);
+    free(first_rows);
+    return ok;
+}
+
+static bool spell_tree(const struct launch_contexts *contexts, struct range_rows *rows)
+{
+    for (struct range_row *row = rows->list; row < rows->list + rows->count; row++) {
+        const char *label = contexts_text(contexts, row->label);
+        row->path = row->parent == NO_PARENT
+                        ? string_copy(label)
+                        : string_printf("%s" RANGE_PATH_SEPARATOR "%s", rows->list[row->parent].path, label);
+        row->indented = string_printf("%*s%s", 2 * (int)row->depth, "", label_brief(label));
+        if (!row->path || !row->indented)
+            return false;
+    }
+    return true;
+}
+
+bool ranges_compute(const struct selection *selection, struct scope scope, enum range_grouping grouping,
+                    const struct progress *progress, struct range_rows *out, struct error *err)
+{
+    struct adder adder = {.selection = selection, .grouping = grouping};
+    if (!profile_launch_contexts(selection->profile, NULL, &adder.contexts, err))
+        return false;
+    adder.nodes = array_new(adder.contexts->node_count, sizeof *adder.nodes);
+    adder.frame_is_used = array_new(adder.contexts->frame_count, 1);
+    adder.node_is_used = array_new(adder.contexts->node_count, 1);
+    adder.launches =
+        array_new((size_t)adder.contexts->numbered_launches * FAN_OUT / (FAN_OUT - 1), sizeof *adder.launches);
+    uint32_t *rows = array_new(adder.contexts->node_count, sizeof *rows);
+    bool ok = ((adder.nodes && adder.frame_is_used && adder.node_is_used && adder.launches && rows) ||
+               error_no_memory(err)) &&
+              each_listed_dispatch(selection, scope, progress, add_dispatch, &adder, err);
+    if (ok)
+        carry_upwards(&adder);
+    ok = ok &&
+         ((gather_rows(&adder, rows, out) && add_nodes(&adder, rows, out) && add_spans(&adder, rows, out) &&
+           count_instances(&adder, rows, out) && (grouping != RANGES_BY_PLACE || spell_tree(adder.contexts, out))) ||
+          error_no_memory(err));
+    free(adder.nodes);
+    free(adder.launches);
+    free(adder.node_is_used);
+    free(adder.frame_is_used);
+    free(rows);
+    return ok;
+}
+
+void range_rows_free(struct range_rows *rows)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        free(rows->list[i].path);
+        free(rows->list[i].indented);
+    }
+    free(rows->list);
+    *rows = (struct range_rows){0};
+}

@@ -1,0 +1,110 @@
+#include "host/launch_context.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "host/attribution.h"
+
+/* Inherited launch contexts own only their columns by dispatch. */
+static void free_inherited(struct launch_contexts *contexts)
+{
+    free(contexts->of_dispatch);
+    free(contexts->process_groups);
+    free(contexts->launch_numbers);
+    free(contexts);
+}
+
+static void free_contexts(struct launch_contexts *contexts)
+{
+    interner_free(&contexts->texts);
+    text_free(&contexts->labels);
+    free(contexts->nodes);
+    free(contexts->frames);
+    free(contexts->spans);
+    free(contexts->threads);
+    free(contexts->steps);
+    free(contexts->step_walls);
+    free(contexts->lost_launches.list);
+    free(contexts->thread_processes);
+    free(contexts->synchronisations.list);
+    free(contexts->waits.list);
+    free_inherited(contexts);
+}
+
+void profile_inherit_contexts(struct profile *profile, const struct profile *parent, uint32_t *rows)
+{
+    profile->host_supply->parent = parent;
+    profile->host_supply->parent_rows = rows;
+}
+
+/* Leaves `*column` NULL if the parent has none. False when memory runs out. */
+static bool inherit_column(const struct profile *profile, const uint32_t *theirs, uint32_t **column)
+{
+    *column = theirs ? array_new_bulk(profile->dispatch_count, sizeof **column) : NULL;
+    for (uint32_t row = 0; *column && row < profile->dispatch_count; row++)
+        (*column)[row] = theirs[profile->host_supply->parent_rows[row]];
+    return *column || !theirs;
+}
+
+static bool inherit(const struct profile *profile, struct progress *progress, struct launch_contexts *contexts,
+                    struct error *err)
+{
+    const struct host_supply *supply = profile->host_supply;
+    const struct launch_contexts *theirs = NULL;
+    if (!profile_launch_contexts(supply->parent, progress, &theirs, err))
+        return false;
+    *contexts = *theirs;
+    contexts->of_dispatch = array_new_bulk(profile->dispatch_count, sizeof *contexts->of_dispatch);
+    for (uint32_t row = 0; contexts->of_dispatch && row < profile->dispatch_count; row++)
+        contexts->of_dispatch[row] = theirs->of_dispatch[supply->parent_rows[row]];
+    const bool has_groups = inherit_column(profile, theirs->process_groups, &contexts->process_groups);
+    const bool has_numbers = inherit_column(profile, theirs->launch_numbers, &contexts->launch_numbers);
+    return (contexts->of_dispatch && has_groups && has_numbers) || error_no_memory(err);
+}
+
+/* Of a run with many files, one at a time is in memory until a view asks for the whole host. A failure leaves the
+ * sources fit for another try. */
+static bool work_out(const struct profile *profile, struct progress *progress, struct launch_contexts *contexts,
+                     struct error *err)
+{
+    struct host_sources *sources = &profile->host_supply->sources;
+    struct attribution attribution;
+    bool ok = attribution_begin(&attribution, profile, contexts) || error_no_memory(err);
+    for (struct host_source *source = sources->list; ok && source < sources->list + sources->count; source++) {
+        const bool stays = source->is_read || sources->count == 1;
+        ok = host_source_read(source, progress, err) && attribution_add(&attribution, source, progress, err);
+        if (!stays)
+            host_source_unload(source);
+    }
+    ok = ok && (attribution_finish(&attribution) || error_no_memory(err));
+    attribution_free(&attribution);
+    return ok;
+}
+
+bool profile_launch_contexts(const struct profile *profile, struct progress *progress,
+                             const struct launch_contexts **out, struct error *err)
+{
+    struct host_supply *supply = profile->host_supply;
+    bool ok = true;
+    pthread_mutex_lock(&supply->lock);
+    if (!supply->contexts) {
+        struct launch_contexts *contexts = calloc(1, sizeof *contexts);
+        ok = (contexts || error_no_memory(err)) &&
+             (supply->parent ? inherit(profile, progress, contexts, err) : work_out(profile, progress, contexts, err));
+        supply->release_contexts = supply->parent ? free_inherited : free_contexts;
+        if (ok)
+            supply->contexts = contexts;
+        else if (contexts)
+            supply->release_contexts(contexts);
+    }
+    pthread_mutex_unlock(&supply->lock);
+    *out = supply->contexts;
+    return ok;
+}
+
+const struct launch_contexts *profile_known_contexts(const struct profile *profile)
+{
+    return profile->host_supply->contexts;
+}

@@ -1,0 +1,130 @@
+/* Where each dispatch came from: its launch call, the ranges around that, and its step. Working this out may mean
+ * reading the file again, so it waits until someone asks. Immutable from then on. */
+#pragma once
+
+#include "base/progress.h"
+#include "base/text.h"
+#include "host/blocking_calls.h"
+#include "host/host.h"
+#include "profile/profile.h"
+
+#define NO_PARENT UINT32_MAX
+#define NO_STEP UINT32_MAX
+#define NO_LAUNCH_NUMBER UINT32_MAX
+#define UNATTRIBUTED_NAME "[unattributed]"
+#define NO_RANGE_NAME "[no range]"
+
+/* The first frames, and the first nodes: for work with no launch call, and for a call in no range. */
+enum { UNATTRIBUTED, IN_NO_RANGE, FIRST_REAL_RANGE };
+
+/* The ranges of one name within those of the parent node. A parent comes before its children. */
+struct range_node {
+    uint32_t parent;
+    uint32_t name;   /* without counters; an id in `texts`, as is the next */
+    uint32_t family; /* the name with N for its numbers, if many differ by no more; else the name */
+};
+
+/* Labels start at multiples of this many bytes, so that 32 bits reach 16 GB of them. */
+enum { LABEL_ALIGNMENT = 4 };
+
+/* One range on one thread that launches work in it. A parent comes before its children. */
+struct range_frame {
+    uint32_t parent, node;
+    uint32_t instance;       /* the same for all frames of one range, which may apply to several threads */
+    uint32_t shapes;         /* an id in `texts`, or NO_TEXT */
+    uint32_t label;          /* as the file has it: see frame_label */
+    uint32_t operator_frame; /* the innermost operator among this frame and its parents, or NO_PARENT */
+};
+
+/* A frame holds the launches numbered from `first` to `end` - 1. See host/range_overlaps.h. */
+struct range_span {
+    uint32_t frame, first, end;
+};
+
+/* Which thread of the profile's host one of the launch contexts' is. */
+struct context_thread {
+    uint32_t source; /* a place in what profile_host gives */
+    struct host_thread id;
+};
+
+struct launch_context {
+    int64_t launched; /* the start of the launch call; NO_VALUE if unknown */
+    uint32_t call_ns; /* its length, up to 4 s */
+    uint32_t thread;
+    uint32_t frame; /* of the shortest range around the call */
+    uint32_t step;  /* a place in `steps`, or NO_STEP */
+};
+
+/* Only steps with launches are kept. Those of several ranks with one number are one. */
+struct step {
+    int64_t number;
+    int64_t first_start, last_end; /* of its work; the first is the greater if it has none */
+    int64_t lost;                  /* launches whose work was not recorded */
+    int64_t first_lost;            /* when the first of those was made */
+    int64_t longest_range;
+};
+
+/* How long a step took on one GPU: the longer of its range and of the span of its work. A span counts from no earlier
+ * than the end of the steps before it. */
+struct step_wall {
+    uint32_t step, gpu;
+    int64_t wall;
+    int64_t pace; /* from the end of the step before it to its own; NO_VALUE for the first of a capture */
+};
+
+struct launch_contexts {
+    struct launch_context *of_dispatch;
+    uint32_t *process_groups; /* by dispatch: an id in `texts`, or NO_TEXT. NULL if no dispatch names one */
+    uint32_t launched_count;  /* of dispatches with a launch call */
+    uint64_t broken;          /* rows of calls or ranges that could not be read */
+
+    struct interner texts;
+    struct text labels;
+    struct range_node *nodes;
+    size_t node_count, node_capacity;
+    struct range_frame *frames;
+    size_t frame_count, frame_capacity;
+    uint32_t instance_count;
+    uint32_t *launch_numbers; /* by dispatch; NULL if no ranges overlap */
+    uint32_t numbered_launches;
+    struct range_span *spans; /* by `first` */
+    size_t span_count, span_capacity;
+
+    struct step *steps; /* by number */
+    uint32_t step_count;
+    struct step_wall *step_walls;
+    uint32_t step_wall_count;
+    uint32_t *thread_processes; /* by thread; both are numbered from 0 across all files */
+    struct context_thread *threads;
+    size_t thread_count, thread_process_capacity, thread_capacity;
+    struct blocking_calls synchronisations, waits;
+    struct blocking_calls lost_launches; /* by process; `name` is a place in `steps`, or NO_STEP */
+    uint64_t lost_weight;                /* see lost_launches_weigh */
+    uint64_t launch_calls;               /* whose work was recorded */
+};
+
+/* Makes `profile` share the launch contexts of `parent`, which must outlive it. Takes over `rows`: the parent's for
+ * each. */
+void profile_inherit_contexts(struct profile *profile, const struct profile *parent, uint32_t *rows);
+
+/* From any thread. The first call does the work, and others wait for it. */
+bool profile_launch_contexts(const struct profile *profile, struct progress *progress,
+                             const struct launch_contexts **out, struct error *err);
+/* NULL until profile_launch_contexts has succeeded. */
+const struct launch_contexts *profile_known_contexts(const struct profile *profile);
+
+static inline const char *contexts_text(const struct launch_contexts *contexts, uint32_t id)
+{
+    return interner_key(&contexts->texts, id);
+}
+
+static inline const char *frame_label(const struct launch_contexts *contexts, uint32_t frame)
+{
+    return contexts->labels.data + (size_t)contexts->frames[frame].label * LABEL_ALIGNMENT;
+}
+
+/* The innermost frame around a dispatch that is an operator's, or NO_PARENT. */
+static inline uint32_t contexts_operator(const struct launch_contexts *contexts, uint32_t dispatch)
+{
+    return contexts->frames[contexts->of_dispatch[dispatch].frame].operator_frame;
+}

@@ -1,0 +1,30 @@
+/* The one part of a profile that changes: it starts with the sources of the host's events, and gains the launch
+ * contexts that are worked out from them. host/ defines and fills both, and leaves with each the function that frees
+ * it. */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* See host/host_sources.h. Start from {0}. */
+struct host_sources {
+    struct host_source *list;
+    size_t count, capacity;
+    void (*release)(struct host_sources *sources); /* NULL while nothing is allocated */
+};
+
+/* See host/launch_context.h. */
+struct host_supply {
+    pthread_mutex_t lock;
+    struct host_sources sources;
+    _Atomic(struct launch_contexts *) contexts;
+    void (*release_contexts)(struct launch_contexts *contexts);
+    const struct profile *parent; /* whose launch contexts it shares, or NULL */
+    uint32_t *parent_rows;        /* the parent's row for each dispatch */
+};
+
+/* NULL when memory runs out. */
+struct host_supply *host_supply_new(void);
+void host_supply_free(struct host_supply *supply);

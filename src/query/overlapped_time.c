@@ -1,0 +1,250 @@
+#include "query/overlapped_time.h"
+
+#include "os/parallel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PICKED_AT_ONCE = 1024 }; /* few enough that they are still in the fastest cache when walked */
+
+/* The trees that stand in for one segment's dispatches. Each may be NULL. */
+struct plan {
+    const struct overlap_tree *own;    /* for the selection's overlap mode */
+    const struct overlap_tree *by_gpu; /* on the merged clock: for each GPU's busy time */
+};
+
+struct finder {
+    const struct selection *selection;
+    const struct group_label *labels;
+    const struct covered *sums;
+    uint32_t selected_gpus; /* 2 stands for more too */
+    uint32_t some_gpu;
+    bool is_merged; /* with one GPU selected, the merged clock is that GPU's */
+    struct plan *plans;
+    uint32_t nobody;            /* a category past the real ones; the next stands for several */
+    uint32_t *group_categories; /* `nobody` for a group that is not selected */
+    uint32_t most_nodes;
+    struct scratch {
+        uint32_t *node_categories;
+        struct frontier *clocks; /* by GPU */
+    } scratch[PARALLEL_MAX_WORKERS];
+};
+
+/* All ones if `condition` holds, else 0. Selecting by mask keeps the compiler from turning it back into a branch. */
+static inline int64_t mask_if(bool condition)
+{
+    return -(int64_t)condition;
+}
+
+/* Gives each node the category of the selected dispatches in its set. Always inlined, for a loop without what is not
+ * wanted. */
+static inline __attribute__((always_inline)) void climb(const struct finder *finder, const struct overlap_tree *tree,
+                                                        size_t worker, bool for_kernels, bool for_gpus)
+{
+    const struct covered sums = finder->sums[worker];
+    uint32_t *categories = finder->scratch[worker].node_categories;
+    const uint32_t nobody = finder->nobody;
+    categories[0] = nobody;
+    for (uint32_t i = 1; i < tree->node_count; i++) {
+        const struct overlap_node node = tree->nodes[i];
+        const uint32_t above = categories[node.parent];
+        const uint32_t own = finder->group_categories[node.group];
+        const int64_t covered = node.time & mask_if((above != nobody) & (own != nobody));
+        if (for_gpus)
+            sums.gpus[finder->labels[node.group].gpu] += covered;
+        if (for_kernels) {
+            sums.kernels[finder->labels[node.group].kernel] += covered;
+            sums.shared[above] += covered & mask_if(own != above);
+        }
+        const bool mixes = (above != nobody) & (own != nobody) & (own != above);
+        const uint32_t single = above ^ ((above ^ own) & (uint32_t)mask_if(above == nobody));
+        categories[i] = MAX(single, (nobody + 1) & (uint32_t)mask_if(mixes));
+    }
+}
+
+/* Notes the rows from `first` to `end` - 1 whose group is selected. Filters are unpredictable, so nothing here branches
+ * on them. */
+static size_t pick(const struct selection *selection, uint32_t first, uint32_t end, uint32_t *picked)
+{
+    const uint8_t *group_selected = selection->group_selected;
+    const uint32_t *groups = selection->profile->dispatch_groups;
+    size_t count = 0;
+    for (uint32_t row = first; row < end; row++) {
+        picked[count] = row;
+        count += group_selected[groups[row]];
+    }
+    return count;
+}
+
+static size_t pick_by_row(const struct selection *selection, uint32_t *picked, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        picked[kept] = picked[i];
+        kept += selection_passes(selection, picked[i]);
+    }
+    return kept;
+}
+
+/* Moves the frontier past a dispatch, and returns how much of that was covered. */
+static inline int64_t pass(struct frontier *frontier, int64_t start, int64_t end, uint32_t category,
+                           int64_t *restrict category_shared)
+{
+    const int64_t covered_until = MAX(start, MIN(end, frontier->end));
+    /* The leading category had the time from other_end on to itself. Another one takes that away. */
+    const int64_t alone_from = MAX(start, frontier->other_end);
+    const int64_t shared = (MAX(covered_until, alone_from) - alone_from) & mask_if(category != frontier->category);
+    category_shared[frontier->category] += shared;
+    frontier->other_end = alone_from + shared;
+    frontier->category ^= (frontier->category ^ category) & (uint32_t)mask_if(end > frontier->end);
+    frontier->end = MAX(frontier->end, end);
+    return covered_until - start;
+}
+
+enum walk_kind { ON_EACH_GPU, ON_ONE_CLOCK, ON_ONE_CLOCK_AND_EACH_GPU };
+
+/* Always inlined, so that each kind of walk gets a loop without the others' work. Returns the time covered. */
+static inline __attribute__((always_inline)) int64_t
+walk(const struct finder *finder, size_t worker, const uint32_t *picked, size_t count, enum walk_kind kind, bool is_cut)
+{
+    const struct selection *selection = finder->selection;
+    const int64_t *starts = selection->profile->starts;
+    const int64_t *durations = selection->profile->durations;
+    const uint32_t *groups = selection->profile->dispatch_groups;
+    const struct group_label *labels = finder->labels;
+    const struct covered sums = finder->sums[worker];
+    struct frontier *clocks = finder->scratch[worker].clocks;
+    struct frontier merged = clocks[selection->profile->gpu_count];
+    int64_t all_covered = 0;
+    for (const uint32_t *row = picked; row < picked + count; row++) {
+        const struct group_label label = labels[groups[*row]];
+        const int64_t start = is_cut ? MAX(starts[*row], selection->from) : starts[*row];
+        const int64_t end = is_cut ? MIN(starts[*row] + durations[*row], selection->to) : start + durations[*row];
+        /* On one GPU most work follows the last, and then this branch is well predicted. */
+        if (kind == ON_EACH_GPU && start >= clocks[label.gpu].end) {
+            clocks[label.gpu] = (struct frontier){end, start, label.category};
+            continue;
+        }
+        const int64_t covered =
+            pass(kind == ON_EACH_GPU ? &clocks[label.gpu] : &merged, start, end, label.category, sums.shared);
+        sums.kernels[label.kernel] += covered;
+        all_covered += covered;
+        if (kind == ON_EACH_GPU)
+            sums.gpus[label.gpu] += covered;
+        if (kind == ON_ONE_CLOCK_AND_EACH_GPU) {
+            sums.gpus[label.gpu] += MAX(start, MIN(end, clocks[label.gpu].end)) - start;
+            clocks[label.gpu].end = MAX(clocks[label.gpu].end, end);
+        }
+    }
+    clocks[selection->profile->gpu_count] = merged;
+    return all_covered;
+}
+
+static void walk_block(const struct finder *finder, size_t number, size_t worker, enum walk_kind kind)
+{
+    const struct selection *selection = finder->selection;
+    const struct index_block *block = &selection->profile->blocks[number];
+    const bool is_whole = selection_coverage(selection, block) == COVERS_ALL;
+    uint32_t picked[PICKED_AT_ONCE] = {0};
+    int64_t covered = 0;
+    memcpy(finder->scratch[worker].clocks, selection_frontiers(selection, number),
+           (selection->profile->gpu_count + 1) * sizeof(struct frontier));
+    for (uint32_t first = block->first, end = first + block->count; first < end; first += PICKED_AT_ONCE) {
+        const size_t count = pick(selection, first, MIN(first + PICKED_AT_ONCE, end), picked);
+        if (!is_whole)
+            covered += walk(finder, worker, picked, pick_by_row(selection, picked, count), kind, true);
+        else if (kind == ON_EACH_GPU)
+            walk(finder, worker, picked, count, ON_EACH_GPU, false);
+        else if (kind == ON_ONE_CLOCK)
+            covered += walk(finder, worker, picked, count, ON_ONE_CLOCK, false);
+        else
+            walk(finder, worker, picked, count, ON_ONE_CLOCK_AND_EACH_GPU, false);
+    }
+    if (finder->selected_gpus == 1)
+        finder->sums[worker].gpus[finder->some_gpu] += covered;
+}
+
+/* A segment's trees are the work of its first block. */
+static bool cover_block(void *context, size_t task, size_t worker, struct error *err)
+{
+    (void)err;
+    const struct finder *finder = context;
+    const struct selection *selection = finder->selection;
+    const struct plan *plan = &finder->plans[task / SEGMENT_BLOCKS];
+    const bool is_first = task % SEGMENT_BLOCKS == 0;
+    if (is_first && plan->by_gpu)
+        climb(finder, plan->by_gpu, worker, false, true);
+    if (is_first && plan->own && finder->is_merged)
+        climb(finder, plan->own, worker, true, false);
+    else if (is_first && plan->own)
+        climb(finder, plan->own, worker, true, true);
+    if (!plan->own && selection_coverage(selection, &selection->profile->blocks[task]) != COVERS_NONE)
+        walk_block(finder, task, worker,
+                   finder->selected_gpus == 1 || plan->by_gpu ? ON_ONE_CLOCK
+                   : finder->is_merged                        ? ON_ONE_CLOCK_AND_EACH_GPU
+                                                              : ON_EACH_GPU);
+    return true;
+}
+
+/* A tree knows groups, and so is of no use where single dispatches are dropped or cut. */
+static const struct overlap_tree *usable_tree(struct finder *finder, enum overlap overlap, uint32_t segment)
+{
+    const struct profile *profile = finder->selection->profile;
+    const struct overlap_tree *tree = overlaps_tree(profile, overlap, segment);
+    const uint32_t end = MIN((segment + 1) * SEGMENT_BLOCKS, profile->block_count);
+    for (uint32_t block = tree ? tree->first_block : end; block < end; block++) {
+        if (selection_coverage(finder->selection, &profile->blocks[block]) != COVERS_ALL)
+            return NULL;
+    }
+    finder->most_nodes = MAX(finder->most_nodes, tree ? tree->node_count : 0);
+    return tree;
+}
+
+static bool prepare(struct finder *finder)
+{
+    const struct selection *selection = finder->selection;
+    const struct profile *profile = selection->profile;
+    finder->plans = array_new(segment_count(profile->block_count), sizeof *finder->plans);
+    finder->group_categories = array_new(profile->group_count, sizeof *finder->group_categories);
+    if (!finder->plans || !finder->group_categories)
+        return false;
+    for (uint32_t group = 0; group < profile->group_count; group++) {
+        const struct group_label *label = &finder->labels[group];
+        finder->group_categories[group] = selection->group_selected[group] ? label->category : finder->nobody;
+        if (selection->group_selected[group] && (finder->selected_gpus == 0 || label->gpu != finder->some_gpu)) {
+            finder->selected_gpus = MIN(finder->selected_gpus + 1, 2);
+            finder->some_gpu = label->gpu;
+        }
+    }
+    finder->is_merged = selection->overlap == OVERLAP_MERGED && finder->selected_gpus > 1;
+    for (uint32_t segment = 0; segment < segment_count(profile->block_count); segment++) {
+        const struct overlap_tree *by_gpu = usable_tree(finder, OVERLAP_GPU, segment);
+        finder->plans[segment] =
+            finder->is_merged ? (struct plan){by_gpu ? usable_tree(finder, OVERLAP_MERGED, segment) : NULL, by_gpu}
+                              : (struct plan){by_gpu, NULL};
+    }
+    for (struct scratch *scratch = finder->scratch; scratch < finder->scratch + parallel_workers(profile->block_count);
+         scratch++) {
+        *scratch = (struct scratch){array_new_bulk(finder->most_nodes, sizeof *scratch->node_categories),
+                                    array_new_unshared(profile->gpu_count + 1, sizeof *scratch->clocks)};
+        if (!scratch->node_categories || !scratch->clocks)
+            return false;
+    }
+    return true;
+}
+
+bool overlapped_time_find(const struct selection *selection, const struct group_label *labels,
+                          const struct covered *sums, const struct progress *progress, struct error *err)
+{
+    struct finder finder = {selection, labels, sums, .nobody = selection->categories->rules->category_count};
+    const bool ok = (prepare(&finder) || error_no_memory(err)) &&
+                    (finder.selected_gpus == 0 ||
+                     parallel_run(selection->profile->block_count, cover_block, &finder, progress, err));
+    for (size_t worker = 0; worker < PARALLEL_MAX_WORKERS; worker++) {
+        free(finder.scratch[worker].node_categories);
+        free(finder.scratch[worker].clocks);
+    }
+    free(finder.plans);
+    free(finder.group_categories);
+    return ok;
+}

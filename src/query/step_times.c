@@ -1,0 +1,25 @@
+#include "query/step_times.h"
+
+#include <stdlib.h>
+
+struct step_time *steps_times(const struct selection *selection, const struct launch_contexts *contexts)
+{
+    const struct profile *profile = selection->profile;
+    struct step_time *times = array_new(contexts->step_count, sizeof *times);
+    bool *is_selected = array_new(profile->gpu_count, sizeof *is_selected);
+    const bool ok = times && is_selected;
+    for (uint32_t group = 0; ok && group < profile->group_count; group++)
+        is_selected[profile->groups[group].gpu] |= selection->group_selected[group];
+    for (uint32_t step = 0; ok && step < contexts->step_count; step++)
+        times[step].pace = NO_VALUE;
+    for (const struct step_wall *part = contexts->step_walls;
+         ok && part < contexts->step_walls + contexts->step_wall_count; part++) {
+        struct step_time *time = &times[part->step];
+        if (is_selected[part->gpu])
+            *time = (struct step_time){MAX(time->wall, part->wall), MAX(time->pace, part->pace)};
+    }
+    free(is_selected);
+    if (!ok)
+        free(times);
+    return ok ? times : NULL;
+}

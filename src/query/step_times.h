@@ -1,0 +1,12 @@
+/* How long each step took on the selected GPUs. */
+#pragma once
+
+#include "host/launch_context.h"
+#include "query/selection.h"
+
+struct step_time {
+    int64_t wall, pace; /* see struct step_wall; the second may be NO_VALUE */
+};
+
+/* A new array like the launch contexts' steps, of their longest times on a selected GPU. NULL when memory runs out. */
+struct step_time *steps_times(const struct selection *selection, const struct launch_contexts *contexts);
