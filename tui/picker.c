@@ -149,8 +149,8 @@ static void finish(struct picker *picker)
 static void edit_search(struct picker *picker, uint32_t key)
 {
     size_t length = key == PRESS_ESCAPE ? 0 : strlen(picker->search);
-    while (key == PRESS_BACKSPACE && length > 0 && (picker->search[--length] & 0xc0) == 0x80)
-        continue;
+    if (key == PRESS_BACKSPACE)
+        length = utf8_previous(picker->search, length);
     if (key > ' ' && key != PRESS_BACKSPACE && length + UTF8_MAX_BYTES < sizeof picker->search)
         length += utf8_encode(key, picker->search + length);
     picker->search[length] = '\0';

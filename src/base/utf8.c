@@ -18,6 +18,13 @@ uint32_t utf8_next(const char **cursor)
     return length < 0 ? UTF8_REPLACEMENT : code;
 }
 
+size_t utf8_previous(const char *string, size_t offset)
+{
+    ucs4_t code = 0;
+    const uint8_t *start = u8_prev(&code, (const uint8_t *)string + offset, (const uint8_t *)string);
+    return start ? (size_t)(start - (const uint8_t *)string) : offset - (offset > 0);
+}
+
 size_t utf8_encode(uint32_t code, char bytes[UTF8_MAX_BYTES])
 {
     const int length = u8_uctomb((uint8_t *)bytes, code, UTF8_MAX_BYTES);

@@ -12,6 +12,9 @@ enum { UTF8_REPLACEMENT = 0xfffd, UTF8_MAX_BYTES = 4 };
 /* Reads one character and moves past it. A malformed byte gives UTF8_REPLACEMENT. Not for the final NUL. */
 uint32_t utf8_next(const char **cursor);
 
+/* Where the character starts that ends at `offset`; 0 at the start of the string. */
+size_t utf8_previous(const char *string, size_t offset);
+
 /* Returns the number of bytes written, which is 0 if `code` is no character. */
 size_t utf8_encode(uint32_t code, char bytes[UTF8_MAX_BYTES]);
 

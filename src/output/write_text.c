@@ -1,6 +1,7 @@
 /* A table for reading, under the same headline as the explorer's. */
 #include <stdio.h>
 #include <string.h>
+#include <unistr.h>
 
 #include "base/utf8.h"
 #include "output/writers.h"
@@ -27,10 +28,9 @@ static void shorten(struct text *text, size_t most)
 {
     if (text->length <= most)
         return;
-    size_t length = most - strlen("...");
-    while ((text->data[length] & 0xc0) == 0x80)
-        length--;
-    text_truncate(text, length);
+    const uint8_t *bytes = (const uint8_t *)text->data;
+    const uint8_t *cut_character = u8_check(bytes, most - strlen("..."));
+    text_truncate(text, cut_character ? (size_t)(cut_character - bytes) : most - strlen("..."));
     text_add(text, "...");
 }
 

@@ -50,10 +50,7 @@ void line_editor_open(struct line_editor *editor, const char *line, const struct
 
 static size_t previous_character(const struct line_editor *editor)
 {
-    size_t at = editor->cursor;
-    while (at > 0 && (editor->line.data[--at] & 0xc0) == 0x80)
-        continue;
-    return at;
+    return utf8_previous(text_string(&editor->line), editor->cursor);
 }
 
 static size_t next_character(const struct line_editor *editor)
