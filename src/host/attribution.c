@@ -37,7 +37,7 @@ bool attribution_begin(struct attribution *attribution, const struct profile *pr
         ok = interner_add_valid(&contexts->texts, names[i], &name) && attribution_add_label(contexts, names[i], &label);
         contexts->nodes[contexts->node_count++] = (struct range_node){NO_PARENT, name, name};
         contexts->frames[contexts->frame_count++] =
-            (struct range_frame){NO_PARENT, i, contexts->instance_count++, NO_TEXT, label, NO_PARENT};
+            (struct range_frame){NO_PARENT, i, contexts->instance_count++, NO_TEXT, label, NO_PARENT, 0, 0};
     }
     for (uint32_t row = 0; ok && row < profile->dispatch_count; row++)
         contexts->of_dispatch[row] =

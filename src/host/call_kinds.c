@@ -36,3 +36,29 @@ enum call_kind call_kind_of(const char *name)
         return CALL_GRAPH_LAUNCH;
     return has_any(name, launches, COUNT_OF(launches)) ? CALL_LAUNCH : CALL_OTHER;
 }
+
+size_t call_name_length(const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *mark = NULL; (mark = memrchr(name, '_', length)); length = (size_t)(mark - name)) {
+        const size_t digits = mark[1] == 'v' ? strspn(mark + 2, "0123456789") : 0;
+        if (digits == 0 || mark + 2 + digits != name + length)
+            break;
+    }
+    return length;
+}
+
+const char *call_purpose(const char *name)
+{
+    /* The driver spells allocation in its own way. */
+    static const char *const purposes[][2] = {
+        {"Synchronize", "sync"},        {"Memcpy", "copy"},           {"Memset", "memset"},
+        {"Malloc", "allocation"},       {"Free", "allocation"},       {"HostAlloc", "allocation"},
+        {"HostRegister", "allocation"}, {"cuMemAlloc", "allocation"}, {"Launch", "launch"},
+        {"Module", "loading"},          {"Library", "loading"},       {"Event", "event"}};
+    for (size_t i = 0; i < COUNT_OF(purposes); i++) {
+        if (strstr(name, purposes[i][0]))
+            return purposes[i][1];
+    }
+    return "other";
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum call_kind {
     CALL_OTHER,  /* may launch work */
@@ -16,6 +17,10 @@ enum call_kind {
 };
 
 enum call_kind call_kind_of(const char *name);
+/* The length of the name without the versions that may end it, as in cuMemcpyHtoD_v2_v3020. */
+size_t call_name_length(const char *name);
+/* For users: "sync", "copy", "memset", "allocation", "launch", "loading", "event" or "other". */
+const char *call_purpose(const char *name);
 
 static inline bool call_may_launch(enum call_kind kind)
 {

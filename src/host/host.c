@@ -26,15 +26,39 @@ bool profile_host(const struct profile *profile, struct progress *progress, cons
     return ok;
 }
 
+bool profile_each_host_source(const struct profile *profile, struct progress *progress,
+                              bool (*visit)(void *context, const struct host_source *source, uint32_t number,
+                                            struct error *err),
+                              void *context, struct error *err)
+{
+    while (profile->host_supply->parent)
+        profile = profile->host_supply->parent;
+    struct host_sources *sources = &profile->host_supply->sources;
+    bool ok = true;
+    pthread_mutex_lock(&profile->host_supply->lock);
+    for (uint32_t number = 0; ok && number < sources->count; number++) {
+        struct host_source *source = &sources->list[number];
+        const bool stays = source->is_read || !source->path || sources->count == 1;
+        ok = host_source_read(source, progress, err) && visit(context, source, number, err);
+        if (!stays)
+            host_source_unload(source);
+    }
+    pthread_mutex_unlock(&profile->host_supply->lock);
+    return ok;
+}
+
+void host_source_explain_pruning(const struct host_source *source, struct text *out)
+{
+    text_add(out, "This workload was stored without all its calls. Import it again: gpuscope database --import -w ");
+    text_add_shell_word(out, source->events.pruned_from);
+    text_add(out, " --name NEW_NAME");
+}
+
 bool host_explain_pruning(const struct host_sources *host, struct text *out)
 {
     for (size_t i = 0; i < host->count; i++) {
-        const char *source = host->list[i].events.pruned_from;
-        if (source) {
-            text_printf(out,
-                        "this workload was stored without all its calls; import %s again with gpuscope database "
-                        "--import -w %s",
-                        source, source);
+        if (host->list[i].events.pruned_from) {
+            host_source_explain_pruning(&host->list[i], out);
             return true;
         }
     }

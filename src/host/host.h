@@ -11,9 +11,17 @@
 bool profile_host(const struct profile *profile, struct progress *progress, const struct host_sources **out,
                   struct error *err);
 
+/* Lends each source in turn to `visit`, with its events read and matched, but perhaps without its Python frames. Of a
+ * run with many files, one at a time is in memory. `number` is the source's place, as launch contexts count it. */
+bool profile_each_host_source(const struct profile *profile, struct progress *progress,
+                              bool (*visit)(void *context, const struct host_source *source, uint32_t number,
+                                            struct error *err),
+                              void *context, struct error *err);
+
 /* For what profile_host gave. If a library holds only the calls and ranges that launched work, appends a sentence that
  * says how to get the rest, and returns true. */
 bool host_explain_pruning(const struct host_sources *host, struct text *out);
+void host_source_explain_pruning(const struct host_source *source, struct text *out);
 
 /* The sources as they are, read or not. Only before other threads see the profile. */
 struct host_sources *profile_host_sources(const struct profile *profile);

@@ -53,6 +53,23 @@ void host_add_python_frame(struct host_events *events, int64_t start, int64_t en
     APPEND(events, python_frames, python_frame, frame);
 }
 
+void host_add_interruption(struct host_events *events, struct host_interruption interruption)
+{
+    if (interruption.start != NO_VALUE && interruption.start < interruption.end)
+        APPEND(events, interruptions, interruption, interruption);
+}
+
+/* A full command buffer holds up one launch call, whose own time says so. */
+void host_add_overhead(struct host_events *events, int64_t start, int64_t end, uint32_t thread, uint32_t name)
+{
+    const char *text = events->failed ? "" : interner_key(&events->texts, name);
+    const bool is_loading = strstr(text, "Loading") || strstr(text, "Compiler") || strstr(text, "JIT");
+    if (!strstr(text, "Command Buffer Full"))
+        host_add_interruption(events,
+                              (struct host_interruption){start, end, thread, name,
+                                                         is_loading ? INTERRUPTION_LOADING : INTERRUPTION_OF_PROFILER});
+}
+
 void host_add_link(struct host_events *events, struct host_link link)
 {
     APPEND(events, links, link, link);
@@ -299,6 +316,7 @@ void host_events_free(struct host_events *events)
     free(events->pruned_from);
     free(events->ranges);
     free(events->cross_thread_ranges);
+    free(events->interruptions);
     free(events->python_frames);
     free(events->calls);
     free(events->blocking);

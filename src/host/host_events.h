@@ -43,6 +43,20 @@ struct python_frame {
     uint32_t name; /* an id in `python_names` */
 };
 
+enum interruption_kind {
+    INTERRUPTION_OF_PROFILER,
+    INTERRUPTION_LOADING, /* of GPU code */
+    INTERRUPTION_OS_CALL,
+};
+
+/* Time that went to something other than the program. The first two kinds hold up the thread's whole process, and every
+ * process of the file if its own is negative. */
+struct host_interruption {
+    int64_t start, end;
+    uint32_t thread, name;
+    enum interruption_kind kind;
+};
+
 /* A dispatch that some call launched. It is found again by its times; the rest only tells twins apart. */
 struct host_link {
     int64_t start, duration;
@@ -91,6 +105,8 @@ struct host_events {
     size_t range_count, range_capacity;
     struct host_range *cross_thread_ranges; /* ended by another thread than their own, so they hold no launches */
     size_t cross_thread_range_count, cross_thread_range_capacity;
+    struct host_interruption *interruptions;
+    size_t interruption_count, interruption_capacity;
     struct python_frame *python_frames;
     size_t python_frame_count, python_frame_capacity;
     /* Once matched, the first `launch_count` calls are those that launched recorded work, by thread and start. The
@@ -125,6 +141,9 @@ void host_add_cross_thread_range(struct host_events *events, struct host_range r
 void host_add_python_frame(struct host_events *events, int64_t start, int64_t end, uint32_t thread, const char *name,
                            size_t length);
 void host_add_call(struct host_events *events, struct host_call call);
+void host_add_interruption(struct host_events *events, struct host_interruption interruption);
+/* For one of CUPTI's records of overhead, whose name says its kind. */
+void host_add_overhead(struct host_events *events, int64_t start, int64_t end, uint32_t thread, uint32_t name);
 void host_add_link(struct host_events *events, struct host_link link);
 void host_add_wait(struct host_events *events, struct host_wait wait);
 void host_add_collective(struct host_events *events, struct host_collective collective);

@@ -34,6 +34,7 @@ struct range_frame {
     uint32_t shapes;         /* an id in `texts`, or NO_TEXT */
     uint32_t label;          /* as the file has it: see frame_label */
     uint32_t operator_frame; /* the innermost operator among this frame and its parents, or NO_PARENT */
+    uint32_t thread, range;  /* the second is a place among the ranges of the thread's source */
 };
 
 /* A frame holds the launches numbered from `first` to `end` - 1. See host/range_overlaps.h. */

@@ -22,6 +22,7 @@ struct sweeper {
     struct folded *folded; /* by the events' text */
     uint32_t *instances;   /* by range, plus one */
     struct range_schedule schedule;
+    uint32_t thread_in_hand; /* as the launch contexts number it */
     struct thread_ranges thread;
     size_t launch_capacity, range_capacity;
     struct text name, shapes;
@@ -49,7 +50,8 @@ static bool add_frame(struct sweeper *sweeper, uint32_t place, uint32_t parent)
     if (!fold(sweeper, range->label))
         return false;
     const uint32_t key[] = {parent == NO_PARENT ? NO_PARENT : contexts->frames[parent].node, folded->name};
-    struct range_frame fresh = {parent, 0, 0, folded->shapes, folded->label, (uint32_t)contexts->frame_count};
+    struct range_frame fresh = {
+        parent, 0, 0, folded->shapes, folded->label, (uint32_t)contexts->frame_count, sweeper->thread_in_hand, place};
     if (!folded->is_operator && range->kind != RANGE_OPERATOR)
         fresh.operator_frame = parent == NO_PARENT ? NO_PARENT : contexts->frames[parent].operator_frame;
     if (contexts->frame_count + 1 >= NO_PARENT ||
@@ -94,6 +96,7 @@ static bool take_batch(struct sweeper *sweeper, size_t first, size_t *next)
     const struct range_schedule *schedule = &sweeper->schedule;
     struct thread_ranges *thread = &sweeper->thread;
     const uint32_t id = events->calls[first].thread;
+    sweeper->thread_in_hand = (uint32_t)sweeper->attribution->contexts->thread_count - events->threads.count + id;
     int64_t latest_end = INT64_MIN;
     thread->launch_count = thread->range_count = 0;
     while (*next < schedule->count && schedule->threads[*next] < id)

@@ -6,7 +6,7 @@ struct host_supply *host_supply_new(void)
 {
     struct host_supply *supply = calloc(1, sizeof *supply);
     if (supply)
-        pthread_mutex_init(&supply->lock, NULL);
+        *supply = (struct host_supply){PTHREAD_MUTEX_INITIALIZER, .deriving = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
     return supply;
 }
 
@@ -14,6 +14,13 @@ void host_supply_free(struct host_supply *supply)
 {
     if (!supply)
         return;
+    for (struct derived *derived = supply->derived, *next = NULL; derived; derived = next) {
+        next = derived->next;
+        derived->release(derived->result);
+        free(derived->result);
+        free(derived);
+    }
+    pthread_mutex_destroy(&supply->deriving);
     if (supply->contexts)
         supply->release_contexts(supply->contexts);
     if (supply->sources.release)

@@ -15,12 +15,22 @@ struct host_sources {
     void (*release)(struct host_sources *sources); /* NULL while nothing is allocated */
 };
 
+/* See host/derivation.h. */
+struct derived {
+    const struct derivation *derivation;
+    void *result;
+    void (*release)(void *result);
+    struct derived *next;
+};
+
 /* See host/launch_context.h. */
 struct host_supply {
     pthread_mutex_t lock;
     struct host_sources sources;
     _Atomic(struct launch_contexts *) contexts;
     void (*release_contexts)(struct launch_contexts *contexts);
+    pthread_mutex_t deriving; /* recursive, and taken before `lock` */
+    _Atomic(struct derived *) derived;
     const struct profile *parent; /* whose launch contexts it shares, or NULL */
     uint32_t *parent_rows;        /* the parent's row for each dispatch */
 };

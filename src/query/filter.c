@@ -70,6 +70,26 @@ bool filter_check_names(const struct filter_check *check, struct error *err)
     return !check->filter->values[check->kind] || !type->check_names || type->check_names(check, err);
 }
 
+const struct derivation *filter_lacks(const struct filter *filter, const struct profile *profile)
+{
+    for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
+        const struct derivation *needs = filter->values[kind] ? filter_types[kind]->needs : NULL;
+        if (needs && !profile_derived(profile, needs))
+            return needs;
+    }
+    return NULL;
+}
+
+bool filter_prepare(const struct filter *filter, const struct profile *profile, struct progress *progress,
+                    struct error *err)
+{
+    const struct launch_contexts *contexts = NULL;
+    bool ok = !filter_needs_host(filter) || profile_launch_contexts(profile, progress, &contexts, err);
+    while (ok && filter_lacks(filter, profile))
+        ok = profile_derive(profile, filter_lacks(filter, profile), progress, err) != NULL;
+    return ok;
+}
+
 bool filter_groups(const struct filter *filter, const struct profile *profile, const struct categories *categories,
                    const struct progress *progress, uint8_t *selected, struct error *err)
 {

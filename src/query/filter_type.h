@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/binding.h"
+#include "host/derivation.h"
 #include "query/selection.h"
 
 enum filter_trait {
@@ -40,6 +41,7 @@ struct filter_type {
     struct binding binding;
     const char *prompt, *hint;
     unsigned traits;
+    const struct derivation *needs; /* the profile has this before the filter is applied; or NULL */
 
     /* Whether a value is well formed. NULL if any is. */
     bool (*check_form)(const char *value, struct error *err);
@@ -66,6 +68,11 @@ struct filter_flag filter_flag(enum filter_kind kind);
 
 /* False, with an explanation, if part of the value names nothing in the run. */
 bool filter_check_names(const struct filter_check *check, struct error *err);
+/* The first thing that the filter needs and the profile lacks; NULL if there is none. */
+const struct derivation *filter_lacks(const struct filter *filter, const struct profile *profile);
+/* Works those out, and the launch contexts if they are needed. */
+bool filter_prepare(const struct filter *filter, const struct profile *profile, struct progress *progress,
+                    struct error *err);
 /* Sets selected[group] to 1 or 0. */
 bool filter_groups(const struct filter *filter, const struct profile *profile, const struct categories *categories,
                    const struct progress *progress, uint8_t *selected, struct error *err);

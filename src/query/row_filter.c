@@ -169,8 +169,7 @@ bool row_filter_apply(struct selection *selection, const struct progress *progre
     memset(selection->row_bits, 0xff, words * sizeof *selection->row_bits);
     drop_rows(selection->row_bits, profile->dispatch_count, words * ROWS_PER_WORD);
 
-    const struct launch_contexts *contexts = NULL;
-    bool ok = !filter_needs_host(filter) || profile_launch_contexts(profile, NULL, &contexts, err);
+    bool ok = filter_prepare(filter, profile, NULL, err);
     for (enum filter_kind kind = 0; ok && kind < FILTER_KIND_COUNT; kind++)
         ok = !filters_rows(filter, kind) ||
              filter_types[kind]->keep_rows(filter->values[kind], selection, progress, err);

@@ -6,6 +6,7 @@
 #include "names/name_level.h"
 #include "os/folder.h"
 #include "os/paths.h"
+#include "query/filter_type.h"
 #include "runs/combine.h"
 #include "runs/metric_loading.h"
 #include "runs/run_loading.h"
@@ -73,6 +74,14 @@ static bool offer_panels(const struct run_request *request, struct profile *prof
     return ok;
 }
 
+static bool read_host(const struct profile *profile, const struct derivation *derivation, struct progress *progress,
+                      struct error *err)
+{
+    const struct launch_contexts *contexts = NULL;
+    return derivation ? profile_derive(profile, derivation, progress, err) != NULL
+                      : profile_launch_contexts(profile, progress, &contexts, err);
+}
+
 static bool open_run(const struct run_request *request, size_t run_index, struct progress *progress, struct run *run,
                      struct error *err)
 {
@@ -88,10 +97,10 @@ static bool open_run(const struct run_request *request, size_t run_index, struct
         run_exchange(run, &fresh);
     run_free(&fresh);
     /* Reading the host here gives it a progress bar. Whatever needs it later reads it then. */
-    const struct launch_contexts *contexts = NULL;
-    const bool needs_host = request->needs_host || filter_needs_host(&request->filter) ||
-                            filter_needs_host(&request->own_filters[run_index]) || view_needs_host(&request->view);
-    return ok && (!needs_host || profile_launch_contexts(run->profile, progress, &contexts, err));
+    return ok && filter_prepare(&request->filter, run->profile, progress, err) &&
+           filter_prepare(&request->own_filters[run_index], run->profile, progress, err) &&
+           (!(request->needs_host || view_needs_host(&request->view)) ||
+            read_host(run->profile, request->view.type->needs, progress, err));
 }
 
 bool runs_open(const struct run_request *request, struct progress *progress, struct runs *runs, struct error *err)
@@ -115,19 +124,19 @@ void runs_free(struct runs *runs)
         run_free(&runs->list[runs->count - 1]);
 }
 
-bool runs_read_hosts(const struct runs *runs, struct progress *progress, struct error *err)
+bool runs_read_hosts(const struct runs *runs, const struct derivation *derivation, struct progress *progress,
+                     struct error *err)
 {
-    const struct launch_contexts *contexts = NULL;
     bool ok = true;
-    for (size_t run_index = 0; ok && run_index < runs->count; run_index++)
-        ok = profile_launch_contexts(runs->list[run_index].profile, progress, &contexts, err);
+    for (const struct run *run = runs->list; ok && run < runs->list + runs->count; run++)
+        ok = read_host(run->profile, derivation, progress, err);
     return ok;
 }
 
-bool runs_have_hosts(const struct runs *runs)
+bool runs_have_hosts(const struct runs *runs, const struct derivation *derivation)
 {
-    for (size_t run_index = 0; run_index < runs->count; run_index++) {
-        if (!profile_known_contexts(runs->list[run_index].profile))
+    for (const struct run *run = runs->list; run < runs->list + runs->count; run++) {
+        if (!profile_known_contexts(run->profile) || (derivation && !profile_derived(run->profile, derivation)))
             return false;
     }
     return true;

@@ -27,9 +27,10 @@ struct runs {
 bool runs_open(const struct run_request *request, struct progress *progress, struct runs *runs, struct error *err);
 void runs_free(struct runs *runs);
 
-/* Reads what the host did in each run, unless that has been done. From any thread. */
-bool runs_read_hosts(const struct runs *runs, struct progress *progress, struct error *err);
-bool runs_have_hosts(const struct runs *runs);
+/* Works out each run's launch contexts and, unless it is NULL, that derivation. From any thread. */
+bool runs_read_hosts(const struct runs *runs, const struct derivation *derivation, struct progress *progress,
+                     struct error *err);
+bool runs_have_hosts(const struct runs *runs, const struct derivation *derivation);
 
 /* Starts caching the runs that were slow to load. runs_free waits for that, unless it has been abandoned. */
 void runs_start_saving(struct runs *runs);

@@ -44,6 +44,13 @@ static const struct field python_frame_fields[] = {
     FIELD("thread", struct python_frame, thread),
     FIELD("name", struct python_frame, name),
 };
+static const struct field interruption_fields[] = {
+    OPTIONAL_FIELD("start", struct host_interruption, start, 0),
+    FIELD("end", struct host_interruption, end),
+    FIELD("thread", struct host_interruption, thread),
+    FIELD("name", struct host_interruption, name),
+    FIELD("kind", struct host_interruption, kind),
+};
 static const struct field pruning_fields[] = {FIELD("source", struct host_events, pruned_from)};
 static const struct field frame_file_fields[] = {FIELD("path", struct deferred_frames, path),
                                                  FIELD("trace", struct deferred_frames, trace),
@@ -114,6 +121,8 @@ static bool move_calls_and_frames(struct archive *archive, struct host_events *e
     move_all_calls(archive, events);
     events->cross_thread_range_count = ARCHIVE_TABLE(archive, "cross_thread_ranges", events->cross_thread_ranges,
                                                      events->cross_thread_range_count, range_fields);
+    events->interruption_count =
+        ARCHIVE_TABLE(archive, "interruptions", events->interruptions, events->interruption_count, interruption_fields);
     archive_texts(archive, "python_names", &events->python_names, true);
     events->python_frame_count =
         ARCHIVE_TABLE(archive, "python_frames", events->python_frames, events->python_frame_count, python_frame_fields);
@@ -195,6 +204,10 @@ static bool read_events(struct archive *archive, uint32_t number, const char *im
     for (size_t i = 0; i < events->python_frame_count; i++)
         ok &= events->python_frames[i].thread < events->threads.count &&
               events->python_frames[i].name < events->python_names.count;
+    for (size_t i = 0; i < events->interruption_count; i++)
+        ok &= events->interruptions[i].thread < events->threads.count &&
+              events->interruptions[i].name < events->texts.count &&
+              events->interruptions[i].kind <= INTERRUPTION_OS_CALL;
     for (size_t i = 0; i < events->link_count; i++)
         ok &= events->links[i].call < events->launch_count || events->links[i].call == NO_CALL;
     for (size_t i = 0; i < events->collective_count; i++)

@@ -10,7 +10,7 @@
 #define OWN_ORDER SIZE_MAX /* in place of a column to sort by */
 #define COLUMNS(array) .layout = {(array), COUNT_OF(array)}
 
-enum { MAX_RUNS = 16, MAX_COLUMNS = 24 * MAX_RUNS };
+enum { MAX_RUNS = 16, MAX_COLUMNS = 32 * MAX_RUNS };
 
 /* Drop orders of columns that the screen's tables never show. */
 enum {

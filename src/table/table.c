@@ -85,6 +85,8 @@ static bool list_rows(struct table *table, const struct progress *progress, stru
     table->result = array_new(1, MAX(type->result_size, 1));
     if (!table->result)
         return error_no_memory(err);
+    if (type->needs && !(table->derived = profile_derive(table->selection->profile, type->needs, NULL, err)))
+        return false;
     if (!type->compute(table, progress, err))
         return false;
     if (type->is_in_order && type->is_in_order(view, table->selection->profile))

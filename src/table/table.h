@@ -21,6 +21,7 @@ struct table {
     int64_t whole;                          /* what percentages are shares of: busy time, plus idle time when shown */
     int64_t step_count;                     /* what sums are divided by; 0 for nothing */
     const struct launch_contexts *contexts; /* NULL unless the view needs them */
+    const void *derived;                    /* what the view needs, if anything */
     struct comparison *comparison;          /* of several runs: then the rows are theirs, and there is no result */
 };
 

@@ -15,8 +15,8 @@ bool view_equal(const struct view *a, const struct view *b)
     return a->type == b->type && a->scope.kind == b->scope.kind && a->scope.index == b->scope.index &&
            a->scope.run_index == b->scope.run_index && a->sort_column == b->sort_column && a->reversed == b->reversed &&
            a->shows_idle == b->shows_idle && a->wall_ns == b->wall_ns && a->per_step == b->per_step &&
-           a->extras == b->extras && a->form == b->form && a->row_limit == b->row_limit &&
-           a->is_unfolded == b->is_unfolded && strcmp(a->search, b->search) == 0 &&
+           a->extras == b->extras && a->has_gains == b->has_gains && a->form == b->form &&
+           a->row_limit == b->row_limit && a->is_unfolded == b->is_unfolded && strcmp(a->search, b->search) == 0 &&
            counter_choices_equal(&a->counters, &b->counters);
 }
 
@@ -39,7 +39,8 @@ bool view_wants(const struct view *view, enum column_trait extra)
 
 bool view_needs_host(const struct view *view)
 {
-    return view->per_step || view->type->traits & VIEW_NEEDS_HOST || view_wants(view, COLUMN_NEEDS_HOST);
+    return view->per_step || view->type->needs || view->type->traits & VIEW_NEEDS_HOST ||
+           view_wants(view, COLUMN_NEEDS_HOST);
 }
 
 bool view_is_slow(const struct view *view, const struct profile *profile)

@@ -32,6 +32,7 @@ struct view {
     bool per_step;    /* divides sums by the number of steps, if the filter keeps to them */
     bool is_compared; /* it is one run's part of a comparison */
     unsigned extras;  /* of COLUMN_EXTRAS, those to fill. The sorted column is always filled */
+    bool has_gains;   /* the profile has what the type gains by */
 
     /* Each view that has a use for one of these says what it means there. */
     enum view_form form;

@@ -4,6 +4,7 @@
 
 #include "base/binding.h"
 #include "base/progress.h"
+#include "host/derivation.h"
 #include "query/dispatch_list.h"
 #include "table/columns.h"
 #include "table/details.h"
@@ -33,7 +34,7 @@ enum view_trait {
 
     /* Without one of these, Enter opens the view's child, or else the row's details. */
     VIEW_ENTER_CHOOSES = 1 << 12, /* it filters to the row, and returns to the main screen */
-    VIEW_ENTER_LOCATES = 1 << 13, /* it shows the row in the timeline */
+    VIEW_ENTER_LOCATES = 1 << 13, /* it unfolds a row that has children, and shows any other in the timeline */
 };
 
 /* Where a table is going. */
@@ -94,6 +95,9 @@ struct view_type {
     enum view_group group;
     struct binding binding;
     unsigned traits;
+    const struct derivation *needs; /* its table gets this, and the launch contexts */
+    /* What its details or its picture show besides, once the explorer has worked that out in the background. */
+    const struct derivation *gains[2];
     struct view_layout layout;
     cell_getter *bar; /* a ratio worth drawing */
 

@@ -97,7 +97,8 @@ const struct view_type ranges_view = {
     .row_title = "Range",
     .group = GROUP_TRACE,
     .binding = {'H', "Host ranges, as a tree", "ranges", 3},
-    .traits = VIEW_NEEDS_HOST | VIEW_TAKES_SCOPE | VIEW_HAS_FORMS | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES,
+    .traits = VIEW_NEEDS_HOST | VIEW_TAKES_SCOPE | VIEW_HAS_FORMS | VIEW_ENTER_CHOOSES | VIEW_HAS_MANY_ROWS |
+              VIEW_HAS_LONG_NAMES,
     COLUMNS(columns),
     .bar = elapsed_share_cell,
     .result_size = sizeof(struct range_rows),

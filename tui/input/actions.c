@@ -95,13 +95,11 @@ static const struct action template[] = {
     {{'z'}, switch_zoom, 0, "Zoom the pane", .brief = "zoom", .brief_rank = 10},
 
     {.run = open_view, .argument = GROUP_TRACE, .heading = "Questions"},
-    {{PRESS_ENTER}, filter_to_row, true, "On a step: choose it", "choose", 1, IN(VIEW_ENTER_CHOOSES)},
-    {{PRESS_ENTER}, open_view, VIEW_TIMELINE, "On a gap or collective: show it", "show", 1, IN(VIEW_ENTER_LOCATES)},
+    {{PRESS_ENTER}, filter_to_row, true, "On a part of the run: choose it", "choose", 1, IN(VIEW_ENTER_CHOOSES)},
+    {{PRESS_ENTER}, show_row, 0, "On a moment: show it", "show", 1, IN(VIEW_ENTER_LOCATES)},
 
-    {{PRESS_RIGHT}, fold_row, true, "Unfold, fold", "unfold", 1, "In the ranges", IN(VIEW_HAS_FORMS)},
+    {{PRESS_RIGHT}, fold_row, true, "Unfold, fold", "unfold", 1, "In a tree", IN(VIEW_HAS_FORMS)},
     {{PRESS_LEFT}, fold_row, false, NULL, IN(VIEW_HAS_FORMS)},
-    {{PRESS_ENTER}, filter_to_row, true, "Choose it, and go back or stay", "choose", 1, IN(VIEW_HAS_FORMS)},
-    {{' '}, filter_to_row, false, NULL, IN(VIEW_HAS_FORMS)},
     {{'F'}, switch_tree, 0, "A flat list, or the tree", "flat", 2, IN(VIEW_HAS_FORMS)},
 
     {{'+'}, zoom_time, -1, "Zoom in, out; or the wheel", "in", 1, "In the timeline", IN(VIEW_IS_TIMELINE)},

@@ -22,6 +22,16 @@ void open_view(struct app *app, int kind)
         enter_trace_view(app, (enum view_kind)kind);
 }
 
+void show_row(struct app *app, int unused)
+{
+    (void)unused;
+    struct pane *pane = app_focused_pane(app);
+    if (pane_fold(pane, true))
+        pane_move_by(pane, 1);
+    else if (!pane_fold(pane, false))
+        open_timeline(app);
+}
+
 void switch_per_step(struct app *app, int unused)
 {
     (void)unused;

@@ -52,7 +52,7 @@ static void check_steps(struct app *app)
 {
     struct model *model = &app->model;
     bool lacks_steps = model->host.has_failed;
-    for (size_t run_index = 0; runs_have_hosts(model->runs) && run_index < model->selected.count; run_index++)
+    for (size_t run_index = 0; runs_have_hosts(model->runs, NULL) && run_index < model->selected.count; run_index++)
         lacks_steps |= profile_known_contexts(model->selected.selections[run_index]->profile)->step_count == 0;
     if (!lacks_steps || !model->panes[VIEW_CATEGORIES].view.per_step)
         return;

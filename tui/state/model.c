@@ -1,4 +1,5 @@
 #include "state/model.h"
+#include "query/filter_type.h"
 
 #include <string.h>
 #include <time.h>
@@ -17,7 +18,8 @@ static bool run_query(void *context, struct progress *progress, struct error *er
 
 static bool run_host(void *context, struct progress *progress, struct error *err)
 {
-    return runs_read_hosts(context, progress, err);
+    const struct host_job *host = context;
+    return runs_read_hosts(host->runs, host->derivation, progress, err);
 }
 
 /* The timeline is of one run at a time. */
@@ -90,14 +92,42 @@ void model_index(struct model *model)
     job_start(&index->job, run_index, index, model->notify);
 }
 
-/* Reading them is a job of its own, which the next key does not cancel. False while they are not there. */
-static bool fetch_host(struct model *model)
+/* Reading the host is a job of its own, which the next key does not cancel. False while the result is not there. */
+static bool fetch_host(struct model *model, const struct derivation *derivation)
 {
-    if (runs_have_hosts(model->runs))
+    struct host_job *host = &model->host;
+    if (runs_have_hosts(model->runs, derivation))
         return true;
-    if (!model->host.job.is_active && !model->host.has_failed)
-        job_start(&model->host.job, run_host, model->runs, model->notify);
+    /* Whatever is derived needs the launch contexts, so those come first, and their failure stops the rest. */
+    derivation = runs_have_hosts(model->runs, NULL) ? derivation : NULL;
+    if (!host->job.is_active && !(host->has_failed && host->derivation == derivation)) {
+        host->runs = model->runs;
+        host->derivation = derivation;
+        host->has_failed = false;
+        job_start(&host->job, run_host, host, model->notify);
+    }
     return false;
+}
+
+static bool fetch_for_filter(struct model *model)
+{
+    bool has_all = !filter_needs_host(&model->filter) || fetch_host(model, NULL);
+    for (size_t i = 0; has_all && i < model->runs->count; i++) {
+        const struct derivation *lacking = filter_lacks(&model->filter, model->runs->list[i].profile);
+        has_all = !lacking || fetch_host(model, lacking);
+    }
+    return has_all;
+}
+
+/* A picture gains as soon as it is in sight, and a table when the details of a row are. */
+static bool fetch_gains(struct model *model, enum view_kind kind)
+{
+    const struct view_type *type = view_types[kind];
+    const bool is_wanted = kind == model->focus && (model->shows_details || type->traits & VIEW_IS_TIMELINE);
+    bool has_all = type->gains[0] != NULL;
+    for (size_t i = 0; has_all && i < COUNT_OF(type->gains) && type->gains[i]; i++)
+        has_all = is_wanted ? fetch_host(model, type->gains[i]) : runs_have_hosts(model->runs, type->gains[i]);
+    return has_all;
 }
 
 void model_query(struct model *model)
@@ -106,7 +136,7 @@ void model_query(struct model *model)
     cancel_queries(model);
     model->query.overlap = model->overlap;
     model->host.has_failed &= !filter_needs_host(&model->filter);
-    model->query.awaits_host = filter_needs_host(&model->filter) && !fetch_host(model);
+    model->query.awaits_host = !fetch_for_filter(model);
     if (model->query.awaits_host)
         return;
     if (filter_copy(&model->filter, &model->query.filter, &err))
@@ -154,7 +184,7 @@ static void collect_query(struct model *model)
         else
             fail(model, &model->host.job.err);
     }
-    if (query->awaits_host && runs_have_hosts(model->runs))
+    if (query->awaits_host && fetch_for_filter(model))
         model_query(model);
     if (!job_collect(&query->job, false))
         return;
@@ -259,10 +289,11 @@ static void update_pane(struct model *model, enum view_kind kind)
         kind == VIEW_SAMPLES &&
         (pane->view.scope.kind == SCOPE_KERNEL || (kernels && !kernels[strspn(kernels, "0123456789")]));
     const bool has_host_columns = layout_column_with(&pane->view.type->layout, COLUMN_NEEDS_HOST) != OWN_ORDER;
-    pane->view.extras = has_host_columns && runs_have_hosts(model->runs) ? COLUMN_NEEDS_HOST : 0;
+    pane->view.extras = has_host_columns && runs_have_hosts(model->runs, NULL) ? COLUMN_NEEDS_HOST : 0;
+    pane->view.has_gains = fetch_gains(model, kind);
     if (pane->table && view_equal(&pane->table->view, &pane->view))
         return;
-    if (is_wanted(model, kind) && view_needs_host(&pane->view) && !fetch_host(model))
+    if (is_wanted(model, kind) && view_needs_host(&pane->view) && !fetch_host(model, pane->view.type->needs))
         return;
     pane_show(pane, NULL);
     if (is_wanted(model, kind) && is_slow(model, &pane->view)) {
@@ -303,7 +334,7 @@ void model_update(struct model *model)
 {
     collect_query(model);
     if (model->shows_details && (model->focus == VIEW_KERNELS || model->focus == VIEW_DISPATCHES))
-        fetch_host(model);
+        fetch_host(model, NULL);
     /* In this order, since each pane's scope is the row under the cursor of the one before. */
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
         update_pane(model, kind);

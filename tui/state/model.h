@@ -57,7 +57,9 @@ struct model {
     } index;
     struct host_job {
         struct job job;
-        bool has_failed; /* so it is not tried again unasked */
+        const struct runs *runs;
+        const struct derivation *derivation; /* or NULL, for the launch contexts alone */
+        bool has_failed;                     /* at that, so it is not tried again unasked */
     } host;
     struct table_job {
         struct job job;

@@ -15,11 +15,17 @@
 #define CALLS CUPTI_TABLE("RUNTIME")
 #define WAITS CUPTI_TABLE("SYNCHRONIZATION")
 #define NO_ID UINT32_MAX /* of a stream or an event */
+#define OVERHEAD CUPTI_TABLE("OVERHEAD")
+#define PROFILER_OVERHEAD "PROFILER_OVERHEAD"
+#define OS_CALLS "OSRT_API"
 #define RANGES "NVTX_EVENTS"
 #define MARKERS CUPTI_TABLE("MARKER") /* nvprof's */
 
 /* Values of eventType. */
 enum { PUSH_POP = 59, START_END = 60, IMPORTED_PUSH_POP = 70, IMPORTED_START_END = 71, DOMAIN_CREATION = 75 };
+
+/* The eventClass of a row that repeats another call, with its backtrace. */
+enum { BACKTRACE = 67 };
 
 struct host_reader {
     const struct database *database;
@@ -34,6 +40,7 @@ struct host_reader {
     uint32_t last_thread;
     int64_t latest; /* of any range's times */
     struct text label;
+    const char *table;        /* of the interruptions that are being read */
     const char *domain_query; /* until it has been run */
 };
 
@@ -80,10 +87,8 @@ static bool find_call_name(struct host_reader *reader, int64_t id, uint32_t *tex
             !database_each_row(reader->database, take_string, &reader->label, err,
                                "SELECT value FROM StringIds WHERE id = %lld", (long long)id))
             return false;
-        /* Without the version that ends it: cudaMemcpy_v3020. */
         const char *name = text_string(&reader->label);
-        const char *version = strstr(name, "_v");
-        *place = host_text(reader->events, name, version ? (size_t)(version - name) : strlen(name));
+        *place = host_text(reader->events, name, call_name_length(name));
     }
     *text = *place;
     return true;
@@ -93,7 +98,7 @@ static bool take_calls(void *context, const struct scan_batch *batch, struct err
 {
     struct host_reader *reader = context;
     const struct row {
-        int64_t start, end, global_tid, correlation, name;
+        int64_t start, end, global_tid, correlation, name, event_class;
     } *rows = (const struct row *)batch->values;
     bool ok = true;
     pthread_mutex_lock(&reader->lock);
@@ -102,10 +107,60 @@ static bool take_calls(void *context, const struct scan_batch *batch, struct err
                                  thread_of(reader, row->global_tid), 0};
         call.key = row->correlation == NO_VALUE ? NO_CALL_KEY : call.key;
         ok = find_call_name(reader, row->name, &call.name, err);
-        if (ok)
+        if (ok && row->event_class != BACKTRACE)
             host_add_call(reader->events, call);
     }
     pthread_mutex_unlock(&reader->lock);
+    return ok;
+}
+
+/* Most of the profiler's own rows are harmless bookkeeping, on any thread. These are the ones that `nsys analyze` takes
+ * to hold a process up. */
+static bool holds_up_process(const char *overhead)
+{
+    static const char *const names[] = {"CUDA profiling overhead", "CUDA profiling data flush overhead",
+                                        "CUDA profiling stop overhead"};
+    return string_index(names, COUNT_OF(names), overhead) < COUNT_OF(names);
+}
+
+static bool take_interruptions(void *context, const struct scan_batch *batch, struct error *err)
+{
+    struct host_reader *reader = context;
+    struct host_events *events = reader->events;
+    const struct row {
+        int64_t start, end, global_tid, name;
+    } *rows = (const struct row *)batch->values;
+    const bool is_os_call = strcmp(reader->table, OS_CALLS) == 0;
+    const bool is_cuptis = strcmp(reader->table, OVERHEAD) == 0;
+    bool ok = true;
+    pthread_mutex_lock(&reader->lock);
+    for (const struct row *row = rows; ok && row < rows + batch->row_count; row++) {
+        uint32_t name = 0;
+        ok = find_call_name(reader, row->name, &name, err) && (!events->failed || error_no_memory(err));
+        if (ok && is_cuptis)
+            host_add_overhead(events, row->start, row->end, thread_of(reader, row->global_tid), name);
+        else if (ok && (is_os_call || holds_up_process(interner_key(&events->texts, name))))
+            host_add_interruption(
+                events, (struct host_interruption){row->start, row->end, thread_of(reader, row->global_tid), name,
+                                                   is_os_call ? INTERRUPTION_OS_CALL : INTERRUPTION_OF_PROFILER});
+    }
+    pthread_mutex_unlock(&reader->lock);
+    return ok;
+}
+
+static bool read_interruptions(struct host_reader *reader, struct error *err)
+{
+    static const char *const tables[] = {PROFILER_OVERHEAD, OVERHEAD, OS_CALLS};
+    static const char *const columns[] = {"start", "end", "globalTid", "nameId"};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(tables); i++) {
+        reader->table = tables[i];
+        ok = !database_has_table(reader->database, tables[i]) ||
+             table_scan(
+                 reader->database,
+                 &(struct scan){tables[i], columns, COUNT_OF(columns), "Reading calls", take_interruptions, reader},
+                 err);
+    }
     return ok;
 }
 
@@ -272,14 +327,14 @@ static void close_reader(struct host_reader *reader)
 bool nsys_read_host(const struct database *database, const struct gpu_map *gpus, struct host_events *events,
                     struct error *err)
 {
-    static const char *const columns[] = {"start", "end", "globalTid", "correlationId", "nameId"};
+    static const char *const columns[] = {"start", "end", "globalTid", "correlationId", "nameId", "eventClass"};
     struct host_reader reader = {database, gpus, events, PTHREAD_MUTEX_INITIALIZER, .latest = INT64_MIN};
     bool ok =
         !database_has_table(database, CALLS) ||
         (table_scan(database, &(struct scan){CALLS, columns, COUNT_OF(columns), "Reading calls", take_calls, &reader},
                     err) &&
          cupti_each_table(database, read_links, &reader, err) && read_waits(&reader, err) &&
-         read_thread_names(&reader, err));
+         read_thread_names(&reader, err) && read_interruptions(&reader, err));
     /* Matching needs scratch memory, which is best taken before the ranges take theirs. */
     host_events_match(events);
     ok = ok && (!database_has_column(database, RANGES, "globalTid") || read_ranges(&reader, err));

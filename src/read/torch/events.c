@@ -7,7 +7,18 @@
 #include "names/rank_names.h"
 #include "read/torch/trace.h"
 
-enum category { UNCATEGORISED, WORK, COUNTED_WORK, CALL, OPERATOR, ANNOTATION, SYNCHRONISATION, PYTHON_FRAME, IGNORED };
+enum category {
+    UNCATEGORISED,
+    WORK,
+    COUNTED_WORK,
+    CALL,
+    OPERATOR,
+    ANNOTATION,
+    SYNCHRONISATION,
+    OVERHEAD,
+    PYTHON_FRAME,
+    IGNORED
+};
 
 enum { MICROSECONDS = 3 }; /* as a power of ten of nanoseconds */
 
@@ -45,6 +56,7 @@ static enum category category_of(const struct json *json)
         {SPELLING("user_annotation"), ANNOTATION},
         {SPELLING("cuda_sync"), SYNCHRONISATION},
         {SPELLING("cuda_profiler_range"), COUNTED_WORK},
+        {SPELLING("overhead"), OVERHEAD},
         {SPELLING("Kernel"), WORK},
         {SPELLING("Memcpy"), WORK},
         {SPELLING("Memset"), WORK},
@@ -208,7 +220,8 @@ static void read_work_argument(struct torch_trace *trace, struct event *event)
 static void read_arguments(struct torch_trace *trace, struct event *event)
 {
     struct json *json = &trace->json;
-    const bool is_of_host = event->category == CALL || event->category == OPERATOR || event->category == ANNOTATION;
+    const bool is_of_host = event->category == CALL || event->category == OPERATOR || event->category == ANNOTATION ||
+                            event->category == OVERHEAD;
     for (bool is_in = json_enter_object(json); is_in && json_next_key(json);) {
         if (json_is(json, "correlation")) {
             event->correlation = json_scaled(json, 0);
@@ -391,6 +404,10 @@ static void take_host_event(struct torch_trace *trace, const struct event *event
     const uint32_t thread = host_thread(host, event->pid, event->tid == NO_VALUE ? 0 : event->tid);
     const uint32_t label = host_text(host, name, trace->name.length);
     const int64_t end = event->start + event->duration;
+    if (event->category == OVERHEAD) {
+        host_add_overhead(host, event->start, end, thread, label);
+        return;
+    }
     if (event->category == CALL) {
         trace->is_of_amd |= string_starts_with(name, "hip");
         rank->process = rank->process == NO_VALUE ? event->pid : MIN(rank->process, event->pid);

@@ -1,0 +1,44 @@
+#include "host/derivation.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+
+const void *profile_derived(const struct profile *profile, const struct derivation *derivation)
+{
+    for (const struct derived *derived = profile->host_supply->derived; derived; derived = derived->next) {
+        if (derived->derivation == derivation)
+            return derived->result;
+    }
+    return NULL;
+}
+
+static bool add_derived(const struct profile *profile, const struct derivation *derivation, struct progress *progress,
+                        struct error *err)
+{
+    struct derived *derived = array_new(1, sizeof *derived);
+    void *result = derived ? array_new(1, derivation->size) : NULL;
+    if (result ? derivation->build(profile, progress, result, err) : error_no_memory(err)) {
+        *derived = (struct derived){derivation, result, derivation->release, profile->host_supply->derived};
+        profile->host_supply->derived = derived;
+        return true;
+    }
+    if (result)
+        derivation->release(result);
+    free(result);
+    free(derived);
+    return false;
+}
+
+const void *profile_derive(const struct profile *profile, const struct derivation *derivation,
+                           struct progress *progress, struct error *err)
+{
+    const struct launch_contexts *contexts = NULL;
+    if (!profile_derived(profile, derivation) && profile_launch_contexts(profile, progress, &contexts, err)) {
+        pthread_mutex_lock(&profile->host_supply->deriving);
+        if (!profile_derived(profile, derivation))
+            add_derived(profile, derivation, progress, err);
+        pthread_mutex_unlock(&profile->host_supply->deriving);
+    }
+    return profile_derived(profile, derivation);
+}

@@ -1,0 +1,17 @@
+/* Something that is worked out from a profile's host once, on first need, and then kept with the profile. */
+#pragma once
+
+#include "host/launch_context.h"
+
+struct derivation {
+    size_t size;
+    /* Fills a zeroed block of that size. The launch contexts are known by then, and it may use other derivations. */
+    bool (*build)(const struct profile *profile, struct progress *progress, void *out, struct error *err);
+    void (*release)(void *built); /* also after a failure */
+};
+
+/* From any thread. The first call does the work, and others wait for it. The result is immutable. NULL on failure. */
+const void *profile_derive(const struct profile *profile, const struct derivation *derivation,
+                           struct progress *progress, struct error *err);
+/* Never waits. NULL until profile_derive has succeeded. */
+const void *profile_derived(const struct profile *profile, const struct derivation *derivation);
