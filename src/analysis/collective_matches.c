@@ -1,4 +1,5 @@
-/* Kernels are sorted into series, by process group and name. Each GPU of a series is paired with the busiest. */
+/* Kernels are sorted into series, by process group and name. Within a series, each GPU's kernels are paired with those
+ * of the GPU that has the most. */
 #include "analysis/collective_matches.h"
 
 #include <stdlib.h>
@@ -11,7 +12,7 @@
 
 #define SEVERAL_GROUPS (NO_TEXT - 1)
 
-/* What the pairs of one GPU say of its clock. */
+/* How many of one GPU's pairs show a clock offset. */
 struct clock_votes {
     uint64_t pairs, offset_pairs;
     int64_t largest_offset;
@@ -31,7 +32,7 @@ struct matcher {
     struct arrival *arrivals; /* by start */
     size_t count, capacity;
     uint32_t *order; /* places in `arrivals`: by series, then GPU, then start */
-    /* Each like `order`. */
+    /* These three are indexed like `order`. */
     uint64_t *keys;
     struct interval *intervals;
     uint32_t *partners;
@@ -67,13 +68,13 @@ static bool gather(struct matcher *matcher, const struct categories *categories,
            error_no_memory(matcher->err);
 }
 
-/* Puts the process group in the upper half of each key. A kernel that was launched before the recording names none, so
- * it gets that of its like on its stream, if they all have the same. */
+/* Puts the process group in the upper half of each key. A kernel launched before the recording began has no process
+ * group. It takes that of the other kernels with its name and stream, if they all agree. */
 static bool add_process_groups(const struct matcher *matcher)
 {
     const struct profile *profile = matcher->profile;
     const struct launch_contexts *contexts = NULL;
-    /* No other format names them, and for some the launch contexts cost a second reading. */
+    /* Only PyTorch names process groups, and other formats may have to be read again to get launch contexts. */
     if (matcher->count == 0 || profile->format != FORMAT_PYTORCH)
         return true;
     if (!profile_launch_contexts(profile, NULL, &contexts, matcher->err))
@@ -121,7 +122,7 @@ static uint64_t key_at(const struct matcher *matcher, size_t place, enum level l
     return level == GPU ? group_at(matcher, place)->gpu : matcher->keys[place] >> (level == NAME ? 0 : 32);
 }
 
-/* Moves `part` on to the next run in `whole` that is alike at that level. Start from {0}. */
+/* Advances `part` to the next stretch of `whole` whose keys are equal at that level. Start from {0}. */
 static bool next_part(const struct matcher *matcher, struct part whole, enum level level, struct part *part)
 {
     part->first = part->end = MAX(part->end, whole.first);
@@ -135,8 +136,8 @@ static uint32_t size_of(struct part part)
     return (uint32_t)(part.end - part.first);
 }
 
-/* Matching each name by itself survives streams that overtake one another, and ranks that do more than others. The
- * plain order serves where ranks run as many kernels under different names. */
+/* Matching each name separately copes with streams that overtake one another, and with ranks that run more kernels than
+ * others. Matching by position is for ranks that run equally many kernels under different names. */
 static bool matches_by_name(const struct matcher *matcher, struct part process_group)
 {
     uint32_t *counts = matcher->gpu_counts;
@@ -155,7 +156,7 @@ static bool matches_by_name(const struct matcher *matcher, struct part process_g
     return names_agree;
 }
 
-/* A broadcast's root or a sender may be done early every time, which says nothing of its clock. */
+/* A broadcast's root or a sender may finish early every time, so its end is no evidence about its clock. */
 static bool ends_together(const struct profile *profile, const struct group *group)
 {
     const char *name = profile->kernels[group->kernel].name;
@@ -167,7 +168,7 @@ static struct sequence sequence_of(const struct matcher *matcher, struct part gp
     return (struct sequence){matcher->intervals + gpu.first, size_of(gpu)};
 }
 
-/* Fills `partners`. `is_paired` is false if some GPU cannot be. */
+/* Fills `partners`. Sets `is_paired` to false if some GPU cannot be paired. */
 static bool pair_series(const struct matcher *matcher, struct part series, struct part busiest, bool *is_paired)
 {
     const struct group *first = group_at(matcher, series.first);
@@ -200,7 +201,7 @@ static bool pair_series(const struct matcher *matcher, struct part series, struc
     return true;
 }
 
-/* Who is last cannot be told without all members, so only whole meetings are kept. */
+/* The last arrival is unknown if a member is missing, so only complete matches are kept. */
 static bool add_collective_matches(const struct matcher *matcher, struct part series, uint32_t most, uint32_t gpu_count)
 {
     struct collective_matches *out = matcher->out;
@@ -262,10 +263,10 @@ static bool match_process_group(struct matcher *matcher, struct part process_gro
            match_series(matcher, process_group);
 }
 
-/* What the collectives say of the clocks. */
+/* The evidence on whether the GPUs share a clock. */
 struct testimony {
-    size_t heard;      /* those that may end together */
-    size_t impossible; /* one GPU is done before another has arrived, as it cannot be on one clock */
+    size_t heard;      /* collectives examined */
+    size_t impossible; /* one GPU finished before another arrived, which is impossible on one clock */
     size_t together;
 };
 
@@ -286,7 +287,8 @@ static void hear(const struct profile *profile, const struct collective_match *c
     testimony->together += !is_impossible && last_end - first_end <= END_SPREAD_NS;
 }
 
-/* Kernels of one name come in runs, so the name is seldom searched. */
+/* Judges by the collectives that should end together, or by the others if there are none. Matches of one kernel are
+ * adjacent, so its name is rarely searched again. */
 static struct testimony hear_all(const struct profile *profile, const struct collective_matches *matches)
 {
     struct testimony telling = {0};

@@ -1,4 +1,4 @@
-/* Which communication kernels of different GPUs are one collective. No filter has a say in that. */
+/* Finds which communication kernels on different GPUs belong to the same collective. Filters do not affect it. */
 #pragma once
 
 #include "base/text.h"
@@ -9,7 +9,7 @@ struct arrival {
     uint32_t number; /* its place among the communication kernels of its GPU */
 };
 
-/* A collective, with a member from every GPU that takes part in those of its kind. */
+/* One collective. It has a member kernel on every GPU that runs collectives of its kind. */
 struct collective_match {
     const struct arrival *members; /* by GPU */
     uint32_t count;
@@ -19,12 +19,13 @@ struct collective_match {
 struct collective_matches {
     struct collective_match *list;
     size_t count, capacity;
-    struct arrival *members; /* of them all */
+    struct arrival *members; /* the members of all the matches */
     size_t member_count;
     bool trusts_clocks;
 };
 
-/* For a profile with start times. Adds a line to `warnings` for each doubt. Free the result whatever this returns. */
+/* The profile must have start times. Adds a line to `warnings` if kernels were left out or the clocks disagree. Free
+ * the result even on failure. */
 bool collective_matches_find(const struct profile *profile, const struct categories *categories, uint32_t category,
                              const struct progress *progress, struct collective_matches *out, struct text *warnings,
                              struct error *err);

@@ -14,7 +14,7 @@ struct scale {
     double bins_per_step;
 };
 
-/* What is known of a quantile: it has `rank` among the durations from `lowest` on, and is within 2^bits of that. */
+/* Bounds on a quantile: it is less than 2^bits above `lowest`, and has `rank` among the durations from `lowest` on. */
 struct bracket {
     int64_t lowest;
     int bits;
@@ -32,8 +32,8 @@ struct census {
     } * counts; /* by worker */
 };
 
-/* The bits of a double rise with its logarithm, in straight lines between powers of two. That is near enough for a
- * picture, never decreases, and costs one instruction. */
+/* The bits of a double, read as an integer, are a piecewise linear approximation of its logarithm. That is monotonic,
+ * close enough for a histogram, and costs one instruction. */
 static int64_t position_on(bool is_logarithmic, int64_t duration)
 {
     const double real = (double)duration + 1;
@@ -68,7 +68,8 @@ static int shift_of(const struct bracket *bracket)
 static void count_durations(const struct census *census, struct counts *counts, const int64_t *durations, size_t count)
 {
     const struct scale scale = census->scale;
-    /* Neighbours often share a bin, and two sets of bins halve the waiting for its last change. */
+    /* Consecutive durations often share a bin. Alternating between two sets of bins halves the stalls on its last
+     * update. */
     for (size_t i = 0; !census->brackets && i < count; i++)
         counts->bins[i % 2][bin_on(scale, durations[i])]++;
     for (size_t place = 0; census->brackets && place < census->bracket_count; place++) {
@@ -86,7 +87,7 @@ static void count_durations(const struct census *census, struct counts *counts, 
     }
 }
 
-/* The durations of the selected ones among `count` members of a block. Returns how many. */
+/* Reads the durations of the selected dispatches among `count` members of a block. Returns how many there are. */
 static size_t read_durations(const struct selection *selection, const struct index_block *block, size_t first,
                              size_t count, int64_t *durations)
 {
@@ -140,7 +141,7 @@ static bool count_all(struct census *census, const struct progress *progress, st
     return true;
 }
 
-/* The bin that holds `rank`, which becomes the rank within it. */
+/* Returns the bin that holds `rank`, and changes `rank` to the rank within that bin. */
 static size_t find_rank(const uint32_t *bins, size_t *rank)
 {
     size_t bin = 0;
@@ -180,7 +181,7 @@ static bool find_quantiles(struct census *census, struct distribution *out, cons
         widest = MAX(widest, brackets[i].bits);
     }
     for (census->brackets = brackets; widest > 0; widest -= FINE_BITS) {
-        /* The two middles seldom part. */
+        /* The two middle values are usually in the same bracket, which is then counted once. */
         census->bracket_count = QUANTILE_COUNT - (brackets[1].lowest == brackets[2].lowest);
         if (!count_all(census, progress, err))
             break;

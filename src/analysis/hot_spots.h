@@ -6,7 +6,7 @@
 /* Start from {0}. */
 struct hot_spots {
     struct hot_spot {
-        struct pc_sample sum; /* the texts are ids in the PC samples' texts, but its reason is unused */
+        struct pc_sample sum; /* its texts are ids in the PC samples' texts; `reason` is unused */
         bool is_instruction, has_one_kernel;
         char *reasons; /* "WAITCNT 12, ALU_DEPENDENCY 3"; NULL if there is none */
     } * list;
@@ -14,7 +14,7 @@ struct hot_spots {
     int64_t total;
 };
 
-/* Samples without a source line go by instruction anyway. Free the result whatever this returns. */
+/* Samples without a source line are always grouped by instruction. Free the result even on failure. */
 bool hot_spots_compute(const struct selection *selection, struct scope scope, bool by_instruction,
                        struct hot_spots *out, struct error *err);
 void hot_spots_free(struct hot_spots *spots);

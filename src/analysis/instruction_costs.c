@@ -46,7 +46,8 @@ static struct list_item name_after_domain(const char *label)
     return (struct list_item){name, counts ? length : 0};
 }
 
-/* Of length 0 for a range of no instruction. A command buffer runs many, and the estimator knows none by its name. */
+/* Empty if the range is not an instruction's. That includes command buffers, which run many instructions and which the
+ * estimator does not know by name. */
 static struct list_item instruction_of(const char *label)
 {
     const struct list_item name = strchr(label, '#') ? name_in_fields(label) : name_after_domain(label);
@@ -76,7 +77,7 @@ struct row {
     const char *label;
     uint32_t thread, kernel;
     int64_t calls, total;
-    uint32_t last_dispatch; /* so that a range within its like counts once */
+    uint32_t last_dispatch; /* so that a range nested in one of the same name counts once */
 };
 
 struct summer {
@@ -86,7 +87,7 @@ struct summer {
     struct interner labels, keys;
     uint32_t *frame_labels; /* an id in `labels`, or NO_TEXT for no instruction's */
     bool *frame_is_tuning;
-    struct row *rows; /* like `keys` */
+    struct row *rows; /* indexed like `keys` */
     size_t capacity;
 };
 

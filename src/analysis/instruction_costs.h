@@ -14,9 +14,9 @@ struct instruction_costs {
     bool skips_autotuning;
 
     struct interner names; /* in the order of their first rows */
-    double *microseconds;  /* like `names` */
+    double *microseconds;  /* indexed like `names` */
     size_t capacity;
-    size_t skipped; /* rows or kernels of autotuning */
+    size_t skipped; /* rows or kernels left out because they are autotuning */
 };
 
 bool costs_read_profile(struct instruction_costs *costs, const struct profile *profile, struct progress *progress,

@@ -3,6 +3,7 @@
 
 #include "query/selection.h"
 
-/* A new array like the profile's kernels: twice each median, so that it is whole. NO_VALUE where there is none. */
+/* Returns a new array, indexed by kernel, of twice each median, which keeps it an integer. It is NO_VALUE for a kernel
+ * without a median. */
 bool medians_compute(const struct selection *selection, const struct progress *progress, int64_t **doubled,
                      struct error *err);

@@ -1,5 +1,5 @@
-/* The members of a collective end together. So the right pairs are those whose ends differ by the same amount
- * throughout, and that amount is the difference of the clocks. */
+/* The members of a collective end together. So in the correct pairing, all the ends differ by the same amount, which is
+ * the offset between the two clocks. */
 #include "analysis/pairing.h"
 
 #include <math.h>
@@ -10,12 +10,11 @@
 
 enum { FEWEST_FOR_OFFSET = 3 };
 
-/* The differences between the ends of the pairs. They only rank and judge, so they need not be exact. */
+/* Statistics of the differences between the pairs' ends. They only serve to compare pairings, so doubles will do. */
 struct fit {
-    uint32_t count, overlapping,
-        shifted;              /* pairs: all, those that run at once, and those that are not n-th with n-th */
-    uint32_t together;        /* pairs that run at once and end together */
-    double median, deviation; /* the second is the mean distance from the first */
+    uint32_t count, overlapping, shifted; /* pairs: all, those that overlap, and those whose indexes differ */
+    uint32_t together;                    /* pairs that overlap and end together */
+    double median, deviation;             /* `deviation` is the mean distance from the median */
     double quartile_range;
     double duration; /* the mean of the longer kernel */
 };
@@ -91,7 +90,7 @@ static bool is_convincing(const struct fit *fit, uint32_t most_pairs)
            fit->deviation <= fmax(END_SPREAD_NS, fit->duration / 8);
 }
 
-/* How much a pair shows that it belongs together: short kernels may end together by chance. */
+/* How strong the evidence of a pair is. Short kernels may end together by chance, so it grows with the duration. */
 static double weight_of(struct sequence reference, struct sequence other, const uint32_t *partners, uint32_t i)
 {
     if (partners[i] == NO_PARTNER || !are_together(reference.list[partners[i]], other.list[i]))
@@ -100,8 +99,8 @@ static double weight_of(struct sequence reference, struct sequence other, const 
     return 1 + (double)MAX(a.end - a.start, other.list[i].end - other.list[i].start);
 }
 
-/* By how many places the pairs that end together are shifted, if there are enough of them and nearly all agree. The
- * broadcasts between them then follow by their order. */
+/* Finds the index shift between the kernels that end together, if there are enough of them and nearly all agree. The
+ * same shift then pairs the broadcasts between them. */
 static bool find_shift(struct sequence reference, struct sequence other, const uint32_t *partners, int64_t *shift)
 {
     /* Boyer and Moore's vote finds the only shift that can have a majority. */
@@ -140,7 +139,8 @@ static struct fit choose_pairs(struct sequence reference, struct sequence other,
     const bool is_anchored = find_shift(reference, other, partners, &shift);
     const bool order_is_proven = counts_agree && by_order.together > by_order.count / COLLECTIVES_FOR_ONE_PROOF &&
                                  !(is_anchored && by_time.together > by_order.together && shift != 0);
-    /* Where nearly all end together, each pair speaks for itself, and one may be missing in the middle. */
+    /* If nearly all end together, pairing by time is better than one shift, since a kernel may be missing in the
+     * middle. */
     const bool follows_anchors =
         is_anchored && !order_is_proven && by_time.together < by_order.count - by_order.count / 4;
     if (time_convinces && by_time.shifted > 0 && !order_is_proven && !follows_anchors &&

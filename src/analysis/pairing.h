@@ -1,4 +1,4 @@
-/* Which communication kernel of one GPU is which of another. */
+/* Pairs the communication kernels of one GPU with those of another. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,8 +10,8 @@
 enum {
     CLOCK_TOLERANCE_NS = 2000, /* some traces count whole microseconds */
     END_SPREAD_NS = 20000,     /* on one clock, ends lie a few microseconds apart */
-    /* A broadcast's root returns at once, and a kernel's name need not say what it is. But on two clocks hardly any
-     * kernels end together, so one collective in so many shows that there is one. */
+    /* Not every collective ends together: a broadcast's root returns at once, and its name may not say that it is one.
+     * But on different clocks hardly any do, so if one in this many ends together, the clock is shared. */
     COLLECTIVES_FOR_ONE_PROOF = 10,
 };
 
@@ -19,7 +19,7 @@ struct interval {
     int64_t start, end;
 };
 
-/* The kernels of one GPU, by start. Not empty. */
+/* The kernels of one GPU, in order of start. Never empty. */
 struct sequence {
     const struct interval *list;
     uint32_t count;
@@ -27,11 +27,11 @@ struct sequence {
 
 struct pairing {
     uint32_t count; /* of pairs; 0 if neither order nor time shows which belong together */
-    /* How much later the other GPU's kernels end, if by so steady an amount that it must be its clock. Else 0. */
+    /* How much later the other GPU's kernels end, if that is steady enough to be a clock offset. Otherwise 0. */
     int64_t clock_offset;
 };
 
-/* Gives each kernel of `other` its place in `reference`, or NO_PARTNER. `end_together` is false for kernels
- * that are known not to, whose times then say nothing. False when memory runs out. */
+/* Sets `partners` to the index in `reference` of each kernel of `other`, or NO_PARTNER. Pass false for `end_together`
+ * if the kernels are known to end at different times. False when memory runs out. */
 bool pair_kernels(struct sequence reference, struct sequence other, bool end_together, uint32_t *partners,
                   struct pairing *out);

@@ -9,7 +9,7 @@ struct clock {
     int64_t any_end, communication_end, other_end;
 };
 
-/* The part of start..end that lies after `*latest`, which it moves on. */
+/* Returns the length of start..end that lies after `*latest`, and advances `*latest`. */
 static int64_t extend(int64_t *latest, int64_t start, int64_t end)
 {
     const int64_t added = end > *latest ? end - MAX(start, *latest) : 0;
@@ -35,7 +35,7 @@ static bool add_communication(const struct selection *selection, uint32_t catego
         struct rank_sums *sums = &out->gpus[group->gpu];
         const int64_t start = selection_start(selection, row);
         const int64_t end = selection_end(selection, row);
-        /* What is exposed is the busy time less that of all other work. */
+        /* Exposed time is the busy time minus the busy time of all other work. */
         sums->exposed +=
             extend(&clock->any_end, start, end) - (communicates ? 0 : extend(&clock->other_end, start, end));
         sums->communication += communicates ? extend(&clock->communication_end, start, end) : 0;
@@ -64,7 +64,7 @@ static int64_t arrival_of(const struct profile *profile, uint32_t row, bool trus
     return trusts_clocks ? profile->starts[row] : -profile->durations[row];
 }
 
-/* Overlapping collectives count each other's time again, so these sums have no bound of their own. */
+/* Overlapping collectives count the same time more than once, so these sums can overflow. */
 static void add_wait(int64_t *sum, int64_t time, struct ranks *out)
 {
     if (*sum == NO_VALUE || !__builtin_add_overflow(*sum, time, sum))

@@ -8,30 +8,30 @@
 #define ENGINES_COMMUNICATION_CATEGORY "nccl_and_custom_ar" /* gputrc2graph's name for it */
 
 struct rank_sums {
-    int64_t communication;   /* the union of that category's work */
+    int64_t communication;   /* time in which any communication kernel runs */
     int64_t exposed;         /* the part of it with no other selected work running */
-    int64_t collectives;     /* that were matched */
+    int64_t collectives;     /* how many matched collectives it took part in */
     int64_t last;            /* in how many it arrived last */
-    int64_t late;            /* in those: how long after the first, added */
-    int64_t middle_two_late; /* the middle two of those, added: twice their median */
-    int64_t waited;          /* for the last, in all of them */
+    int64_t late;            /* the sum of the skews of those in which it was last */
+    int64_t middle_two_late; /* the sum of the middle two of those skews: twice their median */
+    int64_t waited;          /* total time from its own arrival to the last GPU's */
 };
 
 struct collective {
-    uint32_t first, last; /* the dispatches that arrived so */
-    uint32_t number;      /* its place among the communication kernels of the last one's GPU, from 0 */
+    uint32_t first, last; /* the dispatches that arrived first and last */
+    uint32_t number;      /* index of `last` among its GPU's communication kernels */
     uint32_t members;
     int64_t skew;   /* from the first arrival to the last */
-    int64_t margin; /* from the one before the last */
+    int64_t margin; /* from the second-to-last arrival to the last */
 };
 
 /* Start from {0}. */
 struct ranks {
-    struct rank_sums *gpus;         /* like the profile's */
-    struct collective *collectives; /* by the last one's start */
+    struct rank_sums *gpus;         /* indexed like the profile's GPUs */
+    struct collective *collectives; /* ordered by the start of the last arrival */
     size_t collective_count, collective_capacity;
-    bool has_overflowed;  /* some `late` or `waited` has, and is NO_VALUE */
-    bool has_category;    /* else the rules name no communication, and nothing here is known */
+    bool has_overflowed;  /* a `late` or `waited` overflowed, and is NO_VALUE */
+    bool has_category;    /* false if the rules have no communication category */
     struct text warnings; /* a line each */
 };
 
