@@ -11,8 +11,8 @@
 /* -1, 0 or 1, as qsort wants it. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* A binary search. It moves the variable `place` on to the first place before `end` for which `is_before`, an
- * expression of `place`, does not hold; else to `end`. */
+/* A binary search. Advances the variable `place` to the first index below `end` at which `is_before` is false, or to
+ * `end`. `is_before` is an expression that uses `place`. */
 #define BISECT(place, end, is_before)                                            \
     do {                                                                         \
         __typeof__(place) bisect_low = (place);                                  \

@@ -1,4 +1,5 @@
-/* Errors belong to the caller. The place that fails says what is wrong, callers add where, a front end shows it. */
+/* The caller owns the error. The function that fails says what is wrong, its callers add where, and a front end shows
+ * it. */
 #pragma once
 
 #include "base/memory.h"
@@ -6,17 +7,17 @@
 
 #define PRINTF_LIKE(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 
-/* What callers may decide by. The message is only for people, and may hold any file's name. */
+/* Callers branch on the kind, never on the message, which is for people and may contain any file name. */
 enum error_kind {
     ERROR_OTHER,
     ERROR_NO_MEMORY,
     ERROR_CANCELLED,
     ERROR_CLOSED_PIPE,  /* the reader of our output has gone */
     ERROR_CUT_SHORT,    /* the end of a file is missing */
-    ERROR_NO_GPU_WORK,  /* a profile is whole, and holds nothing to show */
+    ERROR_NO_GPU_WORK,  /* the profile is intact, but has no GPU work */
     ERROR_LOST_KERNELS, /* it has launches, but none of their work */
     ERROR_NEEDS_CHOICE, /* a library holds several workloads, and none was named */
-    ERROR_OTHER_REPORT, /* a profiler wrote the file, but about something else than GPU work */
+    ERROR_OTHER_REPORT, /* a profiler's report about something other than GPU work */
 };
 
 struct error {
@@ -40,5 +41,5 @@ void error_append(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Says why a write failed with the errno `number`. */
 void error_write_failure(struct error *err, int number);
 
-/* False if any allocation has failed: for just before a result is handed over. */
+/* False if any allocation has failed. Call it just before handing a result to the user. */
 #define check_memory(err) (!memory_has_run_out() || error_no_memory(err))

@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/utf8.h"
 
-#define UNSEARCHED SIZE_MAX /* as the length of what was only appended */
+#define UNSEARCHED SIZE_MAX /* the length of an entry from interner_append */
 
 struct interner_entry {
     uint64_t hash;

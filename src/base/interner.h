@@ -21,7 +21,7 @@ bool interner_add(struct interner *interner, const void *key, size_t length, uin
 /* Adds a string from a file, with each malformed byte replaced, so that the key is valid UTF-8. */
 bool interner_add_valid(struct interner *interner, const char *string, uint32_t *id);
 
-/* Much cheaper, for a key that is known to be new and will never be looked for. */
+/* A much cheaper add, for a key that is known to be new and will never be looked up. */
 bool interner_append(struct interner *interner, const void *key, size_t length, uint32_t *id);
 bool interner_find(const struct interner *interner, const void *key, size_t length, uint32_t *id);
 
@@ -32,5 +32,5 @@ const void *interner_key(const struct interner *interner, uint32_t id);
 uint32_t *interner_sorted(const struct interner *interner);
 void interner_free(struct interner *interner);
 
-/* The same in every run on one kind of machine. Not cryptographic. */
+/* Gives the same hash in every run on one kind of machine. Not cryptographic. */
 uint64_t hash_bytes(const void *key, size_t length);

@@ -1,5 +1,5 @@
-/* Whether an allocation has failed, in any thread. A function that can fail says so itself. Others, such as a format's
- * probe or one that words a note, can only come back with less; so whatever hands a result to the user asks here. */
+/* Records whether any allocation has failed, in any thread. Some functions cannot report a failure, such as a format's
+ * probe or one that writes a note, and just return less. So check here before giving a result to the user. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,5 +8,5 @@
 void *memory_checked(void *memory);
 void memory_note_failure(void);
 bool memory_has_run_out(void);
-/* For whoever has told the user. */
+/* Clears the record. Call it once the user has been told. */
 void memory_forget_failure(void);

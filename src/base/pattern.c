@@ -85,8 +85,8 @@ static int search(struct pattern *pattern, const char *subject, size_t length, s
                                                               PCRE2_NO_JIT, pattern->match_data, pattern->limits);
 }
 
-/* PCRE2 counts its steps anew at each place where a match might start, so on a long name they bound little. A search
- * that needs more than its share at some place is therefore done a place at a time, under a clock. */
+/* PCRE2 restarts its step count at each starting position, so its limit is weak on a long name. A search that exceeds
+ * its share at some position is therefore repeated one position at a time, with a time limit. */
 static int search_within_limits(struct pattern *pattern, const char *subject)
 {
     const size_t length = strlen(subject);

@@ -1,4 +1,5 @@
-/* What a long task and its watcher share. Safe from any thread; every function accepts NULL, for "nobody watches". */
+/* The progress of a long task, shared with whoever displays or cancels it. Safe from any thread. Every function accepts
+ * NULL. */
 #pragma once
 
 #include <stdatomic.h>
@@ -15,8 +16,8 @@ struct progress {
 
 void progress_begin(struct progress *progress, const char *stage, uint64_t total);
 void progress_advance(struct progress *progress, uint64_t amount);
-/* For tasks that run side by side: until it is released, their own stages go unheard and only progress_step counts.
- * False if it was held already, and then the caller leaves it alone. */
+/* For tasks that run in parallel. Until progress_release, progress_begin and progress_advance are ignored, and only
+ * progress_step counts. Returns false if it was already held, in which case the caller must not step or release it. */
 bool progress_hold(struct progress *progress, const char *stage, uint64_t total);
 void progress_step(struct progress *progress, uint64_t amount);
 void progress_release(struct progress *progress);

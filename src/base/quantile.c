@@ -15,7 +15,7 @@ double select_rank(double *values, size_t count, size_t rank)
 {
     struct random random = {count};
     for (size_t low = 0, high = count; high - low > 1;) {
-        /* In three parts, since counters repeat a few values. */
+        /* A three-way partition, since counters often repeat a few values. */
         const double pivot = values[low + random_next(&random) % (high - low)];
         size_t less = low;
         size_t more = high;

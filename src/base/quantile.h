@@ -1,4 +1,4 @@
-/* Order statistics without sorting. Both functions shuffle the values, of which none is NaN. */
+/* Order statistics without sorting. Both functions reorder the values, which must not include NaN. */
 #pragma once
 
 #include <stddef.h>

@@ -9,7 +9,7 @@
 /* Stable ascending sort of `keys`. `items` moves with them, and may be NULL. */
 bool radix_sort(uint64_t *keys, uint32_t *items, size_t count, const struct progress *progress, struct error *err);
 
-/* A key that sorts as the signed number does, and the way back. */
+/* These convert a signed number to a key that sorts in the same order, and back. */
 static inline uint64_t radix_key_of(int64_t number)
 {
     return (uint64_t)number ^ (UINT64_C(1) << 63);

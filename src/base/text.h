@@ -14,7 +14,7 @@ struct text {
 
 void text_append(struct text *text, const char *bytes, size_t length);
 void text_add(struct text *text, const char *string);
-/* With its NUL: for a list of strings in one piece, such as a key of several fields. */
+/* Appends the string and its NUL, to pack several strings into one buffer, such as a key of several fields. */
 void text_add_terminated(struct text *text, const char *string);
 void text_add_char(struct text *text, char c);
 void text_repeat(struct text *text, char c, size_t count);
@@ -22,7 +22,7 @@ void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Appends `word` so that a shell reads it back as one word. What cannot be shown on a screen is escaped. */
 void text_add_shell_word(struct text *text, const char *word);
-/* Appends " FLAG VALUE", joined if the value would otherwise pass for an option. */
+/* Appends " FLAG VALUE", as one word if the value would otherwise be mistaken for an option. */
 void text_add_shell_option(struct text *text, const char *flag, const char *value);
 
 /* Never NULL. Valid until the next change. */
@@ -33,7 +33,7 @@ void text_truncate(struct text *text, size_t length);
 char *text_take(struct text *text);
 void text_free(struct text *text);
 
-/* Each gives a new string, or NULL if memory ran out. Unlike strdup, they remember that: see base/memory.h. */
+/* Each returns a new string, or NULL if memory ran out. Unlike strdup, they record the failure: see base/memory.h. */
 char *string_copy(const char *string);
 char *string_copy_part(const char *string, size_t length);
 char *string_printf(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -25,18 +25,18 @@ struct glyph {
     uint32_t mark; /* an accent or the like that goes on it, or 0 */
 };
 
-/* Reads a character and the mark on it, if any. What would not take up room becomes '?', as does all but ASCII with
- * `ascii` or where the locale is not UTF-8. */
+/* Reads a character and its combining mark, if any. A character without a width becomes '?'. So does any non-ASCII
+ * character if `ascii` is set or the locale is not UTF-8. */
 struct glyph utf8_next_glyph(const char **cursor, bool ascii);
 int utf8_width(const char *string, bool ascii);
 
 /* Appends the glyphs of `string`. */
 void utf8_add_printable(struct text *out, const char *string, bool ascii);
 
-/* Whether it steers a terminal, or the order in which text is shown. */
+/* Whether it is a terminal control code, or a character that changes the direction of text. */
 bool utf8_is_control(uint32_t code);
 
-/* Appends `string` with '?' for each such character but newline and tab. The locale has no say. */
+/* Appends `string` with '?' for each control character except newline and tab, whatever the locale. */
 void utf8_add_harmless(struct text *out, const char *string);
 
 /* Appends `string` with each malformed byte replaced. */
@@ -45,5 +45,5 @@ void utf8_add_valid(struct text *out, const char *string);
 /* The same as a new string. NULL when memory runs out. */
 char *utf8_valid_copy(const char *string);
 
-/* Sets LC_CTYPE. True when characters beyond ASCII can be shown; until this call, none is. */
+/* Sets LC_CTYPE, and returns whether non-ASCII characters can be shown. Before this call, only ASCII is shown. */
 bool utf8_use_locale(void);
