@@ -40,7 +40,7 @@ static int write_view(const struct options *options, const struct runs *runs, co
     if (full)
         console_print("%s\n", full);
     free(full);
-    /* A person may not have expected the suffix. Scripts rely on silence. */
+    /* Tell a person about an added suffix, but stay silent for scripts. */
     const bool is_news = !options->output_name || (strcmp(path, options->output_name) != 0 && isatty(STDERR_FILENO));
     if (ok && is_news && !options->prints_path)
         console_warn("wrote %s", path);
@@ -71,7 +71,8 @@ static bool layout_lacks(const struct view *view, const char *id)
     return !layout_find_column(&view->type->layout, id, &column);
 }
 
-/* In the explorer these apply to views that are a key away. Here they would silently do nothing. */
+/* In the explorer, these options apply to other views that can be opened. In `analyze` they would silently do
+ * nothing. */
 static void warn_of_idle_options(const struct options *options, const struct view *view)
 {
     const bool has_many = options->output_format == OUTPUT_DATABASE || options->output_format == OUTPUT_HTML;

@@ -36,7 +36,7 @@ static bool fill_getopt_tables(const struct command_spec *command, struct getopt
     return (tables->names && !tables->letters.failed) || error_no_memory(err);
 }
 
-/* Abbreviations are not found: each would break the day that a new option began with the same letters. */
+/* Abbreviations are refused, because a new option with the same prefix would break them. */
 static const struct option_spec *find_option(const struct command_spec *command, int found, const char *word)
 {
     if (found >= FOUND_FIRST_NAME) {
@@ -56,7 +56,7 @@ static bool is_flag(const char *word)
     return word[0] == '-' && word[1] && word[1] != ',';
 }
 
-/* getopt_long alone would take the second of those for letters. */
+/* getopt_long would parse a word such as "-,vllm,llama,0" as short options. */
 static int scan_next(const struct getopt_tables *tables, int argc, char **argv)
 {
     if (optind == 0 || is_flag(argv[optind]))

@@ -1,4 +1,4 @@
-/* A command line, cut into the options and words of its command. What they mean is the command's business. */
+/* Splits a command line into options and plain words. The command decides what they mean. */
 #pragma once
 
 #include <stdint.h>
@@ -22,13 +22,13 @@ struct arguments {
     bool wants_help;
 };
 
-/* argv[0] is skipped. Every error is one of usage. Free `values` whatever this returns. */
+/* Skips argv[0]. Every error is a usage error. Free `values` even on failure. */
 bool arguments_scan(const struct command_spec *command, int argc, char **argv, struct arguments *out,
                     struct error *err);
 
 bool arguments_have(const struct arguments *arguments, size_t option);
-/* The last that was given, or NULL. */
+/* The last value given for the option, or NULL. */
 const char *arguments_value(const struct arguments *arguments, size_t option);
 
-/* Prints an error of usage, and returns the exit status for it. */
+/* Prints a usage error, and returns its exit status. */
 int arguments_refuse(const struct arguments *arguments, const struct error *err);

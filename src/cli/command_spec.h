@@ -11,7 +11,7 @@ enum value_kind {
     VALUE_FILE,
     VALUE_FOLDER,
     VALUE_PROGRAM,
-    VALUE_CHOICE, /* the words of the option's `choices` or else of its `argument`, between bars */
+    VALUE_CHOICE, /* the words between bars in the option's `choices`, or else its `argument` */
     VALUE_VIEW,
     VALUE_BLOCK,
     VALUE_COLUMN,
@@ -26,13 +26,13 @@ enum value_kind {
 struct option_spec {
     const char *name;
     char letter;          /* or 0 */
-    const char *argument; /* or NULL; has "..." if plain words after it are values too; in brackets if optional */
+    const char *argument; /* NULL for a flag; "..." if following words are values too; in brackets if optional */
     const char *help;     /* it is wrapped, and a newline starts another line */
     const char *heading;  /* starts a group in the help */
     enum value_kind kind;
     const char *choices;
-    unsigned use;        /* in a table that commands share, a bit for each that has it */
-    const char *refusal; /* in place of `help`: another tool has this option, and this is why gpuscope has not */
+    unsigned use;        /* in a shared table, a bit for each command that takes it */
+    const char *refusal; /* replaces `help` for another tool's option: why gpuscope refuses it */
 };
 
 /* The members of the entry that every command's table has. */
@@ -49,17 +49,18 @@ struct command_spec {
     const struct option_spec *options;
     size_t option_count;
     unsigned use;              /* its bit in a shared table; 0 if the table is its own */
-    bool has_explorers_help;   /* and so its options */
+    bool has_explorers_help;   /* it shares the explorer's help and options */
     enum value_kind word_kind; /* of its plain words */
     bool runs_program;         /* the one that follows "--" */
-    /* It keeps the habits of a Python tool: every plain word belongs to an option, and no value looks like a flag. */
+    /* It replaces a Python tool, and parses like it: every plain word belongs to an option, and no value may look like
+     * a flag. */
     bool is_stand_in;
     /* Prints its own messages, and returns an exit status. NULL if its arguments become `struct options`. */
     int (*run)(const struct arguments *arguments);
 };
 
 bool command_accepts(const struct command_spec *command, const struct option_spec *option);
-/* The options to tell users of, in order: start with NULL, and NULL ends them. */
+/* Iterates over the options that are shown to users. Pass NULL for the first; returns NULL after the last. */
 const struct option_spec *command_next_option(const struct command_spec *command, const struct option_spec *option);
 bool option_takes_list(const struct option_spec *option);
 bool option_value_is_optional(const struct option_spec *option);

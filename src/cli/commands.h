@@ -7,7 +7,7 @@
 
 /* Shows progress, and prints warnings and errors. Free the runs whatever it returns. */
 int open_runs(const struct options *options, const struct run_request *request, struct runs *runs);
-/* For a profile that was loaded alone: these print whether --workload was of any use, and its notes. */
+/* For a profile that was loaded without open_runs: these warn if --workload had no effect, and print its notes. */
 void warn_of_workload(const struct run_request *request, const struct profile *profile);
 void warn_of_notes(const char *name, const struct profile *profile, bool is_verbose);
 

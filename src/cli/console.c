@@ -13,7 +13,8 @@
 #include "cli/progress_bar.h"
 #include "os/temporary.h"
 
-/* A dropped connection or `timeout` sends its signal twice in a row, which is no sign of impatience. */
+/* A dropped connection or `timeout` sends its signal twice in quick succession. That must not count as a second
+ * Ctrl-C. */
 #define REPEAT_NS INT64_C(1000000000)
 
 static const int cancelling_signals[] = {SIGINT, SIGTERM, SIGHUP};
@@ -62,8 +63,8 @@ void console_open(void)
     prints_to_terminal = isatty(STDOUT_FILENO);
     for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
         catch_signal(ending_signals[i], end_outright, &previous);
-    /* These two then fail the write as a full disk does, and the program can tidy up. Unlike SIG_IGN, a handler is not
-     * passed on to the programs that gpuscope starts. */
+    /* With these two caught, the write fails as on a full disk, and the program can clean up. Unlike SIG_IGN, a handler
+     * is not inherited by the programs that gpuscope starts. */
     catch_signal(SIGXFSZ, note_failed_write, &previous);
     catch_signal(SIGPIPE, note_failed_write, &previous);
 }
@@ -149,7 +150,7 @@ int console_fail(const struct error *err)
     /* A reader such as `head` has seen enough, which is nothing to complain of. */
     if (has_lost_reader && err->kind == ERROR_CLOSED_PIPE)
         return STATUS_SIGNAL_BASE + SIGPIPE;
-    /* Whatever else is said may only be a consequence. */
+    /* After memory has run out, any other error may only be a consequence. */
     console_say("%s", memory_has_run_out() && err->kind != ERROR_NO_MEMORY ? "out of memory" : err->message);
     memory_forget_failure();
     return task.signal ? STATUS_SIGNAL_BASE + task.signal : STATUS_FAILED;

@@ -99,7 +99,8 @@ static void report_import(const struct options *options, const char *subject, co
     text_free(&line);
 }
 
-/* So that the converted files are in rank order whatever they are called. A file's own word counts for more. */
+/* Stores the task's rank, so that converted files sort by rank whatever their names. A rank in the file takes
+ * precedence. */
 static void claim_rank(struct profile *profile, int64_t rank)
 {
     if (profile->gpus[0].rank != NO_VALUE)

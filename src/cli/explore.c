@@ -20,7 +20,7 @@ static bool choose_workloads(const struct options *options, const struct front_e
     for (size_t run_index = 0; run_index < count && !choice->is_given_up; run_index++) {
         const char *path = request->paths[run_index];
         struct library *library = &choice->libraries[run_index];
-        /* A sort column belongs to the table of one run or to that of several, so it fixes their number. */
+        /* A sort column is valid either for one run or for a comparison, so it fixes the number of runs. */
         struct workload_question question = {path, library,
                                              .most = count == 1 && request->has_default_view ? MAX_RUNS : 1};
         if (request->workloads[run_index] || !store_probe(path))

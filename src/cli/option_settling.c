@@ -1,4 +1,4 @@
-/* What the options add up to, once all are known. */
+/* Checks and completes the options once all of them have been read. */
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

@@ -23,7 +23,7 @@ enum option_id {
     OPTION_RULES,
     OPTION_COUNTERS,
     OPTION_MERGE,
-    OPTION_FILTERS, /* the first of them: there is one for each kind */
+    OPTION_FILTERS, /* the first filter option; one follows for each filter kind */
     OPTION_VIEW = OPTION_FILTERS + FILTER_KIND_COUNT,
     OPTION_WITHIN,
     OPTION_PER_STEP,

@@ -41,7 +41,7 @@ static bool take_amd_value(struct options *options, enum option_id id, const cha
         return options->request.loading.join_type == JOIN_BY_KERNEL || strcasecmp(value, "grid") == 0 ||
                option_wrong_value(id, value, "grid or kernel", err);
     case OPTION_NAME_LEVEL:
-        /* 0 only demangles there, which is always done here. */
+        /* In rocprof-compute, level 0 only demangles, which gpuscope always does. */
         options->request.settings.name_level = number > 0 && number < FULL_NAME_LEVEL ? (int)number : FULL_NAME_LEVEL;
         return (number >= 0 && number <= FULL_NAME_LEVEL) || option_wrong_value(id, value, "a level from 1 to 5", err);
     case OPTION_ROW_LIMIT:

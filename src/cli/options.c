@@ -18,7 +18,7 @@ bool options_add_run(struct options *options, const char *path, struct error *er
     return true;
 }
 
-/* Where the value goes of an option that takes any one string; else NULL. */
+/* Where to store the value of an option that takes one arbitrary string. NULL for any other option. */
 static const char **string_of(struct parser *parser, enum option_id id)
 {
     struct options *options = parser->options;

@@ -18,16 +18,16 @@ struct options {
 
     struct run_request request; /* for `rules`, its one path is a set to print */
     size_t path_capacity;
-    char *library; /* the user's, when it is the run because none was named */
+    char *library; /* the default library's path, if no run was named */
 
-    int64_t most_growth; /* of busy time, in millionths of a percent; NO_VALUE for no limit */
+    int64_t most_growth; /* --fail-over's limit, in millionths of a percent; NO_VALUE for none */
 
     bool wants_output; /* an output option was given */
     enum output_format output_format;
-    const char *output_name; /* NULL for a database or --gui that was given none */
+    const char *output_name; /* NULL if db output or --gui was given no name */
     bool prints_path;
     struct export_choices choices;
-    struct text nodes, columns, more_columns; /* what those strings point into */
+    struct text nodes, columns, more_columns; /* storage for the comma-separated lists of those options */
     bool wants_explorer;                      /* --tui */
     bool classify;
 
@@ -37,6 +37,6 @@ struct options {
     } database;
 };
 
-/* Every error is one of usage. Free the options whatever this returns. */
+/* Every error is a usage error. Free the options even on failure. */
 bool options_read(const struct arguments *arguments, struct options *options, struct error *err);
 void options_free(struct options *options);

@@ -10,7 +10,8 @@
 
 static int64_t task_rank(void)
 {
-    /* Slurm's last: under mpirun or torchrun in a batch job, all the tasks of a node inherit one value of it. */
+    /* Slurm's comes last: under mpirun or torchrun in a batch job, all the tasks of a node inherit the same value of
+     * it. */
     static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "RANK", "SLURM_PROCID"};
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const char *value = getenv(variables[i]);

@@ -6,6 +6,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Sets `out` to a new string, to be freed whatever this returns, and `rank` if the pattern asks for it. A percent sign
- * before anything but r, h or another one stays. */
+/* Sets `out` to a new string, which must be freed even on failure. Sets `rank` if the pattern has %r. A percent sign is
+ * kept unless r, h or another percent sign follows it. */
 bool placeholders_fill(const char *pattern, char **out, int64_t *rank, struct error *err);

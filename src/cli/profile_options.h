@@ -46,7 +46,7 @@ enum profile_option {
 
 extern const struct option_spec profile_options[PROFILE_OPTION_COUNT];
 
-/* The request, and what it borrows from. */
+/* The request, and the storage that its strings point into. */
 struct profile_settings {
     struct collect_request request; /* without its collector */
     const char *backend;            /* a name or a path; NULL to search */
@@ -57,8 +57,8 @@ struct profile_settings {
     struct launch_range *launches;
 };
 
-/* Every error is one of usage. Free the settings whatever this returns. */
+/* Every error is a usage error. Free the settings even on failure. */
 bool profile_settings_read(const struct arguments *arguments, struct profile_settings *out, struct error *err);
-/* What depends on the collector that was found. */
+/* Checks the settings that depend on which collector was found. */
 bool profile_settings_check(const struct profile_settings *settings, struct error *err);
 void profile_settings_free(struct profile_settings *settings);

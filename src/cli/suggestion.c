@@ -23,7 +23,7 @@ static struct word plain(const char *text)
     return word;
 }
 
-/* How many letters must be added, dropped or changed. */
+/* The edit distance between two words. */
 static size_t slips_between(const char *first, const char *second)
 {
     size_t row[LONGEST_WORD + 1];
@@ -41,7 +41,7 @@ static size_t slips_between(const char *first, const char *second)
     return row[length];
 }
 
-/* Lower is nearer. A slip of the fingers comes before a part of the name, and a short word allows one slip only. */
+/* Lower is closer. A typo ranks before a partial name, and a short word may have only one typo. */
 static size_t distance(const char *typed, const char *name)
 {
     const struct word ours = plain(name);

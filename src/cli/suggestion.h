@@ -1,4 +1,4 @@
-/* What a mistyped word may have been meant for. */
+/* Suggests the option or command that a mistyped word was meant to be. */
 #pragma once
 
 #include "cli/command_spec.h"

@@ -5,7 +5,7 @@
 #include "host/launch_context.h"
 #include "host/lost_launches.h"
 
-/* NULL if it can be judged. Missing work must not pass for a run that got faster. */
+/* Why the run cannot be judged, or NULL. A run with missing work must not look faster. */
 static const char *obstacle_to_verdict(const struct selection *selection, const struct launch_contexts *contexts)
 {
     const struct profile *profile = selection->profile;
@@ -24,7 +24,8 @@ static const char *obstacle_to_verdict(const struct selection *selection, const 
     return selection->all.tally.calls == 0 ? "has no selected work to compare" : NULL;
 }
 
-/* Whether a process of the job may be missing from one file: it ran collectives, and nothing says with how many. */
+/* Whether a process may be missing from the file: it has NCCL kernels, but its format does not record the job's
+ * size. */
 static bool may_lack_a_gpu(const struct profile *profile)
 {
     for (uint32_t kernel = 0; kernel < profile->kernel_count; kernel++) {
@@ -38,7 +39,7 @@ struct attendance {
     uint32_t ranks, gpus;
 };
 
-/* Of the GPUs that have selected work; of all, if the filters do not choose among them. */
+/* Counts the ranks and GPUs. With a filter on either, only those with selected work count. */
 static struct attendance attendance_of(const struct selection *selection)
 {
     const struct profile *profile = selection->profile;
@@ -108,7 +109,8 @@ static struct measure wall_of(const struct selection *selection)
     return (struct measure){selection->steps.wall, selection->steps.count};
 }
 
-/* Where the steps follow each other closely this is their wall time, which says more as a mean. */
+/* The median time between steps, or the mean wall time if that is no shorter, as when steps follow each other
+ * closely. */
 static struct measure pace_of(const struct selection *selection)
 {
     const struct step_census *steps = &selection->steps;

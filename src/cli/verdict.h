@@ -4,5 +4,5 @@
 #include "cli/options.h"
 #include "table/comparison.h"
 
-/* Says why if it is not STATUS_DONE. */
+/* Returns the exit status, and prints the reason unless that is STATUS_DONE. */
 int verdict_on_growth(const struct options *options, const struct selected_run *selected, size_t count);
