@@ -23,7 +23,7 @@ enum {
 
 #define ROCM_RELEASE(major, minor) (ROCM_MINORS * (major) + (minor))
 
-/* The releases of ROCm in which rocprofv3 gained something. */
+/* The ROCm releases that added features to rocprofv3. */
 enum {
     ROCM_MINORS = 100,
     ROCM_6_3 = ROCM_RELEASE(6, 3), /* filters on kernels, and Kokkos */
@@ -44,7 +44,7 @@ static inline bool collector_is(const struct collector *collector, unsigned kind
 }
 
 const char *collector_name(enum collector_kind kind);
-/* By a name, or the last part of a path. COLLECTOR_COUNT if it is none. */
+/* Takes a collector's name or path. COLLECTOR_COUNT if it is no known collector. */
 enum collector_kind collector_kind_of(const char *name);
 /* `name` is one that collector_kind_of knows. */
 bool collector_find_named(const char *name, struct collector *out, struct error *err);

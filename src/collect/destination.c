@@ -87,7 +87,7 @@ bool destination_open(const struct collect_request *request, const char *model, 
     return out->is_claimed;
 }
 
-/* So that the same command can be tried again. */
+/* Removes what this collection wrote and restores the earlier result, so that the same command can be tried again. */
 static void undo(const struct destination *destination)
 {
     struct folder ours = {0};

@@ -1,5 +1,5 @@
-/* The folder that a collection writes into. Only files with the names that it writes are ever touched, and an earlier
- * result goes only once the new one is whole. */
+/* The folder that a collection writes into. Files with other names are never touched, and an earlier result is deleted
+ * only once the new one is complete. */
 #pragma once
 
 #include "collect/request.h"
@@ -11,11 +11,11 @@ enum harvest { HARVEST_NOTHING, HARVEST_PART, HARVEST_WHOLE };
 
 struct destination {
     char *shown;  /* as the user would type it */
-    char *folder; /* absolute, since the program may change its own */
+    char *folder; /* absolute, since the program may change its working directory */
 
     const struct collect_request *request;
     name_test *is_ours;
-    char *earlier; /* where the result that is being replaced waits, or NULL */
+    char *earlier; /* where the replaced result is kept meanwhile, or NULL */
     int lock;      /* a descriptor, or -1 */
     bool is_claimed;
 };

@@ -12,5 +12,5 @@ struct option_name {
  * "" if nothing follows it, and NULL if it is not there. `words` ends in NULL, and may be NULL. */
 const char *given_value(char *const *words, struct option_name name);
 
-/* Adds the user's words, and those of the file that nsys's --command-file names, which yields to the command line. */
+/* Adds the user's words, and those in the file that nsys's --command-file names. The command line takes precedence. */
 void given_gather(char *const *words, struct invocation *out);

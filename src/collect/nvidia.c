@@ -205,7 +205,7 @@ static bool collect_into_folder(struct job *job, struct collect_result *result, 
     return ok;
 }
 
-/* Whether it may replace an earlier one is then for the collector's own -f to say. */
+/* The collector's own -f then decides whether an earlier report is overwritten. */
 static bool collect_as_named(struct job *job, struct collect_result *result, struct error *err)
 {
     static const char *const of_nsys[] = {TRACE_EXPORT, TRACE_REPORT, NULL};

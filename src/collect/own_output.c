@@ -18,8 +18,8 @@ static void write_pattern(const char *name, const char *end, struct text *out)
     }
 }
 
-/* Remembers the files that match. A new string: the last that it did not know, or NULL. Clocks are not compared, since
- * a file server has its own. */
+/* Records the matching files, and returns the last new one as a new string, or NULL. It does not compare times with our
+ * clock, since a file server has its own. */
 static char *take_matches(struct own_output *output, const char *suffix)
 {
     char *pattern = string_printf("%s%s", text_string(&output->stem), suffix);

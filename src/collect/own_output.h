@@ -1,4 +1,4 @@
-/* Finds the report of a collector to which the user gave a name of their own, in which %p and the like may stand. */
+/* Finds a collector's report when the user chose its name, which may contain placeholders such as %p. */
 #pragma once
 
 #include "base/interner.h"
@@ -11,7 +11,7 @@ struct own_output {
     struct interner earlier;     /* the files that matched before the run, with their times of change */
 };
 
-/* Before the collector runs. */
+/* Call it before the collector runs, to record which matching files already exist. */
 void own_output_watch(const char *name, const char *const *suffixes, struct own_output *out);
 /* Adds the path of a report that has been written since. False if there is none. */
 bool own_output_offer(struct own_output *output, struct invocation *opening);

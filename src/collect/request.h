@@ -7,7 +7,7 @@
 #include "os/invocation.h"
 #include "read/reader.h"
 
-/* Launches from `first`, counted from 0, up to but without `end`. */
+/* A range of launches, counted from 0. `end` is excluded. */
 struct launch_range {
     int64_t first, end;
 };

@@ -15,8 +15,8 @@ extern const struct metric_bundle metric_bundles[]; /* ends in one without a nam
 /* NULL if there is none. */
 const struct metric_bundle *bundle_find(const char *name);
 
-/* Whether a metric is asked for. Data types and memory levels are, if the roofline is. */
+/* Whether the request asks for a metric. Asking for the roofline includes its data types and memory levels. */
 bool request_wants(const struct collect_request *request, const struct metric *metric);
 bool request_wants_block(const struct collect_request *request, enum metric_block block);
-/* Fails on an id under which the set has no metric. */
+/* Fails if the request has an id that matches no metric in the set. */
 bool request_check_ids(const struct collect_request *request, const struct metric_set *set, struct error *err);

@@ -21,7 +21,7 @@ static const struct event {
     {"SQ_VMEM_WR_TA_DATA_FIFO_FULL", GFX_LAST_MI300, GFX_LAST_MI300, 141},
 };
 
-/* That of the counter which a channel or an accumulator is made from; else that of the whole name. */
+/* The length of the base counter's name in the name of a channel or accumulator. Otherwise the whole length. */
 static size_t base_length(const char *name)
 {
     return string_ends_with(name, ACCUMULATED) ? strlen(name) - strlen(ACCUMULATED) : strcspn(name, "[");
@@ -70,7 +70,7 @@ static void write_fields(const struct counter_target *target, const char *name, 
         text_printf(out, "block: SQ, event: %d", event->number);
 }
 
-/* A line for each, since room is short. */
+/* Each takes a single line, because the environment variable is limited in size. */
 static void write_definition(const struct counter_target *target, const char *name, struct text *out)
 {
     const bool is_list = target->collector->release >= ROCM_7_0;

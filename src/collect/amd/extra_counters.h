@@ -1,10 +1,10 @@
-/* The counters that rocprofv3 knows only from definitions of ours: channels, accumulators and a few events. */
+/* Counters that gpuscope has to define for rocprofv3: single channels, accumulators and a few events. */
 #pragma once
 
 #include "collect/amd/plan.h"
 #include "collect/amd/stock.h"
 
-/* They travel in one variable, which Linux limits to this with its name. */
+/* The definitions are passed in one environment variable, which Linux limits to 128 KiB including its name. */
 enum { MOST_DEFINITION_BYTES = 131072 - sizeof "ROCPROF_EXTRA_COUNTERS_CONTENTS=" };
 
 struct counter_target {
@@ -13,9 +13,9 @@ struct counter_target {
     struct stock stock;
 };
 
-/* False for one that would need a definition and cannot have one. A definition that names an unknown counter makes all
- * others fail too. */
+/* False if the counter needs a definition that cannot be written. Such a counter must be left out, because one
+ * definition that names an unknown counter makes all the others fail. */
 bool extra_counter_is_possible(const struct counter_target *target, const char *name);
-/* Appends the YAML for those of the passes; nothing if they need none. */
+/* Appends the YAML definitions that the passes need, if any. */
 void extra_counters_write(const struct counter_target *target, const struct planned_pass *passes, size_t count,
                           struct text *out);

@@ -50,7 +50,7 @@ static void take_fact(const char *text, const char *label, const char *alphabet,
     value += strspn(value, " \t");
     char word[64];
     snprintf(word, sizeof word, "%.*s", (int)strspn(value, alphabet), value);
-    if (strcmp(word, "N") != 0) /* of N/A */
+    if (strcmp(word, "N") != 0) /* the start of "N/A" */
         system_set(system, name, word, FACT_RECORDED);
 }
 
@@ -180,7 +180,7 @@ static const char *model_of(const struct system_info *system, enum amd_family fa
 static void complete(struct system_info *system)
 {
     const double engines = system_number(system, "se_per_gpu");
-    /* Without the chip and its partitioning, the engines that this partition has are the best guide. */
+    /* If the chip or its partition mode is unknown, the number of shader engines is the best guide. */
     if (amd_system_gfx(system) >= GFX_FIRST_MI300 &&
         !(amd_chip_name(system) && *system_text(system, "compute_partition")))
         system_assume(system, "num_xcd", ceil(engines / ENGINES_PER_XCD));

@@ -9,11 +9,11 @@ struct walk {
     const struct metric *metric;
     struct interner *own;
     struct expression formula;
-    struct series *inputs; /* like formula.names */
+    struct series *inputs; /* indexed like formula.names */
     struct stretch {
         size_t start; /* nodes are in postfix order, so an operation and its operands are one stretch */
         bool is_ruled_out;
-    } * stretches; /* like formula.nodes, by their last node */
+    } * stretches; /* indexed like formula.nodes, by their last node */
 };
 
 static void find_starts(const struct walk *walk)
@@ -80,7 +80,7 @@ static bool walk_formula(struct walk walk, const char *text, struct error *err)
     ok = ok && ((walk.inputs && walk.stretches) || error_no_memory(err));
     for (uint32_t id = 0; ok && id < walk.formula.names.count; id++) {
         const char *name = interner_key(&walk.formula.names, id);
-        /* Options are chosen when the workload is opened. */
+        /* Options are unknown until the workload is opened, so they cannot rule a branch out. */
         walk.inputs[id] =
             string_starts_with(name, "option.") ? NO_SERIES : metric_input(walk.needs->set, walk.metric, name);
     }

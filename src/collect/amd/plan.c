@@ -21,7 +21,7 @@ static const struct hardware_block {
 
 enum { SQ_BLOCK = 0 }; /* which also counts what starts with SQC_ */
 
-/* A collector fails on a counter that the GPU lacks. The first part that a name holds decides. */
+/* A collector fails if it is asked for a counter that the GPU lacks. The first entry found in a name decides. */
 static const struct {
     const char *part;
     int64_t first_gfx, last_gfx;
@@ -45,7 +45,7 @@ struct planner {
     struct needs needs;
     size_t plain_count;          /* of the passes named pmc_perf_N */
     struct text unknown;         /* names that look like counters, of blocks whose limits we do not know */
-    struct interner undefinable; /* counters that this rocprofv3 cannot be taught, without their channels */
+    struct interner undefinable; /* counters that cannot be defined for this rocprofv3, without channels */
 };
 
 struct counter_name {
@@ -77,7 +77,8 @@ static bool can_count(const struct planner *planner, const char *name)
     return strcmp(name, "TCP_TCP_LATENCY_sum") != 0 || amd_family_of(planner->gfx) != FAMILY_MI300;
 }
 
-/* Formulas spell the fabric's counters either way, and each GPU knows one. On gfx908, rocprofv3 mixes the two. */
+/* Formulas use either spelling of the fabric's counters, but each GPU knows only one. On gfx908, rocprofv3 mixes the
+ * two. */
 static const char *fabric_prefix(const struct planner *planner, const char *rest)
 {
     const size_t length = string_ends_with(rest, "_sum") ? strlen(rest) - strlen("_sum") : strcspn(rest, "[");
@@ -87,7 +88,7 @@ static const char *fabric_prefix(const struct planner *planner, const char *rest
     return planner->gfx >= GFX_FIRST_MI300 || is_exception ? "TCC_EA0" : "TCC_EA";
 }
 
-/* Remembers what is not. A failed allocation is noticed at the end. */
+/* Records the counters that cannot be collected. A failed allocation is noticed at the end. */
 static bool is_possible(struct planner *planner, const char *name)
 {
     uint32_t id = 0;
@@ -149,7 +150,8 @@ static struct counter_name accumulator_of(const struct planner *planner, const c
     return accumulator;
 }
 
-/* The one accumulator integrates the counter before it, so each level counter has a pass. NULL on failure. */
+/* There is only one accumulator, which integrates the counter before it, so each level counter needs its own pass. NULL
+ * on failure. */
 static struct planned_pass *level_pass(struct planner *planner, const char *level, struct error *err)
 {
     struct plan *plan = planner->plan;

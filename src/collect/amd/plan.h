@@ -11,7 +11,7 @@ enum { HARDWARE_BLOCK_COUNT = 10, MAX_COUNTER_NAME = 128 };
 struct planned_pass {
     char name[MAX_COUNTER_NAME]; /* of its files: pmc_perf_N, or its level counter */
     struct interner counters;    /* as the collector spells them */
-    struct interner slots;       /* the same without channels, of which all take one slot */
+    struct interner slots;       /* the same without channel numbers: all channels share a slot */
     int used[HARDWARE_BLOCK_COUNT];
 };
 

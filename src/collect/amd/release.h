@@ -7,8 +7,8 @@
  * has it. */
 char *rocm_find_file(const struct collector *collector, const char *relative);
 
-/* ROCM_NEWEST if nothing tells. */
+/* ROCM_NEWEST if the release cannot be determined. */
 int rocm_release_of(const struct collector *collector);
 
-/* Fails on what the request asks and the collector's release lacks. */
+/* Fails if the request needs a feature that the collector's release lacks. */
 bool rocm_check_request(const struct collect_request *request, struct error *err);

@@ -80,7 +80,8 @@ static void load_library(const char *library, bool traces_markers, struct invoca
     if (preloaded && *preloaded)
         text_printf(&value, "%s:", preloaded);
     text_printf(&value, "%.*s" TOOL_LIBRARY ":%s", folder_length, library, library);
-    /* It takes the calls of a program that was linked to the older roctx, whose ranges would be lost. */
+    /* This library intercepts the calls of a program linked to the older roctx, whose ranges would otherwise be
+     * lost. */
     if (traces_markers)
         text_printf(&value, ":%.*slibrocprofiler-sdk-roctx.so", folder_length, library);
     invocation_set(out, "LD_PRELOAD", text_string(&value));
@@ -201,8 +202,8 @@ void rocprof_count(const struct collect_request *request, const struct counter_r
     add_program_as_one_word(request, out);
 }
 
-/* --kokkos-trace also names each kernel after its region, so that no counters would join it. Before ROCm 7.0 that
- * cannot be turned off, and Kokkos is told directly. */
+/* --kokkos-trace also renames each kernel after its region, so its counters could not be joined. Before ROCm 7.0 that
+ * cannot be turned off, so Kokkos is configured directly. */
 static void trace_kokkos(const struct collector *collector, struct invocation *out)
 {
     if (collector->kind == COLLECTOR_SDK) {
@@ -232,7 +233,7 @@ void rocprof_trace(const struct collect_request *request, const char *folder, st
     end_command(request, out);
 }
 
-/* Unless told otherwise, it does from gfx942 and ROCm 7.0 on. */
+/* Stochastic sampling is the default from gfx942 and ROCm 7.0 on. */
 static bool samples_stochastically(const struct collect_request *request, int64_t gfx)
 {
     return request->sampling_method == SAMPLING_DEFAULT

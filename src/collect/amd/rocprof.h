@@ -22,7 +22,7 @@ void rocprof_write_list(const struct collect_request *request, const char *count
 char *rocprof_find_metrics_file(const struct collect_request *request, int64_t gfx);
 
 void rocprof_count(const struct collect_request *request, const struct counter_run *run, struct invocation *out);
-/* These two need BY_ROCPROFILER_SDK. */
+/* These two need a collector in BY_ROCPROFILER_SDK. */
 void rocprof_trace(const struct collect_request *request, const char *folder, struct invocation *out);
 void rocprof_sample(const struct collect_request *request, int64_t gfx, const char *folder, struct invocation *out);
 

@@ -5,11 +5,12 @@
 
 /* Start from {0}. */
 struct pass_findings {
-    bool is_doubtful; /* the collector's files may hold something that the table does not */
+    bool is_doubtful; /* the conversion may have lost some of the collector's data */
     int64_t xcds;     /* of the request's GPU, as those files tell; else 0 */
 };
 
-/* Makes `output` of all processes' files under `raw`. It fails if no dispatch has counters, unless `is_timing`. */
+/* Converts the files of all processes under `raw` into the table `output`. Fails if no dispatch has counters, unless
+ * `is_timing` is set. */
 bool amd_convert_pass(const struct collect_request *request, const char *raw, bool is_timing, const char *output,
                       struct pass_findings *findings, struct error *err);
 /* Joins the tables NAME.csv of `folder` into `output`. A level pass has the name of its counter. */

@@ -47,7 +47,7 @@ struct job {
     bool has_evidence; /* a failed run left files */
 };
 
-/* Also what rocprof-compute leaves, since a stale pass would be read as one of ours. */
+/* Includes the files that rocprof-compute writes, since a stale pass would be read as one of ours. */
 static bool is_ours(const struct collect_request *request, const char *name)
 {
     (void)request;
@@ -62,8 +62,8 @@ static bool is_ours(const struct collect_request *request, const char *name)
     return found;
 }
 
-/* Makes a run of as many of the passes as there is room to define, a GPU for each, and adds their number to `*taken`.
- */
+/* Adds a run with one pass for each GPU, for as many passes as the size limit on definitions allows. Adds their number
+ * to `*taken`. */
 static bool add_run(struct job *job, const struct planned_pass *passes, size_t count, size_t *taken, struct error *err)
 {
     const bool is_multiplexed = job->request->multiplexing.node_count > 0;
@@ -185,7 +185,7 @@ static bool finish_step(struct job *job, const char *title, bool ok, struct erro
     return ok;
 }
 
-/* Only rocprofv3's list of agents has the true number, which ROCm's other tools leave to be worked out. */
+/* Only rocprofv3's list of agents reports the real number of XCDs. From ROCm's other tools it has to be derived. */
 static bool correct_xcds(const struct job *job, int64_t xcds, struct error *err)
 {
     if (xcds < 1 || (double)xcds == system_number(job->system, "num_xcd"))
@@ -197,7 +197,7 @@ static bool correct_xcds(const struct job *job, int64_t xcds, struct error *err)
     return ok;
 }
 
-/* The collector's own files go once the table has all that they held. */
+/* The collector's own files are deleted once the table holds all their data. */
 static bool convert(struct job *job, const struct run *run, const char *raw, struct error *err)
 {
     char *table = string_printf("%s/%s.csv", job->destination.folder, run->name);
@@ -229,7 +229,8 @@ static bool run_counting(struct job *job, const struct run *run, struct error *e
             free(note);
         }
         ok = run_step(job, run->name, &command, err) && (is_dry || convert(job, run, raw, err));
-        /* A failed program may still have measured something; one that matched no kernel has not. */
+        /* Keep the files of a program that failed, since it may have measured something. A run that matched no kernel
+         * has not. */
         job->has_evidence |= !ok && job->result->status != 0 && folder_holds_file(raw, 2, "*");
     }
     free(raw);

@@ -1,4 +1,4 @@
-/* Runs the program once for each pass, and leaves a workload folder in rocprof-compute's layout. */
+/* Runs the program once for each pass, and writes a workload folder in rocprof-compute's layout. */
 #pragma once
 
 #include "collect/request.h"
