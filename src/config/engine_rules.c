@@ -14,10 +14,10 @@
 
 struct parser {
     struct engine_rules *rules;
-    size_t first; /* of this file's */
+    size_t first; /* the index of this file's first rule */
     const char *path;
     struct json json;
-    const char *counted; /* `line` is that of this place */
+    const char *counted; /* how far `line` has been counted */
     uint32_t line;
 };
 

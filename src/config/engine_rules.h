@@ -6,7 +6,7 @@
 #include "base/interner.h"
 #include "base/number.h"
 
-/* In one file, and in one set with all that it includes. */
+/* The limit for one file, and for one set together with all that it includes. */
 enum { MAX_RULES = 20000 };
 #define TOO_MANY_RULES "there are more than %s rules", number_count(MAX_RULES).text
 

@@ -1,5 +1,5 @@
-/* inih cuts lines at 199 bytes and ends values at " ;", and does both silently. So it is fed section lines and bare
- * keys only, while the value waits here. */
+/* inih silently cuts lines at 199 bytes and ends values at " ;". So it is given only section lines and bare keys, and
+ * the values are kept here. */
 #include "config/ini_file.h"
 #include "base/array.h"
 
@@ -20,15 +20,15 @@ struct parser {
     uint32_t line;
     const char *held_value;
     bool section_is_new;
-    bool has_begun;      /* with a section or a key */
-    uint32_t title_line; /* the first above those, or 0 */
+    bool has_begun;      /* a section or a key has been read */
+    uint32_t title_line; /* the first line of text above any section or key, or 0 */
     ini_entry_handler *handle;
     void *context;
     struct error *err;
     bool failed;
 };
 
-/* Also of the no-break spaces that come with text from a web page. */
+/* Also trims the no-break spaces in text that was pasted from a web page. */
 static char *trim(char *text)
 {
     static const char no_break[] = "\u00a0";
@@ -44,7 +44,7 @@ static char *trim(char *text)
     return text;
 }
 
-/* For a line above the first section or key. One that may be a key or a section with a slip in it is no title. */
+/* For a line above the first section or key. A line that could be a mistyped key or section is not a title. */
 static bool is_title(const char *line)
 {
     static const char *const keys[] = {"include", "base", "match"};
@@ -128,7 +128,7 @@ bool ini_file_parse(const struct resource *file, ini_entry_handler *handle, void
         return error_no_memory(err);
     struct parser parser = {.rest = copy, .handle = handle, .context = context, .err = err};
     int bad_line = ini_parse_stream(next_line, &parser, take_entry, &parser);
-    bad_line = parser.has_begun ? bad_line : (int)parser.title_line; /* a title with nothing under it is none */
+    bad_line = parser.has_begun ? bad_line : (int)parser.title_line; /* a file with only a title is an error */
     free(copy);
     if (parser.failed) {
         error_prefix(err, "%s:%u: ", file->origin, parser.line);

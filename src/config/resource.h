@@ -1,4 +1,4 @@
-/* Rule sets and themes: compiled in, added to or replaced by the user's config folder, or named by path. */
+/* Finds rule sets and themes. They are built in, come from the user's config folder, or are named by path. */
 #pragma once
 
 #include <stddef.h>
@@ -22,7 +22,7 @@ struct resource {
     bool built_in;
 };
 
-/* `wanted` is a path or a name. A name means the user's file, else ours. */
+/* `wanted` is a path or a name. For a name, the user's file takes precedence over the built-in one. */
 bool resource_load(const char *kind, const char *wanted, struct resource *out, struct error *err);
 bool resource_load_builtin(const char *kind, const char *name, struct resource *out, struct error *err);
 /* Whether resource_load has something to read for that name. */
@@ -35,5 +35,5 @@ void resource_free(struct resource *resource);
 bool resource_names(const char *kind, struct interner *names);
 /* Appends names, sorted, with `separator` between them. */
 void resource_join_names(const struct interner *names, const char *separator, struct text *out);
-/* The two in one. */
+/* Does resource_names and then resource_join_names. */
 void resource_list(const char *kind, const char *separator, struct text *out);
