@@ -16,7 +16,7 @@ enum {
 
 struct btree_leaf {
     uint32_t page;
-    int64_t last_rowid; /* no row of this leaf has a larger one, and every row of the next does */
+    int64_t last_rowid; /* the highest rowid that this leaf can hold; later leaves hold only higher ones */
 };
 
 struct btree {

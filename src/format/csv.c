@@ -157,7 +157,7 @@ bool csv_record_is_blank(const struct csv *csv)
 
 uint64_t csv_record_lines(const struct csv *csv)
 {
-    /* An open quote also takes in the nothing that follows the last newline. */
+    /* An unclosed quote also swallows the empty line after the last newline, which must not count. */
     return MAX(csv->lines_read - csv->line + (csv->ending != CSV_INSIDE_QUOTES), 1);
 }
 

@@ -1,4 +1,5 @@
-/* Reads delimited text: RFC 4180, and what profilers and spreadsheets make of it. Start from {.source = ...}. */
+/* Reads delimited text: RFC 4180, and the variants that profilers and spreadsheets write. Start from {.source =
+ * ...}. */
 #pragma once
 
 #include <stddef.h>
@@ -13,7 +14,7 @@ struct csv {
     struct source *source;
     char separator;
     char decimal_mark;     /* as the file's numbers show it; 0 if they do not */
-    bool groups_by_commas; /* they have numbers such as 1,234,567 or 1,234.5, and no decimal commas */
+    bool groups_by_commas; /* the file has numbers such as 1,234,567 or 1,234.5, and no decimal commas */
 
     /* The current record. Fields are unquoted strings, valid until the next call. */
     char **fields;
@@ -40,16 +41,18 @@ bool csv_next_record(struct csv *csv, struct error *err);
 /* True if every field is empty or blank. */
 bool csv_record_is_blank(const struct csv *csv);
 
-/* For counting what is lost with a broken record: a stray quote makes one of several rows. */
+/* How many lines the current record spans. A stray quote joins several rows into one broken record, and all are
+ * lost. */
 uint64_t csv_record_lines(const struct csv *csv);
 
-/* The number of fields, less the empty ones at the end, which a spreadsheet adds as it likes. */
+/* The number of fields without the empty ones at the end, which spreadsheets often add. */
 size_t csv_filled_width(const struct csv *csv);
 
 /* True for a row of sums that someone has added. */
 bool csv_record_is_total(const struct csv *csv);
 
-/* Makes the current record the header: takes the blanks out of its quotes, and looks for the decimal mark below it. */
+/* Makes the current record the header: trims blanks inside its quotes, and learns the decimal mark from the rows
+ * below. */
 void csv_take_heading(struct csv *csv);
 void csv_free(struct csv *csv);
 
@@ -57,13 +60,13 @@ void csv_free(struct csv *csv);
  * may list other spellings after '|'. Letter case is ignored. */
 bool csv_has_heading(const struct source *source, const char *names);
 
-/* The separator of `line` if it is such a line, else 0. */
+/* The separator of `line` if it is a header with all of `names`, else 0. */
 char csv_separator_of_heading(const char *line, const char *names);
 
-/* Reads up to such a line, which becomes the current record and decides the separator. */
+/* Reads up to a header with all of `names`, makes it the current record, and takes the separator from it. */
 bool csv_read_heading(struct csv *csv, const char *names, struct error *err);
 
-/* The place in the current record of the first of `spellings`, separated by '|', that it has; else NO_FIELD. */
+/* Finds the field of the current record that is the first of `spellings`, separated by '|'. NO_FIELD if it has none. */
 #define NO_FIELD SIZE_MAX
 size_t csv_find_field(const struct csv *csv, const char *spellings);
 void csv_find_fields(const struct csv *csv, const char *const *spellings, size_t count, size_t *places);

@@ -94,7 +94,7 @@ void csv_learn_decimal_mark(struct csv *csv)
         at += MIN(whole + 1, (size_t)(end - at));
     }
     csv->groups_by_commas = has_grouping_comma && !has_comma;
-    /* Beside decimal commas there are still points, in versions such as 8.6. */
+    /* A file with decimal commas can still have points, in version numbers such as 8.6. */
     if (csv->separator == ';' && (has_comma || (has_doubtful_comma && !has_point && !has_grouping_comma)))
         csv->decimal_mark = ',';
     else
@@ -122,7 +122,7 @@ static enum csv_number spell_plainly(const struct csv *csv, const char *field, b
     if (mark == '?')
         return CSV_NUMBER_AMBIGUOUS;
     size_t length = 0;
-    size_t group = 3; /* the digits after the last such mark; India has two in the groups before */
+    size_t group = 3; /* digits after the last separator; Indian grouping has two in earlier groups */
     for (const char *at = field; *at;) {
         const size_t skipped = *at != mark && (*at < '0' || *at > '9') ? group_mark_length(at) : 0;
         group = skipped > 0 ? strspn(at + skipped, DIGITS) : group;

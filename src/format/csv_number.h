@@ -13,7 +13,7 @@ enum csv_number {
     CSV_NUMBER_AMBIGUOUS, /* such as 1,234, where the mark may be a decimal one or group thousands */
 };
 
-/* For messages: a title and the field, which is of that kind or one for csv_is_rounded. */
+/* Message formats for an ambiguous number and a rounded one. Each takes the column's title and the field. */
 #define CSV_AMBIGUOUS "%s is \"%.40s\", which may be a fraction or thousands; write numbers as 1234.5"
 #define CSV_ROUNDED "%s is \"%.40s\", as a spreadsheet rounds long numbers; use the file that the profiler wrote"
 
@@ -26,7 +26,8 @@ enum csv_number csv_parse_number(const struct csv *csv, const char *field, int s
 /* The same for a measurement, which is NaN unless it is CSV_NUMBER_OK. */
 enum csv_number csv_parse_real(const struct csv *csv, const char *field, double *value);
 
-/* For a field that is text or, as a rule, a whole number: a number in the C locale's spelling, and else `field`. */
+/* For a field that holds text or, usually, a whole number. Returns a number respelled as in the C locale, and anything
+ * else unchanged. */
 const char *csv_respell(const struct csv *csv, const char *field, struct number_text *storage);
 
 /* Whether it has lost its last digits as in 1.23457E+15, which is of no use as a timestamp. */

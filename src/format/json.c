@@ -237,7 +237,8 @@ static bool unescape(struct json *json)
     return !out->failed || run_out_of_memory(json);
 }
 
-/* From the opening quote. Some bytes after the string are in the window too, so that a key outlasts its colon. */
+/* Starts at the opening quote. It also buffers some bytes after the string, so that a key stays valid while its colon
+ * is read. */
 static bool take_any_string(struct json *json, bool is_loose, bool is_wanted)
 {
     bool has_escapes = false;

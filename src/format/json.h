@@ -1,8 +1,8 @@
-/* Pulls JSON from a source, in the memory of its longest string. It takes what profilers really write: stray commas,
- * missing values, bare words such as inf, unknown escapes, and any byte in a string.
+/* A pull parser for JSON, which needs only as much memory as the longest string. It accepts what profilers really
+ * write: stray commas, missing values, bare words such as inf, unknown escapes, and any byte in a string.
  *
- * A failure, or the end of the file inside a value, sets `state`. Every call is then false, so loops end by themselves.
- */
+ * A failure, or the end of the file inside a value, sets `state`. Every later call returns false, so loops end by
+ * themselves. */
 #pragma once
 
 #include <stdint.h>
@@ -18,8 +18,9 @@ enum json_state { JSON_READING, JSON_CUT_SHORT, JSON_MALFORMED, JSON_FAILED };
 struct json {
     enum json_state state;
     struct error *err; /* set for the last two states */
-    /* For text that was written without escaping. A string must then be followed by punctuation, so that a stray quote
-     * is JSON_MALFORMED at once and does not turn the rest inside out. It may end in a backslash. */
+    /* Set it for files whose strings may be unescaped. A string must then be followed by punctuation, so that a stray
+     * quote gives JSON_MALFORMED at once instead of swapping strings and structure for the rest of the file. A string
+     * may also end in a backslash. */
     bool doubts_quotes;
 
     /* The last key or scalar, without quotes or escapes. Not NUL-terminated, and valid until the next call. */
@@ -53,18 +54,19 @@ bool json_next_item(struct json *json);
 /* Reads a string, number or word into `text`. False for null, a missing value, or a container, which is skipped. */
 bool json_scalar(struct json *json);
 
-/* The same for a string in which quotes may be unescaped: one ends it only where a key or a brace follows. */
+/* The same for a string that may hold unescaped quotes. A quote ends it only if a key or a brace follows. */
 bool json_loose_string(struct json *json);
 void json_skip(struct json *json);
 /* Skips the rest of the object or array that was entered last. */
 void json_leave(struct json *json);
 
-/* Is shown the text from a brace on, at least JSON_LOOK_AHEAD bytes unless the file ends. Returns where to read on, or
- * NULL. */
+/* Looks for a place to resume after damage. It gets the text from a brace on: at least JSON_LOOK_AHEAD bytes, unless
+ * the file ends. Returns where to resume, or NULL. */
 typedef const char *json_landmark(const char *brace, const char *end);
 /* After JSON_MALFORMED: reads on from the next landmark. Without one, it is false and the state stays. */
 bool json_resume(struct json *json, json_landmark *find);
-/* For looking ahead: what follows blanks and then `token`. NULL if something else is there, or `at` is NULL. */
+/* For looking ahead. Skips blanks and `token`, and returns what follows. NULL if `token` is not there or `at` is
+ * NULL. */
 const char *json_past(const char *at, const char *end, const char *token);
 
 static inline bool json_is(const struct json *json, const char *word)

@@ -19,7 +19,7 @@ struct source {
     char *data;
     size_t length;
     bool at_end; /* nothing follows the window */
-    bool is_cut; /* and the compressed data stopped short of its end */
+    bool is_cut; /* the compressed data was truncated */
 
     struct source_stream *stream;
 };

@@ -14,8 +14,8 @@
 
 enum { STEPS_PER_CANCEL_CHECK = 20000, LOCK_WAIT_MS = 2000 };
 
-/* AMD's formats are read through views, and a view is a program that need not end. Real files take about one of
- * SQLite's steps for each byte. */
+/* AMD's formats are read through SQL views, and a hostile view can run for ever. Real files take about one SQLite step
+ * for each byte. */
 enum { FREE_STEPS = 20000000, STEPS_PER_BYTE = 1000 };
 
 bool database_probe_header(const char *header, size_t length)
@@ -100,7 +100,7 @@ static bool connect_to(struct database *database, struct error *err)
     database->is_settled = !has_companion(path, "-wal") && !has_companion(path, "-journal");
     if (!database->is_settled) /* most of it may be in the log */
         database->steps_left = INT64_MAX;
-    /* A log that no program has open is indexed in memory, where SQLite would make a -shm file for it. */
+    /* If no program has the write-ahead log open, it is indexed in memory, so that SQLite creates no -shm file. */
     const bool has_idle_log = has_companion(path, "-wal") && !has_companion(path, "-shm");
     struct text uri = {0};
     text_add(&uri, "file:");

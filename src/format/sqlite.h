@@ -13,10 +13,10 @@ struct database {
     const char *path; /* borrowed from the source */
     struct progress *progress;
     int64_t steps_left; /* of the work that SQLite may do on it */
-    bool is_settled;    /* no journal or write-ahead log lies beside it, so the file alone holds the truth */
+    bool is_settled;    /* it has no journal or write-ahead log, so the file itself is complete */
 };
 
-/* Keeps what a connection's file defines from having any effect outside it. */
+/* Prevents the schema of an untrusted file from having any effect outside the database. */
 void database_distrust(sqlite3 *connection);
 
 bool database_probe(const struct source *source);
@@ -61,7 +61,7 @@ enum {
     HEADER_CHANGE_COUNTER = 24,
     HEADER_PAGE_COUNT = 28,
     HEADER_APPLICATION_ID = 68,
-    HEADER_COUNTED_AT_CHANGE = 92, /* the page count holds only if this is the change counter */
+    HEADER_COUNTED_AT_CHANGE = 92, /* the page count is valid only if this equals the change counter */
 };
 
 static inline uint32_t database_page_size(const uint8_t header[DATABASE_HEADER_BYTES])

@@ -12,7 +12,7 @@ struct scan_batch {
     const int64_t *values; /* row by row; NO_VALUE for NULL and for a column that the table lacks */
     size_t row_count;
     uint64_t sequence; /* grows with the batch's place in the table; below 2^SCAN_SEQUENCE_BITS */
-    size_t worker;     /* below PARALLEL_MAX_WORKERS; no two batches with the same one arrive at once */
+    size_t worker;     /* below PARALLEL_MAX_WORKERS; one worker's batches never arrive concurrently */
 };
 
 struct scan {
