@@ -1,7 +1,7 @@
 #include "metrics/accumulator.h"
 
-/* Weighs by time without `weights`. A bound of a summary is one only for a plain counter, not for a formula over some.
- */
+/* Weights by time if `weights` is NULL. A summary's minimum and maximum rows are valid bounds only for a plain counter,
+ * not for a formula, so they count only with `heeds_bounds`. */
 static struct accumulator add_up(const struct sample *sample, struct series values, const struct series *weights,
                                  bool heeds_bounds)
 {
@@ -35,6 +35,6 @@ double accumulator_value(const struct accumulator *sums, enum combination combin
     if (combination == COMBINE_SUM && average == AVERAGE_WEIGHTED)
         return sums->plain;
     if (sums->lowest == sums->highest)
-        return sums->lowest; /* exactly, which dividing might spoil */
+        return sums->lowest; /* exact, whereas a division might round */
     return average == AVERAGE_WEIGHTED && sums->weight > 0 ? sums->weighted / sums->weight : sums->plain / sums->calls;
 }

@@ -1,4 +1,4 @@
-/* How the values of many dispatches become one. */
+/* Combines the values of many dispatches into one. */
 #pragma once
 
 #include "base/array.h"
@@ -6,10 +6,10 @@
 #include "metrics/series.h"
 #include "profile/counter_names.h"
 
-/* The sums from which any way of combining follows. */
+/* Running sums, from which a sum, a plain mean or a weighted mean can be computed. */
 struct accumulator {
-    double calls, plain;     /* plain: each value times its calls */
-    double weight, weighted; /* weighted: each value times its weight */
+    double calls, plain;     /* plain: the sum of each value times its calls */
+    double weight, weighted; /* weighted: the sum of each value times its weight */
     double lowest, highest;
 };
 
@@ -25,9 +25,10 @@ static inline void accumulate(struct accumulator *sums, double value, double cal
     sums->highest = MAX(sums->highest, value);
 }
 
-/* By the first weight that every launch with a value has, since weights of two kinds cannot be mixed; else by time. */
+/* Weights by the first of `weights` that every launch with a value has, because different weights cannot be mixed. If
+ * there is none, weights by time. */
 struct accumulator add_up_weighted(const struct sample *sample, struct series values, const struct series *weights,
                                    size_t count, bool heeds_bounds);
 
-/* NaN without values, and for a setting on which they differ. */
+/* NaN if there are no values, or if they are a setting and do not all agree. */
 double accumulator_value(const struct accumulator *sums, enum combination combination, enum average average);

@@ -153,7 +153,7 @@ static bool set_choice(struct definition *definition, const struct ini_entry *en
     return definition->combination < COUNT_OF(combinations) || error_set(err, "combine is mean, sum or same");
 }
 
-/* Where each of AMD's numbered blocks belongs. */
+/* Maps one of AMD's block numbers to one of our seven blocks. */
 static enum metric_block block_of_id(const char *id)
 {
     const long number = strtol(id, NULL, 10);
@@ -228,7 +228,7 @@ bool definitions_load(struct definitions *definitions, struct error *err)
     return ok;
 }
 
-/* A metric that is also built in keeps its place on the screen. */
+/* A panel's metric that is also built in keeps the built-in one's block and pane. */
 static bool inherit_place(const struct definitions *definitions, size_t built_in_count, struct definition *metric)
 {
     for (const struct definition *ours = definitions->list; ours < definitions->list + built_in_count; ours++) {

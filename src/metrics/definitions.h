@@ -65,10 +65,10 @@ enum formula_key {
     FORMULA_KEY_COUNT = KEY_SUMMARY + STATISTIC_COUNT,
 };
 
-/* By the start of its file's name. */
+/* A definition's vendor is given by the prefix of its file's name. */
 enum vendor { ANY_VENDOR, VENDOR_NVIDIA, VENDOR_AMD };
 
-/* Which of AMD's GPUs a definition is for. The two lines share names of counters, but not what these count. */
+/* Which line of AMD GPUs a definition is for. The two lines use the same counter names for different things. */
 enum gpu_line { LINE_ANY, LINE_INSTINCT, LINE_RDNA, LINE_COUNT };
 
 enum { MAX_ALTERNATIVES = 8 };
@@ -95,10 +95,11 @@ struct definitions {
     size_t count, capacity;
 };
 
-/* The built-in files, then the user's, of which one with a built-in's name replaces it. Free them whatever this
- * returns. */
+/* Loads the built-in files and then the user's. A user's file replaces the built-in one of the same name. Free the
+ * definitions even on failure. */
 bool definitions_load(struct definitions *definitions, struct error *err);
-/* Adds INI text whose metrics stand in for all so far. Its tables need no block: that follows from their ids. */
+/* Adds INI text whose metrics replace all those defined so far. Its tables need no block, which follows from their
+ * ids. */
 bool definitions_replace_metrics(struct definitions *definitions, const char *origin, const char *ini,
                                  struct error *err);
 void definitions_free(struct definitions *definitions);

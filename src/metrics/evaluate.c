@@ -71,7 +71,7 @@ static struct series take(struct series *series)
     return taken;
 }
 
-/* Most formulas name counters that a given file lacks. Those cost no pass over the rows, and nor does a plain name. */
+/* Avoids the pass over the rows for a plain name, and for the many formulas that name counters which the file lacks. */
 static bool find_shortcut(enum operation operation, struct series *operands, struct series *result)
 {
     const bool lacks_first = series_is_missing(&operands[0]);
@@ -145,7 +145,7 @@ static bool reduce(enum operation operation, const struct series *operands, cons
     return true;
 }
 
-/* What rocprof-compute does beside the arithmetic. False if it would leave the cell empty. */
+/* The checks that rocprof-compute makes besides the arithmetic. False if it would leave the cell empty. */
 static bool inspect(enum operation operation, const struct series *operands, struct reduction *reduction)
 {
     for (size_t row = 0; operation == OP_NOISE_CLAMP && row < MAX(operands[0].length, 1); row++)

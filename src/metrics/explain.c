@@ -60,7 +60,7 @@ static void walk_name(struct walk *walk, const struct metric *metric, const char
         return;
     const struct metric *symbol = metric_symbol(walk->set, metric, name);
     const bool is_constant = symbol && symbol->values.length == 0 && !isnan(symbol->values.rest);
-    /* Timestamps mean nothing alone, so the duration stands for them. */
+    /* Raw timestamps mean nothing to a reader, so $T is shown as the duration and not expanded. */
     const bool is_leaf = !symbol || is_constant || strcmp(name, "$T") == 0;
     if (is_leaf && walk->sample) {
         const struct series input = metric_input(walk->set, metric, name);

@@ -1,4 +1,4 @@
-/* How a metric came by its value. */
+/* Explains how a metric's value was computed. */
 #pragma once
 
 #include "metrics/metric_set.h"

@@ -225,7 +225,8 @@ bool expression_compile(struct expression *expression, const char *text, struct 
 
 const char *expression_plain_name(const struct expression *expression)
 {
-    /* The first node stays at the bottom of the stack. It is a whole alternative if only FIRST ever takes it. */
+    /* The first node stays at the bottom of the stack. It is a whole alternative if no operation but FIRST consumes
+     * it. */
     int height = 0;
     for (size_t i = 0; i < expression->node_count; i++) {
         height += 1 - operand_count(expression->nodes[i].operation);
@@ -246,7 +247,8 @@ bool expression_has(const struct expression *expression, enum operation first, e
 
 bool expression_is_scalar(const struct expression *expression, const bool *varies)
 {
-    /* Backwards, an operation comes before its operands. This counts those that are still due under a reduction. */
+    /* Read backwards, an operation comes before its operands. `due` counts the operands still to come inside a
+     * reduction. */
     int due = 0;
     for (size_t i = expression->node_count; i-- > 0;) {
         const struct node *node = &expression->nodes[i];

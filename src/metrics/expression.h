@@ -8,7 +8,7 @@
 #include "base/interner.h"
 #include "metrics/series.h"
 
-/* The order matters: by the number of operands, with those that reduce together. */
+/* The order matters: operations are sorted by their number of operands, and the reductions are adjacent. */
 enum operation {
     OP_NUMBER,
     OP_NAME,
@@ -58,7 +58,7 @@ struct expression {
     struct interner names; /* counters, and symbols with their $ */
 };
 
-/* Compiling into an expression that has a formula already adds an alternative, for where that one is missing. */
+/* If the expression already has a formula, this adds an alternative that is used where the earlier ones are missing. */
 bool expression_compile(struct expression *expression, const char *text, struct error *err);
 void expression_free(struct expression *expression);
 
@@ -71,7 +71,8 @@ static inline bool operation_reduces(enum operation operation)
     return operation >= OP_AVG && operation <= OP_QUANTILE;
 }
 bool expression_has(const struct expression *expression, enum operation first, enum operation last);
-/* Whether its result is one number. `varies` is like `names`: whether each has a value for every dispatch. */
+/* Whether the result is a single number. `varies` is indexed like `names`, and marks those with a value per
+ * dispatch. */
 bool expression_is_scalar(const struct expression *expression, const bool *varies);
 
 /* For a formula that reduces, whose inputs hold the rows of a selection and no others. */
@@ -80,7 +81,7 @@ struct reduction {
     bool has_clamped;    /* set when NOISE_CLAMP hid a deficit of over 1% */
 };
 
-/* `inputs` is like `names`. The result may borrow from them. An empty expression gives NO_SERIES.
- * `reduction` is NULL unless the formula is of a selection. */
+/* `inputs` is indexed like `names`, and the result may borrow from it. An empty expression gives NO_SERIES. `reduction`
+ * is NULL unless the formula reduces a whole selection. */
 bool expression_evaluate(const struct expression *expression, const struct series *inputs, struct reduction *reduction,
                          struct series *result, struct error *err);

@@ -11,7 +11,8 @@
 
 const struct metric *metric_symbol(const struct metric_set *set, const struct metric *user, const char *name)
 {
-    /* By the order of the definitions, since a metric that replaces another takes that one's place in the set. */
+    /* Compares the order of the definitions, not of the set, because a metric that replaces another takes its place
+     * there. */
     for (size_t i = set->count; name[0] == '$' && i-- > 0;) {
         const struct metric *symbol = &set->list[i];
         if (symbol->definition->kind == DEFINE_SYMBOL && symbol->definition < user->definition &&
@@ -59,7 +60,8 @@ static uint32_t find_nvidia_counter(const struct counters *counters, const char 
     return column;
 }
 
-/* With a level file, all counters come from it. The long form has none, and a name for each integral. */
+/* If there is a level file, all counters come from it. The long form has no level files, and names each integral
+ * instead. */
 static uint32_t find_at_level(const struct counters *counters, const char *level, const char *name)
 {
     const bool is_integral = strcmp(name, AMD_ACCUMULATOR) == 0;
@@ -96,7 +98,7 @@ struct series metric_input(const struct metric_set *set, const struct metric *me
         return series_of_counter(counters, find_nvidia_counter(counters, name));
     if (level && strcmp(level, "pmc_perf") != 0)
         return series_of_counter(counters, find_at_level(counters, level, name));
-    /* A join keeps one of several accumulators, with no telling whose. */
+    /* A joined file keeps only one of several accumulators, and does not say which. */
     const uint32_t column = find_amd_counter(counters, name);
     const bool is_stray =
         column != NO_COUNTER && counters->columns[column].is_internal && strcmp(name, AMD_ACCUMULATOR) == 0;

@@ -42,7 +42,7 @@ static bool compile(char *const *alternatives, size_t most, const char *word, st
     return ok;
 }
 
-/* Returns a new array like the expression's names. */
+/* Returns a new array, indexed like the expression's names. */
 static struct series *find_inputs(const struct metric_set *set, const struct metric *metric,
                                   const struct expression *expression)
 {

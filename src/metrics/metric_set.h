@@ -32,9 +32,9 @@ struct metric_context {
 
 struct summary {
     struct expression formula;
-    struct series *inputs; /* like formula.names; NULL if it can have no value */
+    struct series *inputs; /* indexed like formula.names; NULL if it can have no value */
     bool sums;             /* it has a SUM */
-    bool counts_rows;      /* its $denom is a 1 for each dispatch, and not one number */
+    bool counts_rows;      /* its $denom is a 1 for each dispatch, not a single number */
 };
 
 struct metric {
@@ -48,16 +48,17 @@ struct metric {
 
     struct series values, peaks;
     struct series weights[MAX_ALTERNATIVES];
-    /* Of a ratio, whose `values` are then its numerators. */
+    /* Set for a ratio, in which case `values` holds the numerators. */
     struct series divisors;
     bool is_ratio;
     struct summary *summaries; /* by statistic; NULL unless it is defined by formulas of the whole selection */
     bool is_text;              /* the values are ids in the counters' texts */
-    char *words[MAX_WORDS];    /* if any, the values are places in this list. Each starts with MOSTLY. */
+    char *words[MAX_WORDS];    /* if set, the values are indexes into this list; each starts with MOSTLY */
 
-    /* A formula that uses the duration cannot be evaluated ahead. `values` then only says which rows can have one. */
+    /* A formula that uses the duration cannot be evaluated in advance. `values` then only marks the rows that can have
+     * a value. */
     struct expression formula;
-    struct series *inputs; /* like formula.names; NULL unless it is such a formula */
+    struct series *inputs; /* indexed like formula.names; NULL unless it uses the duration */
     uint32_t duration_input;
 };
 

@@ -87,7 +87,7 @@ struct row {
     const char *name;
     const char *placeholder, *channel; /* NULL unless it is a template */
     size_t number;
-    bool is_box; /* its one formula is of each dispatch */
+    bool is_box; /* a box plot: its one formula gives a value for each dispatch */
 };
 
 static void add_filled(struct text *out, const char *text, const struct row *row)
@@ -116,7 +116,7 @@ static const char *title_at(const struct panel *panel, const struct row *row, si
     return panel_text(value_at(panel, row->header, column));
 }
 
-/* Columns of formulas for which a reading has no place of its own. */
+/* Formula columns that have no matching field in a reading. */
 static bool is_other_figure(const char *title)
 {
     static const char *const titles[] = {"Count", "Pct", "Percent", "Expression", "Channel"};
@@ -205,7 +205,7 @@ static bool add_formula(const struct panel *panel, const struct row *row, size_t
     return ok || panel->is_lenient;
 }
 
-/* The columns that a reading has make one metric, and each other one a metric of its own. */
+/* The columns that match a reading's fields form one metric. Each other column becomes a metric of its own. */
 static bool add_row(const struct panel *panel, const struct row *row, struct error *err)
 {
     const size_t column_count = pair_count(row->header);

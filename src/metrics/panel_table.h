@@ -11,7 +11,7 @@ struct panel {
     yaml_document_t *document;
     const char *title;
     const yaml_node_t *descriptions; /* may be NULL */
-    bool is_lenient;                 /* a formula that does not parse costs its cell, and not the whole load */
+    bool is_lenient;                 /* a formula that does not parse empties its cell instead of failing the load */
     struct panels *out;
 };
 

@@ -45,8 +45,8 @@ static void fill_reading(const struct reader *reader, const struct accumulator *
     }
 }
 
-/* The word that holds for the most time. Judging the launches' average would call a mix of compute-bound and
- * memory-bound ones neither. */
+/* Chooses the word that covers the most time. Judging the average instead would call a mix of compute-bound and
+ * memory-bound launches neither. */
 static void choose_word(const struct reader *reader, const struct metric *metric, struct reading *reading)
 {
     double weights[MAX_WORDS] = {0};

@@ -1,4 +1,5 @@
-/* Metrics and raw counters over several dispatches, each combined in its own way and never by a blind mean. */
+/* Metrics and raw counters over several dispatches. Each is combined by its own rule: a sum, a weighted mean or a
+ * range. */
 #pragma once
 
 #include "metrics/metric_set.h"
@@ -7,12 +8,12 @@
 /* A number is NaN where there is none. */
 struct reading {
     uint32_t source; /* the metric's place in the set, or the counter's column */
-    double value;    /* none for a setting on which the launches differ */
+    double value;    /* NaN for a setting on which the launches differ */
     double lowest, highest;
     double peak;
     const char *text; /* in place of the numbers */
     int64_t calls;    /* how many dispatches had it */
-    double pct;       /* of the peak, where a formula of its own says; else it follows from the value */
+    double pct;       /* percent of peak, if it has its own formula; else derived from the value */
     double q1, median, q3, std_dev;
     bool has_clamped; /* a difference of counters from two passes was well below 0, and counted as 0 */
 };
@@ -32,7 +33,7 @@ struct reading_request {
 
 struct metric_choice {
     unsigned blocks;  /* a bit for each */
-    const char *ids;  /* and these, as for metric_is_among */
+    const char *ids;  /* also the metrics with these ids: see metric_is_among */
     bool keeps_empty; /* lists AMD's numbered metrics even where no dispatch had them */
 };
 
@@ -40,11 +41,11 @@ struct metric_choice {
 bool read_metrics(const struct reading_request *request, const struct metric_set *set,
                   const struct metric_choice *choice, struct readings *out, struct error *err);
 
-/* Those whose name matches `search`, which may be NULL; by name. */
+/* Reads the counters whose name matches `search`, or all if that is NULL, sorted by name. */
 bool read_counters(const struct reading_request *request, const char *search, struct readings *out, struct error *err);
 void readings_free(struct readings *readings);
 
-/* Appends the ncu sections of the block's tables that have no reading, separated by blanks. True if some other has one.
- */
+/* Appends the ncu sections needed by the block's tables that have no reading, separated by blanks. Returns true if some
+ * other table has a reading. */
 bool find_missing_sections(const struct readings *readings, const struct metric_set *set, enum metric_block block,
                            struct text *sections);

@@ -117,7 +117,7 @@ static bool plot_dispatch(void *context, uint32_t dispatch, struct error *err)
     struct plotter *plotter = context;
     const struct profile *profile = plotter->request->selection->profile;
     plotter->one.count = 0;
-    /* One with no duration still has its rates. */
+    /* A dispatch with no duration still has rates, so it gets a weight of 1 ns. */
     if (!sample_add(&plotter->one, profile, profile->dispatch_configs[dispatch], 1,
                     MAX(profile->durations[dispatch], 1)))
         return error_no_memory(err);

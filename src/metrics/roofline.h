@@ -31,7 +31,7 @@ void roofline_free(struct roofline *roofline);
 /* Whether a list such as that of `data_types` names this one. */
 bool roofline_list_has(const char *list, const char *name);
 
-/* The same for a data type or level, which may also be named by an alias, in its very letter case. */
+/* The same for a data type or level, which may also be named by a case-sensitive alias. */
 bool roofline_chooses(const char *list, const struct metric *metric);
 /* Whether a benchmark gave the peaks, which a kernel can then beat. */
 bool roofs_are_measured(const struct metric_set *set);
@@ -39,5 +39,5 @@ bool roofs_are_measured(const struct metric_set *set);
 const char *roofs_origin(const struct metric_set *set);
 /* The most that the point's intensity allows; NaN without both peaks. */
 double roof_of(const struct roof_point *point);
-/* By more than rounding. */
+/* Whether it is above its roof by more than a rounding error. */
 bool point_is_above_roof(const struct roof_point *point);

@@ -49,7 +49,7 @@ struct time_columns {
     uint32_t duration, start, end;
 };
 
-/* A launch with one row has no need of them. */
+/* They are not needed for a launch config with a single row. */
 static struct time_columns find_time_columns(const struct counters *counters, const struct launch_config *launch)
 {
     if (launch->row_count <= 1)
@@ -78,7 +78,7 @@ bool sample_add(struct sample *sample, const struct profile *profile, uint32_t l
     sample->total += total;
     sample->measured_total += launch->is_measured ? total : 0;
 
-    /* Several measurements divide the time as they took it. */
+    /* Several measurements share the time in proportion to their measured durations. */
     const struct time_columns columns = find_time_columns(counters, launch);
     const uint32_t end = launch->first_row + launch->row_count;
     double whole = 0;
@@ -102,7 +102,7 @@ struct counted {
     struct count {
         int64_t calls, total;
     } * launches;
-    bool *is_wanted; /* by launch */
+    bool *is_wanted; /* by launch config */
 };
 
 static bool count_dispatch(void *context, uint32_t dispatch, struct error *err)
@@ -115,7 +115,8 @@ static bool count_dispatch(void *context, uint32_t dispatch, struct error *err)
     return true;
 }
 
-/* A block that is left whole is counted by its tallies: those of its launches, or else of groups that have but one. */
+/* A fully selected block is counted from its tallies: those of its launch configs, or else those of groups with a
+ * single config. */
 static bool count_block(const struct selection *selection, const struct index_block *block, const uint32_t *only_launch,
                         struct counted *counted, struct error *err)
 {
@@ -150,7 +151,7 @@ static bool gather_by_dispatch(const struct selection *selection, struct scope s
     const struct profile *profile = selection->profile;
     struct counted counted = {profile, array_new(profile->config_count, sizeof *counted.launches),
                               array_new(profile->config_count, sizeof(bool))};
-    /* By group: its launch, SEVERAL_LAUNCHES, or NO_LAUNCH if it is not wanted. */
+    /* By group: its only launch config, SEVERAL_LAUNCHES, or NO_LAUNCH if it is not wanted. */
     uint32_t *only_launch = array_new(profile->group_count, sizeof *only_launch);
     bool ok = (counted.launches && counted.is_wanted && only_launch) || error_no_memory(err);
     for (uint32_t group = 0; ok && group < profile->group_count; group++)

@@ -1,4 +1,4 @@
-/* The rows of counters that stand for some selected dispatches, with how much each counts. */
+/* The counter rows that represent some selected dispatches, each with its weight. */
 #pragma once
 
 #include "query/dispatch_list.h"
@@ -10,7 +10,7 @@ enum average {
 
 struct sample_item {
     uint32_t row, kernel;
-    double calls; /* a fraction where several measurements share the dispatches; 0 for a row that only gives a bound */
+    double calls; /* fractional if several rows share the dispatches; 0 for a minimum or maximum row */
     double ns;    /* their time in this profile; without durations, their number */
 };
 
@@ -26,7 +26,7 @@ struct sample {
 bool sample_gather(const struct selection *selection, struct scope scope, const struct progress *progress,
                    struct sample *sample, struct error *err);
 
-/* Appends the items of `calls` dispatches of one launch. False when memory runs out. */
+/* Appends the items for `calls` dispatches of one launch config. False when memory runs out. */
 bool sample_add(struct sample *sample, const struct profile *profile, uint32_t launch, int64_t calls, int64_t total);
 void sample_free(struct sample *sample);
 

@@ -1,4 +1,5 @@
-/* A column of values by row, which is what formulas take and give. A constant is one of no length. */
+/* A column with a value for each row: the input and output of formulas. A constant has length 0 and is held in
+ * `rest`. */
 #pragma once
 
 #include <stddef.h>

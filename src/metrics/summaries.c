@@ -9,10 +9,11 @@
 
 #define DIVISOR_NAME "$denom"
 
-/* With its symbols written out. A few that each use the last one twice would otherwise fill the memory. */
+/* The limit applies after symbols are expanded. A chain of symbols that each use the previous one twice would otherwise
+ * fill the memory. */
 enum { LONGEST_SUMMARY_BYTES = 1 << 20 };
 
-/* A symbol that is a summary itself has no values ahead of time, so its formula takes its place. */
+/* A symbol that is itself a summary has no precomputed values, so its formula is substituted. */
 static void expand(const struct metric_set *set, const struct metric *user, const char *formula, struct text *out)
 {
     for (const char *dollar = NULL; out->length <= LONGEST_SUMMARY_BYTES && (dollar = strchr(formula, '$'));) {
@@ -47,8 +48,8 @@ static void complain(struct metric_set *set, const struct metric *metric, const 
                     metric->id ? metric->id : "", metric->name);
 }
 
-/* Per kernel the divisor is 1. Panels write a mean as SUM(X) / SUM($denom), so there it is a 1 for each dispatch. Where
- * it stands outside any reduction, as in SUM(X) / $denom, it must stay one number. */
+/* Per kernel, $denom is 1. Panels write a mean as SUM(X) / SUM($denom), so there it must be a 1 for each dispatch.
+ * Outside any reduction, as in SUM(X) / $denom, it must stay a single number. */
 static bool needs_row_count(const struct summary *summary, bool *varies)
 {
     uint32_t id = 0;
@@ -151,7 +152,7 @@ static bool gather(struct gathered *gathered, const struct series *input, struct
     return true;
 }
 
-/* Sums that are set against each other must be of the same dispatches, so one that lacks an input counts in none.
+/* Sums that are compared must cover the same dispatches, so a dispatch that lacks an input is left out of all of them.
  * `scratch` has room for two columns. */
 static void prepare_sums(const struct summary *summary, const struct gathered *gathered, struct series *inputs,
                          double *scratch, struct reduction *reduction)

@@ -9,7 +9,7 @@ bool summaries_compile(struct metric_set *set, struct metric *metric, struct err
 
 struct summary_results {
     double statistics[STATISTIC_COUNT];
-    double calls; /* of the dispatches that had its inputs */
+    double calls; /* how many dispatches had its inputs */
     bool has_clamped;
 };
 

@@ -1,4 +1,4 @@
-/* Metrics whose formulas use the duration, and so wait for the dispatches. */
+/* Metrics whose formulas use the duration, and so can be evaluated only once the dispatches are chosen. */
 #pragma once
 
 #include "metrics/accumulator.h"
