@@ -17,8 +17,8 @@ struct spelling {
     jmp_buf too_long;
 };
 
-/* A short mangled name can refer to its own parts so often that it stands for gigabytes. This form of the demangler
- * owns nothing but stack, so it may be left at any point. */
+/* A short mangled name can expand to gigabytes through back-references. The callback form of the demangler allocates
+ * only on the stack, so it is safe to jump out of it. */
 static void take_part(const char *part, size_t length, void *context)
 {
     struct spelling *spelling = context;

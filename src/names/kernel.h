@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-enum { LONGEST_NAME_BYTES = 1 << 20 }; /* of a kernel; templates make real ones of a few thousand */
+enum { LONGEST_NAME_BYTES = 1 << 20 }; /* for a kernel's name; real templates reach a few thousand */
 
 /* Every distinct name of GPU work: copies, memsets and graph launches are "kernels" here too. */
 struct kernel {

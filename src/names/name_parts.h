@@ -24,7 +24,7 @@ struct name_parts {
     struct word scope;    /* the innermost namespace; may be empty */
     struct word function; /* without return type, namespaces and arguments */
 
-    /* The template arguments, flattened and without namespaces; then the parameter types. */
+    /* The template arguments, flattened and without namespaces, followed by the parameter types. */
     struct word *words;
     size_t template_word_count, word_count, capacity;
 };

@@ -97,7 +97,7 @@ static bool contains(struct word word, const char *part)
 static bool names_settings(struct word word)
 {
     static const char *const signs[] = {
-        "raits" /* with either t */, "Param", "Policy", "Config", "Collective", "Problem", "Shape"};
+        "raits" /* matches Traits and traits */, "Param", "Policy", "Config", "Collective", "Problem", "Shape"};
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
         if (contains(word, signs[i]))
             return true;
