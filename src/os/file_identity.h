@@ -6,7 +6,7 @@
 
 #define FILE_HAS_CHANGED "it has changed since it was opened; open it again"
 
-/* A copy can keep the inode, the size and the time of modification, but not the time of the last change of status. */
+/* Compares ctime too, because copying over a file can preserve its inode, size and mtime. */
 static inline bool file_is_unchanged(const struct stat *then, const struct stat *now)
 {
     return now->st_ino == then->st_ino && now->st_size == then->st_size &&

@@ -14,13 +14,13 @@ struct folder_entry {
 };
 
 struct folder {
-    struct folder_entry *entries; /* by path, with numbers in the order of their values */
+    struct folder_entry *entries; /* sorted by path, with numbers compared by value */
     size_t count, capacity;
 };
 
 bool path_is_folder(const char *path);
 
-/* Also what is up to `depth` folders down. Hidden names are left out. Free the folder whatever this returns. */
+/* Includes entries up to `depth` folders down, but no hidden ones. Free the folder even on failure. */
 bool folder_list(const char *path, int depth, struct folder *folder, struct error *err);
 
 /* The file of that name, or that name compressed; else NULL. */

@@ -1,5 +1,5 @@
-/* A program's words and variables, and running it with no shell. Start from {0}.
- * Running out of memory sets `failed`, and then it does not run. */
+/* A command line and environment for another program, which is run without a shell. Start from {0}. If memory runs out,
+ * `failed` is set and the program is not run. */
 #pragma once
 
 #include <sys/types.h>
@@ -36,7 +36,7 @@ void invocation_spell(const struct invocation *command, struct text *out);
 bool invocation_run(const struct invocation *command, struct invocation_ending *ending, struct error *err);
 /* Appends its standard output, and drops its messages. False unless it exits with 0. */
 bool invocation_capture(const struct invocation *command, struct text *output, struct error *err);
-/* Starts it in a process group of its own, so that a signal can reach whatever it starts in turn. Its output and its
- * messages come through `output_fd`, which the caller closes, as it waits for `child`. */
+/* Starts it in its own process group, so that a signal also reaches its children. Its standard output and standard
+ * error come through `output_fd`. The caller closes that and waits for `child`. */
 bool invocation_start_apart(const struct invocation *command, pid_t *child, int *output_fd, struct error *err);
 void invocation_free(struct invocation *command);

@@ -63,7 +63,7 @@ bool path_make_parents(const char *path)
 
 bool path_make_file(const char *path, mode_t mode)
 {
-    /* Closing a file drops the locks that SQLite has on it, so one that is there is not opened. */
+    /* Closing a file drops SQLite's locks on it, so an existing file is not opened. */
     if (access(path, F_OK) == 0)
         return true;
     const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, mode);

@@ -13,7 +13,7 @@ char *path_in_user_folder(enum user_folder folder, const char *child);
 /* Like `mkdir -p`, private to the user. Sets errno on failure. */
 bool path_make_folders(const char *path);
 
-/* The same, but as open as the umask allows: a folder, and those above a file. */
+/* The same, but with the permissions that the umask allows. The second makes the folders above a file. */
 bool path_make_shared_folders(const char *path);
 bool path_make_parents(const char *path);
 /* Makes an empty file with that mode, less the umask, unless there is one. Sets errno on failure. */

@@ -23,16 +23,17 @@
 #include "base/text.h"
 #include "os/paths.h"
 
-/* Between them stand the host, the process, the time and a number. */
+/* The host, process, time and a serial number go between the prefix and the suffix. */
 #define PREFIX ".gpuscope-"
 #define SUFFIX ".tmp"
 
-/* Where a lock proves nothing, what has not changed for this long is taken to be left over. nsys may work for hours. */
+/* Where locks are unreliable, a file unchanged for this long counts as abandoned. nsys may work on one for hours. */
 enum { ABANDONED_S = 24 * 3600, MOST_ATTEMPTS = 100 };
 
 enum slot_state { SLOT_FREE, SLOT_LISTED, SLOT_ABANDONED };
 
-/* Their paths, where a signal handler can find them. It takes no lock, but marks a slot so that the path stays. */
+/* The temporary paths, kept where a signal handler can find them. The handler takes no lock, but marks a slot so that
+ * its path is not freed. */
 static struct slot {
     _Atomic enum slot_state state;
     char path[PATH_MAX];
@@ -127,7 +128,8 @@ static void clear_leftovers(const char *folder, const char *own_start)
     closedir(listing);
 }
 
-/* -1 with EEXIST if another name should be tried. Until it is locked, another program may take it for a leftover. */
+/* Returns -1 with EEXIST if another name should be tried. Until it is locked, another program may delete it as a
+ * leftover. */
 static int create_locked(const char *path, mode_t mode)
 {
     if (S_ISDIR(mode) && mkdir(path, mode & ACCESSPERMS) != 0)
@@ -178,7 +180,7 @@ char *temporary_file_make(const char *path, mode_t mode, int *fd)
     char *folder = path_beside(path, "");
     char *file = folder ? make_in(folder, mode, &locked) : NULL;
     free(folder);
-    /* A duplicate, so that the lock lasts from the closing until the renaming. */
+    /* The caller gets a duplicate, so that the lock still holds between its close and the rename. */
     *fd = file ? fcntl(locked, F_DUPFD_CLOEXEC, 0) : -1;
     if (*fd >= 0)
         return file;
