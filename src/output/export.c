@@ -48,7 +48,7 @@ static void add_notes(const struct table *table, const struct export *export, st
         note_changes(table, export, notes);
     for (size_t run_index = 0; run_index < table_run_count(table); run_index++)
         table_warn(table_of_run(table, run_index), notes);
-    /* Text says this itself. */
+    /* Text output includes this explanation itself. */
     if (export->output_format != OUTPUT_TEXT)
         table_explain(table_of_run(table, 0), MEDIUM_FILE, notes);
 }
@@ -113,7 +113,7 @@ static double place_in_report(enum view_kind kind)
     return view_types[kind]->amd_ids ? strtod(view_types[kind]->amd_ids, NULL) : 2;
 }
 
-/* Removes the first of them from the set. */
+/* Removes and returns the view that comes first in the report. */
 static const struct view_type *take_first(view_set *views)
 {
     enum view_kind first = (enum view_kind)__builtin_ctzll(*views);

@@ -15,15 +15,15 @@ struct export
     struct format format;
     const struct filter *filter; /* the one that the runs have in common */
 
-    const struct selected_run *selected; /* of a comparison, the first run's included; else NULL */
+    const struct selected_run *selected; /* all the runs of a comparison, including the first; else NULL */
     size_t run_count;
     struct export_choices {
         const char *columns; /* only these, by id or by number; separated by commas. May be NULL, as may the next. */
         const char *more_columns; /* those that are left out unless asked for */
         size_t row_limit;         /* of the views that can be long; 0 for none */
         const char *sample_order; /* the column that sorts PC samples beside another view; may be NULL */
-        view_set other_views;     /* that text shows too */
-        bool limits_other_views;  /* to ten rows, unless there is a limit */
+        view_set other_views;     /* further views that text output includes */
+        bool limits_other_views;  /* cut those to ten rows, unless `row_limit` is set */
         double reported_change;   /* in percent: rows of a comparison that changed by more get a note; 0 for none */
     } choices;
 };

@@ -52,7 +52,7 @@ bool export_check_columns(const struct view_type *type, const struct view_layout
     return true;
 }
 
-/* A figure of the first run brings those of the others, and with the main figure its change. */
+/* Listing a figure of the first run also lists it for the other runs. The main figure also brings its change. */
 static bool is_listed(const struct view_type *type, const struct view_layout *layout, const char *list, size_t column)
 {
     const bool is_change = layout->columns[column].traits & (COLUMN_CHANGE | COLUMN_CHANGE_PCT);

@@ -26,5 +26,5 @@ bool sink_row_done(struct sink *sink, struct error *err);
 /* If `complete`, finishes the file and puts it in place. Otherwise discards it, and is false. */
 bool sink_close(struct sink *sink, bool complete, struct error *err);
 
-/* All of that, for a text that is in hand. */
+/* Opens, writes and closes in one call. */
 bool sink_write_whole(const char *path, const struct text *content, struct error *err);

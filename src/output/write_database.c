@@ -104,7 +104,7 @@ static bool add_rows(const struct writer *writer, const struct table *table, int
     return ok;
 }
 
-/* Each once, though every view repeats those of the run. */
+/* Stores each warning once, although every view repeats the run's warnings. */
 static bool add_warnings(const struct writer *writer, const struct table *table, struct error *err)
 {
     struct text warnings = {0};

@@ -181,7 +181,7 @@ static void add_warnings(const struct table *table, struct sink *sink)
 {
     struct text *out = &sink->buffer;
     struct text warnings = {0};
-    /* A page is passed on, so it is worth reading the calls to see whether work was lost. */
+    /* A page gets shared, so it is worth reading the launch calls to warn of lost work. */
     for (size_t run_index = 0; run_index < table_run_count(table); run_index++) {
         const struct launch_contexts *contexts = NULL;
         struct error problem;

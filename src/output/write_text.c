@@ -34,7 +34,7 @@ static void shorten(struct text *text, size_t most)
     text_add(text, "...");
 }
 
-/* Without a row, the title. */
+/* The text of a cell, or the column's title if `row` is NULL. */
 static const char *spell(struct printer *printer, const struct table_row *row, size_t column)
 {
     const struct table *table = printer->table;
@@ -205,7 +205,7 @@ static void print_lines(struct text *lines, const char *before_each, const struc
     text_free(lines);
 }
 
-/* What is missing, a paragraph each, and then what the table comes to. */
+/* Prints a paragraph for each thing that is missing, and then the table's conclusion. */
 static void print_remarks(const struct table *table, const struct format *format, struct text *out)
 {
     struct text lines = {0};

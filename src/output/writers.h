@@ -18,15 +18,15 @@ struct chosen_columns {
     size_t count;
 };
 
-/* The columns that the user named, with or without those that the medium has anyway. */
+/* Chooses the columns that the user named, in place of or in addition to the format's default ones. */
 void choose_export_columns(const struct table *table, const struct export *export, struct chosen_columns *out);
-/* Of COLUMN_EXTRAS, those that the export will show of that view. */
+/* Which of COLUMN_EXTRAS the export will show for that view. */
 unsigned export_extras(const struct export *export, const struct view_type *type, const struct profile *profile);
-/* The table of another view, or of the export's own, as files have it. */
+/* Builds the table of any view in the form that files use. */
 bool export_table(const struct selection *selection, const struct export *export, const struct view_type *type,
                   const struct progress *progress, struct table **out, struct error *err);
 
-/* Quoted where it has to be, and never a formula. */
+/* Appends a field, quoted if necessary, and escaped so that a spreadsheet does not run it as a formula. */
 void csv_add_field(struct text *out, const char *text);
 /* Appends a line for each warning about the runs of the table, and about the table itself. */
 void export_list_warnings(const struct table *table, struct text *out);

@@ -67,7 +67,7 @@ void page_close(struct text *out)
 
 const char *page_color(const char *category, size_t number)
 {
-    /* Light enough for dark text on either paper. */
+    /* Light enough to carry dark text, on a light or a dark page. */
     static const char *const palette[] = {"#6aa9f0", "#f5a65b", "#c58af0", "#5cc9b8", "#f07f7f", "#a3cf6b", "#ecd05c",
                                           "#f09ac8", "#8f9ff5", "#c9a27a", "#6fcdeb", "#70b88a", "#e88d63", "#b5a8d9",
                                           "#bdbd62", "#d98ca0", "#8fb3c7", "#e3bfa0", "#9ad9b0", "#d6aee8"};

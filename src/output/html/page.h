@@ -11,7 +11,7 @@ void page_close(struct text *out);
 void page_text(const char *text, struct text *out);
 /* `opening`, the text, and `closing`. */
 void page_wrap(const char *opening, const char *text, const char *closing, struct text *out);
-/* As CSS spells it. `number` chooses it; only idle time has one of its own. */
+/* A CSS colour, chosen by `number`. Only idle time has a fixed colour. */
 const char *page_color(const char *category, size_t number);
 
 /* Stacked bars, the table of categories by run, and categories that open to their kernels. The breakdown is sorted. */
