@@ -86,7 +86,8 @@ static bool holds_cus(const struct system_info *system, const struct chip *chip,
     return xcds == floor(xcds) && each >= (chip ? chip->fewest_cus : FEWEST_CUS_PER_XCD) && each <= MOST_CUS_PER_XCD;
 }
 
-/* NaN if nothing tells. The mode comes from another tool than the CUs and shader engines, and can be wrong too. */
+/* NaN if it cannot be derived. The partition mode comes from another tool than the CUs and shader engines, and can be
+ * wrong too. */
 static double xcds_of(const struct system_info *system)
 {
     if (!has_xcds(system))
@@ -107,7 +108,7 @@ static double l2_channels_of(const struct system_info *system)
     return has_xcds(system) ? L2_CHANNELS_PER_XCD * system_number(system, "num_xcd") : L2_CHANNELS_WITHOUT_XCDS;
 }
 
-/* NaN if the memory's mode is unknown, unless the chip is whole. */
+/* NaN if the memory partition mode is unknown, unless the chip is unpartitioned. */
 static double hbm_channels_of(const struct system_info *system)
 {
     static const char *const modes[] = {"NPS1", "NPS2", "NPS4"};
@@ -158,10 +159,11 @@ static void mend_all(struct system_info *system, struct text *changes)
     if (!is_known && changes->length == 0)
         return;
     mend(system, "total_l2_chan", l2_channels_of(system), changes);
-    /* Only the whole memory is certain. How much of a divided one a partition reaches depends on both modes. */
+    /* Only unpartitioned memory is certain. How much of it a partition reaches depends on both the compute and memory
+     * modes. */
     if (hbm_channels_of(system) == HBM_CHANNELS)
         mend(system, "num_hbm_channels", HBM_CHANNELS, changes);
-    /* Older releases work this out from the L2 channels, and their panels use it. */
+    /* Older releases derive hbm_bw from the L2 channels, and their panels use it. */
     if (changes->length > 0)
         mend(system, "hbm_bw",
              system_number(system, "max_mclk") / 1000 * HBM_CHANNEL_BYTES * system_number(system, "num_hbm_channels"),

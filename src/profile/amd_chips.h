@@ -1,4 +1,4 @@
-/* What is known of AMD's chips, and with it the completing and mending of a profile's system facts. */
+/* The known specifications of AMD's chips, which are used to complete and correct a profile's system info. */
 #pragma once
 
 #include "profile/notes.h"
@@ -6,8 +6,8 @@
 
 /* "MI300X"; NULL if the chip is unknown. */
 const char *amd_chip_name(const struct system_info *system);
-/* Assumes what is absent and follows from the chip. */
+/* Fills in the missing facts that follow from the chip. */
 void amd_specs_complete(struct system_info *system);
-/* Completes the facts, and replaces those that contradict the chip, unless the user has corrected them. Where there are
- * counters, a note says which. */
+/* Completes the facts, and replaces those that contradict the chip unless the user has set them. With `has_counters`, a
+ * note lists the corrections. */
 void amd_specs_settle(struct system_info *system, bool has_counters, struct notes *notes);

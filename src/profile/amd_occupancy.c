@@ -33,7 +33,7 @@ static void derive_row(struct counters *counters, const struct occupancy_columns
     const double agprs = isnan(in[AGPRS]) ? 0 : in[AGPRS];
     const double vgprs = cu->has_one_file ? round_up(in[VGPRS], 4) + agprs : fmax(in[VGPRS], agprs);
     const double waves = ceil(in[ITEMS] / WAVE_ITEMS);
-    /* Like limit_names. */
+    /* In the order of limit_names. */
     const double limits[OCCUPANCY_LIMIT_COUNT] = {
         floor(SIMDS * cu->waves_per_simd / waves),
         floor(SIMDS * floor(cu->vgpr_file / round_up(vgprs, cu->vgpr_granule)) / waves),

@@ -10,7 +10,7 @@
 /* 0x90a for "gfx90a" or "gfx90a:sramecc+"; else GFX_UNKNOWN. */
 int64_t amd_gfx_of(const char *architecture);
 
-/* The same of its gpu_arch. */
+/* The same for the system's gpu_arch. */
 int64_t amd_system_gfx(const struct system_info *system);
 /* Today's name for a field of an old sysinfo.csv or of an agent; else `name`. */
 const char *amd_fact_name(const char *name);

@@ -4,7 +4,7 @@
 
 enum { GRANULE = 8, MOST_HALVED = 256, VGPR_FILE = 512, SIMDS = 4, WAVES_PER_SIMD = 8, WAVE_ITEMS = 64 };
 
-/* The last release that is known to come from before the mending. */
+/* The last ROCm release that is known to have the bug. */
 enum { FAULTY_MAJOR = 7, LAST_FAULTY_MINOR = 12 };
 
 void vgpr_evidence_add(struct vgpr_evidence *evidence, int64_t vgprs, int64_t agprs, double work_items)
@@ -28,7 +28,7 @@ void vgpr_evidence_merge(struct vgpr_evidence *evidence, const struct vgpr_evide
     evidence->bears_on_waves |= other->bears_on_waves;
 }
 
-/* 0 if the counts fit either. */
+/* 1 or 2, or 0 if the counts fit both. */
 static int scale_by_counts(const struct vgpr_evidence *evidence)
 {
     if (evidence->has_whole)

@@ -314,7 +314,7 @@ static bool finish_summary(struct builder *builder, const uint32_t *final_launch
     return true;
 }
 
-/* Drops the file's own ids unless each can name one dispatch. */
+/* Drops the file's own ids unless each identifies exactly one dispatch. */
 static bool check_ids(struct profile *profile, struct error *err)
 {
     const uint32_t count = profile->dispatch_count;

@@ -26,7 +26,7 @@ struct group_description {
 
     const struct shape *shape;       /* NULL when unknown; one group is declared again for each shape */
     const struct gpu_limits *limits; /* NULL when unknown */
-    bool model_tells_gpus_apart;     /* where the number is only the process's own */
+    bool model_tells_gpus_apart;     /* set if the number is unique only within its process */
     uint32_t first_row, row_count;   /* its rows in the counters of builder_take_measurements */
 };
 
@@ -41,7 +41,8 @@ void builder_set_format(struct builder *builder, enum source_format format);
 /* Small blocks let tests reach every block boundary with few dispatches. */
 void builder_set_block_size(struct builder *builder, uint32_t dispatches);
 
-/* Groups are numbered 0, 1, 2... in the order of these calls; equal ones are joined later. Each must get some work. */
+/* Groups are numbered 0, 1, 2... in the order of these calls, and equal ones are merged later. Each must get some
+ * work. */
 bool builder_add_group(struct builder *builder, const struct group_description *group, struct error *err);
 
 bool builder_add_dispatch(struct builder *builder, struct dispatch dispatch, struct error *err);
@@ -66,20 +67,20 @@ void builder_take_system_and_samples(struct builder *builder, struct system_info
                                      struct pc_samples *pc_samples);
 enum timing {
     TIMING_REAL,
-    TIMING_DURATIONS, /* the starts only give the order */
+    TIMING_DURATIONS, /* the start times give only the order */
     TIMING_NONE,
 };
 void builder_set_timing(struct builder *builder, enum timing timing);
-/* For dispatches that come from other profiles, and so have been searched for wrong times already. */
+/* Skips the checks for wrong times. For dispatches from other profiles, which have been checked already. */
 void builder_skip_checks(struct builder *builder);
-/* Of the groups that are added from now on. */
+/* Sets the rank of the groups that are added from now on. */
 void builder_set_rank(struct builder *builder, int64_t rank);
 /* See struct profile. */
 void builder_set_clock(struct builder *builder, int64_t epoch, int64_t own_rank);
 struct recording *builder_recording(struct builder *builder);
 /* Where a reader leaves what it knows of launches and ranges. */
 struct host_sources *builder_host_sources(struct builder *builder);
-/* Makes the finish leave in `*tags` a new array of each dispatch's tag. */
+/* Makes builder_finish store in `*tags` a new array with the tag of each dispatch. */
 void builder_keep_tags(struct builder *builder, uint32_t **tags);
 /* Counts dispatches that were left out for want of usable times; the profile gets a warning. */
 void builder_count_lost(struct builder *builder, uint64_t count);

@@ -12,7 +12,7 @@ struct catalog {
     size_t gpu_capacity;
     struct group *groups; /* as declared, holding ids of the two interners */
     size_t group_count, group_capacity;
-    struct launch_config *launches; /* one for each of those */
+    struct launch_config *launches; /* one for each declared group */
     size_t launch_capacity;
 };
 
@@ -20,8 +20,8 @@ bool catalog_add(struct catalog *catalog, const struct group_description *descri
 /* Declares a group of `other` again. */
 bool catalog_copy_group(struct catalog *catalog, const struct catalog *other, uint32_t group);
 
-/* Gives `profile` its sorted kernels, GPUs, groups and launches. Returns a new array: the launch of each declared
- * group. */
+/* Gives `profile` its sorted kernels, GPUs, groups and launch configs. Returns a new array with the launch config of
+ * each declared group. */
 uint32_t *catalog_install(struct catalog *catalog, struct profile *profile);
 
 /* Sets kernel ids and short names, once the profile has its blocks. */

@@ -28,7 +28,7 @@
 #define AMD_GRID_SIZE "Grid_Size"
 #define AMD_WORKGROUP_SIZE "Workgroup_Size"
 #define AMD_LDS "LDS_Per_Workgroup"
-#define AMD_LDS_IS_STATIC "lds__is_static" /* 1 where that figure leaves out what the launch added */
+#define AMD_LDS_IS_STATIC "lds__is_static" /* 1 if AMD_LDS leaves out the dynamic LDS */
 #define AMD_SCRATCH "Scratch_Per_Workitem"
 #define AMD_VGPRS "Arch_VGPR"
 #define AMD_AGPRS "Accum_VGPR"

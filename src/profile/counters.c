@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 
-/* Gaps in a column take room too. Real files are nearly dense, and a damaged one must not fill the memory with gaps. */
+/* Missing values in a column take memory too. Real files are nearly dense, so this limit only stops a damaged one. */
 enum { FREE_CELLS = 1 << 24, CELLS_PER_VALUE = 64 };
 
 uint32_t counters_add_row(struct counters *counters, double share)

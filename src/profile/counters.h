@@ -18,10 +18,10 @@ struct counter {
     size_t length, capacity; /* rows from `length` on lack it */
     uint32_t unit;           /* an id in `texts` plus one; 0 if the file gave none */
     bool is_text;
-    bool is_internal; /* worked out here, and so not listed among the vendor's */
+    bool is_internal; /* derived by gpuscope, so not listed among the vendor's counters */
 };
 
-/* What the profiler's own rules said of a launch. */
+/* A finding of the profiler's own rules about a launch. */
 struct advice {
     uint32_t row;
     uint32_t title, text; /* ids in `texts` */
@@ -37,8 +37,8 @@ struct counters {
     struct advice *advice; /* those of one row are together */
     size_t advice_count, advice_capacity;
 
-    /* By row: how much of a dispatch it stands for. Several measurements of one launch shape share it, and a row that
-     * only gives the lowest or highest values of a summary has 0. */
+    /* For each row, the fraction of a dispatch that it represents. Several measurements of one launch shape add up to
+     * 1. A row that holds only a summary's minima or maxima has 0. */
     double *shares;
     size_t share_capacity;
 
@@ -53,12 +53,12 @@ uint32_t counters_column(struct counters *counters, const char *name);
 uint32_t counters_internal_column(struct counters *counters, const char *name);
 uint32_t counters_find(const struct counters *counters, const char *name);
 
-/* A column is of numbers or of text, by its first value. A value of the other kind is ignored, as is NaN. */
+/* A column's first value decides whether it holds numbers or text. A value of the other kind is ignored, as is NaN. */
 void counters_set(struct counters *counters, uint32_t column, uint32_t row, double value);
 void counters_set_text(struct counters *counters, uint32_t column, uint32_t row, const char *text);
 void counters_set_unit(struct counters *counters, uint32_t column, const char *unit);
 
-/* Sets a value that the row lacks, and leaves one that it has. */
+/* Sets a value only if the row does not have one yet. */
 void counters_supply(struct counters *counters, const char *name, uint32_t row, double value);
 void counters_add_advice(struct counters *counters, uint32_t row, const char *title, const char *text,
                          double speedup_pct);
@@ -83,7 +83,8 @@ static inline double counters_get(const struct counters *counters, uint32_t colu
                                                                           : NO_READING;
 }
 
-/* By name, for use outside loops. A text is no number, and the other way round. */
+/* These look a counter up by name, which is too slow for loops. Asking for the wrong kind, number or text, gives a
+ * missing value. */
 double counters_number(const struct counters *counters, const char *name, uint32_t row);
 const char *counters_string(const struct counters *counters, const char *name, uint32_t row);
 

@@ -7,7 +7,7 @@
 
 enum { FEWEST_ENCLOSED = 5 };
 
-/* The dispatch of a stream that ends last so far. */
+/* The dispatch with the latest end so far on a stream. */
 struct cover {
     int64_t end;
     uint32_t row, enclosed;
@@ -34,7 +34,7 @@ bool enclosures_check(struct profile *profile)
             worst = cover->enclosed > worst.enclosed ? *cover : worst;
         }
     }
-    /* Other formats may give the streams of several processes one number. */
+    /* Only in PyTorch is this certain. Other formats may give the streams of several processes the same number. */
     if (count > 0)
         notes_add(&profile->notes, profile->format == FORMAT_PYTORCH ? NOTE_LOST_WORK : NOTE_WARNING,
                   "dispatch %lld (%s) encloses %s others on its own stream, so its duration is likely wrong, and the "

@@ -1,4 +1,5 @@
-/* A stream runs its work in order. Neighbours may overlap, but one dispatch around many others has a wrong time. */
+/* Finds dispatches that enclose many others on their own stream. A stream runs its work in order, so their times must
+ * be wrong. */
 #pragma once
 
 #include "profile/profile.h"

@@ -1,6 +1,5 @@
-/* The one part of a profile that changes: it starts with the sources of the host's events, and gains the launch
- * contexts that are worked out from them. host/ defines and fills both, and leaves with each the function that frees
- * it. */
+/* The only mutable part of a profile. It starts with the sources of the host events, and gains the launch contexts once
+ * they are computed. host/ fills both, and stores with each the function that frees it. */
 #pragma once
 
 #include <pthread.h>

@@ -147,7 +147,7 @@ static bool gather_durations(const struct profile *profile, struct index_block *
     return durations != NULL;
 }
 
-/* `places` is by launch, and all 0 before and after. */
+/* `places` is indexed by launch config, and is all 0 before and after. */
 static bool tally_launches(const struct profile *profile, struct index_block *block, uint16_t *places)
 {
     enum { MOST_LAUNCHES = BLOCK_MAX_DISPATCHES / 8 };

@@ -1,5 +1,5 @@
-/* The index that makes queries fast. The dispatches are cut into blocks, and a block knows the tally of each group in
- * it. What they overlap is in profile/overlaps.h. */
+/* The index that makes queries fast. The dispatches are cut into blocks, and each block stores a tally for every group
+ * in it. Overlap has its own index, in profile/overlaps.h. */
 #pragma once
 
 #include <stdint.h>
@@ -31,16 +31,17 @@ struct index_block {
 
     uint32_t group_count;
     struct block_group *groups;
-    struct tally *tallies; /* like `groups` */
+    struct tally *tallies; /* indexed like `groups` */
     uint16_t *members;     /* the offsets of all its dispatches, group by group */
 
     /* Both are NULL until blocks_refine. */
-    _Atomic(uint32_t *) member_durations;      /* like `members`; also NULL if one is over 4 s */
-    _Atomic(struct block_launches *) launches; /* also NULL if few dispatches are launched alike */
+    _Atomic(uint32_t *) member_durations;      /* indexed like `members`; also NULL if one is over 4 s */
+    _Atomic(struct block_launches *) launches; /* also NULL if few dispatches share a launch config */
 };
 
 /* Indexes the ordered dispatches of `profile`. Fails if their sums would not fit 64 bits. */
 bool blocks_build(struct profile *profile, uint32_t block_size, struct progress *progress, struct error *err);
-/* Adds what spares queries about one kernel a pass over the others. They may run meanwhile. */
+/* Adds `member_durations` and `launches` to the blocks, so that a query about one kernel need not read the others.
+ * Queries may run meanwhile. */
 bool blocks_refine(const struct profile *profile, const struct progress *progress, struct error *err);
 void blocks_free(struct profile *profile);

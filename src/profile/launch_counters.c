@@ -18,12 +18,12 @@ struct joiner {
 
     struct interner names;  /* of the report's kernels, without the differences of spelling */
     uint32_t *trace_names;  /* by the trace's kernel: an id in `names`, or NO_NAME */
-    uint32_t *next_launch;  /* by the report's launch: the next with that name, or NO_LAUNCH */
+    uint32_t *next_launch;  /* by the report's launch config: the next with that name, or NO_LAUNCH */
     uint32_t *first_launch; /* by the id in `names` */
     uint32_t *columns;      /* by the report's column: ours */
     size_t *first_advice;   /* by the report's row: a place in its advice, plus one */
 
-    struct interner keys; /* launches that differ only by stream, or by which of two like GPUs ran them, share rows */
+    struct interner keys; /* launch configs share rows if they differ only by stream or by identical GPUs */
     struct rows {
         uint32_t first, count;
     } * rows; /* by the id in `keys` */
@@ -158,7 +158,7 @@ static double real(int64_t value)
     return value == NO_VALUE ? NO_READING : (double)value;
 }
 
-/* Everything that decides a launch's rows. */
+/* Everything that decides a launch config's rows. */
 struct launch_key {
     int64_t name;
     struct shape shape;
@@ -225,7 +225,7 @@ static void describe(struct counters *counters, uint32_t row, const struct launc
         counters_supply(counters, facts[i].name, row, facts[i].value);
 }
 
-/* With `measured`, gives the launch rows only if the report has some for it. */
+/* With `measured`, the launch config gets rows only if the report has some for it. */
 static bool attach_launch(struct joiner *joiner, struct launch_config *launch, bool measured)
 {
     const struct group *group = &joiner->trace->groups[launch->group];
@@ -267,7 +267,7 @@ bool launch_counters_attach(struct profile *trace, const struct profile *report,
     for (uint32_t i = 0; i < trace->config_count; i++)
         trace->configs[i].is_measured = false;
     bool ok = joiner.rows && (!report || prepare_join(&joiner));
-    /* Measured rows come first, so that the report's many columns end with them. */
+    /* Measured rows come first, so that the report's many columns need not extend over the other rows. */
     for (struct launch_config *launch = trace->configs; ok && report && launch < trace->configs + trace->config_count;
          launch++)
         ok = joiner.trace_names[trace->groups[launch->group].kernel] == NO_NAME || attach_launch(&joiner, launch, true);

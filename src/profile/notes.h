@@ -6,11 +6,11 @@
 
 #include "base/error.h"
 
-/* From the least grave. Libraries store these numbers. */
+/* In order of severity. Libraries store these numbers. */
 enum note_kind {
     NOTE_REMARK,    /* explains a profile that was read whole */
-    NOTE_WARNING,   /* something is doubted, or left out that is no GPU time */
-    NOTE_LOST_WORK, /* GPU work is missing or wrongly timed, so no sum is the whole truth */
+    NOTE_WARNING,   /* something is doubtful, or data other than GPU time was left out */
+    NOTE_LOST_WORK, /* GPU work is missing or wrongly timed, so the sums are unreliable */
     NOTE_LOST_RANK, /* a whole file of the run gave nothing */
     NOTE_KIND_COUNT,
 };
@@ -32,7 +32,7 @@ void notes_add(struct notes *notes, enum note_kind kind, const char *format, ...
 void notes_add_list(struct notes *notes, enum note_kind kind, const char *format, va_list arguments) PRINTF_LIKE(3, 0);
 /* The warnings among them start with `subject`, unless that is NULL. */
 void notes_add_all(struct notes *notes, const struct notes *other, const char *subject);
-/* The last of the gravest kind; NULL if there are none. */
+/* The last note of the most severe kind; NULL if there are none. */
 const struct note *notes_gravest(const struct notes *notes);
 /* Its kind; NOTE_REMARK if there are none. */
 enum note_kind notes_worst(const struct notes *notes);

@@ -27,7 +27,8 @@ double occupancy_blocks(const double limits[OCCUPANCY_LIMIT_COUNT])
     return blocks;
 }
 
-/* Names each limit that ties for the lowest. One on something unused is no cause, unless it is the only one. */
+/* Names each limit that ties for the lowest. A resource that the launch does not use is named only if it is the sole
+ * limit. */
 static void write_limiter(const struct occupancy_columns *columns, const struct occupancy *occupancy, struct text *out)
 {
     const double blocks = occupancy_blocks(occupancy->limits);

@@ -1,4 +1,4 @@
-/* What the occupancy of either vendor's GPUs is written as. */
+/* The counter columns in which occupancy is stored, for both vendors. */
 #pragma once
 
 #include <math.h>
@@ -20,8 +20,8 @@ struct occupancy_columns {
 
 struct occupancy {
     double pct, warps, max_warps;
-    const double *limits; /* in blocks, like `limit_names`; infinite where there is none */
-    unsigned unused;      /* a bit for each limit on something that the launch does not ask for */
+    const double *limits; /* in blocks, indexed like `limit_names`; infinite for no limit */
+    unsigned unused;      /* a bit for each resource that the launch does not use */
     const char *caveat;   /* follows the limiter; may be NULL */
 };
 

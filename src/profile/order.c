@@ -31,7 +31,8 @@ struct sorter {
     struct scratch scratch[PARALLEL_MAX_WORKERS];
 };
 
-/* By now `group` holds the launch. Those are numbered by name first, so comparing them breaks the tie. */
+/* By now `group` holds the launch config. Configs are numbered in order of name, so comparing them breaks ties by
+ * name. */
 static bool comes_before(const struct dispatch *a, const struct dispatch *b)
 {
     if (a->start != b->start)

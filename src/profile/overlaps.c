@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    DEEPEST = 12,            /* dispatches at once on one clock */
+    DEEPEST = 12,            /* the most dispatches that may run at once on one clock */
     DISPATCHES_PER_NODE = 4, /* at least, or the tree is not worth its memory */
     FREE_NODES = 1024,
     ROOT = 0,
@@ -21,14 +21,14 @@ struct overlaps {
     } segments[];
 };
 
-/* The dispatches that run on one clock, the last to end first. */
+/* The dispatches that are running on one clock, with the latest end first. */
 struct running {
     uint32_t count;
     uint32_t known; /* how many of them have their `node` */
     struct runner {
         int64_t end;
         uint32_t group;
-        uint32_t node; /* of the set of it and those before it */
+        uint32_t node; /* the node for this dispatch together with those before it */
     } list[DEEPEST];
 };
 
@@ -91,7 +91,7 @@ static void count_pieces(struct grower *grower, struct running *clock, uint32_t 
     }
 }
 
-/* A dispatch from before the segment is not counted: it only covers those that are. */
+/* A dispatch from before the segment is not counted itself, but can cover those that are. */
 static void add_dispatch(struct grower *grower, uint32_t row, int64_t now, bool is_counted)
 {
     const struct profile *profile = grower->profile;

@@ -1,8 +1,8 @@
-/* A second index, which spares a query the walk over the dispatches. A run repeats itself, so the same few groups meet
- * again and again. For a stretch of blocks, a tree says how long each group ran while each set of earlier dispatches
- * was still running. That holds for any choice of groups, so a query goes over the tree in place of the dispatches.
+/* An index of overlap, which lets a query skip the walk over the dispatches. A run repeats itself, so the same few
+ * groups overlap again and again. For each segment of blocks, a tree records how long each group ran while each set of
+ * earlier dispatches was still running. That is valid for any selection of groups, so a query reads the tree instead.
  *
- * It takes longer to build than one walk, so it is built only for those who will ask again. */
+ * Building it takes longer than one walk, so it is built only when more queries will follow. */
 #pragma once
 
 #include "base/error.h"
@@ -16,16 +16,16 @@ enum overlap {
 
 enum { SEGMENT_BLOCKS = 16 };
 
-/* Its ancestors but the root are a set of dispatches, by group. `time` is how long later ones of `group` ran while just
- * such a set did. */
+/* The path from the root lists the groups that were already running. `time` is how long `group` ran under exactly that
+ * set. */
 struct overlap_node {
     uint32_t parent, group;
     int64_t time;
 };
 
 struct overlap_tree {
-    uint32_t first_block; /* the earliest with a dispatch that it counts: one that runs on into the segment, or else the
-                             segment's own */
+    /* The earliest block that affects it, which may have a dispatch that runs on into the segment. */
+    uint32_t first_block;
     uint32_t node_count;
     struct overlap_node nodes[]; /* the root first, and a parent before its children */
 };
@@ -33,12 +33,12 @@ struct overlap_tree {
 struct overlaps *overlaps_new(uint32_t block_count);
 void overlaps_free(struct overlaps *overlaps);
 
-/* Builds the trees that queries in that mode use. Queries may run meanwhile, but no second build. One that was
- * cancelled goes on where it stopped. */
+/* Builds the trees that queries in that mode use. Queries may run meanwhile, but a second build may not. After a
+ * cancelled build, the next one continues where it stopped. */
 bool overlaps_build(const struct profile *profile, enum overlap overlap, const struct progress *progress,
                     struct error *err);
 
-/* NULL if it has not been built, or the segment is too irregular for a tree to pay. */
+/* NULL if it has not been built, or the segment is too irregular for a tree to be worthwhile. */
 const struct overlap_tree *overlaps_tree(const struct profile *profile, enum overlap overlap, uint32_t segment);
 
 static inline uint32_t segment_count(uint32_t block_count)

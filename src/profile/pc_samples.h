@@ -33,7 +33,7 @@ static inline const char *pc_samples_text(const struct pc_samples *pc_samples, u
     return interner_key(&pc_samples->texts, id);
 }
 
-/* Counts of up to 32 bits can be added without a check. */
+/* Limits the counts to 32 bits, so that their sums cannot overflow. */
 static inline bool pc_sample_is_plausible(const struct pc_sample *sample)
 {
     return (uint64_t)sample->count <= UINT32_MAX &&

@@ -31,14 +31,14 @@ struct group {
     int64_t stream; /* NO_VALUE when unknown */
 };
 
-/* The dispatches of one group that were launched alike. In a counter profile each is its own. */
+/* The dispatches of one group that have the same launch shape. In a counter profile, each dispatch has its own. */
 struct launch_config {
     uint32_t group;
     struct shape shape;
     uint32_t grid_text, block_text; /* "128x1x1": ids in the profile's shape_texts */
     int64_t calls, total;           /* over the whole run */
     uint32_t first_row, row_count;  /* in the profile's counters */
-    bool is_measured;               /* its rows hold more than its shape says */
+    bool is_measured;               /* its rows hold measured counters, not only the shape */
 };
 
 struct profile {
@@ -47,8 +47,8 @@ struct profile {
 
     /* A summary has figures per kernel but no dispatches, so no overlap, GPUs or streams. */
     bool is_summary;
-    bool has_starts;    /* without them, dispatches are laid end to end and no start may be shown */
-    bool has_durations; /* without them all are 0, and no time may be shown */
+    bool has_starts;    /* if false, dispatches are laid end to end and no start may be shown */
+    bool has_durations; /* if false, all durations are 0 and no time may be shown */
     int64_t calls;      /* of the whole run; equals dispatch_count unless a summary */
 
     /* The dispatches, by start; on a tie the longer first, then by name. Each array has a row in dispatch_columns.c. */
@@ -80,7 +80,7 @@ struct profile {
     struct host_supply *host_supply;
 
     int64_t epoch;    /* when its clock read 0, in nanoseconds from 1970; NO_VALUE if unknown */
-    int64_t own_rank; /* of a file that says which rank it is, though it is opened alone; else NO_VALUE */
+    int64_t own_rank; /* the rank that a file states when it is opened alone; else NO_VALUE */
     struct recording recording;
     uint32_t restart_count;
     struct restart *restarts; /* by GPU, then start */
@@ -115,7 +115,7 @@ static inline int64_t profile_dispatch_id(const struct profile *profile, uint32_
     return profile->dispatch_ids ? profile->dispatch_ids[dispatch] : dispatch;
 }
 
-/* The model without its maker: a tail of `model`. */
+/* The model's name without the vendor. It points into `model`. */
 const char *gpu_short_model(const char *model);
 
 static inline const struct group *profile_group_of(const struct profile *profile, uint32_t dispatch)

@@ -11,6 +11,6 @@ struct speedup {
     double pct; /* NaN for none */
 };
 
-/* Returns the share of time saved, or NaN. Any other estimate becomes a sentence at the end of `advice`, so that it
- * cannot be ranked with those or added to them. */
+/* Returns the share of time saved, or NaN. Any other kind of estimate is appended to `advice` as a sentence, so that it
+ * is never ranked with time savings or added to them. */
 double speedup_settle(struct speedup speedup, struct text *advice);

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 
-/* Where a tally has no shortest or longest, or no times, the pair keeps its values from TALLY_EMPTY. */
+/* A tally without extremes, or without times, keeps the values of TALLY_EMPTY in that pair of fields. */
 struct tally {
     int64_t calls, total;
     int64_t shortest, longest;

@@ -30,7 +30,7 @@ bool zero_means_lost(const struct start_census *census)
 bool zero_starts_drop(struct batch *batches, size_t *count, struct catalog *catalog)
 {
     struct catalog used = {0};
-    uint32_t *new_groups = array_new(catalog->group_count, sizeof *new_groups); /* plus one */
+    uint32_t *new_groups = array_new(catalog->group_count, sizeof *new_groups); /* new number plus one, or 0 */
     bool ok = new_groups != NULL;
     size_t batch_count = 0;
     for (struct batch *batch = batches; ok && batch < batches + *count; batch++) {

@@ -1,4 +1,4 @@
-/* Profilers write 0 for a time that they could not take. It gives itself away by lying far before all the others. */
+/* Profilers write 0 for a timestamp that they could not take. It is recognised by lying far before all the others. */
 #pragma once
 
 #include "profile/catalog.h"
