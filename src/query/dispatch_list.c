@@ -14,7 +14,7 @@ bool scope_has_kernel(struct scope scope, const struct categories *categories, u
            (scope.kind == SCOPE_CATEGORY && scope.index == categories->verdicts[kernel].category);
 }
 
-/* From one worker's latest_ends to the next's: a place for each clock, and a cache line between them. */
+/* The stride between the workers' latest_ends: an entry for each clock, plus a cache line to avoid false sharing. */
 static size_t clock_stride(const struct profile *profile)
 {
     enum { PADDING_BYTES = 128 };

@@ -12,7 +12,7 @@
 /* A drill-down. It chooses which rows are listed and changes none of their values. */
 struct scope {
     enum scope_kind { SCOPE_ALL, SCOPE_CATEGORY, SCOPE_KERNEL, SCOPE_DISPATCH, SCOPE_NOTHING } kind;
-    uint32_t index;     /* into the categories, kernels or dispatches; only counters are asked of one dispatch */
+    uint32_t index;     /* a category, kernel or dispatch; only counter views take a dispatch */
     uint32_t run_index; /* in a comparison, the run that the index is of */
 };
 
@@ -43,7 +43,8 @@ void dispatch_list_free(struct dispatch_list *list);
 /* Cheap for positions near the last one; up to a block's walk otherwise. */
 struct listed_dispatch dispatch_list_get(struct dispatch_list *list, size_t position);
 
-/* Calls `visit` for each selected dispatch in the scope, in order, on this thread. It is false when memory runs out. */
+/* Calls `visit` for each selected dispatch in the scope, in order, on this thread. `visit` returns false when memory
+ * runs out. */
 bool each_listed_dispatch(const struct selection *selection, struct scope scope, const struct progress *progress,
                           bool (*visit)(void *context, struct listed_dispatch dispatch), void *context,
                           struct error *err);

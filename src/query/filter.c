@@ -23,7 +23,7 @@ static bool is_pattern(enum filter_kind kind)
     return filter_types[kind]->traits & FILTER_IS_PATTERN;
 }
 
-/* Whether it has a value of some kind that has that trait, or else that lacks it. */
+/* Whether any filter that is set has the trait or, if `has_trait` is false, lacks it. */
 static bool has_value_of(const struct filter *filter, enum filter_trait trait, bool has_trait)
 {
     for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {

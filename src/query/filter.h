@@ -43,7 +43,8 @@ bool filter_copy(const struct filter *filter, struct filter *copy, struct error 
 /* Reduces steps such as "4 vs 9" to those of one run. The last list also applies to any further runs. */
 void filter_narrow_to_run(struct filter *filter, size_t run);
 bool filter_is_empty(const struct filter *filter);
-/* Whether it leaves out some of the work of a step on a GPU. The time of the step then says nothing of what is left. */
+/* Whether it drops part of a step's work on a GPU. The step's wall time then does not describe the work that is
+ * left. */
 bool filter_splits_steps(const struct filter *filter);
 bool filter_needs_host(const struct filter *filter);
 /* Whether it removes some kernels or streams from a GPU. */

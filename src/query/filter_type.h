@@ -8,7 +8,7 @@ enum filter_trait {
     FILTER_IS_PATTERN = 1 << 0,        /* its value is a regular expression */
     FILTER_IS_SINGLE = 1 << 1,         /* a second value replaces the first, instead of adding to it */
     FILTER_IS_PER_RUN = 1 << 2,        /* given once for each compared run, it filters each in its own way */
-    FILTER_NEEDS_HOST = 1 << 3,        /* it goes by what launched a dispatch */
+    FILTER_NEEDS_HOST = 1 << 3,        /* it needs the launch contexts */
     FILTER_ON_KERNELS = 1 << 4,        /* it keeps or drops all the dispatches of a kernel */
     FILTER_KEEPS_STEPS_WHOLE = 1 << 5, /* the time of a step still describes the work that is left */
 };
@@ -43,9 +43,9 @@ struct filter_type {
 
     /* Whether a value is well formed. NULL if any is. */
     bool (*check_form)(const char *value, struct error *err);
-    /* Whether the run has what the value names. If not, it is most likely a slip. May be NULL. */
+    /* Whether the run has what the value names. If not, the value is probably a typo. May be NULL. */
     bool (*check_names)(const struct filter_check *check, struct error *err);
-    /* It has one of these two. Each unselects what the value leaves out, and may use all cores. */
+    /* A filter sets exactly one of these two. Each deselects what the value excludes, and may use all cores. */
     bool (*keep_groups)(const char *value, const struct group_choice *groups, struct error *err);
     bool (*keep_rows)(const char *value, struct selection *selection, const struct progress *progress,
                       struct error *err);

@@ -17,11 +17,11 @@ struct finder {
     const struct selection *selection;
     const struct group_label *labels;
     const struct covered *sums;
-    uint32_t selected_gpus; /* 2 stands for more too */
+    uint32_t selected_gpus; /* 0, 1, or 2 for two or more */
     uint32_t some_gpu;
-    bool is_merged; /* with one GPU selected, the merged clock is that GPU's */
+    bool is_merged; /* false with one GPU selected, whose own clock is then the merged one */
     struct plan *plans;
-    uint32_t nobody;            /* a category past the real ones; the next stands for several */
+    uint32_t nobody;            /* the category number for "none"; the next one means "several" */
     uint32_t *group_categories; /* `nobody` for a group that is not selected */
     uint32_t most_nodes;
     struct scratch {
@@ -36,8 +36,8 @@ static inline int64_t mask_if(bool condition)
     return -(int64_t)condition;
 }
 
-/* Gives each node the category of the selected dispatches in its set. Always inlined, for a loop without what is not
- * wanted. */
+/* Adds up a tree's covered time. Each node gets the category of the selected groups on its path. Always inlined, so
+ * that the loop omits the sums that are not wanted. */
 static inline __attribute__((always_inline)) void climb(const struct finder *finder, const struct overlap_tree *tree,
                                                         size_t worker, bool for_kernels, bool for_gpus)
 {
@@ -62,8 +62,8 @@ static inline __attribute__((always_inline)) void climb(const struct finder *fin
     }
 }
 
-/* Notes the rows from `first` to `end` - 1 whose group is selected. Filters are unpredictable, so nothing here branches
- * on them. */
+/* Collects the rows from `first` to `end` - 1 whose group is selected. It is branchless, since filters are
+ * unpredictable. */
 static size_t pick(const struct selection *selection, uint32_t first, uint32_t end, uint32_t *picked)
 {
     const uint8_t *group_selected = selection->group_selected;
@@ -91,7 +91,7 @@ static inline int64_t pass(struct frontier *frontier, int64_t start, int64_t end
                            int64_t *restrict category_shared)
 {
     const int64_t covered_until = MAX(start, MIN(end, frontier->end));
-    /* The leading category had the time from other_end on to itself. Another one takes that away. */
+    /* The frontier's category has run alone since other_end. A dispatch of another category makes that time shared. */
     const int64_t alone_from = MAX(start, frontier->other_end);
     const int64_t shared = (MAX(covered_until, alone_from) - alone_from) & mask_if(category != frontier->category);
     category_shared[frontier->category] += shared;
@@ -120,7 +120,7 @@ walk(const struct finder *finder, size_t worker, const uint32_t *picked, size_t 
         const struct group_label label = labels[groups[*row]];
         const int64_t start = is_cut ? MAX(starts[*row], selection->from) : starts[*row];
         const int64_t end = is_cut ? MIN(starts[*row] + durations[*row], selection->to) : start + durations[*row];
-        /* On one GPU most work follows the last, and then this branch is well predicted. */
+        /* On one GPU, most work starts after the previous work has ended, so this branch is well predicted. */
         if (kind == ON_EACH_GPU && start >= clocks[label.gpu].end) {
             clocks[label.gpu] = (struct frontier){end, start, label.category};
             continue;
@@ -164,7 +164,7 @@ static void walk_block(const struct finder *finder, size_t number, size_t worker
         finder->sums[worker].gpus[finder->some_gpu] += covered;
 }
 
-/* A segment's trees are the work of its first block. */
+/* The task for a segment's first block handles that segment's trees. */
 static bool cover_block(void *context, size_t task, size_t worker, struct error *err)
 {
     (void)err;
@@ -186,7 +186,7 @@ static bool cover_block(void *context, size_t task, size_t worker, struct error 
     return true;
 }
 
-/* A tree knows groups, and so is of no use where single dispatches are dropped or cut. */
+/* A tree records whole groups, so it cannot be used where single dispatches are dropped or cut. */
 static const struct overlap_tree *usable_tree(struct finder *finder, enum overlap overlap, uint32_t segment)
 {
     const struct profile *profile = finder->selection->profile;

@@ -32,7 +32,7 @@ static void drop_row(uint64_t *bits, size_t row)
     bits[row / ROWS_PER_WORD] &= ~(UINT64_C(1) << row % ROWS_PER_WORD);
 }
 
-/* Work of no length is inside from `from` on. */
+/* A dispatch of zero length that starts exactly at `from` is inside. */
 static bool is_in_window(const struct selection *selection, uint32_t row)
 {
     const int64_t start = selection->profile->starts[row];
@@ -50,7 +50,8 @@ static void count_outside_steps(struct selection *selection, uint32_t row, int64
     selection->steps.outside_busy += latest_ends[clock] - start;
 }
 
-/* The median, since a server may wait for requests and a training for a checkpoint. False when memory runs out. */
+/* It takes the median, since a server may wait for requests, and training for a checkpoint. False when memory runs
+ * out. */
 static bool find_pace(const struct step_time *times, const uint8_t *is_counted, uint32_t step_count, int64_t *pace)
 {
     double *paces = array_new(step_count, sizeof *paces);
@@ -65,7 +66,8 @@ static bool find_pace(const struct step_time *times, const uint8_t *is_counted, 
     return ok;
 }
 
-/* A step counts whatever the filters on kernels and GPUs leave of it, so that a rare kernel is spread over them all. */
+/* A step counts even if the filters on kernels and GPUs leave it no work, so that a rare kernel is averaged over all
+ * steps. */
 static bool keep_to_steps(struct selection *selection, struct error *err)
 {
     const struct profile *profile = selection->profile;

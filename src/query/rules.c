@@ -49,7 +49,7 @@ static bool compile(struct rule *rule, struct error *err)
     const bool ok = pattern_compile(rule->kind == RULE_WORD ? text_string(&words) : rule->expression,
                                     PATTERN_EXACT_CASE, &rule->pattern, err);
     text_free(&words);
-    /* The place of a fault must be counted in what the user wrote. */
+    /* An error's position must refer to the pattern that the user wrote. */
     if (!ok && rule->kind == RULE_WORD)
         pattern_compile(rule->expression, PATTERN_EXACT_CASE, &rule->pattern, err);
     if (!ok)

@@ -11,7 +11,7 @@
 #define DEFAULT_RULES "default"
 #define FALLBACK_CATEGORY "misc"
 
-/* Neighbouring rules that are not RULE_MATCH are all tried on a kernel's own name before any sees more of it. */
+/* Consecutive rules other than RULE_MATCH are all tried on a kernel's own name before any is tried on its arguments. */
 enum rule_kind {
     RULE_MATCH, /* anywhere in the full name */
     RULE_NAME,  /* in the own name, then with the template arguments, then with the parameter types */
@@ -38,7 +38,7 @@ struct rules {
 struct verdict {
     uint32_t category;
     const struct rule *rule;    /* NULL when none matched */
-    struct pattern_match match; /* the part of the name that did */
+    struct pattern_match match; /* the part of the name that matched */
 };
 
 /* `wanted` is the name of a set, such as "default" or "vllm/llama", a path, or FILE.json:ENGINE/MODEL. */
@@ -52,7 +52,7 @@ void rules_free(struct rules *rules);
 /* For one thread at a time. */
 bool rules_classify(const struct rules *rules, const char *name, struct verdict *verdict, struct error *err);
 
-/* Letter case matters only if it has to. */
+/* Ignores letter case, unless that is needed to tell two categories apart. */
 bool rules_find_category(const struct rules *rules, const char *name, uint32_t *category);
 
 /* Always false: sets an error that lists the categories there are. */

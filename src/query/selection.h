@@ -12,8 +12,7 @@
 #include "query/filter.h"
 #include "query/id_set.h"
 
-/* Elapsed time is what dispatches earn when walked in order: each gets the part of itself past the latest end so far.
- */
+/* To get elapsed time, walk the dispatches in order and credit each with its part after the latest end so far. */
 struct sums {
     struct tally tally;
     int64_t elapsed;
@@ -25,7 +24,7 @@ struct category_sums {
     uint32_t kernel_count;
 };
 
-/* What a walk remembers of the dispatches behind it. */
+/* The state that a walk carries from the dispatches that it has passed. */
 struct frontier {
     int64_t end;       /* the latest end */
     int64_t other_end; /* the latest end of any other category */
@@ -34,10 +33,10 @@ struct frontier {
 
 /* What sums per step are divided by, and what they leave out. */
 struct step_census {
-    int64_t count;   /* of steps in which the filters on single dispatches leave work */
-    int64_t partial; /* of those, how many the window cuts */
-    int64_t wall;    /* of them all, added */
-    int64_t pace; /* the median time from one of them to the next, with what lies between; 0 if none follows another */
+    int64_t count;                       /* steps that have work left after the filters on single dispatches */
+    int64_t partial;                     /* of those, how many the window cuts */
+    int64_t wall;                        /* their total wall time */
+    int64_t pace;                        /* the median time from one step to the next; 0 if none are consecutive */
     int64_t outside_calls, outside_busy; /* of the work in no step that the other filters let through */
 };
 
@@ -48,15 +47,15 @@ struct selection {
     enum overlap overlap;
 
     struct sums all;                     /* its elapsed time is the busy time */
-    struct sums *kernels;                /* like profile->kernels */
-    struct sums *gpus;                   /* like profile->gpus; each on its own clock in either mode */
-    struct category_sums *category_sums; /* like rules->categories */
+    struct sums *kernels;                /* indexed like profile->kernels */
+    struct sums *gpus;                   /* indexed like profile->gpus; on each GPU's own clock in both modes */
+    struct category_sums *category_sums; /* indexed like rules->categories */
     /* The time between captures that lies within the selection: by GPU, then on the merged clock. */
     int64_t *unrecorded;
 
     uint8_t *group_selected; /* by group: 1 or 0 */
-    /* What the filters on single dispatches let through: a bit for each, and an enum coverage by block. NULL for all.
-     */
+    /* The result of the filters on single dispatches: a bit for each dispatch, and an enum coverage for each block.
+     * NULL if all pass. */
     uint64_t *row_bits;
     uint8_t *coverages;
     uint64_t *uncut_bits;       /* the bits as they would be without the window; NULL if there is none */
@@ -75,7 +74,7 @@ int64_t selection_gpu_span(const struct selection *selection, uint32_t gpu);
 /* The time that busy time is a share of: the spans of the clocks, added. NO_VALUE without start times. */
 int64_t selection_span(const struct selection *selection);
 
-/* Span less busy time or, given a wall time, that time on each clock less busy time. NO_VALUE if unknown. */
+/* The span minus the busy time. Given a wall time, that replaces the span of each clock. NO_VALUE if unknown. */
 int64_t selection_idle(const struct selection *selection, int64_t wall_ns);
 
 /* The state of each clock as the walk enters a block: one per GPU, then the merged one. */
@@ -86,7 +85,7 @@ static inline struct frontier *selection_frontiers(const struct selection *selec
 
 enum coverage { COVERS_NONE, COVERS_PART, COVERS_ALL };
 
-/* How much of a block the filters on single dispatches let through. With a dispatch that is cut, it is a part. */
+/* How much of a block passes the filters on single dispatches. It is COVERS_PART if the window cuts a dispatch. */
 static inline enum coverage selection_coverage(const struct selection *selection, const struct index_block *block)
 {
     return selection->coverages ? (enum coverage)selection->coverages[block - selection->profile->blocks] : COVERS_ALL;
@@ -99,7 +98,7 @@ static inline bool row_bit(const uint64_t *bits, uint32_t row)
     return bits[row / ROWS_PER_WORD] >> row % ROWS_PER_WORD & 1;
 }
 
-/* By those filters alone. */
+/* Whether the row passes the filters on single dispatches. It ignores the filters on groups. */
 static inline bool selection_passes(const struct selection *selection, uint32_t row)
 {
     return !selection->row_bits || row_bit(selection->row_bits, row);
@@ -131,7 +130,7 @@ static inline int64_t selection_duration(const struct selection *selection, uint
     return selection_end(selection, row) - selection_start(selection, row);
 }
 
-/* Consecutive dispatches of a block that pass those filters. Start from {0}. */
+/* Consecutive dispatches of a block that pass the filters on single dispatches. Start from {0}. */
 struct stretch {
     uint32_t first, end;
 };

@@ -8,5 +8,6 @@ struct step_time {
     int64_t wall, pace; /* see struct step_wall; the second may be NO_VALUE */
 };
 
-/* A new array like the launch contexts' steps, of their longest times on a selected GPU. NULL when memory runs out. */
+/* Returns a new array with the longest times of each step on any selected GPU, indexed like the launch contexts' steps.
+ * NULL when memory runs out. */
 struct step_time *steps_times(const struct selection *selection, const struct launch_contexts *contexts);

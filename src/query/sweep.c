@@ -39,7 +39,7 @@ static void frontier_extend(struct frontier *frontier, int64_t end, uint32_t cat
 static void frontier_join(struct frontier *frontier, const struct frontier *other)
 {
     frontier_extend(frontier, other->end, other->category);
-    /* Whatever its category, some category other than the leading one runs until then. */
+    /* Two categories ran until the other's other_end, so at least one of them differs from the leading one. */
     frontier->other_end = MAX(frontier->other_end, other->other_end);
 }
 

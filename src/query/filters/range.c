@@ -40,7 +40,7 @@ static bool keep_by_label(const char *value, struct selection *selection, const 
     uint8_t *by_frame = array_new(contexts->frame_count, 1);
     bool ok =
         ((known && by_frame) || error_no_memory(err)) && pattern_compile(value, PATTERN_SMART_CASE, &pattern, err);
-    /* These two are no ranges, so a pattern has to ask for them by name. */
+    /* These two are not real ranges, so a pattern must name them explicitly. */
     if (ok) {
         by_frame[UNATTRIBUTED] = strstr(value, "[unattributed") != NULL;
         by_frame[IN_NO_RANGE] = strstr(value, "[no range") != NULL;

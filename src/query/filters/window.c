@@ -45,7 +45,7 @@ static bool check_names(const struct filter_check *check, struct error *err)
     return from < to || error_set(err, "the window ends before it starts");
 }
 
-/* A run with no start times gets `untimed`, so that nothing is inside. */
+/* A run without start times gets the bound `untimed`, which leaves the window empty. */
 static bool find_bound(const struct profile *profile, const char *value, int64_t untimed, int64_t *bound,
                        struct error *err)
 {
