@@ -9,9 +9,9 @@ int64_t choice_number(const char *wanted);
 struct choice {
     const char *things; /* "traces" */
     int64_t taken, count;
-    bool is_plain; /* the others only tell less of the same run */
+    bool is_plain; /* the others are only less detailed reports of the same run */
 };
 
-/* Fails if another was wanted than the one taken, and says how to choose if none was. With only one, `wanted` may be
- * meant for another run. */
+/* Fails if `wanted` is not the one that was read, and otherwise notes how to open the others. With only one to choose
+ * from, `wanted` is ignored, since it may be meant for another run. */
 bool choice_settle(const char *wanted, struct choice choice, struct builder *out, struct error *err);

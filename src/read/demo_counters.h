@@ -3,7 +3,7 @@
 
 #include "read/ncu/launches.h"
 
-/* What a kernel leans on. */
+/* Which hardware resource a kernel mostly uses. */
 enum demo_kind { DEMO_UNMEASURED, DEMO_TENSOR, DEMO_ATTENTION, DEMO_STREAMING, DEMO_TINY };
 
 struct demo_launch {

@@ -46,7 +46,8 @@ static bool open_source(const char *path, const struct load_options *options, st
     if (!is_open && !source_open(path, options->progress, &input->original, err))
         return false;
     input->source = input->original;
-    /* Such as a warning that was captured along with the JSON. In ncu's output, JSON is the program's. */
+    /* Skips text before the JSON, such as a captured warning, unless a reader knows the file: ncu's output may include
+     * JSON that the program printed. */
     const size_t preamble = json_preamble_length(input->source->data);
     if (preamble == 0 || input_reader(input))
         return true;
@@ -104,7 +105,7 @@ bool file_is_profile(const char *path, const struct load_options *options)
         return true;
     struct input input;
     struct error ignored;
-    /* A compressed database is taken on trust, since it would have to be unpacked twice. */
+    /* A compressed database is assumed to be a profile, since checking would unpack it twice. */
     const bool is_known = open_source(path, options, &input, &ignored) &&
                           (name_of_copy(&input) || (open_content(&input, &ignored) && input_reader(&input)));
     input_close(&input);

@@ -1,4 +1,4 @@
-/* A format is one file and one entry in the list in input.c. Readers know the builder and nothing of views. */
+/* To add a format, write one file and list it in input.c. Readers know only the builder, and nothing about views. */
 #pragma once
 
 #include "base/error.h"
@@ -13,9 +13,9 @@ enum join_type { JOIN_AS_RECORDED, JOIN_BY_GRID, JOIN_BY_KERNEL };
 struct load_options {
     const char *nsys_command; /* NULL to search for it */
     bool no_cache;
-    bool is_one_run;           /* the user says so, whatever the dates of a folder's files */
+    bool is_one_run;           /* --merge: treat a folder's files as one run, whatever their dates */
     struct progress *progress; /* may be NULL */
-    struct source *opened;     /* a file that the caller has looked into, since a pipe opens only once; may be NULL */
+    struct source *opened;     /* the file, if the caller has opened it: a pipe opens only once; may be NULL */
 
     /* For AMD's profiles. The strings may be NULL. */
     enum join_type join_type;
@@ -31,15 +31,15 @@ struct input {
     struct database *database; /* NULL unless it is a SQLite file */
     const struct load_options *options;
 
-    /* `source` is `original`, or else a plain copy of it. That goes with the input, so nothing can be left in it to
-     * be read later. */
+    /* `source` is either `original` or a temporary plain copy of it. The copy is deleted with the input, so nothing in
+     * it can be read later. */
     struct source *original;
     struct spool copy;
     bool is_borrowed;
 };
 
 #define CUT_WARNING "its compressed data is cut short, so its end is missing"
-/* Follows the damage that left nothing to show. */
+/* Ends the message about damage that left nothing to show. */
 #define BEFORE_ANY_WORK ", before any GPU work; record or copy it again"
 
 /* Close the input whatever this returns. */
@@ -74,7 +74,7 @@ bool begin_reading(const char *path, const struct load_options *options, struct 
 bool read_input(const struct input *input, struct builder *out, struct error *err);
 /* Recognises the file at `path` and reads it into `out`. Errors do not name the file. */
 bool read_file(const char *path, const struct load_options *options, struct builder *out, struct error *err);
-/* Whether it is a library, compressed or not. Neither this nor the next looks into a pipe. */
+/* Whether it is a library, compressed or not. This function and the next never read from a pipe. */
 bool file_is_library(const char *path);
 /* Whether some reader knows it. */
 bool file_is_profile(const char *path, const struct load_options *options);

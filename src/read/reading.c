@@ -14,8 +14,8 @@ bool begin_reading(const char *path, const struct load_options *options, struct 
     return input_open(path, options, input, err);
 }
 
-/* A file that only grows is still being written, and what was read of it holds. One that was moved or removed was read
- * whole. */
+/* A file that has only grown is still being written, and what was read is still valid. So is a file that was moved or
+ * removed. */
 static bool was_overwritten(const char *path, const struct stat *before)
 {
     struct stat now;

@@ -11,7 +11,7 @@
 #define UNPACK_WITH(tool) ", which gpuscope does not undo; run `" tool " -dc FILE | gpuscope -`"
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
 
-/* Files that people try, which deserve better than "unknown". */
+/* Files that people often try to open, which get a more helpful message than "unknown format". */
 static const struct {
     const char *magic;
     size_t length;

@@ -13,7 +13,8 @@ struct agent_draft {
 /* `field` is a column of agent_info.csv or a key of the JSON, in any letter case. */
 void agent_draft_set(struct agent_draft *draft, const char *field, const char *value);
 void agent_draft_read_json(struct agent_draft *draft, struct json *json);
-/* Adds it if it is a GPU, and empties the draft. With NO_VALUE, the key and the index are taken from its fields. */
+/* Adds the agent if it is a GPU, and empties the draft. If `key` or `gpu` is NO_VALUE, it is taken from the draft's
+ * fields. */
 void amd_add_agent(struct amd_run *run, struct agent_draft *draft, int64_t key, int64_t gpu);
 /* NULL if the run does not describe the launch's GPU. */
 const struct amd_agent *amd_find_agent(const struct amd_run *run, const struct amd_launch *launch);

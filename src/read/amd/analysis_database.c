@@ -110,7 +110,7 @@ static void open_metric(struct reader_of_results *reader, sqlite3_stmt *row, con
 
 static void define_result(struct reader_of_results *reader, sqlite3_stmt *row, const char *counter)
 {
-    /* Quantiles of several kernels cannot be had from those of each. */
+    /* The quantiles of several kernels cannot be computed from each kernel's own. */
     static const char *const reductions[STATISTIC_COUNT] = {"AVG",  "MIN",  "MAX",  "AVG", "AVG",
                                                             "ONLY", "ONLY", "ONLY", "ONLY"};
     enum statistic statistic = statistic_of_title(row_text(row, STATISTIC));

@@ -93,7 +93,8 @@ static bool check_serial(struct amd_run *run, struct error *err)
     return ok || error_no_memory(err);
 }
 
-/* For formulas. A double holds 53 bits, so larger times count from the first. */
+/* Adds the timestamps as counters for formulas. A double has 53 bits, so larger times are made relative to the
+ * first. */
 static void add_time_columns(struct amd_run *run)
 {
     int64_t first = INT64_MAX;
@@ -116,7 +117,7 @@ static void add_time_columns(struct amd_run *run)
             counters_set(counters, ids, dispatch->row, (double)dispatch->id);
         if (dispatch->row == NO_ROW || amd_duration(dispatch->start, dispatch->end) == NO_VALUE)
             continue;
-        /* Passes of different days may be too far apart even for that. */
+        /* Passes from different days may still be too far apart, and then the start becomes 0. */
         const int64_t start = (dispatch->end - origin) >> DBL_MANT_DIG ? 0 : dispatch->start - origin;
         counters_set(counters, starts, dispatch->row, (double)start);
         counters_set(counters, ends, dispatch->row, (double)(start + (dispatch->end - dispatch->start)));
@@ -158,7 +159,7 @@ static bool add_traced(struct finisher *finisher, struct error *err)
     return ok;
 }
 
-/* Laid end to end they keep their order, and each earns its whole duration. */
+/* Dispatches that are laid end to end keep their order, and each has an elapsed time equal to its duration. */
 static bool add_end_to_end(struct finisher *finisher, struct error *err)
 {
     struct amd_run *run = finisher->run;

@@ -86,7 +86,7 @@ bool amd_read_file(const char *path, const struct load_options *options, struct 
         ok = ok &&
              (format ? read_as(format, &input, run, err)
                      : error_set(err, "it is none of the files that AMD's profilers write, or its start is damaged"));
-    /* Its lines stand for no dispatches, so they cannot be stacked or joined with those of other files. */
+    /* A summary has no dispatches, so it cannot be concatenated or joined with other files. */
     ok = ok && (!run->is_summary || error_set(err, "it is a summary, which cannot be part of a run; open it alone"));
     if (ok && (input.original->is_cut || input.source->is_cut))
         amd_run_note(run, NOTE_LOST_WORK, CUT_WARNING);
@@ -97,7 +97,7 @@ bool amd_read_file(const char *path, const struct load_options *options, struct 
     return ok;
 }
 
-/* rocprofv3 keeps the GPUs in a file of their own, and rocprof-compute the machine. */
+/* rocprofv3 describes the GPUs in a separate file, and rocprof-compute does the same for the machine. */
 static bool read_neighbours(const struct input *input, struct amd_run *run, struct error *err)
 {
     static const char *const endings[] = {"kernel_trace.csv", "counter_collection.csv", "memory_copy_trace.csv"};

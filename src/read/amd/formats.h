@@ -23,7 +23,7 @@ extern const struct amd_format analysis_database_format;
 
 /* Reads one of a run's files into `run`, which is empty. Errors and warnings start with the file's name. */
 bool amd_read_file(const char *path, const struct load_options *options, struct amd_run *run, struct error *err);
-/* At the end of a JSON file: warns if it was cut or broken after some whole records, and fails if before any. */
+/* Call it at the end of a JSON file. Damage after some complete records gives a warning, and before any an error. */
 bool amd_report_json(const struct json *json, struct amd_run *run, struct error *err);
 /* Hands the run to the builder. The caller still frees it. */
 bool amd_run_finish(struct amd_run *run, const struct load_options *options, struct builder *out, struct error *err);

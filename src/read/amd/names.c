@@ -20,7 +20,8 @@ const char *amd_copy_name(const char *spelling)
         {"async-copy", "[HIP memcpy]"},
         {"fillbuffer", "[HIP memset]"},
     };
-    /* Spelled so by the runtime alone. A kernel of such a name would have its parameters, or another case. */
+    /* Only the runtime uses these spellings. A kernel of such a name would have parameters, or a different letter
+     * case. */
     if (string_starts_with(spelling, "MEMORY_COPY_"))
         spelling += strlen("MEMORY_");
     else if (!string_starts_with(spelling, "Copy") && !string_starts_with(spelling, "Fill") && spelling[0] != 'a')

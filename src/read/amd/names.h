@@ -9,10 +9,10 @@ char *amd_plain_name(const char *spelling);
 /* "[HIP memcpy Host-to-Device]" for any of the tools' names of that copy; NULL if it names no copy. */
 const char *amd_copy_name(const char *spelling);
 
-/* Of something that is known to be a copy: "HOST_TO_DEVICE" will do too. */
+/* The same for a name that is known to be a copy's, so it also accepts "HOST_TO_DEVICE". */
 const char *amd_any_copy_name(const char *spelling);
 
-/* A copy counts on the GPU that it leaves, else on the one that it reaches. */
+/* A copy counts on its source if that is a GPU, and otherwise on its destination. */
 static inline bool amd_copy_is_on_source(const char *name)
 {
     return string_starts_with(name, "[HIP memcpy Device");

@@ -28,7 +28,7 @@ static int compare_pass_durations(const void *first, const void *second)
     return a->dispatch != b->dispatch ? COMPARE(a->dispatch, b->dispatch) : COMPARE(a->duration, b->duration);
 }
 
-/* The durations by pass are shortest first, and each takes as many places as its count. */
+/* The durations are sorted, shortest first, and each occupies as many places as its count. */
 static int64_t duration_at(const struct pass_duration *pass_durations, uint64_t place)
 {
     for (; place >= pass_durations->count; pass_durations++)
@@ -36,7 +36,7 @@ static int64_t duration_at(const struct pass_duration *pass_durations, uint64_t 
     return pass_durations->duration;
 }
 
-/* The durations by pass are of one dispatch. */
+/* Returns the mean or median of one dispatch's pass durations. */
 static int64_t count_pass_durations(const struct pass_duration *pass_durations, size_t count, bool takes_median)
 {
     long double sum = 0;

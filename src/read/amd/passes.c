@@ -10,7 +10,7 @@
 
 enum { MOST_NAMED_PASSES = 3 };
 
-/* Numbers the launches of each kind, and finds the dispatch that has a kind and number. */
+/* Numbers the launches of each kind (a name, and perhaps a grid size), and finds a dispatch by kind and number. */
 struct matcher {
     enum join_type join_type;
     struct interner kinds, keys;
@@ -18,7 +18,8 @@ struct matcher {
     size_t seen_capacity;
 };
 
-/* `name` is in the joined run's names. The id is that of the dispatch, if keys are added as dispatches are. */
+/* `launch` must use the joined run's names. The id is the dispatch's index, provided that keys are added in dispatch
+ * order. */
 static bool find_key(struct matcher *matcher, const struct amd_launch *launch, uint32_t *id)
 {
     const int64_t kind[] = {launch->name, matcher->join_type == JOIN_BY_KERNEL ? 0 : launch->shape.work_items};
@@ -50,7 +51,8 @@ static void matcher_free(struct matcher *matcher)
     free(matcher->seen);
 }
 
-/* The tool matches level files and timestamps by position, which also bridges two spellings of one name. */
+/* Whether the pass can be matched by position, as rocprof-compute matches level files and timestamps. That also copes
+ * with two spellings of one name. */
 static bool lines_up(const struct amd_run *run, const struct amd_run *pass)
 {
     bool are_alike = run->dispatch_count == pass->dispatch_count;
@@ -67,7 +69,8 @@ static bool lines_up(const struct amd_run *run, const struct amd_run *pass)
     return are_alike;
 }
 
-/* A new array: for each dispatch of the pass its place in `run`, which gets those that it lacks. */
+/* Returns a new array with the index in `run` of each dispatch of the pass. Dispatches that `run` lacks are added to
+ * it. */
 static uint32_t *match(struct matcher *matcher, struct amd_run *run, const struct amd_run *pass, bool prefers_position)
 {
     uint32_t *places = array_new(pass->dispatch_count, sizeof *places);
@@ -108,7 +111,7 @@ static void keep_level_columns(struct counters *counters, const struct counters 
     }
 }
 
-/* `places` are of the pass's dispatches in `run`. The first pass to have a counter gives its value. */
+/* `places` has the index in `run` of each dispatch of the pass. The first pass to have a counter gives its value. */
 static void copy_counters(struct amd_run *run, const struct amd_pass *pass, const uint32_t *places)
 {
     const struct counters *theirs = &pass->run.counters;
@@ -139,7 +142,8 @@ static void copy_pass_durations(struct amd_run *run, const struct amd_run *pass,
             (struct pass_duration){places[i], 1, amd_duration(pass->dispatches[i].start, pass->dispatches[i].end)});
 }
 
-/* The joined file if there is one, else the first pass with the most dispatches, describes them. */
+/* Chooses the pass that describes the dispatches: the joined file if there is one, else the first with the most
+ * dispatches. */
 static size_t choose_base(const struct amd_pass *passes, size_t count)
 {
     size_t best = 0;

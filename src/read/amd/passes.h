@@ -1,4 +1,4 @@
-/* The program is run once for each set of counters. This makes one run of those passes. */
+/* Joins passes into one run. A pass is one execution of the program, with one set of counters. */
 #pragma once
 
 #include "read/amd/run.h"
@@ -6,7 +6,7 @@
 struct amd_pass {
     struct amd_run run;
     char *title;        /* for messages */
-    char *level;        /* of a level file, its counter: then its columns are also kept as LEVEL.COUNTER */
+    char *level;        /* a level file's counter; its columns are then also kept as LEVEL.COUNTER */
     bool is_only_level; /* the joined file has its other counters and its times already */
 };
 
@@ -16,7 +16,7 @@ bool amd_join_passes(struct amd_pass *passes, size_t count, enum join_type join_
                      struct error *err);
 /* Gives the dispatches the times of `timed`, a pass without counters. */
 bool amd_take_times(struct amd_run *run, const struct amd_pass *timed, enum join_type join_type, struct error *err);
-/* Where `counted` is of the very run that `trace` traced, moves its counters there and frees it. Else changes nothing.
- */
+/* If `counted` comes from the same execution as `trace`, moves its counters there and frees it. Otherwise changes
+ * nothing. */
 bool amd_attach_by_id(struct amd_run *trace, struct amd_run *counted, bool *is_attached, struct error *err);
 void amd_pass_free(struct amd_pass *pass);

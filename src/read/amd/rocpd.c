@@ -1,5 +1,6 @@
-/* The database of rocprofv3. It holds a set of tables for each process, whose names end in its id. Those are read
- * where they have known columns, since the views look up every string of every row; else the views are. */
+/* rocprofv3's database. It has a set of tables for each process, whose names end in its id. The tables are read
+ * directly if their columns are known, because the SQL views look up every string of every row. Otherwise the views are
+ * read. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -261,7 +262,7 @@ static bool take_process(void *context, sqlite3_stmt *row, struct error *err)
     struct process process = {file->database, file->suffix, (const char *)sqlite3_column_text(row, 0),
                               .run = {.format = FORMAT_ROCPD, .is_trace = true}};
     const bool ok = read_agents(&process, err) && (file->uses_views ? read_views : read_tables)(&process, err);
-    /* Ids are those of one process, so the GPUs are looked up before the processes meet. */
+    /* Agent ids are local to a process, so they are resolved to GPUs before the processes are combined. */
     amd_resolve_agents(&process.run);
     const bool is_added = ok && number_gpus(file, &process, err) &&
                           amd_sorter_add(&file->sorter, &process.run, process.guid ? process.guid : "a process", err);

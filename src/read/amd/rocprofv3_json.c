@@ -250,7 +250,7 @@ static void take_kernel(struct parser *parser, const struct record *record)
     add_kernel(&parser->traced, record);
 }
 
-/* Which of its agents is the GPU is found out later, so the source waits in the place of the GPU's index. */
+/* It is not yet known which of a copy's two agents is the GPU, so the source agent is kept in the GPU index for now. */
 static void take_copy(struct parser *parser, const struct record *record)
 {
     const int64_t *numbers = record->numbers;

@@ -1,5 +1,5 @@
-/* What AMD's readers gather before it becomes a profile: files are stacked and joined in this form. Start from {0}.
- * Running out of memory sets `counters.failed`, and later changes do nothing. */
+/* The intermediate form in which AMD's files are concatenated and joined before they become a profile. Start from {0}.
+ * If memory runs out, `counters.failed` is set and later changes do nothing. */
 #pragma once
 
 #include "base/text.h"
@@ -13,7 +13,7 @@
 #define NO_ROW UINT32_MAX
 #define NO_AMD_DISPATCH UINT32_MAX
 
-/* What sets a dispatch's group and shape apart. It is hashed, so it has no padding. */
+/* The fields that identify a dispatch's group and shape. It is hashed, so it must have no padding. */
 struct amd_launch {
     int64_t name;  /* an id in the run's `names` */
     int64_t agent; /* as the file labels it */
@@ -30,7 +30,7 @@ struct amd_dispatch {
     uint32_t row;           /* of its counters, or NO_ROW */
 };
 
-/* Each pass times a dispatch anew. The long form counts a pass once for each of its counters. */
+/* The duration that one pass measured for a dispatch. In the long form, a pass counts once for each of its counters. */
 struct pass_duration {
     uint32_t dispatch, count;
     int64_t duration;
@@ -51,10 +51,10 @@ struct amd_site {
 
 struct amd_run {
     enum source_format format;
-    bool is_trace; /* its dispatches were traced, whether or not counters were added */
-    bool is_long;  /* its counters came one to a row, so the median of the passes' times counts and not their mean */
-    bool is_synthetic; /* its start times, if any, are of no single run of the program */
-    bool is_summary;   /* then a dispatch stands for the tally at its place */
+    bool is_trace;     /* its dispatches were traced, whether or not counters were added */
+    bool is_long;      /* it has a row for each counter, so a duration is the median of the passes, not the mean */
+    bool is_synthetic; /* its start times, if any, do not come from a single execution */
+    bool is_summary;   /* each dispatch then stands for the tally with the same index */
 
     struct interner spellings; /* of names, as the files have them */
     uint32_t *name_of_spelling;
@@ -87,7 +87,7 @@ struct amd_run {
 /* The id in `names` of its amd_plain_name. */
 uint32_t amd_run_name(struct amd_run *run, const char *spelling);
 uint32_t amd_run_launch(struct amd_run *run, const struct amd_launch *launch);
-/* Lets `revise` change each launch. Those that are then alike become one. */
+/* Calls `revise` to change each launch, and merges those that become equal. */
 typedef void amd_launch_reviser(void *context, struct amd_run *run, struct amd_launch *launch);
 void amd_run_revise_launches(struct amd_run *run, amd_launch_reviser *revise, void *context);
 /* Returns its place, or NO_AMD_DISPATCH after a failure. */
@@ -97,7 +97,7 @@ uint32_t amd_run_row(struct amd_run *run, uint32_t dispatch);
 /* Adds to what the row has of that counter, as for each instance of a hardware block. */
 void amd_run_add_to_counter(struct amd_run *run, uint32_t column, uint32_t row, double value);
 
-/* The launch of `other`, as `run` would have it. */
+/* Returns a launch of `other`, translated to the ids of `run`. */
 struct amd_launch amd_run_adopt_launch(struct amd_run *run, const struct amd_run *other, uint32_t launch);
 /* Takes the agents, samples, facts and notes of `other`. */
 void amd_run_adopt_machine_and_samples(struct amd_run *run, struct amd_run *other);

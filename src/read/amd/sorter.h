@@ -1,4 +1,4 @@
-/* Sorts the runs of processes into traces, which are stacked, and passes, which are joined. */
+/* Sorts the runs of single processes into traces, which are concatenated, and passes, which are joined. */
 #pragma once
 
 #include "read/amd/passes.h"

@@ -26,6 +26,6 @@ enum sql_column {
 
 /* Returns the dispatch's place, as amd_run_add does. */
 uint32_t amd_add_sql_row(struct amd_run *run, sqlite3_stmt *row);
-/* The row_handlers for that, whose context is the run. The second takes the name for that of a copy. */
+/* Row handlers that call amd_add_sql_row, with the run as their context. The second treats the name as a copy's. */
 bool amd_take_sql_dispatch(void *run, sqlite3_stmt *row, struct error *err);
 bool amd_take_sql_copy(void *run, sqlite3_stmt *row, struct error *err);

@@ -91,7 +91,8 @@ struct parser {
     uint64_t malformed, first_malformed_line;
 };
 
-/* A join numbers the columns that it repeats: Kernel_ID_3. Real counters end in digits too, so only these lose them. */
+/* A join adds a number to repeated columns, as in Kernel_ID_3. Real counters end in digits too, so the number is
+ * stripped only for this test. */
 static bool is_no_counter(const char *title)
 {
     const char *bar = strrchr(title, '_');
@@ -132,7 +133,8 @@ static bool read_heading(struct parser *parser, struct error *err)
     parser->wide = array_new(csv->field_count, sizeof *parser->wide);
     if (!parser->wide)
         return error_no_memory(err);
-    /* No profiler writes this title in one case, so someone has changed the whole header. */
+    /* No profiler writes this title all in one letter case, so if it is, someone has changed the case of the whole
+     * header. */
     const char *name = csv_field(csv, parser->places[FIELD_NAME]);
     const bool is_recased = *name != 'K' || name[1] != 'e';
     for (size_t place = 0; is_recased && place < csv->field_count; place++)
@@ -199,7 +201,8 @@ static uint32_t find_dispatch(struct parser *parser)
     }
     uint32_t place = (uint32_t)run->dispatch_count;
     if (run->is_long || parser->places[FIELD_XCD] != NO_FIELD) {
-        /* In rocprof-compute's files each pass is a process, and they are meant to meet. */
+        /* In rocprof-compute's files each pass is its own process, and the rows of different passes must be
+         * combined. */
         const char *agent = text(parser, FIELD_AGENT);
         const int64_t key[] = {id,
                                name,
@@ -231,7 +234,8 @@ static double number_at(struct parser *parser, size_t place)
     return NO_READING;
 }
 
-/* rocprofv2 writes a row for each XCD. Its channels follow those of the one before, and the rest is a repeat. */
+/* rocprofv2 writes a row for each XCD. Its channels are numbered after the previous XCD's, and its other columns are
+ * repeats. */
 static void take_later_xcd(struct parser *parser, uint32_t row, int64_t xcd)
 {
     struct counters *counters = &parser->run->counters;

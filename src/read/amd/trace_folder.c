@@ -74,7 +74,8 @@ bool amd_is_side_file(const char *name)
            name_find_ending(name, "domain_stats.csv") || name_find_ending(name, "memory_copy_stats.csv");
 }
 
-/* rocprofv2 names the file of a pass results_ANYTHING.csv. So does `rocprofv3 -o results` its summaries and calls. */
+/* rocprofv2 names a pass results_ANYTHING.csv, but `rocprofv3 -o results` gives such names to its summaries and calls
+ * too. */
 static bool is_pass_of_v2(const struct folder_entry *file)
 {
     return kind_of(file) == KIND_COUNT && !file->is_folder && string_starts_with(file->name, "results_") &&
@@ -119,7 +120,7 @@ static void choose_format(struct process *process)
     }
 }
 
-/* A damaged or foreign file costs what it holds, and not the folder. */
+/* A damaged or foreign file is left out, and the rest of the folder is still read. */
 static bool read_or_leave_out(const struct processes *processes, struct process *process, enum kind kind,
                               struct amd_run *part, struct error *err)
 {
@@ -214,7 +215,7 @@ static const char *name_of(const struct process *process)
     return process->files[kind]->name;
 }
 
-/* The processes of a folder share one clock and one set of GPUs. Where they lie far apart, that cannot be so. */
+/* The processes in a folder must share one clock and one set of GPUs. If they are far apart in time, they do not. */
 static bool check_one_run(const struct processes *processes, struct error *err)
 {
     const int64_t minute = INT64_C(60000000000);

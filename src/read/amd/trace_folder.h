@@ -7,7 +7,7 @@
 bool amd_is_trace_folder(const struct folder *folder);
 /* rocprofv3's files of calls on the CPU, and its summaries of anything but kernels. */
 bool amd_is_side_file(const char *name);
-/* Both runs are empty, and either may stay so. `counted` gets the counters that are not of the traced run itself. */
+/* Both runs must be empty, and either may stay so. `counted` gets the counters that come from another execution. */
 bool amd_read_trace_folder(const char *path, const struct load_options *options, struct amd_run *traced,
                            struct amd_run *counted, struct error *err);
 /* Of a workload: the files of its PC sampling, if any. */

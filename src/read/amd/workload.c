@@ -127,7 +127,7 @@ static bool choose_files(const struct folder *folder, struct reader_of_passes *r
     return ok;
 }
 
-/* One damaged pass costs its counters, and not the workload. */
+/* A damaged pass loses its own counters, and the rest of the workload is still read. */
 static bool read_pass(void *context, size_t task, size_t worker, struct error *err)
 {
     (void)worker;
@@ -179,8 +179,8 @@ static void forget_dynamic_lds(void *unused, struct amd_run *run, struct amd_lau
     launch->shape.dynamic_shared = NO_VALUE;
 }
 
-/* The wide form is made from rocprofv3's CSV, which has just the static LDS. gpuscope names its collector, and
- * rocprof-compute writes lists in YAML only for that one. */
+/* rocprofv3's CSV has only the static LDS, and so does a wide workload made from it. gpuscope records its collector,
+ * and rocprof-compute writes its counter lists in YAML only for rocprofv3. */
 static void mark_static_lds(const struct folder *folder, const struct folder *lists, struct amd_run *run)
 {
     bool is_of_v3 = strcmp(read_setting(folder, "collector").text, "rocprofv3") == 0;
@@ -267,7 +267,7 @@ static void read_machine(const struct folder *folder, struct amd_run *run)
         amd_run_note(run, NOTE_WARNING, "the roofs are nominal: %s", problem.message);
 }
 
-/* Each level file has its own accumulator, and a join leaves no telling which is which. */
+/* Each level file has its own accumulator, and after a join they cannot be told apart. */
 static void hide_accumulators(struct counters *counters)
 {
     for (uint32_t column = 0; column < counters->names.count; column++)

@@ -231,8 +231,8 @@ static void store_opcodes(struct parser *parser, uint32_t row, const char *text)
     }
 }
 
-/* Two decimals of a Kbyte leave 10 bytes open, and a byte too many can cost a block of occupancy. Shared memory nearly
- * always comes in multiples of 16, of which at most one fits. */
+/* Kilobytes with two decimals are exact only to 10 bytes, and one byte too many can cost a block of occupancy. Shared
+ * memory is nearly always a multiple of 16, and at most one multiple fits. */
 static double snap_shared_memory(double bytes)
 {
     const double snapped = round(bytes / 16) * 16;

@@ -159,7 +159,8 @@ static int compare_launches(const void *first, const void *second, void *by_id)
     return left != right ? COMPARE(left, right) : COMPARE(a->row, b->row);
 }
 
-/* By the file's ids if they are unique, and then returns a new array of them. Else as ncu numbers launches. */
+/* Sorts by the file's ids if they are unique, and returns a new array of them. Otherwise sorts as ncu numbers
+ * launches. */
 static int64_t *sort_launches(struct ncu_launches *launches)
 {
     bool by_id = true;
@@ -199,7 +200,7 @@ bool ncu_launches_finish(struct ncu_launches *launches, struct builder *out, str
         ok = declare_group(launches, launch, out, err) &&
              (launch->invocations != NO_VALUE ? add_summary(&launches->counters, launch, i, out, err)
                                               : builder_add_dispatch(out, dispatch, err));
-        /* Laid end to end they keep their order, and each earns its whole duration. */
+        /* Launches that are laid end to end keep their order, and each has an elapsed time equal to its duration. */
         if (ok && __builtin_add_overflow(clock, dispatch.duration + 1, &clock))
             ok = error_set(err, TOO_LONG);
     }

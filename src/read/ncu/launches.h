@@ -17,7 +17,7 @@ struct ncu_launch {
 };
 
 struct ncu_launches {
-    struct counters counters; /* whose `failed` stands for the whole */
+    struct counters counters; /* its `failed` is set for any failure in this struct */
     struct interner names;
     struct ncu_launch *list;
     size_t count, capacity;

@@ -12,8 +12,9 @@ struct ncu_unit {
 
 struct ncu_unit ncu_parse_unit(const char *text);
 
-/* In any locale, times 10^exponent. Of an instanced value, the total. NaN if it is no number. `resaved` is the file if
- * another program has saved it since ncu, else NULL. Only there can a number be ambiguous, which is NaN too. */
+/* Parses a number in any locale's spelling, and multiplies it by 10^exponent. For a value with instances, returns the
+ * total. NaN if it is not a number. `resaved` is the file if another program has saved it since ncu, else NULL. Only
+ * such a file can have ambiguous numbers, which also give NaN. */
 double ncu_parse_number(const char *text, const struct csv *resaved, int exponent);
 
 /* "(128, 1, 1)" */
@@ -22,5 +23,5 @@ struct extent ncu_parse_extent(const char *text);
 /* Writes the raw name of a details page's row, or failing that its label. `chart` is its Body Item Label, or "". */
 void ncu_counter_name(const char *label, const char *chart, const struct ncu_unit *unit, struct text *name);
 
-/* Such a name stands for other metrics, and ncu hides it. */
+/* Whether the name stands for a list of other metrics. ncu hides those. */
 bool ncu_names_a_list(const char *name);

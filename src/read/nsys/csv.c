@@ -19,7 +19,7 @@ struct parser {
     struct builder *out;
     struct nsys_heading heading; /* of the report that the file is in the middle of */
     struct nsys_heading chosen;  /* of the report that went to the builder */
-    bool has_rival;              /* another report is of the chosen one's kind, and so of another run */
+    bool has_rival;              /* a second report of the chosen kind, which must be from another run */
     bool saw_other_report, saw_nameless, saw_bad_shape, saw_rounded;
     int64_t report_count, wanted, taken; /* of the reports of GPU work, which are numbered from 1 */
 
@@ -72,7 +72,7 @@ static bool field_number(struct parser *parser, enum nsys_field field, int64_t *
 {
     const char *text = field_text(parser, field);
     if (csv_is_rounded(text)) {
-        /* Six digits still make a fair sum, but do not tell what overlaps. */
+        /* Six digits are enough for a sum of durations, but not for start times, which decide what overlaps. */
         if (field == FIELD_START)
             return error_set(err, CSV_ROUNDED, nsys_field_title(field), text);
         if (!parser->saw_rounded)
@@ -202,8 +202,8 @@ static bool read_dispatch(struct parser *parser, struct error *err)
     return find_group(parser, &dispatch.group, err) && builder_add_dispatch(parser->out, dispatch, err);
 }
 
-/* A range inside one of its own name adds a kernel's time again, but not to its calls. The mean is of all that it
- * added. */
+/* A range nested in one of the same name adds a kernel's time again, but not its calls. The mean includes the repeats,
+ * so the true total follows from it. */
 static void undo_repeats(struct parser *parser, struct tally *tally)
 {
     struct error ignored;
@@ -257,7 +257,8 @@ static bool read_summary_row(struct parser *parser, struct error *err)
                 : keep_range_row(parser, (struct range_tally){.group = group, .tally = tally}, err));
 }
 
-/* Many editors leave out the last newline, so its absence alone is no sign. A name that is the start of another is. */
+/* A missing final newline alone does not show truncation, since many editors omit it. A last name that is a prefix of
+ * another one does. */
 static bool name_looks_cut(const struct parser *parser)
 {
     const char *name = field_text(parser, FIELD_NAME);

@@ -245,9 +245,9 @@ static int compare_processes(const void *first, const void *second)
     return COMPARE(*(const int64_t *)first, *(const int64_t *)second);
 }
 
-/* A launcher may show each process one GPU, which all then call device 0, and an old export does not say which it is.
- * But NCCL refuses two ranks on one GPU, so processes that run its kernels have one each, if the machine has as many.
- */
+/* A launcher may give each process one GPU, which they all call device 0, and an old export does not say which GPU that
+ * is. But NCCL refuses two ranks on one GPU. So processes that run NCCL kernels have one GPU each, if the machine has
+ * enough. */
 static bool find_ranks(struct file_reader *file, const struct table_reader *reader, struct error *err)
 {
     int64_t *processes = array_new(reader->keys.count, sizeof *processes);

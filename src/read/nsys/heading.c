@@ -109,7 +109,7 @@ void nsys_heading_parse(const struct csv *csv, struct nsys_heading *heading)
         }
         struct title title;
         split_title(csv->fields[place], &title);
-        /* Only brackets mark a report as one of nsys. With "_ns" it may well be an export of ours. */
+        /* nsys puts units in brackets. A title with "_ns" may come from gpuscope's own export. */
         titles_with_units += csv->field_count > 1 && is_report_unit(title.unit) && strpbrk(csv->fields[place], "([");
         const enum nsys_field field = find_field(title.name);
         if (field == FIELD_COUNT || heading->columns[field].present)

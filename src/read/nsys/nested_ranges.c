@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 
-enum { MOST_TRIED = 64 }; /* outer ranges for one range; PyTorch gives each call a range of its own name */
+enum { MOST_TRIED = 64 }; /* outer ranges tried for one range; PyTorch names a new range for each call */
 
 /* The rows of one range, by kernel. */
 struct range {
@@ -37,7 +37,8 @@ static int compare_sizes(const void *first, const void *second)
     return a->calls != b->calls ? COMPARE(b->calls, a->calls) : COMPARE(a->rows, b->rows);
 }
 
-/* Whether the calls of `inner` can be among those of `outer`: the others must then make up the difference. */
+/* Whether the calls of `inner` can be a subset of those of `outer`. The remaining calls must account for the remaining
+ * time. */
 static bool tally_fits(const struct tally *inner, const struct tally *outer)
 {
     const long double calls = (long double)(outer->calls - inner->calls);
@@ -77,7 +78,8 @@ static size_t list_ranges(struct range_tallies *rows, struct range *ranges)
     return count;
 }
 
-/* A range may lie partly in one range and partly in another. It shows in a kernel that runs nowhere else in those. */
+/* A range may be nested partly in one range and partly in another. The evidence is a kernel whose calls in those ranges
+ * all belong to this one. */
 static bool fits_several(const struct range *range, const struct holders *by_kernel)
 {
     bool is_shown = false;
@@ -90,7 +92,7 @@ static bool fits_several(const struct range *range, const struct holders *by_ker
     return is_shown;
 }
 
-/* Ranges that hold the very same kernels are neighbours in size. */
+/* Ranges with exactly the same kernels are adjacent in size order, so the previous range is tried too. */
 static bool is_nested(const struct range *ranges, const struct range *range, const struct holders *holders)
 {
     for (uint32_t i = 0; i < holders->count; i++) {

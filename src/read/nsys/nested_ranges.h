@@ -15,9 +15,9 @@ struct range_tally {
 struct range_tallies {
     struct range_tally *list;
     size_t count, capacity;
-    bool has_repeats; /* some total had to be worked out from its mean */
+    bool has_repeats; /* some total had to be recomputed from its mean */
 };
 
-/* Hands the builder the rows of those ranges that fit into no other. If a kernel is listed under several ranges, that
- * is only the likeliest reading, and the profile is marked as having no known total. */
+/* Gives the builder the rows of the ranges that do not fit inside another. If a kernel is listed under several ranges,
+ * this is only an estimate, and the profile is marked as having no known total. */
 bool nested_ranges_add(struct range_tallies *rows, struct builder *out, struct error *err);

@@ -101,7 +101,7 @@ static bool export_and_read(const struct input *input, const char *report, struc
                 err) ||
         !read_file(place->temporary, options, out, err))
         return false;
-    /* An export that is about to go is read to its end now. */
+    /* A temporary export is about to be deleted, so all of it is read now. */
     export_place_keep(place);
     return access(place->temporary, F_OK) == 0 ? host_sources_read(builder_host_sources(out), options->progress, err)
                                                : defer_to_report(input, report, out, err);

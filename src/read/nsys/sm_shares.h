@@ -1,4 +1,4 @@
-/* The SMs that a process or a green context has, which under MPS or by its own choice are fewer than its GPU's.
+/* How many SMs a process or green context has. Under MPS, or by its own choice, that may be fewer than the GPU has.
  * Start from {0}. */
 #pragma once
 

@@ -58,7 +58,8 @@ static bool map_by_process(const struct database *database, const char *machine,
                              machine);
 }
 
-/* Without a list of the machine's GPUs, ordinals serve, unless two processes disagree; then bus order does. */
+/* Without a list of the machine's GPUs, the ordinals are used, or the PCI bus order if two processes disagree on
+ * them. */
 static bool map_by_bus(const struct database *database, const char *machine, struct gpu_map *map, struct error *err)
 {
     static const char query[] =
