@@ -160,7 +160,8 @@ static void check_run(const struct runs *runs, size_t run_index, bool is_verbose
     check_filters(runs, run_index, warnings);
 }
 
-/* A wildcard names a run's ranks one by one. Only two of them may well be meant for comparing. */
+/* A shell wildcard lists a run's ranks as separate runs. But exactly two of them may well be a deliberate
+ * comparison. */
 static bool are_ranks_of_one_run(const struct runs *runs)
 {
     bool are_ranks = runs->count > 2;

@@ -64,7 +64,7 @@ static bool add_launches(struct combiner *combiner, const struct part *part, str
     return ok;
 }
 
-/* A summary keeps its extremes by group, so each launch gets those of its group. */
+/* A summary keeps its minima and maxima by group, so each launch config gets those of its group. */
 static bool add_summaries(struct combiner *combiner, const struct profile *profile, struct error *err)
 {
     struct tally *by_group = array_new(profile->group_count, sizeof *by_group);
@@ -195,7 +195,7 @@ static bool add_part(struct combiner *combiner, const struct part *part, bool re
            error_no_memory(err);
 }
 
-/* The index in the whole of a part's GPU; its gpu_count if that has no work. */
+/* The index of a part's GPU in the combined profile, or gpu_count if that GPU has no work. */
 static uint32_t gpu_in_whole(const struct profile *whole, const struct part *part, const struct gpu *gpu)
 {
     const int64_t rank = part->rank == NO_VALUE ? gpu->rank : rank_in_whole(part, gpu);

@@ -16,9 +16,9 @@ struct workload_question {
 /* Each function that takes the terminal gives it back, and sets `*signal` to any signal that ended it. */
 struct front_end {
     bool (*is_usable)(void);
-    /* For before the runs are opened, so that a slip in the theme does not cost a long load. */
+    /* Call it before opening the runs, so that a mistake in the theme is reported before a long load. */
     bool (*begin)(const struct run_request *request, struct error *err);
     bool (*ask)(const struct run_request *request, struct workload_question *question, int *signal, struct error *err);
     bool (*explore)(struct runs *runs, int *signal, struct error *err);
-    void (*end)(void); /* whatever `begin` returned */
+    void (*end)(void); /* call it even if `begin` failed */
 };

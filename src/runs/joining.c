@@ -12,7 +12,7 @@ static bool note_coverage(struct profile *trace, const char *title)
         total += launch->total;
         measured += launch->is_measured ? launch->total : 0;
     }
-    /* A warning, since the blocks then describe only part of what the tables count. */
+    /* Partial coverage is a warning, since the metrics then describe only part of what the tables count. */
     notes_add(&trace->notes, measured < total ? NOTE_WARNING : NOTE_REMARK, "%s has counters for %s of the GPU time%s",
               title, number_percent(measured, total).text,
               profile_is_measured(trace) ? "" : ": no launch in it has the name, grid and block of one in the trace");
@@ -34,7 +34,7 @@ bool profile_join(struct profile *trace, const struct profile *report, const cha
               pc_samples_merge(&pc_samples, &trace->pc_samples, 0);
     pc_samples_free(&trace->pc_samples);
     trace->pc_samples = pc_samples;
-    /* Whatever the counters have lost, the times are the trace's. */
+    /* The times come from the trace, so work that the counter profile lost does not affect them. */
     for (size_t i = 0; i < report->notes.count; i++) {
         if (report->notes.list[i].kind >= NOTE_WARNING)
             notes_add(&trace->notes, NOTE_WARNING, "%s: %s", title, report->notes.list[i].text);

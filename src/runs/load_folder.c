@@ -194,7 +194,8 @@ static bool is_side_file(const char *name)
     return string_ends_with(name, "-journal") || amd_is_side_file(name);
 }
 
-/* Whether a file that is no profile is named like one that is, but for its numbers: a rank that was not written. */
+/* Whether a file that is not a profile is named like one, apart from its numbers. It is then a rank that failed to be
+ * written. */
 static bool is_named_like_member(const struct candidates *members, const struct folder_entry *file)
 {
     struct text ours = {0};

@@ -7,7 +7,7 @@
 #include "profile/index_blocks.h"
 #include "runs/members.h"
 
-/* From the one that tells the least, and so is the first to go. */
+/* In order of increasing detail. Of two duplicates, the one with less detail is dropped. */
 enum worth { SUMMARY, EXPORTED_TABLE, STORED_COPY, MERGED, ORIGINAL, WORTH_COUNT };
 
 static enum worth worth_of(const struct member *member)
@@ -28,7 +28,7 @@ static bool are_of_different_ranks(const struct member *a, const struct member *
            b->profile->gpus[0].rank == b->profile->gpus[b->profile->gpu_count - 1].rank && members_differ_in_rank(a, b);
 }
 
-/* Two formats may spell one kernel or number one GPU differently, so between them the times must do. */
+/* Two formats may name a kernel or number a GPU differently, so across formats only the times are compared. */
 static bool is_same_work(const struct member *a, uint32_t row_of_a, const struct member *b, uint32_t row_of_b)
 {
     const struct group *ours = profile_group_of(a->profile, row_of_a);
@@ -69,7 +69,8 @@ static bool may_hold(const struct member *holder, const struct member *member)
     return holder != member && holder->profile && !are_of_different_ranks(holder, member);
 }
 
-/* One of the members that between them hold all its dispatches; else NULL. `holders` is scratch, by GPU. */
+/* If other members together hold all its dispatches, returns one of them, else NULL. `holders` is scratch, indexed by
+ * GPU. */
 static const struct member *find_holder_of_dispatches(const struct members *members, const struct member *member,
                                                       const struct member **holders)
 {
@@ -102,8 +103,8 @@ static struct tally *tally_kernels(const struct profile *profile)
     return tallies;
 }
 
-/* A summary may be rounded, or be of a part of its trace. It cannot be a rank beside a trace in any case, so there it
- * is enough that most of its kernels occur as often. Among summaries, the figures must agree. */
+/* A summary may be rounded, or cover only part of its trace. It can never be a rank beside a trace, so the trace only
+ * needs most of its kernels at least as often. Between two summaries, the figures must agree. */
 static bool holds_summary(const struct member *holder, const struct member *member)
 {
     const struct profile *summary = member->profile;

@@ -1,4 +1,4 @@
-/* What the times of a folder's files say: which are captures of one process, and which are of different runs. */
+/* Uses the times of a folder's files to find which are captures of one process, and which belong to different runs. */
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -9,13 +9,13 @@
 #include "runs/members.h"
 
 #define SECOND INT64_C(1000000000)
-#define YEAR_2001 (1000000000 * SECOND) /* an earlier time is on some other clock than the calendar's */
+#define YEAR_2001 (1000000000 * SECOND) /* a time before this is not on the calendar clock */
 
-/* How long a time without any recording parts two runs. */
-#define AFTER_RESTART (10 * SECOND)      /* where a rank comes again as another process */
-#define AMONG_STRANGERS (30 * SECOND)    /* where nothing says that the files belong together */
-#define AMONG_NAMESAKES (3600 * SECOND)  /* where only names or process ids do, which any container repeats */
-#define AMONG_RELATIVES (86400 * SECOND) /* where their contents do; a host's clock may be hours off */
+/* How long a gap between recordings must be to separate two runs. */
+#define AFTER_RESTART (10 * SECOND)      /* the same rank appears again as another process */
+#define AMONG_STRANGERS (30 * SECOND)    /* nothing says that the files belong together */
+#define AMONG_NAMESAKES (3600 * SECOND)  /* only names or pids link them, and containers repeat those */
+#define AMONG_RELATIVES (86400 * SECOND) /* their contents link them; a host's clock may be hours off */
 
 enum { MOST_NAMED = 4, STRAGGLING_MINUTES = 10 };
 
@@ -64,7 +64,7 @@ static bool is_next_capture(const struct member *earlier, const struct member *m
     if (earlier->later || earlier->end > member->start || member_rank(earlier) != member_rank(member) ||
         members_differ_in_rank(earlier, member) || are_different_processes(earlier, member))
         return false;
-    /* Without a rank, only the process and its GPU show it. */
+    /* Without a rank, only the process id and the GPU can link the two. */
     return member_rank(member) != NO_VALUE ||
            (earlier->profile->recording.process != NO_VALUE && member->profile->recording.process != NO_VALUE &&
             earlier->profile->gpus[0].number == member->profile->gpus[0].number);

@@ -15,7 +15,7 @@ struct member {
     struct profile *profile; /* NULL if it gave none, or has been left out */
     bool is_library;
     bool is_idle;                    /* it is a rank, but has no GPU work */
-    int64_t stated_rank, named_rank; /* by its content and by its path; each may be NO_VALUE */
+    int64_t stated_rank, named_rank; /* from its content and from its path; each may be NO_VALUE */
     struct tally *tallies;           /* by kernel, while members_drop_repeats needs them */
 
     /* Set by members_find_captures. */
@@ -30,7 +30,7 @@ struct members {
     struct notes notes;
 };
 
-/* The rank that it has by its own account, or NO_VALUE. */
+/* The rank that its content or its name gives, or NO_VALUE. */
 static inline int64_t member_rank(const struct member *member)
 {
     return member->stated_rank != NO_VALUE ? member->stated_rank : member->named_rank;
@@ -45,6 +45,6 @@ bool members_drop_repeats(struct members *members, enum gathering gathering);
 
 /* Links the captures of each process, in the order of time. False when memory runs out. */
 bool members_find_captures(struct members *members);
-/* After that: fails if the members are of several runs, unless `wanted` has the number of one. The others are then left
- * out, and `run_count` says how many there were. */
+/* Call it after members_find_captures. Fails if the members belong to several runs, unless `wanted` is the number of
+ * one; the others are then left out. `run_count` gets the number of runs. */
 bool members_choose_run(struct members *members, const char *wanted, int64_t *run_count, struct error *err);

@@ -34,7 +34,8 @@ static bool line_has(const char *line, const char *part)
     return memmem(line, strcspn(line, "\n"), part, strlen(part)) != NULL;
 }
 
-/* Asked before the readers, since a name such as "wait (ms)" in an export can pass for the heading of a report. */
+/* Checked before the readers' probes, since a name such as "wait (ms)" in an export can look like a report's
+ * heading. */
 static bool is_own_text(const char *head)
 {
     const char *second = strchr(head, '\n') ? strchr(head, '\n') + 1 : "";
@@ -46,8 +47,8 @@ static bool is_own_text(const char *head)
     return found;
 }
 
-/* AMD's files that no reader opens alone: the machine, its roofs, calls and ranges, times, the list of a pass, and
- * the trace that rocprof left unfinished. */
+/* AMD's side files, which no reader opens alone: system info, roofs, calls and ranges, timestamps, a pass's counter
+ * list, and rocprof's unfinished trace. */
 static bool is_part(const struct source *source)
 {
     static const char *const headings[] = {"gpu_arch|gpu_soc,gpu_model|cu_per_gpu|numCU", "device,HBMBw",

@@ -1,4 +1,4 @@
-/* What the file is that an export would replace, by its content. */
+/* Identifies, by its content, the file that an export would overwrite. */
 #pragma once
 
 /* Starts the result.csv of `gpuscope report`. */

@@ -14,7 +14,7 @@
 
 enum { DEEPEST_INPUT = 4 };
 
-/* Read with a CSV of AMD's that lies beside it. */
+/* Whether the file is read along with an AMD CSV beside it. */
 static bool is_neighbour(const char *name)
 {
     static const char *const endings[] = {"sysinfo.csv", "agent_info.csv", "_api_trace.csv", "memory_copy_trace.csv"};
@@ -25,7 +25,7 @@ static bool is_neighbour(const char *name)
     return false;
 }
 
-/* Read with the folder that it is in. An export that was put there earlier is not, and may be replaced. */
+/* Whether the file is read as part of its folder. An earlier export in that folder is not, and may be replaced. */
 static bool is_member(const char *file, const struct load_options *loading)
 {
     static const char *const names[] = {"roofline.csv", "timestamps.csv", "profiling_config.yaml"};
@@ -34,7 +34,8 @@ static bool is_member(const char *file, const struct load_options *loading)
            strstr(file, "/perfmon/") || file_is_profile(file, loading);
 }
 
-/* By identity, since a folder may be made of links. One that cannot be listed may hold anything. */
+/* Compares file identities, since a folder may consist of links. A folder that cannot be listed is assumed to hold the
+ * file. */
 static bool folder_holds(const char *path, int depth, const char *file)
 {
     struct folder folder = {0};
@@ -60,7 +61,7 @@ static bool is_read_with(const char *input, const char *file, const struct load_
     return is_beside;
 }
 
-/* The files that they include count too. */
+/* Whether `file` is the rule file `wanted`, or one that it includes. */
 static bool holds_rules(const char *wanted, const char *file)
 {
     struct rules *rules = NULL;
@@ -87,7 +88,7 @@ static bool is_input(const struct run_request *request, const char *file)
     return found;
 }
 
-/* NULL if it may go. */
+/* Why the file must not be overwritten, or NULL. */
 static const char *reason_to_spare(const struct run_request *request, const char *file, bool is_appended_to)
 {
     static const char *const reasons[] = {
@@ -101,7 +102,7 @@ static const char *reason_to_spare(const struct run_request *request, const char
         return reasons[OCCUPANT_LIBRARY];
     if (is_input(request, file))
         return "an input";
-    /* A job's log may well hold a profiler's table, and loses nothing by more lines. */
+    /* A job's log may contain a profiler's table, but appending to it destroys nothing. */
     return is_appended_to ? NULL : reasons[occupant_of(file)];
 }
 

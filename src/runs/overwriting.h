@@ -1,4 +1,4 @@
-/* Keeps outputs off inputs and profiles. */
+/* Prevents an output from overwriting an input or a profile. */
 #pragma once
 
 #include "runs/request.h"

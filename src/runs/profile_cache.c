@@ -16,7 +16,7 @@
 
 enum { SLOW_LOAD_MS = 250, DEEPEST_SOURCE = 4 };
 
-/* What was left in its file by the first load is left there by the cache too. */
+/* Host events that the first load did not read are not cached either, and are read from their files when needed. */
 static host_reader *const host_readers[] = {
     nsys_file_read_host, nvprof_file_read_host, rocprofv3_csv_read_host,    rocprofv3_json_read_host,
     rocpd_read_host,     rpd_read_host,         rocprof_database_read_host,
@@ -38,7 +38,7 @@ static void add_identity(struct text *key, const char *path)
                     (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
-/* A database goes with its journal, and a CSV of AMD's with the description of its machine. */
+/* A database's key includes its journal, and an AMD CSV's includes the files that describe its machine. */
 static void add_companions(struct text *key, const char *path)
 {
     static const char *const suffixes[] = {"-wal", "-journal"};
@@ -106,7 +106,7 @@ static void find_place(const char *const *paths, size_t count, const char *count
     add_setting(&request, options->nodes);
     add_setting(&request, options->workload);
     text_printf(&request, "%d %d %d\n", (int)options->join_type, options->spatial_multiplexing, options->is_one_run);
-    /* Another build may read the file better. */
+    /* The key includes the binary, since another build may read the file differently. */
     text_printf(&key, "%s" GPUSCOPE_VERSION "\n", text_string(&request));
     add_identity(&key, "/proc/self/exe");
     char *folder = ok && !request.failed && !key.failed ? path_in_user_folder(FOLDER_CACHE, CACHED_PROFILES) : NULL;

@@ -9,7 +9,7 @@
 /* Start from {0}. It must not move while it is being saved. */
 struct cached_profile {
     char *path; /* NULL if it is not to be cached */
-    char *key;  /* all that the profile depends on, as it was before the load */
+    char *key;  /* everything that the profile depends on, as it was before the load */
     int64_t began;
 
     const struct profile *profile; /* to save, or NULL */
@@ -19,13 +19,13 @@ struct cached_profile {
     bool is_saving;
 };
 
-/* `paths` and `counters`, which may be NULL, are all that is read for the profile. Returns the profile, or NULL if it
- * has to be loaded. */
+/* `paths` and `counters` must be all the files that the profile is read from; `counters` may be NULL. Returns the
+ * cached profile, or NULL if it has to be loaded. */
 struct profile *profile_cache_find(const char *const *paths, size_t count, const char *counters,
                                    const struct load_options *options, struct cached_profile *cached);
-/* After that load, and before other threads see the profile: notes that it is to be saved, if the load was slow. */
+/* Marks the profile to be saved if its load was slow. Call it after the load, before other threads see the profile. */
 void profile_cache_offer(struct cached_profile *cached, const struct profile *profile);
 /* Starts saving it, on a thread of its own. Only the first call does anything. */
 void profile_cache_save(struct cached_profile *cached);
-/* Waits for the saving, if it has started, or cancels it. Before the profile is freed. */
+/* Waits for a save that has started, or cancels it. Call it before the profile is freed. */
 void profile_cache_close(struct cached_profile *cached, bool waits);

@@ -23,7 +23,8 @@ struct loader {
     bool has_only_libraries;
 };
 
-/* A rank that never used its GPU is no reason to refuse the others, and nor is a file that is no rank. */
+/* Returns true, with a note, if the failure need not fail the whole run: a rank never used its GPU, or the file is not
+ * a rank. */
 static bool excuse(const struct loader *loader, size_t place, const struct error *failure)
 {
     struct member *member = &loader->members->list[place];
@@ -50,7 +51,7 @@ static bool load_member(void *context, size_t task, size_t worker, struct error 
     if (!ok)
         return excuse(loader, task, err);
     member->stated_rank = member->profile->gpus[0].rank;
-    /* Its warnings go under its title, and all ranks may be called trace.json. */
+    /* Warnings are prefixed with the title, which needs the folder: every rank's file may be called trace.json. */
     if (strchr(member->name, '/')) {
         free(member->profile->title);
         member->profile->title = string_copy(member->name);
@@ -121,7 +122,8 @@ static bool is_taken(const struct lineup *lineup, int64_t rank, int64_t width)
     return false;
 }
 
-/* False unless every process gets a number of its own. By place, a rank without work keeps its number free. */
+/* False unless every process gets a unique rank. When numbering by position, a rank without work still uses up a
+ * number. */
 static bool line_up(const struct members *members, struct lineup *lineup)
 {
     int64_t next = 0;
@@ -172,7 +174,7 @@ static const struct profile *find_other_hardware(const struct part *parts, size_
     return NULL;
 }
 
-/* Without it, the sums of that time would lack a rank. */
+/* Warns if a rank has fewer captures than another, since the sums would then lack some of its work. */
 static void check_captures(const struct members *members, struct notes *notes)
 {
     const struct member *poorest = NULL;
@@ -220,7 +222,7 @@ static void explain(const struct lineup *lineup, struct members *members)
                   "only some ranks say when their clocks started, so times cannot be compared across ranks");
 }
 
-/* One process is shown as its file alone would be, unless the user or a lost file says that it is one of several. */
+/* A single process is shown without a rank, unless a lost file shows that there were others. */
 static bool is_alone(const struct members *members, const struct lineup *lineup)
 {
     return lineup->process_count == 1 && notes_worst(&members->notes) != NOTE_LOST_RANK;

@@ -16,7 +16,7 @@ struct run_request {
     const char **paths; /* of the profiles */
     size_t path_count;
     bool merges;                     /* they are the ranks of one run */
-    size_t demo_count;               /* in place of paths. The second demo is the first after some changes */
+    size_t demo_count;               /* replaces the paths; the second demo is a changed copy of the first */
     struct load_options loading;     /* without its workload */
     const char *workloads[MAX_RUNS]; /* by run: which one of its database; NULL if not said */
     const char *counters;            /* a counter profile to join, or NULL */
@@ -26,11 +26,11 @@ struct run_request {
     struct filter filter;
     struct filter own_filters[MAX_RUNS]; /* of compared runs, where an option was given once for each */
     enum overlap overlap;
-    struct view view;                        /* its scope waits for the profile: see `within` */
+    struct view view;                        /* its scope is set from `within` once the profile is loaded */
     const char *within;                      /* a category or a kernel id, or NULL */
-    bool has_default_view, has_default_sort; /* so the profile may have a better one */
+    bool has_default_view, has_default_sort; /* not chosen by the user, so the profile may change them */
     bool is_batch;                           /* the command is `analyze` */
-    bool needs_host;                         /* whatever the view and the filters are */
+    bool needs_host;                         /* read the host events even if no view or filter needs them */
     struct format format;
     const char *theme; /* or NULL */
 };

@@ -67,12 +67,12 @@ void run_check_workload(const struct run_request *request, size_t run_index, con
     if (!request->workloads[run_index] || request->demo_count || profile->format == FORMAT_AMD_ANALYSIS ||
         profile->recording.choices > 1)
         return;
-    /* A pipe cannot be looked into again, but a stored workload has a title of its own. */
+    /* A pipe cannot be probed again, but a title other than the file's name shows that it was a library. */
     const char *path = request->paths[run_index];
     bool is_used = !path_can_be_reread(path) && !path_is_folder(path) &&
                    strcmp(profile->title, STANDARD_INPUT_TITLE) != 0 &&
                    strcmp(profile->title, path_base_name(path)) != 0;
-    /* Given once, it is meant for those of the runs that are libraries. */
+    /* If --workload is given once, it applies to whichever runs are libraries. */
     for (size_t i = 0; !is_used && i < request->path_count; i++)
         is_used = (request->merges || request->workloads[i] == request->workloads[run_index]) &&
                   holds_library(request->paths[i]);

@@ -87,7 +87,7 @@ static bool open_run(const struct run_request *request, size_t run_index, struct
     if (ok)
         run_exchange(run, &fresh);
     run_free(&fresh);
-    /* Reading the host here gives it a progress bar. Whatever needs it later reads it then. */
+    /* Reading the host events now gives that a progress bar. Otherwise they are read on first use. */
     const struct launch_contexts *contexts = NULL;
     const bool needs_host = request->needs_host || filter_needs_host(&request->filter) ||
                             filter_needs_host(&request->own_filters[run_index]) || view_needs_host(&request->view);
@@ -97,7 +97,7 @@ static bool open_run(const struct run_request *request, size_t run_index, struct
 bool runs_open(const struct run_request *request, struct progress *progress, struct runs *runs, struct error *err)
 {
     *runs = (struct runs){.request = request, .view = request->view};
-    /* Rules and metrics first: a slip in them should not cost a long load. */
+    /* Rules and metrics come first, so that a mistake in them is reported before a long load. */
     struct rules *rules = NULL;
     struct definitions definitions = {0};
     bool ok = rules_load(request->rules, &rules, err) && definitions_load(&definitions, err);

@@ -51,9 +51,9 @@ bool runs_select(const struct runs *runs, const struct filter *filter, enum over
                  const struct progress *progress, struct selected_runs *out, struct error *err);
 void selected_runs_free(struct selected_runs *selected);
 
-/* Makes in `fresh` what a run needs under other settings. The parts that can stay are NULL there. */
+/* Builds in `fresh` the parts of a run that change under other rules or settings. The other parts are NULL there. */
 bool run_prepare(const struct run *run, const char *rules, const struct settings *settings, struct progress *progress,
                  struct run *fresh, struct error *err);
-/* Puts those parts in, and leaves in `fresh` what they replace, for run_free. */
+/* Swaps those parts into the run. `fresh` gets the old ones, for run_free. */
 void run_exchange(struct run *run, struct run *fresh);
 void run_free(struct run *run);
