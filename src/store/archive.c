@@ -17,13 +17,13 @@ struct chunk {
     int64_t id, checksum;
 };
 
-/* One column on its way. Workers pack and unpack chunks side by side, and take turns at the file. */
+/* One column being read or written. Workers pack and unpack chunks in parallel, and take turns at the file. */
 struct transfer {
     struct archive *archive;
     char name[96];
     struct strided values;
     sqlite3_stmt *insert;
-    pthread_mutex_t lock; /* guards that */
+    pthread_mutex_t lock; /* guards `insert` */
     struct chunk *chunks; /* to read */
     size_t chunk_count, chunk_capacity;
     uint8_t *buffers[PARALLEL_MAX_WORKERS];
@@ -41,7 +41,7 @@ bool archive_has_memory(struct archive *archive, bool condition)
     return !archive->failed;
 }
 
-/* An empty column has one too, so that it can be told from a lost one. */
+/* An empty column has one chunk, so that it can be told from a missing column. */
 static size_t chunks_for(size_t rows)
 {
     return MAX((rows + CHUNK_ROWS - 1) / CHUNK_ROWS, 1);
@@ -72,7 +72,7 @@ static bool write_chunk(void *context, size_t task, size_t worker, struct error 
     const size_t length = pack(part_of(transfer, task), bytes);
     const int64_t checksum = (int64_t)crc32(0, bytes, (uInt)length);
     pthread_mutex_lock(&transfer->lock);
-    /* A failed write ends the transaction, and what followed it would stay. */
+    /* A failed write ends the transaction, so any later write would be committed on its own. */
     int status = sqlite3_get_autocommit(transfer->archive->store->connection) ? SQLITE_FULL : SQLITE_OK;
     sqlite3_bind_int64(transfer->insert, 3, (int64_t)task);
     sqlite3_bind_int64(transfer->insert, 5, checksum);

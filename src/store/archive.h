@@ -69,7 +69,7 @@ void archive_record(struct archive *archive, const char *name, void *item, size_
 /* Tells a workload that is older than a column from one where the column is empty. True when writing. */
 bool archive_has_column(struct archive *archive, const char *name);
 
-/* An interner of strings. Unless `is_searched`, one that was read finds no key, and is made sooner. */
+/* Moves an interner of strings. Without `is_searched`, reading is faster, but the interner cannot look up keys. */
 void archive_texts(struct archive *archive, const char *name, struct interner *texts, bool is_searched);
 
 /* Each fails the archive unless the condition holds, and is false once it has failed. */

@@ -37,9 +37,9 @@ bool library_find(const struct library *library, const char *team, const char *w
 /* False, with an explanation, if that team has a workload of that name. */
 bool library_check_unused(const struct library *library, const char *team, const char *name, struct error *err);
 
-/* These are for within a transaction. The first lists a workload, whose content is still to be written. */
+/* These must be called within a transaction. The first adds the entry of a workload whose content is written next. */
 bool library_add(struct store *store, const char *team, const char *name, const char *source,
                  const struct profile *profile, int64_t *id, struct error *err);
-/* Notes its size, once that has been written. */
+/* Records the workload's size, once its content has been written. */
 bool library_measure(struct store *store, int64_t id, struct error *err);
 bool library_remove(struct store *store, int64_t id, struct error *err);

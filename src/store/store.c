@@ -14,7 +14,7 @@
 
 enum { LONGEST_WAIT_MINUTES = 10, RETRY_MS = 10, COPIED_AT_ONCE = 1 << 26 };
 
-enum { PRIMARY_STATUS = 0xff }; /* the part of an extended status that SQLITE_BUSY and the like are */
+enum { PRIMARY_STATUS = 0xff }; /* masks an extended status down to its primary code, such as SQLITE_BUSY */
 
 #define NOT_OURS "it is not a database of gpuscope's"
 
@@ -101,8 +101,8 @@ static int execute(const struct store *store, const char *sql)
     return sqlite3_exec(store->connection, sql, NULL, NULL, NULL);
 }
 
-/* Even a reader asks for writing, which SQLite grants if it can: only so can it undo an import that was killed. Returns
- * SQLite's status. */
+/* Even a reader asks for write access, which SQLite grants if it can, because rolling back a killed import needs it.
+ * Returns SQLite's status. */
 static int connect_to(struct store *store, const char *path, enum store_use use, bool takes_locks)
 {
     sqlite3_close(store->connection);
@@ -161,7 +161,7 @@ static int connect_to_read(struct store *store, const char *path)
     char *journal = real ? string_printf("%s-journal", real) : NULL;
     if (journal && access(journal, F_OK) == 0)
         status = connect_to_copy(store, path, journal, status);
-    else if (journal && lacks_locks(status)) /* nobody can be writing it there */
+    else if (journal && lacks_locks(status)) /* without locks, nobody can be writing to it */
         status = connect_to(store, path, STORE_READ, false);
     free(real);
     free(journal);
@@ -214,8 +214,8 @@ bool store_open(const char *path, enum store_use use, struct progress *progress,
     if (!store)
         return error_no_memory(err);
     store->progress = progress;
-    /* SQLite would make it 0644 at most, which no team can share. It gives a journal the mode of its file, and tells of
-     * a failure here when it opens that. */
+    /* SQLite would create the file with mode 0644 at most, which a team cannot share. A journal gets the mode of its
+     * file. If this fails, SQLite reports it when it opens the file. */
     if (use >= STORE_CHANGE_OR_CREATE)
         path_make_file(path, use == STORE_SCRATCH ? PRIVATE_FILE : SHARED_FILE);
     const bool ok = store_check(store,
@@ -236,7 +236,7 @@ void store_close(struct store *store)
 {
     if (!store)
         return;
-    /* After a failed write SQLite leaves the undoing to the next reader, which may as well be this one. */
+    /* After a failed write, SQLite leaves the rollback to the next reader, so read once to do it now. */
     if (store->connection && sqlite3_total_changes(store->connection) > 0) {
         sqlite3_busy_handler(store->connection, NULL, NULL);
         execute(store, "ROLLBACK");

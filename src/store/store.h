@@ -14,7 +14,7 @@ enum store_use {
     STORE_READ,
     STORE_CHANGE,
     STORE_CHANGE_OR_CREATE,
-    STORE_SCRATCH, /* a new file that nobody else sees, and that is worthless if its writing stops */
+    STORE_SCRATCH, /* a new, private file that is discarded if writing fails */
 };
 
 struct store {
@@ -27,7 +27,7 @@ struct store {
 /* By its header. Reads nothing from a pipe. */
 bool store_probe(const char *path);
 bool store_probe_header(const char *header, size_t length);
-/* For STORE_READ, all that is read until it is closed is of one moment. */
+/* With STORE_READ, every read until it is closed sees the same snapshot. */
 bool store_open(const char *path, enum store_use use, struct progress *progress, struct store **out, struct error *err);
 /* Undoes what has not been committed. */
 void store_close(struct store *store);
@@ -36,6 +36,6 @@ void store_close(struct store *store);
 bool store_begin(struct store *store, struct error *err);
 bool store_commit(struct store *store, struct error *err);
 
-/* True for a status of SQLite's that is no failure. */
+/* True if SQLite's status is not a failure. */
 bool store_check(const struct store *store, int status, struct error *err);
 #define store_damaged(err, what) error_set(err, "the database is damaged (%s); import the profile again", what)

@@ -11,7 +11,7 @@
 #include "profile/launch_counters.h"
 #include "profile/speedup.h"
 
-/* Such a workload does not say which estimates are of time. */
+/* An old workload does not say which speedup estimates are time saved. */
 static void doubt_speedups(struct counters *counters)
 {
     struct text text = {0};
@@ -30,7 +30,7 @@ static int64_t count_in(const struct counters *counters, const char *name, uint3
     return value >= 0 && value < LARGEST_WHOLE ? (int64_t)value : NO_VALUE;
 }
 
-/* Rows have the registers even where a trace that they were joined to has none in its shapes. */
+/* Works from the counter rows, which have the registers even if a joined trace has none in its shapes. */
 static void restore_vgprs(struct profile *profile)
 {
     struct counters *counters = &profile->counters;
@@ -54,7 +54,7 @@ static void restore_vgprs(struct profile *profile)
     }
 }
 
-/* By the words of the readers that wrote such workloads. */
+/* Recognises outdated notes by the wording that the old readers used. */
 static bool is_outdated(const struct note *note, const struct counters *counters)
 {
     const char *ending = strstr(note->text, ".csv is missing, and with it the counters of perfmon/");

@@ -1,7 +1,7 @@
-/* What the readers now put right, done to a workload that was stored before they did. */
+/* Applies the readers' current corrections to a workload that an older release stored. */
 #pragma once
 
 #include "profile/profile.h"
 
-/* The profile is sound, and no other thread has seen it. False when memory runs out. */
+/* The profile must be validated, and not yet shared with another thread. False when memory runs out. */
 bool stored_profile_correct(struct profile *profile);

@@ -233,7 +233,7 @@ static void write_frame_files(struct archive *archive, const struct host_sources
     free(files);
 }
 
-/* `file` is the row of the last source. */
+/* `file` belongs to the source that was added last. */
 static void add_frame_file(struct archive *archive, const struct deferred_frames *file, struct known_readers readers,
                            struct host_sources *sources)
 {

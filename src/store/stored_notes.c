@@ -17,8 +17,8 @@ static const struct field note_fields[] = {FIELD("level", struct stored_note, le
                                            FIELD("text", struct stored_note, text),
                                            OPTIONAL_FIELD("kind", struct stored_note, kind, UNKNOWN_KIND)};
 
-/* A workload without the column of kinds has only the words of its warnings to go by. These are the words of the
- * readers that wrote such workloads, after the name of a rank or file if they have one. */
+/* An old workload has no column of note kinds, so a warning's kind is inferred from its text. These are the old
+ * readers' wordings, which may follow the name of a rank or file. */
 static enum note_kind kind_of_warning(const char *text)
 {
     static const char *const of_lost_work[] = {

@@ -239,7 +239,7 @@ bool stored_profile_write(struct archive *archive, const struct profile *profile
 
 struct grouper {
     struct profile *profile;
-    uint32_t *launch_groups; /* far denser than the launches */
+    uint32_t *launch_groups; /* by launch config; far more compact than the configs */
 };
 
 /* Checks the dispatches on the way. */
@@ -279,7 +279,7 @@ static bool index_dispatches(struct profile *profile, struct progress *progress,
     return ok;
 }
 
-/* The kinds of notes came with the corrections, so a workload that lacks the one needs the other. */
+/* Note kinds were added in the same release as the corrections, so a workload without them needs correcting. */
 static bool bring_up_to_date(struct archive *archive, struct profile *profile)
 {
     launch_counters_recall_sms(profile);

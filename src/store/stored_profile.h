@@ -5,5 +5,5 @@
 #include "store/archive.h"
 
 bool stored_profile_write(struct archive *archive, const struct profile *profile);
-/* Checks every reference, since the file may be anybody's. */
+/* Validates every reference, since the file is not trusted. */
 bool stored_profile_read(struct archive *archive, struct profile **out);

@@ -1,4 +1,4 @@
-/* A library may be anybody's, so no reference in a stored profile is followed before it has been checked. */
+/* A library is not trusted, so every reference in a stored profile is checked before it is followed. */
 #pragma once
 
 #include "profile/profile.h"

@@ -12,9 +12,9 @@ struct import {
     const char *team, *name, *source;
 };
 
-/* Whether it could be done now: worth knowing before a long load. Changes nothing. */
+/* Checks whether the import is possible, so that it can fail before a long load. Changes nothing. */
 bool workloads_may_import(const struct import *import, struct progress *progress, struct error *err);
-/* One transaction. The profile's host events must be in hand. */
+/* Imports in one transaction. The profile's host events must be loaded. */
 bool workloads_import(const struct import *import, const struct profile *profile, struct progress *progress,
                       struct error *err);
 /* One transaction. `team` and `wanted` are as for library_find. `label` gets the workload's. */
