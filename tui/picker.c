@@ -24,7 +24,7 @@ static size_t count_matches(const struct picker *picker)
     return count;
 }
 
-/* The library's count if there are fewer matches. */
+/* The library index of the match at `place`, or the library's count if there are fewer matches. */
 static size_t entry_at(const struct picker *picker, size_t place)
 {
     size_t entry = 0;

@@ -9,7 +9,7 @@
 struct picker {
     const char *title; /* both borrowed */
     const struct library *library;
-    size_t most; /* that may be chosen */
+    size_t most; /* how many may be chosen */
 
     char search[64];
     size_t cursor, top;      /* places among the workloads that match it */

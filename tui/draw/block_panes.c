@@ -26,7 +26,7 @@ static const char *pane_label(const struct table *table, const struct reading *r
     return metric->block == block ? metric->definition->texts[KEY_PANE] : NULL;
 }
 
-/* Of the labels and values that line up. In a narrow pane only percentages do. */
+/* The width of the labels and values that are aligned. In a narrow pane, only percentages are aligned. */
 static int width_before_gauges(const struct frame *frame, struct rect area, const struct table *table,
                                enum metric_block block)
 {
@@ -44,7 +44,7 @@ static int width_before_gauges(const struct frame *frame, struct rect area, cons
     return label_width + value_width;
 }
 
-/* A metric whose value is words. Its label is the first thing to spare. */
+/* Draws a metric whose value is text. Its label is dropped first when room is short. */
 static void draw_words(const struct frame *frame, struct pen pen, const char *label, const char *text)
 {
     const int width = canvas_text_width(frame->canvas, text);
@@ -91,7 +91,7 @@ static int draw_readings(const struct frame *frame, struct rect area, const stru
     return row;
 }
 
-/* Under the `used` rows of a block that has nothing measured. `why` may be cut. */
+/* Draws why a block has no measurements, below its `used` rows. `why` may be truncated. */
 static void draw_reason(const struct frame *frame, struct rect area, int used, struct text *why, char key,
                         bool has_cure)
 {

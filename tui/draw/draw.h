@@ -12,10 +12,10 @@ struct frame {
     struct canvas *canvas;
 };
 
-/* A bar against the peak, if there is one, in all the pen's room. */
+/* Draws a bar of the value as a share of its peak, if it has one, across the pen's remaining width. */
 void draw_gauge(const struct frame *frame, struct pen pen, const struct reading *reading, struct style style);
 
-/* From that row of the area on. Returns the row after the text. */
+/* Draws wrapped text, starting at that row of the area. Returns the row after the text. */
 int draw_wrapped(const struct frame *frame, struct rect area, int row, const char *text, struct style style);
 
 void draw_rule(const struct frame *frame, int x, int y, int width);
@@ -41,7 +41,7 @@ struct rect draw_box(const struct frame *frame, struct rect area, char number, c
 /* Words in the bottom border, at its right. */
 void draw_box_note(const struct frame *frame, struct rect area, const char *note);
 
-/* Says there which of several runs a pane is of. */
+/* Writes in the bottom border which of several runs the pane shows. */
 void draw_run_note(const struct frame *frame, struct rect area, uint32_t run_index);
 /* `category` may be IDLE_ROW. */
 struct style category_style(const struct frame *frame, uint32_t category);

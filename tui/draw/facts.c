@@ -15,7 +15,7 @@ void describe_verdict(const struct run *run, uint32_t kernel, struct text *out)
         text_add(out, "no rule matched");
         return;
     }
-    /* A pattern that is anchored at the start of the name has its telling word at the end. */
+    /* A long match is cut at its start, because a pattern anchored there has its significant word at the end. */
     const size_t length = MIN(verdict->match.length, LONGEST_QUOTE);
     const char *end = run->profile->kernels[kernel].name + verdict->match.start + verdict->match.length;
     text_printf(out, "%s:%u matched \"%s%.*s\"", path_base_name(verdict->rule->origin), verdict->rule->line,
@@ -77,7 +77,7 @@ static const char *unit_of(const struct table *table, const struct reading *read
 static struct number_text join_range(const struct reading *reading, const char *unit, const char *dash,
                                      const struct format *format)
 {
-    /* A unit that takes prefixes is needed at both ends. */
+    /* A unit with a scale prefix is printed at both ends of the range. */
     struct number_text range =
         format_measure(reading->lowest, is_symbol(unit) && strcmp(unit, "%") != 0 ? unit : "", format);
     const size_t length = strlen(range.text);

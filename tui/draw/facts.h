@@ -18,7 +18,8 @@ struct figure {
 
 void kernel_figures(const struct app *app, uint32_t kernel, struct figure figures[KERNEL_FIGURE_COUNT]);
 
-/* A metric's text, its value, or the range of a setting that varies. A brief one has no unit that is a word. */
+/* A metric's text, its value, or the range of a setting that varies. With `is_brief`, units that are words are left
+ * out. */
 struct number_text spell_reading(const struct table *table, const struct reading *reading, bool is_brief,
                                  const struct format *format);
 

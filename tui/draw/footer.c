@@ -14,7 +14,7 @@ struct brief {
     int rank;
 };
 
-/* A view of a trace has so many keys of its own that only the basic ones join them. */
+/* A trace view has so many keys of its own that only the most basic general keys are listed with them. */
 static struct brief brief_in_trace(const struct action *action, enum view_kind focus)
 {
     const uint32_t key = action->keys[0];

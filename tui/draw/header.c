@@ -59,7 +59,7 @@ static void draw_run(const struct frame *frame, struct pen pen)
     if (selected->count > 1)
         return;
 
-    /* The count follows the filters, so it has the first claim on the room. */
+    /* The count changes with the filters, so it gets room first. */
     struct text calls = {0};
     struct text gpus = {0};
     headline_calls(selection, &calls);

@@ -81,7 +81,7 @@ static void lay_out_spacious(struct layout *layout, struct rect area, uint32_t g
     layout->durations = band;
 }
 
-/* Cuts the bands off `area`: the blocks; and the GPUs at the top level, or further in the kernel. */
+/* Cuts the bands off `area`: one for the metric blocks, and one for the GPUs or, after drilling down, the kernel. */
 static void lay_out_bands(struct layout *layout, struct rect *area, const struct layout_request *request)
 {
     const bool has_both = area->height >= TWO_BANDS_HEIGHT;

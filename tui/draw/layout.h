@@ -18,7 +18,7 @@ struct layout_request {
 
 struct layout {
     struct rect header, footer;
-    struct rect body; /* between them */
+    struct rect body; /* between the header and the footer */
     struct rect panes[VIEW_KIND_COUNT];
 
     /* The bands below the tables, which describe the row under the cursor. */

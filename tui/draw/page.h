@@ -12,7 +12,7 @@ struct paragraph {
 
 struct page {
     const char *title;
-    size_t second_column, after_columns; /* paragraphs; where there is room, it starts in two columns unless 0 */
+    size_t second_column, after_columns; /* paragraph indexes for a two-column layout; 0 for one column */
     struct paragraph *paragraphs;
     size_t count, capacity;
 };

@@ -1,4 +1,4 @@
-/* The making of pages, and the two about the whole program and the whole run. */
+/* Helpers that build pages, and the two pages about the program (help) and the run. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

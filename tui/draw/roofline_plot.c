@@ -137,7 +137,8 @@ static void label_roofs(const struct plot *plot, const struct roof_point *point,
         pen_write_right(&pen, format_measure(point->peak_flops, "FLOP/s", &app->format).text, style);
     }
     if (!isnan(point->peak_bytes)) {
-        /* Left of the slope, near its top, where it hides the least: few points lie above the roof. */
+        /* The label goes left of the slope, near its top. Few points lie above the roof, so it hides the least
+         * there. */
         const double height = pow(10, fmin(log10(point->peak_flops), plot->y.high) -
                                           (plot->y.high - plot->y.low) * (with_work ? 0.25 : 0.1));
         const int column = plot->area.x + dot_on(&plot->x, height / point->peak_bytes) / DOTS_ACROSS;

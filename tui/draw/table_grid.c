@@ -62,7 +62,7 @@ static int natural_width(const struct grid *grid, size_t column)
 {
     const struct column *definition = &grid->layout->columns[column];
     const int title = (int)strlen(definition->title) + (column == grid->pane->view.sort_column);
-    /* So that the columns do not jump with each filter. */
+    /* A minimum width keeps the columns from jumping with each filter. */
     const int least =
         grid_unit_width(definition, &grid->frame->app->format) == UNIT_WIDTH ? (int)strlen("999.99 ms") : 0;
     return MAX(MAX(title, least), grid->pane->widths[column]);
@@ -92,7 +92,7 @@ static bool drop_one(struct grid *grid)
         grid->bar_width = 0;
         return true;
     }
-    /* A figure of several runs goes for them all. */
+    /* A figure that several runs have is dropped for all of them. */
     const char *id = grid->layout->columns[worst].id;
 
     for (size_t column = 0; worst_order > 0 && column < grid->layout->column_count; column++) {
@@ -108,7 +108,7 @@ static bool is_too_wide(const struct grid *grid, int room, int least_name)
     return used_width(grid) - name + MIN(name, least_name) > room;
 }
 
-/* A change says more than the figures that it is between, so those go first, and then its share. */
+/* The change matters most, so the runs' own figures are dropped first, and then the percentage change. */
 static void make_room_for_name(struct grid *grid, int room)
 {
     static const enum compared_role roles[] = {COMPARED_FIGURE, COMPARED_DELTA_PCT, COMPARED_DELTA};
@@ -162,7 +162,7 @@ static void grow_texts(struct grid *grid, int room)
     }
 }
 
-/* As much as the name may claim while the other columns are chosen. */
+/* The width that the name may reserve while the other columns are chosen. */
 static int claim_of_name(const struct grid *grid, int room)
 {
     const bool wants_room = grid->frame->app->format.full_names || grid->looks->name_width == NAME_WIDE;

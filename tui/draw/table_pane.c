@@ -51,15 +51,15 @@ static void draw_number(const struct grid *grid, struct pen field, const struct 
     pen_write(&unit, number.unit, faint);
     field.end -= unit_room;
     struct style style = column->quantity == QUANTITY_ID || cell.kind == CELL_ABSENT ? faint : PLAIN;
-    /* Only of a time is it known that less is better. */
+    /* Only for a time is less known to be better. */
     if (column->traits & (COLUMN_CHANGE | COLUMN_CHANGE_PCT) && (cell.integer != 0 || cell.real != 0) &&
         grid->pane->view.type->group != GROUP_COUNTERS && !is_lit)
         style = grid->frame->styles[cell_is_rise(column, cell) ? ROLE_RISE : ROLE_FALL];
     pen_write_right(&field, number.digits.text, style);
 }
 
-/* A short name that is still too long keeps its arguments, which tell it from its neighbours, at the cost of its title.
- */
+/* If a short name is still too long, its title is cut before its arguments, which are what tells it from its
+ * neighbours. */
 static void draw_name(struct pen field, const char *name, bool is_short, struct style style)
 {
     char title[64];
@@ -136,7 +136,8 @@ static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
     const struct model *model = &frame->app->model;
     const struct view_type *child = pane->view.type->child;
     const struct view_type *focus = view_types[model->focus];
-    /* Without focus, a row has a pointer if the next pane lists its contents, and a tint if the cursor came by. */
+    /* In a pane without focus, the row has a pointer if the next pane lists its contents, and a tint if the user moved
+     * to it. */
     const bool feeds_next = child && !model->panes[view_kind_of(child)].lists_all;
     const bool is_on_path = feeds_next && (focus == child || focus == child->child);
     for (int line = 0; line < area.height && pane->top + (size_t)line < pane_row_count(pane); line++) {

@@ -1,4 +1,4 @@
-/* One view of a trace on the full screen, between a row of tabs and what it comes to in words. */
+/* A trace view on the full screen, with a row of tabs above it and its conclusion in words below. */
 #include <string.h>
 
 #include "base/array.h"
@@ -21,7 +21,7 @@ static int rows_for(const struct text *lines, int width)
     return rows;
 }
 
-/* An empty table leaves it all the room. False if there is nothing to say. */
+/* If the table is empty, the summary gets all the room. False if there is nothing to say. */
 static bool draw_summary(const struct frame *frame, struct rect *area, const struct table *table)
 {
     struct text summary = {0};

@@ -6,8 +6,8 @@
 
 #include "runs/command_line.h"
 
-/* The last warning or, failing that, the last remark: those on the whole run come last. The demo says so in its title.
- */
+/* Shows the last warning, or else the last remark, since notes on the whole run come last. The demo's title already
+ * says what it is. */
 static void greet(struct app *app)
 {
     const struct profile *profile = app->model.runs->list[0].profile;
@@ -73,7 +73,7 @@ void app_update(struct app *app)
     else if (memory_has_run_out() && !app->exporter.job.is_active)
         app_say(app, TONE_ERROR, "Memory ran out, so what is shown may be incomplete");
     app->model.has_failed = false;
-    if (!app->exporter.job.is_active) /* which must still see it, and fail */
+    if (!app->exporter.job.is_active) /* a running export must still see the flag, and fail */
         memory_forget_failure();
 
     struct exporter *exporter = &app->exporter;

@@ -12,9 +12,9 @@ struct prompt {
     enum prompt_kind kind;
     enum filter_kind filter;
     struct line_editor editor;
-    char *earlier_value; /* of the filter, for Esc */
+    char *earlier_value; /* the filter's value before the prompt, which Esc restores */
     char *path;          /* that would be overwritten */
-    bool has_problem;    /* with what is typed */
+    bool has_problem;    /* what is typed is not valid */
     struct error problem;
     struct history filter_histories[FILTER_KIND_COUNT], search_history, export_history;
 };
@@ -75,8 +75,9 @@ void app_update(struct app *app);
 void app_say(struct app *app, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
 struct pane *app_focused_pane(struct app *app);
 
-/* The focused table, once its sums are in. False, with a message, if it lists nothing that could be asked for. */
+/* Describes an export of the focused table, once its sums are ready. False, with a message, if there is nothing to
+ * export. */
 bool app_current_export(struct app *app, struct export *export);
 
-/* Says the command that is in `clipboard`, with what the user must know before running it. */
+/* Shows the command that is in `clipboard`, with anything that the user must know before running it. */
 void app_show_command(struct app *app);

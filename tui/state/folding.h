@@ -7,7 +7,7 @@ struct folding {
     uint32_t *all; /* the table's order with everything open; NULL if it is no tree */
     size_t count;
     struct interner chosen; /* the indexes of the rows that the user opened or closed */
-    bool *is_open;          /* like those */
+    bool *is_open;          /* indexed like `chosen` */
     size_t capacity;
 };
 

@@ -20,7 +20,7 @@ void job_start(struct job *job, job_work *work, void *context, void (*notify)(vo
     job->notify = notify;
     job->has_thread = pthread_create(&job->thread, NULL, run, job) == 0;
     if (!job->has_thread)
-        run(job); /* at a thread limit, a blocking call beats a failure */
+        run(job); /* if no thread can be started, run it here instead of failing */
 }
 
 bool job_collect(struct job *job, bool wait)

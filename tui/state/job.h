@@ -22,11 +22,11 @@ struct job {
     atomic_bool is_finished;
 };
 
-/* `notify` is called from the job's thread when it ends. The context is the job's until it is collected or cancelled.
- */
+/* `notify` is called from the job's thread when it ends. The job owns the context until it is collected or
+ * cancelled. */
 void job_start(struct job *job, job_work *work, void *context, void (*notify)(void));
 
-/* True, once, when the job has ended. With `wait`, blocks until it has. */
+/* Returns true exactly once, after the job has ended. With `wait`, blocks until then. */
 bool job_collect(struct job *job, bool wait);
 
 /* Returns once the job, if any, has stopped. It may have succeeded just before. */

@@ -78,7 +78,7 @@ static bool run_index(void *context, struct progress *progress, struct error *er
     return ok;
 }
 
-/* A failure costs only speed. The index for the merged clock includes the other. */
+/* A failure here only makes queries slower. The index for the merged clock includes the one for each GPU. */
 void model_index(struct model *model)
 {
     struct index_job *index = &model->index;
@@ -90,7 +90,7 @@ void model_index(struct model *model)
     job_start(&index->job, run_index, index, model->notify);
 }
 
-/* Reading them is a job of its own, which the next key does not cancel. False while they are not there. */
+/* Host events are read in a job of their own, which the next key does not cancel. False until they are loaded. */
 static bool fetch_host(struct model *model)
 {
     if (runs_have_hosts(model->runs))
@@ -178,7 +178,7 @@ static bool describes_a_kernel(const struct model *model)
     return model->shows_details && model->focus == VIEW_KERNELS;
 }
 
-/* The pane whose row a view with a scope is drilled into. A trace has nothing to say of one dispatch. */
+/* The pane whose current row gives a view its scope. Trace views are never scoped to a single dispatch. */
 static enum view_kind parent_of(const struct model *model, enum view_kind kind)
 {
     if (view_types[kind]->group == GROUP_MAIN)

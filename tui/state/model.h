@@ -1,5 +1,5 @@
-/* What the user has asked for, and the results so far. Change the request, then call model_update: quick results
- * follow at once, and slow ones from jobs, while the last good ones stay. For the main thread only. */
+/* The user's request, and the results so far. Change the request, then call model_update. Quick results are computed at
+ * once and slow ones in jobs, while the previous results stay visible. For the main thread only. */
 #pragma once
 
 #include "analysis/distribution.h"
@@ -25,16 +25,16 @@ struct model {
     enum overlap overlap;
     struct pane panes[VIEW_KIND_COUNT];
     enum view_kind focus;  /* any view that is not of the main group takes the full screen */
-    enum view_kind anchor; /* then: the pane that it was opened from, whose row it describes */
+    enum view_kind anchor; /* for a full-screen view: the pane that it was opened from */
 
     enum view_kind timeline_opener; /* where Esc leads from the timeline */
     uint32_t timeline_run_index;    /* the run that it shows */
     struct time_window window;
-    bool shows_details; /* of the row under the cursor, which need its operators */
+    bool shows_details; /* the details page is open, which needs the operators */
 
     /* The results. */
     struct selection *selection;   /* never NULL */
-    struct selected_runs selected; /* that one, and those of the runs that it is compared with */
+    struct selected_runs selected; /* `selection`, and those of the runs that it is compared with */
     struct filter selection_filter;
     uint32_t distribution_kernel, distribution_run_index; /* the first is NO_KERNEL while there is none */
     struct distribution distribution;
@@ -57,7 +57,7 @@ struct model {
     } index;
     struct host_job {
         struct job job;
-        bool has_failed; /* so it is not tried again unasked */
+        bool has_failed; /* so that it is not retried automatically */
     } host;
     struct table_job {
         struct job job;
@@ -82,37 +82,37 @@ void model_free(struct model *model);
 /* Starts working out the sums for the filter and overlap mode, in place of any that are under way. */
 void model_query(struct model *model);
 void model_update(struct model *model);
-/* Starts on the index that makes later queries quick. For when the screen is drawn, so that it delays nothing. */
+/* Starts building the index that makes later queries quick. Call it after drawing, so that it delays nothing. */
 void model_index(struct model *model);
 bool model_is_working(const struct model *model);
 
-/* Waits for the sums, but no longer than that. */
+/* Waits for the sums, for at most `patience_ns`. */
 void model_await_query(struct model *model, int64_t patience_ns);
 
 /* The pane of the main screen whose row is being described. */
 enum view_kind model_subject_pane(const struct model *model);
-/* The run that the kernel under the cursor is of: the first, unless only a later one has it. */
+/* The run of the kernel under the cursor: the first run, unless only a later one has that kernel. */
 uint32_t model_current_run_index(const struct model *model);
 const struct run *model_current_run(const struct model *model);
 /* The kernel under the cursor, or NO_KERNEL. */
 uint32_t model_current_kernel(const struct model *model);
 
-/* Its point on the roofline, or that of the dispatch: at the first level, in the data type that it does most of. Or
- * NULL. */
+/* The roofline point of the kernel or dispatch under the cursor, at the first memory level and for the data type with
+ * the most work. NULL if there is none. */
 const struct roof_point *model_current_point(const struct model *model);
 
 /* Puts the cursors of the first three panes on a dispatch. */
 void model_go_to_dispatch(struct model *model, uint32_t run_index, uint32_t dispatch);
 /* Makes the timeline show the whole of one run. */
 void model_show_run(struct model *model, uint32_t run_index);
-/* While the focus is on a view of counters. */
+/* The open tab. Valid only while a counter view has the focus. */
 int model_inspected_tab(const struct model *model);
 
 /* A view has no tab where the profile lacks what it shows. */
 bool model_has_tab(const struct model *model, int tab);
 enum view_kind view_of_tab(int tab);
 
-/* For model_changes.c: stops every job, and takes over the selected runs, which are of the present filter. */
+/* For model_changes.c. The first stops every job. The second takes over the selected runs and their filter. */
 void model_cancel_jobs(struct model *model);
 void model_adopt(struct model *model, struct selected_runs *selected, struct filter *filter);
 /* On failure the present settings stay. */

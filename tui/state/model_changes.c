@@ -1,4 +1,4 @@
-/* What sets a model up, and the changes that replace what its sums are made from. They run on the main thread. */
+/* Sets up a model, and replaces its rules or settings. All of this runs on the main thread. */
 #include "state/model.h"
 
 enum { GAPS_PER_GPU = 1000 };

@@ -90,7 +90,7 @@ void pane_forget_widths(struct pane *pane)
 bool pane_column_says_something(const struct pane *pane, size_t column)
 {
     const unsigned traits = pane->table->layout->columns[column].traits;
-    /* The status of a compared row is drawn in place of the share of its change. */
+    /* A compared row's status is drawn in the column of its percentage change. */
     if (table_hides_column(pane->table, column, MEDIUM_SCREEN) || traits & COLUMN_STATUS)
         return false;
     return pane->widths[column] > 0 || traits & (COLUMN_NAME | COLUMN_CHANGE_PCT) || !pane->is_measured;

@@ -9,7 +9,7 @@
 struct pane {
     struct view view;    /* what it should show */
     struct table *table; /* what it does show; NULL while that is being made */
-    bool lists_all;      /* rather than only what is in the row chosen to its left */
+    bool lists_all;      /* list everything, not only the contents of the row chosen to its left */
 
     size_t cursor, top;
     size_t page_rows; /* as last drawn */
@@ -28,7 +28,7 @@ void pane_show(struct pane *pane, struct table *table);
 void pane_free(struct pane *pane);
 /* Puts the cursor on that row, now or once it is there. */
 void pane_pin(struct pane *pane, uint32_t run_index, uint32_t index);
-/* Opens or closes the row under the cursor. False if it is so already, or has nothing inside. */
+/* Opens or closes the row under the cursor. False if it is already in that state, or has no children. */
 bool pane_fold(struct pane *pane, bool opens);
 size_t pane_row_count(const struct pane *pane);
 
@@ -42,7 +42,7 @@ void pane_move_by(struct pane *pane, long rows);
 /* Scrolls as little as it takes to have the cursor among `rows` rows. */
 void pane_fit(struct pane *pane, size_t rows);
 
-/* For when cells are spelled differently from now on. */
+/* Call it when the format of the cells changes. */
 void pane_forget_widths(struct pane *pane);
 
 /* False for a column that would be the same, or empty, in every row. */

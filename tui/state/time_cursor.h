@@ -9,8 +9,8 @@ struct time_cursor {
     const struct lane *lane;
     int64_t origin;    /* of the window's times, on the profile's clock */
     size_t place;      /* of the piece in which the cursor is, or else of the next */
-    bool is_on_piece;  /* which of the two */
-    bool is_busy;      /* something runs in its column; if so: */
+    bool is_on_piece;  /* true if the cursor is in that piece */
+    bool is_busy;      /* something runs in the cursor's column */
     uint32_t dispatch; /* the one that it is on, or else the column's main one */
 };
 

@@ -19,7 +19,7 @@ struct style {
 
 #define PLAIN ((struct style){0})
 
-/* `top` where it says something, else `base`. */
+/* Combines two styles: `top` wherever it is set, and `base` elsewhere. */
 struct style style_over(struct style base, struct style top);
 
 struct canvas_cell {
@@ -43,7 +43,7 @@ bool rect_contains(struct rect rect, int x, int y);
 bool rect_can_hold_a_box(struct rect rect);
 struct rect rect_inset(struct rect rect, int columns, int rows);
 
-/* Each has an ASCII twin. */
+/* Each has an ASCII fallback. */
 enum symbol {
     SYMBOL_HORIZONTAL,
     SYMBOL_VERTICAL,
@@ -103,7 +103,8 @@ struct pen {
 
 struct pen pen_in(struct canvas *canvas, struct rect area, int row);
 int pen_room(const struct pen *pen);
-/* A pen for the next `width` columns of `line`, which moves past them and past a gap unless there are none. */
+/* Returns a pen for the next `width` columns of `line`, and moves `line` past them and `gap`. A width of 0 takes no
+ * gap. */
 struct pen pen_take(struct pen *line, int width, int gap);
 
 /* Text that does not fit ends in an ellipsis. */
@@ -115,7 +116,8 @@ const char *pen_write_wrapped(struct pen *pen, const char *text, struct style st
 /* Text that does not fit loses its middle, since kernel names often differ only at the end. */
 void pen_write_elided(struct pen *pen, const char *text, struct style style);
 
-/* Writes against the limit, and moves the limit left past the text. Does nothing, and is false, if it does not fit. */
+/* Writes right-aligned at the limit, and moves the limit left past the text. False, and writes nothing, if it does not
+ * fit. */
 bool pen_write_right(struct pen *pen, const char *text, struct style style);
 
 int canvas_text_width(const struct canvas *canvas, const char *text);

@@ -42,7 +42,7 @@ static void note(int number, siginfo_t *info, void *context)
 
 static void note_ending(int number, siginfo_t *info, void *context)
 {
-    /* The event loop may never come round: a connection that hangs blocks every write. */
+    /* The event loop may never run again, because a hung connection blocks every write. */
     if (atomic_exchange(&state.ending, number) == 0)
         alarm(GRACE_SECONDS);
     note(number, info, context);
@@ -70,7 +70,7 @@ static void crash(int number, siginfo_t *info, void *context)
     (void)context;
     restore_terminal();
     sigaction(number, &state.previous[number], NULL);
-    /* A fault happens again on return, which leaves its place in the core dump. */
+    /* A real fault happens again on return, so that the core dump shows where it was. */
     if (info->si_code <= 0)
         raise(number);
 }

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <termios.h>
 
-/* What puts the terminal back, worked out beforehand since a signal handler cannot call curses. */
+/* What is needed to restore the terminal. It is prepared in advance, because a signal handler cannot call curses. */
 struct rescue {
     struct termios modes;
     char codes[256];

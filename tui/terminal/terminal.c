@@ -109,7 +109,7 @@ static void plan_rescue(bool has_mouse)
     }
 }
 
-/* A node seldom knows the terminal on the user's desk, and may know none at all. */
+/* A cluster node often lacks the terminfo entry for the user's terminal, and may have none at all. */
 static SCREEN *open_screen(const char *name)
 {
     int status = 0;
@@ -130,7 +130,7 @@ static bool wait_for_foreground(void)
     return true;
 }
 
-/* The terminal's own word counts for more than LINES and COLUMNS, which are often left over from another. */
+/* The size that the terminal reports wins over LINES and COLUMNS, which are often left over from another terminal. */
 static void follow_resize(void)
 {
     struct winsize size;
@@ -148,7 +148,7 @@ static void close_descriptors(void)
 
 static int count_colors(const char *name)
 {
-    /* The description may be the built-in one, so the name has a say. */
+    /* The description may be the built-in fallback, so the terminal's name is checked too. */
     if (string_starts_with(name, "vt") || !has_colors() || start_color() != OK || use_default_colors() != OK ||
         COLORS < 8)
         return 0;
@@ -266,7 +266,7 @@ struct event terminal_wait(int timeout_ms)
         continue;
     tty.is_gone |= ((waited[0].revents | waited[1].revents) & (POLLHUP | POLLERR | POLLNVAL)) != 0;
     if (!ending_signal() && !serve_signals() && waited[0].revents & POLLIN) {
-        /* A job whose shell has ended still sees keys waiting, and may never read them. */
+        /* A job whose shell has exited still sees input waiting, but may never be able to read it. */
         errno = 0;
         tty.is_gone = !events_read(&event) && (errno == EIO || errno == EBADF);
     }

@@ -1,4 +1,5 @@
-/* The only way to curses. There is one terminal, and only the main thread uses it, but for terminal_wake. */
+/* The only interface to curses. There is one terminal, and only the main thread may use it, except for
+ * terminal_wake. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,7 +10,7 @@
 
 struct terminal_traits {
     bool has_colors;
-    bool has_unicode; /* as far as its name tells; the locale has a say too */
+    bool has_unicode; /* judged by the terminal's name; the locale must allow it too */
 };
 
 enum event_kind {
