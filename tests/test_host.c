@@ -188,9 +188,9 @@ static void an_older_library_says_what_it_lacks(void **state)
     (void)state;
     const char *host = host_of(FIXTURES "/library-v1.db", "training");
     assert_contains(host, "launch cudaLaunchKernel");
-    const char *sentence = strstr(host, "this workload was stored without all its calls; import /");
+    const char *sentence = strstr(host, "This workload was stored without all its calls. Import it again: ");
     assert_non_null(sentence);
-    assert_contains(sentence, ".json again with gpuscope database --import -w /");
+    assert_contains(sentence, "gpuscope database --import -w /");
     /* A copy in a new library is no more whole than the original. */
     struct error err;
     struct profile *profile = NULL;

@@ -106,7 +106,7 @@ static bool open_run(const struct run_request *request, size_t run_index, struct
 bool runs_open(const struct run_request *request, struct progress *progress, struct runs *runs, struct error *err)
 {
     *runs = (struct runs){.request = request, .view = request->view};
-    /* Rules and metrics first: a slip in them should not cost a long load. */
+    /* Rules and metrics come first, so that a mistake in them is reported before a long load. */
     struct rules *rules = NULL;
     struct definitions definitions = {0};
     bool ok = rules_load(request->rules, &rules, err) && definitions_load(&definitions, err);
