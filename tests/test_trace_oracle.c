@@ -287,8 +287,8 @@ static void check_ranges(const struct trial *trial)
     struct error err;
     struct range_rows flat = {0};
     struct range_rows tree = {0};
-    assert_ok(ranges_compute(trial->selection, (struct scope){0}, RANGES_BY_NAME, NULL, &flat, &err) &&
-              ranges_compute(trial->selection, (struct scope){0}, RANGES_BY_PLACE, NULL, &tree, &err));
+    assert_ok(ranges_compute(trial->selection, (struct scope){0}, NULL, RANGES_BY_NAME, NULL, &flat, &err) &&
+              ranges_compute(trial->selection, (struct scope){0}, NULL, RANGES_BY_PLACE, NULL, &tree, &err));
     for (int label = 0; label < LABELS; label++)
         check_label(trial, &flat, label);
     int64_t elapsed = 0;

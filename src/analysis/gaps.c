@@ -18,18 +18,18 @@ struct clock {
     int64_t any_end;  /* the latest of all work */
     uint32_t any_row; /* which has that */
     int64_t idle;     /* since the last selected dispatch, with nothing at all running */
-    size_t kept;      /* of its gaps, in the list */
-    int64_t least;    /* a gap has to be longer to be kept */
+    uint32_t capture; /* the latest of the selected work */
 };
 
 struct finder {
     const struct selection *selection;
     const struct launch_contexts *contexts;
-    size_t limit;
-    struct clock *clocks;
+    bool is_merged;
+    struct clock *clocks; /* by GPU, then the merged one */
     struct streams streams;
     uint32_t *last_of_stream;
-    struct gaps *out;
+    bool (*take)(void *context, struct gap gap);
+    void *context;
 };
 
 const char *gap_cause_name(enum gap_cause cause)
@@ -151,43 +151,9 @@ static void explain(const struct finder *finder, int64_t idle, struct gap *gap)
         gap->cause = GAP_STREAM_WAIT;
 }
 
-static int compare_by_length(const void *first, const void *second)
-{
-    const struct gap *a = first;
-    const struct gap *b = second;
-    return a->duration != b->duration ? COMPARE(b->duration, a->duration) : COMPARE(a->after, b->after);
-}
-
-static int compare_by_start(const void *first, const void *second)
-{
-    const struct gap *a = first;
-    const struct gap *b = second;
-    return COMPARE(a->after, b->after);
-}
-
-/* Leaves each GPU its longest, and raises what it takes to join them. */
-static void prune(const struct finder *finder)
-{
-    const struct profile *profile = finder->selection->profile;
-    struct gaps *out = finder->out;
-    qsort(out->list, out->count, sizeof *out->list, compare_by_length);
-    for (uint32_t gpu = 0; gpu < profile->gpu_count; gpu++)
-        finder->clocks[gpu].kept = 0;
-    size_t count = 0;
-    for (size_t i = 0; i < out->count; i++) {
-        struct clock *clock = &finder->clocks[profile_group_of(profile, out->list[i].after)->gpu];
-        if (clock->kept == finder->limit)
-            continue;
-        clock->least = ++clock->kept == finder->limit ? out->list[i].duration : clock->least;
-        out->list[count++] = out->list[i];
-    }
-    out->count = count;
-}
-
 static bool take_gap(const struct finder *finder, const struct clock *clock, uint32_t row)
 {
-    struct gaps *out = finder->out;
-    struct gap gap = {clock->end, finder->selection->profile->starts[row] - clock->end, clock->row, row, GAP_UNKNOWN,
+    struct gap gap = {clock->end, finder->selection->profile->starts[row] - clock->end, 0, clock->row, row, GAP_UNKNOWN,
                       NO_TEXT};
     const int64_t start = MAX(gap.start, finder->selection->from);
     const int64_t end = MIN(gap.start + gap.duration, finder->selection->to);
@@ -197,16 +163,8 @@ static bool take_gap(const struct finder *finder, const struct clock *clock, uin
     explain(finder, clock->idle, &gap);
     gap.start = start;
     gap.duration = end - start;
-    out->whole_count++;
-    out->by_cause[gap.cause] += gap.duration;
-    if (gap.duration <= clock->least)
-        return true;
-    if (!array_reserve(&out->list, &out->capacity, out->count + 1, sizeof gap))
-        return false;
-    out->list[out->count++] = gap;
-    if (finder->limit > 0 && out->count / 2 / finder->selection->profile->gpu_count > finder->limit)
-        prune(finder);
-    return true;
+    gap.idle_from = MIN(MAX(clock->any_end, start), end);
+    return finder->take(finder->context, gap);
 }
 
 /* Work outside the window counts too, since it bounds the gaps at the window's edges. */
@@ -222,41 +180,44 @@ static bool take_dispatch(const struct finder *finder, uint32_t row)
 {
     const struct selection *selection = finder->selection;
     const struct profile *profile = selection->profile;
-    struct clock *clock = &finder->clocks[profile_group_of(profile, row)->gpu];
+    struct clock *own = &finder->clocks[profile_group_of(profile, row)->gpu];
+    struct clock *clock = finder->is_merged ? &finder->clocks[profile->gpu_count] : own;
     const int64_t start = profile->starts[row];
     const int64_t end = start + profile->durations[row];
     bool ok = true;
     clock->idle += clock->row != NO_ROW && start > clock->any_end ? start - clock->any_end : 0;
     if (bounds_gaps(selection, row)) {
-        ok = clock->row == NO_ROW || start <= clock->end ||
-             profile_capture_of(profile, row) != profile_capture_of(profile, clock->row) ||
-             take_gap(finder, clock, row);
+        const uint32_t capture = profile_capture_of(profile, row);
+        ok = clock->row == NO_ROW || start <= clock->end || capture > clock->capture || take_gap(finder, clock, row);
+        clock->capture = MAX(clock->capture, capture);
         clock->idle = 0;
         clock->row = end >= clock->end ? row : clock->row;
         clock->end = MAX(clock->end, end);
     }
-    clock->any_row = end >= clock->any_end ? row : clock->any_row;
+    own->any_row = end >= own->any_end ? row : own->any_row;
+    own->any_end = MAX(own->any_end, end);
     clock->any_end = MAX(clock->any_end, end);
     finder->last_of_stream[finder->streams.of_group[profile->dispatch_groups[row]]] = row;
     return ok;
 }
 
-bool gaps_compute(const struct selection *selection, size_t limit, const struct progress *progress, struct gaps *out,
-                  struct error *err)
+bool gaps_walk(const struct selection *selection, enum overlap overlap, const struct progress *progress,
+               bool (*take)(void *context, struct gap gap), void *context, struct error *err)
 {
     const struct profile *profile = selection->profile;
     if (!profile->has_starts)
         return true;
     struct finder finder = {selection,
                             NULL,
-                            limit,
-                            array_new(profile->gpu_count, sizeof *finder.clocks),
+                            overlap == OVERLAP_MERGED,
+                            array_new((size_t)profile->gpu_count + 1, sizeof *finder.clocks),
                             .last_of_stream = array_new(profile->group_count, sizeof *finder.last_of_stream),
-                            .out = out};
+                            .take = take,
+                            .context = context};
     bool ok =
         ((finder.clocks && finder.last_of_stream && streams_list(profile, &finder.streams)) || error_no_memory(err)) &&
         profile_launch_contexts(profile, NULL, &finder.contexts, err);
-    for (uint32_t gpu = 0; ok && gpu < profile->gpu_count; gpu++)
+    for (uint32_t gpu = 0; ok && gpu <= profile->gpu_count; gpu++)
         finder.clocks[gpu] = (struct clock){.end = INT64_MIN, .row = NO_ROW, .any_end = INT64_MIN};
     for (uint32_t stream = 0; ok && stream < finder.streams.count; stream++)
         finder.last_of_stream[stream] = NO_ROW;
@@ -264,10 +225,6 @@ bool gaps_compute(const struct selection *selection, size_t limit, const struct 
         ok = row % BLOCK_MAX_DISPATCHES == 0 && progress_cancelled(progress)
                  ? error_cancelled(err)
                  : take_dispatch(&finder, row) || error_no_memory(err);
-    if (ok && limit > 0 && out->count > 0) {
-        prune(&finder);
-        qsort(out->list, out->count, sizeof *out->list, compare_by_start);
-    }
     free(finder.clocks);
     free(finder.last_of_stream);
     streams_free(&finder.streams);

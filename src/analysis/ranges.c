@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/range_times.h"
 #include "base/array.h"
 #include "base/text.h"
 #include "host/range_labels.h"
@@ -22,6 +23,9 @@ struct adder {
     const struct selection *selection;
     const struct launch_contexts *contexts;
     enum range_grouping grouping;
+    const struct interner *texts; /* this and the next are the index's, or else the launch contexts' */
+    const struct range_node *tree;
+    size_t node_count;
     struct work *nodes; /* of the launches without a number */
     /* Of each numbered launch, then of each FAN_OUT of those, and so on, so that a long span takes few additions. */
     struct work *launches;
@@ -110,36 +114,46 @@ static void carry_upwards(const struct adder *adder)
 
 static uint32_t label_of(const struct adder *adder, uint32_t place)
 {
-    const struct range_node *node = &adder->contexts->nodes[place];
+    const struct range_node *node = &adder->tree[place];
     const bool folds =
         adder->grouping == RANGES_BY_PLACE || (adder->grouping == RANGES_ACROSS_RUNS && node->family != node->name &&
-                                               label_numbers_a_step(contexts_text(adder->contexts, node->name)));
+                                               label_numbers_a_step(interner_key(adder->texts, node->name)));
     return folds ? node->family : node->name;
 }
 
-/* Fills `rows`, by node. */
+/* Fills `rows`, by node. The used nodes make the rows. Any other then joins a row that it shares a name with. */
 static bool gather_rows(const struct adder *adder, uint32_t *rows, struct range_rows *out)
 {
     const bool is_flat = adder->grouping != RANGES_BY_PLACE;
-    const struct launch_contexts *contexts = adder->contexts;
     struct interner keys = {0};
     bool ok = true;
-    for (uint32_t place = 0; ok && place < contexts->node_count; place++) {
-        const struct range_node *node = &contexts->nodes[place];
-        const uint32_t parent = is_flat || node->parent == NO_PARENT ? NO_PARENT : rows[node->parent];
-        const bool is_too_deep =
-            !is_flat && node->parent != NO_PARENT && (parent == NO_ROW || out->list[parent].depth + 1 == DEEPEST_RANGE);
-        const uint32_t key[] = {parent, label_of(adder, place), place >= FIRST_REAL_RANGE};
-        rows[place] = NO_ROW;
-        if (!adder->node_is_used[place] || is_too_deep)
-            continue;
-        ok = array_reserve(&out->list, &out->capacity, out->count + 1, sizeof *out->list) &&
-             interner_add(&keys, key, sizeof key, &rows[place]);
-        if (ok && rows[place] == out->count)
-            out->list[out->count++] = (struct range_row){
-                key[1], parent, parent == NO_PARENT ? 0 : out->list[parent].depth + 1, .is_real = key[2]};
-        if (ok && parent != NO_PARENT)
-            out->list[parent].has_children = true;
+    for (int is_used = 1; is_used >= 0; is_used--) {
+        for (uint32_t place = 0; ok && place < adder->node_count; place++) {
+            if (adder->node_is_used[place] != is_used)
+                continue;
+            const struct range_node *node = &adder->tree[place];
+            const uint32_t parent = is_flat || node->parent == NO_PARENT ? NO_PARENT : rows[node->parent];
+            const uint32_t key[] = {parent, label_of(adder, place), place >= FIRST_REAL_RANGE};
+            rows[place] = NO_ROW;
+            if (!is_flat && node->parent != NO_PARENT &&
+                (parent == NO_ROW || out->list[parent].depth + 1 == DEEPEST_RANGE))
+                continue;
+            if (!is_used) {
+                rows[place] = interner_find(&keys, key, sizeof key, &rows[place]) ? rows[place] : NO_ROW;
+                continue;
+            }
+            ok = array_reserve(&out->list, &out->capacity, out->count + 1, sizeof *out->list) &&
+                 interner_add(&keys, key, sizeof key, &rows[place]);
+            if (ok && rows[place] == out->count)
+                out->list[out->count++] = (struct range_row){key[1],
+                                                             parent,
+                                                             parent == NO_PARENT ? 0 : out->list[parent].depth + 1,
+                                                             .is_real = key[2],
+                                                             .host = NO_VALUE,
+                                                             .gpu_idle = NO_VALUE};
+            if (ok && parent != NO_PARENT)
+                out->list[parent].has_children = true;
+        }
     }
     interner_free(&keys);
     return ok;
@@ -225,10 +239,10 @@ static bool count_instances(const struct adder *adder, const uint32_t *rows, str
     return ok;
 }
 
-static bool spell_tree(const struct launch_contexts *contexts, struct range_rows *rows)
+static bool spell_tree(const struct interner *texts, struct range_rows *rows)
 {
     for (struct range_row *row = rows->list; row < rows->list + rows->count; row++) {
-        const char *label = contexts_text(contexts, row->label);
+        const char *label = interner_key(texts, row->label);
         row->path = row->parent == NO_PARENT
                         ? string_copy(label)
                         : string_printf("%s" RANGE_PATH_SEPARATOR "%s", rows->list[row->parent].path, label);
@@ -239,27 +253,42 @@ static bool spell_tree(const struct launch_contexts *contexts, struct range_rows
     return true;
 }
 
-bool ranges_compute(const struct selection *selection, struct scope scope, enum range_grouping grouping,
-                    const struct progress *progress, struct range_rows *out, struct error *err)
+static bool make_room(struct adder *adder, const struct host_index *index)
+{
+    const struct launch_contexts *contexts = adder->contexts;
+    adder->texts = index ? &index->texts : &contexts->texts;
+    adder->tree = index ? index->nodes : contexts->nodes;
+    adder->node_count = index ? index->node_count : contexts->node_count;
+    adder->nodes = array_new(contexts->node_count, sizeof *adder->nodes);
+    adder->frame_is_used = array_new(contexts->frame_count, 1);
+    adder->node_is_used = array_new(adder->node_count, 1);
+    adder->launches = array_new((size_t)contexts->numbered_launches * FAN_OUT / (FAN_OUT - 1), sizeof *adder->launches);
+    return adder->nodes && adder->frame_is_used && adder->node_is_used && adder->launches;
+}
+
+bool ranges_compute(const struct selection *selection, struct scope scope, const struct host_index *index,
+                    enum range_grouping grouping, const struct progress *progress, struct range_rows *out,
+                    struct error *err)
 {
     struct adder adder = {.selection = selection, .grouping = grouping};
+    struct range_timer timer = {0};
     if (!profile_launch_contexts(selection->profile, NULL, &adder.contexts, err))
         return false;
-    adder.nodes = array_new(adder.contexts->node_count, sizeof *adder.nodes);
-    adder.frame_is_used = array_new(adder.contexts->frame_count, 1);
-    adder.node_is_used = array_new(adder.contexts->node_count, 1);
-    adder.launches =
-        array_new((size_t)adder.contexts->numbered_launches * FAN_OUT / (FAN_OUT - 1), sizeof *adder.launches);
-    uint32_t *rows = array_new(adder.contexts->node_count, sizeof *rows);
-    bool ok = ((adder.nodes && adder.frame_is_used && adder.node_is_used && adder.launches && rows) ||
-               error_no_memory(err)) &&
-              each_listed_dispatch(selection, scope, progress, add_dispatch, &adder, err);
+    const bool has_times = index && index->pruning.length == 0;
+    uint32_t *rows = make_room(&adder, index) ? array_new(adder.node_count, sizeof *rows) : NULL;
+    bool ok = (rows || error_no_memory(err)) &&
+              each_listed_dispatch(selection, scope, progress, add_dispatch, &adder, err) &&
+              (!has_times || range_timer_begin(&timer, selection, scope, index, progress, err));
     if (ok)
         carry_upwards(&adder);
-    ok = ok &&
-         ((gather_rows(&adder, rows, out) && add_nodes(&adder, rows, out) && add_spans(&adder, rows, out) &&
-           count_instances(&adder, rows, out) && (grouping != RANGES_BY_PLACE || spell_tree(adder.contexts, out))) ||
-          error_no_memory(err));
+    if (ok && has_times)
+        range_timer_mark_idle_nodes(&timer, adder.node_is_used);
+    ok = ok && ((gather_rows(&adder, rows, out) && add_nodes(&adder, rows, out) && add_spans(&adder, rows, out) &&
+                 count_instances(&adder, rows, out) &&
+                 (!has_times || range_timer_add(&timer, adder.frame_is_used, rows, out)) &&
+                 (grouping != RANGES_BY_PLACE || spell_tree(adder.texts, out))) ||
+                error_no_memory(err));
+    range_timer_free(&timer);
     free(adder.nodes);
     free(adder.launches);
     free(adder.node_is_used);

@@ -90,7 +90,7 @@ static void warn_of_idle_options(const struct options *options, const struct vie
         {"-b", (counters->blocks != ALL_BLOCKS || *counters->metric_ids) && !(views & VIEW_BIT(VIEW_METRICS)) &&
                    !has_roofline},
         {"--average", counters->average == AVERAGE_MEAN && !(view->type->traits & VIEW_HAS_READINGS) && !has_roofline},
-        {"--counter-regex", *view->search && view->type != &counters_view},
+        {"--search or --counter-regex", *view->search && !(view->type->traits & VIEW_SEARCHES)},
         {"-R", *counters->data_types && !has_roofline},
         {"-m", *counters->levels && !has_roofline},
     };

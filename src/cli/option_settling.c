@@ -59,13 +59,13 @@ static bool choose_view(const struct parser *parser, struct error *err)
             views & VIEW_BIT(VIEW_METRICS) ? VIEW_METRICS : (enum view_kind)__builtin_ctzll(views);
         view->type = view_types[kind];
         options->choices.other_views = views & ~VIEW_BIT(kind);
-    } else if (*view->search) {
+    } else if (parser->counts[OPTION_SEARCH]) {
         view->type = &counters_view;
     } else if (*view->counters.data_types || *view->counters.levels) {
         view->type = &roofline_view;
     } else if (parser->sample_order) {
         view->type = &samples_view;
-    } else if (view->form != FORM_AS_FITS) {
+    } else if (view->form != FORM_AS_FITS || *view->search) {
         view->type = &ranges_view;
     } else if (options->request.within) {
         view->type = number_parse_integer(options->request.within, &kernel_id) ? &dispatches_view : &kernels_view;

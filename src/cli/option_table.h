@@ -26,6 +26,7 @@ enum option_id {
     OPTION_FILTERS, /* the first filter option; one follows for each filter kind */
     OPTION_VIEW = OPTION_FILTERS + FILTER_KIND_COUNT,
     OPTION_WITHIN,
+    OPTION_ROW_SEARCH,
     OPTION_PER_STEP,
     OPTION_TREE,
     OPTION_FLAT,

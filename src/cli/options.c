@@ -90,7 +90,8 @@ static bool take_option(struct parser *parser, enum option_id id, const char *va
     }
     if (id == OPTION_PATH)
         return options_add_run(options, value, err);
-    const bool adds_up = parser->open_list == id || option_filter(id) != FILTER_KIND_COUNT || id == OPTION_SEARCH;
+    const bool adds_up = parser->open_list == id || option_filter(id) != FILTER_KIND_COUNT || id == OPTION_SEARCH ||
+                         id == OPTION_ROW_SEARCH;
     return adds_up ? option_list_add(parser, id, value, err) : option_take_checked(options, id, value, err);
 }
 

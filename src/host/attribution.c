@@ -5,11 +5,8 @@
 
 #include "base/array.h"
 #include "host/lost_launches.h"
+#include "host/range_families.h"
 #include "host/range_labels.h"
-
-/* So many names that differ only in their numbers are taken to be counting. Fewer may be the layers or GPUs of a model.
- */
-enum { SMALLEST_FAMILY = 10 };
 
 bool attribution_add_label(struct launch_contexts *contexts, const char *label, uint32_t *place)
 {
@@ -203,44 +200,13 @@ bool attribution_add(struct attribution *attribution, const struct host_source *
     return ok || (progress_cancelled(progress) ? error_cancelled(err) : error_no_memory(err));
 }
 
-static bool find_families(struct launch_contexts *contexts)
-{
-    const uint32_t text_count = contexts->texts.count;
-    struct interner families = {0};
-    struct text family = {0};
-    uint32_t *family_of_name = array_new(text_count, sizeof *family_of_name); /* plus one */
-    uint32_t *sizes = array_new(text_count, sizeof *sizes);
-    bool ok = family_of_name && sizes;
-    for (const struct range_node *node = contexts->nodes; ok && node < contexts->nodes + contexts->node_count; node++) {
-        if (family_of_name[node->name] > 0)
-            continue;
-        uint32_t id = 0;
-        text_truncate(&family, 0);
-        const char *name = contexts_text(contexts, node->name);
-        label_add_family(name, strlen(name), &family);
-        ok = !family.failed && interner_add(&families, family.data, family.length, &id);
-        family_of_name[node->name] = id + 1;
-        sizes[id] += ok && label_numbers_a_step(name) ? SMALLEST_FAMILY : 1;
-    }
-    for (struct range_node *node = contexts->nodes; ok && node < contexts->nodes + contexts->node_count; node++) {
-        const uint32_t id = family_of_name[node->name] - 1;
-        ok = sizes[id] < SMALLEST_FAMILY ||
-             interner_add_valid(&contexts->texts, interner_key(&families, id), &node->family);
-    }
-    free(family_of_name);
-    free(sizes);
-    text_free(&family);
-    interner_free(&families);
-    return ok;
-}
-
 bool attribution_finish(struct attribution *attribution)
 {
     struct launch_contexts *contexts = attribution->contexts;
     blocking_calls_sort(&contexts->synchronisations);
     blocking_calls_sort(&contexts->waits);
     blocking_calls_sort(&contexts->lost_launches);
-    return list_steps(attribution) && find_families(contexts);
+    return list_steps(attribution) && find_families(&contexts->texts, contexts->nodes, 0, contexts->node_count);
 }
 
 void attribution_free(struct attribution *attribution)

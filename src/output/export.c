@@ -86,7 +86,7 @@ bool export_table(const struct selection *selection, const struct export *export
     view.counters.time_unit = export->format.unit;
     view.counters.keeps_empty = has_all;
     if (type != view.type) {
-        view.type = type;
+        view_retype(&view, type);
         view.sort_column = compared_default_sort(type, selection->profile, run_count);
         view.reversed = false;
         if (type == &samples_view && export->choices.sample_order)

@@ -17,6 +17,8 @@
 #include "profile/system_info.h"
 #include "profile/tally.h"
 
+#define NO_DISPATCH UINT32_MAX
+
 struct gpu {
     int64_t rank;   /* NO_VALUE unless the run has several, or its file says */
     int64_t number; /* NO_VALUE when the file gives none */

@@ -7,8 +7,6 @@
 
 #include "query/selection.h"
 
-#define NO_DISPATCH UINT32_MAX
-
 /* A drill-down. It chooses which rows are listed and changes none of their values. */
 struct scope {
     enum scope_kind { SCOPE_ALL, SCOPE_CATEGORY, SCOPE_KERNEL, SCOPE_DISPATCH, SCOPE_NOTHING } kind;

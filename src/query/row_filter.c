@@ -129,7 +129,7 @@ static enum coverage coverage_of_bits(const uint64_t *bits, const struct index_b
 }
 
 /* Only the blocks that an edge of the window runs through are looked into. */
-static enum coverage cut_to_window(const struct selection *selection, const struct index_block *block)
+static enum coverage cut_block_to_window(const struct selection *selection, const struct index_block *block)
 {
     const struct profile *profile = selection->profile;
     const uint32_t end = block->first + block->count;
@@ -177,6 +177,6 @@ bool row_filter_apply(struct selection *selection, const struct progress *progre
              filter_types[kind]->keep_rows(filter->values[kind], selection, progress, err);
     ok = ok && (!filter->keeps_to_steps || keep_to_steps(selection, err)) && remember_uncut(selection, words, err);
     for (uint32_t block = 0; ok && block < profile->block_count; block++)
-        selection->coverages[block] = (uint8_t)cut_to_window(selection, &profile->blocks[block]);
+        selection->coverages[block] = (uint8_t)cut_block_to_window(selection, &profile->blocks[block]);
     return ok;
 }

@@ -79,6 +79,8 @@ static void add_view(const struct view *view, const struct selection *selection,
         add_option(out, "--within", number_scaled(selection->profile->kernels[view->scope.index].id, 0, 0).text);
     else if (view->scope.kind == SCOPE_DISPATCH)
         add_option(out, "-d", number_scaled(profile_dispatch_id(selection->profile, view->scope.index), 0, 0).text);
+    if (view->type->traits & VIEW_SEARCHES && *view->search)
+        add_option(out, view->type == &counters_view ? "--counter-regex" : "--search", view->search);
     if (view->type->spell)
         view->type->spell(view, out);
     add_sort(view, selection->profile, run_count, out);

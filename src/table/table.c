@@ -71,6 +71,7 @@ bool table_list_items(struct table *table, uint32_t count, bool (*is_listed)(con
                       struct error *err)
 {
     table->order = array_new((size_t)count + 1, sizeof *table->order);
+    table->row_count = 0;
     for (uint32_t item = 0; table->order && item < count; item++) {
         if (!is_listed || is_listed(table, item))
             table->order[table->row_count++] = item;
@@ -92,7 +93,8 @@ static bool list_rows(struct table *table, const struct progress *progress, stru
     if (type->is_in_order && type->is_in_order(view, table->selection->profile))
         return true;
     return table_sort(table, progress, err) &&
-           (!(type->traits & VIEW_HAS_FORMS) || !view_is_tree(view) || table_arrange_as_tree(table, err));
+           (!(type->traits & VIEW_HAS_FORMS) || !view_is_tree(view) || table_arrange_as_tree(table, err)) &&
+           (!*view->search || !(type->traits & VIEW_SEARCHES) || table_search(table, err));
 }
 
 bool table_new(const struct selection *selection, const struct view *view, const struct progress *progress,
@@ -129,6 +131,7 @@ void table_free(struct table *table)
         table->view.type->release(table->result);
     free(table->result);
     comparison_free(table->comparison);
+    free(table->search_marks);
     free(table->order);
     free(table);
 }

@@ -14,8 +14,9 @@ struct table {
     size_t name_column;
 
     size_t row_count;
-    uint32_t *order; /* the item of each row; NULL if the items are 0, 1, 2... */
-    void *result;    /* the view's own */
+    uint32_t *order;       /* the item of each row; NULL if the items are 0, 1, 2... */
+    uint8_t *search_marks; /* by item; NULL unless the rows have been searched */
+    void *result;          /* the view's own */
 
     int64_t idle;                           /* NO_VALUE unless shown and known */
     int64_t whole;                          /* what percentages are shares of: busy time, plus idle time when shown */
@@ -70,3 +71,7 @@ size_t table_find_of_run(const struct table *table, uint32_t run_index, uint32_t
 bool table_sort(struct table *table, const struct progress *progress, struct error *err);
 /* Then puts each row of a tree under its parent, where its siblings keep their order. */
 bool table_arrange_as_tree(struct table *table, struct error *err);
+/* Then leaves only the rows that the view's search finds. */
+bool table_search(struct table *table, struct error *err);
+/* For a tree: as the view gives it, but open where the search found something inside. */
+struct tree_node table_node(const struct table *table, uint32_t item);

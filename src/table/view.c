@@ -50,6 +50,13 @@ bool view_is_slow(const struct view *view, const struct profile *profile)
     return !is_quick || view_wants(view, COLUMN_COSTLY);
 }
 
+void view_retype(struct view *view, const struct view_type *type)
+{
+    if (type != view->type && (view->type->traits & VIEW_SEARCHES || type->group != GROUP_COUNTERS))
+        view->search[0] = '\0';
+    view->type = type;
+}
+
 bool view_is_tree(const struct view *view)
 {
     return view->type->node && !(view->type->traits & VIEW_HAS_FORMS && view->form == FORM_FLAT);
@@ -60,6 +67,8 @@ void view_describe(const struct view *view, const struct selection *selection, s
     text_add(out, view->type->title);
     if (view->type->traits & VIEW_TAKES_SCOPE)
         scope_describe(view->scope, selection, out);
+    if (view->type->traits & VIEW_SEARCHES && *view->search)
+        text_printf(out, " matching /%s/", view->search);
 }
 
 void scope_describe(struct scope scope, const struct selection *selection, struct text *out)

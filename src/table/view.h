@@ -50,6 +50,8 @@ bool view_wants(const struct view *view, enum column_trait extra);
 bool view_needs_host(const struct view *view);
 /* True if making the table takes a pass over the dispatches or launches. */
 bool view_is_slow(const struct view *view, const struct profile *profile);
+/* Makes it a view of another type. A search is for the view that it was given with, or else for the raw counters. */
+void view_retype(struct view *view, const struct view_type *type);
 bool view_is_tree(const struct view *view);
 
 /* Appends "Kernels in gemm". */

@@ -30,7 +30,7 @@ enum view_trait {
     VIEW_IS_BY_KERNEL = 1 << 8,   /* each row is about one kernel */
     VIEW_IS_BY_STEP = 1 << 9,
     VIEW_IS_TIMELINE = 1 << 10, /* the explorer draws it for one run at a time, and databases leave it out */
-    VIEW_SEARCHES = 1 << 11,    /* the key of the kernel filter sets its `search` instead */
+    VIEW_SEARCHES = 1 << 11,    /* its `search` keeps the rows whose name matches, and / sets that */
 
     /* Without one of these, Enter opens the view's child, or else the row's details. */
     VIEW_ENTER_CHOOSES = 1 << 12, /* it filters to the row, and returns to the main screen */

@@ -41,13 +41,6 @@ static void explain(const struct table *table, enum medium medium, struct text *
         text_add(out, *table->view.search ? "No counter matches\n" : "No counters here\n");
 }
 
-static void spell(const struct view *view, struct text *out)
-{
-    if (*view->search)
-        text_add_shell_option(out, "--counter-regex", view->search);
-    spell_average(view, out);
-}
-
 static const struct column columns[] = {
     {"counter", "Counter", QUANTITY_TEXT, 0, counter_name,
      COLUMN_NAME | COLUMN_SORTS | COLUMN_KEY | COLUMN_BY_SPELLING},
@@ -71,7 +64,7 @@ const struct view_type counters_view = {
     .release = release_readings,
     .row = reading_row,
     .explain = explain,
-    .spell = spell,
+    .spell = spell_average,
     .looks = {.name_width = NAME_WIDE, .hints = {{'/', NULL, "search", 1}, {'A', NULL, "average", 2}}},
     .comparing = {.sorts_by = COLUMN_CHANGE_PCT},
 };

@@ -2,11 +2,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/api_calls.h"
 #include "profile/occupancy.h"
 #include "views/launches.h"
 
 struct result {
-    struct dispatch_list *list; /* an item is a position in it */
+    struct dispatch_list *list;     /* an item is a position in it */
+    const struct host_index *index; /* NULL unless the columns of the launch call are wanted */
 };
 
 static struct dispatch_list *list_of(const struct table *table)
@@ -33,6 +35,9 @@ static bool compute(struct table *table, const struct progress *progress, struct
     if (!dispatch_list_new(table->selection, table->view.scope, &result->list, err))
         return false;
     table->row_count = result->list->count;
+    const bool wants_calls = view_wants(&table->view, COLUMN_COSTLY) && view_wants(&table->view, COLUMN_NEEDS_HOST);
+    if (wants_calls && !(result->index = profile_derive(profile_of(table), &host_index_derivation, NULL, err)))
+        return false;
     return is_in_order(&table->view, profile_of(table)) || dispatch_list_complete(result->list, progress, err);
 }
 
@@ -117,6 +122,28 @@ static struct cell bytes_moved(const struct table *table, const struct table_row
     return cell_integer(launch_of(table, row)->shape.bytes);
 }
 
+static const struct host_index *index_of(const struct table *table)
+{
+    return ((const struct result *)table->result)->index;
+}
+
+static struct cell call_name(const struct table *table, const struct table_row *row)
+{
+    const struct indexed_call *call = index_of(table) ? index_call_of(index_of(table), row->index) : NULL;
+    return call ? cell_of_words(index_text(index_of(table), call->name)) : ABSENT_CELL;
+}
+
+static struct cell call_duration(const struct table *table, const struct table_row *row)
+{
+    const struct indexed_call *call = index_of(table) ? index_call_of(index_of(table), row->index) : NULL;
+    return call ? cell_integer(call->end - call->start) : ABSENT_CELL;
+}
+
+static struct cell queued(const struct table *table, const struct table_row *row)
+{
+    return index_of(table) ? cell_integer(queued_time(profile_of(table), index_of(table), row->index)) : ABSENT_CELL;
+}
+
 /* A clock that counts from 1970 or from boot gives starts too long to read, so people then get the offset instead. */
 static bool hides(const struct table *table, const struct column *column, enum medium medium)
 {
@@ -147,6 +174,17 @@ static bool locate(const struct table *table, const struct table_row *row, struc
 static void describe(const struct table *table, const struct table_row *row, const struct format *format,
                      struct details *out)
 {
+    const struct host_index *index = profile_derived(profile_of(table), &host_index_derivation);
+    const struct indexed_call *call = index ? index_call_of(index, row->index) : NULL;
+    const int64_t wait = call ? queued_time(profile_of(table), index, row->index) : NO_VALUE;
+    if (call)
+        details_add(out, "Call", "%s, for %s%s", index_text(index, call->name),
+                    format_time(cell_integer(call->end - call->start), format).text,
+                    call->waits_for_queue ? ", at a full queue" : "");
+    if (call)
+        details_add(out, "Queued", "%s",
+                    wait != NO_VALUE ? format_time(cell_integer(wait), format).text
+                                     : "no: it began before its call returned");
     describe_launch(table, row->index, "Launched", format, out);
 }
 
@@ -170,6 +208,9 @@ static const struct column columns[] = {
     {"shapes", "Input shapes", QUANTITY_TEXT, ON_REQUEST, dispatch_shapes_cell, COLUMN_NEEDS_HOST},
     {"range", "Range", QUANTITY_TEXT, ON_REQUEST, dispatch_range_cell, COLUMN_NEEDS_HOST},
     {"step", "Step", QUANTITY_ID, ON_REQUEST, dispatch_step_cell, COLUMN_NEEDS_HOST},
+    {"call", "Call", QUANTITY_TEXT, ON_REQUEST, call_name, COLUMN_NEEDS_HOST | COLUMN_COSTLY},
+    {"call_duration", "Call time", QUANTITY_DURATION, ON_REQUEST, call_duration, COLUMN_NEEDS_HOST | COLUMN_COSTLY},
+    {"queued", "Queued", QUANTITY_DURATION, ON_REQUEST, queued, COLUMN_NEEDS_HOST | COLUMN_COSTLY},
 };
 
 const struct view_type dispatches_view = {
@@ -179,6 +220,7 @@ const struct view_type dispatches_view = {
     .group = GROUP_MAIN,
     .binding = {.key = '3'},
     .traits = VIEW_TAKES_SCOPE | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES | VIEW_IS_BY_KERNEL,
+    .gains = {&host_index_derivation},
     COLUMNS(columns),
     .bar = share_of_longest,
     .result_size = sizeof(struct result),

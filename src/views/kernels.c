@@ -1,11 +1,13 @@
 /* GPU time by kernel. */
 #include <stdlib.h>
 
+#include "analysis/api_calls.h"
 #include "analysis/medians.h"
-#include "views/common.h"
+#include "views/launches.h"
 
 struct result {
-    int64_t *doubled_medians; /* by kernel; NULL unless they are wanted */
+    int64_t *doubled_medians;      /* by kernel; NULL unless they are wanted */
+    struct launch_times *launches; /* likewise */
 };
 
 static bool is_listed(const struct table *table, uint32_t kernel)
@@ -20,13 +22,20 @@ static bool compute(struct table *table, const struct progress *progress, struct
     if (!table_list_items(table, profile_of(table)->kernel_count, is_listed, err))
         return false;
     list_idle_row(table);
-    return !view_wants(&table->view, COLUMN_COSTLY) ||
+    if (!view_wants(&table->view, COLUMN_COSTLY))
+        return true;
+    const struct host_index *index = view_wants(&table->view, COLUMN_NEEDS_HOST)
+                                         ? profile_derive(profile_of(table), &host_index_derivation, NULL, err)
+                                         : NULL;
+    return (!view_wants(&table->view, COLUMN_NEEDS_HOST) ||
+            (index && launch_times_compute(table->selection, index, progress, &result->launches, err))) &&
            medians_compute(table->selection, progress, &result->doubled_medians, err);
 }
 
 static void release(void *result)
 {
     free(((struct result *)result)->doubled_medians);
+    free(((struct result *)result)->launches);
 }
 
 static struct table_row row_of(const struct table *table, uint32_t item)
@@ -68,6 +77,60 @@ static struct cell total_share(const struct table *table, const struct table_row
     return row->index == IDLE_ROW ? ABSENT_CELL : cell_ratio(row->sums.tally.total, table->selection->all.tally.total);
 }
 
+/* Empty where nothing is known. */
+static const struct launch_times *times_of(const struct table *table, const struct table_row *row)
+{
+    static const struct launch_times unknown = {{0, 0, NO_VALUE, NO_VALUE, NO_VALUE, 0},
+                                                {0, 0, NO_VALUE, NO_VALUE, NO_VALUE, 0}};
+    const struct result *result = table->result;
+    return result->launches && row->index != IDLE_ROW ? &result->launches[row->kernel] : &unknown;
+}
+
+static struct cell mean_call(const struct table *table, const struct table_row *row)
+{
+    return spread_mean(&times_of(table, row)->calls);
+}
+
+static struct cell median_call(const struct table *table, const struct table_row *row)
+{
+    return spread_median(&times_of(table, row)->calls);
+}
+
+static struct cell min_call(const struct table *table, const struct table_row *row)
+{
+    return cell_integer(times_of(table, row)->calls.shortest);
+}
+
+static struct cell max_call(const struct table *table, const struct table_row *row)
+{
+    return cell_integer(times_of(table, row)->calls.longest);
+}
+
+static struct cell mean_queued(const struct table *table, const struct table_row *row)
+{
+    return spread_mean(&times_of(table, row)->queued);
+}
+
+static struct cell median_queued(const struct table *table, const struct table_row *row)
+{
+    return spread_median(&times_of(table, row)->queued);
+}
+
+static struct cell min_queued(const struct table *table, const struct table_row *row)
+{
+    return cell_integer(times_of(table, row)->queued.shortest);
+}
+
+static struct cell max_queued(const struct table *table, const struct table_row *row)
+{
+    return cell_integer(times_of(table, row)->queued.longest);
+}
+
+static struct cell queued_calls(const struct table *table, const struct table_row *row)
+{
+    return times_of(table, row)->calls.count > 0 ? cell_integer(times_of(table, row)->queued.count) : ABSENT_CELL;
+}
+
 static bool hides(const struct table *table, const struct column *column, enum medium medium)
 {
     return medium == MEDIUM_SCREEN && column->traits & COLUMN_COLORED && table->view.scope.kind != SCOPE_ALL;
@@ -79,6 +142,8 @@ static void choose(const struct table *table, const struct table_row *row, struc
     choose_by_cell(table, row, table->comparison ? "kernel" : "id", table->comparison ? FILTER_REGEX : FILTER_KERNELS,
                    out);
 }
+
+#define OF_LAUNCHES (COLUMN_NEEDS_HOST | COLUMN_COSTLY)
 
 static const struct column columns[] = {
     {"id", "Id", QUANTITY_ID, 4, kernel_id, 0},
@@ -93,6 +158,15 @@ static const struct column columns[] = {
     {"max", "Max", QUANTITY_DURATION, 7, longest, 0},
     {"median", "Median", QUANTITY_DURATION, IN_TEXT_FOR_AMD, median, COLUMN_AVERAGE | COLUMN_COSTLY},
     {"total_pct", "Total%", QUANTITY_PERCENT, IN_FILES, total_share, 0},
+    {"mean_call", "Mean call", QUANTITY_DURATION, ON_REQUEST, mean_call, OF_LAUNCHES | COLUMN_AVERAGE},
+    {"median_call", "Median call", QUANTITY_DURATION, ON_REQUEST, median_call, OF_LAUNCHES | COLUMN_AVERAGE},
+    {"min_call", "Min call", QUANTITY_DURATION, ON_REQUEST, min_call, OF_LAUNCHES},
+    {"max_call", "Max call", QUANTITY_DURATION, ON_REQUEST, max_call, OF_LAUNCHES},
+    {"mean_queued", "Mean queued", QUANTITY_DURATION, ON_REQUEST, mean_queued, OF_LAUNCHES | COLUMN_AVERAGE},
+    {"median_queued", "Median queued", QUANTITY_DURATION, ON_REQUEST, median_queued, OF_LAUNCHES | COLUMN_AVERAGE},
+    {"min_queued", "Min queued", QUANTITY_DURATION, ON_REQUEST, min_queued, OF_LAUNCHES},
+    {"max_queued", "Max queued", QUANTITY_DURATION, ON_REQUEST, max_queued, OF_LAUNCHES},
+    {"queued_calls", "Queued", QUANTITY_COUNT, ON_REQUEST, queued_calls, OF_LAUNCHES | COLUMN_SUM},
 };
 
 const struct view_type kernels_view = {

@@ -2,6 +2,7 @@
 
 #include "analysis/ranges.h"
 #include "host/range_overlaps.h"
+#include <stdlib.h>
 
 #define HOW_TO_RECORD                                                                                           \
     "nsys records them with -t cuda,nvtx, rocprofv3 with --hip-trace --marker-trace, and PyTorch with its CPU " \
@@ -76,4 +77,45 @@ void describe_launch(const struct table *table, uint32_t dispatch, const char *l
     const size_t count = contexts_list_ranges(contexts, dispatch, frames, DEEPEST_RANGE);
     for (size_t i = 0; i < count; i++)
         details_add(out, i == 0 ? "Inside" : " ", "%s", frame_label(contexts, frames[i]));
+}
+
+void note_pruning(const struct host_index *index, const char *consequence, struct text *out)
+{
+    if (index->pruning.length > 0)
+        text_printf(out, "%s %s\n", consequence, index->pruning.data);
+}
+
+struct cell spread_mean(const struct spread *spread)
+{
+    return spread->count > 0 && spread->total != NO_VALUE ? cell_mean(spread->total, spread->count) : ABSENT_CELL;
+}
+
+struct cell spread_median(const struct spread *spread)
+{
+    return spread->doubled_median != NO_VALUE ? cell_mean(spread->doubled_median, 2) : ABSENT_CELL;
+}
+
+struct cell single_time(const struct table *table, int64_t time)
+{
+    return table->step_count > 0 ? cell_ratio(time, 1) : cell_integer(time);
+}
+
+bool tree_items_add(struct tree_items *items, struct tree_item item, const char *prefix, const char *label)
+{
+    if (items->count + 1 >= UINT32_MAX || !array_reserve(&items->list, &items->capacity, items->count + 1, sizeof item))
+        return false;
+    if (item.node.parent != NO_PARENT) {
+        items->list[item.node.parent].node.has_children = true;
+        item.node.depth = items->list[item.node.parent].node.depth + 1;
+    }
+    item.label = string_printf("%*s%s%s", 2 * (int)item.node.depth, "", prefix, label);
+    items->list[items->count++] = item;
+    return item.label != NULL;
+}
+
+void tree_items_free(struct tree_items *items)
+{
+    for (size_t i = 0; i < items->count; i++)
+        free(items->list[i].label);
+    free(items->list);
 }

@@ -13,8 +13,8 @@ static const struct range_row *range_at(const struct table *table, uint32_t item
 static int compare_labels(const void *first, const void *second, void *context)
 {
     const struct table *table = context;
-    return strcmp(contexts_text(table->contexts, range_at(table, *(const uint32_t *)first)->label),
-                  contexts_text(table->contexts, range_at(table, *(const uint32_t *)second)->label));
+    return strcmp(index_text(table->derived, range_at(table, *(const uint32_t *)first)->label),
+                  index_text(table->derived, range_at(table, *(const uint32_t *)second)->label));
 }
 
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
@@ -24,7 +24,7 @@ static bool compute(struct table *table, const struct progress *progress, struct
                                          : view->form == FORM_FLAT ? RANGES_BY_NAME
                                                                    : RANGES_BY_PLACE;
     struct range_rows *ranges = table->result;
-    if (!ranges_compute(table->selection, view->scope, grouping, progress, ranges, err) ||
+    if (!ranges_compute(table->selection, view->scope, table->derived, grouping, progress, ranges, err) ||
         !table_list_items(table, (uint32_t)ranges->count, NULL, err))
         return false;
     /* So that names break ties. */
@@ -54,7 +54,7 @@ static struct tree_node node_of(const struct table *table, uint32_t item)
 static struct cell range_label(const struct table *table, const struct table_row *row)
 {
     const struct range_row *range = range_at(table, row->item);
-    struct cell cell = context_text_cell(table, range->label);
+    struct cell cell = cell_of_words(index_text(table->derived, range->label));
     cell.brief = range->indented ? range->indented : cell.brief;
     return cell;
 }
@@ -74,10 +74,37 @@ static struct cell range_path(const struct table *table, const struct table_row 
     return cell_of_words(range_at(table, row->item)->path);
 }
 
+static struct cell host_time(const struct table *table, const struct table_row *row)
+{
+    return cell_integer(range_at(table, row->item)->host);
+}
+
+static struct cell gpu_idle(const struct table *table, const struct table_row *row)
+{
+    return cell_integer(range_at(table, row->item)->gpu_idle);
+}
+
+static void summarise(const struct table *table, const struct format *format, struct text *out)
+{
+    summarise_launches(table, format, out);
+    note_pruning(table->derived, "Host time is unknown.", out);
+}
+
 static void choose(const struct table *table, const struct table_row *row, struct row_choice *out)
 {
-    const bool is_tree = range_at(table_of_run(table, row->run_index), row->item)->path;
-    choose_by_cell(table, row, is_tree ? "path" : "range", is_tree ? FILTER_RANGE_PATH : FILTER_RANGE, out);
+    const struct range_row *range = range_at(table_of_run(table, row->run_index), row->item);
+    if (range->calls == 0)
+        text_add(&out->problem, "It launches nothing to filter to. T shows it in the timeline, and v its figures");
+    else
+        choose_by_cell(table, row, range->path ? "path" : "range", range->path ? FILTER_RANGE_PATH : FILTER_RANGE, out);
+}
+
+/* The instance that holds the most idle time. */
+static bool locate(const struct table *table, const struct table_row *row, struct row_place *out)
+{
+    const struct range_row *range = range_at(table, row->item);
+    *out = (struct row_place){range->idlest_start, range->idlest_end, 0.25, NO_VALUE, NO_DISPATCH, false};
+    return range->idlest_start < range->idlest_end;
 }
 
 static const struct column columns[] = {
@@ -89,6 +116,8 @@ static const struct column columns[] = {
     {"total", "Total", QUANTITY_DURATION, 5, total_cell, COLUMN_SUM},
     {"depth", "Depth", QUANTITY_ID, IN_FILES, range_depth, 0},
     {"path", "Path", QUANTITY_TEXT, IN_FILES, range_path, COLUMN_LABEL},
+    {"host", "Host", QUANTITY_DURATION, 3, host_time, COLUMN_SUM},
+    {"gpu_idle", "GPU idle", QUANTITY_DURATION, 2, gpu_idle, COLUMN_SUM},
 };
 
 const struct view_type ranges_view = {
@@ -97,8 +126,9 @@ const struct view_type ranges_view = {
     .row_title = "Range",
     .group = GROUP_TRACE,
     .binding = {'H', "Host ranges, as a tree", "ranges", 3},
-    .traits = VIEW_NEEDS_HOST | VIEW_TAKES_SCOPE | VIEW_HAS_FORMS | VIEW_ENTER_CHOOSES | VIEW_HAS_MANY_ROWS |
+    .traits = VIEW_SEARCHES | VIEW_TAKES_SCOPE | VIEW_HAS_FORMS | VIEW_ENTER_CHOOSES | VIEW_HAS_MANY_ROWS |
               VIEW_HAS_LONG_NAMES,
+    .needs = &host_index_derivation,
     COLUMNS(columns),
     .bar = elapsed_share_cell,
     .result_size = sizeof(struct range_rows),
@@ -106,8 +136,9 @@ const struct view_type ranges_view = {
     .release = release,
     .row = row_of,
     .node = node_of,
-    .summarise = summarise_launches,
+    .summarise = summarise,
     .choose = choose,
+    .locate = locate,
     .looks = {.bar_drop_order = 2, .name_width = NAME_WIDE},
     .comparing = {.sorts_by = COLUMN_CHANGE},
 };

@@ -9,10 +9,12 @@
     X(VIEW_KERNELS, kernels_view)         \
     X(VIEW_DISPATCHES, dispatches_view)   \
     X(VIEW_GPUS, gpus_view)               \
+    X(VIEW_IDLE, idle_view)               \
     X(VIEW_RANGES, ranges_view)           \
     X(VIEW_OPERATORS, operators_view)     \
     X(VIEW_STEPS, steps_view)             \
     X(VIEW_TIMELINE, timeline_view)       \
+    X(VIEW_API, api_view)                 \
     X(VIEW_GAPS, gaps_view)               \
     X(VIEW_RANKS, ranks_view)             \
     X(VIEW_COLLECTIVES, collectives_view) \

@@ -96,8 +96,8 @@ static bool time_layout(const struct layout *layout, int64_t launches, int64_t *
          categories_new(profile, rules, NULL, &categories, err) &&
          selection_compute(profile, categories, &(struct filter){0}, OVERLAP_GPU, NULL, &selection, err);
     *time = -cpu_now_ns();
-    ok = ok && ranges_compute(selection, (struct scope){0}, RANGES_BY_PLACE, NULL, &tree, err) &&
-         ranges_compute(selection, (struct scope){0}, RANGES_BY_NAME, NULL, &flat, err) &&
+    ok = ok && ranges_compute(selection, (struct scope){0}, NULL, RANGES_BY_PLACE, NULL, &tree, err) &&
+         ranges_compute(selection, (struct scope){0}, NULL, RANGES_BY_NAME, NULL, &flat, err) &&
          operators_compute(selection, (struct scope){0}, NULL, &operators, err);
     *time += cpu_now_ns();
     ok = ok && check_tree(layout, &tree, profile, err);

@@ -194,8 +194,6 @@ static void write_title(const struct frame *frame, const struct pane *pane, stru
 {
     const struct model *model = &frame->app->model;
     view_describe(&pane->view, model->selected.selections[pane->view.scope.run_index], title);
-    if (pane->view.type == &counters_view && *pane->view.search)
-        text_printf(title, " matching /%s/", pane->view.search);
     if (pane->view.type == &roofline_view)
         text_printf(title, ": type %s, level %s, by %s",
                     *pane->view.counters.data_types ? pane->view.counters.data_types : "any",

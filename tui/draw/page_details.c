@@ -135,6 +135,26 @@ static void add_operators(const struct app *app, uint32_t run_index, struct page
     }
 }
 
+static void add_launch_calls(const struct app *app, uint32_t run_index, struct page *page)
+{
+    const struct pane *pane = &app->model.panes[VIEW_API];
+    const struct table *table =
+        pane->table && pane->table->view.scope.kind == SCOPE_KERNEL ? table_of_run(pane->table, run_index) : NULL;
+    for (size_t position = 0; table && position < table->row_count; position++) {
+        const struct table_row row = table_row(table, position);
+        const struct cell median = table_cell_named(table, &row, "median");
+        const struct cell queued = table_cell_named(table, &row, "mean_queued");
+        struct text text = {0};
+        if (median.kind == CELL_ABSENT)
+            continue;
+        text_printf(&text, "%s, median %s", table_text_named(table, &row, "call"),
+                    format_time(median, &app->format).text);
+        if (queued.kind != CELL_ABSENT)
+            text_printf(&text, "; then queued for %s on average", format_time(queued, &app->format).text);
+        page_add_written_fact(page, "Launched by", &text);
+    }
+}
+
 static void add_views_own(const struct app *app, const struct table *table, const struct table_row *row,
                           struct page *page)
 {
@@ -169,11 +189,13 @@ void page_compose_details(const struct app *app, struct page *page)
         add_operators(app, row.run_index, page);
     add_columns(app, pane->table, &row, page);
     if (row.index == IDLE_ROW) {
-        page_add_heading(page, "Time in which no selected GPU work ran");
+        page_add_heading(page, "Time in which no selected GPU work ran. Enter on its row says why");
         return;
     }
-    if (kind == VIEW_KERNELS)
+    if (kind == VIEW_KERNELS) {
         add_quantiles(app, row.kernel, page);
+        add_launch_calls(app, row.run_index, page);
+    }
     add_views_own(app, table_of_run(pane->table, row.run_index), &row, page);
     if (has_kernel) {
         add_verdict(run, row.kernel, page);

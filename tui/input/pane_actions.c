@@ -1,6 +1,7 @@
 #include "input/pane_actions.h"
 
 #include "input/counter_actions.h"
+#include "input/trace_actions.h"
 
 void move_rows(struct app *app, int rows)
 {
@@ -57,7 +58,11 @@ void open_row(struct app *app, int unused)
     pane_move_to(pane, pane->cursor);
     const struct view_type *child = pane->view.type->child;
     const bool has_children = child && !(child->lacks && child->lacks(model->runs->list[0].profile));
-    if (!has_children || row.index == IDLE_ROW) {
+    if (row.index == IDLE_ROW && view_types[model->focus]->group == GROUP_MAIN) {
+        open_view(app, VIEW_IDLE);
+        return;
+    }
+    if (!has_children) {
         show_details(app, unused);
         return;
     }

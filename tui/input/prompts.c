@@ -17,7 +17,7 @@ struct prompt_wording prompt_wording(const struct prompt *prompt)
     if (prompt->kind == PROMPT_FILTER)
         return (struct prompt_wording){filter_types[prompt->filter]->prompt, filter_types[prompt->filter]->hint};
     if (prompt->kind == PROMPT_SEARCH)
-        return (struct prompt_wording){"Counter regex", regex_filter.hint};
+        return (struct prompt_wording){"Search", regex_filter.hint};
     if (prompt->kind == PROMPT_EXPORT)
         return (struct prompt_wording){"Export to", ".csv, .json, .txt, .html or .db"};
     return (struct prompt_wording){"File exists. Overwrite? (y/n)", ""};
@@ -54,6 +54,7 @@ static bool apply_search(struct app *app, const char *value)
                         : error_set(&prompt->problem, "that is too long");
     pattern_free(pattern);
     prompt->has_problem = !ok;
+    app_focused_pane(app)->is_pinned = false;
     if (ok)
         memcpy(app_focused_pane(app)->view.search, value, strlen(value) + 1);
     return ok;

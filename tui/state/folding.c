@@ -16,7 +16,7 @@ uint32_t folding_depth(const struct table *table, const struct table_row *row)
 
 enum fold folding_state(const struct folding *folding, const struct table *table, const struct table_row *row)
 {
-    const struct tree_node node = is_tree(table) ? table->view.type->node(table, row->item) : (struct tree_node){0};
+    const struct tree_node node = is_tree(table) ? table_node(table, row->item) : (struct tree_node){0};
     uint32_t id = 0;
     if (!node.has_children)
         return FOLD_NONE;

@@ -203,9 +203,10 @@ static bool has_any_work(const struct model *model)
     return false;
 }
 
-static bool describes_a_kernel(const struct model *model)
+/* The details of a kernel list its operators and its launch calls. */
+static bool describes_a_kernel(const struct model *model, enum view_kind kind)
 {
-    return model->shows_details && model->focus == VIEW_KERNELS;
+    return model->shows_details && model->focus == VIEW_KERNELS && (kind == VIEW_OPERATORS || kind == VIEW_API);
 }
 
 /* The pane whose current row gives a view its scope. Trace views are never scoped to a single dispatch. */
@@ -228,7 +229,7 @@ static struct scope scope_of(const struct model *model, enum view_kind kind)
     if ((!(type->traits & VIEW_TAKES_SCOPE) && type->group != GROUP_COUNTERS) || row_scope == SCOPE_ALL ||
         !has_any_work(model))
         return everything;
-    if (model->panes[kind].lists_all && !(kind == VIEW_OPERATORS && describes_a_kernel(model)))
+    if (model->panes[kind].lists_all && !describes_a_kernel(model, kind))
         return kind == VIEW_DISPATCHES ? scope_of(model, VIEW_KERNELS) : everything;
     if (!pane_current_row(&model->panes[parent_kind], &parent) || parent.index == IDLE_ROW)
         return (struct scope){.kind = SCOPE_NOTHING};
@@ -260,8 +261,7 @@ static bool is_wanted(const struct model *model, enum view_kind kind)
 {
     if (kind == VIEW_METRICS || kind == VIEW_ROOFLINE)
         return view_types[model->focus]->group != GROUP_TRACE;
-    return view_types[kind]->group == GROUP_MAIN || kind == model->focus ||
-           (kind == VIEW_OPERATORS && describes_a_kernel(model));
+    return view_types[kind]->group == GROUP_MAIN || kind == model->focus || describes_a_kernel(model, kind);
 }
 
 static bool is_slow(const struct model *model, const struct view *view)

@@ -32,7 +32,7 @@ static void enter_view(struct model *model)
         const bool is_as_asked =
             kind == model->focus && kind != VIEW_TIMELINE && (kind != VIEW_METRICS || run_count > 1);
         panes[kind].view = *view;
-        panes[kind].view.type = view_types[kind];
+        view_retype(&panes[kind].view, view_types[kind]);
         panes[kind].view.sort_column = is_as_asked
                                            ? view->sort_column
                                            : compared_default_sort(view_types[kind], model->runs->list[0].profile,
