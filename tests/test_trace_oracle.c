@@ -399,8 +399,8 @@ static void check_timeline(struct trial *trial)
         const int64_t to = from + 1 + pick(trial, i % 2 ? SLICE_SAMPLES - 2 : 250);
         int64_t ticks[2] = {0};
         for (int64_t time = from; time < to; time++) {
-            const struct work *work =
-                work_at(trial, time, trial->profile->gpus[lane->gpu].number, lane->is_stream ? lane->stream : ANY, ANY);
+            const struct work *work = work_at(trial, time, trial->profile->gpus[lane->gpu].number,
+                                              lane->kind == LANE_STREAM ? lane->stream : ANY, ANY);
             ticks[work && work->communicates] += work != NULL;
         }
         const struct slice slice = lane_slice(&timeline, lane, from, to);

@@ -19,11 +19,11 @@ static void count_calls(const struct lane_builder *builder)
     const struct selection *selection = builder->selection;
     const struct profile *profile = selection->profile;
     for (uint32_t gpu = 0; gpu < profile->gpu_count; gpu++)
-        builder->lanes[gpu] = (struct lane){gpu, gpu, false, NO_VALUE, .calls = selection->gpus[gpu].tally.calls};
+        builder->lanes[gpu] = (struct lane){gpu, gpu, LANE_GPU, NO_VALUE, .calls = selection->gpus[gpu].tally.calls};
     struct lane *streams = builder->lanes + profile->gpu_count;
     for (uint32_t i = 0; i < builder->streams.count; i++)
-        streams[i] = (struct lane){profile->gpu_count + i, builder->streams.list[i].gpu, true,
-                                   builder->streams.list[i].number, .calls = 0};
+        streams[i] = (struct lane){profile->gpu_count + i, builder->streams.list[i].gpu, LANE_STREAM,
+                                   builder->streams.list[i].number, .is_inside = true};
     for (const struct index_block *block = profile->blocks;
          builder->streams.count > 0 && block < profile->blocks + profile->block_count; block++) {
         for (struct stretch stretch = {0}; selection_next_stretch(selection, block, &stretch);) {
@@ -93,6 +93,7 @@ static void free_lanes_from(struct timeline *timeline, size_t first)
         const struct lane *lane = &timeline->lanes[--timeline->count];
         free(lane->rows);
         free(lane->busy);
+        free((void *)lane->track.places);
     }
 }
 

@@ -2,24 +2,50 @@
  * few binary searches away, so a picture costs by its width. */
 #pragma once
 
+#include "analysis/tracks.h"
 #include "query/selection.h"
 
-/* A lane is a row of pieces that do not overlap. Each is the part of a dispatch past those that started before it. */
+enum lane_kind { LANE_GPU, LANE_STREAM, LANE_STEPS, LANE_RANGES, LANE_CALLS };
+
+/* The lane of a GPU or stream is a row of pieces that do not overlap. Each is the part of a dispatch past those that
+ * started before it. The host's lanes have tracks instead: one, or one for each level of a thread's ranges. */
 struct lane {
     uint32_t id; /* the same under any filter */
     uint32_t gpu;
-    bool is_stream; /* else it is the whole GPU */
+    enum lane_kind kind;
     int64_t stream;
     int64_t calls;
+    bool is_inside; /* it is listed under its GPU, and folds into it */
 
     size_t count;
     uint32_t *rows; /* the dispatch of each piece */
     int64_t *busy;  /* one more than those: the lengths of the pieces before each, added */
+
+    uint32_t thread;
+    uint32_t track_count;
+    struct track track; /* of steps or calls */
 };
+
+static inline bool lane_is_of_host(const struct lane *lane)
+{
+    return lane->kind >= LANE_STEPS;
+}
+
+/* Above those of GPUs and streams. */
+static inline uint32_t host_lane_id(enum lane_kind kind, uint32_t thread)
+{
+    return UINT32_C(1) << 31 | (kind == LANE_STEPS ? 0 : 2 * thread + (kind == LANE_RANGES ? 1 : 2));
+}
+
+static inline struct track lane_track(const struct lane *lane, uint32_t level)
+{
+    return lane->kind == LANE_RANGES ? track_of_ranges(lane->track.index, lane->thread, level) : lane->track;
+}
 
 /* Start from {0}. */
 struct timeline {
     const struct selection *selection; /* borrowed */
+    const struct host_index *index;    /* borrowed too; NULL without the host's lanes */
     struct lane *lanes; /* those with selected work: each GPU, followed by its streams if they were asked for */
     size_t count;
 };
@@ -27,6 +53,9 @@ struct timeline {
 /* Free the timeline whatever this returns. */
 bool timeline_build(const struct selection *selection, bool with_streams, const struct progress *progress,
                     struct timeline *out, struct error *err);
+/* Adds the steps, and the ranges and calls of each thread that launches work on the timeline's GPUs. No filter thins
+ * them out, since they are there to explain the rest. False when memory runs out. */
+bool timeline_add_host(struct timeline *timeline, const struct host_index *index);
 void timeline_free(struct timeline *timeline);
 
 struct piece {

@@ -55,10 +55,10 @@ struct row_choice {
 /* Where a row lies in the timeline, on the profile's clock. */
 struct row_place {
     int64_t from, to;
-    double margin;     /* to show on either side, in lengths of the row */
-    int64_t cursor;    /* NO_VALUE for the middle */
-    uint32_t dispatch; /* whose lane gets the cursor, or NO_DISPATCH */
-    bool is_on_stream; /* rather than on its GPU's lane */
+    double margin;                             /* to show on either side, in lengths of the row */
+    int64_t cursor;                            /* NO_VALUE for the middle */
+    uint32_t dispatch;                         /* whose lane gets the cursor, or NO_DISPATCH */
+    enum { ON_GPU, ON_STREAM, ON_CALLS } lane; /* the last is that of the dispatch's launching thread */
 };
 
 struct tree_node {

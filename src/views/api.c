@@ -209,7 +209,7 @@ static const struct instance *shown_call(const struct table *table, uint32_t ite
 static bool locate(const struct table *table, const struct table_row *row, struct row_place *out)
 {
     const struct instance *call = shown_call(table, row->item);
-    *out = (struct row_place){call->start, call->end, 1, NO_VALUE, NO_DISPATCH, false};
+    *out = (struct row_place){call->start, call->end, 1, NO_VALUE, NO_DISPATCH, ON_CALLS};
     out->dispatch = ((const struct host_index *)table->derived)->calls[call->place].around.last_launch;
     return true;
 }

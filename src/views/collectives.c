@@ -54,7 +54,7 @@ static bool locate(const struct table *table, const struct table_row *row, struc
     const struct tally *last = &row->sums.tally;
     const int64_t first_start = profile_of(table)->starts[ranks_of(table)->collectives[row->item].first];
     *out = (struct row_place){
-        MIN(first_start, last->first_start), last->last_end, 0.75, last->first_start, row->index, false};
+        MIN(first_start, last->first_start), last->last_end, 0.75, last->first_start, row->index, ON_GPU};
     return true;
 }
 

@@ -167,7 +167,8 @@ static void choose(const struct table *table, const struct table_row *row, struc
 static bool locate(const struct table *table, const struct table_row *row, struct row_place *out)
 {
     (void)table;
-    *out = (struct row_place){row->sums.tally.first_start, row->sums.tally.last_end, 4, NO_VALUE, row->index, true};
+    *out =
+        (struct row_place){row->sums.tally.first_start, row->sums.tally.last_end, 4, NO_VALUE, row->index, ON_STREAM};
     return true;
 }
 

@@ -102,10 +102,16 @@ static void summarise(const struct table *table, const struct format *format, st
              table->contexts->launched_count == 0 ? " Causes need launch calls, which this profile lacks.\n" : "\n");
 }
 
+static struct cell during(const struct table *table, const struct table_row *row)
+{
+    return during_gap_cell(table->derived, row->index, row->sums.tally.first_start, row->sums.tally.last_end);
+}
+
 static bool locate(const struct table *table, const struct table_row *row, struct row_place *out)
 {
     (void)table;
-    *out = (struct row_place){row->sums.tally.first_start, row->sums.tally.last_end, 0.75, NO_VALUE, row->index, false};
+    *out =
+        (struct row_place){row->sums.tally.first_start, row->sums.tally.last_end, 0.75, NO_VALUE, row->index, ON_GPU};
     return true;
 }
 
@@ -146,6 +152,7 @@ static const struct column columns[] = {
     {"range", "Launched in", QUANTITY_TEXT, 5, dispatch_range_cell, 0},
     {"before_id", "Id before", QUANTITY_ID, IN_FILES, gap_before_id, 0},
     {"after_id", "Id after", QUANTITY_ID, IN_FILES, dispatch_id_cell, 0},
+    {"during", "Host was in", QUANTITY_TEXT, 4, during, 0},
 };
 
 const struct view_type gaps_view = {
@@ -155,6 +162,7 @@ const struct view_type gaps_view = {
     .group = GROUP_TRACE,
     .binding = {'G', "Idle gaps and their causes", "gaps", 5},
     .traits = VIEW_NEEDS_HOST | VIEW_NEEDS_STARTS | VIEW_ENTER_LOCATES,
+    .needs = &host_index_derivation,
     COLUMNS(columns),
     .bar = gap_share,
     .result_size = sizeof(struct gaps),

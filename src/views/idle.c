@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/idle.h"
+#include "analysis/tracks.h"
 #include "host/range_labels.h"
 #include "views/launches.h"
 
@@ -231,7 +232,7 @@ static bool locate(const struct table *table, const struct table_row *row, struc
 {
     const struct instance *gap = gap_at(table, row->item);
     if (gap)
-        *out = (struct row_place){gap->start, gap->end, 0.25, gap->extra, gap->place, false};
+        *out = (struct row_place){gap->start, gap->end, 0.25, gap->extra, gap->place, ON_GPU};
     return gap != NULL;
 }
 
@@ -243,6 +244,10 @@ static void describe(const struct table *table, const struct table_row *row, con
         return;
     details_add(out, NULL, is_gap(table, row->item) ? "The whole gap" : "Its longest gap");
     details_add(out, "Duration", "%s", format_time(cell_integer(gap->end - gap->start), format).text);
+    const char *range =
+        range_during_gap(((const struct activities *)table->derived)->index, gap->place, gap->start, gap->end);
+    if (range)
+        details_add(out, "Host was in", "%s", range);
     details_add(out, "Ended by", "%s", profile_of(table)->kernels[row->kernel].short_name);
     describe_launch(table, gap->place, "Launched", format, out);
 }

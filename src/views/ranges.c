@@ -103,7 +103,7 @@ static void choose(const struct table *table, const struct table_row *row, struc
 static bool locate(const struct table *table, const struct table_row *row, struct row_place *out)
 {
     const struct range_row *range = range_at(table, row->item);
-    *out = (struct row_place){range->idlest_start, range->idlest_end, 0.25, NO_VALUE, NO_DISPATCH, false};
+    *out = (struct row_place){range->idlest_start, range->idlest_end, 0.25, NO_VALUE, NO_DISPATCH, ON_GPU};
     return range->idlest_start < range->idlest_end;
 }
 

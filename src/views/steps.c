@@ -127,7 +127,7 @@ static bool locate(const struct table *table, const struct table_row *row, struc
     if (!is_step(table, row) || row->sums.tally.calls == 0)
         return false;
     *out = (struct row_place){
-        row->sums.tally.first_start, table->contexts->steps[row->item].last_end, 0.05, NO_VALUE, NO_DISPATCH, false};
+        row->sums.tally.first_start, table->contexts->steps[row->item].last_end, 0.05, NO_VALUE, NO_DISPATCH, ON_GPU};
     return true;
 }
 

@@ -1,4 +1,5 @@
-/* The lanes of the timeline: each GPU and, when the view is unfolded, its streams. Its result is a struct timeline. */
+/* The lanes of the timeline: each GPU and, when the view is unfolded, its streams. The explorer adds the host's.
+ * Its result is a struct timeline. */
 #include "analysis/timeline.h"
 #include "views/common.h"
 
@@ -10,7 +11,10 @@ static const struct lane *lane_at(const struct table *table, uint32_t item)
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
 {
     struct timeline *timeline = table->result;
-    const bool ok = timeline_build(table->selection, table->view.is_unfolded, progress, timeline, err);
+    const struct host_index *index =
+        table->view.has_gains ? profile_derived(profile_of(table), &host_index_derivation) : NULL;
+    const bool ok = timeline_build(table->selection, table->view.is_unfolded, progress, timeline, err) &&
+                    (!index || timeline_add_host(timeline, index) || error_no_memory(err));
     table->row_count = timeline->count;
     return ok;
 }
@@ -23,14 +27,14 @@ static void release(void *result)
 static struct table_row row_of(const struct table *table, uint32_t item)
 {
     const struct lane *lane = lane_at(table, item);
-    return (struct table_row){lane->id, .gpu = lane->gpu, .sums = plain_sums(lane->calls, 0, lane->busy[lane->count])};
+    return (struct table_row){lane->id, .gpu = lane->gpu,
+                              .sums = plain_sums(lane->calls, 0, lane->busy ? lane->busy[lane->count] : 0)};
 }
 
-/* A GPU that is alone starts open. */
 static struct tree_node node_of(const struct table *table, uint32_t item)
 {
-    const bool is_stream = lane_at(table, item)->is_stream;
-    return (struct tree_node){NO_PARENT, is_stream, !is_stream, profile_of(table)->gpu_count == 1};
+    const struct lane *lane = lane_at(table, item);
+    return (struct tree_node){NO_PARENT, lane->is_inside, lane->kind == LANE_GPU, profile_of(table)->gpu_count == 1};
 }
 
 static struct cell lane_stream(const struct table *table, const struct table_row *row)
@@ -40,7 +44,7 @@ static struct cell lane_stream(const struct table *table, const struct table_row
 
 static struct cell lane_kind(const struct table *table, const struct table_row *row)
 {
-    return cell_of_words(lane_at(table, row->item)->is_stream ? "stream" : "GPU");
+    return cell_of_words(lane_at(table, row->item)->kind == LANE_STREAM ? "stream" : "GPU");
 }
 
 static const struct column columns[] = {
@@ -58,6 +62,7 @@ const struct view_type timeline_view = {
     .group = GROUP_TRACE,
     .binding = {'T', "Timeline, at this row", "timeline", 2},
     .traits = VIEW_NEEDS_STARTS | VIEW_IS_TIMELINE,
+    .gains = {&host_index_derivation},
     COLUMNS(columns),
     .result_size = sizeof(struct timeline),
     .compute = compute,

@@ -3,32 +3,14 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "draw/parts.h"
-#include "state/time_cursor.h"
+#include "draw/timeline_chart.h"
 #include "terminal/keys.h"
 
-enum {
-    LABEL_WIDTH = 13,
-    SHARE_WIDTH = 5,
-    TICK_COLUMNS = 14,
-    SHORTEST_NAMED = 5,
-    TALLEST_LANE = 3,
-    LEGEND_LENGTH = 256
-};
+enum { LABEL_WIDTH = 13, SHARE_WIDTH = 5, TICK_COLUMNS = 14, SHORTEST_NAMED = 5, TALLEST_LANE = 3 };
 
-struct chart {
-    const struct frame *frame;
-    const struct timeline *timeline;
-    const struct time_window *window;
-    int64_t origin;
-    struct rect plot;
-    int64_t shown[LEGEND_LENGTH]; /* by category: its columns */
-};
-
-/* With as many decimals as it takes to tell times `step` apart. */
-static struct number_text spell_time(const struct time_window *window, int64_t time, int64_t step)
+struct number_text spell_window_time(const struct time_window *window, int64_t time, int64_t step)
 {
-    const enum time_unit unit = time_unit_fitting(window->from + window->length);
+    const enum time_unit unit = time_unit_fitting(MAX(-window->from, window->from + window->length));
     int decimals = time_unit_scale(unit);
     for (; decimals > 0 && step >= 10; step /= 10)
         decimals--;
@@ -62,7 +44,7 @@ static void draw_axis(const struct chart *chart, int y)
     for (int64_t tick = window->from / step + (window->from % step > 0);
          tick <= (window->from + window->length - 1) / step; tick++) {
         const int x = chart->plot.x + window_column_of(window, tick * step);
-        const struct number_text label = spell_time(window, tick * step, step);
+        const struct number_text label = spell_window_time(window, tick * step, step);
         if (x < pen.x || x + 1 + (int)strlen(label.text) > pen.end)
             continue;
         canvas_symbol(frame->canvas, x, y, SYMBOL_MARK, frame->styles[ROLE_FAINT]);
@@ -117,20 +99,31 @@ static void draw_work(struct chart *chart, const struct lane *lane, struct rect 
     name_dispatch(chart, block, named);
 }
 
+static void name_lane(const struct chart *chart, const struct lane *lane, struct text *out)
+{
+    const struct host_index *index = chart->timeline->index;
+    const char *gpu = chart->timeline->selection->profile->gpus[lane->gpu].label;
+    if (lane->kind == LANE_GPU)
+        text_printf(out, "GPU %s", gpu ? gpu : "?");
+    else if (lane->kind == LANE_STREAM)
+        text_printf(out, "stream %s", lane->stream == NO_VALUE ? "?" : number_scaled(lane->stream, 0, 0).text);
+    else if (lane->kind == LANE_STEPS)
+        text_add(out, "steps");
+    else if (lane->kind == LANE_CALLS && index->threads[lane->thread].level_count > 0)
+        text_add(out, "calls");
+    else
+        text_printf(out, "tid %lld", (long long)index->contexts->threads[lane->thread].id.thread);
+}
+
 static void draw_label(const struct chart *chart, struct pen pen, const struct pane *pane, size_t position)
 {
     const struct frame *frame = chart->frame;
     const struct table_row row = table_row(pane->table, position);
     const struct lane *lane = &chart->timeline->lanes[row.item];
-    const char *gpu = chart->timeline->selection->profile->gpus[lane->gpu].label;
     const enum fold fold = folding_state(&pane->folding, pane->table, &row);
     const bool is_current = position == pane->cursor;
-    char label[96];
-    if (lane->is_stream)
-        snprintf(label, sizeof label, "stream %s",
-                 lane->stream == NO_VALUE ? "?" : number_scaled(lane->stream, 0, 0).text);
-    else
-        snprintf(label, sizeof label, "GPU %s", gpu ? gpu : "?");
+    struct text label = {0};
+    name_lane(chart, lane, &label);
     if (is_current)
         canvas_tint(frame->canvas, (struct rect){pen.x, pen.y, pen_room(&pen), 1}, frame->styles[ROLE_CURSOR]);
     add_hotspot(frame, (struct hotspot){{pen.x, pen.y, pen_room(&pen), 1},
@@ -138,102 +131,99 @@ static void draw_label(const struct chart *chart, struct pen pen, const struct p
                                         VIEW_TIMELINE,
                                         is_current ? PRESS_ENTER : (uint32_t)position});
     draw_fold_mark(&pen, fold, is_current ? PLAIN : frame->styles[ROLE_FAINT]);
-    pen_write_elided(&pen, label, is_current ? PLAIN : frame->styles[lane->is_stream ? ROLE_FAINT : ROLE_STRONG]);
+    pen_write_elided(&pen, text_string(&label),
+                     is_current ? PLAIN : frame->styles[lane->kind == LANE_GPU ? ROLE_STRONG : ROLE_FAINT]);
+    text_free(&label);
+}
+
+static const struct lane *lane_in(const struct chart *chart, const struct pane *pane, size_t position)
+{
+    return &chart->timeline->lanes[table_row(pane->table, position).item];
+}
+
+/* How the screen's rows are shared out. */
+struct heights {
+    int device; /* of a GPU or stream; all but one of several rows are drawn in */
+    int levels; /* the most for a lane of the host */
+};
+
+static int rows_of(const struct lane *lane, struct heights heights)
+{
+    return lane_is_of_host(lane) ? MIN((int)lane->track_count, heights.levels) : heights.device;
+}
+
+static bool fits(const struct chart *chart, const struct pane *pane, struct heights heights, int rows)
+{
+    for (size_t position = 0; position < pane_row_count(pane) && rows >= 0; position++)
+        rows -= rows_of(lane_in(chart, pane, position), heights);
+    return rows >= 0;
+}
+
+/* Ranges say nothing without a few levels, so they grow three times as fast as the devices' lanes. */
+static struct heights share_rows(const struct chart *chart, const struct pane *pane, int rows)
+{
+    struct heights heights = {1, 1};
+    for (int turn = 1; turn <= RANGE_LEVELS; turn++) {
+        const struct heights deeper = {heights.device, heights.levels + 1};
+        heights = fits(chart, pane, deeper, rows) ? deeper : heights;
+        const struct heights taller = {heights.device + 1, heights.levels};
+        if (turn % 3 == 0 && heights.device <= TALLEST_LANE && fits(chart, pane, taller, rows))
+            heights = taller;
+    }
+    return heights;
+}
+
+static void draw_share(const struct chart *chart, const struct lane *lane, struct pen pen)
+{
+    const int64_t from = chart->origin + chart->window->from;
+    char share[16];
+    snprintf(share, sizeof share, "%.0f%%",
+             100 * (double)lane_slice(chart->timeline, lane, from, from + chart->window->length).busy /
+                 (double)chart->window->length);
+    pen_write_right(&pen, share, chart->frame->styles[ROLE_FAINT]);
+}
+
+/* In the other lanes it hides nothing. */
+static void draw_cursor(const struct chart *chart, struct rect rows, int first_drawn, bool is_current, bool is_host)
+{
+    const struct frame *frame = chart->frame;
+    const int x = chart->plot.x + window_column_of(chart->window, chart->window->cursor);
+    for (int y = rows.y; y < rows.y + rows.height; y++) {
+        const bool is_lit = is_current && y >= first_drawn;
+        if (is_lit)
+            canvas_clear(frame->canvas, (struct rect){x, y, 1, 1}, frame->styles[ROLE_TEXT]);
+        if (is_lit || y < first_drawn)
+            canvas_symbol(frame->canvas, x, y, is_lit ? SYMBOL_THUMB : SYMBOL_VERTICAL,
+                          frame->styles[is_lit ? ROLE_STRONG : ROLE_BORDER]);
+        else if (is_host)
+            canvas_tint(frame->canvas, (struct rect){x, y, 1, 1}, frame->styles[ROLE_RESTING_CURSOR]);
+    }
 }
 
 static void draw_lanes(struct chart *chart, struct rect area, struct pane *pane)
 {
     const struct frame *frame = chart->frame;
-    const int count = (int)MIN(pane_row_count(pane), 1000);
-    const int stride = MIN(MAX(area.height / count, 1), TALLEST_LANE + 1);
-    const int height = MAX(stride - 1, 1);
-    const int cursor_x = chart->plot.x + window_column_of(chart->window, chart->window->cursor);
-    pane_fit(pane, (size_t)(area.height / stride));
+    const struct heights heights = share_rows(chart, pane, area.height);
+    pane_fit(pane, (size_t)area.height);
+    struct rect rows = {chart->plot.x, area.y, chart->plot.width, 0};
     for (size_t position = pane->top; position < MIN(pane->top + pane->page_rows, pane_row_count(pane)); position++) {
-        const struct lane *lane = &chart->timeline->lanes[table_row(pane->table, position).item];
-        const struct rect plot = {chart->plot.x, area.y + (int)(position - pane->top) * stride + stride - height,
-                                  chart->plot.width, height};
-        const int middle = plot.y + (height - 1) / 2;
-        draw_label(chart, (struct pen){frame->canvas, area.x, middle, plot.x - 1}, pane, position);
-        draw_work(chart, lane, plot);
-        add_hotspot(frame, (struct hotspot){{plot.x, plot.y + height - stride, plot.width, stride},
-                                            HOTSPOT_LANE,
-                                            VIEW_TIMELINE,
-                                            (uint32_t)position});
-        const int64_t from = chart->origin + chart->window->from;
-        char share[16];
-        snprintf(share, sizeof share, "%.0f%%",
-                 100 * (double)lane_slice(chart->timeline, lane, from, from + chart->window->length).busy /
-                     (double)chart->window->length);
-        pen_write_right(&(struct pen){frame->canvas, plot.x + plot.width, middle, area.x + area.width}, share,
-                        frame->styles[ROLE_FAINT]);
-        for (int y = plot.y + height - stride; y < plot.y + height; y++) {
-            const bool is_lit = position == pane->cursor && y >= plot.y;
-            if (is_lit)
-                canvas_clear(frame->canvas, (struct rect){cursor_x, y, 1, 1}, frame->styles[ROLE_TEXT]);
-            if (is_lit || y < plot.y)
-                canvas_symbol(frame->canvas, cursor_x, y, is_lit ? SYMBOL_THUMB : SYMBOL_VERTICAL,
-                              frame->styles[is_lit ? ROLE_STRONG : ROLE_BORDER]);
+        const struct lane *lane = lane_in(chart, pane, position);
+        const bool is_host = lane_is_of_host(lane);
+        rows.y += rows.height;
+        rows.height = rows_of(lane, heights);
+        const int blank = !is_host && rows.height > 1;
+        const struct rect plot = {rows.x, rows.y + blank, rows.width, rows.height - blank};
+        const int label_y = is_host ? plot.y : plot.y + (plot.height - 1) / 2;
+        draw_label(chart, (struct pen){frame->canvas, area.x, label_y, plot.x - 1}, pane, position);
+        if (is_host) {
+            draw_tracks(chart, lane, plot);
+        } else {
+            draw_work(chart, lane, plot);
+            draw_share(chart, lane, (struct pen){frame->canvas, plot.x + plot.width, label_y, area.x + area.width});
         }
+        add_hotspot(frame, (struct hotspot){rows, HOTSPOT_LANE, VIEW_TIMELINE, (uint32_t)position});
+        draw_cursor(chart, rows, plot.y, position == pane->cursor, is_host);
     }
-}
-
-/* The categories in sight, the widest first. */
-static void draw_legend(struct chart *chart, struct pen pen)
-{
-    const struct rules *rules = chart->timeline->selection->categories->rules;
-    for (;;) {
-        uint32_t widest = 0;
-        for (uint32_t category = 1; category < MIN(rules->category_count, LEGEND_LENGTH - 1); category++)
-            widest = chart->shown[category] > chart->shown[widest] ? category : widest;
-        if (chart->shown[widest] == 0 || canvas_text_width(pen.canvas, rules->categories[widest]) + 2 > pen_room(&pen))
-            return;
-        chart->shown[widest] = 0;
-        canvas_symbol(pen.canvas, pen.x, pen.y, SYMBOL_SOLID, category_style(chart->frame, widest));
-        pen.x += 2;
-        pen_write(&pen, rules->categories[widest], chart->frame->styles[ROLE_FAINT]);
-        pen.x += 2;
-    }
-}
-
-static void describe_cursor(const struct chart *chart, struct pen pen)
-{
-    const struct frame *frame = chart->frame;
-    const struct format *format = &frame->app->format;
-    const struct selection *selection = chart->timeline->selection;
-    const struct profile *profile = selection->profile;
-    struct time_cursor cursor;
-    if (!time_cursor_find(&frame->app->model, &cursor))
-        return;
-    struct text facts = {0};
-    pen_write(&pen,
-              spell_time(chart->window, chart->window->cursor, chart->window->length / chart->window->columns).text,
-              frame->styles[ROLE_FAINT]);
-    pen.x += 2;
-    if (cursor.is_busy) {
-        const uint32_t kernel = profile_group_of(profile, cursor.dispatch)->kernel;
-        const uint32_t category = selection->categories->verdicts[kernel].category;
-        text_printf(&facts, "  %s  dispatch %lld",
-                    format_time(cell_integer(profile->durations[cursor.dispatch]), format).text,
-                    (long long)profile_dispatch_id(profile, cursor.dispatch));
-        const int end = pen.end;
-        pen.end = MAX(pen.end - (int)facts.length, pen.x + pen_room(&pen) / 2);
-        pen_write_elided(&pen, profile->kernels[kernel].short_name,
-                         style_over(frame->styles[ROLE_STRONG], category_style(frame, category)));
-        pen.end = end;
-    } else if (cursor.place > 0 && cursor.place < cursor.lane->count) {
-        const struct piece next = lane_piece(chart->timeline, cursor.lane, cursor.place);
-        text_printf(
-            &facts, "idle for %s, until %s",
-            format_time(cell_integer(next.start - lane_piece(chart->timeline, cursor.lane, cursor.place - 1).end),
-                        format)
-                .text,
-            profile->kernels[profile_group_of(profile, next.row)->kernel].short_name);
-    } else {
-        text_add(&facts, cursor.place == 0 ? "before this lane's first work" : "after this lane's last work");
-    }
-    pen_write(&pen, text_string(&facts), PLAIN);
-    text_free(&facts);
 }
 
 void draw_timeline(const struct frame *frame, struct rect box, struct rect area)
@@ -251,10 +241,8 @@ void draw_timeline(const struct frame *frame, struct rect box, struct rect area)
     const struct rect below = take_footnote(frame, &area, 2);
     draw_axis(&chart, area.y);
     draw_lanes(&chart, (struct rect){area.x, area.y + 1, area.width, area.height - 1}, pane);
-    if (below.height > 0) {
-        describe_cursor(&chart, pen_in(frame->canvas, below, 0));
-        draw_legend(&chart, pen_in(frame->canvas, below, 1));
-    }
+    if (below.height > 0)
+        draw_timeline_footnote(&chart, below);
     struct text note = {0};
     if (pane_row_count(pane) > pane->page_rows)
         text_printf(&note, "lane %zu/%zu, ", pane->cursor + 1, pane_row_count(pane));

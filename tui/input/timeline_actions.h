@@ -10,6 +10,8 @@ void zoom_time(struct app *app, int direction);
 void move_in_time(struct app *app, int columns);
 void pan_time(struct app *app, int direction);
 void step_to_dispatch(struct app *app, int direction);
+/* From a dispatch to its launch call, and from a lane of the host to the work of its next launch. */
+void follow_launch(struct app *app, int unused);
 void show_whole_run(struct app *app, int unused);
 void show_next_run(struct app *app, int unused);
 void open_lane(struct app *app, int unused);

@@ -59,7 +59,8 @@ struct app {
 
     struct hotspot hotspots[MAX_HOTSPOTS]; /* later ones lie on top */
     size_t hotspot_count;
-    int drag_from; /* the column in which the button went down on a lane; -1 if it did not */
+    uint32_t followed_dispatch; /* the last from which the timeline went to a launch call */
+    int drag_from;              /* the column in which the button went down on a lane; -1 if it did not */
 
     /* Requests to whoever owns the terminal. */
     bool wants_quit, wants_suspend, wants_repaint;

@@ -52,6 +52,7 @@ static void enter_view(struct model *model)
         pane_pin(&panes[VIEW_CATEGORIES], 0, model->runs->list[0].categories->verdicts[view->scope.index].category);
         pane_pin(&panes[VIEW_KERNELS], 0, view->scope.index);
     }
+    pane_pin(&panes[VIEW_TIMELINE], 0, 0); /* the first GPU, below the lanes of the host */
     model_show_run(model, 0);
     window_put_cursor(&model->window, model->window.whole / 2);
 }

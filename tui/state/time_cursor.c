@@ -11,16 +11,24 @@ bool time_cursor_find(const struct model *model, struct time_cursor *out)
     const struct lane *lane = &timeline->lanes[row.item];
     const int64_t origin = timeline->selection->profile->starts[0];
     const int column = window_column_of(window, window->cursor);
-    const size_t place = lane_seek(timeline, lane, origin + window->cursor);
-    const struct slice slice = lane_slice(timeline, lane, origin + window_time_at(window, column),
-                                          origin + window_time_at(window, column + 1));
-    const bool is_on_piece = place < lane->count && lane_piece(timeline, lane, place).start <= origin + window->cursor;
-    *out = (struct time_cursor){.timeline = timeline,
-                                .lane = lane,
-                                .origin = origin,
-                                .place = place,
-                                .is_on_piece = is_on_piece,
-                                .is_busy = is_on_piece || slice.busy > 0,
-                                .dispatch = is_on_piece ? lane->rows[place] : slice.row};
+    *out = (struct time_cursor){timeline,
+                                lane,
+                                origin,
+                                origin + window->cursor,
+                                origin + window_time_at(window, column),
+                                .to = origin + window_time_at(window, column + 1)};
+    if (lane_is_of_host(lane))
+        return true;
+    const struct slice slice = lane_slice(timeline, lane, out->from, out->to);
+    out->place = lane_seek(timeline, lane, out->time);
+    out->is_on_piece = out->place < lane->count && lane_piece(timeline, lane, out->place).start <= out->time;
+    out->is_busy = out->is_on_piece || slice.busy > 0;
+    out->dispatch = out->is_on_piece ? lane->rows[out->place] : slice.row;
     return true;
+}
+
+bool time_cursor_block(const struct time_cursor *cursor, uint32_t level, struct block *out)
+{
+    const struct track track = lane_track(cursor->lane, level);
+    return track_find(&track, cursor->from, cursor->time, cursor->to, out);
 }

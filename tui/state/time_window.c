@@ -12,21 +12,30 @@ static int64_t within(long double value, int64_t low, int64_t high)
 
 static void place(struct time_window *window, long double from, long double length)
 {
-    window->length = within(length, MIN(window->columns, window->whole), window->whole);
-    window->from = within(from, 0, window->whole - window->length);
+    const int64_t reach = window->last - window->first;
+    window->length = within(length, MIN(window->columns, reach), reach);
+    window->from = within(from, window->first, window->last - window->length);
     window->cursor = within((long double)window->cursor, window->from, window->from + window->length - 1);
 }
 
 void window_show_all(struct time_window *window, int64_t whole)
 {
-    window->whole = MAX(whole, 1);
+    window->first = 0;
+    window->whole = window->last = MAX(whole, 1);
     window->columns = MAX(window->columns, 1);
     place(window, 0, (long double)window->whole);
+}
+
+void window_reach(struct time_window *window, int64_t from, int64_t to)
+{
+    window->first = MIN(window->first, from);
+    window->last = MAX(window->last, to);
 }
 
 void window_frame(struct time_window *window, int64_t from, int64_t to, double margin)
 {
     const long double length = fmaxl((long double)(to - from) * (1 + 2 * (long double)margin), 1000);
+    window_reach(window, from, to);
     window->cursor = from + (to - from) / 2;
     place(window, (long double)window->cursor - length / 2, length);
 }
@@ -66,6 +75,7 @@ void window_move_cursor(struct time_window *window, int columns)
 void window_put_cursor(struct time_window *window, int64_t time)
 {
     const bool is_in_sight = time >= window->from && time - window->from < window->length;
+    window_reach(window, time, time + 1);
     window->cursor = time;
     place(window, is_in_sight ? (long double)window->from : (long double)time - (long double)window->length / 2,
           (long double)window->length);

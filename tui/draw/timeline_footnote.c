@@ -1,0 +1,102 @@
+/* The two lines below the timeline. */
+#include "base/array.h"
+#include "draw/timeline_chart.h"
+
+/* The categories in sight, the widest first. */
+static void draw_legend(struct chart *chart, struct pen pen)
+{
+    const struct rules *rules = chart->timeline->selection->categories->rules;
+    for (;;) {
+        uint32_t widest = 0;
+        for (uint32_t category = 1; category < MIN(rules->category_count, LEGEND_LENGTH - 1); category++)
+            widest = chart->shown[category] > chart->shown[widest] ? category : widest;
+        if (chart->shown[widest] == 0 || canvas_text_width(pen.canvas, rules->categories[widest]) + 2 > pen_room(&pen))
+            return;
+        chart->shown[widest] = 0;
+        canvas_symbol(pen.canvas, pen.x, pen.y, SYMBOL_SOLID, category_style(chart->frame, widest));
+        pen.x += 2;
+        pen_write(&pen, rules->categories[widest], chart->frame->styles[ROLE_FAINT]);
+        pen.x += 2;
+    }
+}
+
+static void describe_dispatch(const struct chart *chart, uint32_t dispatch, struct pen pen)
+{
+    const struct frame *frame = chart->frame;
+    const struct selection *selection = chart->timeline->selection;
+    const struct profile *profile = selection->profile;
+    const uint32_t kernel = profile_group_of(profile, dispatch)->kernel;
+    struct text facts = {0};
+    text_printf(&facts, "  %s  dispatch %lld",
+                format_time(cell_integer(profile->durations[dispatch]), &frame->app->format).text,
+                (long long)profile_dispatch_id(profile, dispatch));
+    const int end = pen.end;
+    pen.end = MAX(pen.end - (int)facts.length, pen.x + pen_room(&pen) / 2);
+    pen_write_elided(&pen, profile->kernels[kernel].short_name,
+                     style_over(frame->styles[ROLE_STRONG],
+                                category_style(frame, selection->categories->verdicts[kernel].category)));
+    pen.end = end;
+    pen_write(&pen, text_string(&facts), PLAIN);
+    text_free(&facts);
+}
+
+static void describe_gap(const struct chart *chart, const struct time_cursor *cursor, struct pen pen)
+{
+    const struct profile *profile = chart->timeline->selection->profile;
+    if (cursor->place == 0 || cursor->place == cursor->lane->count) {
+        pen_write(&pen, cursor->place == 0 ? "before this lane's first work" : "after this lane's last work", PLAIN);
+        return;
+    }
+    const struct piece next = lane_piece(chart->timeline, cursor->lane, cursor->place);
+    const int64_t length = next.start - lane_piece(chart->timeline, cursor->lane, cursor->place - 1).end;
+    struct text facts = {0};
+    text_printf(&facts, "idle for %s, until %s", format_time(cell_integer(length), &chart->frame->app->format).text,
+                profile->kernels[profile_group_of(profile, next.row)->kernel].short_name);
+    pen_write(&pen, text_string(&facts), PLAIN);
+    text_free(&facts);
+}
+
+/* The innermost comes first, with its length, since the line may not hold them all. */
+static void describe_blocks(const struct chart *chart, const struct time_cursor *cursor, struct pen pen)
+{
+    struct text words = {0};
+    bool is_first = true;
+    for (uint32_t level = cursor->lane->track_count; level-- > 0;) {
+        const struct track track = lane_track(cursor->lane, level);
+        struct block block;
+        if (!track_find(&track, cursor->time, cursor->time, cursor->time + 1, &block) &&
+            (level > 0 || !is_first || !time_cursor_block(cursor, level, &block)))
+            continue;
+        text_add(&words, is_first ? "" : "  in ");
+        track_label(&track, block, &words);
+        if (is_first) {
+            pen_write(&pen, text_string(&words), chart->frame->styles[ROLE_STRONG]);
+            text_truncate(&words, 0);
+            text_printf(&words, "  %s",
+                        format_time(cell_integer(block.end - block.start), &chart->frame->app->format).text);
+        }
+        is_first = false;
+    }
+    pen_write(&pen, is_first ? "nothing recorded here" : text_string(&words), PLAIN);
+    text_free(&words);
+}
+
+void draw_timeline_footnote(struct chart *chart, struct rect area)
+{
+    const struct frame *frame = chart->frame;
+    const struct time_window *window = chart->window;
+    struct pen pen = pen_in(frame->canvas, area, 0);
+    struct time_cursor cursor;
+    draw_legend(chart, pen_in(frame->canvas, area, 1));
+    if (!time_cursor_find(&frame->app->model, &cursor))
+        return;
+    pen_write(&pen, spell_window_time(window, window->cursor, window->length / window->columns).text,
+              frame->styles[ROLE_FAINT]);
+    pen.x += 2;
+    if (lane_is_of_host(cursor.lane))
+        describe_blocks(chart, &cursor, pen);
+    else if (cursor.is_busy)
+        describe_dispatch(chart, cursor.dispatch, pen);
+    else
+        describe_gap(chart, &cursor, pen);
+}
