@@ -11,6 +11,7 @@
 #include "support/amd_fixtures.h"
 #include "support/exploring.h"
 #include "support/fixtures.h"
+#include "support/module_fixtures.h"
 #include "support/trace_writer.h"
 
 #define SCREENS FIXTURES "/../screens"
@@ -223,6 +224,20 @@ static void pytorch_trace(void **state)
     end_tour();
 }
 
+static void modules_and_phases(void **state)
+{
+    begin_tour(state, "modules", MODEL);
+    screen("M", "modules");
+    screen("<Down><Down><Right>", "a class unfolded to its layers");
+    screen("<Down><Enter>", "Enter on a layer");
+    screen("Z", "the phases of that layer");
+    screen("<Enter>", "Enter on a phase");
+    screen("<Enter><Enter>v", "details of a backward dispatch");
+    screen("vx1&Linear_0<Enter>~forward<Enter>", "a module and a phase as filters");
+    screen("<Enter><Enter>v", "details of a forward dispatch");
+    end_tour();
+}
+
 static void pytorch_per_step(void **state)
 {
     begin_tour(state, "pytorch-per-step", TRAINING, "--per-step", "--kernel-regex", "gemm");
@@ -376,19 +391,13 @@ static void the_readme_shows_the_demo(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TOUR(demo_tables),
-        TOUR(demo_trace),
-        TOUR(demo_timeline),
-        TOUR(demo_counters),
-        TOUR(demo_compared),
-        TOUR(pytorch_trace),
-        TOUR(pytorch_per_step),
-        TOUR(folder_of_ranks),
-        TOUR(nsys_export),
-        TOUR(nsys_summary),
-        TOUR(ncu_csv),
-        TOUR(amd_workload),
-        SANDBOXED(the_readme_shows_the_demo),
+        TOUR(demo_tables),        TOUR(demo_trace),
+        TOUR(demo_timeline),      TOUR(demo_counters),
+        TOUR(demo_compared),      TOUR(pytorch_trace),
+        TOUR(modules_and_phases), TOUR(pytorch_per_step),
+        TOUR(folder_of_ranks),    TOUR(nsys_export),
+        TOUR(nsys_summary),       TOUR(ncu_csv),
+        TOUR(amd_workload),       SANDBOXED(the_readme_shows_the_demo),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

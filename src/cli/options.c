@@ -80,6 +80,7 @@ static bool take_option(struct parser *parser, enum option_id id, const char *va
     parser->counts[id]++;
     if (id == OPTION_TREE || id == OPTION_FLAT)
         options->request.view.form = id == OPTION_TREE ? FORM_TREE : FORM_FLAT;
+    options->request.view.is_by_layer |= id == OPTION_LAYERS;
     if (setting)
         *setting = true;
     if (!value)

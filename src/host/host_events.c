@@ -90,6 +90,16 @@ void host_add_piece(struct host_events *events, struct host_piece piece)
     APPEND(events, pieces, piece, piece);
 }
 
+void host_add_sequence(struct host_events *events, struct host_sequence sequence)
+{
+    APPEND(events, sequences, sequence, sequence);
+}
+
+void host_add_call_stack(struct host_events *events, struct host_call_stack call_stack)
+{
+    APPEND(events, call_stacks, call_stack, call_stack);
+}
+
 void host_name_thread(struct host_events *events, int64_t process, int64_t thread, const char *name)
 {
     if (!strstr(name, "pt_autograd_"))
@@ -322,6 +332,8 @@ void host_events_free(struct host_events *events)
     free(events->blocking);
     free(events->lost);
     free(events->pieces);
+    free(events->sequences);
+    free(events->call_stacks);
     free(events->autograd_threads);
     free(events->links);
     free(events->waits);

@@ -85,6 +85,19 @@ struct host_piece {
     uint32_t range, instance;
 };
 
+/* Autograd gives a forward operator and the backward node that it creates one number. Each thread counts its own. */
+struct host_sequence {
+    int64_t number;
+    uint32_t range;
+    uint32_t forward_thread; /* in a backward node, PyTorch's own id for the thread that created it; else 0 */
+};
+
+/* Until 2022 an operator carried its own Python stack. */
+struct host_call_stack {
+    uint32_t range;
+    uint32_t frames; /* an id in `texts`: the innermost first, between semicolons */
+};
+
 struct host_thread {
     int64_t process, thread;
 };
@@ -119,6 +132,10 @@ struct host_events {
     size_t lost_count, lost_capacity;
     struct host_piece *pieces;
     size_t piece_count, piece_capacity;
+    struct host_sequence *sequences;
+    size_t sequence_count, sequence_capacity;
+    struct host_call_stack *call_stacks;
+    size_t call_stack_count, call_stack_capacity;
     uint32_t *autograd_threads; /* those that the file names so */
     size_t autograd_thread_count, autograd_thread_capacity;
     struct host_link *links;
@@ -148,6 +165,8 @@ void host_add_link(struct host_events *events, struct host_link link);
 void host_add_wait(struct host_events *events, struct host_wait wait);
 void host_add_collective(struct host_events *events, struct host_collective collective);
 void host_add_piece(struct host_events *events, struct host_piece piece);
+void host_add_sequence(struct host_events *events, struct host_sequence sequence);
+void host_add_call_stack(struct host_events *events, struct host_call_stack call_stack);
 void host_name_thread(struct host_events *events, int64_t process, int64_t thread, const char *name);
 /* For a file that names a dispatch's ranges outright: `labels` run from the outermost. Sets the link's key. */
 void host_add_labelled(struct host_events *events, struct host_link link, const uint32_t *labels, size_t count,

@@ -58,6 +58,16 @@ bool label_fold(const char *label, struct text *name, struct text *shapes)
     return has_counter || string_starts_with(text_string(name), "aten::") || strstr(text_string(name), "hlo_op=");
 }
 
+bool label_is_of_backward(const char *name)
+{
+    size_t length = strlen(name);
+    while (length > 0 && isdigit((unsigned char)name[length - 1]))
+        length--;
+    return string_starts_with(name, "autograd::engine::evaluate_function") ||
+           string_ends_with(name, "AccumulateGrad") ||
+           (length >= strlen("Backward") && string_starts_with(name + length - strlen("Backward"), "Backward"));
+}
+
 const char *label_brief(const char *name)
 {
     static const char prefix[] = "autograd::engine::evaluate_function: ";

@@ -7,6 +7,8 @@
 /* Empties both texts first. `name` gets the label without the counters that PyTorch appends (", op_id = 12"), and
  * `shapes` the input sizes among them. True if the label is that of an operator. */
 bool label_fold(const char *label, struct text *name, struct text *shapes);
+/* Whether a name without counters is that of a node of a backward pass. Before 2022 a node had only its own. */
+bool label_is_of_backward(const char *name);
 /* For the screen: a tail of the name. */
 const char *label_brief(const char *name);
 /* Appends the first `length` bytes of the name, with N for each number in them. */

@@ -21,6 +21,8 @@
     X(FILTER_DISPATCHES, dispatch_filter)   \
     X(FILTER_RANGE, range_filter)           \
     X(FILTER_RANGE_PATH, range_path_filter) \
+    X(FILTER_MODULE, module_filter)         \
+    X(FILTER_PHASES, phase_filter)          \
     X(FILTER_STEPS, step_filter)            \
     X(FILTER_FROM, from_filter)             \
     X(FILTER_TO, to_filter)

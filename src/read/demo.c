@@ -113,6 +113,24 @@ static const struct operation {
     {"[CUDA memcpy Device-to-Host]", AFTER_LAYERS, ROLE_COPY, DEMO_UNMEASURED, 2700, 2600, "aten::copy_"},
 };
 
+/* The innermost module of the operators that have one of their own. */
+static const struct leaf {
+    enum part part;
+    const char *operator_name, *module;
+    int per_layer, place; /* how many of its class a layer has, and which of those it is */
+} leaves[] = {
+    {BEFORE_LAYERS, "aten::embedding", "Embedding", 0, 0},
+    {IN_ATTENTION, "_C::fused_add_rms_norm", "RMSNorm", 2, 0},
+    {IN_ATTENTION, "aten::_scaled_mm", "QKVParallelLinear", 1, 0},
+    {IN_ATTENTION, "_C::rotary_embedding", "RotaryEmbedding", 0, 0},
+    {IN_ATTENTION, "flash_attn::varlen_fwd", "PagedAttention", 1, 0},
+    {IN_ATTENTION, "aten::mm", "RowParallelLinear", 1, 0},
+    {IN_EXPERTS, "_C::fused_add_rms_norm", "RMSNorm", 2, 1},
+    {IN_EXPERTS, "aten::mm", "SharedExpert", 1, 0},
+    {AFTER_LAYERS, "_C::rms_norm", "RMSNorm", 0, 2 * LAYERS},
+    {AFTER_LAYERS, "aten::linear", "LMHead", 0, 0},
+};
+
 struct simulation {
     struct builder *out;
     struct random random;
@@ -128,6 +146,11 @@ struct simulation {
 static bool is_prefill(const struct simulation *simulation)
 {
     return simulation->step % STEPS_PER_PREFILL == 0;
+}
+
+static int64_t typical_of(const struct simulation *simulation, const struct operation *operation)
+{
+    return is_prefill(simulation) ? operation->prefill_ns : operation->decode_ns;
 }
 
 /* The upgrade brings a faster kernel for the experts, and a slower attention. */
@@ -160,10 +183,8 @@ static int64_t draw_duration(struct simulation *simulation, const struct operati
 static bool run_operation(struct simulation *simulation, size_t number, struct error *err)
 {
     const struct operation *operation = &operations[number];
-    const int64_t typical = is_prefill(simulation) ? operation->prefill_ns : operation->decode_ns;
+    const int64_t typical = typical_of(simulation, operation);
     const bool is_collective = operation->role == ROLE_COLLECTIVE || operation->role == ROLE_OVERLAPPED;
-    if (typical == 0)
-        return true;
     if (is_collective) {
         for (int gpu = 0; gpu < GPU_COUNT; gpu++)
             simulation->collective_end = MAX(simulation->collective_end, simulation->compute_free[gpu]);
@@ -196,13 +217,43 @@ static bool run_operation(struct simulation *simulation, size_t number, struct e
     return true;
 }
 
-static bool run_part(struct simulation *simulation, enum part part, struct error *err)
+/* NULL if it has none. */
+static const struct leaf *leaf_of(const struct operation *operation)
+{
+    for (const struct leaf *leaf = leaves; leaf < leaves + COUNT_OF(leaves); leaf++) {
+        if (leaf->part == operation->part && strcmp(leaf->operator_name, operation->operator_name) == 0)
+            return leaf;
+    }
+    return NULL;
+}
+
+static bool run_part(struct simulation *simulation, enum part part, int layer, struct error *err)
 {
     static const char *const labels[] = {"embed", "attention", "experts", "sample"};
+    static const char *const modules[] = {"InputStage", "SelfAttention", "MixtureOfExperts", "OutputStage"};
+    static const char *const lines[] = {"model.py(31): forward", "model.py(74): forward", "model.py(122): forward",
+                                        "model.py(168): forward"};
+    struct demo_host *host = &simulation->host;
+    const size_t depth = host->frame_depth;
+    const struct leaf *open = NULL;
     bool ok = true;
-    demo_push(&simulation->host, labels[part]);
-    for (size_t number = 0; ok && number < COUNT_OF(operations); number++)
-        ok = operations[number].part != part || run_operation(simulation, number, err);
+    demo_push(host, labels[part]);
+    demo_enter(host, modules[part], layer);
+    demo_enter(host, lines[part], NO_VALUE);
+    const size_t leaf_depth = host->frame_depth;
+    for (size_t number = 0; ok && number < COUNT_OF(operations); number++) {
+        const struct operation *operation = &operations[number];
+        if (operation->part != part || typical_of(simulation, operation) == 0)
+            continue;
+        const struct leaf *leaf = leaf_of(operation);
+        if (leaf != open)
+            demo_leave(host, leaf_depth);
+        if (leaf != open && leaf)
+            demo_enter(host, leaf->module, leaf->per_layer * layer + leaf->place);
+        open = leaf;
+        ok = run_operation(simulation, number, err);
+    }
+    demo_leave(host, depth);
     demo_pop(&simulation->host);
     return ok;
 }
@@ -225,14 +276,21 @@ static bool run_step(struct simulation *simulation, struct error *err)
     snprintf(label, sizeof label, "step %d", simulation->step);
     demo_push(&simulation->host, label);
     demo_push(&simulation->host, is_prefill(simulation) ? "prefill" : "decode");
-    bool ok = run_part(simulation, BEFORE_LAYERS, err);
+    demo_enter(&simulation->host, "serve.py(88): run_batch", NO_VALUE);
+    demo_enter(&simulation->host, "LanguageModel", 0);
+    demo_enter(&simulation->host, "model.py(205): forward", NO_VALUE);
+    const size_t depth = simulation->host.frame_depth;
+    bool ok = run_part(simulation, BEFORE_LAYERS, 0, err);
     for (int layer = 0; ok && layer < LAYERS; layer++) {
         snprintf(label, sizeof label, "layer %d", layer);
         demo_push(&simulation->host, label);
-        ok = run_part(simulation, IN_ATTENTION, err) && run_part(simulation, IN_EXPERTS, err);
+        demo_enter(&simulation->host, "DecoderLayer", layer);
+        ok = run_part(simulation, IN_ATTENTION, layer, err) && run_part(simulation, IN_EXPERTS, layer, err);
+        demo_leave(&simulation->host, depth);
         demo_pop(&simulation->host);
     }
-    ok = ok && run_part(simulation, AFTER_LAYERS, err);
+    ok = ok && run_part(simulation, AFTER_LAYERS, 0, err);
+    demo_leave(&simulation->host, 0);
     demo_pop(&simulation->host);
     demo_pop(&simulation->host);
     return ok;

@@ -1,5 +1,6 @@
 #include "read/demo_host.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -26,6 +27,29 @@ void demo_pop(struct demo_host *host)
     for (struct demo_thread *thread = host->threads; thread < host->threads + DEMO_GPU_COUNT; thread++) {
         thread->open[--thread->depth].end = thread->clock += TICK_NS;
         host_add_range(&host->events, thread->open[thread->depth]);
+    }
+}
+
+void demo_enter(struct demo_host *host, const char *name, int64_t number)
+{
+    char *own = host->frame_names[host->frame_depth];
+    if (number == NO_VALUE)
+        snprintf(own, sizeof *host->frame_names, "%s", name);
+    else
+        snprintf(own, sizeof *host->frame_names, "nn.Module: %s_%lld", name, (long long)number);
+    /* Each starts a nanosecond after its caller, and so before the next tick. */
+    for (struct demo_thread *thread = host->threads; thread < host->threads + DEMO_GPU_COUNT; thread++)
+        thread->frame_starts[host->frame_depth] = thread->clock + (int64_t)host->frame_depth;
+    host->frame_depth++;
+}
+
+void demo_leave(struct demo_host *host, size_t depth)
+{
+    while (host->frame_depth > depth) {
+        const char *name = host->frame_names[--host->frame_depth];
+        for (int gpu = 0; gpu < DEMO_GPU_COUNT; gpu++)
+            host_add_python_frame(&host->events, host->threads[gpu].frame_starts[host->frame_depth],
+                                  host->threads[gpu].clock, host_thread(&host->events, gpu, 0), name, strlen(name));
     }
 }
 

@@ -75,6 +75,14 @@ static const struct field wait_fields[] = {FIELD("process", struct host_wait, pr
 static const struct field piece_fields[] = {FIELD("range", struct host_piece, range),
                                             FIELD("instance", struct host_piece, instance)};
 
+static const struct field sequence_fields[] = {
+    OPTIONAL_FIELD("number", struct host_sequence, number, 0),
+    FIELD("range", struct host_sequence, range),
+    FIELD("forward_thread", struct host_sequence, forward_thread),
+};
+static const struct field call_stack_fields[] = {OPTIONAL_FIELD("range", struct host_call_stack, range, 0),
+                                                 FIELD("frames", struct host_call_stack, frames)};
+
 static void move_threads(struct archive *archive, struct host_events *events)
 {
     struct host_thread *threads = archive->is_writing ? array_new(events->threads.count, sizeof *threads) : NULL;
@@ -126,6 +134,10 @@ static bool move_calls_and_frames(struct archive *archive, struct host_events *e
     archive_texts(archive, "python_names", &events->python_names, true);
     events->python_frame_count =
         ARCHIVE_TABLE(archive, "python_frames", events->python_frames, events->python_frame_count, python_frame_fields);
+    events->sequence_count =
+        ARCHIVE_TABLE(archive, "sequences", events->sequences, events->sequence_count, sequence_fields);
+    events->call_stack_count =
+        ARCHIVE_TABLE(archive, "call_stacks", events->call_stacks, events->call_stack_count, call_stack_fields);
     return true;
 }
 
@@ -199,6 +211,10 @@ static bool read_events(struct archive *archive, uint32_t number, const char *im
               ranges_are_valid(events, events->cross_thread_ranges, events->cross_thread_range_count);
     for (size_t i = 0; i < events->piece_count; i++)
         ok &= events->pieces[i].range < events->range_count;
+    for (size_t i = 0; i < events->sequence_count; i++)
+        ok &= events->sequences[i].range < events->range_count;
+    for (size_t i = 0; i < events->call_stack_count; i++)
+        ok &= events->call_stacks[i].range < events->range_count && events->call_stacks[i].frames < events->texts.count;
     for (size_t i = 0; i < events->autograd_thread_count; i++)
         ok &= events->autograd_threads[i] < events->threads.count;
     for (size_t i = 0; i < events->python_frame_count; i++)

@@ -44,7 +44,9 @@ enum column_trait {
     COLUMN_CHANGE_PCT = 1 << 17,
     COLUMN_STATUS = 1 << 18,
 
-    COLUMN_EXTRAS = COLUMN_NEEDS_HOST | COLUMN_COSTLY,
+    COLUMN_NEEDS_STACKS = 1 << 19, /* filled only on request too, since it may take reading the Python frames */
+
+    COLUMN_EXTRAS = COLUMN_NEEDS_HOST | COLUMN_COSTLY | COLUMN_NEEDS_STACKS,
 };
 
 struct table;

@@ -16,8 +16,8 @@ bool view_equal(const struct view *a, const struct view *b)
            a->scope.run_index == b->scope.run_index && a->sort_column == b->sort_column && a->reversed == b->reversed &&
            a->shows_idle == b->shows_idle && a->wall_ns == b->wall_ns && a->per_step == b->per_step &&
            a->extras == b->extras && a->has_gains == b->has_gains && a->form == b->form &&
-           a->row_limit == b->row_limit && a->is_unfolded == b->is_unfolded && strcmp(a->search, b->search) == 0 &&
-           counter_choices_equal(&a->counters, &b->counters);
+           a->row_limit == b->row_limit && a->is_unfolded == b->is_unfolded && a->is_by_layer == b->is_by_layer &&
+           strcmp(a->search, b->search) == 0 && counter_choices_equal(&a->counters, &b->counters);
 }
 
 size_t view_default_sort(const struct view_type *type, const struct profile *profile)

@@ -38,6 +38,7 @@ struct view {
     enum view_form form;
     size_t row_limit; /* 0 for none */
     bool is_unfolded;
+    bool is_by_layer;
     char search[VIEW_TEXT_BYTES]; /* a pattern; "" for all */
     struct counter_choices counters;
 };

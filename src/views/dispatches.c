@@ -4,6 +4,7 @@
 
 #include "profile/occupancy.h"
 #include "views/launches.h"
+#include "views/origins.h"
 
 struct result {
     struct dispatch_list *list; /* an item is a position in it */
@@ -30,7 +31,7 @@ static bool is_in_order(const struct view *view, const struct profile *profile)
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
 {
     struct result *result = table->result;
-    if (!dispatch_list_new(table->selection, table->view.scope, &result->list, err))
+    if (!prepare_origins(table, err) || !dispatch_list_new(table->selection, table->view.scope, &result->list, err))
         return false;
     table->row_count = result->list->count;
     return is_in_order(&table->view, profile_of(table)) || dispatch_list_complete(result->list, progress, err);
@@ -147,7 +148,9 @@ static bool locate(const struct table *table, const struct table_row *row, struc
 static void describe(const struct table *table, const struct table_row *row, const struct format *format,
                      struct details *out)
 {
+    describe_origin(table, row->index, out);
     describe_launch(table, row->index, "Launched", format, out);
+    describe_stacks(table, row->index, out);
 }
 
 static const struct column columns[] = {
@@ -170,6 +173,9 @@ static const struct column columns[] = {
     {"shapes", "Input shapes", QUANTITY_TEXT, ON_REQUEST, dispatch_shapes_cell, COLUMN_NEEDS_HOST},
     {"range", "Range", QUANTITY_TEXT, ON_REQUEST, dispatch_range_cell, COLUMN_NEEDS_HOST},
     {"step", "Step", QUANTITY_ID, ON_REQUEST, dispatch_step_cell, COLUMN_NEEDS_HOST},
+    {"phase", "Phase", QUANTITY_TEXT, ON_REQUEST, dispatch_phase_cell, COLUMN_NEEDS_HOST | COLUMN_COSTLY},
+    {"module", "Module", QUANTITY_TEXT, ON_REQUEST, dispatch_module_cell,
+     COLUMN_NEEDS_HOST | COLUMN_COSTLY | COLUMN_NEEDS_STACKS},
 };
 
 const struct view_type dispatches_view = {
@@ -179,6 +185,7 @@ const struct view_type dispatches_view = {
     .group = GROUP_MAIN,
     .binding = {.key = '3'},
     .traits = VIEW_TAKES_SCOPE | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES | VIEW_IS_BY_KERNEL,
+    .gains = {&dispatch_phases_derivation, &python_stacks_derivation},
     COLUMNS(columns),
     .bar = share_of_longest,
     .result_size = sizeof(struct result),

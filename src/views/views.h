@@ -10,6 +10,8 @@
     X(VIEW_DISPATCHES, dispatches_view)   \
     X(VIEW_GPUS, gpus_view)               \
     X(VIEW_RANGES, ranges_view)           \
+    X(VIEW_MODULES, modules_view)         \
+    X(VIEW_PHASES, phases_view)           \
     X(VIEW_OPERATORS, operators_view)     \
     X(VIEW_STEPS, steps_view)             \
     X(VIEW_TIMELINE, timeline_view)       \

@@ -79,3 +79,31 @@ bool keep_rows_by_context(const struct selection *selection, const uint8_t *by_f
     free(by_launch);
     return ok;
 }
+
+struct row_sieve {
+    const struct selection *selection;
+    row_test *passes;
+    const void *context;
+};
+
+static bool drop_failing(void *context, size_t task, size_t worker, struct error *err)
+{
+    (void)worker;
+    (void)err;
+    const struct row_sieve *sieve = context;
+    const size_t end = MIN((task + 1) * ROWS_PER_TASK, sieve->selection->profile->dispatch_count);
+    for (size_t first = task * ROWS_PER_TASK; first < end; first += ROWS_PER_WORD) {
+        uint64_t kept = 0;
+        for (size_t row = first; row < MIN(first + ROWS_PER_WORD, end); row++)
+            kept |= (uint64_t)sieve->passes(sieve->context, (uint32_t)row) << (row - first);
+        sieve->selection->row_bits[first / ROWS_PER_WORD] &= kept;
+    }
+    return true;
+}
+
+bool keep_rows_where(const struct selection *selection, row_test *passes, const void *context,
+                     const struct progress *progress, struct error *err)
+{
+    return parallel_run(((size_t)selection->profile->dispatch_count + ROWS_PER_TASK - 1) / ROWS_PER_TASK, drop_failing,
+                        &(struct row_sieve){selection, passes, context}, progress, err);
+}

@@ -25,3 +25,9 @@ bool check_listed_ids(const struct filter_check *check, id_finder *finds, struct
 /* Keeps the dispatches whose frame and whose step are marked. Either array may be NULL, for any. */
 bool keep_rows_by_context(const struct selection *selection, const uint8_t *by_frame, const uint8_t *by_step,
                           const struct progress *progress, struct error *err);
+
+typedef bool row_test(const void *context, uint32_t row);
+
+/* Keeps the dispatches that pass. `passes` is called on all cores. */
+bool keep_rows_where(const struct selection *selection, row_test *passes, const void *context,
+                     const struct progress *progress, struct error *err);

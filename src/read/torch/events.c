@@ -33,6 +33,8 @@ struct event {
     int64_t device, stream;
     int64_t step;                     /* that a JAX annotation marks */
     uint32_t group_name, group_ranks; /* of its process group: ids in the host's texts, or NO_TEXT */
+    int64_t sequence, forward_thread; /* see struct host_sequence */
+    uint32_t call_stack;              /* an id in the host's texts, or NO_TEXT */
     struct shape shape;
     uint32_t labels[2];
     uint32_t counter_row;
@@ -227,6 +229,12 @@ static void read_arguments(struct torch_trace *trace, struct event *event)
             event->correlation = json_scaled(json, 0);
         } else if (json_is(json, "Input Dims") || json_is(json, "Input dims")) {
             add_dimensions(json, &trace->shapes, 0);
+        } else if (json_is(json, "Sequence number")) {
+            event->sequence = json_scaled(json, 0);
+        } else if (json_is(json, "Fwd thread id")) {
+            event->forward_thread = json_scaled(json, 0);
+        } else if (json_is(json, "Call stack")) {
+            event->call_stack = read_text(trace);
         } else if (json_is(json, "ph")) {
             /* The arguments are missing, and this is the next event. */
             event->has_swallowed_event = true;
@@ -390,6 +398,23 @@ static void take_jax_event(struct torch_trace *trace, const struct event *event)
         trace->jax_events[trace->jax_count++] = kept;
 }
 
+/* For the range that was added last. */
+static void take_origin(const struct torch_trace *trace, const struct event *event, struct host_events *host)
+{
+    if (host->failed || trace->host.failed)
+        return;
+    const uint32_t range = (uint32_t)host->range_count - 1;
+    if (event->sequence >= 0)
+        host_add_sequence(host, (struct host_sequence){event->sequence, range,
+                                                       (uint32_t)MIN(MAX(event->forward_thread, 0), UINT32_MAX)});
+    if (event->call_stack == NO_TEXT)
+        return;
+    const char *frames = interner_key(&trace->host.texts, event->call_stack);
+    host_add_call_stack(host, (struct host_call_stack){range, host == &trace->host
+                                                                  ? event->call_stack
+                                                                  : host_text(host, frames, strlen(frames))});
+}
+
 static void take_host_event(struct torch_trace *trace, const struct event *event)
 {
     struct torch_rank *rank = &trace->ranks[event->rank];
@@ -426,6 +451,7 @@ static void take_host_event(struct torch_trace *trace, const struct event *event
     host_add_range(host, (struct host_range){
                              event->start, end, thread, label,
                              has_shapes ? host_text(host, trace->shapes.data, trace->shapes.length) : NO_TEXT, kind});
+    take_origin(trace, event, host);
 }
 
 static void read_members(struct torch_trace *trace, struct event *event)
@@ -459,6 +485,8 @@ static void read_event(struct torch_trace *trace)
                           .device = NO_VALUE,
                           .stream = NO_VALUE,
                           .step = NO_VALUE,
+                          .sequence = NO_VALUE,
+                          .call_stack = NO_TEXT,
                           .shape = UNKNOWN_SHAPE,
                           .group_name = NO_TEXT,
                           .group_ranks = NO_TEXT,
