@@ -228,7 +228,7 @@ static void modules_and_phases(void **state)
 {
     begin_tour(state, "modules", MODEL);
     screen("M", "modules");
-    screen("<Down><Down><Right>", "a class unfolded to its layers");
+    screen("<Down><Right><Down><Right>", "a class unfolded to its layers");
     screen("<Down><Enter>", "Enter on a layer");
     screen("Z", "the phases of that layer");
     screen("<Enter>", "Enter on a phase");

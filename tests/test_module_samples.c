@@ -68,17 +68,30 @@ static void the_programs_own_ranges_count(void **state)
     assert_int_equal(figure_of(ddp, "phase", "optimizer", "total_ns"), 2078278);
     assert_int_equal(figure_of(view_of("mi300x-vllm-decode-graph", "phases"), "phase", "decode", "calls"), 434);
     assert_int_equal(figure_of(view_of("mi300x-sglang-decode-graph", "phases"), "phase", "decode", "calls"), 558);
+    const char *pipelined = analyze_csv(sample("torch/h800-deepseek-moe-train.json"), "--view", "phases");
+    assert_int_equal(figure_of(sheet_parse(pipelined), "phase", "forward", "calls"), 375);
     const char *served = analyze_csv(sample("nsys/a10g_llm_decode_2023.1.sqlite"), "--view", "phases");
     assert_int_equal(figure_of(sheet_parse(served), "phase", "decode", "calls"), 8150);
+}
+
+/* The figures of docs/questions.md. */
+static void the_slow_layer_is_found(void **state)
+{
+    (void)state;
+    const char *text = gpuscope("analyze", sample("torch/h100-qwen.json.gz"), "--view", "modules", "--cols", "layers",
+                                "elapsed", "elapsed_pct", "self")
+                           .out;
+    assert_contains(text, "24   15.55 ms  34.1   12.44 ms      Qwen2Attention\n");
+    assert_contains(gpuscope("analyze", sample("torch/a100-ddp-nccl.json.gz"), "--view", "phases", "--per-step").out,
+                    "backward     797   38.88 ms  74.1   41.45 ms  15.59 ms\n");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SANDBOXED(self_times_equal_the_answers),
-        SANDBOXED(backward_and_recomputed_work_find_their_place),
-        SANDBOXED(phases_equal_the_answers),
-        SANDBOXED(the_programs_own_ranges_count),
+        SANDBOXED(self_times_equal_the_answers), SANDBOXED(backward_and_recomputed_work_find_their_place),
+        SANDBOXED(phases_equal_the_answers),     SANDBOXED(the_programs_own_ranges_count),
+        SANDBOXED(the_slow_layer_is_found),
     };
     return samples_are_there() ? cmocka_run_group_tests(tests, NULL, NULL) : STATUS_SKIPPED;
 }

@@ -20,7 +20,7 @@ static void backward_work_counts_in_its_forward_module(void **state)
                         "module,instances,calls,total_us,self_us,backward_us\nNet,1,5,334,4,300\n"
                         "Linear,2,4,330,330,300\n[no module],,3,60,60,50\n[unattributed],,1,1,1,\n");
     const char *text = gpuscope("analyze", MODEL, MODULES).out;
-    assert_contains(text, "50.00 us of backward work leads back to no module");
+    assert_contains(text, "50.00 us of backward work is in [no module]");
     assert_contains(text, "1 of 9 dispatches have no launch call");
     assert_lacks(text, "Linear_1");
 }
@@ -29,7 +29,8 @@ static void classes_unfold_to_layers(void **state)
 {
     (void)state;
     const char *tree = analyze_csv(MODEL, MODULES, US, "--tree", "--cols", "total", "self", "path");
-    assert_contains(tree, "Linear,330,330,Net > Linear\n[2 layers],,,Net > Linear\nLinear_1,220,,Net > Linear_1\n");
+    assert_contains(tree,
+                    "Linear,330,330,Net > Linear\n[Linear by layer],,,Net > Linear\nLinear_1,220,,Net > Linear_1\n");
     assert_string_equal(column_of(analyze_csv(MODEL, MODULES, "--layers", "--module", "Linear"), "module"),
                         "Net_0 Linear_1 Linear_0");
     assert_contains(gpuscope("analyze", MODEL, "--layers").err, "--layers is ignored");
@@ -108,6 +109,7 @@ static void words_tell_a_phase_only_where_they_are_plain(void **state)
         {"decoder", CLUE_SAYS_PREFILL, PHASE_UNATTRIBUTED},
         {"feedforward", 0, PHASE_UNATTRIBUTED},
         {"ForwardBackward", 0, PHASE_UNATTRIBUTED},
+        {"mlp(W)", CLUE_AUTOGRAD, PHASE_BACKWARD},
         {"Backward", 0, PHASE_BACKWARD},
         {"nn.Module: FeedForward_0", 0, PHASE_UNATTRIBUTED},
         {"execute_context_2(30)_generation_4(4)", 0, PHASE_MIXED},

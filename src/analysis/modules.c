@@ -123,7 +123,6 @@ static bool add_layer(struct adder *adder, uint32_t place)
     if (!find_row(adder, ROW_OVER_LAYERS, node->row, of_class.name, &heading) ||
         !find_row(adder, ROW_OF_LAYER, heading, stacks_module(adder->stacks, place)->layer, &row))
         return false;
-    adder->out->list[heading].layers = of_class.layers;
     adder->out->list[heading].sums.category = of_class.sums.category;
     adder->out->list[row].instances += node->instances;
     add_time(&adder->out->list[row], node);
@@ -140,7 +139,7 @@ static bool spell_tree(const struct python_stacks *stacks, struct module_rows *r
             row->kind == ROW_OF_LAYER ? rows->list[rows->list[row->parent].parent].parent : row->parent;
         if (row->kind == ROW_OVER_LAYERS) {
             row->path = string_copy(rows->list[outer].path);
-            row->indented = string_printf("%*s[%s layers]", indent, "", number_count(row->layers).text);
+            row->indented = string_printf("%*s[%s by layer]", indent, "", name);
         } else {
             row->path = outer == NO_PARENT
                             ? string_copy(name)

@@ -24,6 +24,11 @@ static const char *find_word(const char *name, const char *word)
 
 static phase_clues clue_of_words(const char *name)
 {
+    /* Pipeline schedules write "attn(F)", and B and W for the gradients of the inputs and of the weights. */
+    if (string_ends_with(name, "(B)") || string_ends_with(name, "(W)"))
+        return CLUE_SAYS_BACKWARD;
+    if (string_ends_with(name, "(F)"))
+        return CLUE_SAYS_FORWARD;
     const char *decode = find_word(name, "decode");
     const unsigned clues = (find_word(name, "optimizer") ? CLUE_SAYS_OPTIMIZER : 0) |
                            (find_word(name, "backward") ? CLUE_SAYS_BACKWARD : 0) |

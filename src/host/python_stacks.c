@@ -104,8 +104,10 @@ static bool set_origin(const struct file_part *part, const struct recomputations
                 recomputations_add(recomputations, own.module_call, forward.module_call);
         }
     }
-    part->stacks->of_dispatch[row] = (struct dispatch_origin){
-        own.stack, forward.stack, own.module_call != IN_NO_MODULE ? own.module_call : forward.module_call};
+    /* A recomputed module is not the gradient of the operator whose node happened to need it. */
+    part->stacks->of_dispatch[row] = own.module_call != IN_NO_MODULE
+                                         ? (struct dispatch_origin){own.stack, NO_STACK, own.module_call}
+                                         : (struct dispatch_origin){own.stack, forward.stack, forward.module_call};
     return ok;
 }
 

@@ -28,8 +28,8 @@ struct module_call {
 
 struct dispatch_origin {
     uint32_t stack;         /* around its launch, or NO_STACK */
-    uint32_t forward_stack; /* for backward work, around the operator that it is the gradient of; else NO_STACK */
-    uint32_t module_call;   /* the innermost of the first stack or, if that has none, of the second */
+    uint32_t forward_stack; /* of backward work in no module of its own, around its forward operator; else NO_STACK */
+    uint32_t module_call;   /* the innermost */
 };
 
 struct python_stacks {

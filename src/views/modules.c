@@ -60,12 +60,17 @@ static struct table_row row_of(const struct table *table, uint32_t item)
                               .sums = plain_sums(module->sums.calls, module->sums.total, module->sums.elapsed)};
 }
 
-/* What holds a good part of the time starts open. */
+/* A class starts open if it has others inside, and a good part of the time of its outermost module. */
 static struct tree_node node_of(const struct table *table, uint32_t item)
 {
     const struct module_row *module = module_at(table, item);
-    return (struct tree_node){module->parent, module->depth, module->has_children,
-                              module->sums.elapsed > table->whole / 10};
+    const struct module_row *outermost = module;
+    while (outermost->parent != NO_PARENT)
+        outermost = module_at(table, outermost->parent);
+    const bool starts_open = module->kind == ROW_OF_MODULE && module->self < module->sums.total &&
+                             module->sums.elapsed > outermost->sums.elapsed / 10 &&
+                             outermost->sums.elapsed > table->whole / 20;
+    return (struct tree_node){module->parent, module->depth, module->has_children, starts_open};
 }
 
 static struct cell name_cell(const struct table *table, const struct table_row *row)
@@ -155,25 +160,35 @@ static bool hides(const struct table *table, const struct column *column, enum m
     return columns_share_stem(column->id, "backward") && (table->comparison || !has_backward(table));
 }
 
-static bool is_also_nested(const struct python_stacks *stacks, uint32_t name)
+/* Whether the row's name is also that of a module elsewhere in the tree. */
+static bool has_namesake(const struct python_stacks *stacks, const struct module_row *module, bool is_by_layer)
 {
-    for (uint32_t place = FIRST_REAL_MODULE; place < stacks->module_nodes.count; place++) {
-        const struct module_node *node = stacks_module(stacks, place);
-        if (node->parent != NO_PARENT && (node->class_name == name || node->layer == name))
-            return true;
+    struct text place = {0};
+    bool found = false;
+    for (uint32_t id = FIRST_REAL_MODULE; !found && id < stacks->module_nodes.count; id++) {
+        const struct module_node *node = stacks_module(stacks, id);
+        if (node->class_name != module->name && node->layer != module->name)
+            continue;
+        text_truncate(&place, 0);
+        stacks_add_module_path(stacks, node->parent, is_by_layer ? NAME_LAYERS : NAME_CLASSES, &place);
+        text_printf(&place, "%s%s", node->parent == NO_PARENT ? "" : MODULE_PATH_SEPARATOR,
+                    stacks_text(stacks, module->name));
+        found = strcmp(text_string(&place), module->path) != 0;
     }
-    return false;
+    text_free(&place);
+    return found;
 }
 
 static void choose(const struct table *table, const struct table_row *row, struct row_choice *out)
 {
     const struct table *own = table_of_run(table, row->run_index);
     const struct module_row *module = module_at(own, row->item);
+    const bool needs_path = module->path && (module->kind == ROW_OVER_LAYERS ||
+                                             has_namesake(stacks_of(own), module, own->view.is_by_layer));
     struct row_choice choice = {0};
-    choose_by_cell(table, row, module->path ? "path" : "module", FILTER_MODULE, &choice);
+    choose_by_cell(table, row, needs_path ? "path" : "module", FILTER_MODULE, &choice);
     /* A path of one name would match that name anywhere in the tree. */
-    const bool needs_root =
-        module->path && !strstr(module->path, MODULE_PATH_SEPARATOR) && is_also_nested(stacks_of(own), module->name);
+    const bool needs_root = needs_path && !strstr(module->path, MODULE_PATH_SEPARATOR);
     out->kind = FILTER_MODULE;
     if (choice.value.length > 0)
         text_printf(&out->value, "^%s%s", needs_root ? MODULE_PATH_ROOT : "", choice.value.data + strlen("^"));
@@ -199,7 +214,9 @@ static void summarise(const struct table *table, const struct format *format, st
     if (stacks_of(table)->names_files)
         text_add(out, "This trace names no classes or layers, so each module goes by the file of its forward.\n");
     if (stray > 0)
-        text_printf(out, "%s%s of backward work leads back to no module, and is in " NO_MODULE_NAME ".\n",
+        text_printf(out,
+                    "%s%s of backward work is in " NO_MODULE_NAME
+                    ": only the gradients of a module's recorded operators lead back to it.\n",
                     format_time(cell_ratio(stray, MAX(table->step_count, 1)), format).text,
                     table->step_count > 1 ? " a step" : "");
     if (table->contexts->launched_count < count)
