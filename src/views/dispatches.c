@@ -5,6 +5,7 @@
 #include "analysis/api_calls.h"
 #include "profile/occupancy.h"
 #include "views/launches.h"
+#include "views/origins.h"
 
 struct result {
     struct dispatch_list *list;     /* an item is a position in it */
@@ -32,7 +33,7 @@ static bool is_in_order(const struct view *view, const struct profile *profile)
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
 {
     struct result *result = table->result;
-    if (!dispatch_list_new(table->selection, table->view.scope, &result->list, err))
+    if (!prepare_origins(table, err) || !dispatch_list_new(table->selection, table->view.scope, &result->list, err))
         return false;
     table->row_count = result->list->count;
     const bool wants_calls = view_wants(&table->view, COLUMN_COSTLY) && view_wants(&table->view, COLUMN_NEEDS_HOST);
@@ -175,6 +176,7 @@ static bool locate(const struct table *table, const struct table_row *row, struc
 static void describe(const struct table *table, const struct table_row *row, const struct format *format,
                      struct details *out)
 {
+    describe_origin(table, row->index, out);
     const struct host_index *index = profile_derived(profile_of(table), &host_index_derivation);
     const struct indexed_call *call = index ? index_call_of(index, row->index) : NULL;
     const int64_t wait = call ? queued_time(profile_of(table), index, row->index) : NO_VALUE;
@@ -187,6 +189,7 @@ static void describe(const struct table *table, const struct table_row *row, con
                     wait != NO_VALUE ? format_time(cell_integer(wait), format).text
                                      : "no: it began before its call returned");
     describe_launch(table, row->index, "Launched", format, out);
+    describe_stacks(table, row->index, out);
 }
 
 static const struct column columns[] = {
@@ -212,6 +215,9 @@ static const struct column columns[] = {
     {"call", "Call", QUANTITY_TEXT, ON_REQUEST, call_name, COLUMN_NEEDS_HOST | COLUMN_COSTLY},
     {"call_duration", "Call time", QUANTITY_DURATION, ON_REQUEST, call_duration, COLUMN_NEEDS_HOST | COLUMN_COSTLY},
     {"queued", "Queued", QUANTITY_DURATION, ON_REQUEST, queued, COLUMN_NEEDS_HOST | COLUMN_COSTLY},
+    {"phase", "Phase", QUANTITY_TEXT, ON_REQUEST, dispatch_phase_cell, COLUMN_NEEDS_HOST | COLUMN_COSTLY},
+    {"module", "Module", QUANTITY_TEXT, ON_REQUEST, dispatch_module_cell,
+     COLUMN_NEEDS_HOST | COLUMN_COSTLY | COLUMN_NEEDS_STACKS},
 };
 
 const struct view_type dispatches_view = {
@@ -221,7 +227,7 @@ const struct view_type dispatches_view = {
     .group = GROUP_MAIN,
     .binding = {.key = '3'},
     .traits = VIEW_TAKES_SCOPE | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES | VIEW_IS_BY_KERNEL,
-    .gains = {&host_index_derivation},
+    .gains = {&host_index_derivation, &python_stacks_derivation},
     COLUMNS(columns),
     .bar = share_of_longest,
     .result_size = sizeof(struct result),
