@@ -46,9 +46,9 @@ static bool add_thread(struct timeline *timeline, struct placed_thread placed, b
     lane.id = host_lane_id(LANE_CALLS, placed.thread);
     lane.kind = LANE_CALLS;
     lane.track_count = 1;
-    const bool ok = track_of_calls(timeline->index, placed.thread, &lane.track);
+    lane.rows = track_of_calls(timeline->index, placed.thread, &lane.track);
     timeline->lanes[timeline->count++] = lane;
-    return ok;
+    return lane.rows != NULL;
 }
 
 static bool add_steps(struct timeline *timeline, uint32_t gpu)
@@ -56,9 +56,9 @@ static bool add_steps(struct timeline *timeline, uint32_t gpu)
     struct lane lane = {host_lane_id(LANE_STEPS, 0), gpu, LANE_STEPS, NO_VALUE, .track_count = 1};
     if (timeline->index->contexts->step_count == 0)
         return true;
-    const bool ok = track_of_steps(timeline->index, &lane.track);
+    lane.rows = track_of_steps(timeline->index, &lane.track);
     timeline->lanes[timeline->count++] = lane;
-    return ok;
+    return lane.rows != NULL;
 }
 
 /* `timeline` starts empty, with room for all, and takes over the lanes of the devices even if this fails. */

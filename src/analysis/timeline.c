@@ -93,7 +93,7 @@ static void free_lanes_from(struct timeline *timeline, size_t first)
         const struct lane *lane = &timeline->lanes[--timeline->count];
         free(lane->rows);
         free(lane->busy);
-        free((void *)lane->track.places);
+        
     }
 }
 

@@ -18,7 +18,7 @@ struct lane {
     bool is_inside; /* it is listed under its GPU, and folds into it */
 
     size_t count;
-    uint32_t *rows; /* the dispatch of each piece */
+    uint32_t *rows; /* the dispatch of each piece; or the places of `track` */
     int64_t *busy;  /* one more than those: the lengths of the pieces before each, added */
 
     uint32_t thread;

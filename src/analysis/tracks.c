@@ -23,7 +23,7 @@ struct track track_of_ranges(const struct host_index *index, uint32_t thread, ui
     return (struct track){TRACK_RANGES, index, index->ranges_by_level + extent.first, extent.end - extent.first};
 }
 
-static bool list_outermost(struct extent_in all, struct track *track)
+static uint32_t *list_outermost(struct extent_in all, struct track *track)
 {
     uint32_t *places = array_new_bulk(all.end - all.first, sizeof *places);
     int64_t latest_end = INT64_MIN;
@@ -35,16 +35,16 @@ static bool list_outermost(struct extent_in all, struct track *track)
             latest_end = block.end;
         }
     }
-    return places != NULL;
+    return places;
 }
 
-bool track_of_calls(const struct host_index *index, uint32_t thread, struct track *out)
+uint32_t *track_of_calls(const struct host_index *index, uint32_t thread, struct track *out)
 {
     *out = (struct track){.kind = TRACK_CALLS, .index = index};
     return list_outermost(index->threads[thread].calls, out);
 }
 
-bool track_of_steps(const struct host_index *index, struct track *out)
+uint32_t *track_of_steps(const struct host_index *index, struct track *out)
 {
     *out = (struct track){.kind = TRACK_STEPS, .index = index};
     return list_outermost((struct extent_in){0, index->contexts->step_count}, out);

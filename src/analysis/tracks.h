@@ -19,9 +19,9 @@ struct block {
 
 /* One level of a thread's ranges. It borrows from the index. */
 struct track track_of_ranges(const struct host_index *index, uint32_t thread, uint32_t level);
-/* Both make `places`, for the caller to free, and leave out what lies inside another. False when memory runs out. */
-bool track_of_calls(const struct host_index *index, uint32_t thread, struct track *out);
-bool track_of_steps(const struct host_index *index, struct track *out);
+/* Both leave out what lies inside another, and return `places` for the caller to free. NULL when memory runs out. */
+uint32_t *track_of_calls(const struct host_index *index, uint32_t thread, struct track *out);
+uint32_t *track_of_steps(const struct host_index *index, struct track *out);
 
 struct block track_block(const struct track *track, size_t position);
 /* The position of the first block that ends after `time`; `count` if there is none. */
