@@ -143,7 +143,10 @@ static void demo_trace(void **state)
     screen("F", "flat ranges");
     screen("O", "operators");
     screen("<Enter>", "Enter on an operator");
-    screen("<Backspace>xI", "steps");
+    screen("<Backspace>xOF", "operators by name");
+    screen("F", "operators by shapes");
+    screen("FD", "copies");
+    screen("I", "steps");
     screen("<Enter>", "Enter on a step");
     screen("xG", "gaps");
     screen("<Enter>", "Enter on a gap");
@@ -196,6 +199,8 @@ static void demo_compared(void **state)
     screen("<Enter>", "Enter on a step");
     screen("xG", "gaps");
     screen("O", "operators");
+    screen("F", "operators by kernel");
+    screen("D", "copies");
     screen("9", "counters");
     screen("C", "collectives");
     screen("K", "ranks");

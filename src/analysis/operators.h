@@ -7,12 +7,17 @@
 struct operator_rows {
     struct operator_row {
         uint32_t name, shapes; /* ids in the launch contexts' texts, or NO_TEXT */
-        uint32_t kernel;
+        uint32_t kernel;       /* of its longest dispatch */
         struct sums sums;
+        int64_t instances; /* of the operator, each of which may launch several dispatches; 0 in a split by kernel */
     } * list;
     size_t count, capacity;
 };
 
-/* A row for each kernel, operator and input shapes that go together. */
-bool operators_compute(const struct selection *selection, struct scope scope, const struct progress *progress,
-                       struct operator_rows *out, struct error *err);
+/* What sets rows apart, besides the operator. */
+struct operator_split {
+    bool by_shapes, by_kernel;
+};
+
+bool operators_compute(const struct selection *selection, struct scope scope, struct operator_split split,
+                       const struct progress *progress, struct operator_rows *out, struct error *err);

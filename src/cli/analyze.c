@@ -85,6 +85,7 @@ static void warn_of_idle_options(const struct options *options, const struct vie
     } uses[] = {
         {view->form == FORM_FLAT ? "--flat" : "--tree",
          view->form != FORM_AS_FITS && !(view->type->traits & VIEW_HAS_FORMS)},
+        {"--group-by", view->grouping != GROUPING_AS_FITS && !(view->type->traits & VIEW_HAS_GROUPINGS)},
         {view->wall_ns != NO_VALUE ? "--wall" : "--idle",
          view->shows_idle && !(views & VIEW_BIT(VIEW_KERNELS)) && layout_lacks(view, "elapsed_pct")},
         {"-b", (counters->blocks != ALL_BLOCKS || *counters->metric_ids) && !(views & VIEW_BIT(VIEW_METRICS)) &&

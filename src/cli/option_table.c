@@ -49,6 +49,10 @@ struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_PER_STEP] = {"per-step", 0, NULL, "divide the sums by the number of steps", .use = FOR_PROFILES},
     [OPTION_TREE] = {"tree", 0, NULL, "ranges as a tree (default on screen and in text)", .use = FOR_PROFILES},
     [OPTION_FLAT] = {"flat", 0, NULL, "a row for each label (default in other files)", .use = FOR_PROFILES},
+    [OPTION_GROUP_BY] = {"group-by", 0, "LEVEL",
+                         "list operators by operator, shapes or kernel\n"
+                         "(default: kernel; shapes when runs are compared)",
+                         .kind = VALUE_CHOICE, .choices = "operator|shapes|kernel", .use = FOR_PROFILES},
     [OPTION_OVERLAP] = {"overlap", 0, "gpu|merged", "a clock for each GPU (default), or one for all",
                         .kind = VALUE_CHOICE, .use = FOR_PROFILES},
     [OPTION_IDLE] = {"idle", 0, NULL, "add the row CPU(non-GPU): span less busy time", .use = FOR_PROFILES},

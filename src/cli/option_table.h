@@ -29,6 +29,7 @@ enum option_id {
     OPTION_PER_STEP,
     OPTION_TREE,
     OPTION_FLAT,
+    OPTION_GROUP_BY,
     OPTION_OVERLAP,
     OPTION_IDLE,
     OPTION_WALL,

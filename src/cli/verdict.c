@@ -138,14 +138,16 @@ int verdict_on_growth(const struct options *options, const struct selected_run *
     bool passes = true;
     for (size_t i = 1; i < count; i++) {
         const struct selection *later = selected[i].selection;
-        passes &= is_within_limit(options, first->filter.keeps_to_steps ? "busy time per step" : "busy time",
-                                  busy_of(first), busy_of(later), later->profile->title);
-        passes &=
-            !judges_wall ||
-            (is_within_limit(options, "wall time per step", wall_of(first), wall_of(later), later->profile->title) &&
-             (first->steps.pace == 0 || later->steps.pace == 0 ||
-              is_within_limit(options, "the time from one step to the next", pace_of(first), pace_of(later),
-                              later->profile->title)));
+        const bool is_inferred = profile_infers_steps(first->profile) || profile_infers_steps(later->profile);
+        const char *busy_per_step = is_inferred ? "busy time per inferred step" : "busy time per step";
+        passes &= is_within_limit(options, first->filter.keeps_to_steps ? busy_per_step : "busy time", busy_of(first),
+                                  busy_of(later), later->profile->title);
+        passes &= !judges_wall ||
+                  (is_within_limit(options, is_inferred ? "wall time per inferred step" : "wall time per step",
+                                   wall_of(first), wall_of(later), later->profile->title) &&
+                   (first->steps.pace == 0 || later->steps.pace == 0 ||
+                    is_within_limit(options, "the time from one step to the next", pace_of(first), pace_of(later),
+                                    later->profile->title)));
     }
     return passes ? STATUS_DONE : STATUS_OVER_LIMIT;
 }

@@ -240,7 +240,8 @@ bool attribution_finish(struct attribution *attribution)
     blocking_calls_sort(&contexts->synchronisations);
     blocking_calls_sort(&contexts->waits);
     blocking_calls_sort(&contexts->lost_launches);
-    return list_steps(attribution) && find_families(contexts);
+    return (attribution->step_marks.count > 0 ? list_steps(attribution) : infer_steps(attribution)) &&
+           find_families(contexts);
 }
 
 void attribution_free(struct attribution *attribution)

@@ -13,6 +13,7 @@ static inline bool time_is_plausible(int64_t time)
 /* One process's range of a step. */
 struct step_mark {
     int64_t number, start, end; /* on the profile's clock; the last two are equal if they do not fit it */
+    int64_t label;              /* an id in the launch contexts' texts; this wide so that a key has no padding */
 };
 
 struct numbered_steps {
@@ -50,3 +51,5 @@ bool find_steps(struct attribution *attribution, const struct host_source *sourc
 
 /* The part of attribution_finish that turns those ids into the launch contexts' steps. False when memory runs out. */
 bool list_steps(const struct attribution *attribution);
+/* Takes its place where no range marks a step. */
+bool infer_steps(const struct attribution *attribution);

@@ -63,10 +63,12 @@ struct step {
     int64_t lost;                  /* launches whose work was not recorded */
     int64_t first_lost;            /* when the first of those was made */
     int64_t longest_range;
+    uint32_t label;    /* of that range: an id in `texts`, or NO_TEXT */
+    bool has_open_end; /* it is inferred and no repeat follows it, so its wall time ends with its work */
 };
 
 /* How long a step took on one GPU: the longer of its range and of the span of its work. A span counts from no earlier
- * than the end of the steps before it. */
+ * than the end of the steps before it. An inferred step lasts until the next starts. */
 struct step_wall {
     uint32_t step, gpu;
     int64_t wall;
@@ -93,6 +95,7 @@ struct launch_contexts {
 
     struct step *steps; /* by number */
     uint32_t step_count;
+    bool steps_are_inferred; /* no range marks any, and they are the repeats of the kernels */
     struct step_wall *step_walls;
     uint32_t step_wall_count;
     uint32_t *thread_processes; /* by thread; both are numbered from 0 across all files */
@@ -113,6 +116,13 @@ bool profile_launch_contexts(const struct profile *profile, struct progress *pro
                              const struct launch_contexts **out, struct error *err);
 /* NULL until profile_launch_contexts has succeeded. */
 const struct launch_contexts *profile_known_contexts(const struct profile *profile);
+
+/* False too while the launch contexts are unknown. */
+static inline bool profile_infers_steps(const struct profile *profile)
+{
+    const struct launch_contexts *contexts = profile_known_contexts(profile);
+    return contexts && contexts->steps_are_inferred;
+}
 
 static inline const char *contexts_text(const struct launch_contexts *contexts, uint32_t id)
 {

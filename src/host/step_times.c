@@ -46,9 +46,12 @@ static bool make_steps(const struct attribution *attribution, uint32_t *places)
     for (uint32_t i = 0; ok && i < count; i++) {
         if (i == 0 || numbers[i] != numbers[i - 1])
             contexts->steps[contexts->step_count++] =
-                (struct step){(int64_t)numbers[i], INT64_MAX, INT64_MIN, 0, INT64_MAX, 0};
+                (struct step){(int64_t)numbers[i], INT64_MAX, INT64_MIN, .first_lost = INT64_MAX, .label = NO_TEXT};
         struct step *step = &contexts->steps[contexts->step_count - 1];
-        step->longest_range = MAX(step->longest_range, length_of(mark_at(attribution, ids[i])));
+        const struct step_mark *mark = mark_at(attribution, ids[i]);
+        if (step->label == NO_TEXT || length_of(mark) > step->longest_range)
+            step->label = (uint32_t)mark->label;
+        step->longest_range = MAX(step->longest_range, length_of(mark));
         places[ids[i]] = contexts->step_count - 1;
     }
     free(numbers);
@@ -163,8 +166,7 @@ bool list_steps(const struct attribution *attribution)
 {
     struct step_parts parts = {0};
     uint32_t *places = array_new(attribution->step_marks.count, sizeof *places);
-    const bool ok = places && make_steps(attribution, places) &&
-                    (attribution->step_marks.count == 0 || place_dispatches(attribution, places, &parts)) &&
+    const bool ok = places && make_steps(attribution, places) && place_dispatches(attribution, places, &parts) &&
                     measure_walls(attribution, &parts);
     if (ok)
         place_lost_launches(attribution->contexts, places);

@@ -225,13 +225,13 @@ static void follow_earlier_capture(struct attribution *attribution, const struct
     attribution->has_steps = true;
 }
 
-static struct step_mark mark_of(const struct marked_step *step, int64_t shift)
+static struct step_mark mark_of(const struct marked_step *step, uint32_t label, int64_t shift)
 {
-    struct step_mark mark = {step->number, 0, 0};
+    struct step_mark mark = {step->number, 0, 0, label};
     const bool fits = !__builtin_add_overflow(step->start, shift, &mark.start) &&
                       !__builtin_add_overflow(step->end, shift, &mark.end) && time_is_plausible(mark.start) &&
                       time_is_plausible(mark.end) && mark.start <= mark.end;
-    return fits ? mark : (struct step_mark){step->number, 0, 0};
+    return fits ? mark : (struct step_mark){step->number, 0, 0, label};
 }
 
 static bool find_steps_of(struct attribution *attribution, const struct host_source *source,
@@ -245,7 +245,10 @@ static bool find_steps_of(struct attribution *attribution, const struct host_sou
             step_at(marked, host_thread_at(events, calls[i].thread)->process, calls[i].start);
         steps[i] = step && step == previous ? steps[i - 1] : NO_STEP;
         if (step && step != previous) {
-            const struct step_mark mark = mark_of(step, source->shift);
+            uint32_t label = 0;
+            if (!interner_add_valid(&attribution->contexts->texts, interner_key(&events->texts, step->label), &label))
+                return false;
+            const struct step_mark mark = mark_of(step, label, source->shift);
             if (!interner_add(&attribution->step_marks, &mark, sizeof mark, &steps[i]))
                 return false;
         }

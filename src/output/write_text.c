@@ -182,6 +182,7 @@ static void choose_columns(struct printer *printer)
     const struct table *table = printer->table;
     const struct column *columns = table->layout->columns;
     const bool name_goes_last = table->view.type->traits & VIEW_HAS_LONG_NAMES &&
+                                columns[table->name_column].traits & COLUMN_NAME &&
                                 !(table->comparison && columns[table->name_column].traits & COLUMN_FIGURE);
     for (size_t i = 0; i < printer->chosen.count; i++) {
         const size_t column = printer->chosen.list[i];

@@ -17,6 +17,7 @@ struct shape {
     int64_t registers;                     /* per thread */
     int64_t static_shared, dynamic_shared; /* bytes per block, without the driver's reserve */
     int64_t bytes;                         /* of a copy or memset */
+    int64_t source, destination;           /* of a copy: each an enum memory_kind of names/copy_names.h */
 
     int64_t sms; /* those that its process or green context has, if they are not all of the GPU's */
 
@@ -37,7 +38,7 @@ struct gpu_limits {
 #define UNKNOWN_EXTENT ((struct extent){NO_VALUE, NO_VALUE, NO_VALUE})
 #define UNKNOWN_SHAPE                                                                                           \
     ((struct shape){UNKNOWN_EXTENT, UNKNOWN_EXTENT, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, \
-                    NO_VALUE, NO_VALUE, NO_VALUE})
+                    NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE})
 #define UNKNOWN_LIMITS \
     ((struct gpu_limits){NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE})
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "names/copy_names.h"
 #include "profile/counter_names.h"
 
 #define PE ".avg.pct_of_peak_sustained_elapsed"
@@ -36,6 +37,11 @@ struct shape demo_shape(const struct demo_launch *launch)
     struct shape shape = UNKNOWN_SHAPE;
     if (launch->name[0] == '[') {
         shape.bytes = MAX(launch->typical_ns - 1000, 64) * 48 / 256 * 256;
+        const bool is_upload = strstr(launch->name, "Host-to-") != NULL;
+        if (is_upload || strstr(launch->name, "-to-Host")) {
+            shape.source = is_upload ? MEMORY_PINNED : MEMORY_DEVICE;
+            shape.destination = is_upload ? MEMORY_DEVICE : MEMORY_PINNED;
+        }
         return shape;
     }
     const bool fills_gpu = launch->kind == DEMO_TENSOR || launch->kind == DEMO_ATTENTION;

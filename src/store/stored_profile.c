@@ -1,6 +1,7 @@
 #include "store/stored_profile.h"
 
 #include "host/launch_context.h"
+#include "names/copy_names.h"
 #include "os/parallel.h"
 #include "profile/catalog.h"
 #include "profile/dispatch_columns.h"
@@ -75,6 +76,8 @@ static const struct field launch_fields[] = {
     FIELD("shape.accumulation_registers", struct launch_config, shape.accumulation_registers),
     FIELD("shape.scalar_registers", struct launch_config, shape.scalar_registers),
     FIELD("shape.scratch", struct launch_config, shape.scratch),
+    OPTIONAL_FIELD("shape.source", struct launch_config, shape.source, MEMORY_NOT_STORED),
+    OPTIONAL_FIELD("shape.destination", struct launch_config, shape.destination, MEMORY_NOT_STORED),
     FIELD("grid_text", struct launch_config, grid_text),
     FIELD("block_text", struct launch_config, block_text),
     FIELD("calls", struct launch_config, calls),

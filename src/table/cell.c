@@ -122,9 +122,12 @@ struct shown_number cell_shown(struct cell cell, enum quantity quantity, const s
     shown.unit = quantity_is_time(quantity) && format->unit == TIME_AUTO ? time_unit_name(unit) : "";
 
     /* Something that is not nothing should not read as 0. */
-    const size_t length = strlen(number.text);
-    if ((cell.integer > 0 || cell.real > 0) && strspn(number.text, "0.") == length)
-        snprintf(shown.digits.text, sizeof shown.digits.text, "<%.*s1", (int)length - 1, number.text);
+    const char *digits = number.text + (number.text[0] == '-');
+    const size_t length = strlen(digits);
+    const double value = cell_number(cell);
+    if ((value > 0 || value < 0) && strspn(digits, "0.") == length)
+        snprintf(shown.digits.text, sizeof shown.digits.text, "%s%.*s1", value > 0 ? "<" : ">-", (int)length - 1,
+                 digits);
     return shown;
 }
 

@@ -58,7 +58,8 @@ bool column_sorts_descending(const struct column *column)
 
 bool cell_is_rise(const struct column *column, struct cell cell)
 {
-    return column->traits & (COLUMN_CHANGE | COLUMN_CHANGE_PCT) && (cell.integer > 0 || cell.real > 0);
+    return column->traits & (COLUMN_CHANGE | COLUMN_CHANGE_PCT | COLUMN_SECOND_CHANGE) &&
+           (cell.integer > 0 || cell.real > 0);
 }
 
 struct shown_number column_shown(const struct column *column, struct cell cell, const struct format *format)

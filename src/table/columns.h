@@ -40,9 +40,10 @@ enum column_trait {
     COLUMN_BY_SPELLING = 1 << 13,   /* its texts have ranks that hold within one run only, so they sort by spelling */
     COLUMN_FIGURE = 1 << 14,        /* the runs are compared by its change */
     COLUMN_SECOND_FIGURE = 1 << 15, /* its change is shown too, and counts instead under a filter that splits steps */
-    COLUMN_CHANGE = 1 << 16,        /* this and the next two are added by the comparison */
+    COLUMN_CHANGE = 1 << 16,        /* this and the next three are added by the comparison */
     COLUMN_CHANGE_PCT = 1 << 17,
     COLUMN_STATUS = 1 << 18,
+    COLUMN_SECOND_CHANGE = 1 << 24, /* of the second figure */
 
     COLUMN_EXTRAS = COLUMN_NEEDS_HOST | COLUMN_COSTLY,
 };

@@ -37,6 +37,9 @@ static void add_run(struct compared_layout *layout, const struct view_type *type
         struct column column = type->layout.columns[i];
         const bool is_label = column.traits & (COLUMN_KEY | COLUMN_LABEL);
         column.drop_order = is_label ? column.drop_order : drop_order_of_figure(type, &column);
+        /* Without one of its keys, a row would look like a copy of another. */
+        if (column.traits & COLUMN_KEY && column.drop_order < IN_TEXT_FOR_AMD)
+            column.drop_order = 0;
         column.traits &= ~(run_index > 0 ? of_first_run : type->comparing.sorts_by ? COLUMN_SORTS : 0U);
         if (run_index == 0 || !is_label)
             add_column(layout, column, is_label ? COMPARED_LABEL : COMPARED_FIGURE, run_index, i);
@@ -54,8 +57,9 @@ static void add_changes(struct compared_layout *layout, const struct view_type *
     if (second != OWN_ORDER) {
         snprintf(id, sizeof id, "%s_delta_pct", columns[second].id);
         snprintf(pct_title, sizeof pct_title, "%s change%%", columns[second].title);
-        add_column(layout, (struct column){id, pct_title, QUANTITY_PERCENT, 2, NULL, COLUMN_LAST}, COMPARED_DELTA_PCT,
-                   run_index, second);
+        add_column(layout,
+                   (struct column){id, pct_title, QUANTITY_PERCENT, 2, NULL, COLUMN_LAST | COLUMN_SECOND_CHANGE},
+                   COMPARED_DELTA_PCT, run_index, second);
         snprintf(title, sizeof title, "%s change", columns[figure].title);
     }
     snprintf(pct_title, sizeof pct_title, "%s%%", title);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "table/kernel_pairs.h"
 
 #define NOT_THERE UINT32_MAX
 
@@ -67,11 +68,22 @@ static struct cell change(const struct comparison *comparison, uint32_t match, c
     return cell_real(source->role == COMPARED_DELTA || delta == 0 ? delta : 100 * delta / fabs(cell_number(first)));
 }
 
+/* That of the first run which has the row. A remark may come from a later one, if the first makes none. */
+static struct cell label(const struct comparison *comparison, uint32_t match, size_t column)
+{
+    const bool is_remark = comparison->layout.columns[column].traits & COLUMN_REMARK;
+    size_t run_index = comparison_row(comparison, match).run_index;
+    struct cell cell = cell_of_run(comparison, match, run_index, column);
+    while (is_remark && cell.kind == CELL_ABSENT && ++run_index < comparison->count)
+        cell = cell_of_run(comparison, match, run_index, column);
+    return cell;
+}
+
 struct cell comparison_cell(const struct comparison *comparison, uint32_t match, size_t column)
 {
     const struct compared_column *source = &comparison->layout.sources[column];
     if (source->role == COMPARED_LABEL)
-        return cell_of_run(comparison, match, comparison_row(comparison, match).run_index, source->column);
+        return label(comparison, match, source->column);
     if (source->role == COMPARED_FIGURE)
         return cell_of_run(comparison, match, source->run_index, source->column);
     if (source->role != COMPARED_STATUS)
@@ -145,6 +157,7 @@ struct matcher {
     size_t seen_capacity;
     struct text key;
     bool pairs_ranks;
+    struct kernel_pairs kernels;
 };
 
 /* Two single ranks are compared with each other, whichever they are. */
@@ -160,7 +173,24 @@ static bool should_pair_ranks(const struct selected_run *selected, size_t count)
     return has_several;
 }
 
-static void write_key(const struct table *part, const struct table_row *row, struct matcher *matcher)
+static bool is_kernel_key(const struct column *column)
+{
+    return column->traits & COLUMN_KEY && strcmp(column->id, "kernel") == 0;
+}
+
+static bool pair_kernels(const struct selected_run *selected, size_t count, const struct view *view,
+                         struct kernel_pairs *pairs)
+{
+    bool is_needed = view->scope.kind == SCOPE_KERNEL || view->scope.kind == SCOPE_DISPATCH;
+    for (size_t column = 0; column < view->type->layout.column_count; column++)
+        is_needed |= is_kernel_key(&view->type->layout.columns[column]);
+    pairs->run_count = count;
+    for (size_t run_index = 0; run_index < count; run_index++)
+        pairs->profiles[run_index] = selected[run_index].selection->profile;
+    return !is_needed || kernel_pairs_find(pairs);
+}
+
+static void write_key(const struct table *part, size_t run_index, const struct table_row *row, struct matcher *matcher)
 {
     text_truncate(&matcher->key, 0);
     if (matcher->pairs_ranks)
@@ -168,15 +198,18 @@ static void write_key(const struct table *part, const struct table_row *row, str
     for (size_t column = 0; column < part->layout->column_count; column++) {
         const char *text =
             part->layout->columns[column].traits & COLUMN_KEY ? table_cell(part, row, column).text : NULL;
-        text_add(&matcher->key, text ? text : "");
-        text_append(&matcher->key, "", 1);
+        if (text && is_kernel_key(&part->layout->columns[column]))
+            text = kernel_pairs_name(&matcher->kernels, run_index, text);
+        text_add_terminated(&matcher->key, text ? text : "");
     }
+    const char *unseen = part->view.type->comparing.key ? part->view.type->comparing.key(part, row) : NULL;
+    text_add(&matcher->key, unseen ? unseen : "");
 }
 
 /* A match is a key and how often this run had it before. False when memory runs out. */
 static bool match_row(struct comparison *comparison, struct matcher *matcher, size_t run_index, uint32_t position)
 {
-    write_key(comparison->parts[run_index], &comparison->rows[run_index][position], matcher);
+    write_key(comparison->parts[run_index], run_index, &comparison->rows[run_index][position], matcher);
     const uint32_t known_keys = matcher->keys.count;
     const uint32_t known = matcher->matches.count;
     struct {
@@ -200,15 +233,15 @@ static bool match_row(struct comparison *comparison, struct matcher *matcher, si
     return true;
 }
 
-/* Categories are the same in every run, and kernels go by name. */
-static struct scope scope_in(const struct selected_run *selected, struct scope scope, size_t run_index)
+/* Categories are the same in every run, and kernels go by their pairs. */
+static struct scope scope_in(const struct kernel_pairs *pairs, struct scope scope, size_t run_index)
 {
-    const struct profile *profile = selected[run_index].selection->profile;
-    const struct profile *owner = selected[scope.run_index].selection->profile;
+    const struct profile *profile = pairs->profiles[run_index];
+    const struct profile *owner = pairs->profiles[scope.run_index];
     if (run_index == scope.run_index || (scope.kind != SCOPE_KERNEL && scope.kind != SCOPE_DISPATCH))
         return (struct scope){scope.kind, scope.index, 0};
     const uint32_t own = scope.kind == SCOPE_KERNEL ? scope.index : profile_group_of(owner, scope.index)->kernel;
-    const uint32_t kernel = profile_find_kernel(profile, owner->kernels[own].name);
+    const uint32_t kernel = kernel_pairs_partner(pairs, scope.run_index, own, run_index);
     return kernel < profile->kernel_count ? (struct scope){SCOPE_KERNEL, kernel, 0}
                                           : (struct scope){SCOPE_NOTHING, 0, 0};
 }
@@ -216,7 +249,7 @@ static struct scope scope_in(const struct selected_run *selected, struct scope s
 static bool add_run(struct comparison *comparison, struct matcher *matcher, const struct selected_run *selected,
                     size_t run_index, struct view view, const struct progress *progress, struct error *err)
 {
-    view.scope = scope_in(selected, view.scope, run_index);
+    view.scope = scope_in(&matcher->kernels, view.scope, run_index);
     view.counters.metrics = selected[run_index].metrics;
     if (view.sort_column != OWN_ORDER)
         view.extras |= comparison->layout.columns[view.sort_column].traits & COLUMN_EXTRAS;
@@ -258,17 +291,20 @@ bool table_compare(const struct selected_run *selected, size_t count, const stru
     *table = (struct table){.selection = selected[0].selection,
                             .view = *view,
                             .layout = &comparison->layout.layout,
-                            .name_column = layout_column_with(&comparison->layout.layout, COLUMN_NAME),
                             .idle = NO_VALUE,
                             .comparison = comparison};
     struct matcher matcher = {.pairs_ranks = view->type->comparing.pairs_ranks && should_pair_ranks(selected, count)};
-    bool ok = true;
+    bool ok = pair_kernels(selected, count, view, &matcher.kernels) || error_no_memory(err);
     for (size_t run_index = 0; ok && run_index < count; run_index++)
         ok = add_run(comparison, &matcher, selected, run_index, *view, progress, err);
+    /* A view may name its rows by another column. Those of the first run keep their places. */
+    if (ok)
+        table->name_column = comparison->parts[0]->name_column;
     table->row_count = matcher.matches.count;
     ok = ok && table_sort(table, progress, err);
     interner_free(&matcher.keys);
     interner_free(&matcher.matches);
+    kernel_pairs_free(&matcher.kernels);
     free(matcher.seen);
     text_free(&matcher.key);
     if (ok)

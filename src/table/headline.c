@@ -49,8 +49,9 @@ void headline_steps(const struct table *table, const struct format *format, stru
         return;
     const bool shows_wall = !filter_splits_steps(&table->selection->filter);
     const struct number_text busy = format_time(cell_mean(table->selection->all.elapsed, table->step_count), format);
-    text_printf(out, ", %s per step of %s",
+    text_printf(out, ", %s per %sstep of %s",
                 shows_wall ? format_time(cell_mean(steps->wall, table->step_count), format).text : busy.text,
+                profile_infers_steps(table->selection->profile) ? "inferred " : "",
                 number_count(table->step_count).text);
     if (steps->partial > 0)
         text_printf(out, " (%s partial)", number_count(steps->partial).text);

@@ -60,11 +60,23 @@ static void warn_of_lost_work(const struct table *table, const struct launch_con
                     contexts->lost_launches.count == 1 ? " has" : "es have");
 }
 
+/* The table of steps says so in its rows. */
+static void warn_of_inferred_steps(const struct table *table, struct text *out)
+{
+    const struct filter *filter = &table->selection->filter;
+    const char *run = table->view.is_compared ? table->selection->profile->title : "";
+    if ((filter->keeps_to_steps || filter->values[FILTER_STEPS]) && !(table->view.type->traits & VIEW_IS_BY_STEP))
+        text_printf(out, "%s%sthe steps are inferred from the repeats of the kernels, and may be layers\n", run,
+                    *run ? ": " : "");
+}
+
 void table_warn(const struct table *table, struct text *out)
 {
     const struct launch_contexts *contexts = profile_known_contexts(table->selection->profile);
     if (contexts)
         warn_of_lost_work(table, contexts, out);
+    if (contexts && contexts->steps_are_inferred)
+        warn_of_inferred_steps(table, out);
     if (table->view.type->warn)
         table->view.type->warn(table, out);
     if (table->contexts && table->contexts->broken > 0)

@@ -15,7 +15,7 @@ bool view_equal(const struct view *a, const struct view *b)
     return a->type == b->type && a->scope.kind == b->scope.kind && a->scope.index == b->scope.index &&
            a->scope.run_index == b->scope.run_index && a->sort_column == b->sort_column && a->reversed == b->reversed &&
            a->shows_idle == b->shows_idle && a->wall_ns == b->wall_ns && a->per_step == b->per_step &&
-           a->extras == b->extras && a->has_gains == b->has_gains && a->form == b->form &&
+           a->extras == b->extras && a->has_gains == b->has_gains && a->form == b->form && a->grouping == b->grouping &&
            a->row_limit == b->row_limit && a->is_unfolded == b->is_unfolded && strcmp(a->search, b->search) == 0 &&
            counter_choices_equal(&a->counters, &b->counters);
 }
@@ -53,6 +53,18 @@ bool view_is_slow(const struct view *view, const struct profile *profile)
 bool view_is_tree(const struct view *view)
 {
     return view->type->node && !(view->type->traits & VIEW_HAS_FORMS && view->form == FORM_FLAT);
+}
+
+enum view_grouping view_grouping(const struct view *view, bool is_compared)
+{
+    if (view->grouping != GROUPING_AS_FITS)
+        return view->grouping;
+    return is_compared ? GROUPING_SHAPES : GROUPING_KERNEL;
+}
+
+const char *grouping_name(enum view_grouping grouping)
+{
+    return grouping == GROUPING_OPERATOR ? "operator" : grouping == GROUPING_SHAPES ? "shapes" : "kernel";
 }
 
 void view_describe(const struct view *view, const struct selection *selection, struct text *out)

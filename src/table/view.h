@@ -8,6 +8,9 @@ enum { VIEW_TEXT_BYTES = 256 };
 
 enum view_form { FORM_AS_FITS, FORM_TREE, FORM_FLAT }; /* the first is a tree, except in files */
 
+/* How far operators are broken down. See view_grouping for the first. */
+enum view_grouping { GROUPING_AS_FITS, GROUPING_OPERATOR, GROUPING_SHAPES, GROUPING_KERNEL };
+
 /* What the views of counters are asked. One command may write several of them, so they share this. */
 struct counter_choices {
     const struct metric_set *metrics;
@@ -36,6 +39,7 @@ struct view {
 
     /* Each view that has a use for one of these says what it means there. */
     enum view_form form;
+    enum view_grouping grouping;
     size_t row_limit; /* 0 for none */
     bool is_unfolded;
     char search[VIEW_TEXT_BYTES]; /* a pattern; "" for all */
@@ -51,6 +55,10 @@ bool view_needs_host(const struct view *view);
 /* True if making the table takes a pass over the dispatches or launches. */
 bool view_is_slow(const struct view *view, const struct profile *profile);
 bool view_is_tree(const struct view *view);
+/* Unless the user chose, runs are compared by shapes, since other GPUs and releases run other kernels. */
+enum view_grouping view_grouping(const struct view *view, bool is_compared);
+/* As --group-by spells it. Not for GROUPING_AS_FITS. */
+const char *grouping_name(enum view_grouping grouping);
 
 /* Appends "Kernels in gemm". */
 void view_describe(const struct view *view, const struct selection *selection, struct text *out);

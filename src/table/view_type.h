@@ -35,6 +35,8 @@ enum view_trait {
     /* Without one of these, Enter opens the view's child, or else the row's details. */
     VIEW_ENTER_CHOOSES = 1 << 12, /* it filters to the row, and returns to the main screen */
     VIEW_ENTER_LOCATES = 1 << 13, /* it unfolds a row that has children, and shows any other in the timeline */
+
+    VIEW_HAS_GROUPINGS = 1 << 20, /* its rows go by the view's `grouping` */
 };
 
 /* Where a table is going. */
@@ -87,6 +89,8 @@ struct view_comparing {
     int change_drop_order;
     /* The drop order of a run's own column, where it is not the usual one; else 0. */
     int (*drop_order)(const struct column *column);
+    /* A further part of a row's key, which no column shows; or NULL for none. */
+    const char *(*key)(const struct table *table, const struct table_row *row);
 };
 
 struct view_type {

@@ -164,6 +164,14 @@ struct table_row gpu_row(const struct table *table, uint32_t gpu)
     return (struct table_row){.index = gpu, .gpu = gpu, .sums = table->selection->gpus[gpu]};
 }
 
+static void add_exact_pattern(const char *text, struct text *out)
+{
+    text_add_char(out, '^');
+    for (const char *c = text; *c; c++)
+        text_printf(out, strchr("\\^$.|?*+()[]{}", *c) ? "\\%c" : "%c", *c);
+    text_add_char(out, '$');
+}
+
 void choose_by_cell(const struct table *table, const struct table_row *row, const char *id, enum filter_kind kind,
                     struct row_choice *out)
 {
@@ -175,10 +183,20 @@ void choose_by_cell(const struct table *table, const struct table_row *row, cons
         text_add(&out->value, cell.kind == CELL_TEXT ? cell.text : number_scaled(cell.integer, 0, 0).text);
         return;
     }
-    text_add_char(&out->value, '^');
-    for (const char *c = cell.text; *c; c++)
-        text_printf(&out->value, strchr("\\^$.|?*+()[]{}", *c) ? "\\%c" : "%c", *c);
-    text_add_char(&out->value, '$');
+    add_exact_pattern(cell.text, &out->value);
+    /* Paired kernels may be spelled differently in each run. */
+    const char *last = cell.text;
+    for (size_t run_index = row->run_index + 1; run_index < table_run_count(table); run_index++) {
+        struct table_row own;
+        const char *text = table_row_of_run(table, row, run_index, &own)
+                               ? table_text_named(table_of_run(table, run_index), &own, id)
+                               : "";
+        if (!*text || strcmp(text, cell.text) == 0 || strcmp(text, last) == 0)
+            continue;
+        text_add_char(&out->value, '|');
+        add_exact_pattern(text, &out->value);
+        last = text;
+    }
 }
 
 void choose_gpu(const struct table *table, const struct table_row *row, struct row_choice *out)

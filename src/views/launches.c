@@ -47,22 +47,25 @@ void summarise_launches(const struct table *table, const struct format *format, 
     const struct launch_contexts *contexts = table->contexts;
     const int64_t count = table->selection->profile->calls;
     if (contexts->launched_count == 0)
-        text_add(out, "This profile has no launch calls, so no ranges or steps; " HOW_TO_RECORD ".\n");
-    else if (contexts->node_count == FIRST_REAL_RANGE && contexts->step_count == 0)
+        text_add(out, "This profile has no launch calls, so no ranges or marked steps; " HOW_TO_RECORD ".\n");
+    else if (contexts->node_count == FIRST_REAL_RANGE && (contexts->step_count == 0 || contexts->steps_are_inferred))
         text_add(out, "No launch in this profile lies in a range; " HOW_TO_RECORD ".\n");
     else if (table->view.type->traits & VIEW_IS_BY_STEP && contexts->step_count == 0)
         text_add(
             out,
             "No range here is named like a step: ProfilerStep#3, \"step 3\", \"iteration_3\" or \"train_step\".\n");
     else if (contexts->launched_count < count)
-        text_printf(out, "%s of %s dispatches have no launch call in the profile, and so no range or step.\n",
-                    number_count(count - contexts->launched_count).text, number_count(count).text);
+        text_printf(out, "%s of %s dispatches have no launch call in the profile, and so no range%s.\n",
+                    number_count(count - contexts->launched_count).text, number_count(count).text,
+                    contexts->steps_are_inferred ? "" : " or step");
 }
 
 void describe_launch(const struct table *table, uint32_t dispatch, const char *label, const struct format *format,
                      struct details *out)
 {
     const struct launch_contexts *contexts = profile_known_contexts(profile_of(table));
+    if (contexts && contexts->steps_are_inferred && contexts->of_dispatch[dispatch].step != NO_STEP)
+        details_add(out, "Its step", "is inferred from the repeats of the kernels");
     if (!contexts || contexts->launched_count == 0)
         return;
     const struct launch_context *launch_context = &contexts->of_dispatch[dispatch];

@@ -1,5 +1,6 @@
 /* GPU time by operator, input shapes and kernel. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/operators.h"
 #include "views/launches.h"
@@ -9,10 +10,20 @@ static const struct operator_row *operator_at(const struct table *table, uint32_
     return &((const struct operator_rows *)table->result)->list[item];
 }
 
+#define NO_OPERATOR_NAME "[no operator]"
+
+static enum view_grouping grouping_of(const struct table *table)
+{
+    return view_grouping(&table->view, table->view.is_compared || table->comparison);
+}
+
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
 {
     struct operator_rows *operators = table->result;
-    const bool ok = operators_compute(table->selection, table->view.scope, progress, operators, err);
+    const struct operator_split split = {grouping_of(table) >= GROUPING_SHAPES, grouping_of(table) == GROUPING_KERNEL};
+    const bool ok = operators_compute(table->selection, table->view.scope, split, progress, operators, err);
+    if (!split.by_kernel)
+        layout_find_column(table->layout, "operator", &table->name_column);
     table->row_count = operators->count;
     return ok;
 }
@@ -25,7 +36,7 @@ static void release(void *result)
 static struct table_row row_of(const struct table *table, uint32_t item)
 {
     const struct operator_row *use = operator_at(table, item);
-    const uint32_t key[] = {use->name, use->shapes, use->kernel};
+    const uint32_t key[] = {use->name, use->shapes, grouping_of(table) == GROUPING_KERNEL ? use->kernel : 0};
     return (struct table_row){index_of_key(key, sizeof key),
                               table->selection->categories->verdicts[use->kernel].category, use->kernel,
                               .sums = use->sums};
@@ -33,7 +44,16 @@ static struct table_row row_of(const struct table *table, uint32_t item)
 
 static struct cell operator_name(const struct table *table, const struct table_row *row)
 {
-    return context_text_cell(table, operator_at(table, row->item)->name);
+    const uint32_t name = operator_at(table, row->item)->name;
+    /* Without a kernel beside it, the row would have no name at all. */
+    if (name == NO_TEXT && grouping_of(table) != GROUPING_KERNEL)
+        return cell_of_words(NO_OPERATOR_NAME);
+    return context_text_cell(table, name);
+}
+
+static struct cell operator_kernel(const struct table *table, const struct table_row *row)
+{
+    return grouping_of(table) == GROUPING_KERNEL ? kernel_cell(table, row) : ABSENT_CELL;
 }
 
 static struct cell operator_shapes(const struct table *table, const struct table_row *row)
@@ -41,9 +61,47 @@ static struct cell operator_shapes(const struct table *table, const struct table
     return context_text_cell(table, operator_at(table, row->item)->shapes);
 }
 
+static struct cell operator_instances(const struct table *table, const struct table_row *row)
+{
+    const int64_t instances = operator_at(table, row->item)->instances;
+    return instances > 0 ? cell_integer(instances) : ABSENT_CELL;
+}
+
 static void choose(const struct table *table, const struct table_row *row, struct row_choice *out)
 {
-    choose_by_cell(table, row, "operator", FILTER_RANGE, out);
+    out->kind = FILTER_RANGE;
+    if (operator_at(table_of_run(table, row->run_index), row->item)->name != NO_TEXT)
+        choose_by_cell(table, row, "operator", FILTER_RANGE, out);
+}
+
+/* Files keep the columns that a grouping leaves empty, so that scripts find them in their places. */
+static bool hides(const struct table *table, const struct column *column, enum medium medium)
+{
+    if (columns_share_stem(column->id, "instances"))
+        return grouping_of(table) == GROUPING_KERNEL;
+    return medium != MEDIUM_FILE && ((grouping_of(table) < GROUPING_KERNEL && strcmp(column->id, "kernel") == 0) ||
+                                     (grouping_of(table) < GROUPING_SHAPES && strcmp(column->id, "shapes") == 0));
+}
+
+static void spell(const struct view *view, struct text *out)
+{
+    if (view->grouping != GROUPING_AS_FITS)
+        text_add_shell_option(out, "--group-by", grouping_name(view->grouping));
+}
+
+/* One run's work without an operator may be what the other's operators did, which then seem to have grown. */
+static void warn(const struct table *table, struct text *out)
+{
+    const struct operator_rows *operators = table->result;
+    int64_t all = 0;
+    int64_t outside = 0;
+    for (const struct operator_row *use = operators->list; use < operators->list + operators->count; use++) {
+        all += use->sums.tally.total;
+        outside += use->name == NO_TEXT ? use->sums.tally.total : 0;
+    }
+    if (table->view.is_compared && grouping_of(table) != GROUPING_KERNEL && outside > all / 10)
+        text_printf(out, "%s: %s of the time has no operator; --group-by kernel lists it\n", profile_of(table)->title,
+                    number_percent(outside, all).text);
 }
 
 static int text_width(const struct table *table, const struct column *column)
@@ -52,15 +110,22 @@ static int text_width(const struct table *table, const struct column *column)
     return table->comparison ? 0 : 24;
 }
 
+/* One vendor's operator may launch two dispatches where another's launches one, so the calls alone would mislead. */
+static int compared_drop_order(const struct column *column)
+{
+    return column->get == operator_instances ? 4 : 0;
+}
+
 static const struct column columns[] = {
     {"operator", "Operator", QUANTITY_TEXT, 0, operator_name, COLUMN_KEY},
     {"shapes", "Input shapes", QUANTITY_TEXT, 3, operator_shapes, COLUMN_KEY},
-    {"kernel", "Kernel", QUANTITY_TEXT, 0, kernel_cell, COLUMN_NAME | COLUMN_KEY | COLUMN_BY_SPELLING},
+    {"kernel", "Kernel", QUANTITY_TEXT, 0, operator_kernel, COLUMN_NAME | COLUMN_KEY | COLUMN_BY_SPELLING},
     {"elapsed", "Elapsed", QUANTITY_DURATION, 0, elapsed_cell, COLUMN_SORTS | COLUMN_SUM | COLUMN_FIGURE},
     {"elapsed_pct", "%", QUANTITY_PERCENT, 4, elapsed_share_cell, 0},
     {"total", "Total", QUANTITY_DURATION, 7, total_cell, COLUMN_SUM},
     {"calls", "Calls", QUANTITY_COUNT, 2, calls_cell, COLUMN_SUM},
     {"mean", "Mean", QUANTITY_DURATION, 5, mean_cell, COLUMN_AVERAGE},
+    {"instances", "Instances", QUANTITY_COUNT, 2, operator_instances, COLUMN_SUM | COLUMN_LAST},
 };
 
 const struct view_type operators_view = {
@@ -69,7 +134,8 @@ const struct view_type operators_view = {
     .row_title = "Operator",
     .group = GROUP_TRACE,
     .binding = {'O', .help = "Operators and input shapes"},
-    .traits = VIEW_NEEDS_HOST | VIEW_TAKES_SCOPE | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES | VIEW_IS_BY_KERNEL,
+    .traits = VIEW_NEEDS_HOST | VIEW_TAKES_SCOPE | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES | VIEW_IS_BY_KERNEL |
+              VIEW_HAS_GROUPINGS,
     COLUMNS(columns),
     .bar = elapsed_share_cell,
     .result_size = sizeof(struct operator_rows),
@@ -77,7 +143,10 @@ const struct view_type operators_view = {
     .release = release,
     .row = row_of,
     .summarise = summarise_launches,
+    .warn = warn,
+    .spell = spell,
+    .hides = hides,
     .choose = choose,
     .looks = {.bar_drop_order = 3, .text_width = text_width},
-    .comparing = {.sorts_by = COLUMN_CHANGE},
+    .comparing = {.sorts_by = COLUMN_CHANGE, .drop_order = compared_drop_order},
 };

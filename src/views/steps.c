@@ -2,10 +2,13 @@
 #include <stdlib.h>
 
 #include "analysis/step_sums.h"
+#include "analysis/step_verdicts.h"
 #include "views/launches.h"
+#include "views/step_summary.h"
 
 struct result {
     struct step_sums *list;
+    enum step_verdict *verdicts;
 };
 
 static const struct step_sums *sums_at(const struct table *table, uint32_t item)
@@ -22,13 +25,16 @@ static bool compute(struct table *table, const struct progress *progress, struct
 {
     struct result *result = table->result;
     const uint32_t count = table->contexts->step_count;
-    return steps_compute(table->selection, progress, &result->list, err) &&
+    result->verdicts = steps_judge(table->selection, table->contexts);
+    return (result->verdicts || error_no_memory(err)) &&
+           steps_compute(table->selection, progress, &result->list, err) &&
            table_list_items(table, count + (count > 0), is_listed, err);
 }
 
 static void release(void *result)
 {
     free(((struct result *)result)->list);
+    free(((struct result *)result)->verdicts);
 }
 
 static struct table_row row_of(const struct table *table, uint32_t item)
@@ -50,13 +56,46 @@ static struct cell step_number(const struct table *table, const struct table_row
     return is_step(table, row) ? cell_integer(table->contexts->steps[row->item].number) : ABSENT_CELL;
 }
 
-static struct cell step_note(const struct table *table, const struct table_row *row)
+/* What keeps a row from being compared with a whole step, or NULL. */
+static const char *step_flaw(const struct table *table, const struct table_row *row)
 {
     if (!is_step(table, row))
-        return cell_of_words("in no step");
-    return sums_at(table, row->item)->lost == 0
-               ? ABSENT_CELL
-               : cell_of_words(row->sums.tally.calls > 0 ? "some work not recorded" : "work not recorded");
+        return "in no step";
+    if (sums_at(table, row->item)->lost == 0)
+        return NULL;
+    return row->sums.tally.calls > 0 ? "some work not recorded" : "work not recorded";
+}
+
+static struct cell step_note(const struct table *table, const struct table_row *row)
+{
+    const char *flaw = step_flaw(table, row);
+    return cell_of_words(!flaw && table->contexts->steps_are_inferred ? "inferred" : flaw);
+}
+
+static struct cell step_label(const struct table *table, const struct table_row *row)
+{
+    return is_step(table, row) ? context_text_cell(table, table->contexts->steps[row->item].label) : ABSENT_CELL;
+}
+
+static struct cell step_phase_name(const struct table *table, const struct table_row *row)
+{
+    const enum phase phase = is_step(table, row) ? step_phase(table->contexts, row->item) : PHASE_UNATTRIBUTED;
+    return phase == PHASE_UNATTRIBUTED ? ABSENT_CELL : cell_of_words(phase_name(phase));
+}
+
+static struct cell step_mark(const struct table *table, const struct table_row *row)
+{
+    static const char *const words[] = {[STEP_USUAL] = NULL, [STEP_WARM_UP] = "warm-up", [STEP_OUTLIER] = "outlier"};
+    if (!is_step(table, row))
+        return ABSENT_CELL;
+    const struct result *result = table->result;
+    return cell_of_words(table->contexts->steps[row->item].has_open_end ? "open end"
+                                                                        : words[result->verdicts[row->item]]);
+}
+
+static void summarise(const struct table *table, const struct format *format, struct text *out)
+{
+    summarise_steps(table, sums_at(table, 0), format, out);
 }
 
 static struct cell step_wall(const struct table *table, const struct table_row *row)
@@ -141,7 +180,10 @@ static const struct column columns[] = {
     {"idle", "Idle", QUANTITY_DURATION, 2, step_idle, 0},
     {"busy_pct", "Busy%", QUANTITY_PERCENT, 3, step_busy_share, 0},
     {"total", "Total", QUANTITY_DURATION, 6, step_total, 0},
-    {"note", "", QUANTITY_TEXT, 1, step_note, COLUMN_NAME | COLUMN_KEY | COLUMN_REMARK},
+    {"note", "", QUANTITY_TEXT, 1, step_note, COLUMN_NAME | COLUMN_LABEL | COLUMN_REMARK},
+    {"label", "Label", QUANTITY_TEXT, 7, step_label, COLUMN_LAST | COLUMN_REMARK},
+    {"phase", "Phase", QUANTITY_TEXT, 1, step_phase_name, COLUMN_LAST | COLUMN_REMARK},
+    {"mark", "Mark", QUANTITY_TEXT, 1, step_mark, COLUMN_LAST | COLUMN_REMARK},
 };
 
 const struct view_type steps_view = {
@@ -157,8 +199,9 @@ const struct view_type steps_view = {
     .compute = compute,
     .release = release,
     .row = row_of,
-    .summarise = summarise_launches,
+    .summarise = summarise,
     .choose = choose,
     .locate = locate,
     .looks = {.bar_drop_order = 4, .is_colorless = true, .name_width = NAME_NO_WIDER_THAN_ITS_TEXT},
+    .comparing = {.key = step_flaw},
 };

@@ -14,6 +14,7 @@
     X(VIEW_STEPS, steps_view)             \
     X(VIEW_TIMELINE, timeline_view)       \
     X(VIEW_GAPS, gaps_view)               \
+    X(VIEW_COPIES, copies_view)           \
     X(VIEW_RANKS, ranks_view)             \
     X(VIEW_COLLECTIVES, collectives_view) \
     X(VIEW_METRICS, metrics_view)         \

@@ -99,14 +99,16 @@ static void describe_compared_busy(const struct app *app, struct text *out)
     const struct selected_runs *selected = &app->model.selected;
     int64_t outside = 0;
     int64_t partial = 0;
+    bool is_inferred = false;
     for (size_t run_index = 0; run_index < selected->count; run_index++) {
         outside += selected->selections[run_index]->steps.outside_calls;
         partial += selected->selections[run_index]->steps.partial;
+        is_inferred |= profile_infers_steps(selected->selections[run_index]->profile);
     }
     describe_compared_walls(app, out);
     text_add(out, "busy time");
     if (app->model.selection->filter.keeps_to_steps)
-        text_add(out, partial > 0 ? " per partial step" : " per step");
+        text_printf(out, " per %s%sstep", partial > 0 ? "partial " : "", is_inferred ? "inferred " : "");
     for (size_t run_index = 0; outside > 0 && run_index < selected->count; run_index++)
         text_printf(out, "%s%s", run_index == 0 ? "; in no step " : RUN_SEPARATOR,
                     format_time(cell_integer(selected->selections[run_index]->steps.outside_busy), &app->format).text);

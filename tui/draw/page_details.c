@@ -122,7 +122,7 @@ static void add_operators(const struct app *app, uint32_t run_index, struct page
         const char *name = table_text_named(table, &row, "operator");
         const char *shapes = table_text_named(table, &row, "shapes");
         struct text text = {0};
-        if (!*name)
+        if (!*name || *name == '[')
             continue;
         if (listed++ == MOST_LISTED) {
             page_add_fact(page, " ", "and more: O lists them, and then a only this kernel's");
@@ -160,7 +160,9 @@ void page_compose_details(const struct app *app, struct page *page)
     if (!pane_current_row(pane, &row))
         return;
     const struct run *run = &model->runs->list[row.run_index];
-    const bool has_kernel = row.index != IDLE_ROW && view_types[kind]->traits & VIEW_IS_BY_KERNEL;
+    const bool is_grouped = view_types[kind]->traits & VIEW_HAS_GROUPINGS &&
+                            view_grouping(&pane->table->view, model->selected.count > 1) != GROUPING_KERNEL;
+    const bool has_kernel = row.index != IDLE_ROW && view_types[kind]->traits & VIEW_IS_BY_KERNEL && !is_grouped;
     if (has_kernel) {
         page_add_styled(page, "", ROLE_TEXT, run->profile->kernels[row.kernel].name, ROLE_STRONG);
         page_add_fact(page, "", "");

@@ -32,6 +32,19 @@ void show_row(struct app *app, int unused)
         open_timeline(app);
 }
 
+void next_grouping(struct app *app, int unused)
+{
+    (void)unused;
+    static const char *const words[] = {[GROUPING_OPERATOR] = "operator",
+                                        [GROUPING_SHAPES] = "operator and shapes",
+                                        [GROUPING_KERNEL] = "operator, shapes and kernel"};
+    struct pane *pane = app_focused_pane(app);
+    const enum view_grouping grouping = view_grouping(&pane->view, app->model.selected.count > 1);
+    pane->view.grouping = grouping == GROUPING_KERNEL ? GROUPING_OPERATOR : grouping + 1;
+    pane->is_pinned = false;
+    app_say(app, TONE_PLAIN, "A row for each %s", words[pane->view.grouping]);
+}
+
 void switch_per_step(struct app *app, int unused)
 {
     (void)unused;

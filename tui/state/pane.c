@@ -93,5 +93,6 @@ bool pane_column_says_something(const struct pane *pane, size_t column)
     /* A compared row's status is drawn in the column of its percentage change. */
     if (table_hides_column(pane->table, column, MEDIUM_SCREEN) || traits & COLUMN_STATUS)
         return false;
-    return pane->widths[column] > 0 || traits & (COLUMN_NAME | COLUMN_CHANGE_PCT) || !pane->is_measured;
+    return pane->widths[column] > 0 || column == pane->table->name_column || traits & COLUMN_CHANGE_PCT ||
+           !pane->is_measured;
 }

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "format/csv.h"
 #include "format/csv_number.h"
+#include "names/copy_names.h"
 #include "names/demangle.h"
 #include "read/choice.h"
 #include "read/nsys/heading.h"
@@ -132,6 +133,12 @@ static int64_t shape_number(struct parser *parser, enum nsys_field field)
     return column->is_megabytes && (field != FIELD_BYTES || value == 0) ? NO_VALUE : value;
 }
 
+static int64_t memory_kind_in(const struct parser *parser, enum nsys_field field)
+{
+    const char *word = field_text(parser, field);
+    return memory_kind_of_word(word, strlen(word));
+}
+
 static bool declare_group(struct parser *parser, struct error *err)
 {
     const struct extent grid = {shape_number(parser, FIELD_GRID_X), shape_number(parser, FIELD_GRID_Y),
@@ -142,6 +149,8 @@ static bool declare_group(struct parser *parser, struct error *err)
         shape_of_kernel(grid, block, shape_number(parser, FIELD_REGISTERS), shape_number(parser, FIELD_STATIC_SHARED),
                         shape_number(parser, FIELD_DYNAMIC_SHARED));
     shape.bytes = shape_number(parser, FIELD_BYTES);
+    shape.source = memory_kind_in(parser, FIELD_SOURCE_KIND);
+    shape.destination = memory_kind_in(parser, FIELD_DESTINATION_KIND);
     struct group_description group = {.shape = &shape};
     if (!field_number(parser, FIELD_STREAM, &group.stream, err))
         return false;
@@ -178,10 +187,10 @@ static bool intern_fields(struct parser *parser, struct interner *interner, cons
 
 static bool find_group(struct parser *parser, uint32_t *group, struct error *err)
 {
-    static const enum nsys_field fields[] = {FIELD_NAME,    FIELD_DEVICE,    FIELD_STREAM,        FIELD_GRID_X,
-                                             FIELD_GRID_Y,  FIELD_GRID_Z,    FIELD_BLOCK_X,       FIELD_BLOCK_Y,
-                                             FIELD_BLOCK_Z, FIELD_REGISTERS, FIELD_STATIC_SHARED, FIELD_DYNAMIC_SHARED,
-                                             FIELD_BYTES};
+    static const enum nsys_field fields[] = {
+        FIELD_NAME,          FIELD_DEVICE,         FIELD_STREAM,  FIELD_GRID_X,      FIELD_GRID_Y,
+        FIELD_GRID_Z,        FIELD_BLOCK_X,        FIELD_BLOCK_Y, FIELD_BLOCK_Z,     FIELD_REGISTERS,
+        FIELD_STATIC_SHARED, FIELD_DYNAMIC_SHARED, FIELD_BYTES,   FIELD_SOURCE_KIND, FIELD_DESTINATION_KIND};
     const uint32_t known = parser->groups.count;
     return intern_fields(parser, &parser->groups, fields, COUNT_OF(fields), group, err) &&
            (*group < known || declare_group(parser, err));

@@ -8,6 +8,7 @@
 #include "base/interner.h"
 #include "base/text.h"
 #include "format/table_scan.h"
+#include "names/copy_names.h"
 #include "names/demangle.h"
 #include "os/parallel.h"
 
@@ -52,7 +53,14 @@ static const char *const copy_kinds[] = {
 struct row_key {
     int64_t name, device, global_pid, stream;
     struct extent grid, block;
-    int64_t registers, static_shared, dynamic_shared, bytes, green_context;
+    /* A copy's memory kinds take the place of what only kernels have, so that the key of a kernel stays short. */
+    union {
+        int64_t static_shared, source_kind;
+    };
+    union {
+        int64_t dynamic_shared, destination_kind;
+    };
+    int64_t registers, bytes, green_context;
 };
 
 /* The scanned columns, in order. */
@@ -279,6 +287,28 @@ static bool find_ranks(struct file_reader *file, const struct table_reader *read
     return ok || error_no_memory(err);
 }
 
+static int64_t memory_kind_of(const struct cupti_dialect *dialect, int64_t number)
+{
+    /* The last two are the static variables of each kind. */
+    static const enum memory_kind kinds[] = {MEMORY_PAGEABLE, MEMORY_PINNED, MEMORY_DEVICE, MEMORY_ARRAY,
+                                             MEMORY_MANAGED,  MEMORY_DEVICE, MEMORY_MANAGED};
+    const int64_t first = dialect->pageable_kind;
+    return number >= first && number < first + (int64_t)COUNT_OF(kinds) ? kinds[number - first] : NO_VALUE;
+}
+
+static struct shape shape_of_row(const struct cupti_dialect *dialect, const struct row_key *key, enum work work)
+{
+    struct shape shape = UNKNOWN_SHAPE;
+    if (work == WORK_COPY) {
+        shape.source = memory_kind_of(dialect, key->source_kind);
+        shape.destination = memory_kind_of(dialect, key->destination_kind);
+    } else {
+        shape = shape_of_kernel(key->grid, key->block, key->registers, key->static_shared, key->dynamic_shared);
+    }
+    shape.bytes = key->bytes;
+    return shape;
+}
+
 static bool declare_groups(struct file_reader *file, const struct table_reader *reader, enum work work,
                            struct error *err)
 {
@@ -287,9 +317,7 @@ static bool declare_groups(struct file_reader *file, const struct table_reader *
     for (uint32_t i = 0; ok && i < reader->keys.count; i++) {
         const struct row_key *key = interner_key(&reader->keys, i);
         write_name(file, reader, work, key->name, &name);
-        struct shape shape =
-            shape_of_kernel(key->grid, key->block, key->registers, key->static_shared, key->dynamic_shared);
-        shape.bytes = key->bytes;
+        struct shape shape = shape_of_row(file->dialect, key, work);
         struct group_description group = {.kernel = text_string(&name), .stream = key->stream, .shape = &shape};
         ok = (!name.failed || error_no_memory(err)) && place_on_gpu(file, key, &group, err);
         const int64_t sms = sm_shares_find(&file->dialect->sm_shares, process_of(key), key->device, key->green_context);
@@ -343,9 +371,9 @@ static bool read_table(struct file_reader *file, const char *table, const struct
                                    "blockX",
                                    "blockY",
                                    "blockZ",
+                                   activity->work == WORK_COPY ? "srcKind" : "staticSharedMemory",
+                                   activity->work == WORK_COPY ? "dstKind" : "dynamicSharedMemory",
                                    "registersPerThread",
-                                   "staticSharedMemory",
-                                   "dynamicSharedMemory",
                                    "bytes",
                                    file->dialect->sm_shares.has_green_contexts ? "greenContextId" : NULL};
     _Static_assert(COUNT_OF(columns) * sizeof(int64_t) == sizeof(struct row), "struct row mirrors the columns");

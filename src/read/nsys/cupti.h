@@ -21,6 +21,7 @@ struct cupti_dialect {
     const struct gpu_map *gpus;
     size_t machine_gpus; /* how many it has; 0 if unknown */
     struct sm_shares sm_shares;
+    int64_t pageable_kind; /* the number of the first memory kind: nvprof keeps 0 for an unknown one */
 };
 
 /* Reads the kernels, copies, memsets and graph launches of whichever tables are there. */

@@ -26,6 +26,8 @@ static const struct {
     [FIELD_STATIC_SHARED] = {false, {"StcSMem"}},
     [FIELD_DYNAMIC_SHARED] = {false, {"DymSMem"}},
     [FIELD_BYTES] = {false, {"Bytes"}},
+    [FIELD_SOURCE_KIND] = {false, {"SrcMemKd"}},
+    [FIELD_DESTINATION_KIND] = {false, {"DstMemKd"}},
     [FIELD_TOTAL] = {true, {"Total Time"}},
     [FIELD_CALLS] = {false, {"Instances", "Kern Inst"}},
     [FIELD_MEAN] = {true, {"Avg", "Average"}},

@@ -48,7 +48,7 @@ static bool load(const struct input *input, struct builder *out, struct error *e
     builder_set_format(out, FORMAT_NVPROF);
     builder_set_clock(out, 0, NO_VALUE);
     struct gpu_map gpus = {0};
-    const struct cupti_dialect dialect = {"StringTable", "_id_", &gpus, .machine_gpus = 0};
+    const struct cupti_dialect dialect = {"StringTable", "_id_", &gpus, .pageable_kind = 1};
     const bool ok =
         (!database_has_table(database, DEVICES) || map_devices(database, &gpus, err)) &&
         cupti_read(database, &dialect, out, &(bool){false}, err) &&

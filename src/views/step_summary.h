@@ -1,0 +1,9 @@
+/* The words and the chart under the table of steps. */
+#pragma once
+
+#include "analysis/step_sums.h"
+#include "table/table.h"
+
+/* `sums` are like the launch contexts' steps. */
+void summarise_steps(const struct table *table, const struct step_sums *sums, const struct format *format,
+                     struct text *out);
