@@ -74,7 +74,7 @@ static void rows_are_the_naive_sums_and_survive_the_library(void **state)
     assert_int_equal(sheet_sum(sheet, "calls"), on_gpu_1);
     for (size_t row = 0; row < sheet.row_count; row++)
         check_row(sheet, row, copies, COUNT_OF(copies), 1);
-    assert_int_equal(gpuscope("database", "--import", "copies.sqlite", "--db", "library.db").status, 0);
+    assert_int_equal(gpuscope("database", "--import", "-w", "copies.sqlite", "--db", "library.db").status, 0);
     assert_string_equal(gpuscope("analyze", "library.db", COPIES, "--gpu-id", "1", "--output-format", "csv").out,
                         result.out);
 }

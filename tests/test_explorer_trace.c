@@ -71,8 +71,8 @@ static void the_demo_shows_every_view(void **state)
 {
     (void)state;
     explore(120, 40, "--demo");
-    static const char *const sights[] = {"step N",        "vllm::fused_experts", "Busy%", "GPU 3",
-                                         "launched late", "GPU 2 arrives last",  "Margin"};
+    static const char *const sights[] = {"step N", "vllm::fused_experts", "Busy%", "GPU 3", "launched late",
+                                         "pinned", "GPU 2 arrives last",  "Margin"};
     press("H");
     for (size_t i = 0; i < COUNT_OF(sights); i++) {
         see(sights[i]);

@@ -125,7 +125,7 @@ static void inferred_steps_serve_as_steps_and_say_so(void **state)
     assert_contains(text, "By step: ###\n");
     assert_contains(gpuscope("analyze", path, "--step", "1").err, "the steps are inferred");
     assert_contains(gpuscope("analyze", path, "--step", "0-2", "--per-step").out, "100.00 us per inferred step of 3");
-    assert_int_equal(gpuscope("database", "--import", path, "--db", "library.db").status, 0);
+    assert_int_equal(gpuscope("database", "--import", "-w", path, "--db", "library.db").status, 0);
     assert_string_equal(analyze_csv("library.db", STEPS), csv);
 }
 
@@ -149,7 +149,8 @@ static void marks_name_unusual_steps_and_leave_the_pairing_alone(void **state)
     assert_string_equal(column_of(analyze_csv("rough.json", STEPS, "--step", "5"), "mark"), "outlier");
     assert_string_equal(column_of(analyze_csv("even.json", STEPS), "mark"), "        ");
     assert_string_equal(column_of(analyze_csv("rough.json", "even.json", STEPS), "step_2"), "0 1 2 3 4 5 6 7 8");
-    const struct sheet mixed = sheet_parse(analyze_csv("even.json", write_bare_trace(), STEPS));
+    const struct sheet mixed =
+        sheet_parse(gpuscope("analyze", "even.json", write_bare_trace(), STEPS, "--output-format", "csv").out);
     assert_int_equal(sheet_integer(mixed, 1, "step_2"), 1);
     assert_string_equal(sheet_text(mixed, 1, "note"), "inferred");
 }

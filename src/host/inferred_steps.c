@@ -1,4 +1,4 @@
-/* Makes steps of the repeats in a run that marks none. The GPU with the most kernels that repeat gives their number. */
+/* Makes steps of the repeats in a run that marks none. The stream with the most kernels gives their number. */
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -131,10 +131,11 @@ bool infer_steps(const struct attribution *attribution)
     struct step_cuts *cuts = step_cuts_find(profile, attribution->contexts);
     const struct step_cuts *leader = NULL;
     for (uint32_t gpu = 0; cuts && gpu < profile->gpu_count; gpu++) {
-        if (cuts[gpu].list && (!leader || cuts[gpu].kernel_count > leader->kernel_count))
+        if (!leader || cuts[gpu].kernel_count > leader->kernel_count ||
+            (cuts[gpu].kernel_count == leader->kernel_count && !leader->list))
             leader = &cuts[gpu];
     }
-    const bool ok = cuts && (!leader || make_steps(profile, cuts, leader, attribution->contexts));
+    const bool ok = cuts && (!leader || !leader->list || make_steps(profile, cuts, leader, attribution->contexts));
     step_cuts_free(cuts, profile->gpu_count);
     return ok;
 }

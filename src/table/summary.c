@@ -60,12 +60,13 @@ static void warn_of_lost_work(const struct table *table, const struct launch_con
                     contexts->lost_launches.count == 1 ? " has" : "es have");
 }
 
-/* The table of steps says so in its rows. */
+/* The table of steps says so in its rows, though not of which run. */
 static void warn_of_inferred_steps(const struct table *table, struct text *out)
 {
     const struct filter *filter = &table->selection->filter;
     const char *run = table->view.is_compared ? table->selection->profile->title : "";
-    if ((filter->keeps_to_steps || filter->values[FILTER_STEPS]) && !(table->view.type->traits & VIEW_IS_BY_STEP))
+    const bool uses_steps = filter->keeps_to_steps || filter->values[FILTER_STEPS];
+    if (table->view.type->traits & VIEW_IS_BY_STEP ? table->view.is_compared : uses_steps)
         text_printf(out, "%s%sthe steps are inferred from the repeats of the kernels, and may be layers\n", run,
                     *run ? ": " : "");
 }

@@ -111,7 +111,7 @@ static void warn(const struct table *table, struct text *out)
     if (copies->lacks_stored_kinds && is_of_nsys(profile_of(table)))
         text_printf(out,
                     "%s%sthis workload was stored without memory kinds; to get them, import its profile again with "
-                    "gpuscope database --import\n",
+                    "gpuscope database --import -w PATH\n",
                     run, colon);
     if (unsized > 0)
         text_printf(out, "%s%sbytes and GB/s leave out %s cop%s of unknown size\n", run, colon,
@@ -123,7 +123,7 @@ static void warn(const struct table *table, struct text *out)
 /* Compared copies are read by their bandwidth as much as by their time. */
 static int compared_drop_order(const struct column *column)
 {
-    return column->get == bandwidth ? 2 : 0;
+    return column->get == bandwidth ? 1 : 0;
 }
 
 static const struct column columns[] = {
@@ -150,5 +150,5 @@ const struct view_type copies_view = {
     .summarise = summarise,
     .warn = warn,
     .looks = {.name_width = NAME_NO_WIDER_THAN_ITS_TEXT},
-    .comparing = {.sorts_by = COLUMN_CHANGE, .drop_order = compared_drop_order},
+    .comparing = {.sorts_by = COLUMN_CHANGE, .change_drop_order = 2, .drop_order = compared_drop_order},
 };

@@ -89,19 +89,11 @@ static void spell(const struct view *view, struct text *out)
         text_add_shell_option(out, "--group-by", grouping_name(view->grouping));
 }
 
-/* One run's work without an operator may be what the other's operators did, which then seem to have grown. */
 static void warn(const struct table *table, struct text *out)
 {
-    const struct operator_rows *operators = table->result;
-    int64_t all = 0;
-    int64_t outside = 0;
-    for (const struct operator_row *use = operators->list; use < operators->list + operators->count; use++) {
-        all += use->sums.tally.total;
-        outside += use->name == NO_TEXT ? use->sums.tally.total : 0;
-    }
-    if (table->view.is_compared && grouping_of(table) != GROUPING_KERNEL && outside > all / 10)
-        text_printf(out, "%s: %s of the time has no operator; --group-by kernel lists it\n", profile_of(table)->title,
-                    number_percent(outside, all).text);
+    if (grouping_of(table) != GROUPING_KERNEL && table->row_count == 1 && operator_at(table, 0)->name == NO_TEXT)
+        text_printf(out, "%s: no selected work has an operator; --group-by kernel lists its kernels\n",
+                    profile_of(table)->title);
 }
 
 static int text_width(const struct table *table, const struct column *column)

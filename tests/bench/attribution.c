@@ -98,7 +98,7 @@ static bool time_layout(const struct layout *layout, int64_t launches, int64_t *
     *time = -cpu_now_ns();
     ok = ok && ranges_compute(selection, (struct scope){0}, RANGES_BY_PLACE, NULL, &tree, err) &&
          ranges_compute(selection, (struct scope){0}, RANGES_BY_NAME, NULL, &flat, err) &&
-         operators_compute(selection, (struct scope){0}, NULL, &operators, err);
+         operators_compute(selection, (struct scope){0}, (struct operator_split){true, true}, NULL, &operators, err);
     *time += cpu_now_ns();
     ok = ok && check_tree(layout, &tree, profile, err);
     free(operators.list);

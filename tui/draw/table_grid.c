@@ -122,6 +122,18 @@ static void make_room_for_name(struct grid *grid, int room)
     }
 }
 
+/* A counter's change is shown only as a share, which says little without the values. So the unit gives way first, and
+ * the name may be shorter than elsewhere. False if even then the values do not fit. */
+static bool make_room_for_values(struct grid *grid, int room)
+{
+    for (size_t column = 0; column < grid->layout->column_count && is_too_wide(grid, room, LEGIBLE_NAME); column++) {
+        if (grid->layout->columns[column].traits & COLUMN_LABEL && column != grid->name_column &&
+            column != grid->pane->view.sort_column)
+            grid->widths[column] = 0;
+    }
+    return !is_too_wide(grid, room, SHORTEST_NAME);
+}
+
 static bool is_long_text(const struct grid *grid, size_t column)
 {
     const struct column *definition = &grid->layout->columns[column];
@@ -176,7 +188,8 @@ static void drop_columns(struct grid *grid, int room)
     const size_t sorted = grid->pane->view.sort_column;
     while (used_width(grid) > room && drop_one(grid))
         continue;
-    if (grid->pane->table->comparison)
+    const bool keeps_values = grid->pane->view.type->group == GROUP_COUNTERS && grid->looks->name_width == NAME_WIDE;
+    if (grid->pane->table->comparison && !(keeps_values && make_room_for_values(grid, room)))
         make_room_for_name(grid, room);
     /* In a pane too narrow even for that, the sorted column takes the place of the other figures. */
     for (size_t column = layout->column_count; column-- > 0 && is_too_wide(grid, room, SHORTEST_NAME);) {
