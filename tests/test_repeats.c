@@ -147,6 +147,8 @@ static void marks_name_unusual_steps_and_leave_the_pairing_alone(void **state)
     write_marked("even.json", NULL, (const int64_t[]){100, 100, 100, 100, 100, 100, 100, 100, 119}, 9);
     assert_string_equal(column_of(analyze_csv("rough.json", STEPS), "mark"), "warm-up warm-up    outlier   ");
     assert_string_equal(column_of(analyze_csv("rough.json", STEPS, "--step", "5"), "mark"), "outlier");
+    write_marked("again.json", NULL, (const int64_t[]){500, 100, 100, 450, 100, 100, 480}, 7);
+    assert_string_equal(column_of(analyze_csv("again.json", STEPS), "mark"), "outlier   outlier   outlier");
     assert_string_equal(column_of(analyze_csv("even.json", STEPS), "mark"), "        ");
     assert_string_equal(column_of(analyze_csv("rough.json", "even.json", STEPS), "step_2"), "0 1 2 3 4 5 6 7 8");
     const struct sheet mixed =

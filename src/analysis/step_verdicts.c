@@ -39,6 +39,28 @@ static void judge_peers(const struct step_time *times, const uint32_t *peers, si
     }
 }
 
+/* Until here every slow step counts as warm-up. Those after the first usual step are not, and neither is one whose
+ * slowness keeps coming back, like that of a server's prefill. */
+static void settle_warm_up(const struct step_time *times, uint32_t count, enum step_verdict *verdicts)
+{
+    uint32_t warm = 0;
+    while (warm < count && (verdicts[warm] == STEP_WARM_UP || times[warm].wall == 0))
+        warm++;
+    int64_t slowest = 0;
+    int64_t second_slowest = 0;
+    for (uint32_t step = warm; step < count; step++) {
+        if (verdicts[step] != STEP_WARM_UP)
+            continue;
+        verdicts[step] = STEP_OUTLIER;
+        second_slowest = MAX(second_slowest, MIN(slowest, times[step].wall));
+        slowest = MAX(slowest, times[step].wall);
+    }
+    for (uint32_t step = 0; step < warm; step++) {
+        if (verdicts[step] == STEP_WARM_UP && times[step].wall - times[step].wall / USUAL_FRACTION <= second_slowest)
+            verdicts[step] = STEP_OUTLIER;
+    }
+}
+
 enum step_verdict *steps_judge(const struct selection *selection, const struct launch_contexts *contexts)
 {
     struct error ignored;
@@ -62,12 +84,8 @@ enum step_verdict *steps_judge(const struct selection *selection, const struct l
         if (end - first >= FEWEST_PEERS)
             judge_peers(times, steps + first, end - first, scratch, verdicts);
     }
-    /* So far every slow step counts as warm-up. */
-    bool is_warm = false;
-    for (uint32_t step = 0; ok && step < contexts->step_count; step++) {
-        is_warm |= verdicts[step] != STEP_WARM_UP && times[step].wall > 0;
-        verdicts[step] = is_warm && verdicts[step] == STEP_WARM_UP ? STEP_OUTLIER : verdicts[step];
-    }
+    if (ok)
+        settle_warm_up(times, contexts->step_count, verdicts);
     free(times);
     free(groups);
     free(steps);

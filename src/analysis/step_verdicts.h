@@ -7,7 +7,7 @@
 
 enum step_verdict {
     STEP_USUAL,
-    STEP_WARM_UP, /* it is slow, and so is every step before it */
+    STEP_WARM_UP, /* it is slow, as is every step before it, and hardly any later one */
     STEP_OUTLIER,
 };
 

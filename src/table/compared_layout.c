@@ -37,8 +37,7 @@ static void add_run(struct compared_layout *layout, const struct view_type *type
         struct column column = type->layout.columns[i];
         const bool is_label = column.traits & (COLUMN_KEY | COLUMN_LABEL);
         column.drop_order = is_label ? column.drop_order : drop_order_of_figure(type, &column);
-        /* Without one of its keys, a row would look like a copy of another. */
-        if (column.traits & COLUMN_KEY && column.drop_order < IN_TEXT_FOR_AMD)
+        if (type->comparing.keeps_keys && column.traits & COLUMN_KEY)
             column.drop_order = 0;
         column.traits &= ~(run_index > 0 ? of_first_run : type->comparing.sorts_by ? COLUMN_SORTS : 0U);
         if (run_index == 0 || !is_label)

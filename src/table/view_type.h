@@ -86,6 +86,7 @@ struct view_comparing {
     enum column_trait sorts_by; /* COLUMN_CHANGE or COLUMN_CHANGE_PCT; 0 to sort as one run does */
     bool pairs_ranks;           /* the rank of a row's GPU is part of its key */
     bool summarises_each_run;
+    bool keeps_keys; /* on any screen, since without one of them a row would look like a copy of another */
     int change_drop_order;
     /* The drop order of a run's own column, where it is not the usual one; else 0. */
     int (*drop_order)(const struct column *column);

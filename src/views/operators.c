@@ -139,6 +139,6 @@ const struct view_type operators_view = {
     .spell = spell,
     .hides = hides,
     .choose = choose,
-    .looks = {.bar_drop_order = 3, .text_width = text_width},
-    .comparing = {.sorts_by = COLUMN_CHANGE, .drop_order = compared_drop_order},
+    .looks = {.bar_drop_order = 3, .text_width = text_width, .hints = {{'F', NULL, "group", 1}}},
+    .comparing = {.sorts_by = COLUMN_CHANGE, .keeps_keys = true, .drop_order = compared_drop_order},
 };

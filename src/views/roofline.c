@@ -146,5 +146,6 @@ const struct view_type roofline_view = {
     .explain = explain,
     .spell = spell,
     .looks = {.hints = {{'f', NULL, "type", 1}, {'m', NULL, "level", 1}, {'p', NULL, "points", 1}}},
+    .comparing = {.keeps_keys = true},
     .amd_ids = "4 4.1 4.2",
 };
