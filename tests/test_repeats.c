@@ -123,6 +123,7 @@ static void inferred_steps_serve_as_steps_and_say_so(void **state)
     assert_contains(text, "4 repeats are inferred, and may be layers");
     assert_contains(text, "median 100.000 us of 3");
     assert_contains(text, "By step: ###\n");
+    assert_contains(gpuscope("analyze", path, "--view", "dispatches", "--include-cols", "step").err, "inferred");
     assert_contains(gpuscope("analyze", path, "--step", "1").err, "the steps are inferred");
     assert_contains(gpuscope("analyze", path, "--step", "0-2", "--per-step").out, "100.00 us per inferred step of 3");
     assert_int_equal(gpuscope("database", "--import", "-w", path, "--db", "library.db").status, 0);

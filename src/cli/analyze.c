@@ -4,11 +4,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/list.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/verdict.h"
 #include "runs/overwriting.h"
 #include "runs/runs.h"
+
+/* A column of step numbers has no place to say that they are inferred. */
+static void warn_of_step_column(const struct options *options, const struct runs *runs)
+{
+    const bool is_asked_for = list_has(options->columns.data, ", ", "step", strlen("step")) ||
+                              list_has(options->more_columns.data, ", ", "step", strlen("step"));
+    for (size_t i = 0; is_asked_for && runs->view.type == &dispatches_view && i < runs->count; i++) {
+        if (profile_infers_steps(runs->list[i].profile))
+            console_warn("%s: the column step has inferred repeats, which may be layers", runs->list[i].profile->title);
+    }
+}
 
 static int write_view(const struct options *options, const struct runs *runs, const char *path)
 {
@@ -36,6 +48,8 @@ static int write_view(const struct options *options, const struct runs *runs, co
     if (ok && is_one_view && options->choices.other_views & ~VIEW_BIT(VIEW_DISPATCHES) &&
         !options->choices.limits_other_views)
         console_warn("a file holds one view, and this is the %s view; --view chooses another", runs->view.type->name);
+    if (ok)
+        warn_of_step_column(options, runs);
     char *full = ok && options->prints_path ? realpath(path, NULL) : NULL;
     if (full)
         console_print("%s\n", full);
