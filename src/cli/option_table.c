@@ -46,9 +46,10 @@ struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_VIEW] = {"view", 0, "VIEW", .heading = "View", .kind = VALUE_VIEW, .use = FOR_PROFILES},
     [OPTION_WITHIN] = {"within", 0, "CATEGORY|ID", "list only what is in that category or kernel id",
                        .kind = VALUE_CATEGORY, .use = FOR_PROFILES},
+    [OPTION_ROW_SEARCH] = {"search", 0, "RE", "list only the ranges, calls or details that match", .use = FOR_PROFILES},
     [OPTION_PER_STEP] = {"per-step", 0, NULL, "divide the sums by the number of steps", .use = FOR_PROFILES},
-    [OPTION_TREE] = {"tree", 0, NULL, "ranges as a tree (default on screen and in text)", .use = FOR_PROFILES},
-    [OPTION_FLAT] = {"flat", 0, NULL, "a row for each label (default in other files)", .use = FOR_PROFILES},
+    [OPTION_TREE] = {"tree", 0, NULL, "as a tree (default on screen, and for ranges in text)", .use = FOR_PROFILES},
+    [OPTION_FLAT] = {"flat", 0, NULL, "a row for each name (default otherwise)", .use = FOR_PROFILES},
     [OPTION_GROUP_BY] = {"group-by", 0, "LEVEL",
                          "list operators by operator, shapes or kernel\n"
                          "(default: kernel; shapes when runs are compared)",
