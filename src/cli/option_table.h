@@ -31,6 +31,7 @@ enum option_id {
     OPTION_TREE,
     OPTION_FLAT,
     OPTION_LAYERS,
+    OPTION_GROUP_BY,
     OPTION_OVERLAP,
     OPTION_IDLE,
     OPTION_WALL,

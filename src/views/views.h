@@ -18,6 +18,7 @@
     X(VIEW_TIMELINE, timeline_view)       \
     X(VIEW_API, api_view)                 \
     X(VIEW_GAPS, gaps_view)               \
+    X(VIEW_COPIES, copies_view)           \
     X(VIEW_RANKS, ranks_view)             \
     X(VIEW_COLLECTIVES, collectives_view) \
     X(VIEW_METRICS, metrics_view)         \
