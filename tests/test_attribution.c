@@ -65,7 +65,7 @@ static void so_it_does_in_an_export(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *path = write_database(formatted("%zu.sqlite", i), formatted(ON_ANOTHER_THREAD "%s", cases[i][0]));
         assert_contains(analyze_csv(path, "--view", "ranges", "--tree", "--kernel-regex", "nccl"),
-                        formatted(",%s\n", cases[i][1]));
+                        formatted(",%s,", cases[i][1]));
     }
 }
 

@@ -52,6 +52,39 @@ static void the_timeline_opens_at_a_gap_and_becomes_the_filter(void **state)
     quit();
 }
 
+static void idle_time_opens_down_to_the_timeline(void **state)
+{
+    (void)state;
+    explore(100, 30, TRAINING, "--idle");
+    press(DOWN ENTER);
+    see("host: not launched yet");
+    press("/Synchronize" ENTER);
+    see_no("aten::mm");
+    press(DOWN ENTER DOWN ENTER);
+    see("idle for 210.00 us, until sgemm");
+    see("cudaStreamSynchronize");
+    quit();
+}
+
+static void one_key_leads_to_the_launch_and_back(void **state)
+{
+    (void)state;
+    explore(120, 36, TRAINING, "--view", "timeline");
+    see("ProfilerStep#4");
+    press("3" DOWN DOWN "T");
+    see("sgemm  100.00 us  dispatch 1");
+    press("u");
+    see("cudaLaunchKernel  2.00 us");
+    press(UP);
+    see("aten::mm  20.00 us  in forward  in ProfilerStep#4");
+    press("u");
+    see("sgemm  100.00 us  dispatch 1");
+    press(",u");
+    see("Its launch call is not in the profile.");
+    assert_string_equal(export_as("lanes.csv"), analyze_csv("train.json", "--view", "timeline"));
+    quit();
+}
+
 static void the_mouse_zooms_and_pans(void **state)
 {
     (void)state;
@@ -72,8 +105,8 @@ static void the_demo_shows_every_view(void **state)
     (void)state;
     explore(120, 40, "--demo");
     static const char *const sights[] = {
-        "step N", "DecoderLayer",     "Comm",          "vllm::fused_experts", "Busy%",
-        "GPU 3",  "cudaLaunchKernel", "launched late", "pinned", "GPU 2 arrives last",  "Margin"};
+        "step N",           "DecoderLayer",  "Comm",   "vllm::fused_experts", "Busy%", "GPU 3",
+        "cudaLaunchKernel", "launched late", "pinned", "GPU 2 arrives last",  "Margin"};
     press("H");
     for (size_t i = 0; i < COUNT_OF(sights); i++) {
         see(sights[i]);
@@ -174,6 +207,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         EXPLORING(a_range_unfolds_and_filters),
         EXPLORING(the_timeline_opens_at_a_gap_and_becomes_the_filter),
+        EXPLORING(idle_time_opens_down_to_the_timeline),
+        EXPLORING(one_key_leads_to_the_launch_and_back),
         EXPLORING(the_mouse_zooms_and_pans),
         EXPLORING(the_demo_shows_every_view),
         EXPLORING(runs_stand_side_by_side),

@@ -8,7 +8,8 @@ static void each_file_gives_its_right_answer(void **state)
     (void)state;
     /* The file, a view, and what its text or its warnings must hold. */
     static const char *const cases[][3] = {
-        {"faults/sglang-merged-one-node.json", "ranges", "3      3  900.00 us   40.5  900.00 us    mlp"},
+        {"faults/sglang-merged-one-node.json", "ranges",
+         "3      3  900.00 us   40.5  900.00 us  60.00 us  30.00 us    mlp"},
         {"faults/sglang-folder-with-merged", "ranks", "2 GPUs, 12 dispatches\nbusy 2.22 ms"},
         {"faults/ddp-broadcast-pairs", "ranks", "Rank 2 arrives last in 9 of 9"},
         {"faults/damaged-middle-event.json", "kernels", "left out 1 event of malformed JSON"},

@@ -155,6 +155,8 @@ static void demo_trace(void **state)
     screen("<Enter>", "Enter on a rank");
     screen("xC", "collectives");
     screen("<Enter>", "Enter on a collective");
+    screen("Y", "idle time");
+    screen("L", "calls");
     end_tour();
 }
 
@@ -164,6 +166,9 @@ static void demo_timeline(void **state)
     screen("", "timeline");
     screen("<Enter>", "Enter on a GPU's lane");
     screen("<Down>.", "a dispatch on a stream");
+    screen("u", "its launch call");
+    screen("<Up><Enter><Enter>", "zoomed to a range");
+    screen("u", "the work of the next launch");
     screen("<Enter>", "Enter on a stream's lane");
     end_tour();
 }
@@ -224,6 +229,10 @@ static void pytorch_trace(void **state)
     screen("G", "gaps");
     screen("v", "details of a gap");
     screen("vT", "timeline");
+    screen("Y", "idle time");
+    screen("<Down><Enter><Down>v", "details of a gap in it");
+    screen("vL<Enter>", "a call unfolded");
+    screen("<Down><Enter>", "Enter on one call");
     screen("K", "ranks of a single GPU");
     screen("5", "metrics without counters");
     end_tour();
@@ -240,6 +249,7 @@ static void modules_and_phases(void **state)
     screen("<Enter><Enter>v", "details of a backward dispatch");
     screen("vx1&Linear_0<Enter>~forward<Enter>", "a module and a phase as filters");
     screen("<Enter><Enter>v", "details of a forward dispatch");
+    screen("vx1T", "modules in the timeline");
     end_tour();
 }
 

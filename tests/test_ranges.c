@@ -254,7 +254,7 @@ static void a_counter_report_names_its_ranges(void **state)
         put_message(&messages[level - 1], level > 1 ? 2 : 21, &messages[level]);
     put_block(&file, 1, WORDS("gpu__time_duration.sum"), messages);
     assert_contains(analyze_csv(write_bytes("t.ncu-rep", file.data, file.length), "--tree"),
-                    "\ninner,1,1,500,100,500,1,outer > inner\n");
+                    "\ninner,1,1,500,100,500,1,outer > inner,,\n");
     text_free(&file);
 }
 

@@ -9,13 +9,16 @@ enum { FEW_GPUS = 2, FEW_THREADS = 6 };
 
 struct placed_thread {
     uint32_t gpu, thread;
+    int64_t first_call;
 };
 
 static int compare_threads(const void *first, const void *second)
 {
     const struct placed_thread *a = first;
     const struct placed_thread *b = second;
-    return a->gpu != b->gpu ? COMPARE(a->gpu, b->gpu) : COMPARE(a->thread, b->thread);
+    if (a->gpu != b->gpu)
+        return COMPARE(a->gpu, b->gpu);
+    return a->first_call != b->first_call ? COMPARE(a->first_call, b->first_call) : COMPARE(a->thread, b->thread);
 }
 
 /* Returns how many there are. `has_lane` is by GPU. */
@@ -25,7 +28,8 @@ static size_t place_threads(const struct timeline *timeline, const bool *has_lan
     for (uint32_t i = 0; i < timeline->index->contexts->thread_count; i++) {
         const struct indexed_thread *thread = &timeline->index->threads[i];
         if (thread->launches && (has_lane[thread->gpu] || thread->has_several_gpus))
-            out[count++] = (struct placed_thread){has_lane[thread->gpu] ? thread->gpu : timeline->lanes[0].gpu, i};
+            out[count++] = (struct placed_thread){has_lane[thread->gpu] ? thread->gpu : timeline->lanes[0].gpu, i,
+                                                  timeline->index->calls[thread->calls.first].start};
     }
     qsort(out, count, sizeof *out, compare_threads);
     return count;
@@ -33,22 +37,25 @@ static size_t place_threads(const struct timeline *timeline, const bool *has_lan
 
 static bool add_thread(struct timeline *timeline, struct placed_thread placed, bool is_inside)
 {
-    struct lane lane = {host_lane_id(LANE_RANGES, placed.thread),
-                        placed.gpu,
-                        LANE_RANGES,
-                        NO_VALUE,
-                        .is_inside = is_inside,
-                        .thread = placed.thread,
-                        .track_count = timeline->index->threads[placed.thread].level_count,
-                        .track.index = timeline->index};
-    if (lane.track_count > 0)
-        timeline->lanes[timeline->count++] = lane;
-    lane.id = host_lane_id(LANE_CALLS, placed.thread);
-    lane.kind = LANE_CALLS;
-    lane.track_count = 1;
-    lane.rows = track_of_calls(timeline->index, placed.thread, &lane.track);
-    timeline->lanes[timeline->count++] = lane;
-    return lane.rows != NULL;
+    const size_t first = timeline->count;
+    bool ok = true;
+    for (enum lane_kind kind = LANE_MODULES; kind <= LANE_CALLS; kind++) {
+        const struct host_index *index = kind == LANE_MODULES ? timeline->modules : timeline->index;
+        struct lane lane = {host_lane_id(kind, placed.thread),
+                            placed.gpu,
+                            kind,
+                            NO_VALUE,
+                            .is_inside = is_inside,
+                            .thread = placed.thread,
+                            .is_first_of_thread = timeline->count == first,
+                            .track_count = kind == LANE_CALLS ? 1 : index->threads[placed.thread].level_count,
+                            .track = {.kind = TRACK_RANGES, .index = index}};
+        if (kind == LANE_CALLS)
+            ok = (lane.rows = track_of_calls(index, placed.thread, &lane.track)) != NULL;
+        if (lane.track_count > 0)
+            timeline->lanes[timeline->count++] = lane;
+    }
+    return ok;
 }
 
 static bool add_steps(struct timeline *timeline, uint32_t gpu)
@@ -79,7 +86,7 @@ static bool interleave(struct timeline *timeline, const struct lane *devices, si
     return ok;
 }
 
-bool timeline_add_host(struct timeline *timeline, const struct host_index *index)
+bool timeline_add_host(struct timeline *timeline, const struct host_index *index, const struct host_index *modules)
 {
     struct lane *devices = timeline->lanes;
     const size_t device_count = timeline->count;
@@ -87,7 +94,7 @@ bool timeline_add_host(struct timeline *timeline, const struct host_index *index
         return true;
     bool *has_lane = array_new(timeline->selection->profile->gpu_count, sizeof *has_lane);
     struct placed_thread *threads = array_new(index->contexts->thread_count, sizeof *threads);
-    struct lane *lanes = array_new(device_count + 1 + 2 * index->contexts->thread_count, sizeof *lanes);
+    struct lane *lanes = array_new(device_count + 1 + 3 * index->contexts->thread_count, sizeof *lanes);
     bool ok = has_lane && threads && lanes;
     if (ok) {
         size_t gpu_count = 0;
@@ -96,6 +103,7 @@ bool timeline_add_host(struct timeline *timeline, const struct host_index *index
             gpu_count += devices[i].kind == LANE_GPU;
         }
         timeline->index = index;
+        timeline->modules = modules;
         const size_t thread_count = place_threads(timeline, has_lane, threads);
         timeline->lanes = lanes;
         timeline->count = 0;

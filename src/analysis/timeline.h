@@ -5,10 +5,11 @@
 #include "analysis/tracks.h"
 #include "query/selection.h"
 
-enum lane_kind { LANE_GPU, LANE_STREAM, LANE_STEPS, LANE_RANGES, LANE_CALLS };
+enum lane_kind { LANE_GPU, LANE_STREAM, LANE_STEPS, LANE_MODULES, LANE_RANGES, LANE_CALLS };
 
 /* The lane of a GPU or stream is a row of pieces that do not overlap. Each is the part of a dispatch past those that
- * started before it. The host's lanes have tracks instead: one, or one for each level of a thread's ranges. */
+ * started before it. The host's lanes have tracks instead: one, or one for each level of a thread's modules or ranges.
+ */
 struct lane {
     uint32_t id; /* the same under any filter */
     uint32_t gpu;
@@ -22,8 +23,9 @@ struct lane {
     int64_t *busy;  /* one more than those: the lengths of the pieces before each, added */
 
     uint32_t thread;
+    bool is_first_of_thread;
     uint32_t track_count;
-    struct track track; /* of steps or calls */
+    struct track track; /* of steps or calls; for the others it only names their index */
 };
 
 static inline bool lane_is_of_host(const struct lane *lane)
@@ -34,18 +36,18 @@ static inline bool lane_is_of_host(const struct lane *lane)
 /* Above those of GPUs and streams. */
 static inline uint32_t host_lane_id(enum lane_kind kind, uint32_t thread)
 {
-    return UINT32_C(1) << 31 | (kind == LANE_STEPS ? 0 : 2 * thread + (kind == LANE_RANGES ? 1 : 2));
+    return UINT32_C(1) << 31 | (3 * thread + kind - LANE_STEPS);
 }
 
 static inline struct track lane_track(const struct lane *lane, uint32_t level)
 {
-    return lane->kind == LANE_RANGES ? track_of_ranges(lane->track.index, lane->thread, level) : lane->track;
+    return lane->track.kind == TRACK_RANGES ? track_of_ranges(lane->track.index, lane->thread, level) : lane->track;
 }
 
 /* Start from {0}. */
 struct timeline {
-    const struct selection *selection; /* borrowed */
-    const struct host_index *index;    /* borrowed too; NULL without the host's lanes */
+    const struct selection *selection;        /* borrowed */
+    const struct host_index *index, *modules; /* borrowed too; NULL without the host's lanes */
     struct lane *lanes; /* those with selected work: each GPU, followed by its streams if they were asked for */
     size_t count;
 };
@@ -53,9 +55,9 @@ struct timeline {
 /* Free the timeline whatever this returns. */
 bool timeline_build(const struct selection *selection, bool with_streams, const struct progress *progress,
                     struct timeline *out, struct error *err);
-/* Adds the steps, and the ranges and calls of each thread that launches work on the timeline's GPUs. No filter thins
- * them out, since they are there to explain the rest. False when memory runs out. */
-bool timeline_add_host(struct timeline *timeline, const struct host_index *index);
+/* Adds the steps, and the modules, ranges and calls of each thread that launches work on the timeline's GPUs. No filter
+ * thins them out, since they are there to explain the rest. False when memory runs out. */
+bool timeline_add_host(struct timeline *timeline, const struct host_index *index, const struct host_index *modules);
 void timeline_free(struct timeline *timeline);
 
 struct piece {

@@ -79,12 +79,6 @@ static char *unused_path(enum output_format format)
     return path;
 }
 
-static bool layout_lacks(const struct view *view, const char *id)
-{
-    size_t column = 0;
-    return !layout_find_column(&view->type->layout, id, &column);
-}
-
 /* In the explorer, these options apply to other views that can be opened. In `analyze` they would silently do
  * nothing. */
 static void warn_of_idle_options(const struct options *options, const struct view *view)
@@ -102,7 +96,7 @@ static void warn_of_idle_options(const struct options *options, const struct vie
         {"--layers", view->is_by_layer && !(views & VIEW_BIT(VIEW_MODULES))},
         {"--group-by", view->grouping != GROUPING_AS_FITS && !(view->type->traits & VIEW_HAS_GROUPINGS)},
         {view->wall_ns != NO_VALUE ? "--wall" : "--idle",
-         view->shows_idle && !(views & VIEW_BIT(VIEW_KERNELS)) && layout_lacks(view, "elapsed_pct")},
+         view->shows_idle && !(views & VIEW_BIT(VIEW_KERNELS)) && !view_takes_idle(view)},
         {"-b", (counters->blocks != ALL_BLOCKS || *counters->metric_ids) && !(views & VIEW_BIT(VIEW_METRICS)) &&
                    !has_roofline},
         {"--average", counters->average == AVERAGE_MEAN && !(view->type->traits & VIEW_HAS_READINGS) && !has_roofline},

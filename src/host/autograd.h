@@ -4,8 +4,6 @@
 
 #include "host/host_events.h"
 
-#define NO_THREAD UINT32_MAX
-
 /* For matched events. A new array by thread: for one that runs backward passes and launches work, the thread that waits
  * for it; otherwise NO_THREAD. NULL when memory runs out. */
 uint32_t *autograd_find_waiters(const struct host_events *events);

@@ -67,6 +67,7 @@ struct host_link {
 };
 
 #define NO_CALL UINT32_MAX
+#define NO_THREAD UINT32_MAX
 
 /* A dispatch that says among which ranks it communicates. It needs no call. */
 struct host_collective {

@@ -311,7 +311,7 @@ static bool build(const struct profile *profile, struct progress *progress, void
     return ok;
 }
 
-static void release(void *built)
+void host_index_release(void *built)
 {
     struct host_index *index = built;
     interner_free(&index->texts);
@@ -329,4 +329,4 @@ static void release(void *built)
     text_free(&index->pruning);
 }
 
-const struct derivation host_index_derivation = {sizeof(struct host_index), build, release};
+const struct derivation host_index_derivation = {sizeof(struct host_index), build, host_index_release};

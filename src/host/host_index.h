@@ -76,6 +76,7 @@ struct host_index {
 };
 
 extern const struct derivation host_index_derivation;
+void host_index_release(void *built);
 
 static inline const char *index_text(const struct host_index *index, uint32_t id)
 {

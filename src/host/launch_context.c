@@ -23,6 +23,7 @@ static void free_contexts(struct launch_contexts *contexts)
     free(contexts->nodes);
     free(contexts->frames);
     free(contexts->spans);
+    free(contexts->launch_operators);
     free(contexts->threads);
     free(contexts->steps);
     free(contexts->step_walls);

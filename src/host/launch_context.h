@@ -90,6 +90,8 @@ struct launch_contexts {
     uint32_t instance_count;
     uint32_t *launch_numbers; /* by dispatch; NULL if no ranges overlap */
     uint32_t numbered_launches;
+    uint32_t *launch_operators; /* by launch number: the frame of the shortest operator around it, or NO_PARENT */
+    size_t launch_operator_capacity;
     struct range_span *spans; /* by `first` */
     size_t span_count, span_capacity;
 
@@ -137,5 +139,7 @@ static inline const char *frame_label(const struct launch_contexts *contexts, ui
 /* The innermost frame around a dispatch that is an operator's, or NO_PARENT. */
 static inline uint32_t contexts_operator(const struct launch_contexts *contexts, uint32_t dispatch)
 {
+    if (contexts->launch_numbers && contexts->launch_numbers[dispatch] != NO_LAUNCH_NUMBER)
+        return contexts->launch_operators[contexts->launch_numbers[dispatch]];
     return contexts->frames[contexts->of_dispatch[dispatch].frame].operator_frame;
 }

@@ -130,6 +130,28 @@ static bool take_batch(struct sweeper *sweeper, size_t first, size_t *next)
     return true;
 }
 
+/* Where ranges overlap, a launch's operator need not be among its frame's parents. So the operators are nested again by
+ * themselves, which uses up the thread's ranges. */
+static bool find_operators(struct thread_ranges *thread, uint32_t first_frame, struct launch_contexts *contexts)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < thread->range_count; i++) {
+        const struct thread_range range = thread->ranges[i];
+        if (contexts->frames[first_frame + i].operator_frame == first_frame + i)
+            thread->ranges[count++] = (struct thread_range){range.start, range.end, .id = first_frame + i};
+    }
+    thread->range_count = count;
+    if (!array_reserve(&contexts->launch_operators, &contexts->launch_operator_capacity, contexts->numbered_launches,
+                       sizeof *contexts->launch_operators) ||
+        !thread_ranges_nest(thread))
+        return false;
+    for (const struct thread_launch *launch = thread->launches; launch < thread->launches + thread->launch_count;
+         launch++)
+        contexts->launch_operators[launch->number] =
+            launch->parent == NO_PARENT ? NO_PARENT : thread->ranges[launch->parent].id;
+    return true;
+}
+
 static bool add_frames(struct sweeper *sweeper, uint32_t *frames, uint32_t *launch_numbers)
 {
     struct launch_contexts *contexts = sweeper->attribution->contexts;
@@ -146,7 +168,7 @@ static bool add_frames(struct sweeper *sweeper, uint32_t *frames, uint32_t *laun
         frames[i] = launch->parent == NO_PARENT ? IN_NO_RANGE : first_frame + launch->parent;
         launch_numbers[i] = launch->parent == NO_PARENT ? NO_LAUNCH_NUMBER : launch->number;
     }
-    return ok;
+    return ok && (!thread->has_overlaps || find_operators(thread, first_frame, contexts));
 }
 
 bool find_frames(struct attribution *attribution, const struct host_events *events, const struct progress *progress,

@@ -64,7 +64,7 @@ static bool mark_overlapping(struct thread_ranges *thread)
  * nest this is a plain stack. */
 struct candidates {
     const struct thread_range *ranges;
-    uint32_t *list;
+    uint32_t *list; /* with room for every range on either side */
     size_t count;
 };
 
@@ -93,7 +93,10 @@ static uint32_t open_range(struct candidates *open, uint32_t place)
     first -= container != NO_PARENT && open->ranges[container].end == range->end;
     while (end < open->count && length_of(&open->ranges[open->list[end]]) >= length_of(range))
         end++;
-    if (end < open->count)
+    /* The shorter side moves: requests that start in turn and take ever longer all go to the front. */
+    if (first < open->count - end)
+        open->list = memmove(open->list + end - first - 1, open->list, first * sizeof *open->list);
+    else if (end < open->count)
         memmove(open->list + first + 1, open->list + end, (open->count - end) * sizeof *open->list);
     open->list[first] = place;
     open->count = first + 1 + (open->count - end);
@@ -121,14 +124,14 @@ static void find_parents(struct thread_ranges *thread, struct candidates open)
 bool thread_ranges_nest(struct thread_ranges *thread)
 {
     drop_empty_ranges(thread);
-    uint32_t *stack = array_new(thread->range_count, sizeof *stack);
+    uint32_t *stack = array_new(2 * thread->range_count, sizeof *stack);
     if (!stack)
         return false;
     thread->has_overlaps = false;
     mark_overlapped(thread, stack);
     const bool ok = !thread->has_overlaps || mark_overlapping(thread);
     if (ok)
-        find_parents(thread, (struct candidates){thread->ranges, stack, 0});
+        find_parents(thread, (struct candidates){thread->ranges, stack + thread->range_count, 0});
     free(stack);
     return ok;
 }

@@ -88,9 +88,11 @@ static void add_view(const struct view *view, const struct selection *selection,
         add_option(out, view->form == FORM_FLAT ? "--flat" : "--tree", NULL);
     if (view->per_step)
         add_option(out, "--per-step", NULL);
-    if (view->shows_idle && view->wall_ns != NO_VALUE)
+    if (!view->shows_idle || !view_takes_idle(view))
+        return;
+    if (view->wall_ns != NO_VALUE)
         add_option(out, "--wall", number_scaled(view->wall_ns, time_unit_scale(TIME_S), ALL_DECIMALS).text);
-    else if (view->shows_idle)
+    else
         add_option(out, "--idle", NULL);
 }
 

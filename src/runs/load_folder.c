@@ -216,6 +216,23 @@ static bool is_named_like_member(const struct candidates *members, const struct 
     return is_alike;
 }
 
+static void note_unknown_files(const struct folder *folder, const bool *is_unknown, struct candidates *members)
+{
+    struct text names = {0};
+    size_t count = 0;
+    bool has_lost_rank = false;
+    for (size_t i = 0; i < folder->count; i++) {
+        if (is_unknown[i] && count++ < MOST_NAMED)
+            text_printf(&names, "%s%s%s", count > 1 ? ", " : "", folder->entries[i].name,
+                        folder->entries[i].size == 0 ? " (empty)" : "");
+        has_lost_rank = has_lost_rank || (is_unknown[i] && is_named_like_member(members, &folder->entries[i]));
+    }
+    if (count > 0)
+        notes_add(&members->notes, has_lost_rank ? NOTE_LOST_RANK : NOTE_WARNING,
+                  "left out %zu file%s of no known format: %s", count, count == 1 ? "" : "s", text_string(&names));
+    text_free(&names);
+}
+
 static bool choose_files(const struct folder *folder, const struct load_options *options, struct candidates *members)
 {
     bool *is_unknown = array_new(folder->count, sizeof *is_unknown);
@@ -232,20 +249,9 @@ static bool choose_files(const struct folder *folder, const struct load_options 
         else
             is_unknown[i] = true;
     }
-    struct text names = {0};
-    size_t count = 0;
-    bool has_lost_rank = false;
-    for (size_t i = 0; is_unknown && members->count > 0 && i < folder->count; i++) {
-        if (is_unknown[i] && count++ < MOST_NAMED)
-            text_printf(&names, "%s%s%s", count > 1 ? ", " : "", folder->entries[i].name,
-                        folder->entries[i].size == 0 ? " (empty)" : "");
-        has_lost_rank = has_lost_rank || (is_unknown[i] && is_named_like_member(members, &folder->entries[i]));
-    }
-    if (count > 0)
-        notes_add(&members->notes, has_lost_rank ? NOTE_LOST_RANK : NOTE_WARNING,
-                  "left out %zu file%s of no known format: %s", count, count == 1 ? "" : "s", text_string(&names));
+    if (is_unknown && members->count > 0)
+        note_unknown_files(folder, is_unknown, members);
     const bool ok = is_unknown != NULL;
-    text_free(&names);
     free(is_unknown);
     return ok;
 }

@@ -43,9 +43,9 @@ enum column_trait {
     COLUMN_CHANGE = 1 << 16,        /* this and the next three are added by the comparison */
     COLUMN_CHANGE_PCT = 1 << 17,
     COLUMN_STATUS = 1 << 18,
-    COLUMN_SECOND_CHANGE = 1 << 24, /* of the second figure */
+    COLUMN_SECOND_CHANGE = 1 << 19, /* of the second figure */
 
-    COLUMN_NEEDS_STACKS = 1 << 19, /* filled only on request too, since it may take reading the Python frames */
+    COLUMN_NEEDS_STACKS = 1 << 20, /* filled only on request too, since it may take reading the Python frames */
 
     COLUMN_EXTRAS = COLUMN_NEEDS_HOST | COLUMN_COSTLY | COLUMN_NEEDS_STACKS,
 };

@@ -57,6 +57,12 @@ void view_retype(struct view *view, const struct view_type *type)
     view->type = type;
 }
 
+bool view_takes_idle(const struct view *view)
+{
+    size_t column = 0;
+    return layout_find_column(&view->type->layout, "elapsed_pct", &column);
+}
+
 bool view_is_tree(const struct view *view)
 {
     return view->type->node && !(view->type->traits & VIEW_HAS_FORMS && view->form == FORM_FLAT);

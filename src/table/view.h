@@ -57,6 +57,8 @@ bool view_needs_host(const struct view *view);
 bool view_is_slow(const struct view *view, const struct profile *profile);
 /* Makes it a view of another type. A search is for the view that it was given with, or else for the raw counters. */
 void view_retype(struct view *view, const struct view_type *type);
+/* Whether `shows_idle` changes anything in it. */
+bool view_takes_idle(const struct view *view);
 bool view_is_tree(const struct view *view);
 /* Unless the user chose, runs are compared by shapes, since other GPUs and releases run other kernels. */
 enum view_grouping view_grouping(const struct view *view, bool is_compared);

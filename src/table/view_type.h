@@ -36,7 +36,7 @@ enum view_trait {
     VIEW_ENTER_CHOOSES = 1 << 12, /* it filters to the row, and returns to the main screen */
     VIEW_ENTER_LOCATES = 1 << 13, /* it unfolds a row that has children, and shows any other in the timeline */
 
-    VIEW_HAS_GROUPINGS = 1 << 20, /* its rows go by the view's `grouping` */
+    VIEW_HAS_GROUPINGS = 1 << 14, /* its rows go by the view's `grouping` */
 };
 
 /* Where a table is going. */

@@ -1,6 +1,7 @@
 /* The lanes of the timeline: each GPU and, when the view is unfolded, its streams. The explorer adds the host's.
  * Its result is a struct timeline. */
 #include "analysis/timeline.h"
+#include "host/module_index.h"
 #include "views/common.h"
 
 static const struct lane *lane_at(const struct table *table, uint32_t item)
@@ -13,8 +14,10 @@ static bool compute(struct table *table, const struct progress *progress, struct
     struct timeline *timeline = table->result;
     const struct host_index *index =
         table->view.has_gains ? profile_derived(profile_of(table), &host_index_derivation) : NULL;
-    const bool ok = timeline_build(table->selection, table->view.is_unfolded, progress, timeline, err) &&
-                    (!index || timeline_add_host(timeline, index) || error_no_memory(err));
+    const bool ok =
+        timeline_build(table->selection, table->view.is_unfolded, progress, timeline, err) &&
+        (!index || timeline_add_host(timeline, index, profile_derived(profile_of(table), &module_index_derivation)) ||
+         error_no_memory(err));
     table->row_count = timeline->count;
     return ok;
 }
@@ -62,7 +65,7 @@ const struct view_type timeline_view = {
     .group = GROUP_TRACE,
     .binding = {'T', "Timeline, at this row", "timeline", 2},
     .traits = VIEW_NEEDS_STARTS | VIEW_IS_TIMELINE,
-    .gains = {&host_index_derivation},
+    .gains = {&host_index_derivation, &module_index_derivation},
     COLUMNS(columns),
     .result_size = sizeof(struct timeline),
     .compute = compute,

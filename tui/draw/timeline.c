@@ -6,7 +6,7 @@
 #include "draw/timeline_chart.h"
 #include "terminal/keys.h"
 
-enum { LABEL_WIDTH = 13, SHARE_WIDTH = 5, TICK_COLUMNS = 14, SHORTEST_NAMED = 5, TALLEST_LANE = 3 };
+enum { LABEL_WIDTH = 14, SHARE_WIDTH = 5, TICK_COLUMNS = 14, SHORTEST_NAMED = 5, TALLEST_LANE = 5 };
 
 struct number_text spell_window_time(const struct time_window *window, int64_t time, int64_t step)
 {
@@ -109,8 +109,8 @@ static void name_lane(const struct chart *chart, const struct lane *lane, struct
         text_printf(out, "stream %s", lane->stream == NO_VALUE ? "?" : number_scaled(lane->stream, 0, 0).text);
     else if (lane->kind == LANE_STEPS)
         text_add(out, "steps");
-    else if (lane->kind == LANE_CALLS && index->threads[lane->thread].level_count > 0)
-        text_add(out, "calls");
+    else if (!lane->is_first_of_thread)
+        text_add(out, lane->kind == LANE_CALLS ? "  calls" : "  ranges");
     else
         text_printf(out, "tid %lld", (long long)index->contexts->threads[lane->thread].id.thread);
 }

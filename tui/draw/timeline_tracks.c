@@ -5,7 +5,7 @@
 #include "draw/timeline_chart.h"
 #include "host/call_kinds.h"
 
-enum { SHORTEST_BRACKETED = 3 };
+enum { SHORTEST_BRACKETED = 3, SHORTEST_NAME = 4 };
 
 /* Calls that make the host wait stand out. */
 static struct style style_of(const struct chart *chart, const struct track *track, const char *label)
@@ -39,6 +39,8 @@ static void draw_block(const struct chart *chart, const struct track *track, str
         const char *colons = strstr(name, "::");
         if (colons && canvas_text_width(pen.canvas, name) > pen_room(&pen))
             name = colons + 2;
+        if (pen_room(&pen) < MIN(SHORTEST_NAME, canvas_text_width(pen.canvas, name)))
+            name = "";
         canvas_clear(pen.canvas,
                      (struct rect){pen.x, pen.y, MIN(canvas_text_width(pen.canvas, name), pen_room(&pen)), 1},
                      chart->frame->styles[ROLE_TEXT]);

@@ -84,7 +84,7 @@ static const struct action template[] = {
 
     {{'t'}, next_unit, 0, "Next time unit", "unit", 4, .heading = "View"},
     {{'o'}, switch_overlap, 0, "Overlap per GPU, or merged", .brief = "overlap", .brief_rank = 8},
-    {{'i'}, switch_idle, 0, "Idle time as a row", .brief = "idle", .brief_rank = 9},
+    {{'i'}, switch_idle, 0, "Idle time as a row", .brief = "idle row", .brief_rank = 9},
     {{'%'}, switch_per_step, 0, .help = "Sums per step"},
     {{'s'}, next_sort, 0, "Sort: next column, reverse", .brief = "sort", .brief_rank = 5},
     {{'S'}, reverse_sort, 0, .help = NULL},

@@ -18,7 +18,7 @@ void inspect(struct app *app, int tab)
 {
     struct model *model = &app->model;
     if (!model_has_tab(model, tab)) {
-        app_say(app, TONE_WARNING, "%s: %s", model->runs->list[0].name,
+        app_say(app, TONE_WARNING, "Not in this profile: %s",
                 view_types[view_of_tab(tab)]->lacks(model->runs->list[0].profile));
         return;
     }
@@ -150,8 +150,10 @@ void switch_average(struct app *app, int unused)
     (void)unused;
     const enum average average =
         app->model.panes[VIEW_METRICS].view.counters.average == AVERAGE_MEAN ? AVERAGE_WEIGHTED : AVERAGE_MEAN;
-    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
-        app->model.panes[kind].view.counters.average = average;
+    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
+        if (view_types[kind]->group == GROUP_COUNTERS)
+            app->model.panes[kind].view.counters.average = average;
+    }
     app_say(app, TONE_PLAIN, "Several launches combine as %s",
             average == AVERAGE_MEAN ? "plain means" : "sums and ratios of sums");
 }
