@@ -60,7 +60,10 @@ static void idle_time_opens_down_to_the_timeline(void **state)
     see("host: not launched yet");
     press("/Synchronize" ENTER);
     see_no("aten::mm");
-    press(DOWN ENTER DOWN ENTER);
+    see("cudaStreamSynchronize");
+    press(DOWN ENTER);
+    see("until sgemm");
+    press(DOWN ENTER);
     see("idle for 210.00 us, until sgemm");
     see("cudaStreamSynchronize");
     quit();
@@ -71,7 +74,7 @@ static void one_key_leads_to_the_launch_and_back(void **state)
     (void)state;
     explore(120, 36, TRAINING, "--view", "timeline");
     see("ProfilerStep#4");
-    press("3" DOWN DOWN "T");
+    press("3T");
     see("sgemm  100.00 us  dispatch 1");
     press("u");
     see("cudaLaunchKernel  2.00 us");
