@@ -35,6 +35,7 @@ bool bench_workload(const struct bench *bench, int64_t dispatches, struct error 
 bool bench_torch(const struct bench *bench, const char *path, struct error *err);
 bool bench_ranges(const struct bench *bench, const char *path, struct error *err);
 
+bool bench_host_views(const struct bench *bench, const char *path, struct error *err);
 bool bench_attribution(const struct bench *bench, struct error *err);
 bool bench_timeline(const struct bench *bench, const char *path, struct error *err);
 bool bench_keystrokes(const struct bench *bench, const char *path, struct error *err);

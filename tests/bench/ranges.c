@@ -72,14 +72,14 @@ static bool time_ranges(const struct bench *bench, const char *path, int64_t ker
 bool bench_ranges(const struct bench *bench, const char *path, struct error *err)
 {
     if (path)
-        return time_ranges(bench, path, 0, err);
+        return time_ranges(bench, path, 0, err) && bench_host_views(bench, path, err);
     const int64_t kernels = bench->dispatches / 10;
     char *sql = sqlite3_mprintf(recipe, (long long)kernels);
     path = "generated.sqlite";
     printf("\n%s kernels in %s ranges\n", number_count(kernels).text, number_count(kernels * 5).text);
     const bool ok =
         (execute(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, sql) || error_set(err, "cannot write %s", path)) &&
-        time_ranges(bench, path, kernels, err);
+        time_ranges(bench, path, kernels, err) && bench_host_views(bench, path, err);
     sqlite3_free(sql);
     remove(path);
     return ok;
