@@ -59,8 +59,9 @@ static void idle_time_opens_down_to_the_timeline(void **state)
     press(DOWN ENTER);
     see("host: not launched yet");
     press("/Synchronize" ENTER);
+    see("matching /Synchronize/");
+    assert_true(pty_wait_for_rest(&session));
     see_no("aten::mm");
-    see("cudaStreamSynchronize");
     press(DOWN ENTER);
     see("until sgemm");
     press(DOWN ENTER);

@@ -169,7 +169,7 @@ static bool is_open(const struct event *event, int64_t time)
 }
 
 /* A call, or else the range that began last, and the shorter of two such. NAME_COUNT for nothing. */
-static int activity_at(const struct trial *trial, int thread, int64_t time)
+static int doing_at(const struct trial *trial, int thread, int64_t time)
 {
     const struct event *best = NULL;
     EACH_EVENT (trial, event) {
@@ -191,6 +191,18 @@ static int number_of(const char *name)
     return number;
 }
 
+/* Of work that ends together, the last to start counts. */
+static int blamed_at(const struct trial *trial, const struct work *next, int64_t time)
+{
+    const struct work *before = NULL;
+    EACH_WORK (trial, work)
+        before = work->gpu == next->gpu && work->end <= time && (!before || work->end >= before->end) ? work : before;
+    const int own = doing_at(trial, next->call->thread, time);
+    const bool hands_over =
+        before && before->call && before->call->thread % PROCESSES == next->call->thread % PROCESSES;
+    return own == NAME_COUNT && hands_over ? doing_at(trial, before->call->thread, time) : own;
+}
+
 static void check_idle(const struct trial *trial)
 {
     struct error err;
@@ -208,7 +220,7 @@ static void check_idle(const struct trial *trial)
                  : time < call->end   ? IDLE_LAUNCH
                                       : IDLE_QUEUED]++;
         if (call && time < call->start)
-            by_activity[activity_at(trial, call->thread, time)]++;
+            by_activity[blamed_at(trial, next, time)]++;
     }
     assert_ok(idle_compute(trial->selection, trial->activities, 0, NULL, &rows, &err));
     for (enum idle_cause cause = 0; cause < IDLE_CAUSE_COUNT; cause++)
@@ -360,6 +372,17 @@ static void check_filtered_sum(struct trial *trial)
     assert_ok(idle_compute(trial->selection, trial->activities, 1, NULL, &rows, &err));
     for (size_t i = 0; i < rows.count; i++)
         sum += rows.list[i].idle;
+    /* A filter hides work, but makes no GPU more or less idle. */
+    int64_t really_idle = 0;
+    for (uint32_t gpu = 0; trial->selection->overlap == OVERLAP_GPU && gpu < trial->profile->gpu_count; gpu++) {
+        const struct tally *work = &trial->selection->gpus[gpu].tally;
+        for (int64_t time = work->first_start; work->calls > 0 && time < work->last_end; time++)
+            really_idle += awaited(trial, (int)trial->profile->gpus[gpu].number, time) != NULL;
+    }
+    for (size_t i = 0; trial->selection->overlap == OVERLAP_GPU && i < rows.count; i++)
+        really_idle -=
+            rows.list[i].detail && strcmp(rows.list[i].detail, FILTERED_OUT_NAME) == 0 ? 0 : rows.list[i].idle;
+    assert_same(trial, really_idle, 0);
     assert_same(trial, sum,
                 trial->selection->all.tally.calls > 0 ? selection_span(trial->selection) - trial->selection->all.elapsed
                                                       : 0);

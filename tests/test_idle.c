@@ -18,7 +18,7 @@ static void idle_time_goes_to_what_the_launching_thread_did(void **state)
     assert_int_equal(figure(idle, "detail", "cudaStreamSynchronize", "idle_ns"), 160000);
     assert_int_equal(figure(idle, "detail", "aten::mm", "idle_ns"), 30000);
     assert_int_equal(figure(idle, "detail", "aten::mm", "gaps"), 3);
-    assert_int_equal(figure(idle, "detail", "forward", "idle_ns"), 20000);
+    assert_int_equal(figure(idle, "detail", "forward", "idle_ns"), 90000);
     assert_int_equal(figure(idle, "cause", "launch", "idle_ns"), 6000);
     assert_int_equal(figure(idle, "cause", "queued", "idle_ns"), 24000);
     assert_contains(gpuscope("analyze", TRAINING, "--view", "idle").out, "93.9% not launched yet");
@@ -40,6 +40,18 @@ static void work_that_a_filter_hides_is_not_blamed_on_the_host(void **state)
     const struct sheet idle = csv_of(TRAINING, "--view", "idle", "--kernel-regex", "gemm");
     assert_int_equal(figure(idle, "detail", "filtered out", "idle_ns"), 200000);
     assert_int_equal(figure(idle, "detail", "cudaStreamSynchronize", "idle_ns"), 160000);
+}
+
+static void the_wait_before_a_chosen_step_is_not_lost(void **state)
+{
+    (void)state;
+    assert_contains(gpuscope("analyze", TRAINING, "--view", "idle", "--step", "5").out,
+                    "a further 210.00 us for the first selected work: 76.2% of it in cudaStreamSynchronize");
+    assert_int_equal(figure(csv_of(TRAINING, "--view", "ranges", "--step", "5"), "range", "forward", "gpu_idle_ns"),
+                     30000);
+    const struct sheet steps = csv_of(TRAINING, "--view", "steps", "--step", "5");
+    assert_string_equal(sheet_text(steps, 0, "busy_pct"), "100");
+    assert_string_equal(sheet_text(steps, 0, "wall_busy_pct"), "12.1");
 }
 
 static void without_calls_it_says_what_to_record(void **state)
@@ -110,6 +122,7 @@ int main(void)
         SANDBOXED(idle_time_goes_to_what_the_launching_thread_did),
         SANDBOXED(a_library_gives_the_same_idle_time),
         SANDBOXED(work_that_a_filter_hides_is_not_blamed_on_the_host),
+        SANDBOXED(the_wait_before_a_chosen_step_is_not_lost),
         SANDBOXED(without_calls_it_says_what_to_record),
         SANDBOXED(a_call_costs_only_the_idle_time_in_it),
         SANDBOXED(launches_at_a_full_queue_are_told_apart),

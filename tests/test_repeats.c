@@ -155,7 +155,7 @@ static void marks_name_unusual_steps_and_leave_the_pairing_alone(void **state)
     const struct sheet mixed =
         sheet_parse(gpuscope("analyze", "even.json", write_bare_trace(), STEPS, "--output-format", "csv").out);
     assert_int_equal(sheet_integer(mixed, 1, "step_2"), 1);
-    assert_string_equal(sheet_text(mixed, 1, "note"), "inferred");
+    assert_string_equal(sheet_text(mixed, 1, "label_2"), "inferred");
 }
 
 static void a_prefill_is_no_outlier_among_decodes(void **state)

@@ -31,8 +31,8 @@ static bool find_row(struct copy_adder *adder, uint32_t dispatch, const struct s
         !interner_add(&adder->kinds, &kind, sizeof kind, &id))
         return false;
     if (id == out->count)
-        out->list[out->count++] =
-            (struct copy_row){kind, selection_category_of(adder->selection, dispatch), .sums = {TALLY_EMPTY, 0}};
+        out->list[out->count++] = (struct copy_row){
+            kind, selection_category_of(adder->selection, dispatch), {TALLY_EMPTY, 0}, .longest = dispatch};
     *row = id + 1;
     return true;
 }
@@ -53,6 +53,7 @@ static bool add_copy(void *context, struct listed_dispatch dispatch)
     const struct tally one = tally_of_dispatch(selection_start(selection, dispatch.row), duration);
     tally_add(&row->sums.tally, &one);
     row->sums.elapsed += dispatch.elapsed;
+    row->longest = duration > selection_duration(selection, row->longest) ? dispatch.row : row->longest;
     if (shape->bytes < 0)
         return true;
     adder->out->has_cut_copies |= duration < profile->durations[dispatch.row];

@@ -10,6 +10,7 @@ struct copy_rows {
         struct copy_name kind;
         uint32_t category; /* of its first copy */
         struct sums sums;
+        uint32_t longest; /* a dispatch */
         /* Of the copies whose size is known. Nothing says when a copy moved which bytes, so one that the window cuts
          * counts whole here. */
         int64_t sized_calls, sized_ns;

@@ -25,7 +25,9 @@ struct finder {
     const struct selection *selection;
     const struct launch_contexts *contexts;
     bool is_merged;
+    enum gap_bounds bounds;
     struct clock *clocks; /* by GPU, then the merged one */
+    bool *is_wanted;      /* by GPU: whether the filters leave it any kernel */
     struct streams streams;
     uint32_t *last_of_stream;
     bool (*take)(void *context, struct gap gap);
@@ -153,7 +155,7 @@ static void explain(const struct finder *finder, int64_t idle, struct gap *gap)
 
 static bool take_gap(const struct finder *finder, const struct clock *clock, uint32_t row)
 {
-    struct gap gap = {clock->end, finder->selection->profile->starts[row] - clock->end, 0, clock->row, row, GAP_UNKNOWN,
+    struct gap gap = {clock->end, finder->selection->profile->starts[row] - clock->end, clock->row, row, GAP_UNKNOWN,
                       NO_TEXT};
     const int64_t start = MAX(gap.start, finder->selection->from);
     const int64_t end = MIN(gap.start + gap.duration, finder->selection->to);
@@ -163,16 +165,7 @@ static bool take_gap(const struct finder *finder, const struct clock *clock, uin
     explain(finder, clock->idle, &gap);
     gap.start = start;
     gap.duration = end - start;
-    gap.idle_from = MIN(MAX(clock->any_end, start), end);
     return finder->take(finder->context, gap);
-}
-
-/* Work outside the window counts too, since it bounds the gaps at the window's edges. */
-static bool bounds_gaps(const struct selection *selection, uint32_t row)
-{
-    if (!selection->uncut_bits)
-        return selection_has(selection, row);
-    return selection->group_selected[selection->profile->dispatch_groups[row]] && row_bit(selection->uncut_bits, row);
 }
 
 /* Every dispatch is walked, selected or not, since what is hidden may explain a gap. */
@@ -181,12 +174,15 @@ static bool take_dispatch(const struct finder *finder, uint32_t row)
     const struct selection *selection = finder->selection;
     const struct profile *profile = selection->profile;
     struct clock *own = &finder->clocks[profile_group_of(profile, row)->gpu];
-    struct clock *clock = finder->is_merged ? &finder->clocks[profile->gpu_count] : own;
+    const bool takes_any = finder->bounds == BETWEEN_ANY_WORK;
+    const bool is_left_out = takes_any && !finder->is_wanted[own - finder->clocks];
+    struct clock *clock = finder->is_merged && !is_left_out ? &finder->clocks[profile->gpu_count] : own;
     const int64_t start = profile->starts[row];
     const int64_t end = start + profile->durations[row];
     bool ok = true;
     clock->idle += clock->row != NO_ROW && start > clock->any_end ? start - clock->any_end : 0;
-    if (bounds_gaps(selection, row)) {
+    /* Work outside the window counts too, since it bounds the gaps at the window's edges. */
+    if (takes_any ? !is_left_out : selection_has_but_for_window(selection, row)) {
         const uint32_t capture = profile_capture_of(profile, row);
         ok = clock->row == NO_ROW || start <= clock->end || capture > clock->capture || take_gap(finder, clock, row);
         clock->capture = MAX(clock->capture, capture);
@@ -201,8 +197,9 @@ static bool take_dispatch(const struct finder *finder, uint32_t row)
     return ok;
 }
 
-bool gaps_walk(const struct selection *selection, enum overlap overlap, const struct progress *progress,
-               bool (*take)(void *context, struct gap gap), void *context, struct error *err)
+bool gaps_walk(const struct selection *selection, enum overlap overlap, enum gap_bounds bounds,
+               const struct progress *progress, bool (*take)(void *context, struct gap gap), void *context,
+               struct error *err)
 {
     const struct profile *profile = selection->profile;
     if (!profile->has_starts)
@@ -210,15 +207,19 @@ bool gaps_walk(const struct selection *selection, enum overlap overlap, const st
     struct finder finder = {selection,
                             NULL,
                             overlap == OVERLAP_MERGED,
+                            bounds,
                             array_new((size_t)profile->gpu_count + 1, sizeof *finder.clocks),
+                            array_new(profile->gpu_count, sizeof *finder.is_wanted),
                             .last_of_stream = array_new(profile->group_count, sizeof *finder.last_of_stream),
                             .take = take,
                             .context = context};
-    bool ok =
-        ((finder.clocks && finder.last_of_stream && streams_list(profile, &finder.streams)) || error_no_memory(err)) &&
-        profile_launch_contexts(profile, NULL, &finder.contexts, err);
+    bool ok = ((finder.clocks && finder.is_wanted && finder.last_of_stream && streams_list(profile, &finder.streams)) ||
+               error_no_memory(err)) &&
+              profile_launch_contexts(profile, NULL, &finder.contexts, err);
     for (uint32_t gpu = 0; ok && gpu <= profile->gpu_count; gpu++)
         finder.clocks[gpu] = (struct clock){.end = INT64_MIN, .row = NO_ROW, .any_end = INT64_MIN};
+    for (uint32_t group = 0; ok && group < profile->group_count; group++)
+        finder.is_wanted[profile->groups[group].gpu] |= selection->group_selected[group];
     for (uint32_t stream = 0; ok && stream < finder.streams.count; stream++)
         finder.last_of_stream[stream] = NO_ROW;
     for (uint32_t row = 0; ok && row < profile->dispatch_count; row++)
@@ -226,6 +227,7 @@ bool gaps_walk(const struct selection *selection, enum overlap overlap, const st
                  ? error_cancelled(err)
                  : take_dispatch(&finder, row) || error_no_memory(err);
     free(finder.clocks);
+    free(finder.is_wanted);
     free(finder.last_of_stream);
     streams_free(&finder.streams);
     return ok;

@@ -18,7 +18,6 @@ enum gap_cause {
 
 struct gap {
     int64_t start, duration;
-    int64_t idle_from;      /* from here to its end nothing runs, not even work that the filters hide */
     uint32_t before, after; /* dispatches */
     enum gap_cause cause;
     uint32_t call; /* that synchronised: an id in the launch contexts' texts, or NO_TEXT */
@@ -33,10 +32,16 @@ struct gaps {
     int64_t by_cause[GAP_CAUSE_COUNT];
 };
 
+enum gap_bounds {
+    BETWEEN_SELECTED_WORK,
+    BETWEEN_ANY_WORK, /* of the GPUs that the filters leave: these are the times in which they are really idle */
+};
+
 /* Hands over each gap, by its end. With OVERLAP_MERGED they are the times in which no GPU ran any of the selection.
  * `take` is false when memory runs out. */
-bool gaps_walk(const struct selection *selection, enum overlap overlap, const struct progress *progress,
-               bool (*take)(void *context, struct gap gap), void *context, struct error *err);
+bool gaps_walk(const struct selection *selection, enum overlap overlap, enum gap_bounds bounds,
+               const struct progress *progress, bool (*take)(void *context, struct gap gap), void *context,
+               struct error *err);
 
 /* Lists the `limit` longest of each GPU, or with 0 all. Free the list whatever this returns. */
 bool gaps_compute(const struct selection *selection, size_t limit, const struct progress *progress, struct gaps *out,

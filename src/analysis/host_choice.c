@@ -25,6 +25,22 @@ static bool mark_instances(struct host_choice *choice)
     return ok;
 }
 
+static bool mark_bridges(struct host_choice *choice)
+{
+    const struct host_index *index = choice->index;
+    choice->bridges = array_new(choice->selection->profile->dispatch_count, sizeof *choice->bridges);
+    for (size_t thread = 0; choice->bridges && thread < index->contexts->thread_count; thread++) {
+        uint32_t last = NO_DISPATCH;
+        for (uint32_t place = index->threads[thread].calls.first; place < index->threads[thread].calls.end; place++) {
+            const uint32_t row = index->calls[place].around.last_launch;
+            if (row != last && last != NO_DISPATCH)
+                choice->bridges[last] = row_bit(choice->row_bits, last) && row_bit(choice->row_bits, row);
+            last = row;
+        }
+    }
+    return choice->bridges != NULL;
+}
+
 static bool mark_processes(struct host_choice *choice)
 {
     const struct profile *profile = choice->selection->profile;
@@ -57,13 +73,18 @@ bool host_choice_make(const struct selection *selection, struct scope scope, con
                                 .is_of_kernels = scope.kind != SCOPE_ALL || filter_drops_kernels(filter) ||
                                                  filter->values[FILTER_DISPATCHES]};
     out->row_bits = !filters_rows ? NULL : selection->uncut_bits ? selection->uncut_bits : selection->row_bits;
-    return out->is_of_kernels || ((!filters_groups || mark_processes(out)) && (!out->row_bits || mark_instances(out)));
+    /* Modules and phases need not be ranges. */
+    const bool needs_bridges = (filter->values[FILTER_MODULE] || filter->values[FILTER_PHASES]) &&
+                               !filter->values[FILTER_RANGE] && !filter->values[FILTER_RANGE_PATH] && out->row_bits;
+    return out->is_of_kernels || ((!needs_bridges || mark_bridges(out)) && (!filters_groups || mark_processes(out)) &&
+                                  (!out->row_bits || mark_instances(out)));
 }
 
 void host_choice_free(struct host_choice *choice)
 {
     free(choice->processes);
     free(choice->instances);
+    free(choice->bridges);
 }
 
 bool host_choice_has_dispatch(const struct host_choice *choice, uint32_t dispatch)
@@ -86,6 +107,8 @@ bool host_choice_has_other(const struct host_choice *choice, uint32_t process, s
     const uint8_t holds = around.instance == NO_INSTANCE ? 0 : choice->instances[around.instance];
     if (holds == HOLDS_KEPT || holds == HOLDS_DROPPED)
         return holds == HOLDS_KEPT;
+    if (choice->bridges)
+        return around.last_launch != NO_DISPATCH && choice->bridges[around.last_launch];
     return !filter_splits_steps(&choice->selection->filter) && around.last_launch != NO_DISPATCH &&
            row_bit(choice->row_bits, around.last_launch);
 }

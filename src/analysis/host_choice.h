@@ -12,6 +12,7 @@ struct host_choice {
     bool is_of_kernels;       /* only some kernels are wanted, and so nothing that launches none */
     const uint64_t *row_bits; /* without the window; NULL for all */
     bool *processes;          /* NULL for all */
+    bool *bridges;            /* by dispatch: it and the next launch of its thread are kept. NULL unless that decides */
     uint8_t *instances;       /* whether each holds dispatches that those bits keep, and drop */
 };
 

@@ -26,6 +26,8 @@ struct idle_rows {
     size_t count, capacity;
     int64_t by_cause[IDLE_CAUSE_COUNT], gaps_by_cause[IDLE_CAUSE_COUNT];
     int64_t total;
+    /* No part of those: the waits for the first selected work of a GPU or capture, and the rest of a time window. */
+    struct idle_rows *edges; /* NULL without a filter */
 };
 
 #define NOTHING_RECORDED_NAME "[nothing recorded]"

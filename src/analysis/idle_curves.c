@@ -4,20 +4,6 @@
 
 #include "base/gallop.h"
 
-bool gap_cut_to_span(const struct selection *selection, enum overlap overlap, struct gap *gap)
-{
-    const uint32_t gpu = profile_group_of(selection->profile, gap->after)->gpu;
-    const struct tally *work = overlap == OVERLAP_MERGED ? &selection->all.tally : &selection->gpus[gpu].tally;
-    const int64_t start = MAX(gap->start, work->first_start);
-    const int64_t end = MIN(gap->start + gap->duration, work->last_end);
-    if (work->calls == 0 || start >= end)
-        return false;
-    gap->start = start;
-    gap->duration = end - start;
-    gap->idle_from = MIN(MAX(gap->idle_from, start), end);
-    return true;
-}
-
 struct maker {
     const struct selection *selection;
     struct idle_curves *out;
@@ -26,14 +12,13 @@ struct maker {
 static bool add_gap(void *context, struct gap gap)
 {
     const struct maker *maker = context;
-    struct idle_curve *curve = &maker->out->gpus[profile_group_of(maker->selection->profile, gap.after)->gpu];
-    if (!gap_cut_to_span(maker->selection, OVERLAP_GPU, &gap))
-        return true;
+    struct idle_curve *curve =
+        &maker->out->gpus[maker->out->is_merged ? 0 : profile_group_of(maker->selection->profile, gap.after)->gpu];
     if (!array_reserve(&curve->points, &curve->capacity, curve->count + 1, sizeof *curve->points))
         return false;
     const int64_t end = gap.start + gap.duration;
     curve->points[curve->count] =
-        (struct idle_point){end, (curve->count > 0 ? curve->points[curve->count - 1].idle : 0) + (end - gap.idle_from)};
+        (struct idle_point){end, (curve->count > 0 ? curve->points[curve->count - 1].idle : 0) + gap.duration};
     curve->count++;
     return true;
 }
@@ -41,10 +26,11 @@ static bool add_gap(void *context, struct gap gap)
 bool idle_curves_make(const struct selection *selection, const struct host_index *index,
                       const struct progress *progress, struct idle_curves *out, struct error *err)
 {
-    *out = (struct idle_curves){index, 0, array_new(selection->profile->gpu_count, sizeof *out->gpus)};
+    *out = (struct idle_curves){index, selection->overlap == OVERLAP_MERGED, 0,
+                                array_new(selection->profile->gpu_count, sizeof *out->gpus)};
     out->gpu_count = out->gpus ? selection->profile->gpu_count : 0;
-    return (out->gpus || error_no_memory(err)) &&
-           gaps_walk(selection, OVERLAP_GPU, progress, add_gap, &(struct maker){selection, out}, err);
+    return (out->gpus || error_no_memory(err)) && gaps_walk(selection, selection->overlap, BETWEEN_ANY_WORK, progress,
+                                                            add_gap, &(struct maker){selection, out}, err);
 }
 
 void idle_curves_free(struct idle_curves *curves)
@@ -67,8 +53,8 @@ int64_t idle_between(struct idle_curves *curves, uint32_t process, int64_t from,
 {
     const struct extent_in gpus = curves->index->process_gpus[process];
     int64_t idle = gpus.end > gpus.first ? 0 : NO_VALUE;
-    for (uint32_t i = gpus.first; i < gpus.end; i++) {
-        struct idle_curve *curve = &curves->gpus[curves->index->gpus[i]];
+    for (uint32_t i = gpus.first; i < (curves->is_merged ? MIN(gpus.first + 1, gpus.end) : gpus.end); i++) {
+        struct idle_curve *curve = &curves->gpus[curves->is_merged ? 0 : curves->index->gpus[i]];
         const int64_t before = idle_until(curve, from, &curve->hint);
         idle += idle_until(curve, to, &(size_t){curve->hint}) - before;
     }

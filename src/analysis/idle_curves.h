@@ -1,5 +1,5 @@
-/* How long a process's GPUs were idle in any stretch of time. This counts only the gaps that selected work ends, and of
- * those only the part in which nothing at all runs. For one thread at a time. Start from {0}. */
+/* How long a process's GPUs were idle in any stretch of time. Only the filters on GPUs and the time window count here:
+ * work that others hide is still work. For one thread at a time. Start from {0}. */
 #pragma once
 
 #include "analysis/gaps.h"
@@ -7,6 +7,7 @@
 
 struct idle_curves {
     const struct host_index *index;
+    bool is_merged; /* then the first curve is of the times in which all GPUs are idle */
     uint32_t gpu_count;
     struct idle_curve {
         struct idle_point {
@@ -24,6 +25,3 @@ bool idle_curves_make(const struct selection *selection, const struct host_index
 void idle_curves_free(struct idle_curves *curves);
 /* Added over the GPUs; NO_VALUE if the process launches on none. Quickest if `from` is near that of the last call. */
 int64_t idle_between(struct idle_curves *curves, uint32_t process, int64_t from, int64_t to);
-
-/* A window's first and last gap may lie outside the span of the work in it. False if nothing is left. */
-bool gap_cut_to_span(const struct selection *selection, enum overlap overlap, struct gap *gap);

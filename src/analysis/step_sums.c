@@ -58,6 +58,8 @@ static bool add_walls_and_losses(const struct selection *selection, const struct
                                 step->first_lost >= selection->from && step->first_lost < selection->to);
         sums->lost = is_listed ? step->lost : 0;
         sums->wall = sums->calls > 0 ? walls[place].wall : step->longest_range;
+        if (__builtin_mul_overflow(sums->wall, walls[place].gpus, &sums->room))
+            sums->room = NO_VALUE;
         sums->first_start = sums->calls == 0 && sums->lost > 0 ? step->first_lost : sums->first_start;
     }
     id_set_free(&numbers);

@@ -9,6 +9,7 @@ struct step_sums {
     int64_t calls, total, busy, span;
     int64_t first_start;
     int64_t wall; /* of the whole step, on the selected GPU where it took longest */
+    int64_t room; /* that for each of those GPUs, added; NO_VALUE if it does not fit */
     int64_t lost; /* launches without recorded work, where the filters would show that work */
 };
 

@@ -1,6 +1,7 @@
 #include "analysis/step_verdicts.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/quantile.h"
@@ -12,14 +13,22 @@ enum { FEWEST_PEERS = 3, USUAL_FRACTION = 5, USUAL_DEVIATIONS = 5 };
 
 enum phase step_phase(const struct launch_contexts *contexts, uint32_t step)
 {
-    const uint32_t label = contexts->steps[step].label;
-    return label == NO_TEXT ? PHASE_UNATTRIBUTED : phase_of_step_label(contexts_text(contexts, label));
+    if (contexts->steps[step].label == NO_TEXT)
+        return PHASE_UNATTRIBUTED;
+    const char *label = contexts_text(contexts, contexts->steps[step].label);
+    const enum phase phase = phase_of_step_label(label);
+    const bool prefills = strcasestr(label, "prefill") != NULL;
+    if (phase != PHASE_UNATTRIBUTED || prefills == (strcasestr(label, "decode_") == label))
+        return phase;
+    return prefills ? PHASE_PREFILL : PHASE_DECODE;
 }
 
 /* A server's steps do different work, so only those with one label are peers. */
 static uint32_t peer_group(const struct launch_contexts *contexts, uint32_t step)
 {
-    return step_phase(contexts, step) == PHASE_UNATTRIBUTED ? NO_TEXT : contexts->steps[step].label;
+    const uint32_t label = contexts->steps[step].label;
+    return label == NO_TEXT || phase_of_step_label(contexts_text(contexts, label)) == PHASE_UNATTRIBUTED ? NO_TEXT
+                                                                                                         : label;
 }
 
 /* `scratch` is as long as the peers. */

@@ -15,5 +15,5 @@ enum step_verdict {
  * so that choosing it does not change its verdict. */
 enum step_verdict *steps_judge(const struct selection *selection, const struct launch_contexts *contexts);
 
-/* PHASE_UNATTRIBUTED unless a server's label says. */
+/* PHASE_UNATTRIBUTED unless its label says. */
 enum phase step_phase(const struct launch_contexts *contexts, uint32_t step);

@@ -328,3 +328,19 @@ void activities_walk(const struct activity_walk *walk, int64_t from, int64_t to)
     if (from < to)
         walk_layer(walk, 0, from, to);
 }
+
+static void keep_activity(void *kept, uint32_t activity, int64_t from, int64_t to)
+{
+    (void)from;
+    (void)to;
+    *(uint32_t *)kept = activity;
+}
+
+const char *activity_at(const struct activities *activities, uint32_t thread, int64_t time)
+{
+    uint32_t activity = NOTHING_RECORDED;
+    activities_walk(
+        &(struct activity_walk){activities, thread, &(struct activity_hints){{0}}, keep_activity, &activity}, time,
+        time + 1);
+    return activity == NOTHING_RECORDED ? NULL : activity_name(activities, activity);
+}

@@ -29,6 +29,9 @@ extern const struct derivation activity_derivation;
 const char *activity_kind(const struct activities *activities, uint32_t activity);
 const char *activity_name(const struct activities *activities, uint32_t activity);
 
+/* NULL if nothing is recorded then. */
+const char *activity_at(const struct activities *activities, uint32_t thread, int64_t time);
+
 /* Where the last walk on one thread ended, which makes the next quick. Start from {0}. */
 struct activity_hints {
     size_t places[LAYER_COUNT];

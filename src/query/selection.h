@@ -109,6 +109,14 @@ static inline bool selection_has(const struct selection *selection, uint32_t row
     return selection->group_selected[selection->profile->dispatch_groups[row]] && selection_passes(selection, row);
 }
 
+/* Whether it passes every filter but the time window. */
+static inline bool selection_has_but_for_window(const struct selection *selection, uint32_t row)
+{
+    if (!selection->uncut_bits)
+        return selection_has(selection, row);
+    return selection->group_selected[selection->profile->dispatch_groups[row]] && row_bit(selection->uncut_bits, row);
+}
+
 static inline uint32_t selection_category_of(const struct selection *selection, uint32_t row)
 {
     return selection->categories->verdicts[profile_group_of(selection->profile, row)->kernel].category;

@@ -16,7 +16,7 @@ struct step_time *steps_times(const struct selection *selection, const struct la
          ok && part < contexts->step_walls + contexts->step_wall_count; part++) {
         struct step_time *time = &times[part->step];
         if (is_selected[part->gpu])
-            *time = (struct step_time){MAX(time->wall, part->wall), MAX(time->pace, part->pace)};
+            *time = (struct step_time){MAX(time->wall, part->wall), MAX(time->pace, part->pace), time->gpus + 1};
     }
     free(is_selected);
     if (!ok)

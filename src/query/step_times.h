@@ -6,6 +6,7 @@
 
 struct step_time {
     int64_t wall, pace; /* see struct step_wall; the second may be NO_VALUE */
+    uint32_t gpus;      /* that have work in it */
 };
 
 /* Returns a new array with the longest times of each step on any selected GPU, indexed like the launch contexts' steps.

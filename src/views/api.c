@@ -180,6 +180,19 @@ static bool hides(const struct table *table, const struct column *column, enum m
            (columns_share_stem(column->id, "offset") || columns_share_stem(column->id, "depth"));
 }
 
+/* The limit of the queue is CUDA's. Where calls at that depth are no slower than the others, they did not wait. */
+static bool were_held_up(const struct api_row *row)
+{
+    const int64_t others = row->durations.count - row->held_up_calls;
+    return row->held_up_calls > 0 && row->held_up != NO_VALUE && row->durations.total != NO_VALUE &&
+           (others == 0 || row->held_up / row->held_up_calls / 2 > (row->durations.total - row->held_up) / others);
+}
+
+static void warn(const struct table *table, struct text *out)
+{
+    warn_of_pruning(table, table->derived, out);
+}
+
 static void summarise(const struct table *table, const struct format *format, struct text *out)
 {
     const struct host_index *index = table->derived;
@@ -187,10 +200,12 @@ static void summarise(const struct table *table, const struct format *format, st
     note_pruning(index, "Its calls cannot be added up.", out);
     if (index->call_count == 0 && index->pruning.length == 0)
         text_add(out, "This profile has no API calls; " HOW_TO_RECORD_CALLS ".\n");
-    if (rows->count > 0)
-        text_add(out, "A call delays the GPU only for its GPU idle time. Waiting on a busy GPU costs nothing.\n");
+    if (rows->count > 0) {
+        text_add(out, "A call costs the GPU at most its GPU idle time. The idle view says what held the GPU up.\n");
+        note_added_idle(table, out);
+    }
     for (const struct api_row *row = rows->list; row < rows->list + rows->count; row++) {
-        if (row->held_up_calls > 0 && row->held_up != NO_VALUE && row->durations.total != NO_VALUE)
+        if (were_held_up(row))
             text_printf(out,
                         "%s calls of %s found the GPU's queue full, and waited for room. Their %s, or %s of its time, "
                         "is no launch overhead.\n",
@@ -224,6 +239,11 @@ static void describe(const struct table *table, const struct table_row *row, con
     details_add(out, "Thread", "%lld of process %lld", (long long)thread->thread, (long long)thread->process);
     if (index->calls[place].launches)
         describe_launch(table, index->calls[place].around.last_launch, "Work launched", format, out);
+}
+
+static int text_width(const struct table *table, const struct column *column)
+{
+    return !table->comparison && column->traits & COLUMN_NAME ? 28 : 0;
 }
 
 static const struct column columns[] = {
@@ -261,9 +281,10 @@ const struct view_type api_view = {
     .row = row_of,
     .node = node_of,
     .summarise = summarise,
+    .warn = warn,
     .hides = hides,
     .locate = locate,
     .describe = describe,
-    .looks = {.bar_drop_order = 3, .is_colorless = true},
+    .looks = {.bar_drop_order = 3, .is_colorless = true, .text_width = text_width},
     .comparing = {.sorts_by = COLUMN_CHANGE},
 };

@@ -1,5 +1,6 @@
 /* Copies by direction and memory kinds, with their bandwidth. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/copies.h"
 #include "views/common.h"
@@ -74,6 +75,15 @@ static void note_small_copies(const struct copy_rows *copies, struct text *out)
     }
 }
 
+static bool has_copy_kernels(const struct profile *profile)
+{
+    for (uint32_t kernel = 0; kernel < profile->kernel_count; kernel++) {
+        if (strstr(profile->kernels[kernel].name, "__amd_rocclr_copy"))
+            return true;
+    }
+    return false;
+}
+
 static void summarise(const struct table *table, const struct format *format, struct text *out)
 {
     (void)format;
@@ -81,20 +91,29 @@ static void summarise(const struct table *table, const struct format *format, st
     const struct profile *profile = profile_of(table);
     bool has_sizes = false;
     bool lacks_kinds = false;
+    bool is_staged = false;
     for (const struct copy_row *copy = copies->list; copy < copies->list + copies->count; copy++) {
         has_sizes |= copy->sized_calls > 0;
+        is_staged |= copy->kind.source == MEMORY_DEVICE && copy->kind.destination == MEMORY_DEVICE &&
+                     strstr(copy->kind.direction, "Host");
         lacks_kinds |= copy->kind.source == NO_VALUE || copy->kind.destination == NO_VALUE;
     }
     if (profile->is_summary)
         text_add(out, "A summary has no single copies; open the trace that it was made from.\n");
     else if (copies->count == 0 && table->selection->all.tally.calls < profile->calls)
         text_add(out, "No copy passes the filters.\n");
-    else if (copies->count == 0)
+    else if (copies->count == 0 && !has_copy_kernels(profile))
         text_add(out, "This profile has no copies; nsys records them with -t cuda, rocprofv3 with "
                       "--memory-copy-trace, and PyTorch with its CUDA activity.\n");
-    else if (!has_sizes)
+    else if (copies->count > 0 && !has_sizes)
         text_add(out, "This file has no sizes of copies; nsys exports, recent PyTorch traces, and rocprofv3's rocpd "
                       "and json formats have them.\n");
+    if (has_copy_kernels(profile))
+        text_add(out, "ROCm ran some copies as kernels, which have no sizes and are not listed: see __amd_rocclr_copy "
+                      "in the kernels.\n");
+    if (is_staged)
+        text_add(out, "A copy to or from the host between two device memories is half of one between GPUs that goes "
+                      "through the host.\n");
     if (lacks_kinds && !(copies->lacks_stored_kinds && is_of_nsys(profile)))
         text_add(out, "Only nsys, and PyTorch on NVIDIA's GPUs, record whether host memory is pinned.\n");
     note_small_copies(copies, out);
@@ -120,6 +139,19 @@ static void warn(const struct table *table, struct text *out)
         text_printf(out, "%s%scopies that the time window cuts count whole in bytes and GB/s\n", run, colon);
 }
 
+/* A row stands for its longest copy. */
+static bool locate(const struct table *table, const struct table_row *row, struct row_place *out)
+{
+    const uint32_t longest = copy_at(table, row->item)->longest;
+    *out = (struct row_place){selection_start(table->selection, longest),
+                              selection_end(table->selection, longest),
+                              1,
+                              NO_VALUE,
+                              longest,
+                              ON_STREAM};
+    return true;
+}
+
 /* Compared copies are read by their bandwidth as much as by their time. */
 static int compared_drop_order(const struct column *column)
 {
@@ -130,8 +162,8 @@ static const struct column columns[] = {
     {"direction", "Direction", QUANTITY_TEXT, 0, direction, COLUMN_NAME | COLUMN_KEY},
     {"source", "From", QUANTITY_TEXT, 0, source, COLUMN_KEY},
     {"destination", "To", QUANTITY_TEXT, 0, destination, COLUMN_KEY},
-    {"calls", "Calls", QUANTITY_COUNT, 2, calls_cell, COLUMN_SUM},
-    {"bytes", "Bytes", QUANTITY_COUNT, 3, bytes, COLUMN_SUM},
+    {"calls", "Calls", QUANTITY_COUNT, 3, calls_cell, COLUMN_SUM},
+    {"bytes", "Bytes", QUANTITY_COUNT, 2, bytes, COLUMN_SUM},
     {"total", "Total", QUANTITY_DURATION, 0, total_cell, COLUMN_SORTS | COLUMN_SUM | COLUMN_FIGURE},
     {"gbps", "GB/s", QUANTITY_REAL, 1, bandwidth, 0},
 };
@@ -142,6 +174,7 @@ const struct view_type copies_view = {
     .row_title = "Copies",
     .group = GROUP_TRACE,
     .binding = {'D', .help = "Copies and their bandwidth"},
+    .traits = VIEW_ENTER_LOCATES,
     COLUMNS(columns),
     .result_size = sizeof(struct copy_rows),
     .compute = compute,
@@ -149,6 +182,7 @@ const struct view_type copies_view = {
     .row = row_of,
     .summarise = summarise,
     .warn = warn,
+    .locate = locate,
     .looks = {.name_width = NAME_NO_WIDER_THAN_ITS_TEXT},
     .comparing = {.sorts_by = COLUMN_CHANGE, .change_drop_order = 2, .drop_order = compared_drop_order},
 };

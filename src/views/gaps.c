@@ -98,8 +98,9 @@ static void summarise(const struct table *table, const struct format *format, st
     text_add(out, ".");
     if ((int64_t)gaps->count < gaps->whole_count)
         text_printf(out, " Listed: the %s longest of each GPU.", number_count((int64_t)table->view.row_limit).text);
-    text_add(out,
-             table->contexts->launched_count == 0 ? " Causes need launch calls, which this profile lacks.\n" : "\n");
+    text_add(out, table->contexts->launched_count == 0
+                      ? " Causes need launch calls, which this profile lacks.\n"
+                      : " A gap counts whole under its main cause; the idle view splits it.\n");
 }
 
 static struct cell during(const struct table *table, const struct table_row *row)

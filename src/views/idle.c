@@ -10,6 +10,8 @@
 
 #define NO_ROW UINT32_MAX
 
+enum { USUAL_LATENCY_NS = 100000 }; /* far above the time from a launch to its start */
+
 struct result {
     struct idle_rows rows;
     struct tree_items items; /* that of a cause has the cause in place of an instance, and NO_ROW */
@@ -192,16 +194,47 @@ static void advise(const struct table *table, struct text *out)
 {
     const struct idle_rows *rows = &result_of(table)->rows;
     const struct host_index *index = ((const struct activities *)table->derived)->index;
+    int64_t in_os_calls = 0;
     for (const struct idle_row *row = rows->list; row < rows->list + rows->count; row++) {
-        if (!row->detail || row->idle <= rows->total / 3)
+        in_os_calls += row->kind && strcmp(row->kind, "os") == 0 ? row->idle : 0;
+        if (row->idle <= rows->total / 3)
             continue;
-        if (strcmp(row->detail, FILTERED_OUT_NAME) == 0)
-            text_add(out, "Time that is filtered out is not really idle: other work runs in it, or is waited for.\n");
-        if (strcmp(row->detail, NOTHING_RECORDED_NAME) == 0)
-            text_add(out, "To see what the host did meanwhile, record with nsys -t cuda,nvtx,osrt, with rocprofv3 "
-                          "--marker-trace, or with PyTorch's with_stack=True.\n");
+        if (row->cause == IDLE_QUEUED && !row->detail && row->idle / row->gaps > USUAL_LATENCY_NS)
+            text_add(out, "Work that waits so long after its launch is held by something that the file does not show: "
+                          "another stream or process, or the profiler.\n");
+        if (row->detail && strcmp(row->detail, NOTHING_RECORDED_NAME) == 0)
+            text_add(out, "To see more of what the host did, put NVTX or ROCTx ranges around that code, or record it "
+                          "with PyTorch's with_stack=True or nsys -t osrt.\n");
     }
+    if (in_os_calls > rows->total / 3 && index->range_count > 0)
+        text_add(out, "The ranges view says in which code the thread waited on the operating system.\n");
     note_pruning(index, "What the host was doing is unknown.", out);
+}
+
+static int64_t filtered_out(const struct idle_rows *rows)
+{
+    for (const struct idle_row *row = rows->list; row < rows->list + rows->count; row++) {
+        if (row->cause == IDLE_UNKNOWN && strcmp(row->detail, FILTERED_OUT_NAME) == 0)
+            return row->idle;
+    }
+    return 0;
+}
+
+/* A step's wait for its data lies before its first work, and so outside its span. */
+static void add_edges(const struct table *table, const struct format *format, struct text *out)
+{
+    const struct idle_rows *rows = &result_of(table)->rows;
+    const struct idle_rows *edges = rows->edges;
+    if (!edges || edges->total <= (rows->total - filtered_out(rows)) / 20)
+        return;
+    const struct idle_row *most = edges->list;
+    for (const struct idle_row *row = edges->list; row < edges->list + edges->count; row++)
+        most = row->idle > most->idle ? row : most;
+    text_printf(out, "Outside the span, the GPU waits a further %s%s: %s of it in %s.\n",
+                format_time(cell_integer(edges->total), format).text,
+                table->selection->uncut_bits ? " in the time window" : " for the first selected work",
+                number_percent(most->idle, edges->total).text,
+                most->detail ? label_brief(most->detail) : meanings[most->cause]);
 }
 
 static void summarise(const struct table *table, const struct format *format, struct text *out)
@@ -209,23 +242,35 @@ static void summarise(const struct table *table, const struct format *format, st
     const struct idle_rows *rows = &result_of(table)->rows;
     if (rows->total == 0) {
         text_add(out, "No GPU is idle between its first and its last selected work.\n");
+        add_edges(table, format, out);
         return;
     }
-    text_printf(out, "Idle for %s%s, or %s of the span",
-                format_time(cell_mean(rows->total, MAX(table->step_count, 1)), format).text,
-                table->step_count > 0 ? " a step" : "",
-                number_percent(rows->total, selection_span(table->selection)).text);
+    const int64_t hidden = filtered_out(rows);
+    const int64_t idle = rows->total - hidden;
+    const int64_t steps = MAX(table->step_count, 1);
+    text_printf(out, "Idle for %s%s, or %s of the span", format_time(cell_mean(idle, steps), format).text,
+                table->step_count > 0 ? " a step" : "", number_percent(idle, selection_span(table->selection)).text);
     const char *mark = ":";
     for (enum idle_cause each = 0; each < IDLE_CAUSE_COUNT; each++) {
-        if (rows->by_cause[each] > 0) {
-            text_printf(out, "%s %s %s", mark, number_percent(rows->by_cause[each], rows->total).text, meanings[each]);
+        const int64_t time = rows->by_cause[each] - (each == IDLE_UNKNOWN ? hidden : 0);
+        if (time > 0) {
+            text_printf(out, "%s %s %s", mark, number_percent(time, idle).text, meanings[each]);
             mark = ";";
         }
     }
     text_add(out, ".\n");
+    add_edges(table, format, out);
+    if (hidden > 0)
+        text_printf(out, "In a further %s, the GPU runs work that is filtered out.\n",
+                    format_time(cell_mean(hidden, steps), format).text);
     if (table->contexts->launched_count == 0)
         text_add(out, "Causes need launch calls: " HOW_TO_RECORD_CALLS ".\n");
     advise(table, out);
+}
+
+static void warn(const struct table *table, struct text *out)
+{
+    warn_of_pruning(table, ((const struct activities *)table->derived)->index, out);
 }
 
 static bool locate(const struct table *table, const struct table_row *row, struct row_place *out)
@@ -250,6 +295,11 @@ static void describe(const struct table *table, const struct table_row *row, con
         details_add(out, "Host was in", "%s", range);
     details_add(out, "Ended by", "%s", profile_of(table)->kernels[row->kernel].short_name);
     describe_launch(table, gap->place, "Launched", format, out);
+}
+
+static int text_width(const struct table *table, const struct column *column)
+{
+    return !table->comparison && column->traits & COLUMN_NAME ? 40 : 0;
 }
 
 static const struct column columns[] = {
@@ -282,9 +332,10 @@ const struct view_type idle_view = {
     .row = row_of,
     .node = node_of,
     .summarise = summarise,
+    .warn = warn,
     .hides = hides,
     .locate = locate,
     .describe = describe,
-    .looks = {.bar_drop_order = 3, .is_colorless = true, .name_width = NAME_WIDE},
+    .looks = {.bar_drop_order = 3, .is_colorless = true, .name_width = NAME_WIDE, .text_width = text_width},
     .comparing = {.sorts_by = COLUMN_CHANGE},
 };

@@ -92,6 +92,23 @@ struct cell during_gap_cell(const struct host_index *index, uint32_t dispatch, i
     return cell;
 }
 
+void note_added_idle(const struct table *table, struct text *out)
+{
+    const struct host_index *index = table->derived;
+    uint32_t most = 0;
+    for (uint32_t process = 0; process < index->process_count; process++)
+        most = MAX(most, index->process_gpus[process].end - index->process_gpus[process].first);
+    if (most > 1 && table->selection->overlap == OVERLAP_GPU)
+        text_printf(out, "GPU idle is added over the %u GPUs of a process, so it can exceed the host's time.\n", most);
+}
+
+void warn_of_pruning(const struct table *table, const struct host_index *index, struct text *out)
+{
+    if (table->view.is_compared && index->pruning.length > 0)
+        text_printf(out, "%s: what the host did cannot be compared. %s\n", profile_of(table)->title,
+                    index->pruning.data);
+}
+
 void note_pruning(const struct host_index *index, const char *consequence, struct text *out)
 {
     if (index->pruning.length > 0)

@@ -22,8 +22,12 @@ void summarise_launches(const struct table *table, const struct format *format, 
 void describe_launch(const struct table *table, uint32_t dispatch, const char *label, const struct format *format,
                      struct details *out);
 
+/* Appends a line if some process has several GPUs, whose idle times are then added. */
+void note_added_idle(const struct table *table, struct text *out);
 /* For an old library, appends a line: what is therefore missing, and how to get it. */
 void note_pruning(const struct host_index *index, const char *consequence, struct text *out);
+/* The same as a warning that names the run, since a comparison has no summaries. */
+void warn_of_pruning(const struct table *table, const struct host_index *index, struct text *out);
 struct cell spread_mean(const struct spread *spread);
 struct cell spread_median(const struct spread *spread);
 /* The time of one instance among rows of sums, which --per-step must leave whole. */

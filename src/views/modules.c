@@ -219,6 +219,12 @@ static void summarise(const struct table *table, const struct format *format, st
                     ": only the gradients of a module's recorded operators lead back to it.\n",
                     format_time(cell_ratio(stray, MAX(table->step_count, 1)), format).text,
                     table->step_count > 1 ? " a step" : "");
+    int64_t outside = 0;
+    for (uint32_t item = 0; item < rows_of(table)->count; item++)
+        outside += strcmp(name_at(table, item), NO_MODULE_NAME) == 0 ? module_at(table, item)->sums.total : 0;
+    if (outside - stray > table->selection->all.tally.total / 3 * 2)
+        text_add(out, "Most work is in no module. A replayed graph or a compiled model calls none; record in eager "
+                      "mode to see them.\n");
     if (table->contexts->launched_count < count)
         text_printf(out, "%s of %s dispatches have no launch call in the profile, and so no module.\n",
                     number_count(count - table->contexts->launched_count).text, number_count(count).text);

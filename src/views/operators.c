@@ -108,6 +108,23 @@ static int compared_drop_order(const struct column *column)
     return column->get == operator_instances ? 4 : 0;
 }
 
+static void summarise(const struct table *table, const struct format *format, struct text *out)
+{
+    const struct operator_rows *operators = table->result;
+    int64_t inside = 0;
+    int64_t outside = 0;
+    bool has_shapes = false;
+    for (const struct operator_row *use = operators->list; use < operators->list + operators->count; use++) {
+        *(use->name == NO_TEXT ? &outside : &inside) += use->sums.tally.total;
+        has_shapes |= use->shapes != NO_TEXT;
+    }
+    summarise_launches(table, format, out);
+    if (inside > 0 && outside / 2 > inside)
+        text_add(out, "Most work has no operator, as in a replayed graph; record in eager mode to see them.\n");
+    if (inside > 0 && !has_shapes && grouping_of(table) == GROUPING_SHAPES)
+        text_add(out, "These operators have no shapes; PyTorch records them with record_shapes=True.\n");
+}
+
 static const struct column columns[] = {
     {"operator", "Operator", QUANTITY_TEXT, 0, operator_name, COLUMN_KEY},
     {"shapes", "Input shapes", QUANTITY_TEXT, 3, operator_shapes, COLUMN_KEY},
@@ -134,7 +151,7 @@ const struct view_type operators_view = {
     .compute = compute,
     .release = release,
     .row = row_of,
-    .summarise = summarise_launches,
+    .summarise = summarise,
     .warn = warn,
     .spell = spell,
     .hides = hides,

@@ -84,9 +84,16 @@ static struct cell gpu_idle(const struct table *table, const struct table_row *r
     return cell_integer(range_at(table, row->item)->gpu_idle);
 }
 
+static void warn(const struct table *table, struct text *out)
+{
+    warn_of_pruning(table, table->derived, out);
+}
+
 static void summarise(const struct table *table, const struct format *format, struct text *out)
 {
     summarise_launches(table, format, out);
+    if (table->contexts->node_count > FIRST_REAL_RANGE)
+        note_added_idle(table, out);
     note_pruning(table->derived, "Host time is unknown.", out);
 }
 
@@ -105,6 +112,12 @@ static bool locate(const struct table *table, const struct table_row *row, struc
     const struct range_row *range = range_at(table, row->item);
     *out = (struct row_place){range->idlest_start, range->idlest_end, 0.25, NO_VALUE, NO_DISPATCH, ON_GPU};
     return range->idlest_start < range->idlest_end;
+}
+
+/* A range that launches nothing has no other figure that could change. */
+static int compared_drop_order(const struct column *column)
+{
+    return column->get == gpu_idle ? 4 : 0;
 }
 
 static const struct column columns[] = {
@@ -137,8 +150,9 @@ const struct view_type ranges_view = {
     .row = row_of,
     .node = node_of,
     .summarise = summarise,
+    .warn = warn,
     .choose = choose,
     .locate = locate,
     .looks = {.bar_drop_order = 2, .name_width = NAME_WIDE},
-    .comparing = {.sorts_by = COLUMN_CHANGE},
+    .comparing = {.sorts_by = COLUMN_CHANGE, .drop_order = compared_drop_order},
 };

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "analysis/step_verdicts.h"
 #include "base/quantile.h"
 #include "views/launches.h"
 
@@ -30,21 +29,23 @@ static void add_spread(const char *subject, double *walls, size_t count, const s
     text_add(out, ".\n");
 }
 
-/* The bars start at 0, so that a small jitter looks small. One that stands for several steps shows the longest. */
-static void add_chart(const double *walls, size_t count, const struct format *format, struct text *out)
+/* The bars start at 0, so that a small jitter looks small. One that stands for several steps shows the longest.
+ * The first `warm_ups` steps would flatten the rest, so they are cut off at the top. */
+static void add_chart(const double *walls, size_t count, size_t warm_ups, const struct format *format, struct text *out)
 {
     static const char *const blocks[CHART_LEVELS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char *const letters[CHART_LEVELS] = {"_", ".", ":", "-", "=", "+", "*", "#"};
     const size_t each = (count + WIDEST_CHART - 1) / WIDEST_CHART;
     double longest = 1;
     for (size_t i = 0; i < count; i++)
-        longest = fmax(longest, walls[i]);
+        longest = fmax(longest, i < warm_ups && warm_ups < count ? 0 : walls[i]);
+    longest *= warm_ups > 0 && warm_ups < count ? CHART_LEVELS / (CHART_LEVELS - 1.0) : 1;
     text_add(out, "By step: ");
     for (size_t first = 0; first < count; first += each) {
         double wall = 0;
         for (size_t i = first; i < MIN(first + each, count); i++)
             wall = fmax(wall, walls[i]);
-        const long level = lround(wall / longest * CHART_LEVELS);
+        const long level = lround(fmin(wall / longest, 1) * CHART_LEVELS);
         text_add(out, (format->ascii ? letters : blocks)[MAX(level, 1) - 1]);
     }
     if (each > 1)
@@ -53,8 +54,8 @@ static void add_chart(const double *walls, size_t count, const struct format *fo
 }
 
 /* A median over prefill and decode steps would describe neither, so each phase gets its own. */
-static void add_walls(const struct launch_contexts *contexts, const struct step_sums *sums, const struct format *format,
-                      struct text *out)
+static void add_walls(const struct launch_contexts *contexts, const struct step_sums *sums,
+                      const enum step_verdict *verdicts, const struct format *format, struct text *out)
 {
     static const struct {
         enum phase phase;
@@ -75,17 +76,42 @@ static void add_walls(const struct launch_contexts *contexts, const struct step_
             add_spread(lines[line].subject, walls, count, format, out);
     }
     size_t count = 0;
+    size_t warm_ups = 0;
     for (uint32_t step = 0; walls && step < contexts->step_count; step++) {
-        if (is_timed(contexts, sums, step))
-            walls[count++] = (double)sums[step].wall;
+        if (!is_timed(contexts, sums, step))
+            continue;
+        warm_ups += warm_ups == count && verdicts[step] == STEP_WARM_UP;
+        walls[count++] = (double)sums[step].wall;
     }
     if (count > 1)
-        add_chart(walls, count, format, out);
+        add_chart(walls, count, warm_ups, format, out);
     free(walls);
 }
 
-void summarise_steps(const struct table *table, const struct step_sums *sums, const struct format *format,
-                     struct text *out)
+/* A step's span can be all busy while its GPU waits for most of the step. */
+static void explain_sums(const struct table *table, const struct step_sums *sums, struct text *out)
+{
+    double room = 0;
+    double span = 0;
+    bool is_added = false;
+    for (uint32_t step = 0; step < table->contexts->step_count; step++) {
+        if (sums[step].calls == 0 || sums[step].room == NO_VALUE)
+            continue;
+        room += (double)sums[step].room;
+        span += (double)sums[step].span;
+        is_added |= sums[step].room > sums[step].wall;
+    }
+    if (is_added)
+        text_add(out, "Wall is that of the slowest GPU. The other times are added over the GPUs.\n");
+    if (span < 0.9 * room && !filter_splits_steps(&table->selection->filter))
+        text_printf(
+            out,
+            "Span, Idle and Busy%% leave out the time between the steps' work, which is %.0f%% of the wall time.\n",
+            100 - 100 * span / room);
+}
+
+void summarise_steps(const struct table *table, const struct step_sums *sums, const enum step_verdict *verdicts,
+                     const struct format *format, struct text *out)
 {
     const struct launch_contexts *contexts = table->contexts;
     if (contexts->steps_are_inferred)
@@ -93,5 +119,6 @@ void summarise_steps(const struct table *table, const struct step_sums *sums, co
                     number_count(contexts->step_count).text);
     else
         summarise_launches(table, format, out);
-    add_walls(contexts, sums, format, out);
+    add_walls(contexts, sums, verdicts, format, out);
+    explain_sums(table, sums, out);
 }

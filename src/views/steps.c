@@ -69,11 +69,14 @@ static const char *step_flaw(const struct table *table, const struct table_row *
 static struct cell step_note(const struct table *table, const struct table_row *row)
 {
     const char *flaw = step_flaw(table, row);
-    return cell_of_words(!flaw && table->contexts->steps_are_inferred ? "inferred" : flaw);
+    return cell_of_words(!flaw && table->contexts->steps_are_inferred && !table->view.is_compared ? "inferred" : flaw);
 }
 
 static struct cell step_label(const struct table *table, const struct table_row *row)
 {
+    /* Compared runs share their note, and only one of them may be inferred. */
+    if (is_step(table, row) && table->contexts->steps_are_inferred && table->view.is_compared)
+        return cell_of_words("inferred");
     return is_step(table, row) ? context_text_cell(table, table->contexts->steps[row->item].label) : ABSENT_CELL;
 }
 
@@ -95,7 +98,7 @@ static struct cell step_mark(const struct table *table, const struct table_row *
 
 static void summarise(const struct table *table, const struct format *format, struct text *out)
 {
-    summarise_steps(table, sums_at(table, 0), format, out);
+    summarise_steps(table, sums_at(table, 0), ((const struct result *)table->result)->verdicts, format, out);
 }
 
 static struct cell step_wall(const struct table *table, const struct table_row *row)
@@ -140,6 +143,14 @@ static struct cell step_busy_share(const struct table *table, const struct table
     return cell_ratio(row->sums.elapsed, is_step(table, row) ? sums_at(table, row->item)->span : 0);
 }
 
+/* Unlike the share of the span, this counts the wait before a step's first work and after its last. */
+static struct cell step_wall_share(const struct table *table, const struct table_row *row)
+{
+    return is_step(table, row) && row->sums.tally.calls > 0
+               ? cell_ratio(row->sums.elapsed, sums_at(table, row->item)->room)
+               : ABSENT_CELL;
+}
+
 /* Runs may number their steps differently, so each gets the number that it has in this row. */
 static void choose(const struct table *table, const struct table_row *row, struct row_choice *out)
 {
@@ -172,13 +183,14 @@ static bool locate(const struct table *table, const struct table_row *row, struc
 
 static const struct column columns[] = {
     {"step", "Step", QUANTITY_ID, 0, step_number, COLUMN_SORTS},
-    {"offset", "At", QUANTITY_INSTANT, 5, offset_cell, 0},
+    {"offset", "At", QUANTITY_INSTANT, 4, offset_cell, 0},
     {"wall", "Wall", QUANTITY_DURATION, 0, step_wall, COLUMN_FIGURE | COLUMN_LAST},
-    {"calls", "Calls", QUANTITY_COUNT, 4, step_calls, 0},
+    {"calls", "Calls", QUANTITY_COUNT, 3, step_calls, 0},
     {"span", "Span", QUANTITY_DURATION, 5, step_span, 0},
     {"busy", "Busy", QUANTITY_DURATION, 0, step_busy, COLUMN_SECOND_FIGURE},
-    {"idle", "Idle", QUANTITY_DURATION, 2, step_idle, 0},
-    {"busy_pct", "Busy%", QUANTITY_PERCENT, 3, step_busy_share, 0},
+    {"wall_busy_pct", "Of wall%", QUANTITY_PERCENT, 2, step_wall_share, COLUMN_LAST},
+    {"idle", "Idle", QUANTITY_DURATION, 5, step_idle, 0},
+    {"busy_pct", "Busy%", QUANTITY_PERCENT, 5, step_busy_share, 0},
     {"total", "Total", QUANTITY_DURATION, 6, step_total, 0},
     {"note", "", QUANTITY_TEXT, 1, step_note, COLUMN_NAME | COLUMN_LABEL | COLUMN_REMARK},
     {"label", "Label", QUANTITY_TEXT, 7, step_label, COLUMN_LAST | COLUMN_REMARK},
@@ -194,7 +206,7 @@ const struct view_type steps_view = {
     .binding = {'I', .help = "Steps"},
     .traits = VIEW_NEEDS_HOST | VIEW_IS_BY_STEP | VIEW_ENTER_CHOOSES,
     COLUMNS(columns),
-    .bar = elapsed_share_cell,
+    .bar = step_wall_share,
     .result_size = sizeof(struct result),
     .compute = compute,
     .release = release,
@@ -202,6 +214,9 @@ const struct view_type steps_view = {
     .summarise = summarise,
     .choose = choose,
     .locate = locate,
-    .looks = {.bar_drop_order = 4, .is_colorless = true, .name_width = NAME_NO_WIDER_THAN_ITS_TEXT},
+    .looks = {.bar_drop_order = 4,
+              .bar_is_absolute = true,
+              .is_colorless = true,
+              .name_width = NAME_NO_WIDER_THAN_ITS_TEXT},
     .comparing = {.key = step_flaw},
 };

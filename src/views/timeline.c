@@ -1,6 +1,7 @@
 /* The lanes of the timeline: each GPU and, when the view is unfolded, its streams. The explorer adds the host's.
  * Its result is a struct timeline. */
 #include "analysis/timeline.h"
+#include "host/activity.h"
 #include "host/module_index.h"
 #include "views/common.h"
 
@@ -65,7 +66,7 @@ const struct view_type timeline_view = {
     .group = GROUP_TRACE,
     .binding = {'T', "Timeline, at this row", "timeline", 2},
     .traits = VIEW_NEEDS_STARTS | VIEW_IS_TIMELINE,
-    .gains = {&host_index_derivation, &module_index_derivation},
+    .gains = {&activity_derivation, &module_index_derivation},
     COLUMNS(columns),
     .result_size = sizeof(struct timeline),
     .compute = compute,

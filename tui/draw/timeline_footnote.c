@@ -1,6 +1,8 @@
 /* The two lines below the timeline. */
 #include "base/array.h"
 #include "draw/timeline_chart.h"
+#include "host/activity.h"
+#include "host/range_labels.h"
 
 /* The categories in sight, the widest first. */
 static void draw_legend(struct chart *chart, struct pen pen)
@@ -40,6 +42,15 @@ static void describe_dispatch(const struct chart *chart, uint32_t dispatch, stru
     text_free(&facts);
 }
 
+/* Unlike the lanes, this knows of the profiler, of loading and of the operating system. NULL if nothing is known. */
+static const char *doing(const struct chart *chart, uint32_t thread, int64_t time)
+{
+    const struct host_index *index = chart->timeline->index;
+    return index->pruning.length > 0
+               ? NULL
+               : activity_at(profile_derived(chart->timeline->selection->profile, &activity_derivation), thread, time);
+}
+
 static void describe_gap(const struct chart *chart, const struct time_cursor *cursor, struct pen pen)
 {
     const struct profile *profile = chart->timeline->selection->profile;
@@ -52,6 +63,13 @@ static void describe_gap(const struct chart *chart, const struct time_cursor *cu
     struct text facts = {0};
     text_printf(&facts, "idle for %s, until %s", format_time(cell_integer(length), &chart->frame->app->format).text,
                 profile->kernels[profile_group_of(profile, next.row)->kernel].short_name);
+    const struct host_index *index = chart->timeline->index;
+    const struct indexed_call *call = index ? index_call_of(index, next.row) : NULL;
+    const char *activity = call && cursor->time < call->end
+                               ? doing(chart, index->contexts->of_dispatch[next.row].thread, cursor->time)
+                               : NULL;
+    if (activity)
+        text_printf(&facts, "; host in %s", label_brief(activity));
     pen_write(&pen, text_string(&facts), PLAIN);
     text_free(&facts);
 }
@@ -77,7 +95,11 @@ static void describe_blocks(const struct chart *chart, const struct time_cursor 
         }
         is_first = false;
     }
-    pen_write(&pen, is_first ? "nothing recorded here" : text_string(&words), PLAIN);
+    const char *activity =
+        is_first && cursor->lane->kind != LANE_STEPS ? doing(chart, cursor->lane->thread, cursor->time) : NULL;
+    if (activity)
+        text_printf(&words, "in %s", label_brief(activity));
+    pen_write(&pen, words.length > 0 ? words.data : "nothing recorded here", PLAIN);
     text_free(&words);
 }
 

@@ -14,8 +14,9 @@ static void draw_lines(const struct frame *frame, struct rect area, int *row, st
 static int rows_for(const struct text *lines, int width)
 {
     int rows = 0;
-    for (const char *line = text_string(lines); *line; line += strcspn(line, "\n") + 1) {
+    for (const char *line = text_string(lines); *line;) {
         const int length = (int)strcspn(line, "\n");
+        line += length + (line[length] == '\n');
         rows += length <= width ? 1 : length / MAX(width - 8, 1) + 1;
     }
     return rows;
@@ -31,8 +32,11 @@ static bool draw_summary(const struct frame *frame, struct rect *area, const str
         const struct table *part = table_of_run(table, run_index);
         table_warn(part, &warnings);
         if (table->comparison && table->view.type->comparing.summarises_each_run) {
-            text_printf(&summary, "Run %zu: ", run_index + 1);
-            table_summarise(part, &frame->app->format, &summary);
+            struct text own = {0};
+            table_summarise(part, &frame->app->format, &own);
+            if (own.length > 0)
+                text_printf(&summary, "Run %zu: %s", run_index + 1, own.data);
+            text_free(&own);
         }
     }
     const int rows = rows_for(&summary, area->width) + rows_for(&warnings, area->width);

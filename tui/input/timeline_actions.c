@@ -35,6 +35,16 @@ static void go_to_calls(struct model *model, const struct profile *profile, uint
     pane_pin(pane, 0, host_lane_id(LANE_CALLS, thread));
 }
 
+/* Where a filter leaves only a sliver of the run, such as one step, the whole run would show nothing of it. */
+static void frame_selection(struct model *model)
+{
+    const struct selection *selection = model->selected.selections[model->timeline_run_index];
+    const struct tally *all = &selection->all.tally;
+    if (selection->profile->has_starts && all->calls > 0 && tally_span(all) < model->window.length / 4)
+        window_frame(&model->window, all->first_start - selection->profile->starts[0],
+                     all->last_end - selection->profile->starts[0], 0.05);
+}
+
 void open_timeline(struct app *app)
 {
     struct model *model = &app->model;
@@ -46,8 +56,10 @@ void open_timeline(struct app *app)
         return;
     enter_trace_view(app, VIEW_TIMELINE);
     model->timeline_opener = opener;
-    if (!pane->view.type->locate || !pane_current_row(pane, &row))
+    if (!pane->view.type->locate || !pane_current_row(pane, &row)) {
+        frame_selection(model);
         return;
+    }
     const struct table *table = table_of_run(pane->table, row.run_index);
     const struct profile *profile = table->selection->profile;
     if (!profile->has_starts || !pane->view.type->locate(table, &row, &place))
@@ -128,17 +140,21 @@ void step_to_dispatch(struct app *app, int direction)
 static void go_to_launch(struct app *app, const struct time_cursor *cursor)
 {
     const struct host_index *index = cursor->timeline->index;
-    const struct indexed_call *call = index && cursor->is_busy ? index_call_of(index, cursor->dispatch) : NULL;
+    /* In a gap, the launch that matters is that of the work which ends it. */
+    const uint32_t dispatch = cursor->is_busy                       ? cursor->dispatch
+                              : cursor->place < cursor->lane->count ? cursor->lane->rows[cursor->place]
+                                                                    : NO_DISPATCH;
+    const struct indexed_call *call = index && dispatch != NO_DISPATCH ? index_call_of(index, dispatch) : NULL;
     if (!call) {
         app_say(app, TONE_PLAIN, "%s",
-                !cursor->is_busy ? "Put the cursor on a dispatch first."
-                : index          ? "Its launch call is not in the profile."
-                                 : "The launch calls are not read yet.");
+                dispatch == NO_DISPATCH ? "No work follows in this lane."
+                : index                 ? "Its launch call is not in the profile."
+                                        : "The launch calls are not read yet.");
         return;
     }
-    app->followed_dispatch = cursor->dispatch;
+    app->followed_dispatch = dispatch;
     go_to_middle(&app->model, cursor, call->start, call->end);
-    go_to_calls(&app->model, cursor->timeline->selection->profile, cursor->dispatch);
+    go_to_calls(&app->model, cursor->timeline->selection->profile, dispatch);
 }
 
 /* The first that ends after the cursor, which may lie inside the call that is drawn. NULL if there is none. */

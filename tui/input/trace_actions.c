@@ -28,7 +28,7 @@ void show_row(struct app *app, int unused)
     struct pane *pane = app_focused_pane(app);
     if (pane_fold(pane, true))
         pane_move_by(pane, 1);
-    else if (!pane_fold(pane, false))
+    else if (!pane_fold(pane, false) && pane_row_count(pane) > 0)
         open_timeline(app);
 }
 
