@@ -93,7 +93,6 @@ static void free_lanes_from(struct timeline *timeline, size_t first)
         const struct lane *lane = &timeline->lanes[--timeline->count];
         free(lane->rows);
         free(lane->busy);
-        
     }
 }
 
