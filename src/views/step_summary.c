@@ -45,8 +45,8 @@ static void add_chart(const double *walls, size_t count, size_t warm_ups, const 
         double wall = 0;
         for (size_t i = first; i < MIN(first + each, count); i++)
             wall = fmax(wall, walls[i]);
-        const long level = lround(fmin(wall / longest, 1) * CHART_LEVELS);
-        text_add(out, (format->ascii ? letters : blocks)[MAX(level, 1) - 1]);
+        const long level = MAX(lround(fmin(wall / longest, 1) * CHART_LEVELS), 1) - 1;
+        text_add(out, format->ascii ? letters[level] : blocks[level]);
     }
     if (each > 1)
         text_printf(out, " (the longest of each %s)", number_count((int64_t)each).text);
