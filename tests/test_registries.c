@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "query/filter_type.h"
-#include "support/testing.h"
+#include "support/torch_fixtures.h"
 #include "views/views.h"
 
 static size_t count_with(const struct view_layout *layout, enum column_trait trait)
@@ -46,9 +46,9 @@ static void every_view_reaches_every_format(void **state)
         assert_contains(help, type->name);
         assert_contains(gpuscope("--demo", "--view", type->name, "--max-stat-num", "3", "--output-format", "csv").out,
                         name);
-        assert_contains(gpuscope("--demo", "--demo", "--view", type->name, "-d", "0-99", "--output-format", "csv").out,
+        assert_contains(gpuscope(TRAINING, "train.json", "--view", type->name, "--output-format", "csv").out,
                         "delta_pct_2");
-        assert_contains(gpuscope("--demo", "--view", type->name, "-d", "0-99", "--output-format", "html").out,
+        assert_contains(gpuscope("train.json", "--view", type->name, "--output-format", "html").out,
                         formatted("<h2>%s</h2>", type->title));
     }
 }

@@ -121,6 +121,18 @@ static uint32_t label_of(const struct adder *adder, uint32_t place)
     return folds ? node->family : node->name;
 }
 
+static bool add_row(struct range_rows *out, uint32_t label, uint32_t parent, bool is_real)
+{
+    if (!array_reserve(&out->list, &out->capacity, out->count + 1, sizeof *out->list))
+        return false;
+    const uint32_t depth = parent == NO_PARENT ? 0 : out->list[parent].depth + 1;
+    out->list[out->count++] =
+        (struct range_row){label, parent, depth, .is_real = is_real, .host = NO_VALUE, .gpu_idle = NO_VALUE};
+    if (parent != NO_PARENT)
+        out->list[parent].has_children = true;
+    return true;
+}
+
 /* Fills `rows`, by node. The used nodes make the rows. Any other then joins a row that it shares a name with. */
 static bool gather_rows(const struct adder *adder, uint32_t *rows, struct range_rows *out)
 {
@@ -142,17 +154,8 @@ static bool gather_rows(const struct adder *adder, uint32_t *rows, struct range_
                 rows[place] = interner_find(&keys, key, sizeof key, &rows[place]) ? rows[place] : NO_ROW;
                 continue;
             }
-            ok = array_reserve(&out->list, &out->capacity, out->count + 1, sizeof *out->list) &&
-                 interner_add(&keys, key, sizeof key, &rows[place]);
-            if (ok && rows[place] == out->count)
-                out->list[out->count++] = (struct range_row){key[1],
-                                                             parent,
-                                                             parent == NO_PARENT ? 0 : out->list[parent].depth + 1,
-                                                             .is_real = key[2],
-                                                             .host = NO_VALUE,
-                                                             .gpu_idle = NO_VALUE};
-            if (ok && parent != NO_PARENT)
-                out->list[parent].has_children = true;
+            ok = interner_add(&keys, key, sizeof key, &rows[place]) &&
+                 (rows[place] < out->count || add_row(out, key[1], parent, key[2]));
         }
     }
     interner_free(&keys);

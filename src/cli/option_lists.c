@@ -74,6 +74,17 @@ static bool add_filter(struct parser *parser, enum option_id id, const char *val
             filter_add(&options->request.own_filters[parser->counts[id] - 1], option_filter(id), value, err));
 }
 
+static bool add_search(struct view *view, enum option_id id, const char *value, struct error *err)
+{
+    struct pattern *pattern = NULL;
+    const bool ok =
+        pattern_compile(value, PATTERN_SMART_CASE, &pattern, err) && add_to_text(view->search, "|", id, value, err);
+    pattern_free(pattern);
+    if (!ok)
+        error_prefix(err, "--%s: ", option_specs[id].name);
+    return ok;
+}
+
 bool option_list_add(struct parser *parser, enum option_id id, const char *value, struct error *err)
 {
     struct options *options = parser->options;
@@ -97,19 +108,13 @@ bool option_list_add(struct parser *parser, enum option_id id, const char *value
     }
     if (id == OPTION_DATA_TYPE || id == OPTION_LEVEL)
         return add_to_text(id == OPTION_LEVEL ? view->counters.levels : view->counters.data_types, ",", id, value, err);
-    struct pattern *pattern = NULL;
-    const bool is_search = id == OPTION_SEARCH || id == OPTION_ROW_SEARCH;
-    const bool ok = is_search ? pattern_compile(value, PATTERN_SMART_CASE, &pattern, err) &&
-                                    add_to_text(view->search, "|", id, value, err)
-                              : add_filter(parser, id, value, err);
-    pattern_free(pattern);
+    if (id == OPTION_SEARCH || id == OPTION_ROW_SEARCH)
+        return add_search(view, id, value, err);
+    const bool ok = add_filter(parser, id, value, err);
     if (!ok && filter_of(id) == &kernel_filter && isalpha((unsigned char)*value))
         error_write(err, "it takes ids, which --list-stats shows; --kernel-regex takes names such as \"%.40s\"", value);
     if (!ok)
-        error_prefix(err, "%s: ",
-                     id == OPTION_SEARCH ? "--counter-regex"
-                     : is_search         ? "--search"
-                                         : filter_flag(option_filter(id)).text);
+        error_prefix(err, "%s: ", filter_flag(option_filter(id)).text);
     return ok;
 }
 
