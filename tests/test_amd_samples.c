@@ -1,9 +1,11 @@
 /* Real profiles of AMD's, against the answers of rocprof-compute 3.3.0 and plain arithmetic. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
+#include "base/interner.h"
 #include "names/demangle.h"
 #include "support/amd_fixtures.h"
 #include "support/samples.h"
@@ -53,7 +55,7 @@ static struct sheet view_of(const struct answer *answer, const char *view)
 {
     return sheet_parse(analyze_csv("-q", "-p", sample(formatted("amd/workloads/%s", answer->workload)), "--view", view,
                                    "--average", "mean", answer->flag, answer->value, "--specs-correction",
-                                   recorded_specs(answer)));
+                                   recorded_specs(answer), "--include-cols", "formula"));
 }
 
 static const char *expected_path(const struct answer *answer, const char *kind)
@@ -89,45 +91,77 @@ static size_t find_row(struct sheet sheet, const char *const *columns, const cha
     return row;
 }
 
+/* Where gpuscope computes what was meant: docs/rocprof-compute.md lists these. */
+static bool is_vendors_fault(const struct answer *answer, const char *id, const char *column)
+{
+    static const struct {
+        const char *workloads, *id, *column;
+    } faults[] = {
+        {"", "3.1.33", ""},      {"", "3.1.39", ""},       {"mi30", "3.1.25", ""},     {"mi325", "3.1.25", ""},
+        {"mi350", "2.1.7", "P"}, {"mi350", "11.1.7", "P"}, {"mi200", "15.2.8", "Max"}, {"mi350", "16.3.17", ""},
+        {"mi100", "17.2.0", ""}, {"mi100", "17.2.4", ""},  {"mi200", "17.2.4", ""},    {"mi100", "18.1.0", ""},
+        {"mi200", "18.1.0", ""}, {"mi30", "18.1.0", ""},   {"mi350", "18.1.0", ""},
+    };
+    bool is_fault = false;
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        is_fault |= strcmp(id, faults[i].id) == 0 && string_starts_with(answer->workload, faults[i].workloads) &&
+                    string_starts_with(column, faults[i].column);
+    return is_fault;
+}
+
+static bool is_right(const struct answer *answer, const char *formula, const char *column, double got, double expected)
+{
+    /* A clock of 0 gives the tool a peak of 0, and us none. */
+    if (expected == 0 && (strcmp(column, "Peak") == 0 || string_starts_with(formula, "$hbmBandwidth")))
+        return isnan(got);
+    /* The tool wants another spelling of the fabric's counters than MI100's folders have. */
+    const bool is_only_ours = string_starts_with(answer->workload, "mi100") && strstr(formula, "TCC_EA0_");
+    /* This folder has no level files, without which the tool has no integrals. */
+    const bool needs_levels = string_starts_with(answer->workload, "mi308x") && strstr(formula, "ACCUM");
+    return (isnan(expected) && (is_only_ours || needs_levels)) || agree(got, expected, tolerance_of(answer));
+}
+
+static uint32_t key_of(struct interner *keys, const char *id, const char *name)
+{
+    char key[256];
+    uint32_t place = 0;
+    assert_true(interner_add(keys, key, (size_t)snprintf(key, sizeof key, "%s %s", id, name), &place));
+    return place;
+}
+
 static size_t count_wrong_metrics(const struct answer *answer, size_t *compared)
 {
-    static const char *const theirs_named[] = {"Avg", "Min", "Max", "Peak", "Pct of Peak", "Q1", "Median", "Q3"};
-    static const char *const ours_named[] = {"value", "min", "max", "peak", "pct_of_peak", "q1", "median", "q3"};
+    static const char *const theirs_named[] = {"Min", "Max", "Peak", "Pct of Peak", "Q1", "Median", "Q3", "Std Dev"};
+    static const char *const ours_named[] = {"min",    "max", "peak",    "pct_of_peak", "q1",
+                                             "median", "q3",  "std_dev", "value"};
     const struct sheet ours = view_of(answer, "metrics");
     const struct sheet theirs = sample_sheet(expected_path(answer, "metrics"));
+    struct interner keys = {0};
+    size_t *rows = array_new(ours.row_count, sizeof *rows);
+    for (size_t row = 0; row < ours.row_count; row++)
+        rows[key_of(&keys, sheet_text(ours, row, "id"), sheet_text(ours, row, "metric"))] = row;
+    const uint32_t known = keys.count;
     size_t wrong = 0;
     for (size_t row = 0; row < theirs.row_count; row++) {
-        const char *name = sheet_text(theirs, row, "metric");
         const char *id = sheet_text(theirs, row, "metric_id");
-        const size_t column = string_index(theirs_named, COUNT_OF(theirs_named), sheet_text(theirs, row, "column"));
-        const size_t place = string_starts_with(id, "18.") ? ours.row_count
-                                                           : find_row(ours, WORDS("table", "metric"),
-                                                                      WORDS(sheet_text(theirs, row, "table"), name));
-        if (place == ours.row_count || column == COUNT_OF(ours_named))
+        const char *column = sheet_text(theirs, row, "column");
+        char name[128];
+        snprintf(name, sizeof name, *column == 'L' ? "%s: %s" : "%s", sheet_text(theirs, row, "metric"), column);
+        const uint32_t key = key_of(&keys, id, name);
+        const double expected = real_of(sheet_text(theirs, row, "value"));
+        const char *ours_column = ours_named[string_index(theirs_named, COUNT_OF(theirs_named), column)];
+        const double got = key < known ? real_of(sheet_text(ours, rows[key], ours_column)) : (double)NAN;
+        if (is_vendors_fault(answer, id, column) || (key >= known && isnan(expected)))
             continue;
-        /* A clock of 0 gives the tool a peak of 0, and us none. */
-        const bool has_no_peak =
-            strcmp(theirs_named[column], "Peak") == 0 && real_of(sheet_text(theirs, row, "value")) == 0;
-        const double expected = has_no_peak ? (double)NAN : real_of(sheet_text(theirs, row, "value"));
-        const double got = real_of(sheet_text(ours, place, ours_named[column]));
-        /* The tool wants another spelling of these counters than MI100's folders have. */
-        const bool is_only_ours = string_starts_with(answer->workload, "mi100") && isnan(expected) &&
-                                  (strstr(name, "L2-Fabric") || strstr(name, "HBM"));
-        /* This folder has no level files, without which the tool has no integrals. */
-        const bool needs_levels = string_starts_with(answer->workload, "mi308x") && isnan(expected) &&
-                                  (strstr(name, "Latency") || strcmp(name, "Wavefront Occupancy") == 0);
-        const bool is_right = strcmp(sheet_text(ours, place, "id"), id) == 0 &&
-                              (is_only_ours || needs_levels || agree(got, expected, tolerance_of(answer)));
-        if (!is_right)
-            print_message("%s%s: %s %s %s is %.12g, not %.12g\n", answer->workload, answer->variant, id, name,
-                          theirs_named[column], got, expected);
-        wrong += !is_right;
+        if (!(key < known && strcmp(sheet_text(ours, rows[key], "table"), sheet_text(theirs, row, "table")) == 0 &&
+              is_right(answer, sheet_text(ours, rows[key], "formula"), column, got, expected)) &&
+            wrong++ < 400)
+            print_message("%s%s: %s %s %s is %.12g, not %.12g\n", answer->workload, answer->variant, id, name, column,
+                          got, expected);
         ++*compared;
     }
-    for (size_t row = 0; row < ours.row_count; row++) {
-        if (*sheet_text(ours, row, "id"))
-            sheet_find(theirs, "metric_id", sheet_text(ours, row, "id"));
-    }
+    interner_free(&keys);
+    free(rows);
     return wrong;
 }
 
@@ -140,7 +174,7 @@ static void every_built_in_metric_is_matched(void **state)
         wrong += count_wrong_metrics(&answers[i], &compared);
     print_message("%zu figures compared\n", compared);
     assert_int_equal(wrong, 0);
-    assert_true(compared > 400 * COUNT_OF(answers));
+    assert_true(compared > 2000 * COUNT_OF(answers));
 }
 
 static const char *plain_name(const char *theirs)

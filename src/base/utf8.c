@@ -51,6 +51,8 @@ struct glyph utf8_next_glyph(const char **cursor, bool ascii)
     ascii |= !locale_is_utf8;
     if (glyph.code < ' ' || glyph.code >= 0x7f)
         glyph.width = ascii || !uc_is_print(glyph.code) ? 0 : uc_width(glyph.code, "UTF-8");
+    if (glyph.width <= 0 && glyph.code >= utf8_column(1) && glyph.code <= utf8_column(8))
+        return (struct glyph){'1' + glyph.code - utf8_column(1), 1, 0};
     if (glyph.width <= 0)
         return (struct glyph){'?', 1, 0};
     if (**cursor & 0x80 && !ascii)

@@ -47,3 +47,9 @@ char *utf8_valid_copy(const char *string);
 
 /* Sets LC_CTYPE, and returns whether non-ASCII characters can be shown. Before this call, only ASCII is shown. */
 bool utf8_use_locale(void);
+
+/* The character that fills 1 to 8 eighths of its cell from below. Without UTF-8 it is shown as that digit. */
+static inline uint32_t utf8_column(int eighths)
+{
+    return 0x2580 + (uint32_t)eighths;
+}

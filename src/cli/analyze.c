@@ -101,6 +101,7 @@ static void warn_of_idle_options(const struct options *options, const struct vie
                    !has_roofline},
         {"--average", counters->average == AVERAGE_MEAN && !(view->type->traits & VIEW_HAS_READINGS) && !has_roofline},
         {"--search or --counter-regex", *view->search && !(view->type->traits & VIEW_SEARCHES)},
+        {"the baseline", view->baseline.kind != SCOPE_ALL && !view_takes_baseline(view)},
         {"-R", *counters->data_types && !has_roofline},
         {"-m", *counters->levels && !has_roofline},
     };

@@ -32,7 +32,8 @@ static void print_metrics(const struct metric_set *set, unsigned blocks, const c
     const bool is_of_amd = set->context.vendor == VENDOR_AMD;
     struct text line = {0};
     for (const struct metric *metric = set->list; metric < set->list + set->count; metric++) {
-        if (!metric->table || !(blocks >> metric->block & 1 || metric_is_among(metric, ids)))
+        if (!metric->table || metric->channel > 0 ||
+            !(metric_is_in_blocks(metric, blocks) || metric_is_among(metric, ids)))
             continue;
         if (metric->table != table) {
             table = metric->table;
@@ -62,28 +63,43 @@ void list_metrics(const struct metric_set *set, unsigned chosen_blocks, const ch
         print_metrics(set, blocks & 1U << block, "");
 }
 
+static int list_for(const struct options *options, const struct system_info *system, enum vendor vendor)
+{
+    const struct metric_context context = {NULL, system, vendor, options->request.settings.normal_unit};
+    struct metric_set *set = NULL;
+    struct error err;
+    const bool ok = metrics_load(&context, options->request.settings.config_dir, NULL, &set, &err);
+    if (ok)
+        list_metrics(set, options->request.view.counters.blocks, options->request.view.counters.metric_ids);
+    metric_set_free(set);
+    return ok ? STATUS_DONE : console_fail(&err);
+}
+
+/* An AMD trace has loaded only the metrics that it can fill. */
+static int list_for_run(const struct options *options, const struct run *run)
+{
+    if (run->metrics->line != LINE_RDNA && profile_is_of_amd(run->profile) && !profile_is_measured(run->profile) &&
+        !run->profile->system.metric_definitions)
+        return list_for(options, &run->profile->system, VENDOR_AMD);
+    list_metrics(run->metrics, options->request.view.counters.blocks, options->request.view.counters.metric_ids);
+    return STATUS_DONE;
+}
+
 int list_metrics_command(const struct options *options)
 {
-    struct error err;
     if (options->request.path_count > 0 && !options->architecture) {
         struct runs runs;
-        const int status = open_runs(options, &options->request, &runs);
+        int status = open_runs(options, &options->request, &runs);
         if (status == STATUS_DONE)
-            list_metrics(runs.list[0].metrics, runs.view.counters.blocks, runs.view.counters.metric_ids);
+            status = list_for_run(options, &runs.list[0]);
         runs_free(&runs);
         return status;
     }
     struct system_info system = {0};
     system_set(&system, "gpu_arch", options->architecture ? options->architecture : "", FACT_ASSUMED);
-    const struct metric_context context = {NULL, &system, options->architecture ? VENDOR_AMD : VENDOR_NVIDIA,
-                                           options->request.settings.normal_unit};
-    struct metric_set *set = NULL;
-    const bool ok = metrics_load(&context, options->request.settings.config_dir, NULL, &set, &err);
-    if (ok)
-        list_metrics(set, options->request.view.counters.blocks, options->request.view.counters.metric_ids);
-    metric_set_free(set);
+    const int status = list_for(options, &system, options->architecture ? VENDOR_AMD : VENDOR_NVIDIA);
     system_free(&system);
-    return ok ? STATUS_DONE : console_fail(&err);
+    return status;
 }
 
 int list_nodes_command(const struct options *options)

@@ -46,6 +46,27 @@ static bool take_named_view(const char *name, struct view *view, struct error *e
     return false;
 }
 
+/* What is named is compared with the baseline in full, and else everything in brief. */
+static const struct view_type *view_against_baseline(const struct options *options)
+{
+    const struct run_request *request = &options->request;
+    if (request->within || request->filter.values[FILTER_KERNELS] || request->filter.values[FILTER_DISPATCHES])
+        return &metrics_view;
+    return request->view.baseline.kind == SCOPE_KERNEL ? &kernels_view : &dispatches_view;
+}
+
+static bool settle_baseline(const struct parser *parser, struct error *err)
+{
+    struct run_request *request = &parser->options->request;
+    if (!request->baseline)
+        return true;
+    if (parser->counts[OPTION_BASELINE] + parser->counts[OPTION_BASELINE_DISPATCH] > 1)
+        return error_set(err, "give one baseline");
+    request->view.baseline.kind = parser->counts[OPTION_BASELINE] ? SCOPE_KERNEL : SCOPE_DISPATCH;
+    return request_run_count(request) == 1 ||
+           error_set(err, "of several runs the first is the baseline; -k once for each run chooses their kernels");
+}
+
 static bool choose_view(const struct parser *parser, struct error *err)
 {
     struct options *options = parser->options;
@@ -69,6 +90,8 @@ static bool choose_view(const struct parser *parser, struct error *err)
         view->type = &samples_view;
     } else if (view->form != FORM_AS_FITS || *view->search) {
         view->type = &ranges_view;
+    } else if (options->request.baseline && options->command == COMMAND_ANALYZE && !options->wants_explorer) {
+        view->type = view_against_baseline(options);
     } else if (options->request.within) {
         view->type = number_parse_integer(options->request.within, &kernel_id) ? &dispatches_view : &kernels_view;
     } else if (implies_metrics(parser)) {
@@ -123,7 +146,7 @@ static bool settle_view(const struct parser *parser, struct error *err)
 {
     struct options *options = parser->options;
     struct view *view = &options->request.view;
-    if (!choose_view(parser, err))
+    if (!settle_baseline(parser, err) || !choose_view(parser, err))
         return false;
     if (view->counters.source_folder && !path_is_folder(view->counters.source_folder))
         return option_wrong_value(OPTION_SOURCE_DIR, view->counters.source_folder, "a folder", err);
@@ -138,7 +161,8 @@ static bool settle_view(const struct parser *parser, struct error *err)
     struct compared_layout *compared = malloc(sizeof *compared);
     if (!compared)
         return error_no_memory(err);
-    const struct view_layout *layout = layout_for_runs(compared, view->type, request_run_count(&options->request));
+    const struct view_layout *layout =
+        layout_for_runs(compared, view->type, view_side_count(view, request_run_count(&options->request)));
     const bool ok = settle_sort(parser, layout, err) &&
                     export_check_columns(view->type, layout, options->choices.columns, err) &&
                     (export_check_columns(&metrics_view, &metrics_view.layout, options->choices.more_columns, err) ||

@@ -87,6 +87,8 @@ struct option_spec option_specs[OPTION_COUNT] = {
                       "compute memory roofline occupancy instruction\n"
                       "scheduler branch, or AMD's ids: 2, 17.1, 17.1.1",
                       .heading = "Counters", .kind = VALUE_BLOCK, .use = FOR_PROFILES},
+    [OPTION_BASELINE] = {"baseline", 0, "ID", "show the change against that kernel of the run", .use = FOR_PROFILES},
+    [OPTION_BASELINE_DISPATCH] = {"baseline-dispatch", 0, "ID", "the same against one dispatch", .use = FOR_PROFILES},
     [OPTION_AVERAGE] = {"average", 0, "weighted|mean", "ratios of sums (default), or plain means", .kind = VALUE_CHOICE,
                         .use = FOR_PROFILES},
     [OPTION_SEARCH] = {"counter-regex", 0, "RE", "only raw counters whose name matches", .use = FOR_PROFILES},

@@ -29,6 +29,8 @@ static const char **string_of(struct parser *parser, enum option_id id)
         [OPTION_SHAPES_FROM] = &options->request.lender,
         [OPTION_SOURCE_DIR] = &options->request.view.counters.source_folder,
         [OPTION_VIEW] = &parser->view,
+        [OPTION_BASELINE] = &options->request.baseline,
+        [OPTION_BASELINE_DISPATCH] = &options->request.baseline,
         [OPTION_WITHIN] = &options->request.within,
         [OPTION_SORT] = &parser->sort,
         [OPTION_OUTPUT_FORMAT] = &parser->output_format,

@@ -96,7 +96,7 @@ static bool add_ncu_options(struct job *job, struct error *err)
     const unsigned blocks = request->blocks;
     struct definitions definitions;
     struct interner added = {0};
-    const bool ok = definitions_load(&definitions, err);
+    const bool ok = definitions_load(&definitions, (struct definitions_use){.vendor = VENDOR_NVIDIA}, err);
     add_sections("LaunchStats SpeedOfLight", &added, command); /* every view needs shapes and durations */
     for (size_t i = 0; ok && i < definitions.count; i++) {
         const struct definition *table = &definitions.list[i];

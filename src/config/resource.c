@@ -137,15 +137,10 @@ void resource_free(struct resource *resource)
     *resource = (struct resource){0};
 }
 
-bool resource_names(const char *kind, struct interner *names)
+static bool add_users_names(const char *kind, struct interner *names)
 {
     bool ok = true;
     uint32_t id = 0;
-    for (const struct builtin_file *file = builtin_files; file->kind; file++) {
-        const struct name name = name_of(file, kind);
-        if (*name.text && !list_has(NO_WHOLE_SETS, " ", name.text, strcspn(name.text, "/") + 1))
-            ok = ok && interner_add(names, name.text, strlen(name.text), &id);
-    }
     char *path = path_in_user_folder(FOLDER_CONFIG, kind);
     DIR *folder = path ? opendir(path) : NULL;
     free(path);
@@ -157,6 +152,26 @@ bool resource_names(const char *kind, struct interner *names)
     }
     closedir(folder);
     return ok;
+}
+
+bool resource_has_users_files(const char *kind)
+{
+    struct interner names = {0};
+    const bool has_any = !add_users_names(kind, &names) || names.count > 0;
+    interner_free(&names);
+    return has_any;
+}
+
+bool resource_names(const char *kind, struct interner *names)
+{
+    bool ok = true;
+    uint32_t id = 0;
+    for (const struct builtin_file *file = builtin_files; file->kind; file++) {
+        const struct name name = name_of(file, kind);
+        if (*name.text && !list_has(NO_WHOLE_SETS, " ", name.text, strcspn(name.text, "/") + 1))
+            ok = ok && interner_add(names, name.text, strlen(name.text), &id);
+    }
+    return ok && add_users_names(kind, names);
 }
 
 void resource_join_names(const struct interner *names, const char *separator, struct text *out)

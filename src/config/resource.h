@@ -31,6 +31,7 @@ bool resource_exists(const char *kind, const char *wanted);
 bool resource_is_path(const char *wanted);
 void resource_free(struct resource *resource);
 
+bool resource_has_users_files(const char *kind);
 /* Adds every name of that kind. */
 bool resource_names(const char *kind, struct interner *names);
 /* Appends names, sorted, with `separator` between them. */

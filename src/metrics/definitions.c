@@ -15,12 +15,13 @@
 static const char *const block_names[BLOCK_COUNT] = {"compute",     "memory",    "roofline", "occupancy",
                                                      "instruction", "scheduler", "branch"};
 static const char *const kind_names[] = {"table", "metric", "symbol", "work", "traffic", "flow"};
-static const char *const text_keys[TEXT_KEY_COUNT] = {"unit",    "help", "pane",  "words", "each",
-                                                      "collect", "id",   "level", "panel", "alias"};
-static const char *const formula_keys[KEY_SUMMARY] = {"value", "peak", "weight", "per", "per_unless_zero"};
+static const char *const text_keys[TEXT_KEY_COUNT] = {"unit", "help",  "pane",  "words", "each",  "collect",
+                                                      "id",   "level", "panel", "alias", "column"};
+static const char *const formula_keys[KEY_SUMMARY] = {"value",           "peak",       "weight", "per",
+                                                      "per_unless_zero", "per_or_zero"};
 static const char *const combinations[] = {[COMBINE_MEAN] = "mean", [COMBINE_SUM] = "sum", [COMBINE_SAME] = "same"};
 static const char *const source_names[SOURCE_COUNT] = {"counters", "shapes", "samples"};
-static const char *const line_names[LINE_COUNT] = {"any", "instinct", "rdna"};
+static const char *const line_names[LINE_COUNT] = {"any", "instinct", "rdna", "gfx115x"};
 
 const char *block_name(enum metric_block block)
 {
@@ -42,6 +43,14 @@ char *fill_placeholders(const char *text, const char *word)
     }
     text_add(&filled, text);
     return text_take(&filled);
+}
+
+enum formula_key divisor_key(const struct definition *definition)
+{
+    enum formula_key key = KEY_PER_OR_ZERO;
+    while (key > KEY_PER && (!definition->formulas[key][0] || definition->formulas[KEY_PER][0]))
+        key--;
+    return key;
 }
 
 struct loader {
@@ -117,7 +126,7 @@ static bool add_formula(const struct definitions *definitions, char **alternativ
     if (definitions->are_built_in)
         return alternatives[count] || error_no_memory(err);
     struct expression trial = {0};
-    char *filled = fill_placeholders(text, "x");
+    char *filled = fill_placeholders(text, strstr(text, "[" PLACEHOLDER "]") ? "0" : "x");
     const bool ok = ((filled && alternatives[count]) || error_no_memory(err)) &&
                     expression_compile(&trial, filled, err) &&
                     (is_summary || (check_symbols(definitions, &trial, err) &&
@@ -126,6 +135,28 @@ static bool add_formula(const struct definitions *definitions, char **alternativ
     expression_free(&trial);
     free(filled);
     return ok;
+}
+
+/* NULL if that kind of definition has no such key. */
+static bool *flag_of(struct definition *definition, const char *key)
+{
+    enum { TABLE = 1 << DEFINE_TABLE };
+    const struct {
+        const char *key;
+        unsigned kinds;
+        bool *flag;
+    } flags[] = {
+        {"ranked", TABLE, &definition->is_ranked},
+        {"quartiles", TABLE, &definition->has_quartiles},
+        {"rounded", TABLE, &definition->is_rounded},
+        {"channels", TABLE | 1 << DEFINE_SYMBOL, &definition->has_channels},
+        {"unlisted", TABLE | 1 << DEFINE_WORK, &definition->is_unlisted},
+    };
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        if (flags[i].kinds >> definition->kind & 1 && strcmp(flags[i].key, key) == 0)
+            return flags[i].flag;
+    }
+    return NULL;
 }
 
 static bool set_choice(struct definition *definition, const struct ini_entry *entry, struct error *err)
@@ -140,12 +171,9 @@ static bool set_choice(struct definition *definition, const struct ini_entry *en
         return block_find(entry->value, &definition->block) || error_set(err, "there is no block \"%s\"", entry->value);
     if (strcmp(entry->key, "gpus") == 0) {
         definition->line = (enum gpu_line)string_index(line_names, LINE_COUNT, entry->value);
-        return definition->line < LINE_COUNT || error_set(err, "gpus is any, instinct or rdna");
+        return definition->line < LINE_COUNT || error_set(err, "gpus is any, instinct, rdna or gfx115x");
     }
-    bool *flag = is_table && strcmp(entry->key, "ranked") == 0      ? &definition->is_ranked
-                 : is_table && strcmp(entry->key, "quartiles") == 0 ? &definition->has_quartiles
-                                                                    : NULL;
-    flag = definition->kind == DEFINE_WORK && strcmp(entry->key, "unlisted") == 0 ? &definition->is_unlisted : flag;
+    bool *flag = flag_of(definition, entry->key);
     if (flag)
         return ini_entry_flag(entry, flag, err);
     if (is_table && strcmp(entry->key, "source") == 0) {
@@ -196,22 +224,44 @@ static bool take_entry(void *context, const struct ini_entry *entry, struct erro
     return definition->texts[text] || error_no_memory(err);
 }
 
-static bool load_file(void *definitions, const char *name, const struct resource *file, struct error *err)
+struct file_choice {
+    struct definitions *out;
+    struct definitions_use use;
+};
+
+static bool load_file(void *context, const char *name, const struct resource *file, struct error *err)
 {
-    struct loader loader = {definitions, NO_TABLE,
+    /* AMD's other files have nothing that a trace could fill. */
+    static const char *const for_traces[] = {"amd-0-symbols", "amd-1-overview", "amd-2-waves", "amd-5-roofline"};
+    const struct file_choice *choice = context;
+    struct loader loader = {choice->out, NO_TABLE,
                             string_starts_with(name, "amd-")      ? VENDOR_AMD
                             : string_starts_with(name, "nvidia-") ? VENDOR_NVIDIA
                                                                   : ANY_VENDOR};
+    if (loader.vendor != ANY_VENDOR && choice->use.vendor != ANY_VENDOR && loader.vendor != choice->use.vendor)
+        return true;
+    if (loader.vendor == VENDOR_AMD && choice->use.is_trace &&
+        string_index(for_traces, COUNT_OF(for_traces), name) == COUNT_OF(for_traces))
+        return true;
     loader.out->are_built_in &= file->built_in;
     return ini_file_parse(file, take_entry, &loader, err);
 }
 
-bool definitions_load(struct definitions *definitions, struct error *err)
+bool definitions_load(struct definitions *definitions, struct definitions_use use, struct error *err)
 {
     *definitions = (struct definitions){.are_built_in = true};
-    /* Ours first, so that a user's file can use their symbols whatever it is called. */
-    const bool ok = resource_each(FOLDER, BUILT_IN_FIRST, load_file, definitions, err);
+    /* All of ours come first, so that a user's file can use their symbols whatever it is called. */
+    struct file_choice choice = {definitions, resource_has_users_files(FOLDER) ? FOR_ANY_USE : use};
+    const bool ok = resource_each(FOLDER, BUILT_IN_FIRST, load_file, &choice, err);
     definitions->are_built_in = false;
+    return ok;
+}
+
+bool definitions_check(struct error *err)
+{
+    struct definitions definitions = {0};
+    const bool ok = !resource_has_users_files(FOLDER) || definitions_load(&definitions, FOR_ANY_USE, err);
+    definitions_free(&definitions);
     return ok;
 }
 

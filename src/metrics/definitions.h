@@ -53,6 +53,7 @@ enum text_key {
     KEY_LEVEL,
     KEY_PANEL,
     KEY_ALIAS,
+    KEY_COLUMN,
     TEXT_KEY_COUNT
 };
 
@@ -62,6 +63,7 @@ enum formula_key {
     KEY_WEIGHT,
     KEY_PER,
     KEY_PER_UNLESS_ZERO,
+    KEY_PER_OR_ZERO,
     KEY_SUMMARY, /* one for each statistic: a formula of a whole selection */
     FORMULA_KEY_COUNT = KEY_SUMMARY + STATISTIC_COUNT,
 };
@@ -70,7 +72,7 @@ enum formula_key {
 enum vendor { ANY_VENDOR, VENDOR_NVIDIA, VENDOR_AMD };
 
 /* Which line of AMD GPUs a definition is for. The two lines use the same counter names for different things. */
-enum gpu_line { LINE_ANY, LINE_INSTINCT, LINE_RDNA, LINE_COUNT };
+enum gpu_line { LINE_ANY, LINE_INSTINCT, LINE_RDNA, LINE_GFX115X /* a part of RDNA */, LINE_COUNT };
 
 /* What the formulas of a table read: the counters of each launch, or else totals over the whole selection. */
 enum metric_source { SOURCE_COUNTERS, SOURCE_SHAPES, SOURCE_SAMPLES, SOURCE_COUNT };
@@ -92,7 +94,9 @@ struct definition {
     enum metric_source source; /* of a table */
     bool is_ranked;            /* of a table: largest first, each as a share of their sum */
     bool has_quartiles;        /* of a table */
-    bool is_unlisted;          /* of a data type: it is shown only when asked for */
+    bool is_rounded;           /* of a table: its values are whole numbers */
+    bool has_channels;         /* a table's metrics repeat for each channel of L2; a symbol is the sum over them */
+    bool is_unlisted;          /* a data type is shown only when asked for, and a table is in no single block */
 };
 
 struct definitions {
@@ -101,9 +105,19 @@ struct definitions {
     bool are_built_in; /* all so far, while they load. A test checks those, so that no start pays for it */
 };
 
-/* Loads the built-in files and then the user's. A user's file replaces the built-in one of the same name. Free the
- * definitions even on failure. */
-bool definitions_load(struct definitions *definitions, struct error *err);
+/* What definitions are needed for. */
+struct definitions_use {
+    enum vendor vendor;
+    bool is_trace;
+};
+
+#define FOR_ANY_USE ((struct definitions_use){ANY_VENDOR, false})
+
+/* Loads the built-in files that the use needs, and then the user's. A user's file replaces the built-in one of the same
+ * name. Free the definitions even on failure. */
+bool definitions_load(struct definitions *definitions, struct definitions_use use, struct error *err);
+/* Only looks for mistakes in the user's files. */
+bool definitions_check(struct error *err);
 /* Adds INI text whose metrics replace all those defined so far. Its tables need no block, which follows from their
  * ids. */
 bool definitions_replace_metrics(struct definitions *definitions, const char *origin, const char *ini,
@@ -112,3 +126,5 @@ void definitions_free(struct definitions *definitions);
 
 /* A new string: `text` with `word` for each placeholder. */
 char *fill_placeholders(const char *text, const char *word);
+/* The key by which a metric gives its divisor; KEY_PER if it has none. */
+enum formula_key divisor_key(const struct definition *definition);

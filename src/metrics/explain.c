@@ -35,7 +35,7 @@ static void write_input(struct walk *walk, const char *name, const struct series
 static void write_definition(const struct definition *definition, struct text *out)
 {
     char *const(*formulas)[MAX_ALTERNATIVES + 1] = definition->formulas;
-    const char *divisor = formulas[KEY_PER][0] ? formulas[KEY_PER][0] : formulas[KEY_PER_UNLESS_ZERO][0];
+    const char *divisor = formulas[divisor_key(definition)][0];
     const bool divides = divisor && strcmp(divisor, "1") != 0;
     for (size_t i = 0; formulas[KEY_VALUE][i]; i++) {
         const char *formula = formulas[KEY_VALUE][i];
@@ -43,6 +43,8 @@ static void write_definition(const struct definition *definition, struct text *o
     }
     if (divides)
         text_printf(out, strchr(divisor, ' ') ? " / (%s)" : " / %s", divisor);
+    if (definition->has_channels)
+        text_add(out, ", added over the channels");
     enum statistic first = 0;
     while (first < STATISTIC_COUNT && !formulas[KEY_SUMMARY + first][0])
         first++;
@@ -79,11 +81,13 @@ static void walk_metric(struct walk *walk, const struct metric *metric)
         for (char *const *formula = metric->definition->formulas[key]; key != KEY_PEAK && key != KEY_WEIGHT && *formula;
              formula++) {
             struct expression expression = {0};
-            struct error ignored; /* only a formula with a placeholder fails, and the compiled one covers that */
-            expression_compile(&expression, *formula, &ignored);
-            const struct interner *names = key == KEY_VALUE ? &metric->formula.names : &expression.names;
-            for (uint32_t id = 0; id < names->count; id++)
-                walk_name(walk, metric, interner_key(names, id));
+            struct error ignored; /* the set has compiled it before */
+            char *filled = metric_fill(walk->set, metric, *formula);
+            if (filled)
+                expression_compile(&expression, filled, &ignored);
+            for (uint32_t id = 0; id < expression.names.count; id++)
+                walk_name(walk, metric, interner_key(&expression.names, id));
+            free(filled);
             expression_free(&expression);
         }
     }

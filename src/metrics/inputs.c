@@ -13,10 +13,9 @@ const struct metric *metric_symbol(const struct metric_set *set, const struct me
 {
     /* Compares the order of the definitions, not of the set, because a metric that replaces another takes its place
      * there. */
-    for (size_t i = set->count; name[0] == '$' && i-- > 0;) {
-        const struct metric *symbol = &set->list[i];
-        if (symbol->definition->kind == DEFINE_SYMBOL && symbol->definition < user->definition &&
-            strcmp(symbol->name, name + 1) == 0)
+    for (size_t i = set->symbol_count; name[0] == '$' && i-- > 0;) {
+        const struct metric *symbol = &set->list[set->symbols[i]];
+        if (symbol->definition < user->definition && strcmp(symbol->name, name + 1) == 0)
             return symbol;
     }
     return NULL;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/list.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "metrics/summaries.h"
 #include "profile/amd_specs.h"
@@ -20,22 +21,50 @@ struct metric_context metric_context_of(const struct profile *profile, enum norm
                                    normal_unit};
 }
 
-bool metric_is_among(const struct metric *metric, const char *ids)
+bool metric_has_id(const struct metric *metric, const char *id, size_t length)
 {
     const char *own = metric->is_plain_counter ? NULL : metric->id;
-    for (struct list_item id = {.text = ids}; own && list_next(&id, ",");) {
-        if (strncmp(own, id.text, id.length) == 0 && (own[id.length] == '\0' || own[id.length] == '.'))
+    return own && strncmp(own, id, length) == 0 && (own[length] == '\0' || own[length] == '.');
+}
+
+bool metric_is_among(const struct metric *metric, const char *ids)
+{
+    for (struct list_item id = {.text = ids}; list_next(&id, ",");) {
+        if (metric_has_id(metric, id.text, id.length))
             return true;
     }
     return false;
 }
 
-static bool compile(char *const *alternatives, size_t most, const char *word, struct expression *expression,
-                    struct error *err)
+/* 0 if it is unknown. */
+static uint32_t count_channels(const struct metric_set *set)
+{
+    enum { MOST_CHANNELS = 1024 };
+    const double count = set->context.system ? system_number(set->context.system, "total_l2_chan") : NO_READING;
+    return count >= 1 && count <= MOST_CHANNELS ? (uint32_t)count : 0;
+}
+
+char *metric_fill(const struct metric_set *set, const struct metric *metric, const char *formula)
+{
+    if (!metric->definition->has_channels)
+        return fill_placeholders(formula, metric->word ? metric->word : metric_is_of_channel(metric) ? "0" : "X");
+    struct text sum = {0};
+    text_add(&sum, count_channels(set) > 0 ? "0" : "None");
+    for (uint32_t channel = 0; channel < count_channels(set); channel++) {
+        char *term = fill_placeholders(formula, number_scaled(channel, 0, 0).text);
+        text_printf(&sum, " + (%s)", term ? term : "");
+        sum.failed |= !term;
+        free(term);
+    }
+    return text_take(&sum);
+}
+
+static bool compile(const struct metric_set *set, const struct metric *metric, char *const *alternatives, size_t most,
+                    struct expression *expression, struct error *err)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < most && alternatives[i]; i++) {
-        char *filled = fill_placeholders(alternatives[i], word);
+        char *filled = metric_fill(set, metric, alternatives[i]);
         ok = filled ? expression_compile(expression, filled, err) : error_no_memory(err);
         free(filled);
     }
@@ -53,11 +82,14 @@ static struct series *find_inputs(const struct metric_set *set, const struct met
 }
 
 static bool evaluate(const struct metric_set *set, const struct metric *metric, char *const *alternatives, size_t most,
-                     const char *word, struct series *result, struct error *err)
+                     struct series *result, struct error *err)
 {
+    *result = NO_SERIES;
+    if (!alternatives[0])
+        return true;
     struct expression expression = {0};
     struct series *inputs = NULL;
-    const bool ok = compile(alternatives, most, word, &expression, err) &&
+    const bool ok = compile(set, metric, alternatives, most, &expression, err) &&
                     ((inputs = find_inputs(set, metric, &expression)) || error_no_memory(err)) &&
                     expression_evaluate(&expression, inputs, NULL, result, err);
     free(inputs);
@@ -65,10 +97,10 @@ static bool evaluate(const struct metric_set *set, const struct metric *metric, 
     return ok;
 }
 
-static bool evaluate_value(const struct metric_set *set, struct metric *metric, const char *word, struct error *err)
+static bool evaluate_value(const struct metric_set *set, struct metric *metric, struct error *err)
 {
     struct expression *formula = &metric->formula;
-    if (!compile(metric->definition->formulas[KEY_VALUE], MAX_ALTERNATIVES, word, formula, err))
+    if (!compile(set, metric, metric->definition->formulas[KEY_VALUE], MAX_ALTERNATIVES, formula, err))
         return false;
     metric->inputs = find_inputs(set, metric, formula);
     if (!metric->inputs)
@@ -99,6 +131,7 @@ static void free_metric(struct metric *metric)
 {
     free(metric->name);
     free(metric->id);
+    free(metric->word);
     free(metric->inputs);
     for (size_t i = 0; i < MAX_WORDS; i++)
         free(metric->words[i]);
@@ -122,7 +155,8 @@ static void replace_namesake(struct metric_set *set)
 {
     const struct metric *last = &set->list[set->count - 1];
     for (struct metric *earlier = set->list;
-         last->definition->kind != DEFINE_SYMBOL && !last->summaries && earlier < last; earlier++) {
+         last->definition->kind != DEFINE_SYMBOL && !last->summaries && !metric_is_of_channel(last) && earlier < last;
+         earlier++) {
         if (earlier->definition->kind == last->definition->kind && earlier->table == last->table &&
             strcmp(earlier->name, last->name) == 0) {
             free_metric(earlier);
@@ -145,19 +179,27 @@ static bool split_words(struct metric *metric, struct error *err)
     return true;
 }
 
-/* An id has one number, or one for each architecture. False if this architecture lacks the metric. */
-static bool choose_id(const struct metric_set *set, const struct definition *definition, char *id, size_t room)
+/* An id has one number, or one for each architecture and perhaps a last one for gfx940 and gfx941. A channel's metric
+ * has the channel's. False if this architecture lacks the metric. */
+static bool choose_id(const struct metric_set *set, const struct definition *definition, const char *word, char *id,
+                      size_t room)
 {
-    const char *own = definition->kind == DEFINE_METRIC ? definition->texts[KEY_ID] : NULL;
-    const char *table = own ? set->definitions.list[definition->table].texts[KEY_ID] : NULL;
-    const enum amd_family family =
-        set->context.system ? amd_family_of(amd_system_gfx(set->context.system)) : FAMILY_UNKNOWN;
+    const struct definition *table =
+        definition->kind == DEFINE_METRIC ? &set->definitions.list[definition->table] : NULL;
+    const char *own = !table ? NULL : table->has_channels ? (word ? word : "*") : definition->texts[KEY_ID];
+    const int64_t gfx = set->context.system ? amd_system_gfx(set->context.system) : GFX_UNKNOWN;
     *id = '\0';
-    if (!own || (family == FAMILY_UNKNOWN && strchr(own, '/')))
+    if (!own || (amd_family_of(gfx) == FAMILY_UNKNOWN && strchr(own, '/')))
         return true;
-    for (enum amd_family earlier = 0; earlier < family && strchr(own, '/'); earlier++)
+    size_t count = 0;
+    for (struct list_item item = {.text = own}; list_next(&item, "/");)
+        count++;
+    const bool has_own_number = gfx >= GFX_FIRST_MI300 && gfx < GFX_LAST_MI300 && count > FAMILY_UNKNOWN;
+    for (size_t earlier = has_own_number ? FAMILY_UNKNOWN : amd_family_of(gfx); earlier > 0 && strchr(own, '/');
+         earlier--)
         own = strchr(own, '/') + 1;
-    snprintf(id, room, "%s%s%.*s", table ? table : "", table && *table ? "." : "", (int)strcspn(own, "/"), own);
+    const char *stem = table->texts[KEY_ID] ? table->texts[KEY_ID] : "";
+    snprintf(id, room, "%s%s%.*s", stem, *stem ? "." : "", (int)strcspn(own, "/"), own);
     return *own != '-';
 }
 
@@ -170,20 +212,20 @@ static char *spell_unit(const struct metric_set *set, const char *unit)
                          normal_unit_name(set->context.normal_unit) + strlen("per_"), place + strlen(NORMAL_UNIT_NAME));
 }
 
-static bool evaluate_divisor(const struct metric_set *set, struct metric *metric, const char *word, struct error *err)
+static bool evaluate_divisor(const struct metric_set *set, struct metric *metric, struct error *err)
 {
     const struct definition *definition = metric->definition;
-    char *const *formulas = definition->formulas[definition->formulas[KEY_PER][0] ? KEY_PER : KEY_PER_UNLESS_ZERO];
+    char *const *formulas = definition->formulas[divisor_key(definition)];
     metric->is_ratio = formulas[0] != NULL;
     return !metric->is_ratio || series_is_missing(&metric->values) ||
-           evaluate(set, metric, formulas, MAX_ALTERNATIVES, word, &metric->divisors, err);
+           evaluate(set, metric, formulas, MAX_ALTERNATIVES, &metric->divisors, err);
 }
 
 /* `word` fills the placeholders. */
 static bool add_metric(struct metric_set *set, const struct definition *definition, const char *word, struct error *err)
 {
     char id[64];
-    if (!choose_id(set, definition, id, sizeof id))
+    if (!choose_id(set, definition, word, id, sizeof id))
         return true;
     if (!array_reserve(&set->list, &set->capacity, set->count + 1, sizeof *set->list))
         return error_no_memory(err);
@@ -193,19 +235,33 @@ static bool add_metric(struct metric_set *set, const struct definition *definiti
         .table = definition->kind == DEFINE_METRIC ? &set->definitions.list[definition->table] : NULL,
         .name = fill_placeholders(definition->name, word ? word : "*"),
         .id = *id ? string_copy(id) : NULL,
+        .word = word ? string_copy(word) : NULL,
         .unit = spell_unit(set, definition->texts[KEY_UNIT]),
         .divisors = NO_SERIES,
     };
     metric->block = metric->table && definition->block == BLOCK_COUNT ? metric->table->block : definition->block;
-    word = word ? word : "X";
-    bool ok = ((metric->name && metric->unit) || error_no_memory(err)) && split_words(metric, err) &&
-              evaluate_value(set, metric, word, err) && evaluate_divisor(set, metric, word, err) &&
+    metric->channel = word && metric_is_of_channel(metric) ? (uint32_t)strtoul(word, NULL, 10) : 0;
+    bool ok = ((metric->name && metric->unit && (metric->word || !word)) || error_no_memory(err)) &&
+              split_words(metric, err) && evaluate_value(set, metric, err) && evaluate_divisor(set, metric, err) &&
               summaries_compile(set, metric, err) &&
-              evaluate(set, metric, definition->formulas[KEY_PEAK], MAX_ALTERNATIVES, word, &metric->peaks, err);
+              evaluate(set, metric, definition->formulas[KEY_PEAK], MAX_ALTERNATIVES, &metric->peaks, err);
     for (size_t i = 0; ok && i < MAX_ALTERNATIVES; i++)
-        ok = evaluate(set, metric, definition->formulas[KEY_WEIGHT] + i, 1, word, &metric->weights[i], err);
+        ok = evaluate(set, metric, definition->formulas[KEY_WEIGHT] + i, 1, &metric->weights[i], err);
+    if (ok && definition->kind == DEFINE_SYMBOL) {
+        if (!array_reserve(&set->symbols, &set->symbol_capacity, set->symbol_count + 1, sizeof *set->symbols))
+            return error_no_memory(err);
+        set->symbols[set->symbol_count++] = (uint32_t)set->count - 1;
+    }
     if (ok)
         replace_namesake(set);
+    return ok;
+}
+
+static bool add_channels(struct metric_set *set, const struct definition *definition, struct error *err)
+{
+    bool ok = count_channels(set) > 0 || set->context.profile || add_metric(set, definition, NULL, err);
+    for (uint32_t channel = 0; ok && channel < count_channels(set); channel++)
+        ok = add_metric(set, definition, number_scaled(channel, 0, 0).text, err);
     return ok;
 }
 
@@ -250,14 +306,15 @@ static enum gpu_line line_of(const struct metric_context *context)
         return LINE_ANY;
     const int64_t gfx = context->system ? amd_system_gfx(context->system) : GFX_UNKNOWN;
     const bool is_rdna = gfx == GFX_UNKNOWN ? context->profile && seems_rdna(context->profile) : gfx >= GFX_FIRST_RDNA;
-    return is_rdna ? LINE_RDNA : LINE_INSTINCT;
+    return !is_rdna ? LINE_INSTINCT : amd_is_gfx115x(gfx) ? LINE_GFX115X : LINE_RDNA;
 }
 
 static bool applies(const struct metric_set *set, const struct definition *definition)
 {
     return definition->kind != DEFINE_TABLE && !definition->is_replaced &&
            (definition->vendor == ANY_VENDOR || definition->vendor == set->context.vendor) &&
-           (definition->line == LINE_ANY || definition->line == set->line);
+           (definition->line == LINE_ANY || definition->line == set->line ||
+            (definition->line == LINE_RDNA && set->line == LINE_GFX115X));
 }
 
 bool metric_set_new(const struct metric_context *context, struct definitions *definitions, struct metric_set **out,
@@ -275,7 +332,11 @@ bool metric_set_new(const struct metric_context *context, struct definitions *de
     bool ok = by_name || !profile || error_no_memory(err);
     for (size_t i = 0; ok && i < set->definitions.count; i++) {
         const struct definition *definition = &set->definitions.list[i];
-        if (applies(set, definition))
+        if (!applies(set, definition))
+            continue;
+        if (definition->kind == DEFINE_METRIC && set->definitions.list[definition->table].has_channels)
+            ok = add_channels(set, definition, err);
+        else
             ok = definition->texts[KEY_EACH] && profile ? add_each(set, definition, by_name, err)
                                                         : add_metric(set, definition, NULL, err);
     }
@@ -294,6 +355,7 @@ void metric_set_free(struct metric_set *set)
     for (size_t i = 0; i < set->count; i++)
         free_metric(&set->list[i]);
     free(set->list);
+    free(set->symbols);
     definitions_free(&set->definitions);
     free(set->config_dir);
     text_free(&set->warnings);

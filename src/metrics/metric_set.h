@@ -41,7 +41,9 @@ struct metric {
     const struct definition *definition;
     const struct definition *table; /* NULL unless a DEFINE_METRIC */
     char *name;
-    char *id; /* AMD's number for it, or NVIDIA's counter if it is just that; else NULL */
+    char *id;         /* AMD's number for it, or NVIDIA's counter if it is just that; else NULL */
+    char *word;       /* for the placeholders of its formulas; may be NULL */
+    uint32_t channel; /* where its table has channels */
     bool is_plain_counter;
     char *unit; /* never NULL */
     enum metric_block block;
@@ -70,6 +72,8 @@ struct metric_set {
     struct definitions definitions;
     struct metric *list; /* in the order defined, but without tables */
     size_t count, capacity;
+    uint32_t *symbols; /* their places in the list */
+    size_t symbol_count, symbol_capacity;
 };
 
 /* Takes over the definitions, also when it fails. */
@@ -83,5 +87,20 @@ const struct metric *metric_symbol(const struct metric_set *set, const struct me
 
 /* What a name in a formula of `metric` stands for. It is borrowed. */
 struct series metric_input(const struct metric_set *set, const struct metric *metric, const char *name);
-/* Whether its id is one of `ids`, separated by commas, or lies under one: "17.1" has "17.1.3". */
+/* Whether that is its id, or its id lies under that: "17.1" has "17.1.3". */
+bool metric_has_id(const struct metric *metric, const char *id, size_t length);
+/* The same for any of `ids`, which commas separate. */
 bool metric_is_among(const struct metric *metric, const char *ids);
+/* A new string: one of the metric's formulas, with its placeholders filled. */
+char *metric_fill(const struct metric_set *set, const struct metric *metric, const char *formula);
+
+static inline bool metric_is_of_channel(const struct metric *metric)
+{
+    return metric->table && metric->table->has_channels;
+}
+
+/* `blocks` has a bit for each. */
+static inline bool metric_is_in_blocks(const struct metric *metric, unsigned blocks)
+{
+    return blocks == ALL_BLOCKS || (blocks >> metric->block & 1 && !metric->table->is_unlisted);
+}

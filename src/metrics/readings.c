@@ -36,6 +36,12 @@ struct reading blank_reading(uint32_t source, int64_t calls)
     };
 }
 
+static double combine(const struct reader *reader, const struct accumulator *sums, enum combination combination)
+{
+    const bool is_plain = reader->request->per_launch && combination == COMBINE_SUM;
+    return accumulator_value(sums, combination, is_plain ? AVERAGE_MEAN : reader->request->average);
+}
+
 static void fill_reading(const struct reader *reader, const struct accumulator *sums, enum combination combination,
                          bool is_text, struct reading *reading)
 {
@@ -45,7 +51,7 @@ static void fill_reading(const struct reader *reader, const struct accumulator *
                             ? counters_text(&reader->request->selection->profile->counters, (uint32_t)sums->lowest)
                             : "varies";
     } else if (sums->calls > 0) {
-        reading->value = accumulator_value(sums, combination, reader->request->average);
+        reading->value = combine(reader, sums, combination);
         reading->lowest = sums->lowest;
         reading->highest = sums->highest;
     }
@@ -74,14 +80,23 @@ static bool find_quartiles(const struct sample *sample, const struct metric *met
                            struct error *err)
 {
     double *values = array_new_bulk(sample->count, sizeof *values);
+    const bool counts_zero = divisor_key(metric->definition) == KEY_PER_OR_ZERO;
     size_t count = 0;
     for (size_t i = 0; values && i < sample->count; i++) {
         const uint32_t row = sample->items[i].row;
-        values[count] = series_at(&metric->values, row) / (metric->is_ratio ? series_at(&metric->divisors, row) : 1);
+        const double divisor = metric->is_ratio ? series_at(&metric->divisors, row) : 1;
+        values[count] = series_at(&metric->values, row) / (divisor == 0 && counts_zero ? HUGE_VAL : divisor);
         count += isfinite(values[count]) && sample->items[i].calls > 0 ? 1 : 0;
     }
     if (!values)
         return error_no_memory(err);
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] - sum / (double)count) * (values[i] - sum / (double)count);
+    reading->std_dev = count > 1 ? sqrt(squares / (double)(count - 1)) : NO_READING;
     reading->q1 = quantile_of(values, count, 0.25);
     reading->median = quantile_of(values, count, 0.5);
     reading->q3 = quantile_of(values, count, 0.75);
@@ -90,10 +105,10 @@ static bool find_quartiles(const struct sample *sample, const struct metric *met
 }
 
 /* Weighted, it is the ratio of the sums over the dispatches that have a divisor. A plain mean has no value once a
- * dispatch divides by 0, unless those are to be skipped. */
+ * dispatch divides by 0, unless those are to be skipped or to count as 0. */
 static void read_ratio(const struct reader *reader, const struct metric *metric, struct reading *reading)
 {
-    const bool skips_zero = metric->definition->formulas[KEY_PER][0] == NULL;
+    const enum formula_key key = divisor_key(metric->definition);
     struct accumulator sums = NO_SUMS;
     double above = 0;
     double below = 0;
@@ -104,7 +119,9 @@ static void read_ratio(const struct reader *reader, const struct metric *metric,
         const double divisor = series_at(&metric->divisors, item->row);
         if (!isfinite(numerator) || !isfinite(divisor) || item->calls == 0)
             continue;
-        is_infinite |= divisor == 0 && numerator != 0 && !skips_zero && reader->request->average == AVERAGE_MEAN;
+        is_infinite |= divisor == 0 && numerator != 0 && key == KEY_PER && reader->request->average == AVERAGE_MEAN;
+        if (divisor == 0 && key == KEY_PER_OR_ZERO)
+            accumulate(&sums, 0, item->calls, 0);
         if (divisor == 0)
             continue;
         above += numerator * item->calls;
@@ -113,7 +130,7 @@ static void read_ratio(const struct reader *reader, const struct metric *metric,
     }
     fill_reading(reader, &sums, COMBINE_MEAN, false, reading);
     if (reader->request->average == AVERAGE_WEIGHTED && sums.calls > 0)
-        reading->value = below != 0 ? above / below : NO_READING;
+        reading->value = below != 0 ? above / below : key == KEY_PER_OR_ZERO ? 0 : NO_READING;
     else if (is_infinite)
         reading->value = NO_READING;
     reading->highest = is_infinite ? NO_READING : reading->highest;
@@ -142,15 +159,10 @@ static bool read_summaries(const struct reader *reader, const struct metric *met
     return ok;
 }
 
-static bool read_metric(void *context, size_t task, size_t worker, struct error *err)
+static bool read_launches(const struct reader *reader, const struct metric *metric, struct reading *reading,
+                          struct error *err)
 {
-    (void)worker;
-    const struct reader *reader = context;
-    struct reading *reading = &reader->list[task];
-    const struct metric *metric = &reader->set->list[reading->source];
     const enum combination combination = metric->definition->combination;
-    if (metric->summaries)
-        return read_summaries(reader, metric, reading, err);
     struct accumulator sums = metric->is_ratio ? NO_SUMS
                                                : add_up_weighted(&reader->sample, metric->values, metric->weights,
                                                                  MAX_ALTERNATIVES, metric->is_plain_counter);
@@ -166,11 +178,31 @@ static bool read_metric(void *context, size_t task, size_t worker, struct error 
         choose_word(reader, metric, reading);
     if (reading->calls > 0 && metric->peaks.length > 0) {
         sums = add_up_weighted(&reader->sample, metric->peaks, metric->weights, MAX_ALTERNATIVES, false);
-        reading->peak = accumulator_value(&sums, combination, reader->request->average);
+        reading->peak = combine(reader, &sums, combination);
     } else {
         reading->peak = metric->peaks.rest;
     }
     return true;
+}
+
+static bool read_metric(void *context, size_t task, size_t worker, struct error *err)
+{
+    (void)worker;
+    const struct reader *reader = context;
+    struct reading *reading = &reader->list[task];
+    const struct metric *metric = &reader->set->list[reading->source];
+    const bool ok =
+        metric->summaries ? read_summaries(reader, metric, reading, err) : read_launches(reader, metric, reading, err);
+    if (metric->table && metric->table->is_rounded)
+        reading->value = nearbyint(reading->value);
+    return ok;
+}
+
+bool read_one(const struct reading_request *request, const struct metric_set *set, uint32_t place,
+              const struct sample *sample, struct reading *out, struct error *err)
+{
+    *out = blank_reading(place, 0);
+    return read_metric(&(struct reader){request, set, *sample, out}, 0, 0, err);
 }
 
 static bool read_counter(void *context, size_t task, size_t worker, struct error *err)
@@ -224,10 +256,23 @@ static void rank_tables(struct readings *readings, const struct metric_set *set)
         for (; end < readings->count && set->list[readings->list[end].source].table == table; end++)
             sum += readings->list[end].value;
         for (size_t i = first; table->is_ranked && i < end; i++)
-            readings->list[i].peak = sum;
+            readings->list[i].peak = isnan(readings->list[i].peak) ? sum : readings->list[i].peak;
         if (table->is_ranked && !isnan(sum))
             qsort(readings->list + first, end - first, sizeof *readings->list, compare_values_descending);
     }
+}
+
+static bool is_chosen(const struct metric *metric, const struct metric_choice *choice)
+{
+    if (!metric->table || metric->table->source != SOURCE_COUNTERS)
+        return false;
+    if (!metric_is_of_channel(metric) || choice->lists_channels)
+        return metric_is_in_blocks(metric, choice->blocks) || metric_is_among(metric, choice->ids);
+    for (struct list_item id = {.text = choice->ids}; list_next(&id, ",");) {
+        if (memchr(id.text, '.', id.length) && metric_has_id(metric, id.text, id.length))
+            return true;
+    }
+    return false;
 }
 
 bool read_metrics(const struct reading_request *request, const struct metric_set *set,
@@ -243,9 +288,7 @@ bool read_metrics(const struct reading_request *request, const struct metric_set
     for (enum metric_block block = 0; block < (is_in_own_order ? 1 : BLOCK_COUNT); block++) {
         for (uint32_t i = 0; i < set->count; i++) {
             const struct metric *metric = &set->list[i];
-            if (metric->table && metric->table->source == SOURCE_COUNTERS &&
-                (is_in_own_order || metric->block == block) &&
-                (choice->blocks >> metric->block & 1 || metric_is_among(metric, choice->ids)) &&
+            if ((is_in_own_order || metric->block == block) && is_chosen(metric, choice) &&
                 (keeps_empty || metric->summaries || !series_is_missing(&metric->values)))
                 out->list[out->count++].source = i;
         }
@@ -256,12 +299,12 @@ bool read_metrics(const struct reading_request *request, const struct metric_set
     return add_trace_readings(request, set, choice->blocks, out, err);
 }
 
-bool read_flows(const struct reading_request *request, const struct metric_set *set, struct readings *out,
-                struct error *err)
+bool read_some(const struct reading_request *request, const struct metric_set *set,
+               bool (*is_wanted)(const struct metric *metric), struct readings *out, struct error *err)
 {
     *out = (struct readings){.list = array_new(set->count, sizeof *out->list)};
     for (uint32_t i = 0; out->list && i < set->count; i++) {
-        if (set->list[i].definition->kind == DEFINE_FLOW && !series_is_missing(&set->list[i].values))
+        if (is_wanted(&set->list[i]) && !series_is_missing(&set->list[i].values))
             out->list[out->count++].source = i;
     }
     return out->list ? run_readers(request, set, read_metric, false, out, err) : error_no_memory(err);

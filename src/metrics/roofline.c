@@ -79,7 +79,7 @@ static bool add_point(struct plotter *plotter, struct pair pair, const struct sa
     const struct metric *traffic = &plotter->set->list[pair.traffic];
     /* rocprof-compute's points are ratios of sums whatever its tables show. */
     const bool is_plain = plotter->request->average == AVERAGE_MEAN && plotter->set->context.vendor != VENDOR_AMD;
-    struct roof_point sums = {items[0].kernel, dispatch, pair.work, pair.traffic, 0, 0, 0, 0};
+    struct roof_point sums = {items[0].kernel, dispatch, pair.work, pair.traffic, 0, 0, 0, 0, false};
     double weight = 0;
     double idle_weight = 0; /* of launches without work, whose mix of data types has no peak */
     double bytes = 0;
@@ -217,6 +217,26 @@ bool roofline_compute(const struct reading_request *request, const struct metric
     ok = ok && (!request->estimates || roofline_add_estimates(request, choice, out, err)) &&
          (out->count == 0 || sort_points(out, request, err));
     free(plotter.pairs);
+    return ok;
+}
+
+bool roofline_add_baseline(const struct reading_request *request, const struct metric_set *set,
+                           struct roofline_choice choice, struct roofline *out, struct error *err)
+{
+    struct roofline all = {0};
+    choice.per_dispatch = request->scope.kind == SCOPE_DISPATCH;
+    const bool ok = roofline_compute(request, set, &choice, &all, err) &&
+                    (array_reserve(&all.points, &all.capacity, all.count + out->count + 1, sizeof *all.points) ||
+                     error_no_memory(err));
+    const size_t own = all.count;
+    for (size_t i = 0; ok && i < own; i++)
+        all.points[i].is_baseline = true;
+    for (const struct roof_point *point = out->points; ok && point < out->points + out->count; point++) {
+        if (own == 0 || point->kernel != all.points->kernel || point->dispatch != all.points->dispatch)
+            all.points[all.count++] = *point;
+    }
+    roofline_free(out);
+    *out = all;
     return ok;
 }
 

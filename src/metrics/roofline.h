@@ -14,6 +14,7 @@ struct roof_point {
         traffic; /* places in the metric set; for an estimate, FIRST_ESTIMATED plus an enum math, and that alone */
     double flops, intensity;
     double peak_flops, peak_bytes;
+    bool is_baseline;
 };
 
 /* Start from {0}. */
@@ -30,6 +31,9 @@ struct roofline_choice {
 /* Free the roofline whatever this returns. */
 bool roofline_compute(const struct reading_request *request, const struct metric_set *set,
                       const struct roofline_choice *choice, struct roofline *out, struct error *err);
+/* Puts the points of the request's scope first, as those of the baseline, in place of any that are the same. */
+bool roofline_add_baseline(const struct reading_request *request, const struct metric_set *set,
+                           struct roofline_choice choice, struct roofline *out, struct error *err);
 void roofline_free(struct roofline *roofline);
 
 static inline bool point_is_estimated(const struct roof_point *point)

@@ -7,11 +7,12 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
+#include "base/list.h"
 #include "base/text.h"
 #include "output/writers.h"
 #include "table/summary.h"
 
-enum { USUAL_LIMIT = 10 };
+enum { USUAL_LIMIT = 10, CHANNELS_BLOCK = 18 };
 
 static const struct {
     const char *name;
@@ -43,19 +44,19 @@ static void note_changes(const struct table *table, const struct export *export,
 
 static void add_notes(const struct table *table, const struct export *export, struct text *notes)
 {
-    table_explain(table_of_run(table, 0), MEDIUM_CONSOLE, notes);
+    table_explain(table_of_run(table, table_has_baseline(table)), MEDIUM_CONSOLE, notes);
     if (export->choices.reported_change > 0)
         note_changes(table, export, notes);
     for (size_t run_index = 0; run_index < table_run_count(table); run_index++)
         table_warn(table_of_run(table, run_index), notes);
     /* Text output includes this explanation itself. */
     if (export->output_format != OUTPUT_TEXT)
-        table_explain(table_of_run(table, 0), MEDIUM_FILE, notes);
+        table_explain(table_of_run(table, table_has_baseline(table)), MEDIUM_FILE, notes);
 }
 
 void export_list_warnings(const struct table *table, struct text *out)
 {
-    for (size_t run_index = 0; run_index < table_run_count(table); run_index++) {
+    for (size_t run_index = table_has_baseline(table); run_index < table_run_count(table); run_index++) {
         const struct profile *profile = table_of_run(table, run_index)->selection->profile;
         for (const struct note *note = profile->notes.list; note < profile->notes.list + profile->notes.count; note++) {
             if (note->kind >= NOTE_WARNING)
@@ -92,7 +93,7 @@ bool export_table(const struct selection *selection, const struct export *export
     view.counters.keeps_empty = has_all;
     if (type != view.type) {
         view_retype(&view, type);
-        view.sort_column = compared_default_sort(type, selection->profile, run_count);
+        view.sort_column = compared_default_sort(type, selection->profile, view_side_count(&view, run_count));
         view.reversed = false;
         if (type == &samples_view && export->choices.sample_order)
             layout_find_column(&type->layout, export->choices.sample_order, &view.sort_column);
@@ -115,6 +116,8 @@ static size_t limit_rows(struct table *table, const struct export *export)
 /* The order of rocprof-compute's report, in which the metrics start at block 2. */
 static double place_in_report(enum view_kind kind)
 {
+    if (kind == VIEW_CHANNELS)
+        return CHANNELS_BLOCK;
     return view_types[kind]->amd_ids ? strtod(view_types[kind]->amd_ids, NULL) : 2;
 }
 
@@ -128,17 +131,31 @@ static const struct view_type *take_first(view_set *views)
     return view_types[first];
 }
 
+/* Text has a chart in place of the metrics' rows for each channel. */
+static view_set views_in_text(const struct table *own, const struct export *export)
+{
+    const view_set views = export->choices.other_views | VIEW_BIT(view_kind_of(own->view.type));
+    const struct counter_choices *choices = &own->view.counters;
+    bool has_channels = choices->blocks == ALL_BLOCKS;
+    for (struct list_item id = {.text = choices->metric_ids}; list_next(&id, ",");)
+        has_channels |= strtod(id.text, NULL) == CHANNELS_BLOCK;
+    return views & VIEW_BIT(VIEW_METRICS) && has_channels && !choices->metrics->config_dir &&
+                   !channels_view.lacks(own->selection->profile)
+               ? views | VIEW_BIT(VIEW_CHANNELS)
+               : views;
+}
+
 static bool write_text_views(struct table *own, const struct export *export, struct sink *sink, struct text *notes,
                              struct error *err)
 {
     write_text_headline(own, &export->format, &sink->buffer);
     bool ok = true;
-    for (view_set views = export->choices.other_views | VIEW_BIT(view_kind_of(own->view.type)); ok && views;) {
+    for (view_set views = views_in_text(own, export); ok && views;) {
         const struct view_type *type = take_first(&views);
         struct table *table = type == own->view.type ? own : NULL;
         ok = table || export_table(own->selection, export, type, sink->progress, &table, err);
         if (ok && table != own)
-            table_explain(table_of_run(table, 0), MEDIUM_CONSOLE, notes);
+            table_explain(table_of_run(table, table_has_baseline(table)), MEDIUM_CONSOLE, notes);
         const size_t count = ok ? limit_rows(table, export) : 0;
         ok = ok && write_text(table, export, sink, err);
         if (ok && count > table->row_count)

@@ -78,7 +78,9 @@ static bool is_asked_for(const struct export *export, const struct view_type *ty
 unsigned export_extras(const struct export *export, const struct view_type *type, const struct profile *profile)
 {
     struct compared_layout compared;
-    const struct view_layout *layout = layout_for_runs(&compared, type, export->selected ? export->run_count : 1);
+    const struct view view = {.type = type, .baseline = export->view.baseline};
+    const struct view_layout *layout =
+        layout_for_runs(&compared, type, view_side_count(&view, export->selected ? export->run_count : 1));
     unsigned extras = 0;
     for (size_t i = 0; i < layout->column_count; i++) {
         const struct column *column = &layout->columns[i];

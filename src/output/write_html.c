@@ -190,7 +190,7 @@ static void add_breakdown(const struct table *table, const struct export *export
 {
     struct breakdown breakdown = {0};
     bool has_times = true;
-    for (size_t run_index = 0; run_index < table_run_count(table); run_index++) {
+    for (size_t run_index = table_has_baseline(table); run_index < table_run_count(table); run_index++) {
         const struct selection *selection = table_of_run(table, run_index)->selection;
         has_times &= selection->profile->has_durations;
         out->failed |=
@@ -225,9 +225,9 @@ static void add_warnings(const struct table *table, struct sink *sink)
 bool write_html(const struct table *table, const struct export *export, struct sink *sink, struct error *err)
 {
     static const struct view_type *const extras[] = {&metrics_view, &traffic_view, &roofline_view};
-    const struct selection *first = table_of_run(table, 0)->selection;
+    const struct selection *first = table->selection;
     struct text headline = {0};
-    page_open(table->comparison ? "Runs compared" : first->profile->title, &sink->buffer);
+    page_open(table->comparison && !table_has_baseline(table) ? "Runs compared" : first->profile->title, &sink->buffer);
     write_text_headline(table, &export->format, &headline);
     add_paragraphs(&headline, &sink->buffer);
     add_warnings(table, sink);

@@ -135,12 +135,20 @@ static void print_run(const struct table *table, const struct format *format, co
 
 void write_text_headline(const struct table *table, const struct format *format, struct text *out)
 {
-    for (size_t run_index = 0; run_index < table_run_count(table); run_index++) {
+    for (size_t run_index = table_has_baseline(table); run_index < table_run_count(table); run_index++) {
         char prefix[32] = "";
-        if (table->comparison)
+        if (table->comparison && !table_has_baseline(table))
             snprintf(prefix, sizeof prefix, "run %zu: ", run_index + 1);
         print_run(table_of_run(table, run_index), format, prefix, out);
     }
+    if (table->view.baseline.kind == SCOPE_ALL)
+        return;
+    struct text line = {0};
+    text_add(&line, "baseline: ");
+    baseline_describe(table->view.baseline, table->selection->profile, &line);
+    text_add(&line, "; amounts are compared for each launch");
+    add_line(&line, format, out);
+    text_free(&line);
 }
 
 static void print_title(const struct table *table, const struct export *export, struct text *out)
@@ -148,7 +156,7 @@ static void print_title(const struct table *table, const struct export *export, 
     struct text line = {0};
     text_add_char(out, '\n');
     view_describe(&table->view, table_of_run(table, table->view.scope.run_index)->selection, &line);
-    if (table->view.scope.kind != SCOPE_ALL || export->choices.other_views)
+    if (table->view.scope.kind != SCOPE_ALL || export->choices.other_views || table->view.type != export->view.type)
         add_line(&line, &export->format, out);
     text_free(&line);
 }

@@ -137,3 +137,41 @@ void occupancy_derive(struct counters *counters)
         counters_set(counters, waves, row, in[GRID] / (blocks * or_else(in[LAUNCH_SMS], in[SMS])));
     }
 }
+
+static double warps_of(const double *in)
+{
+    const struct architecture sm = architecture_of(in);
+    double limits[OCCUPANCY_LIMIT_COUNT];
+    find_limits(in, &sm, limits);
+    return occupancy_blocks(limits) * ceil(in[THREADS] / WARP_THREADS);
+}
+
+void occupancy_curve_of(const struct counters *counters, uint32_t row, enum occupancy_resource resource,
+                        struct occupancy_curve *out)
+{
+    enum { MOST_REGISTERS = 255, MOST_THREADS = 1024, SHARED_STEP = 128, MOST_SHARED_KIB = 1024 };
+    double in[INPUT_COUNT];
+    for (int i = 0; i < INPUT_COUNT; i++)
+        in[i] = i < FIRST_STORED_LIMIT ? counters_number(counters, input_names[i], row) : NO_READING;
+    in[DYNAMIC_SHARED] += in[STATIC_SHARED];
+    in[STATIC_SHARED] = 0;
+    /* The driver would set more shared memory aside for a launch that needs it, unless its choice is the limit now. */
+    const double config = in[SHARED_CONFIG];
+    const double own_warps = warps_of(in);
+    in[SHARED_CONFIG] = NO_READING;
+    in[SHARED_CONFIG] = warps_of(in) == own_warps ? NO_READING : config;
+    const struct architecture sm = architecture_of(in);
+    const struct {
+        enum input input;
+        double first, step, last;
+    } axes[RESOURCE_COUNT] = {
+        {REGISTERS, 1, 1, MOST_REGISTERS},
+        {THREADS, WARP_THREADS, WARP_THREADS, MOST_THREADS},
+        {DYNAMIC_SHARED, 0, SHARED_STEP, KIB * (fmin(sm.shared_kib, MOST_SHARED_KIB) - (in[MAJOR] >= 8))},
+    };
+    double *amount = &in[axes[resource].input];
+    *out = (struct occupancy_curve){.own = *amount, .max_warps = sm.warps};
+    for (*amount = axes[resource].first; own_warps >= 0 && *amount <= axes[resource].last;
+         *amount += axes[resource].step)
+        occupancy_curve_extend(out, fmin(*amount, 1), *amount, warps_of(in));
+}

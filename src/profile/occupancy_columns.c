@@ -1,7 +1,7 @@
 #include "profile/occupancy_columns.h"
 
+#include "base/array.h"
 #include "base/text.h"
-#include "profile/occupancy.h"
 
 struct occupancy_columns occupancy_columns_add(struct counters *counters,
                                                const struct occupancy_limit limit_names[OCCUPANCY_LIMIT_COUNT])
@@ -57,4 +57,13 @@ void occupancy_columns_set(struct counters *counters, const struct occupancy_col
     write_limiter(columns, &occupancy, &limiter);
     counters_set_text(counters, columns->limiter, row, text_string(&limiter));
     text_free(&limiter);
+}
+
+void occupancy_curve_extend(struct occupancy_curve *curve, double from, double to, double warps)
+{
+    struct occupancy_step *last = curve->step_count > 0 ? &curve->steps[curve->step_count - 1] : NULL;
+    if (last && last->warps == warps)
+        last->to = to;
+    else if (!isnan(warps) && curve->step_count < COUNT_OF(curve->steps))
+        curve->steps[curve->step_count++] = (struct occupancy_step){last ? last->to + 1 : from, to, warps};
 }

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "profile/counters.h"
+#include "profile/occupancy.h"
 
 enum { OCCUPANCY_LIMIT_COUNT = 5 };
 
@@ -34,6 +34,9 @@ void occupancy_columns_set(struct counters *counters, const struct occupancy_col
 
 /* The lowest of the limits; NaN if one is unknown. */
 double occupancy_blocks(const double limits[OCCUPANCY_LIMIT_COUNT]);
+
+/* Extends the curve up to that amount. */
+void occupancy_curve_extend(struct occupancy_curve *curve, double from, double to, double warps);
 
 static inline double round_up(double value, double unit)
 {

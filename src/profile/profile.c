@@ -65,6 +65,11 @@ int64_t profile_last_end(const struct profile *profile)
     return end;
 }
 
+bool profile_is_of_counters(const struct profile *profile)
+{
+    return !profile->is_joined && profile_is_measured(profile);
+}
+
 bool profile_is_of_amd(const struct profile *profile)
 {
     return profile->gpus[0].limits.gfx != NO_VALUE;

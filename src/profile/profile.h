@@ -104,6 +104,9 @@ void profile_free(struct profile *profile);
 /* Whether any launch has hardware counters. */
 bool profile_is_measured(const struct profile *profile);
 
+/* Whether it is a counter profile, and not a trace that counters are joined to. */
+bool profile_is_of_counters(const struct profile *profile);
+
 bool profile_is_of_amd(const struct profile *profile);
 /* And not metrics that AMD's tool has worked out already. */
 bool profile_has_raw_amd_counters(const struct profile *profile);

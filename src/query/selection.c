@@ -87,6 +87,13 @@ bool selection_compute(const struct profile *profile, const struct categories *c
     return ok;
 }
 
+bool selection_without_filters(const struct selection *selection, const struct progress *progress,
+                               struct selection **out, struct error *err)
+{
+    return selection_compute(selection->profile, selection->categories, &(struct filter){0}, OVERLAP_GPU, progress, out,
+                             err);
+}
+
 void selection_free(struct selection *selection)
 {
     if (!selection)

@@ -67,6 +67,8 @@ struct selection {
 bool selection_compute(const struct profile *profile, const struct categories *categories, const struct filter *filter,
                        enum overlap overlap, const struct progress *progress, struct selection **out,
                        struct error *err);
+bool selection_without_filters(const struct selection *selection, const struct progress *progress,
+                               struct selection **out, struct error *err);
 void selection_free(struct selection *selection);
 
 /* From the first start to the last end of the work of one GPU, less the time between its captures. */

@@ -26,6 +26,27 @@ static bool find_scope(const char *within, const struct run *run, struct scope *
     return true;
 }
 
+static bool find_baseline(const char *given, const struct profile *profile, struct scope *baseline, struct error *err)
+{
+    const bool is_kernel = baseline->kind == SCOPE_KERNEL;
+    int64_t id = NO_VALUE;
+    size_t found = 0;
+    number_parse_integer(given, &id);
+    for (uint32_t i = 0; id != NO_VALUE && i < (is_kernel             ? profile->kernel_count
+                                                : profile->is_summary ? 0
+                                                                      : profile->dispatch_count);
+         i++) {
+        if (id == (is_kernel ? profile->kernels[i].id : profile_dispatch_id(profile, i)) && found++ == 0)
+            baseline->index = i;
+    }
+    if (found > 1)
+        return error_set(err, "--baseline-dispatch: %zu dispatches have the id %s; open the file of one process", found,
+                         given);
+    return found > 0 ||
+           error_set(err, "--baseline%s: no %s has the id \"%s\"; --view %s lists them", is_kernel ? "" : "-dispatch",
+                     is_kernel ? "kernel" : "dispatch", given, is_kernel ? "kernels" : "dispatches");
+}
+
 static bool check_metric_ids(const char *ids, const struct metric_set *set, struct text *warnings, struct error *err)
 {
     for (struct list_item item = {.text = ids}; list_next(&item, ",");) {
@@ -42,7 +63,8 @@ static bool check_metric_ids(const char *ids, const struct metric_set *set, stru
             is_there |= metric_is_among(&set->list[i], id);
         if (!is_there)
             add_warning(warnings, "-b: no metric here has the id %s%s", id,
-                        set->config_dir ? "" : "; --config-dir brings in all of rocprof-compute's");
+                        profile_is_measured(set->context.profile) ? "; --list-available-metrics names them"
+                                                                  : ", since a trace has no counters");
     }
     return true;
 }
@@ -75,7 +97,9 @@ static bool check_usage(struct runs *runs, struct text *warnings, struct error *
         error_prefix(err, "--within: ");
         return false;
     }
-    bool ok = check_roofline_names(choices->metrics, DEFINE_WORK, choices->data_types, "-R", err) &&
+    bool ok = (!runs->request->baseline ||
+               find_baseline(runs->request->baseline, runs->list[0].profile, &runs->view.baseline, err)) &&
+              check_roofline_names(choices->metrics, DEFINE_WORK, choices->data_types, "-R", err) &&
               check_roofline_names(choices->metrics, DEFINE_TRAFFIC, choices->levels, "-m", err) &&
               check_metric_ids(choices->metric_ids, choices->metrics, warnings, err);
     for (const struct run *run = runs->list; ok && runs->view.per_step && run < runs->list + runs->count; run++)
@@ -91,7 +115,7 @@ static void fit_view(const struct run_request *request, const struct profile *pr
         (!profile->has_durations || request->is_batch))
         view->type = &samples_view;
     if (request->has_default_sort)
-        view->sort_column = view_default_sort(view->type, profile);
+        view->sort_column = compared_default_sort(view->type, profile, view_side_count(view, 1));
 }
 
 /* People copy what the tables show, but patterns are matched against the full name. */

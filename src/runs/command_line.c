@@ -84,7 +84,12 @@ static void add_view(const struct view *view, const struct selection *selection,
         add_option(out, view->type == &counters_view ? "--counter-regex" : "--search", view->search);
     if (view->type->spell)
         view->type->spell(view, out);
-    add_sort(view, selection->profile, run_count, out);
+    if (view->baseline.kind == SCOPE_KERNEL && view_takes_baseline(view))
+        add_option(out, "--baseline", number_scaled(selection->profile->kernels[view->baseline.index].id, 0, 0).text);
+    else if (view->baseline.kind == SCOPE_DISPATCH && view_takes_baseline(view))
+        add_option(out, "--baseline-dispatch",
+                   number_scaled(profile_dispatch_id(selection->profile, view->baseline.index), 0, 0).text);
+    add_sort(view, selection->profile, view_side_count(view, run_count), out);
     if (view->type->traits & VIEW_HAS_FORMS && run_count == 1)
         add_option(out, view->form == FORM_FLAT ? "--flat" : "--tree", NULL);
     if (view->per_step)

@@ -11,10 +11,12 @@ bool metrics_load(const struct metric_context *context, const char *config_dir, 
     const char *stored = context->profile ? context->profile->system.metric_definitions : NULL;
     const bool has_panels = config_dir && context->vendor == VENDOR_AMD && !stored;
     const struct panel_request request = {config_dir, context->system, folder};
+    const struct definitions_use use = {context->vendor,
+                                        context->profile && !profile_is_measured(context->profile) && !stored};
     struct definitions definitions;
     struct panels panels = {0};
     struct metric_set *set = NULL;
-    bool ok = definitions_load(&definitions, err) && (!has_panels || panels_load(&request, &panels, err)) &&
+    bool ok = definitions_load(&definitions, use, err) && (!has_panels || panels_load(&request, &panels, err)) &&
               (!(has_panels || stored) ||
                definitions_replace_metrics(&definitions, stored ? "the stored metrics" : config_dir,
                                            stored ? stored : text_string(&panels.ini), err)) &&

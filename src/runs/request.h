@@ -29,6 +29,7 @@ struct run_request {
     enum overlap overlap;
     struct view view;                        /* its scope is set from `within` once the profile is loaded */
     const char *within;                      /* a category or a kernel id, or NULL */
+    const char *baseline;                    /* the id that the view's baseline is set from then, or NULL */
     bool has_default_view, has_default_sort; /* not chosen by the user, so the profile may change them */
     bool is_batch;                           /* the command is `analyze` */
     bool needs_host;                         /* read the host events even if no view or filter needs them */

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "metrics/panels.h"
 #include "names/name_level.h"
 #include "os/folder.h"
 #include "os/paths.h"
@@ -59,20 +58,6 @@ void run_free(struct run *run)
     *run = (struct run){0};
 }
 
-static bool offer_panels(const struct run_request *request, struct profile *profile)
-{
-    char *installed =
-        profile_has_raw_amd_counters(profile) && !request->settings.config_dir ? panels_find_installed() : NULL;
-    if (installed)
-        notes_add(&profile->notes, NOTE_REMARK,
-                  "ROCm has panels with more metrics in %s: --config-dir " INSTALLED_PANELS
-                  " shows them, as does P in the explorer",
-                  installed);
-    const bool ok = !profile->notes.failed;
-    free(installed);
-    return ok;
-}
-
 static bool read_host(const struct profile *profile, const struct derivation *derivation, struct progress *progress,
                       struct error *err)
 {
@@ -103,8 +88,7 @@ static bool open_run(const struct run_request *request, size_t run_index, struct
                     ? run->profile->title
                     : path_shown(request->paths[run_index]);
     struct run fresh = {0};
-    const bool ok = (offer_panels(request, run->profile) || error_no_memory(err)) &&
-                    run_prepare(run, request->rules, &request->settings, progress, &fresh, err);
+    const bool ok = run_prepare(run, request->rules, &request->settings, progress, &fresh, err);
     if (ok)
         run_exchange(run, &fresh);
     run_free(&fresh);
@@ -121,10 +105,8 @@ bool runs_open(const struct run_request *request, struct progress *progress, str
     *runs = (struct runs){.request = request, .view = request->view};
     /* Rules and metrics come first, so that a mistake in them is reported before a long load. */
     struct rules *rules = NULL;
-    struct definitions definitions = {0};
-    bool ok = rules_load(request->rules, &rules, err) && definitions_load(&definitions, err);
+    bool ok = rules_load(request->rules, &rules, err) && definitions_check(err);
     rules_free(rules);
-    definitions_free(&definitions);
     for (; ok && runs->count < request_run_count(request); runs->count++)
         ok = open_run(request, runs->count, progress, &runs->list[runs->count], err);
     runs->view.counters.metrics = runs->list[0].metrics;

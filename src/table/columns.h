@@ -47,6 +47,8 @@ enum column_trait {
 
     COLUMN_NEEDS_STACKS = 1 << 20, /* filled only on request too, since it may take reading the Python frames */
 
+    COLUMN_IS_SIGNED = 1 << 21, /* a change of time that is no comparison's */
+
     COLUMN_EXTRAS = COLUMN_NEEDS_HOST | COLUMN_COSTLY | COLUMN_NEEDS_STACKS,
 };
 

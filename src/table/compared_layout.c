@@ -100,6 +100,19 @@ void compared_layout_judge_second_figure(struct compared_layout *layout, const s
     }
 }
 
+void compared_layout_title_baseline(struct compared_layout *layout, const struct view_type *type)
+{
+    for (struct compared_column *source = layout->sources; source < layout->sources + layout->layout.column_count;
+         source++) {
+        if (source->role != COMPARED_FIGURE)
+            continue;
+        const struct column *own = &type->layout.columns[source->column];
+        const bool is_main = source->run_index == 0 && own->traits & COLUMN_FIGURE;
+        snprintf(source->title, sizeof source->title, source->run_index == 0 && !is_main ? "Base %s" : "%s",
+                 is_main ? "Baseline" : own->title);
+    }
+}
+
 const struct view_layout *layout_for_runs(struct compared_layout *room, const struct view_type *type, size_t run_count)
 {
     if (run_count <= 1)

@@ -25,3 +25,5 @@ const struct view_layout *layout_for_runs(struct compared_layout *room, const st
 size_t compared_default_sort(const struct view_type *type, const struct profile *first, size_t run_count);
 /* Makes the change that of the view's second figure, if it has one. */
 void compared_layout_judge_second_figure(struct compared_layout *layout, const struct view_type *type);
+/* Calls the first of two runs the baseline. */
+void compared_layout_title_baseline(struct compared_layout *layout, const struct view_type *type);

@@ -16,6 +16,7 @@ struct comparison {
     struct table_row *rows[MAX_RUNS]; /* of each part, in its order */
     uint32_t *positions;              /* for each matched row, one for each run */
     size_t position_capacity;
+    struct selection *unfiltered; /* the baseline's, if the first part is one */
 };
 
 /* NULL if that run lacks it. */
@@ -109,13 +110,29 @@ static bool has_words(const struct comparison *comparison, uint32_t match, size_
     return has_any;
 }
 
+/* The larger of the two rows' scales, or 1 where changes can be compared as they are. */
+static double scale_of_change(const struct comparison *comparison, uint32_t match, const struct compared_column *source)
+{
+    double (*const scale)(const struct table *, const struct table_row *) =
+        comparison->parts[0]->view.type->comparing.scale;
+    if (!scale || source->role != COMPARED_DELTA || !is_there(comparison, match, 0) ||
+        !is_there(comparison, match, source->run_index))
+        return 1;
+    const double larger =
+        fmax(scale(comparison->parts[0], row_of_run(comparison, match, 0)),
+             scale(comparison->parts[source->run_index], row_of_run(comparison, match, source->run_index)));
+    return larger > 0 ? larger : 1;
+}
+
 struct cell comparison_sort_cell(const struct comparison *comparison, uint32_t match, size_t column)
 {
     const struct cell cell = comparison_cell(comparison, match, column);
     const struct compared_column *source = &comparison->layout.sources[column];
     /* Verdicts and limiters have no change to measure, and say the most. */
     if (source->role == COMPARED_DELTA || source->role == COMPARED_DELTA_PCT)
-        return cell_real(has_words(comparison, match, source->column) ? DBL_MAX : fabs(cell_number(cell)));
+        return cell_real(has_words(comparison, match, source->column)
+                             ? DBL_MAX
+                             : fabs(cell_number(cell)) / scale_of_change(comparison, match, source));
     /* Each run ranks its kernels and counters among its own, and a label may come from any run. */
     const bool is_name = comparison->layout.columns[column].traits & COLUMN_BY_SPELLING;
     return source->role == COMPARED_LABEL && is_name ? cell_of_words(cell.text) : cell;
@@ -139,6 +156,16 @@ const struct table *table_of_run(const struct table *table, size_t run_index)
     return table->comparison ? table->comparison->parts[run_index] : table;
 }
 
+bool table_has_baseline(const struct table *table)
+{
+    return table->comparison && table->comparison->unfiltered;
+}
+
+const struct table *table_of_scope(const struct table *table)
+{
+    return table_of_run(table, table_has_baseline(table) ? 1 : table->view.scope.run_index);
+}
+
 void comparison_free(struct comparison *comparison)
 {
     if (!comparison)
@@ -147,6 +174,7 @@ void comparison_free(struct comparison *comparison)
         table_free(comparison->parts[run_index]);
         free(comparison->rows[run_index]);
     }
+    selection_free(comparison->unfiltered);
     free(comparison->positions);
     free(comparison);
 }
@@ -249,7 +277,10 @@ static struct scope scope_in(const struct kernel_pairs *pairs, struct scope scop
 static bool add_run(struct comparison *comparison, struct matcher *matcher, const struct selected_run *selected,
                     size_t run_index, struct view view, const struct progress *progress, struct error *err)
 {
-    view.scope = scope_in(&matcher->kernels, view.scope, run_index);
+    if (!comparison->unfiltered)
+        view.scope = scope_in(&matcher->kernels, view.scope, run_index);
+    else if (run_index == 0)
+        view.scope = view.baseline;
     view.counters.metrics = selected[run_index].metrics;
     if (view.sort_column != OWN_ORDER)
         view.extras |= comparison->layout.columns[view.sort_column].traits & COLUMN_EXTRAS;
@@ -272,29 +303,32 @@ static bool add_run(struct comparison *comparison, struct matcher *matcher, cons
     return ok;
 }
 
-bool table_compare(const struct selected_run *selected, size_t count, const struct view *view,
-                   const struct progress *progress, struct table **out, struct error *err)
+/* Takes over `unfiltered`, which is NULL unless it is the first selection and a baseline's. */
+static bool compare(const struct selected_run *selected, size_t count, struct selection *unfiltered,
+                    const struct view *view, const struct progress *progress, struct table **out, struct error *err)
 {
-    if (count == 1)
-        return table_new(selected[0].selection, view, progress, out, err);
     struct table *table = calloc(1, sizeof *table);
     struct comparison *comparison = calloc(1, sizeof *comparison);
     if (!table || !comparison) {
         free(table);
         free(comparison);
+        selection_free(unfiltered);
         return error_no_memory(err);
     }
     comparison->count = count;
+    comparison->unfiltered = unfiltered;
     compared_layout_init(&comparison->layout, view->type, count);
+    if (unfiltered)
+        compared_layout_title_baseline(&comparison->layout, view->type);
     if (filter_splits_steps(&selected[0].selection->filter))
         compared_layout_judge_second_figure(&comparison->layout, view->type);
-    *table = (struct table){.selection = selected[0].selection,
+    *table = (struct table){.selection = selected[unfiltered ? 1 : 0].selection,
                             .view = *view,
                             .layout = &comparison->layout.layout,
                             .idle = NO_VALUE,
                             .comparison = comparison};
     struct matcher matcher = {.pairs_ranks = view->type->comparing.pairs_ranks && should_pair_ranks(selected, count)};
-    bool ok = pair_kernels(selected, count, view, &matcher.kernels) || error_no_memory(err);
+    bool ok = unfiltered || pair_kernels(selected, count, view, &matcher.kernels) || error_no_memory(err);
     for (size_t run_index = 0; ok && run_index < count; run_index++)
         ok = add_run(comparison, &matcher, selected, run_index, *view, progress, err);
     /* A view may name its rows by another column. Those of the first run keep their places. */
@@ -312,4 +346,17 @@ bool table_compare(const struct selected_run *selected, size_t count, const stru
     else
         table_free(table);
     return ok;
+}
+
+bool table_compare(const struct selected_run *selected, size_t count, const struct view *view,
+                   const struct progress *progress, struct table **out, struct error *err)
+{
+    if (count > 1)
+        return compare(selected, count, NULL, view, progress, out, err);
+    if (view_side_count(view, count) == 1)
+        return table_new(selected->selection, view, progress, out, err);
+    struct selection *unfiltered = NULL;
+    return selection_without_filters(selected->selection, progress, &unfiltered, err) &&
+           compare((const struct selected_run[]){{unfiltered, selected->metrics}, *selected}, 2, unfiltered, view,
+                   progress, out, err);
 }

@@ -9,8 +9,8 @@ struct selected_run {
     const struct metric_set *metrics;
 };
 
-/* Of one run, this is table_new. The view's scope says which run it is of, and its sort column is of the compared
- * layout. */
+/* Of one run, this is table_new, unless the view meets a baseline: that then stands as a first run. The view's scope
+ * says which run it is of, and its sort column is of the compared layout. */
 bool table_compare(const struct selected_run *selected, size_t count, const struct view *view,
                    const struct progress *progress, struct table **out, struct error *err);
 
@@ -26,3 +26,7 @@ bool table_row_of_run(const struct table *table, const struct table_row *row, si
 size_t table_run_count(const struct table *table);
 /* The table of one of the runs; `table` itself if it compares nothing. */
 const struct table *table_of_run(const struct table *table, size_t run_index);
+/* The table of the run that the view's scope is of. */
+const struct table *table_of_scope(const struct table *table);
+/* Whether it compares a baseline with the view's scope. */
+bool table_has_baseline(const struct table *table);

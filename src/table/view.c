@@ -13,12 +13,18 @@ static bool counter_choices_equal(const struct counter_choices *a, const struct 
 bool view_equal(const struct view *a, const struct view *b)
 {
     return a->type == b->type && a->scope.kind == b->scope.kind && a->scope.index == b->scope.index &&
-           a->scope.run_index == b->scope.run_index && a->sort_column == b->sort_column && a->reversed == b->reversed &&
+           a->scope.run_index == b->scope.run_index && a->baseline.kind == b->baseline.kind &&
+           a->baseline.index == b->baseline.index && a->sort_column == b->sort_column && a->reversed == b->reversed &&
            a->shows_idle == b->shows_idle && a->wall_ns == b->wall_ns && a->per_step == b->per_step &&
            a->extras == b->extras && a->has_gains == b->has_gains && a->is_early == b->is_early && a->form == b->form &&
            a->grouping == b->grouping && a->row_limit == b->row_limit && a->is_unfolded == b->is_unfolded &&
            a->is_by_layer == b->is_by_layer && strcmp(a->search, b->search) == 0 &&
            counter_choices_equal(&a->counters, &b->counters);
+}
+
+size_t view_side_count(const struct view *view, size_t run_count)
+{
+    return view->baseline.kind != SCOPE_ALL && view->type->traits & VIEW_MEETS_BASELINE ? 2 : run_count;
 }
 
 size_t view_default_sort(const struct view_type *type, const struct profile *profile)
@@ -64,6 +70,13 @@ bool view_takes_idle(const struct view *view)
     return layout_find_column(&view->type->layout, "elapsed_pct", &column);
 }
 
+bool view_takes_baseline(const struct view *view)
+{
+    size_t column = 0;
+    return view->type->traits & (VIEW_MEETS_BASELINE | VIEW_HAS_READINGS) ||
+           layout_find_column(&view->type->layout, "baseline_pct", &column);
+}
+
 bool view_is_tree(const struct view *view)
 {
     return view->type->node && !(view->type->traits & VIEW_HAS_FORMS && view->form == FORM_FLAT);
@@ -101,4 +114,14 @@ void scope_describe(struct scope scope, const struct selection *selection, struc
         text_printf(out, " of %s", selection->profile->kernels[scope.index].short_name);
     else if (scope.kind == SCOPE_DISPATCH)
         text_printf(out, " of dispatch %lld", (long long)profile_dispatch_id(selection->profile, scope.index));
+}
+
+void baseline_describe(struct scope baseline, const struct profile *profile, struct text *out)
+{
+    const bool is_dispatch = baseline.kind == SCOPE_DISPATCH;
+    const struct kernel *kernel =
+        &profile->kernels[is_dispatch ? profile_group_of(profile, baseline.index)->kernel : baseline.index];
+    if (is_dispatch)
+        text_printf(out, "dispatch %lld of ", (long long)profile_dispatch_id(profile, baseline.index));
+    text_add(out, kernel->short_name);
 }

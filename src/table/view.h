@@ -24,7 +24,8 @@ struct counter_choices {
     enum average average;
     unsigned blocks;
     char metric_ids[VIEW_TEXT_BYTES]; /* listed beside those blocks */
-    bool keeps_empty;                 /* see struct metric_choice */
+    bool skips_channels; /* in files too, the metrics of single channels are listed only by their tables' ids */
+    bool keeps_empty;    /* see struct metric_choice */
     enum time_unit time_unit;
     char data_types[VIEW_TEXT_BYTES], levels[VIEW_TEXT_BYTES]; /* of the roofline; "" for all */
     bool per_dispatch;                                         /* of the roofline */
@@ -37,6 +38,7 @@ struct counter_choices {
 struct view {
     const struct view_type *type;
     struct scope scope;
+    struct scope baseline; /* a kernel or dispatch to judge by, which no filter touches; SCOPE_ALL for none */
     size_t sort_column;
     bool reversed;    /* against the column's usual direction */
     bool shows_idle;  /* adds the row IDLE_NAME to all categories or all kernels */
@@ -58,6 +60,8 @@ struct view {
 };
 
 bool view_equal(const struct view *a, const struct view *b);
+/* How many tables of `run_count` runs it puts side by side. */
+size_t view_side_count(const struct view *view, size_t run_count);
 /* The order to start in. */
 size_t view_default_sort(const struct view_type *type, const struct profile *profile);
 /* Whether the columns with that trait of COLUMN_EXTRAS are to be filled. */
@@ -69,6 +73,8 @@ bool view_is_slow(const struct view *view, const struct profile *profile);
 void view_retype(struct view *view, const struct view_type *type);
 /* Whether `shows_idle` changes anything in it. */
 bool view_takes_idle(const struct view *view);
+/* Whether a baseline changes anything in it. */
+bool view_takes_baseline(const struct view *view);
 bool view_is_tree(const struct view *view);
 /* Unless the user chose, runs are compared by shapes, since other GPUs and releases run other kernels. It stays
  * GROUPING_AS_FITS in a view that has that among its groupings. */
@@ -80,3 +86,5 @@ const char *grouping_name(enum view_grouping grouping);
 void view_describe(const struct view *view, const struct selection *selection, struct text *out);
 /* Appends " in gemm", or nothing for everything. */
 void scope_describe(struct scope scope, const struct selection *selection, struct text *out);
+/* Appends "gemm", or "dispatch 3 of gemm". */
+void baseline_describe(struct scope baseline, const struct profile *profile, struct text *out);

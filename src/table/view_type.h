@@ -38,6 +38,8 @@ enum view_trait {
     VIEW_ENTER_CHOOSES = 1 << 12, /* it filters to the row, and returns to the main screen */
     VIEW_ENTER_LOCATES = 1 << 13, /* it unfolds a row that has children, and shows any other in the timeline */
 
+    VIEW_MEETS_BASELINE = 1 << 20, /* with a baseline, it is a comparison of that and its scope */
+
     VIEW_HAS_GROUPINGS = 1 << 14, /* its rows go by the view's `grouping`, among its `groupings` */
     VIEW_HAS_HOT_ROWS = 1 << 15,  /* it has `heat` */
 };
@@ -81,6 +83,8 @@ struct view_looks {
     enum { NAME_USUAL, NAME_WIDE, NAME_NARROW, NAME_NO_WIDER_THAN_ITS_TEXT } name_width;
     /* The width at which a long text starts, where several share the room; 0 for the usual one. */
     int (*text_width)(const struct table *table, const struct column *column);
+    /* Whether it has so many columns of note that they stand close, and the name gives way to them. */
+    bool (*is_dense)(const struct table *table);
     struct binding hints[4]; /* keys that the bottom line lists in this view */
 };
 
@@ -93,6 +97,8 @@ struct view_comparing {
     int change_drop_order;
     /* The drop order of a run's own column, where it is not the usual one; else 0. */
     int (*drop_order)(const struct column *column);
+    /* Where rows have no unit in common: what size of change is a large one for this row. */
+    double (*scale)(const struct table *table, const struct table_row *row);
     /* A further part of a row's key, which no column shows; or NULL for none. */
     const char *(*key)(const struct table *table, const struct table_row *row);
 };

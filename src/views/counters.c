@@ -5,7 +5,8 @@ static bool compute(struct table *table, const struct progress *progress, struct
 {
     struct counter_result *result = table->result;
     const struct reading_request request = reading_request_of(table, progress);
-    const bool ok = read_counters(&request, *table->view.search ? table->view.search : NULL, &result->readings, err);
+    const bool ok = read_counters(&request, *table->view.search ? table->view.search : NULL, &result->readings, err) &&
+                    scale_readings(table, err);
     table->row_count = result->readings.count;
     return ok;
 }
@@ -79,7 +80,7 @@ const struct view_type counters_view = {
     .row_title = "Counter",
     .group = GROUP_COUNTERS,
     .binding = {'9', .help = "Raw counters; / searches"},
-    .traits = VIEW_TAKES_SCOPE | VIEW_HAS_READINGS | VIEW_HAS_LONG_NAMES | VIEW_SEARCHES,
+    .traits = VIEW_TAKES_SCOPE | VIEW_HAS_READINGS | VIEW_HAS_LONG_NAMES | VIEW_SEARCHES | VIEW_MEETS_BASELINE,
     DRAWS_ON_TRACE,
     COLUMNS(columns),
     .result_size = sizeof(struct counter_result),
@@ -91,5 +92,5 @@ const struct view_type counters_view = {
     .hides = hides,
     .spell = spell_average,
     .looks = {.name_width = NAME_WIDE, .hints = {{'/', NULL, "search", 1}, {'A', NULL, "average", 2}}},
-    .comparing = {.sorts_by = COLUMN_CHANGE_PCT},
+    .comparing = {.sorts_by = COLUMN_CHANGE, .scale = reading_scale},
 };

@@ -3,11 +3,14 @@
 #include <string.h>
 
 #include "analysis/api_calls.h"
+#include "base/list.h"
 #include "profile/occupancy.h"
 #include "views/launches.h"
+#include "views/limits.h"
 #include "views/origins.h"
 
 struct result {
+    struct limits limits;
     struct dispatch_list *list;     /* an item is a position in it */
     const struct host_index *index; /* NULL unless the columns of the launch call are wanted */
 };
@@ -33,7 +36,8 @@ static bool is_in_order(const struct view *view, const struct profile *profile)
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
 {
     struct result *result = table->result;
-    if (!prepare_origins(table, err) || !dispatch_list_new(table->selection, table->view.scope, &result->list, err))
+    if (!prepare_origins(table, err) || !limits_compute(table, progress, err) ||
+        !dispatch_list_new(table->selection, table->view.scope, &result->list, err))
         return false;
     table->row_count = result->list->count;
     const bool wants_calls = view_wants(&table->view, COLUMN_COSTLY) && view_wants(&table->view, COLUMN_NEEDS_HOST);
@@ -44,6 +48,7 @@ static bool compute(struct table *table, const struct progress *progress, struct
 
 static void release(void *result)
 {
+    limits_free(result);
     dispatch_list_free(((struct result *)result)->list);
 }
 
@@ -145,12 +150,22 @@ static struct cell queued(const struct table *table, const struct table_row *row
     return index_of(table) ? cell_integer(queued_time(profile_of(table), index_of(table), row->index)) : ABSENT_CELL;
 }
 
+/* Launches that run alone have no use for the columns of overlap. */
+static bool gives_way_to_limits(const struct table *table, const struct column *column)
+{
+    const char *ids =
+        profile_of(table)->gpu_count > 1 ? "stream start offset elapsed" : "gpu stream start offset elapsed";
+    return shows_limits(table) && list_has(ids, " ", column->id, strlen(column->id));
+}
+
 /* A clock that counts from 1970 or from boot gives starts too long to read, so people then get the offset instead. */
 static bool hides(const struct table *table, const struct column *column, enum medium medium)
 {
     const int64_t latest_readable = 10000 * power_of_ten(time_unit_scale(TIME_S));
     const bool is_far = profile_of(table)->has_starts && profile_of(table)->starts[0] > latest_readable;
     const enum scope_kind scope = table->view.scope.kind;
+    if (limits_hide(table, column, medium) || (medium == MEDIUM_SCREEN && gives_way_to_limits(table, column)))
+        return true;
     if (medium == MEDIUM_SCREEN && !table->comparison && column->traits & COLUMN_COLORED)
         return scope != SCOPE_ALL;
     if (medium == MEDIUM_SCREEN && column->traits & COLUMN_NAME)
@@ -201,11 +216,12 @@ static const struct column columns[] = {
     {"start", "Start", QUANTITY_INSTANT, 2, start_cell, 0},
     {"duration", "Duration", QUANTITY_DURATION, 0, total_cell, COLUMN_FIGURE},
     {"elapsed", "Elapsed", QUANTITY_DURATION, 4, elapsed_cell, 0},
+    LIMIT_COLUMNS,
     {"grid", "Grid", QUANTITY_TEXT, 6, grid, 0},
     {"block", "Block", QUANTITY_TEXT, 7, block, 0},
     {"registers", "Regs", QUANTITY_COUNT, 9, registers, 0},
     {"shared_bytes", "Shared", QUANTITY_COUNT, 10, shared_bytes, 0},
-    {"occupancy_pct", "Occ%", QUANTITY_REAL, 7, occupancy, 0},
+    {"occupancy_pct", "Max occ%", QUANTITY_REAL, 7, occupancy, 0},
     {"bytes", "Bytes", QUANTITY_COUNT, 6, bytes_moved, 0},
     {"offset", "At", QUANTITY_INSTANT, 2, offset_cell, 0},
     {"operator", "Operator", QUANTITY_TEXT, ON_REQUEST, dispatch_operator_cell, COLUMN_NEEDS_HOST},
@@ -243,6 +259,10 @@ const struct view_type dispatches_view = {
     .choose = choose,
     .locate = locate,
     .describe = describe,
-    .looks = {.bar_drop_order = 12, .bar_is_absolute = true, .has_slow_rows = true, .name_width = NAME_NARROW},
+    .looks = {.bar_drop_order = 12,
+              .bar_is_absolute = true,
+              .has_slow_rows = true,
+              .name_width = NAME_NARROW,
+              .is_dense = shows_limits},
     .amd_ids = "0.2 0",
 };

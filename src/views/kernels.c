@@ -1,11 +1,14 @@
 /* GPU time by kernel. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/api_calls.h"
 #include "analysis/medians.h"
 #include "views/launches.h"
+#include "views/limits.h"
 
 struct result {
+    struct limits limits;
     int64_t *doubled_medians;      /* by kernel; NULL unless they are wanted */
     struct launch_times *launches; /* likewise */
 };
@@ -19,7 +22,8 @@ static bool is_listed(const struct table *table, uint32_t kernel)
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
 {
     struct result *result = table->result;
-    if (!table_list_items(table, profile_of(table)->kernel_count, is_listed, err))
+    if (!table_list_items(table, profile_of(table)->kernel_count, is_listed, err) ||
+        !limits_compute(table, progress, err))
         return false;
     list_idle_row(table);
     if (!view_wants(&table->view, COLUMN_COSTLY))
@@ -34,6 +38,7 @@ static bool compute(struct table *table, const struct progress *progress, struct
 
 static void release(void *result)
 {
+    limits_free(result);
     free(((struct result *)result)->doubled_medians);
     free(((struct result *)result)->launches);
 }
@@ -133,7 +138,11 @@ static struct cell queued_calls(const struct table *table, const struct table_ro
 
 static bool hides(const struct table *table, const struct column *column, enum medium medium)
 {
-    return medium == MEDIUM_SCREEN && column->traits & COLUMN_COLORED && table->view.scope.kind != SCOPE_ALL;
+    /* Kernels that run alone have one time, not two. */
+    if (medium == MEDIUM_SCREEN && shows_limits(table) && strcmp(column->id, "total") == 0)
+        return true;
+    return limits_hide(table, column, medium) ||
+           (medium == MEDIUM_SCREEN && column->traits & COLUMN_COLORED && table->view.scope.kind != SCOPE_ALL);
 }
 
 /* Each run has its own kernel ids, so in a comparison the name has to do. */
@@ -167,6 +176,7 @@ static const struct column columns[] = {
     {"min_queued", "Min queued", QUANTITY_DURATION, ON_REQUEST, min_queued, OF_LAUNCHES},
     {"max_queued", "Max queued", QUANTITY_DURATION, ON_REQUEST, max_queued, OF_LAUNCHES},
     {"queued_calls", "Queued", QUANTITY_COUNT, ON_REQUEST, queued_calls, OF_LAUNCHES | COLUMN_SUM},
+    LIMIT_COLUMNS,
 };
 
 const struct view_type kernels_view = {
@@ -186,7 +196,7 @@ const struct view_type kernels_view = {
     .child = &dispatches_view,
     .row_scope = SCOPE_KERNEL,
     .choose = choose,
-    .looks = {.bar_drop_order = 4},
+    .looks = {.bar_drop_order = 4, .is_dense = shows_limits},
     .comparing = {.sorts_by = COLUMN_CHANGE},
     .amd_ids = "0.1 0",
 };

@@ -40,9 +40,10 @@ static bool compute(struct table *table, const struct progress *progress, struct
     const struct counter_choices *choices = &table->view.counters;
     const struct reading_request request = reading_request_of(table, progress);
     const bool explains = view_wants(&table->view, COLUMN_COSTLY);
-    const struct metric_choice metrics = {choices->blocks, choices->metric_ids, choices->keeps_empty || explains};
+    const struct metric_choice metrics = {choices->blocks, choices->metric_ids, choices->keeps_empty || explains,
+                                          choices->keeps_empty && !choices->skips_channels};
     const bool ok = read_metrics(&request, choices->metrics, &metrics, &result->readings, err) &&
-                    (!explains || explain_readings(table, progress, err));
+                    (!explains || explain_readings(table, progress, err)) && scale_readings(table, err);
     table->row_count = result->readings.count;
     return ok;
 }
@@ -191,7 +192,7 @@ static bool hides(const struct table *table, const struct column *column, enum m
     if (medium == MEDIUM_PAGE)
         return column->drop_order >= METRIC_SPREAD && strcmp(column->id, "table") != 0;
     if (medium == MEDIUM_TEXT && column->drop_order == METRIC_DETAIL)
-        return !(column->traits & COLUMN_ALWAYS && has_headings(table, medium));
+        return column->traits & COLUMN_ALWAYS ? !profile_is_of_amd(profile_of(table)) : true;
     return medium == MEDIUM_TEXT && column->drop_order == METRIC_SPREAD && !*choices->metric_ids &&
            !choices->metrics->config_dir;
 }
@@ -266,7 +267,7 @@ const struct view_type metrics_view = {
     .title = "Metrics",
     .row_title = "Metric",
     .group = GROUP_COUNTERS,
-    .traits = VIEW_TAKES_SCOPE | VIEW_HAS_READINGS,
+    .traits = VIEW_TAKES_SCOPE | VIEW_HAS_READINGS | VIEW_MEETS_BASELINE,
     DRAWS_ON_TRACE,
     COLUMNS(columns),
     .bar = share_of_peak,
@@ -280,7 +281,10 @@ const struct view_type metrics_view = {
     .hides = hides,
     .heading = heading,
     .describe = describe,
-    .looks = {.hints = {{'b', NULL, "next block", 1}, {'A', NULL, "average", 2}, {'v', NULL, "formula", 2}}},
-    .comparing = {.sorts_by = COLUMN_CHANGE_PCT},
+    .looks = {.hints = {{'b', NULL, "next block", 1},
+                        {'A', NULL, "average", 2},
+                        {'v', NULL, "formula", 2},
+                        {'*', NULL, "baseline", 2}}},
+    .comparing = {.sorts_by = COLUMN_CHANGE, .scale = reading_scale},
     .numbered_columns = (const char *const[]){"metric", "value", "min", "max", "unit", "peak", "pct_of_peak", NULL},
 };

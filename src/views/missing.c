@@ -61,7 +61,7 @@ static bool lacks_cache_roofs(const struct table *table)
 static void explain_for_rdna(const struct metric_set *set, struct text *out)
 {
     const char *architecture = system_text(set->context.system, "gpu_arch");
-    text_printf(out, "has no formulas for %s: the built-in ones hold only for Instinct GPUs",
+    text_printf(out, "has no formulas for %s: the built-in ones hold only for Instinct GPUs and gfx115x",
                 *architecture ? architecture : "RDNA");
     if (profile_is_measured(set->context.profile))
         text_add(out, "; --view counters lists what was counted");

@@ -1,6 +1,7 @@
 #include "views/readings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void release_readings(void *result)
 {
@@ -16,8 +17,8 @@ void release_readings(void *result)
 
 struct reading_request reading_request_of(const struct table *table, const struct progress *progress)
 {
-    return (struct reading_request){table->selection, table->view.scope, table->view.counters.average,
-                                    progress,         table->drawn[0],   table->drawn[1]};
+    return (struct reading_request){table->selection, table->view.scope, table->view.counters.average, progress,
+                                    table->drawn[0],  table->drawn[1],   table_has_means(table)};
 }
 
 static const struct counter_result *result_of(const struct table *table)
@@ -88,4 +89,44 @@ void spell_average(const struct view *view, struct text *out)
 {
     if (view->counters.average == AVERAGE_MEAN)
         text_add(out, " --average mean");
+}
+
+bool scale_readings(struct table *table, struct error *err)
+{
+    struct readings *readings = &((struct counter_result *)table->result)->readings;
+    size_t column = 0;
+    if (!table->view.is_compared || !layout_find_column(table->layout, "unit", &column))
+        return true;
+    struct interner units = {0};
+    uint32_t *ids = array_new(readings->count, sizeof *ids);
+    double *largest = array_new(readings->count, sizeof *largest);
+    bool ok = ids && largest;
+    for (uint32_t i = 0; ok && i < readings->count; i++) {
+        const struct table_row row = table_row_of_item(table, i);
+        const char *unit = table_cell(table, &row, column).text;
+        ok = interner_add(&units, unit ? unit : "", unit ? strlen(unit) : 0, &ids[i]);
+        largest[ids[i]] = fmax(largest[ids[i]], fabs(readings->list[i].value));
+    }
+    for (uint32_t i = 0; ok && i < readings->count; i++) {
+        struct reading *reading = &readings->list[i];
+        const char *unit = interner_key(&units, ids[i]);
+        /* Time is what the rest explains. What has neither a peak nor a time in it counts a quarter. */
+        const double weight =
+            strcmp(unit, time_unit_name(table->view.counters.time_unit)) == 0 || strcmp(unit, "ns") == 0 ? 1 : 4;
+        reading->scale = reading->peak > 0        ? fmax(reading->peak, reading->value)
+                         : strcmp(unit, "%") == 0 ? 100
+                                                  : weight * largest[ids[i]];
+        reading->scale /= strcmp(unit, "ns") != 0 && weight == 1
+                              ? (double)power_of_ten(time_unit_scale(table->view.counters.time_unit))
+                              : 1;
+    }
+    interner_free(&units);
+    free(ids);
+    free(largest);
+    return ok || error_no_memory(err);
+}
+
+double reading_scale(const struct table *table, const struct table_row *row)
+{
+    return reading_of(table, row)->scale;
 }

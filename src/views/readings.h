@@ -33,6 +33,16 @@ static inline const struct reading *reading_of(const struct table *table, const 
     return &table_readings(table)->list[row->item];
 }
 
+/* Launches of different numbers are compared with a baseline, so their amounts must be means. */
+static inline bool table_has_means(const struct table *table)
+{
+    return table->view.is_compared && table->view.baseline.kind != SCOPE_ALL;
+}
+
+/* For a table that is compared, gives each reading its scale: its peak, or else by the largest value of its unit. */
+bool scale_readings(struct table *table, struct error *err);
+double reading_scale(const struct table *table, const struct table_row *row);
+
 /* Appends a line on the metrics that were clamped to 0, if there are any. */
 void note_clamped(const struct table *table, struct text *out);
 /* Appends a line for each reason to doubt that the samples are of the selected work alone. */

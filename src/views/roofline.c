@@ -7,16 +7,31 @@ static const char *or_null(const char *text)
     return *text ? text : NULL;
 }
 
+static bool add_baseline(struct table *table, struct reading_request request, struct roofline_choice choice,
+                         struct error *err)
+{
+    struct selection *unfiltered = NULL;
+    if (!selection_without_filters(table->selection, request.progress, &unfiltered, err))
+        return false;
+    request.selection = unfiltered;
+    request.scope = table->view.baseline;
+    const bool ok = roofline_add_baseline(&request, table->view.counters.metrics, choice,
+                                          &((struct counter_result *)table->result)->roofline, err);
+    selection_free(unfiltered);
+    return ok;
+}
+
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
 {
     struct counter_result *result = table->result;
     const struct counter_choices *choices = &table->view.counters;
     const struct reading_request request = reading_request_of(table, progress);
-    const struct metric_choice metrics = {1U << BLOCK_ROOFLINE, "", choices->keeps_empty};
+    const struct metric_choice metrics = {1U << BLOCK_ROOFLINE, "", choices->keeps_empty, false};
     const struct roofline_choice points = {or_null(choices->data_types), or_null(choices->levels),
                                            choices->per_dispatch};
     const bool ok = read_metrics(&request, choices->metrics, &metrics, &result->readings, err) &&
-                    roofline_compute(&request, choices->metrics, &points, &result->roofline, err);
+                    roofline_compute(&request, choices->metrics, &points, &result->roofline, err) &&
+                    (table->view.baseline.kind == SCOPE_ALL || add_baseline(table, request, points, err));
     table->row_count = result->roofline.count;
     return ok;
 }
@@ -90,6 +105,8 @@ static struct cell roofs(const struct table *table, const struct table_row *row)
 
 static struct cell point_note(const struct table *table, const struct table_row *row)
 {
+    if (point_of(table, row)->is_baseline)
+        return cell_of_words(point_is_estimated(point_of(table, row)) ? "baseline; estimate from shapes" : "baseline");
     if (point_is_estimated(point_of(table, row)))
         return cell_of_words(point_is_above_roof(point_of(table, row))
                                  ? "estimate from shapes; above its roof, as in a cache"

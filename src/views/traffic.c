@@ -4,11 +4,16 @@
 #include "views/memory_chart.h"
 #include "views/readings.h"
 
+static bool is_flow(const struct metric *metric)
+{
+    return metric->definition->kind == DEFINE_FLOW;
+}
+
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
 {
     struct counter_result *result = table->result;
     const struct reading_request request = reading_request_of(table, progress);
-    const bool ok = read_flows(&request, table->view.counters.metrics, &result->readings, err);
+    const bool ok = read_some(&request, table->view.counters.metrics, is_flow, &result->readings, err);
     table->row_count = result->readings.count;
     return ok;
 }
@@ -70,7 +75,7 @@ static void explain(const struct table *table, enum medium medium, struct text *
     else if (profile_is_of_amd(profile) && !profile_has_raw_amd_counters(profile))
         text_add(out, "This database has no raw counters to draw from; -b 3 lists the chart that it stored\n");
     else
-        text_add(out, "No traffic was counted here; `gpuscope profile -b memory` collects it, except on AMD's RDNA\n");
+        text_add(out, "No traffic was counted here; `gpuscope profile -b memory` collects it\n");
 }
 
 static const struct column columns[] = {
@@ -86,7 +91,7 @@ const struct view_type traffic_view = {
     .row_title = "Flow",
     .group = GROUP_COUNTERS,
     .binding = {'^', .help = "The memory chart"},
-    .traits = VIEW_TAKES_SCOPE | VIEW_HAS_READINGS,
+    .traits = VIEW_TAKES_SCOPE | VIEW_HAS_READINGS | VIEW_MEETS_BASELINE,
     COLUMNS(columns),
     .result_size = sizeof(struct counter_result),
     .compute = compute,

@@ -28,6 +28,8 @@
     X(VIEW_COUNTERS, counters_view)       \
     X(VIEW_ROOFLINE, roofline_view)       \
     X(VIEW_TRAFFIC, traffic_view)         \
+    X(VIEW_CURVES, curves_view)           \
+    X(VIEW_CHANNELS, channels_view)       \
     X(VIEW_SOURCE, source_view)           \
     X(VIEW_SAMPLES, samples_view)         \
     X(VIEW_SYSTEM, system_view)

@@ -19,7 +19,7 @@ static const char *const level_files[] = {"SQ_LEVEL_WAVES",     "SQ_IFETCH_LEVEL
 static bool list_counters(struct interner *names, struct error *err)
 {
     struct definitions definitions;
-    bool ok = definitions_load(&definitions, err);
+    bool ok = definitions_load(&definitions, FOR_ANY_USE, err);
     uint32_t id = 0;
     for (const struct definition *definition = definitions.list;
          ok && definition < definitions.list + definitions.count; definition++) {

@@ -18,7 +18,7 @@ static bool choose_counters(struct interner *names, struct error *err)
     struct definitions definitions;
     struct metric_set *set = NULL;
     uint32_t id = 0;
-    bool ok = definitions_load(&definitions, err) &&
+    bool ok = definitions_load(&definitions, FOR_ANY_USE, err) &&
               metric_set_new(&(struct metric_context){.vendor = VENDOR_NVIDIA}, &definitions, &set, err) &&
               interner_add(names, COUNTER_DURATION, strlen(COUNTER_DURATION), &id);
     for (size_t i = 0; ok && i < set->count; i++) {

@@ -12,6 +12,8 @@ enum {
     ALIGNED_FROM_WIDTH = 30,
     CAPTION_WIDTH = 33,
     WORDY_FROM_WIDTH = 50,
+    CHANGE_WIDTH = 8,
+    SHORTEST_GAUGE = 6,
     WRAPPING_LOSS = 12, /* columns that a wrapped line may leave unused */
 };
 
@@ -31,7 +33,22 @@ static const char *pane_label(const struct table *table, const struct reading *r
 static const struct table *table_of_blocks(const struct model *model)
 {
     const struct table *of_all_runs = model->panes[VIEW_METRICS].table;
-    return of_all_runs ? table_of_run(of_all_runs, of_all_runs->view.scope.run_index) : NULL;
+    return of_all_runs ? table_of_scope(of_all_runs) : NULL;
+}
+
+/* NULL unless a baseline has that metric, and is not itself under the cursor. */
+static const struct reading *baseline_of(const struct model *model, const struct reading *reading)
+{
+    const struct table *both = model->panes[VIEW_METRICS].table;
+    if (!table_has_baseline(both) ||
+        (both->view.scope.kind == both->view.baseline.kind && both->view.scope.index == both->view.baseline.index))
+        return NULL;
+    const struct readings *readings = table_readings(table_of_run(both, 0));
+    for (size_t i = 0; i < readings->count; i++) {
+        if (readings->list[i].source == reading->source)
+            return &readings->list[i];
+    }
+    return NULL;
 }
 
 /* Says what the figures below it rest on, where that is not counters. */
@@ -121,7 +138,14 @@ static int draw_readings(const struct frame *frame, struct rect area, const stru
         /* A unit says more than a letter of the label would. */
         if (pen_room(&pen) > 2 || canvas_text_width(frame->canvas, label) <= pen_room(&pen))
             pen_write(&pen, label, frame->styles[ROLE_FAINT]);
-        draw_gauge(frame, gauge, reading, style);
+        const struct reading *baseline = baseline_of(&frame->app->model, reading);
+        /* Where the two do not fit, the tick says the most. */
+        if (baseline && pen_room(&gauge) >= CHANGE_WIDTH + (isfinite(reading->peak) ? SHORTEST_GAUGE : 0)) {
+            struct pen change = gauge;
+            pen_write_right(&change, spell_change(table, baseline, reading).text, frame->styles[ROLE_FAINT]);
+            gauge.end -= CHANGE_WIDTH;
+        }
+        draw_gauge(frame, gauge, reading, baseline, style);
     }
     return row;
 }

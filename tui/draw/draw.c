@@ -58,9 +58,17 @@ int draw_wrapped(const struct frame *frame, struct rect area, int row, const cha
     return row;
 }
 
-void draw_gauge(const struct frame *frame, struct pen pen, const struct reading *reading, struct style style)
+static double share_of(const struct reading *reading, double peak)
 {
-    const double share = (isnan(reading->value) ? reading->lowest : reading->value) / reading->peak;
+    return (isnan(reading->value) ? reading->lowest : reading->value) / peak;
+}
+
+void draw_gauge(const struct frame *frame, struct pen pen, const struct reading *reading,
+                const struct reading *baseline, struct style style)
+{
+    /* Both are on one scale, so the tick is to the right exactly if the baseline is larger. */
+    const double peak = baseline && baseline->peak > reading->peak ? baseline->peak : reading->peak;
+    const double share = share_of(reading, peak);
     const int width = pen_room(&pen);
     if (!isfinite(share) || width < 3)
         return;
@@ -68,6 +76,9 @@ void draw_gauge(const struct frame *frame, struct pen pen, const struct reading 
         canvas_symbol(frame->canvas, x, pen.y, SYMBOL_DOT, frame->styles[ROLE_IDLE]);
     if (share > 0)
         canvas_bar(frame->canvas, pen.x, pen.y, MAX((int)lround(fmin(share, 1) * width * 8), 1), style);
+    if (baseline && share_of(baseline, peak) >= 0)
+        canvas_symbol(frame->canvas, pen.x + (int)fmin(share_of(baseline, peak) * width, width - 1), pen.y, SYMBOL_TICK,
+                      frame->styles[ROLE_HEADING]);
 }
 
 struct style scope_style(const struct frame *frame, struct scope scope)

@@ -12,8 +12,10 @@ struct frame {
     struct canvas *canvas;
 };
 
-/* Draws a bar of the value as a share of its peak, if it has one, across the pen's remaining width. */
-void draw_gauge(const struct frame *frame, struct pen pen, const struct reading *reading, struct style style);
+/* Draws a bar of the value as a share of its peak, if it has one, across the pen's remaining width. A tick
+ * marks the baseline, unless that is NULL. */
+void draw_gauge(const struct frame *frame, struct pen pen, const struct reading *reading,
+                const struct reading *baseline, struct style style);
 
 /* Draws wrapped text, starting at that row of the area. Returns the row after the text. */
 int draw_wrapped(const struct frame *frame, struct rect area, int row, const char *text, struct style style);

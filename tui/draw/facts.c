@@ -129,3 +129,29 @@ void describe_point_kind(const struct model *model, const struct roof_point *poi
         text_add(out,
                  roofs_are_measured(model_current_run(model)->metrics) ? ", beats the benchmark" : ", above its roof");
 }
+
+void describe_baseline(const struct view *view, const struct model *model, struct text *out)
+{
+    if (view->baseline.kind == SCOPE_ALL || !view_takes_baseline(view))
+        return;
+    text_add(out, ", against ");
+    baseline_describe(view->baseline, model->runs->list[0].profile, out);
+}
+
+struct number_text spell_change(const struct table *table, const struct reading *before, const struct reading *now)
+{
+    struct number_text text = {""};
+    const double delta = before && now ? now->value - before->value : NO_READING;
+    if (isnan(delta) || delta == 0)
+        return text;
+    const double pct = 100 * delta / fabs(before->value);
+    if (strcmp(unit_of(table, now, false), "%") == 0)
+        snprintf(text.text, sizeof text.text, "%+.*f pt", fabs(delta) < 9.95, delta);
+    else if (before->value == 0)
+        snprintf(text.text, sizeof text.text, "from 0");
+    else if (pct >= 100 && before->value > 0)
+        snprintf(text.text, sizeof text.text, pct < 1e6 ? "%.*fx" : "%.*ex", pct < 900, pct / 100 + 1);
+    else
+        snprintf(text.text, sizeof text.text, "%+.*f%%", fabs(pct) < 9.95 || (pct < -99.5 && pct > -100), pct);
+    return text;
+}

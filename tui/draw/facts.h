@@ -28,3 +28,7 @@ struct number_text spell_range(const struct table *table, const struct reading *
 
 /* Appends "fp32, dram". */
 void describe_point_kind(const struct model *model, const struct roof_point *point, bool is_brief, struct text *out);
+/* Appends ", against gemm" if the view is judged by a baseline. */
+void describe_baseline(const struct view *view, const struct model *model, struct text *out);
+/* "+12%", "3.5x", or for a percentage "-4.2 pt"; "" if there is none to tell. `table` is that of `now`. */
+struct number_text spell_change(const struct table *table, const struct reading *before, const struct reading *now);

@@ -5,6 +5,7 @@
 #include "draw/parts.h"
 #include "input/actions.h"
 #include "input/prompts.h"
+#include "input/trace_actions.h"
 #include "terminal/keys.h"
 
 enum { KEY_GAP = 2, MAX_MESSAGE_ROWS = 6 };
@@ -32,12 +33,15 @@ static struct brief brief_of(const struct app *app, const struct action *action)
 {
     const struct view_type *type = view_types[app->model.focus];
     const struct binding *hints = type->looks.hints;
-    const bool lacks_times =
-        action->keys[0] == (uint32_t)timeline_view.binding.key && !app->model.runs->list[0].profile->has_starts;
+    const bool lacks_times = action->run == open_view && view_types[action->argument]->group == GROUP_TRACE &&
+                             (action->argument == VIEW_TIMELINE || model_is_of_counters(&app->model)) &&
+                             !app->model.runs->list[0].profile->has_starts;
     if (lacks_times || action_for_key(action->keys[0], app->model.focus) != action)
         return (struct brief){NULL, 0};
     if (view_types[app->model.focus]->group == GROUP_TRACE && !action->views)
         return brief_in_trace(action, app->model.focus);
+    if (type->group == GROUP_MAIN && model_is_of_counters(&app->model) && action->keys[0] == '*')
+        return (struct brief){"baseline", 1};
     if (action->keys[0] == 'N' && app->model.focus == VIEW_METRICS &&
         profile_is_of_amd(app->model.runs->list[0].profile))
         return (struct brief){"per", 2};

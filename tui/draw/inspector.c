@@ -5,10 +5,11 @@
 #include "draw/facts.h"
 #include "draw/parts.h"
 #include "table/headline.h"
+#include "views/curves.h"
 #include "views/memory_chart.h"
 #include "views/missing.h"
 
-enum { GAP = 2, LONGEST_GAUGE = 40, PERCENT_WIDTH = 6 };
+enum { CURVES_HEIGHT = 10, CURVES_FROM_HEIGHT = 30 };
 
 static const char *tab_name(int tab)
 {
@@ -27,129 +28,6 @@ static void draw_block_tabs(const struct frame *frame, struct rect *area)
             tabs[count++] = (struct tab){tab_name(tab), {.kind = HOTSPOT_TAB, .value = (uint32_t)tab}};
     }
     draw_tabs(frame, area, tabs, count, current);
-}
-
-/* Widths of a block's columns; 0 for one that is left out. */
-struct metric_grid {
-    int name, value, gauge, range, count;
-};
-
-static struct number_text spell_count(const struct table *table, const struct reading *reading)
-{
-    struct number_text text = number_count(reading->calls);
-    const size_t length = strlen(text.text);
-    snprintf(text.text + length, sizeof text.text - length, "/%s", number_count(table_readings(table)->calls).text);
-    return text;
-}
-
-static struct metric_grid fit_metrics(const struct frame *frame, const struct table *table, int room)
-{
-    const struct format *format = &frame->app->format;
-    struct metric_grid grid = {0};
-    for (const struct reading *reading = table_readings(table)->list;
-         reading < table_readings(table)->list + table_readings(table)->count; reading++) {
-        const struct metric *metric = &table->view.counters.metrics->list[reading->source];
-        grid.name = MAX(grid.name, canvas_text_width(frame->canvas, metric->name) + 1);
-        grid.value =
-            MAX(grid.value, canvas_text_width(frame->canvas, spell_reading(table, reading, false, format).text));
-        grid.range = MAX(grid.range, isnan(reading->value) ? 0 : (int)strlen(spell_range(table, reading, format).text));
-        grid.count =
-            MAX(grid.count, table_readings(table)->calls > 1 ? (int)strlen(spell_count(table, reading).text) : 0);
-    }
-    /* The range and count of the metric under the cursor are below the list too, so here they may go. */
-    const int least_gauge = PERCENT_WIDTH + 8;
-    grid.name = MAX(MIN(grid.name, room - grid.value - GAP), 0);
-    room -= grid.name + grid.value + 2 * GAP;
-    grid.range = room >= least_gauge + GAP + grid.range ? grid.range : 0;
-    room -= grid.range > 0 ? grid.range + GAP : 0;
-    grid.count = room >= least_gauge + GAP + grid.count ? grid.count : 0;
-    room -= grid.count > 0 ? grid.count + GAP : 0;
-    grid.gauge = MAX(MIN(room, LONGEST_GAUGE + PERCENT_WIDTH), 0);
-    return grid;
-}
-
-static void draw_metric(const struct frame *frame, struct pen line, const struct metric_grid *grid,
-                        const struct table *table, const struct reading *reading, bool is_lit)
-{
-    const struct format *format = &frame->app->format;
-    const struct style faint = is_lit ? PLAIN : frame->styles[ROLE_FAINT];
-    const struct metric *metric = &table->view.counters.metrics->list[reading->source];
-    struct pen field = pen_take(&line, grid->name, GAP);
-    if (is_lit)
-        canvas_symbol(frame->canvas, field.x, field.y, SYMBOL_POINTER, PLAIN);
-    field.x++;
-    pen_write(&field, metric->name, PLAIN);
-    field = pen_take(&line, grid->value, GAP);
-    pen_write_right(&field, spell_reading(table, reading, false, format).text, frame->styles[ROLE_STRONG]);
-
-    field = pen_take(&line, grid->gauge, GAP);
-    const int gauge_end = field.end - PERCENT_WIDTH;
-    if (reading->peak != 100 && isfinite(reading->value / reading->peak) && pen_room(&field) >= PERCENT_WIDTH)
-        pen_write_right(&field, format_measure(round(100 * reading->value / reading->peak), "%", format).text, faint);
-    field.end = gauge_end;
-    draw_gauge(frame, field, reading, scope_style(frame, table->view.scope));
-    field = pen_take(&line, grid->range, GAP);
-    pen_write_right(&field, isnan(reading->value) ? "" : spell_range(table, reading, format).text, faint);
-    field = pen_take(&line, grid->count, GAP);
-    pen_write_right(&field, spell_count(table, reading).text, faint);
-}
-
-static bool opens_table(const struct table *table, size_t position)
-{
-    const struct metric *metrics = table->view.counters.metrics->list;
-    const struct reading *readings = table_readings(table)->list;
-    return position == 0 || metrics[readings[position].source].table != metrics[readings[position - 1].source].table;
-}
-
-/* The pane's `top` counts lines here, since each table has a heading. */
-static void draw_metrics(const struct frame *frame, struct rect area, struct pane *pane)
-{
-    const struct table *table = pane->table;
-    const struct metric_grid grid = fit_metrics(frame, table, area.width);
-    size_t cursor_line = 0;
-    for (size_t position = 0; position <= pane->cursor; position++)
-        cursor_line += (size_t)opens_table(table, position) + (position < pane->cursor);
-    pane->page_rows = (size_t)MAX(area.height, 1);
-    pane->top = MIN(pane->top, cursor_line - opens_table(table, pane->cursor));
-    pane->top = MAX(pane->top + pane->page_rows, cursor_line + 1) - pane->page_rows;
-
-    int line = -(int)pane->top;
-    for (size_t position = 0; position < table->row_count && line < area.height; position++, line++) {
-        const struct reading *reading = &table_readings(table)->list[position];
-        if (opens_table(table, position)) {
-            struct pen pen = pen_in(frame->canvas, area, line++);
-            pen_write(&pen, table->view.counters.metrics->list[reading->source].table->name,
-                      frame->styles[ROLE_HEADING]);
-        }
-        if (line < 0 || line >= area.height)
-            continue;
-        const struct rect row = {area.x, area.y + line, area.width, 1};
-        if (position == pane->cursor)
-            canvas_tint(frame->canvas, row, frame->styles[ROLE_CURSOR]);
-        add_hotspot(frame, (struct hotspot){row, HOTSPOT_ROW, VIEW_METRICS, (uint32_t)position});
-        draw_metric(frame, pen_in(frame->canvas, area, line), &grid, table, reading, position == pane->cursor);
-    }
-}
-
-static void explain_metric(const struct frame *frame, struct rect area, const struct table *table,
-                           const struct reading *reading)
-{
-    const struct metric *metric = &table->view.counters.metrics->list[reading->source];
-    const struct format *format = &frame->app->format;
-    struct text facts = {0};
-    text_printf(&facts, "%s launches", spell_count(table, reading).text);
-    if (reading->lowest < reading->highest)
-        text_printf(&facts, ", %s", spell_range(table, reading, format).text);
-    if (isfinite(reading->peak) && reading->peak != 100)
-        text_printf(&facts, ", of %s", format_measure(reading->peak, metric->unit, format).text);
-    if (metric->id)
-        text_printf(&facts, ", %s", metric->id);
-    const char *help = metric->definition->texts[KEY_HELP];
-    struct pen pen = pen_in(frame->canvas, area, area.height - 1);
-    pen_write(&pen, text_string(&facts), frame->styles[ROLE_FAINT]);
-    area.height--;
-    draw_wrapped(frame, area, 0, help ? help : "", PLAIN);
-    text_free(&facts);
 }
 
 static void draw_missing(const struct frame *frame, struct rect *area, const struct table *table,
@@ -229,10 +107,40 @@ static void draw_memory_chart(const struct frame *frame, struct rect area, const
     text_free(&words);
 }
 
+static void draw_curves_page(const struct frame *frame, struct rect area, const struct table *table)
+{
+    struct text words = {0};
+    table->view.type->summarise(table, &frame->app->format, &words);
+    const struct rect foot = take_footnote(frame, &area, 2);
+    int row = 0;
+    for (char *rest = words.data, *line = NULL; (line = string_next_line(&rest));)
+        row = draw_wrapped(frame, foot, row, line, frame->styles[ROLE_FAINT]);
+    text_free(&words);
+    area.height = MIN(area.height, 2 * CURVES_HEIGHT);
+    draw_curves(frame, area, table);
+}
+
+static void draw_block(const struct frame *frame, struct rect area, struct pane *pane)
+{
+    const struct model *model = &frame->app->model;
+    const enum metric_block block = (enum metric_block)model_inspected_tab(model);
+    const struct table *curves = model->panes[VIEW_CURVES].table;
+    if (!pane->table->comparison || pane->table->row_count == 0)
+        draw_missing(frame, &area, table_of_scope(pane->table), block);
+    if (block == BLOCK_OCCUPANCY && curves && table_curves(curves) && curves->row_count > 0 &&
+        area.height >= CURVES_FROM_HEIGHT)
+        draw_curves(frame, take_footnote(frame, &area, CURVES_HEIGHT), curves);
+    if (pane->table->row_count > 0)
+        draw_metric_list(frame, area, pane);
+}
+
 static void write_title(const struct frame *frame, const struct pane *pane, struct text *title)
 {
     const struct model *model = &frame->app->model;
     view_describe(&pane->view, model->selected.selections[pane->view.scope.run_index], title);
+    describe_baseline(&pane->view, model, title);
+    if (view_side_count(&pane->view, 1) > 1)
+        text_add(title, ", for each launch");
     if (pane->view.type == &roofline_view)
         text_printf(title, ": type %s, level %s, by %s",
                     *pane->view.counters.data_types ? pane->view.counters.data_types : "any",
@@ -273,17 +181,15 @@ void draw_inspector(const struct frame *frame, struct rect box)
         draw_source_pane(frame, box, area, pane);
         return;
     }
-    if (table->comparison || (model->focus != VIEW_METRICS && model->focus != VIEW_ROOFLINE)) {
+    if (table_curves(table) && table->row_count > 0 && area.height >= CURVES_HEIGHT) {
+        draw_curves_page(frame, area, table);
+    } else if (model->focus == VIEW_METRICS) {
+        draw_block(frame, area, pane);
+    } else if (table->comparison || model->focus != VIEW_ROOFLINE) {
         draw_table(frame, box, rect_inset(area, -1, 0), model->focus);
-        return;
-    }
-    if (model->focus == VIEW_METRICS || table->row_count == 0)
-        draw_missing(frame, &area, table, (enum metric_block)model_inspected_tab(model));
-    if (table->row_count > 0 && model->focus == VIEW_ROOFLINE) {
-        draw_roofline(frame, box, area, pane);
     } else if (table->row_count > 0) {
-        explain_metric(frame, take_footnote(frame, &area, area.width < 130 ? 3 : 2), table,
-                       &table_readings(table)->list[pane->cursor]);
-        draw_metrics(frame, area, pane);
+        draw_roofline(frame, box, area, pane);
+    } else {
+        draw_missing(frame, &area, table, BLOCK_ROOFLINE);
     }
 }

@@ -144,6 +144,23 @@ static void lay_out_compact(struct layout *layout, struct rect area, const struc
     layout->panes[child_of(left)] = area;
 }
 
+static void lay_out_launches(struct layout *layout, struct rect area, const struct layout_request *request)
+{
+    const int frame_rows = 3;
+    if (area.height >= BAND_FROM_HEIGHT && request->prefers_blocks) {
+        lay_out_blocks(layout, take_bottom(&area, clamp(area.height / 3, SHORTEST_BAND, 16)), request->empty_blocks);
+    } else if (area.height >= BAND_FROM_HEIGHT) {
+        lay_out_bands(layout, &area, &(struct layout_request){.focus = request->focus});
+    }
+    if (area.height >= BAND_FROM_HEIGHT && request->kernel_rows > 0) {
+        layout->panes[VIEW_KERNELS] =
+            take_top(&area, frame_rows + (int)MIN(request->kernel_rows, (uint32_t)(area.height / 2 - frame_rows)));
+        layout->panes[VIEW_DISPATCHES] = area;
+    } else {
+        layout->panes[request->focus] = area;
+    }
+}
+
 struct layout layout_screen(const struct layout_request *request)
 {
     struct layout layout = {0};
@@ -155,6 +172,8 @@ struct layout layout_screen(const struct layout_request *request)
     layout.body = area;
     if (request->is_zoomed || view_types[request->focus]->group != GROUP_MAIN)
         layout.panes[request->focus] = area;
+    else if (request->is_of_counters && (request->focus == VIEW_KERNELS || request->focus == VIEW_DISPATCHES))
+        lay_out_launches(&layout, area, request);
     else if (area.width >= SPACIOUS_WIDTH + WIDTH_OF_A_RUN * MAX(request->run_count - 1, 0) &&
              area.height >= SPACIOUS_HEIGHT)
         lay_out_spacious(&layout, area, request);

@@ -14,7 +14,9 @@ struct layout_request {
     bool prefers_blocks;   /* where there is room for one band only */
     unsigned empty_blocks; /* a bit for each of those panes that has nothing to show, but never for all */
     uint32_t gpu_count;
-    int run_count; /* each of several has a bar in the header */
+    int run_count;        /* each of several has a bar in the header */
+    bool is_of_counters;  /* its kernels and dispatches need the whole width */
+    uint32_t kernel_rows; /* to show above the dispatches of such a profile, where there is room */
 };
 
 struct layout {

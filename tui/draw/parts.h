@@ -21,6 +21,10 @@ void draw_page(const struct frame *frame, struct rect area);
 void draw_table(const struct frame *frame, struct rect box, struct rect inside, enum view_kind kind);
 void draw_position(const struct frame *frame, struct rect box, struct rect rows, const struct pane *pane,
                    bool has_focus);
+/* For the metrics of one run or of several, which have rows. */
+void draw_metric_list(const struct frame *frame, struct rect area, struct pane *pane);
+/* For a table that has curves. */
+void draw_curves(const struct frame *frame, struct rect area, const struct table *table);
 /* For a tree of one run that has rows. */
 void draw_source_pane(const struct frame *frame, struct rect box, struct rect area, struct pane *pane);
 void draw_roofline_plot(const struct frame *frame, struct rect area, const struct roofline *roofline,

@@ -6,7 +6,14 @@
 #include "draw/parts.h"
 
 enum { BRAILLE_BLANK = 0x2800, UPPER_FOUR_DOTS = 0x1b, LOWER_FOUR_DOTS = 0xe4 };
-enum { DOTS_ACROSS = 2, DOTS_DOWN = 4, Y_LABEL_WIDTH = 5, ROOMY_HEIGHT = 12 };
+enum {
+    DOTS_ACROSS = 2,
+    DOTS_DOWN = 4,
+    Y_LABEL_WIDTH = 5,
+    ROOMY_HEIGHT = 9,
+    NAMED_FROM_WIDTH = 36,
+    MOST_SLOPE_ROWS = 32
+};
 
 struct axis {
     double low, high; /* powers of ten */
@@ -17,6 +24,8 @@ struct plot {
     const struct frame *frame;
     struct rect area; /* inside the axes */
     struct axis x, y;
+    struct rect taken[24]; /* by labels and marks */
+    size_t taken_count;
 };
 
 static void include(struct axis *axis, double value)
@@ -125,57 +134,112 @@ static bool is_blank(const struct canvas *canvas, struct rect row)
     return true;
 }
 
-static void label_roofs(const struct plot *plot, const struct roof_point *point, bool with_work, struct style style)
+static void take(struct plot *plot, struct rect place)
 {
-    const struct app *app = plot->frame->app;
-    const struct metric_set *metrics = model_current_run(&app->model)->metrics;
-    const bool is_roomy = plot->area.height >= ROOMY_HEIGHT;
+    if (plot->taken_count < COUNT_OF(plot->taken))
+        plot->taken[plot->taken_count++] = place;
+}
+
+/* Labels keep a column apart. */
+static bool is_free(const struct plot *plot, struct rect place)
+{
+    for (const struct rect *other = plot->taken; other < plot->taken + plot->taken_count; other++) {
+        if (other->y == place.y && other->x <= place.x + place.width && place.x <= other->x + other->width)
+            return false;
+    }
+    return rect_contains(plot->area, place.x, place.y) && rect_contains(plot->area, place.x + place.width - 1, place.y);
+}
+
+/* Writes it at the first of the places that is blank, or else at the first that hides no other label or mark. */
+static void put_label(struct plot *plot, const char *text, const struct rect *places, size_t count, struct style style)
+{
+    for (size_t i = 0; i < 2 * count; i++) {
+        const struct rect place = places[i % count];
+        if (!is_free(plot, place) || (i < count && !is_blank(plot->frame->canvas, place)))
+            continue;
+        canvas_clear(plot->frame->canvas, place, plot->frame->styles[ROLE_TEXT]);
+        struct pen pen = pen_in(plot->frame->canvas, place, 0);
+        pen_write_elided(&pen, text, style);
+        take(plot, place);
+        return;
+    }
+}
+
+static int column_of(const struct plot *plot, double intensity)
+{
+    return plot->area.x + MAX(dot_on(&plot->x, intensity), 0) / DOTS_ACROSS;
+}
+
+/* "dram 320 GB/s". A small plot has no room for the name. */
+static int write_roof_label(const struct plot *plot, const char *name, double peak, const char *unit, struct text *out)
+{
+    const struct number_text value = format_measure(peak, unit, &plot->frame->app->format);
+    const int length = (int)strcspn(name, "_");
+    const bool has_room = (int)(strlen(name) + strlen(value.text)) < plot->area.width * 2 / 3;
+    if (plot->area.width >= NAMED_FROM_WIDTH)
+        text_printf(out, "%.*s ", has_room ? (int)strlen(name) : length, name);
+    text_add(out, value.text);
+    return canvas_text_width(plot->frame->canvas, text_string(out));
+}
+
+static void label_ceiling(struct plot *plot, const struct roof_point *point, struct style style)
+{
     struct text label = {0};
-    if (with_work && !isnan(point->peak_flops)) {
-        struct pen pen = {plot->frame->canvas, plot->area.x, MAX(row_of(plot, point->peak_flops) - 1, plot->area.y),
-                          plot->area.x + plot->area.width};
-        pen_write_right(&pen, format_measure(point->peak_flops, "FLOP/s", &app->format).text, style);
-    }
-    if (!isnan(point->peak_bytes)) {
-        /* The label goes left of the slope, near its top. Few points lie above the roof, so it hides the least
-         * there. */
-        const double height = pow(10, fmin(log10(point->peak_flops), plot->y.high) -
-                                          (plot->y.high - plot->y.low) * (with_work ? 0.25 : 0.1));
-        const int column = plot->area.x + dot_on(&plot->x, height / point->peak_bytes) / DOTS_ACROSS;
-        text_printf(&label, "%s%s%s", is_roomy ? point_level(metrics, point) : "", is_roomy ? " " : "",
-                    format_measure(point->peak_bytes, "byte/s", &app->format).text);
-        struct pen pen = {plot->frame->canvas, plot->area.x, row_of(plot, height), column - 2};
-        if (with_work || is_blank(pen.canvas, (struct rect){pen.end - (int)label.length, pen.y, (int)label.length, 1}))
-            pen_write_right(&pen, text_string(&label), style);
-    }
+    const char *name = point_data_type(model_current_run(&plot->frame->app->model)->metrics, point);
+    const int width = write_roof_label(plot, name, point->peak_flops, "FLOP/s", &label);
+    const int x = plot->area.x + plot->area.width - width;
+    const int row = row_of(plot, point->peak_flops);
+    if (!isnan(point->peak_flops))
+        put_label(plot, text_string(&label),
+                  (const struct rect[]){{x, row - 1, width, 1}, {x, row + 1, width, 1}, {x, row, width, 1}}, 3, style);
     text_free(&label);
 }
 
-static void mark_point(const struct plot *plot, const struct roof_point *point)
+/* Beside the slope, as near its top as there is room. Few points lie above the roof, so its left comes first. */
+static void label_slope(struct plot *plot, const struct roof_point *point, struct style style)
 {
-    const struct frame *frame = plot->frame;
-    const struct run *run = model_current_run(&frame->app->model);
-    const int column = plot->area.x + MAX(dot_on(&plot->x, point->intensity), 0) / DOTS_ACROSS;
-    const int row = row_of(plot, point->flops);
-    const char *name = run->profile->kernels[point->kernel].short_name;
-    canvas_symbol(frame->canvas, column, row, SYMBOL_TARGET,
-                  style_over(category_style(frame, run->categories->verdicts[point->kernel].category),
-                             frame->styles[ROLE_STRONG]));
-    const int end = plot->area.x + plot->area.width;
+    struct rect places[2 * MOST_SLOPE_ROWS];
+    struct text label = {0};
+    const char *name = point_level(model_current_run(&plot->frame->app->model)->metrics, point);
+    const int width = write_roof_label(plot, name, point->peak_bytes, "byte/s", &label);
     const int bottom = plot->area.y + plot->area.height;
-    const int width =
-        MIN(canvas_text_width(frame->canvas, name), MIN(MAX(plot->area.width * 2 / 3, 8), MIN(plot->area.width, 40)));
-    /* Beside it, or on the nearest row below where it hides nothing; failing that, over whatever is next to it. */
-    struct rect place = {column + 2, row, width, 1};
-    if (place.x + width > end || !is_blank(frame->canvas, place))
-        place = (struct rect){MIN(column, end - width), row + 1, width, 1};
-    while (place.y < bottom && !is_blank(frame->canvas, place))
-        place.y++;
-    if (place.y == bottom)
-        place.y = row + 1 < bottom ? row + 1 : row - 1;
-    canvas_clear(frame->canvas, place, frame->styles[ROLE_TEXT]);
-    struct pen pen = pen_in(frame->canvas, place, 0);
-    pen_write_elided(&pen, name, frame->styles[ROLE_STRONG]);
+    const int top = isnan(point->peak_flops) ? plot->area.y : row_of(plot, point->peak_flops) + 1;
+    size_t count = 0;
+    for (int side = 0; side < 2; side++) {
+        for (int row = top; row < MIN(bottom, top + MOST_SLOPE_ROWS); row++) {
+            /* The slope enters a row at its lower edge on the left, and leaves it at its upper edge. */
+            const double height =
+                plot->y.low + (plot->y.high - plot->y.low) * (bottom - row - 1 + side) / plot->area.height;
+            const int dot = dot_on(&plot->x, pow(10, height) / point->peak_bytes);
+            if (dot >= 0)
+                places[count++] = (struct rect){plot->area.x + dot / DOTS_ACROSS + (side ? 1 : -width), row, width, 1};
+        }
+    }
+    put_label(plot, text_string(&label), places, count, style);
+    text_free(&label);
+}
+
+static void mark_point(struct plot *plot, const struct roof_point *point, enum symbol symbol, struct style style)
+{
+    const struct rect place = {column_of(plot, point->intensity), row_of(plot, point->flops), 1, 1};
+    canvas_symbol(plot->frame->canvas, place.x, place.y, symbol, style);
+    take(plot, place);
+}
+
+/* Beside it, or else just below or above. */
+static void label_point(struct plot *plot, const struct roof_point *point, const char *name, struct style style)
+{
+    const int x = column_of(plot, point->intensity);
+    const int y = row_of(plot, point->flops);
+    const int width = MIN(canvas_text_width(plot->frame->canvas, name),
+                          MIN(MAX(plot->area.width * 2 / 3, 8), MIN(plot->area.width, 40)));
+    const int under = MAX(MIN(x, plot->area.x + plot->area.width - width), plot->area.x);
+    const struct rect places[] = {{x + 2, y, width, 1},
+                                  {under, y + 1, width, 1},
+                                  {x - 1 - width, y, width, 1},
+                                  {under, y - 1, width, 1},
+                                  {under, y + 2, width, 1}};
+    put_label(plot, name, places, COUNT_OF(places), style);
 }
 
 /* Estimates give a kernel one point, so those of all types share a plot, and a slope. */
@@ -190,20 +254,28 @@ static bool is_other_level(const struct roof_point *point, const struct roof_poi
            point->work == chosen->work;
 }
 
-void draw_roofline_plot(const struct frame *frame, struct rect area, const struct roofline *roofline,
-                        const struct roof_point *chosen)
+/* At the same level: of the same data type, or else of the one with the most work. NULL if there is none. */
+static const struct roof_point *find_baseline(const struct roofline *roofline, const struct roof_point *chosen)
 {
-    struct plot plot = {.frame = frame,
-                        .area = {area.x + Y_LABEL_WIDTH, area.y, area.width - Y_LABEL_WIDTH, area.height - 1}};
-    if (plot.area.width < 6 || plot.area.height < 2)
-        return;
-    const struct roof_point *const end = roofline->points + roofline->count;
-    plot.x = (struct axis){HUGE_VAL, -HUGE_VAL, plot.area.width * DOTS_ACROSS};
-    plot.y = (struct axis){HUGE_VAL, -HUGE_VAL, plot.area.height * DOTS_DOWN};
+    const struct roof_point *best = NULL;
+    for (const struct roof_point *point = roofline->points;
+         !chosen->is_baseline && point < roofline->points + roofline->count && point->is_baseline; point++) {
+        if (point->traffic == chosen->traffic &&
+            (!best || point->work == chosen->work || (best->work != chosen->work && point->flops > best->flops)))
+            best = point;
+    }
+    return best;
+}
+
+/* Returns the highest roof of the points in sight, as a point. */
+static struct roof_point fit_axes(struct plot *plot, const struct roofline *roofline, const struct roof_point *chosen,
+                                  bool shows_levels)
+{
+    const struct roof_point *baseline = find_baseline(roofline, chosen);
     struct roof_point least = *chosen;
     struct roof_point most = *chosen;
-    for (const struct roof_point *point = roofline->points; point < end; point++) {
-        if (is_of_a_kind(point, chosen)) {
+    for (const struct roof_point *point = roofline->points; point < roofline->points + roofline->count; point++) {
+        if (is_of_a_kind(point, chosen) || point == baseline || (shows_levels && is_other_level(point, chosen))) {
             least.intensity = MIN(least.intensity, point->intensity);
             least.flops = MIN(least.flops, point->flops);
             most.intensity = MAX(most.intensity, point->intensity);
@@ -214,17 +286,62 @@ void draw_roofline_plot(const struct frame *frame, struct rect area, const struc
     const double ridge = most.peak_flops / chosen->peak_bytes;
     const double across[] = {least.intensity / 3, most.intensity * 3, ridge / 30, ridge * 10};
     const double up[] = {least.flops / 2, most.flops * 2, chosen->peak_flops / 30, most.peak_flops};
+    plot->x = (struct axis){HUGE_VAL, -HUGE_VAL, plot->area.width * DOTS_ACROSS};
+    plot->y = (struct axis){HUGE_VAL, -HUGE_VAL, plot->area.height * DOTS_DOWN};
     for (size_t i = 0; i < COUNT_OF(across); i++) {
-        include(&plot.x, across[i]);
-        include(&plot.y, up[i]);
+        include(&plot->x, across[i]);
+        include(&plot->y, up[i]);
     }
+    plot->y.high += (plot->y.high - plot->y.low) * 1.2 / plot->area.height; /* a row for the ceiling's label */
+    return most;
+}
+
+/* After the points, since a number that has lost a digit is another number. */
+static void annotate(struct plot *plot, const struct roofline *roofline, const struct roof_point *chosen,
+                     bool shows_levels)
+{
+    const struct frame *frame = plot->frame;
+    const struct run *run = model_current_run(&frame->app->model);
+    const struct style color = category_style(frame, run->categories->verdicts[chosen->kernel].category);
+    const struct roof_point *baseline = find_baseline(roofline, chosen);
+    const struct roof_point *levels[8];
+    size_t count = 0;
+    for (const struct roof_point *point = roofline->points; shows_levels && point < roofline->points + roofline->count;
+         point++) {
+        if (is_other_level(point, chosen) && count < COUNT_OF(levels))
+            levels[count++] = point;
+    }
+    for (size_t i = 0; i < count; i++)
+        mark_point(plot, levels[i], SYMBOL_LEVEL, color);
+    if (baseline)
+        mark_point(plot, baseline, SYMBOL_BASELINE, frame->styles[ROLE_HEADING]);
+    mark_point(plot, chosen, SYMBOL_TARGET, style_over(color, frame->styles[ROLE_STRONG]));
+    label_ceiling(plot, chosen, PLAIN);
+    label_slope(plot, chosen, PLAIN);
+    for (size_t i = 0; i < count; i++)
+        label_point(plot, levels[i], point_level(run->metrics, levels[i]), frame->styles[ROLE_FAINT]);
+    label_point(plot, chosen, run->profile->kernels[chosen->kernel].short_name, frame->styles[ROLE_STRONG]);
+    if (baseline)
+        label_point(plot, baseline, "baseline", frame->styles[ROLE_HEADING]);
+    for (size_t i = 0; i < count; i++)
+        label_slope(plot, levels[i], frame->styles[ROLE_FAINT]);
+}
+
+void draw_roofline_plot(const struct frame *frame, struct rect area, const struct roofline *roofline,
+                        const struct roof_point *chosen)
+{
+    struct plot plot = {.frame = frame,
+                        .area = {area.x + Y_LABEL_WIDTH, area.y, area.width - Y_LABEL_WIDTH, area.height - 1}};
+    if (plot.area.width < 6 || plot.area.height < 2)
+        return;
+    const struct roof_point *const end = roofline->points + roofline->count;
+    const bool shows_levels = plot.area.height >= ROOMY_HEIGHT && plot.area.width >= NAMED_FROM_WIDTH;
+    const struct roof_point most = fit_axes(&plot, roofline, chosen, shows_levels);
     if (!(plot.x.low < plot.x.high && plot.y.low < plot.y.high))
         return;
-    plot.y.high += (plot.y.high - plot.y.low) * 1.2 / plot.area.height; /* a row for the ceiling's label */
 
     draw_axes(&plot);
-    const bool shows_other_levels = plot.area.height >= ROOMY_HEIGHT;
-    for (const struct roof_point *point = roofline->points; shows_other_levels && point < end; point++) {
+    for (const struct roof_point *point = roofline->points; shows_levels && point < end; point++) {
         if (is_other_level(point, chosen))
             draw_roof(&plot, point, frame->styles[ROLE_BORDER]);
     }
@@ -240,11 +357,5 @@ void draw_roofline_plot(const struct frame *frame, struct rect area, const struc
         put_dots(&plot, dot_on(&plot.x, point->intensity), dot_on(&plot.y, point->flops), true, 'o', color);
         last = point;
     }
-    /* After the points, since a number that has lost a digit is another number. */
-    label_roofs(&plot, chosen, true, PLAIN);
-    for (const struct roof_point *point = roofline->points; shows_other_levels && point < end; point++) {
-        if (is_other_level(point, chosen))
-            label_roofs(&plot, point, false, frame->styles[ROLE_FAINT]);
-    }
-    mark_point(&plot, chosen);
+    annotate(&plot, roofline, chosen, shows_levels);
 }

@@ -6,9 +6,11 @@ void draw_screen(struct app *app, const struct theme *theme, struct canvas *canv
 {
     const struct frame frame = {app, theme, theme->styles, canvas};
     find_empty_blocks(app);
+    const struct profile *profile = app->model.runs->list[0].profile;
     const struct layout layout = layout_screen(&(struct layout_request){
         canvas->width, canvas->height, app->model.focus, app->is_zoomed, app->prefers_blocks, app->empty_blocks,
-        app->model.runs->list[0].profile->gpu_count, (int)app->model.selected.count});
+        profile->gpu_count, (int)app->model.selected.count, model_is_of_counters(&app->model),
+        profile->calls >= 2 * (int64_t)profile->kernel_count ? profile->kernel_count : 0});
     canvas_clear(canvas, (struct rect){0, 0, canvas->width, canvas->height}, theme->styles[ROLE_TEXT]);
     canvas->cursor_x = -1;
     app->hotspot_count = 0;

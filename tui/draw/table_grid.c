@@ -18,6 +18,7 @@ enum {
     LONGEST_BAR = 32,
     ROOMY_TABLE = 60, /* from here on, columns are two apart */
     ROOMY_COMPARISON = 90,
+    ROOMY_DENSE_TABLE = 110,
     WIDEST_GAP = 4,
 };
 
@@ -174,11 +175,20 @@ static void grow_texts(struct grid *grid, int room)
     }
 }
 
+static bool is_dense(const struct grid *grid, int room)
+{
+    return grid->looks->is_dense && grid->looks->is_dense(grid->pane->table) && room < ROOMY_DENSE_TABLE;
+}
+
 /* The width that the name may reserve while the other columns are chosen. */
 static int claim_of_name(const struct grid *grid, int room)
 {
     const bool wants_room = grid->frame->app->format.full_names || grid->looks->name_width == NAME_WIDE;
-    const int share = room * (grid->looks->name_width == NAME_NARROW ? 2 : 3) / 5;
+    const int share = room *
+                      (is_dense(grid, room) && !wants_room      ? 1
+                       : grid->looks->name_width == NAME_NARROW ? 2
+                                                                : 3) /
+                      5;
     return MAX(SHORTEST_NAME, wants_room ? share : MIN(share, COMFORTABLE_NAME));
 }
 
@@ -233,7 +243,7 @@ void grid_fit(struct grid *grid, const struct frame *frame, struct pane *pane, i
     grid->widths[grid->name_column] = MIN(whole_name, claim_of_name(grid, room));
     const bool shares_room = shorten_texts(grid);
     grid->bar_width = grid->has_bars ? SHORTEST_BAR : 0;
-    grid->gap = room >= (pane->table->comparison ? ROOMY_COMPARISON : ROOMY_TABLE) ? 2 : 1;
+    grid->gap = room >= (pane->table->comparison ? ROOMY_COMPARISON : ROOMY_TABLE) && !is_dense(grid, room) ? 2 : 1;
     drop_columns(grid, room);
     if (shares_room)
         grow_texts(grid, room);

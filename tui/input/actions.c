@@ -126,6 +126,7 @@ static const struct action template[] = {
     {.run = open_view, .argument = GROUP_COUNTERS},
     {{'.'}, next_hot_row, 1, "Source: the next hottest line, back", "next hot", 1, IN(VIEW_HAS_HOT_ROWS)},
     {{','}, next_hot_row, -1, NULL, IN(VIEW_HAS_HOT_ROWS)},
+    {{'*'}, pin_baseline, 0, .help = "Pin as the baseline, or unpin"},
     {{'f'}, next_roofline_choice, DEFINE_WORK, .help = "Roofline's type, level"},
     {{'m'}, next_roofline_choice, DEFINE_TRAFFIC, .help = NULL},
     {{'p'}, switch_points, 0, .help = "A point per dispatch"},

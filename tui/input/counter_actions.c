@@ -25,7 +25,9 @@ void inspect(struct app *app, int tab)
     const bool was_inspecting = view_types[model->focus]->group == GROUP_COUNTERS;
     if (!was_inspecting) {
         model->anchor = view_types[model->focus]->group == GROUP_MAIN ? model->focus : model->anchor;
-        set_counters_scope(model, false);
+        /* Runs that each have their own kernel share no row to go by. */
+        const struct filter *own = model->runs->request->own_filters;
+        set_counters_scope(model, own->values[FILTER_KERNELS] || own->values[FILTER_DISPATCHES]);
     }
     if (tab == BLOCK_ROOFLINE && model->focus != VIEW_ROOFLINE && model->selected.count == 1) {
         const struct table *table = model->panes[VIEW_ROOFLINE].table;
@@ -179,6 +181,31 @@ void switch_average(struct app *app, int unused)
     }
     app_say(app, TONE_PLAIN, "Several launches combine as %s",
             average == AVERAGE_MEAN ? "plain means" : "sums and ratios of sums");
+}
+
+void pin_baseline(struct app *app, int unused)
+{
+    (void)unused;
+    struct model *model = &app->model;
+    const enum view_kind subject = model_subject_pane(model) == VIEW_DISPATCHES ? VIEW_DISPATCHES : VIEW_KERNELS;
+    const struct scope pinned = model->panes[VIEW_METRICS].view.baseline;
+    struct table_row row;
+    if (model->selected.count > 1) {
+        app_say(app, TONE_WARNING, "Of several runs, the first is the baseline");
+        return;
+    }
+    const bool has_row = view_types[model->focus]->group != GROUP_TRACE && (model_subject_pane(model) == subject) &&
+                         pane_current_row(&model->panes[subject], &row) && row.index != IDLE_ROW;
+    const struct scope chosen = {view_types[subject]->row_scope, has_row ? row.index : 0, 0};
+    if (has_row && (chosen.kind != pinned.kind || chosen.index != pinned.index)) {
+        model_set_baseline(model, chosen);
+        app_say(app, TONE_PLAIN, "Pinned as the baseline. Move to another row; * on this one unpins it");
+    } else if (pinned.kind != SCOPE_ALL) {
+        model_set_baseline(model, (struct scope){.kind = SCOPE_ALL});
+        app_say(app, TONE_PLAIN, "No baseline");
+    } else {
+        app_say(app, TONE_WARNING, "A baseline is a kernel or a dispatch: put the cursor on one");
+    }
 }
 
 void switch_band(struct app *app, int unused)

@@ -12,6 +12,7 @@ void next_roofline_choice(struct app *app, int kind);
 void switch_points(struct app *app, int unused);
 void next_hot_row(struct app *app, int step);
 void switch_average(struct app *app, int unused);
+void pin_baseline(struct app *app, int unused);
 void switch_band(struct app *app, int unused);
 void next_normal_unit(struct app *app, int unused);
 void switch_panels(struct app *app, int unused);

@@ -70,13 +70,24 @@ void open_row(struct app *app, int unused)
     model->panes[model->focus].lists_all = false;
 }
 
+static bool is_at_home(const struct model *model)
+{
+    if (!model_is_of_counters(model))
+        return model->focus == VIEW_CATEGORIES;
+    return model->focus == VIEW_DISPATCHES && model->panes[VIEW_DISPATCHES].lists_all &&
+           model->panes[VIEW_KERNELS].lists_all;
+}
+
 void go_back(struct app *app, int unused)
 {
     (void)unused;
     struct model *model = &app->model;
     if (view_types[model->focus]->group != GROUP_MAIN) {
         model->focus = model->focus == VIEW_TIMELINE ? model->timeline_opener : model->anchor;
-    } else if (model->focus != VIEW_CATEGORIES) {
+    } else if (!is_at_home(model) && model_is_of_counters(model) && model->focus != VIEW_DISPATCHES &&
+               (model->focus != VIEW_KERNELS || app_focused_pane(app)->lists_all)) {
+        model_show_launches(model);
+    } else if (!is_at_home(model)) {
         app_focused_pane(app)->lists_all = false;
         model->focus = model->focus == VIEW_DISPATCHES ? VIEW_KERNELS : VIEW_CATEGORIES;
     } else if (app->is_zoomed) {
@@ -148,8 +159,16 @@ void switch_idle(struct app *app, int unused)
 void sort_by_column(struct app *app, size_t column)
 {
     struct view *view = &app_focused_pane(app)->view;
-    if ((view->type == &metrics_view && app->model.selected.count == 1) || view->type == &timeline_view ||
-        (view->type == &roofline_view && view->counters.per_dispatch) || column == OWN_ORDER)
+    if (view->type == &metrics_view) {
+        /* Its rows are by change, or else in the order of their tables. */
+        const size_t by_change = compared_default_sort(view->type, app->model.runs->list[0].profile,
+                                                       view_side_count(view, app->model.selected.count));
+        view->sort_column = view->sort_column == OWN_ORDER ? by_change : OWN_ORDER;
+        view->reversed = false;
+        return;
+    }
+    if (view->type == &timeline_view || (view->type == &roofline_view && view->counters.per_dispatch) ||
+        column == OWN_ORDER)
         return;
     view->reversed = column == view->sort_column && !view->reversed;
     view->sort_column = column;

@@ -7,12 +7,13 @@
 #include "runs/command_line.h"
 
 /* Shows the last warning, or else the last remark, since notes on the whole run come last. The demo's title already
- * says what it is. */
+ * says what it is, and a list of launches shows no overlap to remark on. */
 static void greet(struct app *app)
 {
     const struct profile *profile = app->model.runs->list[0].profile;
     const struct note *chosen = notes_gravest(&profile->notes);
-    if (chosen && !(app->model.runs->request->demo_count && chosen->kind == NOTE_REMARK))
+    if (chosen &&
+        !((app->model.runs->request->demo_count || model_is_of_counters(&app->model)) && chosen->kind == NOTE_REMARK))
         app_say(app, chosen->kind >= NOTE_WARNING ? TONE_WARNING : TONE_PLAIN, "Note: %s%s", chosen->text,
                 profile->notes.count > 1 ? " (w shows all notes)" : "");
 }

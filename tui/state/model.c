@@ -275,6 +275,8 @@ static void update_slow_pane(struct model *model, struct pane *pane, struct tabl
  */
 static bool is_wanted(const struct model *model, enum view_kind kind)
 {
+    if (kind == VIEW_CURVES && model->focus == VIEW_METRICS)
+        return model_inspected_tab(model) == BLOCK_OCCUPANCY;
     if (kind == VIEW_METRICS || kind == VIEW_ROOFLINE)
         return view_types[model->focus]->group != GROUP_TRACE;
     return view_types[kind]->group == GROUP_MAIN || kind == model->focus || describes_a_kernel(model, kind);

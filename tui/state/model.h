@@ -106,6 +106,11 @@ const struct roof_point *model_current_point(const struct model *model);
 
 /* Puts the cursors of the first three panes on a dispatch. */
 void model_go_to_dispatch(struct model *model, uint32_t run_index, uint32_t dispatch);
+/* Whether the main screen is that of a counter profile, which starts at the list of all its launches. */
+bool model_is_of_counters(const struct model *model);
+void model_show_launches(struct model *model);
+/* Judges every view by that kernel or dispatch, or with SCOPE_ALL by none. */
+void model_set_baseline(struct model *model, struct scope baseline);
 /* Makes the timeline show the whole of one run. */
 void model_show_run(struct model *model, uint32_t run_index);
 /* The open tab. Valid only while a counter view has the focus. */

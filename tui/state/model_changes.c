@@ -21,6 +21,35 @@ void model_show_run(struct model *model, uint32_t run_index)
     window_show_all(&model->window, profile->has_starts ? profile_last_end(profile) - profile->starts[0] : 1);
 }
 
+bool model_is_of_counters(const struct model *model)
+{
+    const struct profile *profile = model->runs->list[0].profile;
+    return model->runs->count == 1 && !profile->is_summary && profile_is_of_counters(profile);
+}
+
+void model_show_launches(struct model *model)
+{
+    model->focus = VIEW_DISPATCHES;
+    model->panes[VIEW_KERNELS].lists_all = model->panes[VIEW_DISPATCHES].lists_all = true;
+}
+
+void model_set_baseline(struct model *model, struct scope baseline)
+{
+    for (struct pane *pane = model->panes; pane < model->panes + VIEW_KIND_COUNT; pane++) {
+        const size_t sides = view_side_count(&pane->view, 1);
+        pane->view.baseline = view_takes_baseline(&pane->view) ? baseline : (struct scope){.kind = SCOPE_ALL};
+        if (view_side_count(&pane->view, 1) == sides)
+            continue;
+        pane->view.sort_column =
+            compared_default_sort(pane->view.type, model->runs->list[0].profile, view_side_count(&pane->view, 1));
+        pane->view.reversed = pane->is_pinned = false;
+    }
+    /* Two launches of one kernel need a point each. */
+    model->panes[VIEW_ROOFLINE].view.counters.per_dispatch =
+        baseline.kind == SCOPE_DISPATCH && model_is_of_counters(model);
+    model->panes[VIEW_ROOFLINE].is_pinned = false;
+}
+
 /* Puts the cursors where they make the focused pane show the requested view. */
 static void enter_view(struct model *model)
 {
@@ -29,14 +58,14 @@ static void enter_view(struct model *model)
     struct pane *panes = model->panes;
     model->focus = view_kind_of(view->type);
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
-        const bool is_as_asked =
-            kind == model->focus && kind != VIEW_TIMELINE && (kind != VIEW_METRICS || run_count > 1);
         panes[kind].view = *view;
         view_retype(&panes[kind].view, view_types[kind]);
+        const size_t sides = view_side_count(&panes[kind].view, run_count);
+        const bool is_as_asked = kind == model->focus && kind != VIEW_TIMELINE && (kind != VIEW_METRICS || sides > 1);
         panes[kind].view.sort_column = is_as_asked
                                            ? view->sort_column
                                            : compared_default_sort(view_types[kind], model->runs->list[0].profile,
-                                                                   kind == VIEW_TIMELINE ? 1 : run_count);
+                                                                   kind == VIEW_TIMELINE ? 1 : sides);
         panes[kind].view.reversed = kind == model->focus && view->reversed;
         panes[kind].view.form = view->form == FORM_FLAT || run_count > 1 ? FORM_FLAT : FORM_TREE;
         panes[kind].view.row_limit = GAPS_PER_GPU;
@@ -52,6 +81,8 @@ static void enter_view(struct model *model)
         pane_pin(&panes[VIEW_CATEGORIES], 0, model->runs->list[0].categories->verdicts[view->scope.index].category);
         pane_pin(&panes[VIEW_KERNELS], 0, view->scope.index);
     }
+    if (model->runs->request->has_default_view && view->type == &categories_view && model_is_of_counters(model))
+        model_show_launches(model);
     pane_pin(&panes[VIEW_TIMELINE], 0, 0); /* the first GPU, below the lanes of the host */
     model_show_run(model, 0);
     window_put_cursor(&model->window, model->window.whole / 2);
@@ -114,6 +145,8 @@ bool model_change_settings(struct model *model, const struct settings *settings,
         ok = run_prepare(&model->runs->list[run_index], model->runs->request->rules, settings, NULL, &fresh[run_index],
                          err);
     /* Under other names the kernels have other ids. */
+    if (ok && renames && model->panes[VIEW_METRICS].view.baseline.kind != SCOPE_ALL)
+        model_set_baseline(model, (struct scope){.kind = SCOPE_ALL});
     ok = ok && (!renames || filter_set(&model->filter, FILTER_KERNELS, NULL, err)) &&
          swap_and_query(model, fresh, run_exchange, err);
     model->distribution_kernel = NO_KERNEL;

@@ -41,7 +41,8 @@ const struct roof_point *model_current_point(const struct model *model)
         const struct roof_point *point = &table_roofline(table)->points[i];
         const bool is_meant =
             point->kernel == kernel &&
-            (point->dispatch == NO_DISPATCH || subject.kind != SCOPE_DISPATCH || point->dispatch == subject.index);
+            (point->dispatch == NO_DISPATCH ||
+             (subject.kind == SCOPE_DISPATCH ? point->dispatch == subject.index : table->view.counters.per_dispatch));
         if (is_meant && (!best || point->traffic < best->traffic ||
                          (point->traffic == best->traffic && point->flops > best->flops)))
             best = point;

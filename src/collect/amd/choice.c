@@ -50,9 +50,11 @@ bool request_wants_block(const struct collect_request *request, enum metric_bloc
 bool request_wants(const struct collect_request *request, const struct metric *metric)
 {
     const enum definition_kind kind = metric->definition->kind;
+    if (kind == DEFINE_FLOW)
+        return request_wants_block(request, BLOCK_MEMORY);
     if (kind != DEFINE_METRIC)
         return (kind == DEFINE_WORK || kind == DEFINE_TRAFFIC) && request_wants_block(request, BLOCK_ROOFLINE);
-    return request_wants_block(request, metric->block) || metric_is_among(metric, request->metric_ids) ||
+    return metric_is_in_blocks(metric, request->blocks) || metric_is_among(metric, request->metric_ids) ||
            (request->bundle && bundle_has(request->bundle, metric));
 }
 
@@ -65,8 +67,7 @@ bool request_check_ids(const struct collect_request *request, const struct metri
         for (size_t i = 0; i < set->count; i++)
             found |= metric_is_among(&set->list[i], id);
         if (!found)
-            return error_set(err, "this GPU has no metric %s; --list-available-metrics names them%s", id,
-                             set->config_dir ? "" : ", and --config-dir rocm has all of ROCm's");
+            return error_set(err, "this GPU has no metric %s; --list-available-metrics names them", id);
     }
     return true;
 }

@@ -96,9 +96,14 @@ static bool walk_metric(struct needs *needs, const struct metric *metric, struct
     const struct walk walk = {.needs = needs, .metric = metric, .own = own};
     bool ok = true;
     for (size_t key = 0; key < FORMULA_KEY_COUNT; key++) {
-        /* A pattern stands for whatever counters a profile has, and names none. */
-        for (char *const *text = metric->definition->formulas[key]; ok && *text; text++)
-            ok = strstr(*text, PLACEHOLDER) || walk_formula(walk, *text, err);
+        for (char *const *text = metric->definition->formulas[key]; ok && *text; text++) {
+            /* A pattern stands for whatever counters a profile has, and names none. */
+            if (metric->definition->texts[KEY_EACH] && strstr(*text, PLACEHOLDER))
+                continue;
+            char *filled = metric_fill(needs->set, metric, *text);
+            ok = filled ? walk_formula(walk, filled, err) : error_no_memory(err);
+            free(filled);
+        }
     }
     return ok;
 }

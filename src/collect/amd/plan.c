@@ -15,8 +15,8 @@ static const struct hardware_block {
     const char *prefix;
     int slots;
 } hardware_blocks[HARDWARE_BLOCK_COUNT] = {
-    {"SQ_", 8},  {"TA_", 2},  {"TD_", 2},  {"TCP_", 4},  {"TCC_", 4},
-    {"CPC_", 2}, {"CPF_", 2}, {"SPI_", 6}, {"GRBM_", 2}, {"GDS_", 4},
+    {"SQ_", 8},   {"TA_", 2},  {"TD_", 2},   {"TCP_", 4},  {"TCC_", 4},  {"CPC_", 2},  {"CPF_", 2},  {"SPI_", 6},
+    {"GRBM_", 2}, {"GDS_", 4}, {"GL1A_", 4}, {"GL1C_", 4}, {"GL2A_", 4}, {"GL2C_", 4}, {"GCEA_", 2},
 };
 
 enum { SQ_BLOCK = 0 }; /* which also counts what starts with SQC_ */
@@ -32,6 +32,7 @@ static const struct {
     {"SQ_INSTS_VALU_", GFX_MI200, GFX_MI350, BY_AMD},
     {"MFMA", GFX_MI200, GFX_MI350, BY_AMD},
     {"SQ_INSTS_FLAT_LDS_ONLY", GFX_MI200, GFX_MI200, BY_AMD},
+    {"_INFLIGHT_LEVEL", GFX_MI100, GFX_MI350, BY_ROCPROFILER_SDK},
     {"TCC_BUBBLE", GFX_FIRST_MI300, GFX_MI350, BY_AMD},
     {"_RDREQ_64B", GFX_MI350, GFX_MI350, BY_AMD},
     {"_RDREQ_128B", GFX_MI350, GFX_MI350, BY_AMD},
@@ -65,7 +66,7 @@ static size_t block_of(const char *name)
 static bool can_count(const struct planner *planner, const char *name)
 {
     const struct collector *collector = &planner->request->collector;
-    for (size_t i = 0; i < COUNT_OF(rare_counters); i++) {
+    for (size_t i = 0; !amd_is_gfx115x(planner->gfx) && i < COUNT_OF(rare_counters); i++) {
         if (strstr(name, rare_counters[i].part))
             return planner->gfx >= rare_counters[i].first_gfx && planner->gfx <= rare_counters[i].last_gfx &&
                    collector_is(collector, rare_counters[i].collectors);
@@ -179,7 +180,7 @@ static bool take_metric(struct planner *planner, const struct metric *metric, st
     const char *level = metric->definition->texts[KEY_LEVEL];
     if (!level || !is_level_counter(level))
         return needs_add(&planner->needs, metric, &planner->needs.shared, err);
-    if (!is_possible(planner, accumulator_of(planner, level).text))
+    if (!can_count(planner, level) || !is_possible(planner, accumulator_of(planner, level).text))
         return true;
     struct interner own = {0};
     struct planned_pass *pass = level_pass(planner, level, err);

@@ -4,7 +4,7 @@
 #include "collect/request.h"
 #include "metrics/metric_set.h"
 
-enum { HARDWARE_BLOCK_COUNT = 10, MAX_COUNTER_NAME = 128 };
+enum { HARDWARE_BLOCK_COUNT = 15, MAX_COUNTER_NAME = 128 };
 
 #define ACCUMULATED "_ACCUM"
 

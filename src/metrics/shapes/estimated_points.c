@@ -39,7 +39,7 @@ static bool add_point(const struct plotter *plotter, uint32_t kernel, uint32_t d
         of[TOTAL_SIZED_FLOPS] / of[TOTAL_BYTES],
         has_roof ? round(1e9 * of[TOTAL_SIZED_FLOPS] / of[TOTAL_AT_COMPUTE_PEAK_NS] / 1e3) * 1e3 : NO_READING,
         has_roof ? round(1e9 * of[TOTAL_BYTES] / of[TOTAL_AT_MEMORY_PEAK_NS] / 1e3) * 1e3 : NO_READING,
-    };
+        false};
     return true;
 }
 
