@@ -81,12 +81,12 @@ bool export_table(const struct selection *selection, const struct export *export
     struct view view = export->view;
     view.extras = export_extras(export, type, selection->profile);
     /* A list that is cut must keep its hottest rows. */
-    view.form =
-        view.form == FORM_AS_FITS && (has_all || (type->heat && export->choices.row_limit > 0)) ? FORM_FLAT : view.form;
+    const bool is_cut = type->traits & VIEW_HAS_HOT_ROWS && export->choices.row_limit > 0;
+    view.form = view.form == FORM_AS_FITS && (has_all || is_cut) ? FORM_FLAT : view.form;
     view.row_limit = export->choices.row_limit > 0 || has_all ? export->choices.row_limit : USUAL_LIMIT;
     view.is_unfolded = true;
     view.has_gains = false;
-    view.is_early = type == &source_view && view.form != FORM_TREE; /* only instructions wait for ncu */
+    view.is_early = type->traits & VIEW_DRAWS_FOR_TREE && view.form != FORM_TREE;
     view.counters.is_passed_on = export->output_format != OUTPUT_TEXT || strcmp(export->path, "-") != 0;
     view.counters.time_unit = export->format.unit;
     view.counters.keeps_empty = has_all;

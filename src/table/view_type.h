@@ -40,6 +40,8 @@ enum view_trait {
 
     VIEW_HAS_GROUPINGS = 1 << 14, /* its rows go by the view's `grouping`, among its `groupings` */
     VIEW_HAS_HOT_ROWS = 1 << 15,  /* it has `heat` */
+
+    VIEW_DRAWS_FOR_TREE = 1 << 16, /* only FORM_TREE shows what it `draws_on`, so no other export waits for that */
 };
 
 /* Where a table is going. */

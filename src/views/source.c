@@ -392,7 +392,8 @@ const struct view_type source_view = {
     .row_title = "Line",
     .group = GROUP_COUNTERS,
     .binding = {'l', .help = "Source lines and instructions"},
-    .traits = VIEW_TAKES_SCOPE | VIEW_HAS_FORMS | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES | VIEW_HAS_HOT_ROWS,
+    .traits = VIEW_TAKES_SCOPE | VIEW_HAS_FORMS | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES | VIEW_HAS_HOT_ROWS |
+              VIEW_DRAWS_FOR_TREE,
     .draws_on = {&sass_derivation},
     COLUMNS(columns),
     .bar = share,
