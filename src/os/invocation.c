@@ -159,8 +159,8 @@ bool invocation_run(const struct invocation *command, struct invocation_ending *
     return ok;
 }
 
-static bool start_piped(const struct invocation *command, bool keeps_messages, const posix_spawnattr_t *attributes,
-                        pid_t *child, int *output_fd, struct error *err)
+static bool start_piped(const struct invocation *command, bool is_apart, pid_t *child, int *output_fd,
+                        struct error *err)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -169,11 +169,15 @@ static bool start_piped(const struct invocation *command, bool keeps_messages, c
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    if (keeps_messages)
+    if (is_apart)
         posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     else
         posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    const bool ok = start(command, &actions, attributes, child, err);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, is_apart ? POSIX_SPAWN_SETPGROUP : 0);
+    const bool ok = start(command, &actions, &attributes, child, err);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     if (ok)
@@ -183,35 +187,55 @@ static bool start_piped(const struct invocation *command, bool keeps_messages, c
     return ok;
 }
 
-bool invocation_start_apart(const struct invocation *command, pid_t *child, int *output_fd, struct error *err)
+/* Waits a moment for output, and says whether any came. At its end the descriptor becomes -1, which poll skips. The
+ * program is then about to exit, so the wait is shorter. */
+static bool gather_output(struct pollfd *pipe_end, size_t kept_bytes, struct text *output)
 {
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    const bool ok = start_piped(command, true, &attributes, child, output_fd, err);
-    posix_spawnattr_destroy(&attributes);
-    return ok;
+    enum { POLL_MS = 20, LAST_POLL_MS = 1 };
+    if (poll(pipe_end, 1, pipe_end->fd < 0 ? LAST_POLL_MS : POLL_MS) <= 0)
+        return false;
+    char bytes[4096];
+    const ssize_t count = read(pipe_end->fd, bytes, sizeof bytes);
+    if (count == 0)
+        pipe_end->fd = -1;
+    if (count > 0 && output->length < kept_bytes)
+        text_append(output, bytes, (size_t)count);
+    return count > 0;
+}
+
+bool invocation_follow(const struct invocation *command, const struct invocation_watch *watch, struct text *output,
+                       int *wait_status, struct error *err)
+{
+    pid_t child = 0;
+    int fd = -1;
+    if (!start_piped(command, watch->is_apart, &child, &fd, err))
+        return false;
+    struct pollfd pipe_end = {.fd = fd, .events = POLLIN};
+    *wait_status = 0;
+    while (waitpid(child, wait_status, WNOHANG) == 0) {
+        if (progress_cancelled(watch->progress))
+            kill(watch->is_apart ? -child : child, SIGKILL);
+        gather_output(&pipe_end, watch->kept_bytes, output);
+        if (watch->meanwhile)
+            watch->meanwhile(watch->context);
+    }
+    /* A daemon that it started may hold the pipe open, so silence ends this too. */
+    while (pipe_end.fd >= 0 && output->length < watch->kept_bytes && !progress_cancelled(watch->progress) &&
+           gather_output(&pipe_end, watch->kept_bytes, output))
+        continue;
+    close(fd);
+    return true;
 }
 
 bool invocation_capture(const struct invocation *command, const struct progress *progress, struct text *output,
                         struct error *err)
 {
-    enum { POLL_MS = 20 };
-    pid_t child = 0;
-    int fd = -1;
-    if (!start_piped(command, false, NULL, &child, &fd, err))
-        return false;
-    char bytes[4096];
-    for (ssize_t count = 1; count > 0 && !progress_cancelled(progress);) {
-        if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, POLL_MS) > 0 &&
-            (count = read(fd, bytes, sizeof bytes)) > 0)
-            text_append(output, bytes, (size_t)count);
-    }
-    if (progress_cancelled(progress))
-        kill(child, SIGKILL);
-    close(fd);
     int wait_status = 0;
-    waitpid(child, &wait_status, 0);
+    if (!invocation_follow(command, &(struct invocation_watch){progress, .kept_bytes = SIZE_MAX}, output, &wait_status,
+                           err))
+        return false;
+    if (progress_cancelled(progress))
+        return error_cancelled(err);
     if (wait_status != 0)
         return error_set(err, "%s exited with status %d", command->words.items[0], status_of(wait_status));
     return !output->failed || error_no_memory(err);

@@ -2,8 +2,6 @@
  * `failed` is set and the program is not run. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -26,6 +24,15 @@ struct invocation_ending {
     int interruption; /* the signal that asked us to stop meanwhile, or 0 */
 };
 
+struct invocation_watch {
+    const struct progress *progress; /* cancelling it kills the program; may be NULL */
+    size_t kept_bytes;               /* output beyond about that much is read and dropped */
+    /* It gets its own process group, so that its children are killed with it, and its messages count as output. */
+    bool is_apart;
+    void (*meanwhile)(void *context); /* called many times a second; may be NULL */
+    void *context;
+};
+
 void invocation_add(struct invocation *command, const char *format, ...) PRINTF_LIKE(2, 3);
 /* `words` ends in NULL, and may be NULL. */
 void invocation_add_all(struct invocation *command, char *const *words);
@@ -38,7 +45,7 @@ bool invocation_run(const struct invocation *command, struct invocation_ending *
 /* Appends its standard output, and drops its messages. False unless it exits with 0. `progress` may be NULL. */
 bool invocation_capture(const struct invocation *command, const struct progress *progress, struct text *output,
                         struct error *err);
-/* Starts it in its own process group, so that a signal also reaches its children. Its standard output and standard
- * error come through `output_fd`. The caller closes that and waits for `child`. */
-bool invocation_start_apart(const struct invocation *command, pid_t *child, int *output_fd, struct error *err);
+/* Appends its output until it ends, and gives the status from waitpid. False only if it could not start. */
+bool invocation_follow(const struct invocation *command, const struct invocation_watch *watch, struct text *output,
+                       int *wait_status, struct error *err);
 void invocation_free(struct invocation *command);

@@ -49,15 +49,22 @@ char *program_find(const char *name)
     return is_program(name) ? string_copy(name) : NULL;
 }
 
+char *program_find_of_cuda(const char *name, const char *const *patterns, size_t count)
+{
+    char *path = program_find(name);
+    char *relative = path ? NULL : string_printf("bin/%s", name);
+    if (relative)
+        path = program_find_below(getenv("CUDA_HOME"), relative);
+    free(relative);
+    for (size_t i = 0; !path && i < count; i++)
+        path = program_find_newest(patterns[i]); /* a newer tool reads older reports */
+    return path;
+}
+
 char *program_find_ncu(void)
 {
     static const char *const patterns[] = {"/usr/local/cuda/bin/ncu", "/opt/nvidia/nsight-compute/*/ncu",
                                            "/usr/local/cuda-*/bin/ncu", "/opt/cuda/bin/ncu",
                                            "/opt/nvidia/hpc_sdk/*/*/compilers/bin/ncu"};
-    char *path = program_find("ncu");
-    if (!path)
-        path = program_find_below(getenv("CUDA_HOME"), "bin/ncu");
-    for (size_t i = 0; !path && i < COUNT_OF(patterns); i++)
-        path = program_find_newest(patterns[i]);
-    return path;
+    return program_find_of_cuda("ncu", patterns, COUNT_OF(patterns));
 }

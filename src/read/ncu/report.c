@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/little_endian.h"
 #include "base/text.h"
 #include "format/wire.h"
 #include "os/paths.h"
@@ -111,7 +112,7 @@ static bool take_length(struct parser *parser, uint64_t *length)
     struct wire bytes;
     if (!take_bytes(parser, 4, &bytes))
         return false;
-    *length = bytes.at[0] | (uint64_t)bytes.at[1] << 8 | (uint64_t)bytes.at[2] << 16 | (uint64_t)bytes.at[3] << 24;
+    *length = little_endian(bytes.at, 4);
     return true;
 }
 
