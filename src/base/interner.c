@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "base/utf8.h"
 
 #define UNSEARCHED SIZE_MAX /* the length of an entry from interner_append */
@@ -122,6 +123,15 @@ bool interner_add_valid(struct interner *interner, const char *string, uint32_t 
     const bool ok = valid && interner_add(interner, valid, strlen(valid), id);
     free(valid);
     return ok;
+}
+
+bool interner_add_strings(struct interner *interner, const char *const *strings, size_t count, struct text *scratch,
+                          uint32_t *id)
+{
+    text_truncate(scratch, 0);
+    for (size_t i = 0; i < count; i++)
+        text_add_terminated(scratch, strings[i]);
+    return !scratch->failed && interner_add(interner, text_string(scratch), scratch->length, id);
 }
 
 const void *interner_key(const struct interner *interner, uint32_t id)

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct text;
+
 struct interner {
     uint32_t count;
 
@@ -20,6 +22,9 @@ struct interner {
 bool interner_add(struct interner *interner, const void *key, size_t length, uint32_t *id);
 /* Adds a string from a file, with each malformed byte replaced, so that the key is valid UTF-8. */
 bool interner_add_valid(struct interner *interner, const char *string, uint32_t *id);
+/* Adds several strings as one key, each with its NUL. The key is put together in `scratch`. */
+bool interner_add_strings(struct interner *interner, const char *const *strings, size_t count, struct text *scratch,
+                          uint32_t *id);
 
 /* A much cheaper add, for a key that is known to be new and will never be looked up. */
 bool interner_append(struct interner *interner, const void *key, size_t length, uint32_t *id);

@@ -188,24 +188,17 @@ static bool add_launch(struct parser *parser, struct error *err)
            error_set(err, "Invocations is not a count; write the CSV again");
 }
 
-static bool intern_fields(struct parser *parser, struct interner *interner, const enum field *fields, size_t count,
-                          uint32_t *id)
-{
-    text_truncate(&parser->key, 0);
-    for (size_t i = 0; i < count; i++)
-        text_add_terminated(&parser->key, field(parser, fields[i]));
-    return !parser->key.failed && interner_add(interner, parser->key.data, parser->key.length, id);
-}
-
 static bool find_row(struct parser *parser, uint32_t *row, struct error *err)
 {
-    static const enum field identity[] = {FIELD_ID,    FIELD_PROCESS, FIELD_KERNEL,     FIELD_GRID,
-                                          FIELD_BLOCK, FIELD_DEVICE,  FIELD_INVOCATIONS};
+    const char *const identity[] = {field(parser, FIELD_ID),         field(parser, FIELD_PROCESS),
+                                    field(parser, FIELD_KERNEL),     field(parser, FIELD_GRID),
+                                    field(parser, FIELD_BLOCK),      field(parser, FIELD_DEVICE),
+                                    field(parser, FIELD_INVOCATIONS)};
     /* A launch is known by its id and process. A summary has no ids, and needs the rest. */
     const size_t count = has(parser, FIELD_ID) ? 2 : COUNT_OF(identity);
     const uint32_t known = parser->identities.count;
     uint32_t id = 0;
-    if (!intern_fields(parser, &parser->identities, identity, count, &id))
+    if (!interner_add_strings(&parser->identities, identity, count, &parser->key, &id))
         return error_no_memory(err);
     if (id == known && !add_launch(parser, err))
         return false;
@@ -215,12 +208,12 @@ static bool find_row(struct parser *parser, uint32_t *row, struct error *err)
 
 static bool read_labelled_value(struct parser *parser, uint32_t row, struct error *err)
 {
-    static const enum field spelling[] = {FIELD_METRIC, FIELD_CHART, FIELD_UNIT};
+    const char *const spelling[] = {field(parser, FIELD_METRIC), field(parser, FIELD_CHART), field(parser, FIELD_UNIT)};
     const uint32_t known = parser->labels.count;
     uint32_t id = 0;
     if (!array_reserve(&parser->label_targets, &parser->label_capacity, (size_t)known + 1,
                        sizeof *parser->label_targets) ||
-        !intern_fields(parser, &parser->labels, spelling, COUNT_OF(spelling), &id))
+        !interner_add_strings(&parser->labels, spelling, COUNT_OF(spelling), &parser->key, &id))
         return error_no_memory(err);
     if (id == known) {
         const struct ncu_unit unit = ncu_parse_unit(field(parser, FIELD_UNIT));

@@ -167,16 +167,6 @@ static bool declare_group(struct stats_rows *rows, struct error *err)
     return ok;
 }
 
-/* Numbers the distinct combinations of some fields of the current row. */
-static bool intern_fields(struct stats_rows *rows, struct interner *interner, const enum nsys_field *fields,
-                          size_t count, uint32_t *id, struct error *err)
-{
-    text_truncate(&rows->key, 0);
-    for (size_t i = 0; i < count; i++)
-        text_add_terminated(&rows->key, field_text(rows, fields[i]));
-    return (!rows->key.failed && interner_add(interner, rows->key.data, rows->key.length, id)) || error_no_memory(err);
-}
-
 static bool find_group(struct stats_rows *rows, uint32_t *group, struct error *err)
 {
     static const enum nsys_field fields[] = {
@@ -185,7 +175,10 @@ static bool find_group(struct stats_rows *rows, uint32_t *group, struct error *e
         FIELD_STATIC_SHARED, FIELD_DYNAMIC_SHARED, FIELD_BYTES,   FIELD_SOURCE_KIND, FIELD_DESTINATION_KIND,
         FIELD_GRID,          FIELD_BLOCK};
     const uint32_t known = rows->groups.count;
-    return intern_fields(rows, &rows->groups, fields, COUNT_OF(fields), group, err) &&
+    const char *texts[COUNT_OF(fields)];
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        texts[i] = field_text(rows, fields[i]);
+    return (interner_add_strings(&rows->groups, texts, COUNT_OF(texts), &rows->key, group) || error_no_memory(err)) &&
            (*group < known || declare_group(rows, err));
 }
 
@@ -223,13 +216,12 @@ static void undo_repeats(struct stats_rows *rows, struct tally *tally)
 
 static bool keep_range_row(struct stats_rows *rows, struct range_tally row, struct error *err)
 {
-    static const enum nsys_field of_range[] = {FIELD_RANGE, FIELD_THREAD};
-    static const enum nsys_field of_kernel[] = {FIELD_NAME, FIELD_THREAD};
+    const char *const of_range[] = {field_text(rows, FIELD_RANGE), field_text(rows, FIELD_THREAD)};
+    const char *const of_kernel[] = {field_text(rows, FIELD_NAME), field_text(rows, FIELD_THREAD)};
     struct range_tallies *ranged = &rows->range_rows;
-    if (!intern_fields(rows, &rows->ranges, of_range, COUNT_OF(of_range), &row.range, err) ||
-        !intern_fields(rows, &rows->kernels_in_ranges, of_kernel, COUNT_OF(of_kernel), &row.kernel, err))
-        return false;
-    if (!array_reserve(&ranged->list, &ranged->capacity, ranged->count + 1, sizeof row))
+    if (!interner_add_strings(&rows->ranges, of_range, COUNT_OF(of_range), &rows->key, &row.range) ||
+        !interner_add_strings(&rows->kernels_in_ranges, of_kernel, COUNT_OF(of_kernel), &rows->key, &row.kernel) ||
+        !array_reserve(&ranged->list, &ranged->capacity, ranged->count + 1, sizeof row))
         return error_no_memory(err);
     undo_repeats(rows, &row.tally);
     ranged->list[ranged->count++] = row;
