@@ -97,7 +97,12 @@ void utf8_add_harmless(struct text *out, const char *string)
 
 void utf8_add_valid(struct text *out, const char *string)
 {
-    while (*string)
+    /* Nearly every text is valid, and a check costs far less than decoding it. */
+    const size_t length = strlen(string);
+    const uint8_t *fault = u8_check((const uint8_t *)string, length);
+    const size_t valid = fault ? (size_t)(fault - (const uint8_t *)string) : length;
+    text_append(out, string, valid);
+    for (string += valid; *string;)
         add_code(out, utf8_next(&string));
 }
 

@@ -95,6 +95,23 @@ static uint64_t whole_in(struct wire value)
     return wire_real(field) >= 0 && wire_real(field) < LARGEST_WHOLE ? (uint64_t)llround(wire_real(field)) : 0;
 }
 
+/* A report has millions of these and most are 0, so each is read in one pass, and its key only if it counts. */
+static void take_instance(struct ncu_listings *listings, uint32_t row, struct code_role role, struct wire instance)
+{
+    struct wire key = {0};
+    uint64_t value = 0;
+    for (struct wire_field field; instance.at != instance.end && wire_next(&instance, &field);) {
+        if (field.number == INSTANCE_KEY)
+            key = field.bytes;
+        else if (field.number == INSTANCE_VALUE)
+            value = whole_in(field.bytes);
+    }
+    if (value == 0)
+        return;
+    const uint64_t address = role.kind == KIND_FUNCTION ? value : wire_find(key, KEY_ADDRESS).integer;
+    gather(listings, row, (struct gathered){address, value, role.kind, role.text});
+}
+
 void ncu_listings_take_metric(struct ncu_listings *listings, uint32_t row, struct code_role role, struct wire metric)
 {
     if (role.kind == KIND_DROPPED)
@@ -103,12 +120,8 @@ void ncu_listings_take_metric(struct ncu_listings *listings, uint32_t row, struc
         return;
     listings->launches[row].measures |= role.kind < CODE_MEASURE_COUNT ? 1U << role.kind : 0;
     for (struct wire_field field; wire_next(&metric, &field);) {
-        const uint64_t value =
-            field.number == METRIC_INSTANCE ? whole_in(wire_find(field.bytes, INSTANCE_VALUE).bytes) : 0;
-        if (value == 0)
-            continue;
-        const uint64_t key = wire_find(wire_find(field.bytes, INSTANCE_KEY).bytes, KEY_ADDRESS).integer;
-        gather(listings, row, (struct gathered){role.kind == KIND_FUNCTION ? value : key, value, role.kind, role.text});
+        if (field.number == METRIC_INSTANCE)
+            take_instance(listings, row, role, field.bytes);
     }
 }
 

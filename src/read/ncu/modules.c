@@ -1,7 +1,9 @@
 #include "read/ncu/modules.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "format/cubin.h"
@@ -13,8 +15,11 @@ enum { LIST_ITEM = 1, FILE_PATH = 1, FILE_TEXT = 2, FUNCTION_SYMBOL = 1, FUNCTIO
 
 struct module {
     struct text binary;
+    int64_t position; /* of the binary in the report's file, if it is still only there */
+    size_t length;
     struct keyed symbols; /* by address: an id in the code's texts */
     struct keyed texts;   /* by the id of a path: that of the file's text */
+    struct keyed spelled; /* by the file and the inlined name of a line table's row: a place with those two */
     struct cubin *cubin;  /* NULL until it is needed */
 };
 
@@ -69,7 +74,7 @@ uint32_t ncu_modules_find(struct ncu_modules *modules, int64_t process, struct w
     return module ? (uint32_t)(module - module_at(modules, 0)) : NO_CODE;
 }
 
-void ncu_modules_take(struct ncu_modules *modules, int64_t process, struct wire source)
+void ncu_modules_take(struct ncu_modules *modules, int64_t process, struct wire source, int64_t position)
 {
     struct code *code = modules->code;
     const uint32_t index = ncu_modules_find(modules, process, source);
@@ -77,8 +82,13 @@ void ncu_modules_take(struct ncu_modules *modules, int64_t process, struct wire 
         return;
     struct module *module = module_at(modules, index);
     const struct wire binary = wire_find(source, SOURCE_BINARY).bytes;
-    if (module->binary.length == 0)
-        text_append(&module->binary, wire_characters(binary), wire_length(binary));
+    if (module->length == 0 && wire_length(binary) > 0) {
+        module->length = wire_length(binary);
+        if (position != NO_VALUE && modules->report != NO_CODE)
+            module->position = position + (binary.at - source.at);
+        else
+            text_append(&module->binary, wire_characters(binary), module->length);
+    }
     code->failed |= module->binary.failed;
     struct text scratch = {0};
     struct wire_field item;
@@ -97,10 +107,26 @@ void ncu_modules_take(struct ncu_modules *modules, int64_t process, struct wire 
     text_free(&scratch);
 }
 
+/* If the file is gone or has shrunk, zeros remain, and the module counts as damaged. */
+static void fetch_binary(const struct ncu_modules *modules, struct module *module)
+{
+    const struct code *code = modules->code;
+    text_repeat(&module->binary, '\0', module->length);
+    const int fd = open(code_text(code, code->files.list[modules->report].path), O_RDONLY | O_CLOEXEC);
+    if (fd >= 0 && !module->binary.failed &&
+        pread(fd, module->binary.data, module->length, module->position) != (ssize_t)module->length)
+        memset(module->binary.data, 0, module->length);
+    if (fd >= 0)
+        close(fd);
+}
+
 static const struct cubin *cubin_of(struct ncu_modules *modules, struct module *module)
 {
-    if (module->cubin || module->binary.length == 0)
+    if (module->cubin || module->length == 0)
         return module->cubin;
+    if (module->binary.length == 0)
+        fetch_binary(modules, module);
+    modules->code->failed |= module->binary.failed;
     module->cubin = array_new(1, sizeof *module->cubin);
     modules->code->failed |= !module->cubin || !cubin_open(module->binary.data, module->binary.length, module->cubin);
     modules->has_damage |= module->cubin && module->cubin->is_damaged;
@@ -140,18 +166,31 @@ static uint32_t file_of(struct ncu_modules *modules, const struct module *module
     return slot ? *slot : NO_CODE;
 }
 
+/* Thousands of rows share a few files and names, which are slow to spell. */
+static struct code_place spell_row(struct ncu_modules *modules, struct module *module, const struct line_row *row)
+{
+    const char *symbol = cubin_inlined_name(module->cubin, row);
+    const uint64_t key[] = {row->file, *symbol ? row->inlined : UINT64_MAX};
+    struct code_place *place = KEYED_ITEM(&module->spelled, struct code_place, key);
+    modules->code->failed |= !place;
+    if (place && module->spelled.is_new) {
+        place->file = file_of(modules, module, &module->cubin->lines.files[row->file]);
+        place->inlined = take_text(modules->code, demangle(symbol));
+    }
+    return place ? *place : (struct code_place){0};
+}
+
 /* The line table limits how deep this goes. */
 static uint32_t place_of(struct ncu_modules *modules, uint32_t index, uint32_t row_index)
 {
-    const struct module *module = module_at(modules, index);
+    struct module *module = module_at(modules, index);
     const uint64_t key = (uint64_t)index << 32 | row_index;
     if (row_index == NO_LINE_ROW || kept(&modules->places, key) != NO_CODE)
         return kept(&modules->places, key);
     const struct line_row *row = &module->cubin->lines.rows[row_index];
     const uint32_t caller = place_of(modules, index, row->caller);
-    const uint32_t file = file_of(modules, module, &module->cubin->lines.files[row->file]);
-    const uint32_t inlined = take_text(modules->code, demangle(cubin_inlined_name(module->cubin, row)));
-    const uint32_t place = CODE_ADD(modules->code, places, file, row->line, inlined, caller);
+    const struct code_place spelled = spell_row(modules, module, row);
+    const uint32_t place = CODE_ADD(modules->code, places, spelled.file, row->line, spelled.inlined, caller);
     keep(modules, &modules->places, key, place);
     return place;
 }
@@ -197,6 +236,7 @@ void ncu_modules_free(struct ncu_modules *modules)
         text_free(&module->binary);
         keyed_free(&module->symbols);
         keyed_free(&module->texts);
+        keyed_free(&module->spelled);
     }
     keyed_free(&modules->list);
     keyed_free(&modules->functions);

@@ -16,8 +16,9 @@ struct ncu_modules {
 
 /* The module that a SourceData message refers to. NO_CODE when memory runs out. */
 uint32_t ncu_modules_find(struct ncu_modules *modules, int64_t process, struct wire source);
-/* A module may come in several messages. */
-void ncu_modules_take(struct ncu_modules *modules, int64_t process, struct wire source);
+/* A module may come in several messages. `position` is where this one lies in the report's file, or NO_VALUE if that
+ * is compressed. With it, the machine code stays in the file unless a launch has counts for it. */
+void ncu_modules_take(struct ncu_modules *modules, int64_t process, struct wire source, int64_t position);
 
 /* Once all are taken. The function that was loaded at `address`, among the code's. `symbol` stands in where the report
  * names none, and may be NULL. */

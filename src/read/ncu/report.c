@@ -301,7 +301,8 @@ static bool read_source(struct parser *parser)
         return skip_bytes(parser, length);
     if (!take_bytes(parser, length, &source))
         return false;
-    ncu_modules_take(&parser->listings.modules, parser->process, source);
+    ncu_modules_take(&parser->listings.modules, parser->process, source,
+                     parser->source->size > 0 ? (int64_t)(parser->offset - length) : NO_VALUE);
     return true;
 }
 
