@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "support/exploring.h"
 #include "support/fixtures.h"
 #include "support/same_views.h"
 #include "support/shape_fixtures.h"
@@ -257,6 +258,22 @@ static void blocks_roofline_and_steps_follow(void **state)
     assert_same_views(WORDS(model), WORDS("library.db"));
 }
 
+static void a_narrow_screen_keeps_the_shapes(void **state)
+{
+    (void)state;
+    struct script script = {0};
+    run_operator(&script, "aten::mm", "[[4096,1024],[1024,2048]]", "gemm", 8, 20);
+    run_operator(&script, "aten::_scaled_dot_product_flash_attention", "[[2,8,512,64],[2,8,512,64],[2,8,512,64]]",
+                 "flash", 8, 1);
+    run_operator(&script, "aten::addmm", "[[16],[4,8],[8,16],[],[]]", "gemm", 8, 10);
+    explore(80, 24, write_script("shaped.json", &script, ON_H100));
+    press("U");
+    see("16 4x8 8x16");
+    see("4096x1024");
+    see("TFLOP/s");
+    quit();
+}
+
 static void measured_counters_win(void **state)
 {
     (void)state;
@@ -344,6 +361,7 @@ int main(void)
         SANDBOXED(peaks_go_by_name_size_and_type),
         SANDBOXED(nvtx_labels_give_flops_and_no_bytes),
         SANDBOXED(blocks_roofline_and_steps_follow),
+        EXPLORING(a_narrow_screen_keeps_the_shapes),
         SANDBOXED(measured_counters_win),
         SANDBOXED(only_the_kernels_that_multiply_get_the_flops),
         SANDBOXED(filtered_figures_are_the_naive_shares),

@@ -1,12 +1,21 @@
 /* FLOPs and bytes by operator, shapes and type, and how near they come to the GPU's peaks. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "analysis/efficiency.h"
+#include "base/list.h"
 #include "host/range_labels.h"
 #include "views/launches.h"
 #include "views/shapes.h"
 
+struct efficiency_result {
+    struct efficiency efficiency;
+    char **brief_shapes; /* by item */
+};
+
 static const struct efficiency *efficiency_of(const struct table *table)
 {
-    return table->result;
+    return &((const struct efficiency_result *)table->result)->efficiency;
 }
 
 static const struct efficiency_row *row_at(const struct table *table, uint32_t item)
@@ -14,17 +23,42 @@ static const struct efficiency_row *row_at(const struct table *table, uint32_t i
     return &((const struct efficiency_row *)efficiency_of(table)->rows.items)[item];
 }
 
-static bool compute(struct table *table, const struct progress *progress, struct error *err)
+/* "[[8, 64], [], [64]]" becomes "8x64 64", since a narrow column would show little but brackets. */
+static char *brief_of(const char *shapes)
 {
-    const bool ok =
-        efficiency_compute(table->derived, table->selection, table->view.scope, progress, table->result, err);
-    table->row_count = efficiency_of(table)->rows.keys.count;
-    return ok;
+    struct text brief = {0};
+    for (struct list_item operand = {.text = shapes}; list_next(&operand, "[]");) {
+        const char *separator = brief.length > 0 ? " " : "";
+        for (struct list_item axis = {.text = operand.text};
+             list_next(&axis, "[], ") && axis.text < operand.text + operand.length; separator = "x")
+            text_printf(&brief, "%s%.*s", separator, (int)axis.length, axis.text);
+    }
+    text_add(&brief, brief.length > 0 ? "" : shapes);
+    return text_take(&brief);
 }
 
-static void release(void *result)
+static bool compute(struct table *table, const struct progress *progress, struct error *err)
 {
-    keyed_free(&((struct efficiency *)result)->rows);
+    struct efficiency_result *result = table->result;
+    if (!efficiency_compute(table->derived, table->selection, table->view.scope, progress, &result->efficiency, err))
+        return false;
+    table->row_count = result->efficiency.rows.keys.count;
+    result->brief_shapes = array_new(table->row_count, sizeof *result->brief_shapes);
+    bool ok = result->brief_shapes != NULL;
+    for (uint32_t item = 0; ok && item < table->row_count; item++) {
+        const char *whole = context_text_cell(table, row_at(table, item)->estimate->shapes).text;
+        ok = !whole || (result->brief_shapes[item] = brief_of(whole));
+    }
+    return ok || error_no_memory(err);
+}
+
+static void release(void *context)
+{
+    struct efficiency_result *result = context;
+    for (uint32_t item = 0; result->brief_shapes && item < result->efficiency.rows.keys.count; item++)
+        free(result->brief_shapes[item]);
+    free((void *)result->brief_shapes);
+    keyed_free(&result->efficiency.rows);
 }
 
 static struct table_row row_of(const struct table *table, uint32_t item)
@@ -44,7 +78,9 @@ static struct cell operator_name(const struct table *table, const struct table_r
 
 static struct cell shapes(const struct table *table, const struct table_row *row)
 {
-    return context_text_cell(table, row_at(table, row->item)->estimate->shapes);
+    struct cell cell = context_text_cell(table, row_at(table, row->item)->estimate->shapes);
+    cell.brief = ((const struct efficiency_result *)table->result)->brief_shapes[row->item];
+    return cell;
 }
 
 static struct cell dtype(const struct table *table, const struct table_row *row)
@@ -201,9 +237,10 @@ static void warn(const struct table *table, struct text *out)
         text_printf(out, "%s has no shapes of operators, so its work is missing here\n", profile_of(table)->title);
 }
 
+/* The operator, its shapes and both rates just fit in 80 columns. */
 static int text_width(const struct table *table, const struct column *column)
 {
-    return column->get == dtype || table->comparison ? 12 : 20;
+    return column->get == dtype || table->comparison ? 12 : 17;
 }
 
 static int compared_drop_order(const struct column *column)
@@ -213,7 +250,7 @@ static int compared_drop_order(const struct column *column)
 
 static const struct column columns[] = {
     {"operator", "Operator", QUANTITY_TEXT, 0, operator_name, COLUMN_NAME | COLUMN_KEY},
-    {"shapes", "Input shapes", QUANTITY_TEXT, 1, shapes, COLUMN_KEY},
+    {"shapes", "Input shapes", QUANTITY_TEXT, 0, shapes, COLUMN_KEY},
     {"dtype", "Type", QUANTITY_TEXT, 4, dtype, COLUMN_KEY},
     {"instances", "Instances", QUANTITY_COUNT, 6, instances, COLUMN_SUM},
     {"flops", "FLOPs", QUANTITY_COUNT, IN_FILES, flops, COLUMN_SUM},
@@ -238,7 +275,7 @@ const struct view_type efficiency_view = {
     .needs = &estimates_derivation,
     COLUMNS(columns),
     .bar = share_of_roof,
-    .result_size = sizeof(struct efficiency),
+    .result_size = sizeof(struct efficiency_result),
     .compute = compute,
     .release = release,
     .row = row_of,
