@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/list.h"
 #include "base/random.h"
 #include "os/paths.h"
 #include "support/code_fixture.h"
@@ -13,6 +14,15 @@ static const struct written_instruction gemm[] = {
 #define GEMM(...) ((struct written_code){gemm, COUNT_OF(gemm), __VA_ARGS__})
 #define source_of(...) analyze_csv(__VA_ARGS__, "--view", "source")
 #define MARKER "Its wavefronts are excessive."
+
+static const char *write_code(const char *path, struct written_code code)
+{
+    struct text file = {0};
+    put_code_report(&code, 2, &file);
+    write_bytes(path, file.data, file.length);
+    text_free(&file);
+    return path;
+}
 
 static void inlined_code_counts_at_the_users_line(void **state)
 {
@@ -71,6 +81,81 @@ static void sums_equal_those_of_a_plain_loop(void **state)
                                                 (unsigned long long)executed[line]));
     }
     assert_int_equal(count_lines(forms[0]), count);
+}
+
+static void launches_count_by_their_interval(void **state)
+{
+    (void)state;
+    write_code("a.ncu-rep", GEMM(.later_interval = 4 * (uint64_t)FIRST_INTERVAL));
+    const struct result both = gpuscope("analyze", "a.ncu-rep", "--view", "source", "--output-format", "csv");
+    assert_string_equal(column_of(both.out, "samples"), "60 25 10 5");
+    assert_string_equal(column_of(both.out, "cycles"), "1920 800 320 160");
+    assert_string_equal(column_of(both.out, "executed"), "40 20 20 0");
+    assert_contains(both.err, "samples are scaled to one in 32 cycles");
+    assert_contains(gpuscope("analyze", "a.ncu-rep", "--view", "samples", "--output-format", "csv").out,
+                    "\n/cuda/load.h:99,,,50,50,0,50,wait 50,");
+    assert_string_equal(column_of(source_of("a.ncu-rep", "-d", "1"), "samples"), "12 5 2 1");
+}
+
+static void long_ptx_is_cut_in_text_only(void **state)
+{
+    (void)state;
+    write_code("a.ncu-rep", GEMM(.ptx_padding = 200));
+    const char *text = gpuscope("analyze", "a.ncu-rep", "--view", "samples", "-d", "0").out;
+    assert_contains(text, "000...");
+    assert_contains(text, "barrier 80");
+    for (struct list_item line = {.text = text}; list_next(&line, "\n");)
+        assert_in_range(line.length, 1, 120);
+    assert_contains(analyze_csv("a.ncu-rep", "--view", "samples", "-d", "0"), formatted("%%r1%0200d;", 0));
+}
+
+/* Instruction -1 is one that the profiler could not decode. */
+static const char *write_amd_samples(const char *path, const char *instructions)
+{
+    struct text records = {0};
+    for (const char *at = instructions; *at; at++)
+        text_printf(&records,
+                    "%s{\"inst_index\":%d,\"record\":{\"dispatch_id\":1,\"pc\":{\"code_object_id\":1,"
+                    "\"code_object_offset\":%d}}}",
+                    at == instructions ? "" : ",", *at - '1', 8 * (*at - '0'));
+    return write_file(
+        path, formatted("{\"rocprofiler-sdk-tool\":[{\"strings\":{"
+                        "\"pc_sample_instructions\":[\"v_add\",\"s_waitcnt\",\"s_nop\",\"s_endpgm\"],"
+                        "\"pc_sample_comments\":[\"/w/k.hip:3\",\"/r/hip.h:70 -> /r/load.h:9 -> /w/k.hip:4\","
+                        "\"/r/hip.h:? -> /w/k.hip:4\",\"/w/k.hip:?\"]},"
+                        "\"kernel_symbols\":[{\"kernel_id\":9,\"kernel_name\":\"k.kd\"}],"
+                        "\"buffer_records\":{\"kernel_dispatch\":[{\"start_timestamp\":100,\"end_timestamp\":300,"
+                        "\"dispatch_info\":{\"kernel_id\":9,\"dispatch_id\":1}}],\"pc_sample_host_trap\":[%s]}}]}",
+                        kept(text_take(&records))));
+}
+
+static void amds_json_has_inlined_calls_and_is_compared_by_samples(void **state)
+{
+    (void)state;
+    const char *tree = source_of(write_amd_samples("a_results.json", "1222340"), "--tree");
+    assert_contains(tree, "\n/w/k.hip,4,k,4,");
+    assert_string_equal(column_of(tree, "samples"), "1 1 4 3 3 3 1 2 1 1");
+    assert_string_equal(column_of(tree, "depth"), "0 1 0 1 2 3 1 0 1 1");
+    const char *samples = analyze_csv("a_results.json", "--view", "samples");
+    assert_contains(samples, "\n/r/hip.h:70,,,3,");
+    assert_contains(samples, "\n/w/k.hip:?,,,1,14.285714285714286,,,,k\n");
+
+    write_amd_samples("b_results.json", "112340");
+    assert_string_equal(column_of(source_of("a_results.json", "b_results.json"), "delta_2"), "-2 1 0");
+    assert_contains(gpuscope("analyze", "a_results.json", "b_results.json", "--view", "source").out,
+                    "Samples 2  Change%");
+    assert_lacks(
+        gpuscope("analyze", "a_results.json", write_code("a.ncu-rep", GEMM(.has_text = false)), "--view", "source").out,
+        "Change");
+}
+
+/* A file's modules are fetched when they are needed, but those of a pipe must be kept. */
+static void a_piped_report_has_its_lines(void **state)
+{
+    (void)state;
+    write_code("a.ncu-rep", GEMM(.has_text = false));
+    const char *script = "cat a.ncu-rep | \"$0\" analyze - --view source --output-format csv";
+    assert_contains(run_words(WORDS("sh", "-c", script, GPUSCOPE_BINARY), NULL).out, "\n/work/gemm.cu,5,gemm(),24,");
 }
 
 static void local_text_is_checked_and_goes_nowhere_unasked(void **state)
@@ -151,13 +236,14 @@ static void sass_comes_from_ncu_while_the_report_is_unchanged(void **state)
     const char *script = "PATH=$PWD/bin:$PATH \"$0\" analyze \"$1\" --view source --tree --output-format csv";
     write_code("a.ncu-rep", GEMM(.has_text = true));
     assert_int_equal(
-        chmod(write_file("bin/ncu", "#!/bin/sh\necho '\"Kernel Name\",\"_Z4gemmv\",'; echo Address,Source\n"
-                                    "for i in 0 1 2 3; do echo \"0x70${i}0,\\\"   LDS R$i,  [R9]\\\"\"; done\n"),
+        chmod(write_file("bin/ncu",
+                         "#!/bin/sh\necho '\"Kernel Name\",\"_Z4gemmv\",'; echo Address,Source\n"
+                         "for i in 0 1 2 3; do echo \"0x70${i}0,\\\"   LDS R$i,  [R9] 0x7030 0x7040\\\"\"; done\n"),
               0755),
         0);
     assert_int_equal(gpuscope("database", "--import", "-w", "a.ncu-rep", "--db", "library.db").status, 0);
     assert_contains(run_words(WORDS("sh", "-c", script, GPUSCOPE_BINARY, "library.db"), NULL).out,
-                    ",32,shared load 16-bit,\"LDS R2, [R9]\",320\n");
+                    ",32,shared load 16-bit,\"LDS R2, [R9] +0030 0x7040\",320\n");
     write_code("a.ncu-rep", GEMM(.has_text = false));
     assert_contains(run_words(WORDS("sh", "-c", script, GPUSCOPE_BINARY, "library.db"), NULL).out,
                     ",32,shared load 16-bit,,320\n");
@@ -207,6 +293,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOXED(inlined_code_counts_at_the_users_line),
         SANDBOXED(sums_equal_those_of_a_plain_loop),
+        SANDBOXED(launches_count_by_their_interval),
+        SANDBOXED(long_ptx_is_cut_in_text_only),
+        SANDBOXED(amds_json_has_inlined_calls_and_is_compared_by_samples),
+        SANDBOXED(a_piped_report_has_its_lines),
         SANDBOXED(local_text_is_checked_and_goes_nowhere_unasked),
         SANDBOXED(it_survives_the_library_a_merge_and_a_join),
         SANDBOXED(a_damaged_cubin_loses_only_its_lines),

@@ -1,25 +1,35 @@
-/* The samples of the program counter in the selected kernels, added up by source line or by instruction. */
+/* The samples of the program counter in the selected kernels, added up by innermost line or by instruction. */
 #pragma once
 
-#include "query/dispatch_list.h"
+#include "analysis/selected_code.h"
+#include "base/keyed.h"
+
+/* Its texts are ids in the code's. */
+struct hot_spot {
+    uint32_t instruction; /* the first that was added */
+    uint32_t path, line;  /* as in struct code_place; NO_CODE and 0 if it has no place */
+    uint32_t function;    /* the name; NO_CODE if it has code of several */
+    bool is_instruction;
+    int64_t count;
+    int64_t issued;       /* NO_VALUE unless all of its sampling was stochastic */
+    uint32_t main_reason; /* NO_CODE if there is none */
+    int64_t main_count;
+    char *reasons; /* "WAITCNT 12, ALU_DEPENDENCY 3"; NULL if there is none */
+};
 
 /* Start from {0}. */
 struct hot_spots {
-    struct hot_spot {
-        struct pc_sample sum; /* its texts are ids in the PC samples' texts; `reason` is unused */
-        bool is_instruction, has_one_kernel;
-        char *reasons; /* "WAITCNT 12, ALU_DEPENDENCY 3"; NULL if there is none */
-        char *file;    /* NULL if it has no line */
-        uint32_t line;
-    } * list;
-    size_t count, capacity;
+    struct selected_code selected;
+    struct keyed spots;
     int64_t total;
-    bool has_mixed_rates;
-    const struct pc_samples *samples; /* the profile's, or `converted` */
-    struct pc_samples converted;
 };
 
-/* Samples without a source line are always grouped by instruction. Free the result even on failure. */
+static inline struct hot_spot *hot_spot_at(const struct hot_spots *spots, uint32_t index)
+{
+    return (struct hot_spot *)spots->spots.items + index;
+}
+
+/* Samples without a place are always grouped by instruction. Free the result even on failure. */
 bool hot_spots_compute(const struct selection *selection, struct scope scope, bool by_instruction,
-                       struct hot_spots *out, struct error *err);
+                       const struct progress *progress, struct hot_spots *out, struct error *err);
 void hot_spots_free(struct hot_spots *spots);

@@ -21,7 +21,8 @@ struct disassembly {
 struct printed_function {
     uint32_t report;
     struct text symbol;
-    uint32_t *texts;
+    uint64_t start;     /* the address of its first instruction */
+    const char **lines; /* in ncu's output */
     size_t count, capacity;
 };
 
@@ -42,36 +43,67 @@ static bool is_promising(const struct profile *profile)
     return is_there;
 }
 
+/* ncu pads the words, and gives a branch's target as an address, which differs from one run to the next. No constant
+ * is mistaken for one, since those have 32 bits and code is loaded far higher. */
+static void spell_instruction(const struct printed_function *printed, const char *padded, struct text *out)
+{
+    text_truncate(out, 0);
+    for (struct list_item word = {.text = padded}; list_next(&word, " ");) {
+        char *end = NULL;
+        const uint64_t offset = strtoull(word.text, &end, 16) - printed->start;
+        const bool is_target = string_starts_with(word.text, "0x") && end == word.text + word.length &&
+                               offset < printed->count * INSTRUCTION_BYTES;
+        text_add(out, out->length > 0 ? " " : "");
+        if (is_target)
+            text_printf(out, "+%04llx", (unsigned long long)offset);
+        else
+            text_append(out, word.text, word.length);
+    }
+}
+
+/* A new array of ids in the texts. NULL when memory runs out. */
+static uint32_t *spell_function(struct sass *sass, const struct printed_function *printed)
+{
+    uint32_t *texts = array_new(printed->count, sizeof *texts);
+    struct text words = {0};
+    bool ok = texts != NULL;
+    for (size_t i = 0; ok && i < printed->count; i++) {
+        spell_instruction(printed, printed->lines[i], &words);
+        ok = !words.failed && interner_add_valid(&sass->texts, text_string(&words), &texts[i]);
+    }
+    text_free(&words);
+    if (!ok)
+        free(texts);
+    return ok ? texts : NULL;
+}
+
 static bool keep_function(struct sass *sass, struct printed_function *printed)
 {
+    if (printed->count == 0)
+        return true;
     const uint64_t key[] = {printed->report, hash_bytes(text_string(&printed->symbol), printed->symbol.length),
                             printed->count};
-    struct disassembly *known = printed->count > 0 ? KEYED_ITEM(&sass->functions, struct disassembly, key) : NULL;
-    const bool ok = known || printed->count == 0;
+    uint32_t *texts = spell_function(sass, printed);
+    struct disassembly *known = texts ? KEYED_ITEM(&sass->functions, struct disassembly, key) : NULL;
     if (known && sass->functions.is_new) {
-        known->texts = printed->texts;
-        printed->texts = NULL;
-        printed->capacity = 0;
-    } else if (known && known->texts &&
-               memcmp(known->texts, printed->texts, printed->count * sizeof *known->texts) != 0) {
+        known->texts = texts;
+        texts = NULL;
+    } else if (known && known->texts && memcmp(known->texts, texts, printed->count * sizeof *texts) != 0) {
         free(known->texts);
         known->texts = NULL;
     }
+    free(texts);
     printed->count = 0;
-    return ok;
+    return known != NULL;
 }
 
-static bool keep_instruction(struct sass *sass, struct printed_function *printed, const char *padded)
+static bool keep_instruction(struct printed_function *printed, const char *address, const char *padded)
 {
-    struct text words = {0};
-    for (struct list_item word = {.text = padded}; list_next(&word, " ");)
-        text_printf(&words, "%s%.*s", words.length > 0 ? " " : "", (int)word.length, word.text);
-    const bool ok = !words.failed &&
-                    array_reserve(&printed->texts, &printed->capacity, printed->count + 1, sizeof *printed->texts) &&
-                    interner_add_valid(&sass->texts, text_string(&words), &printed->texts[printed->count]);
-    printed->count += ok;
-    text_free(&words);
-    return ok;
+    if (!array_reserve(&printed->lines, &printed->capacity, printed->count + 1, sizeof *printed->lines))
+        return false;
+    printed->start = printed->count == 0 ? strtoull(address, NULL, 16) : printed->start;
+    printed->lines[printed->count++] = padded;
+    return true;
 }
 
 static bool read_tables(char *output, uint32_t report, struct sass *sass, struct error *err)
@@ -86,12 +118,12 @@ static bool read_tables(char *output, uint32_t report, struct sass *sass, struct
             text_truncate(&printed.symbol, 0);
             text_add(&printed.symbol, csv_field(&csv, 1));
         } else if (ok && string_starts_with(csv_field(&csv, 0), "0x")) {
-            ok = keep_instruction(sass, &printed, csv_field(&csv, 1));
+            ok = keep_instruction(&printed, csv_field(&csv, 0), csv_field(&csv, 1));
         }
     }
     ok = ok && keep_function(sass, &printed);
     text_free(&printed.symbol);
-    free(printed.texts);
+    free((void *)printed.lines);
     csv_free(&csv);
     return ok || error_no_memory(err);
 }

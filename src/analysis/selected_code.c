@@ -1,66 +1,13 @@
 #include "analysis/selected_code.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "analysis/sampled_code.h"
 #include "base/array.h"
 #include "base/keyed.h"
 #include "base/text.h"
 #include "metrics/sample.h"
-
-bool sampled_kernel_is_selected(const struct selection *selection, struct scope scope, const char *name)
-{
-    const struct profile *profile = selection->profile;
-    const uint32_t kernel = profile_find_kernel(profile, name);
-    if (kernel == profile->kernel_count)
-        return scope.kind == SCOPE_ALL && selection->all.tally.calls == profile->calls;
-    if (scope.kind == SCOPE_DISPATCH)
-        return profile_group_of(profile, scope.index)->kernel == kernel;
-    return selection->kernels[kernel].tally.calls > 0 && scope_has_kernel(scope, selection->categories, kernel);
-}
-
-size_t source_split(const char *source, uint32_t *line)
-{
-    const char *colon = strrchr(source, ':');
-    int64_t number = 0;
-    if (!colon || !number_parse_integer(colon + 1, &number) || number <= 0 || number > INT32_MAX)
-        return 0;
-    *line = (uint32_t)number;
-    return (size_t)(colon - source);
-}
-
-static uint32_t add_place(struct code *code, const char *source)
-{
-    uint32_t line = 0;
-    const size_t length = source_split(source, &line);
-    if (length == 0)
-        return NO_CODE;
-    char *path = string_copy_part(source, length);
-    code->failed |= !path;
-    const uint32_t file = CODE_ADD(code, files, .path = code_add_text(code, path), .text = NO_CODE);
-    free(path);
-    return CODE_ADD(code, places, file, line, NO_CODE, NO_CODE);
-}
-
-static void convert_samples(const struct selection *selection, struct scope scope, struct code *code)
-{
-    const struct pc_samples *samples = &selection->profile->pc_samples;
-    for (const struct pc_sample *sample = samples->list; sample < samples->list + samples->count; sample++) {
-        if (!sampled_kernel_is_selected(selection, scope, pc_samples_text(samples, sample->kernel)))
-            continue;
-        const uint32_t name = code_add_text(code, pc_samples_text(samples, sample->kernel));
-        const uint32_t instruction = CODE_ADD(
-            code, instructions, CODE_ADD(code, functions, name, name, NO_CODE, 0, (uint64_t)sample->code_object),
-            add_place(code, pc_samples_text(samples, sample->source)),
-            code_add_text(code, pc_samples_text(samples, sample->instruction)), NO_CODE, sample->offset);
-        const int64_t issued = MIN(MAX(sample->issued, 0), sample->count);
-        CODE_ADD(code, counts, instruction, CODE_SAMPLES, code_add_text(code, pc_samples_text(samples, sample->reason)),
-                 sample->count - issued);
-        CODE_ADD(code, counts, instruction, CODE_ISSUED, NO_CODE, issued);
-    }
-    if (code->counts.count > 0)
-        CODE_ADD(code, listings, 0, 0, (uint32_t)code->counts.count, 1U << CODE_SAMPLES, 0);
-}
 
 /* Counts the selected launches by the id of their listing. Equal listings, as of two ranks, can have one id. */
 static bool gather_ids(const struct selection *selection, struct scope scope, const struct progress *progress,
@@ -82,6 +29,33 @@ static bool gather_ids(const struct selection *selection, struct scope scope, co
     return ok;
 }
 
+/* Launches of different rates are scaled to the fastest, so that no sample is rounded away. */
+static void choose_interval(struct selected_code *selected)
+{
+    const struct code *code = selected->code;
+    int64_t shortest = INT64_MAX;
+    int64_t longest = 0;
+    for (size_t i = 0; i < selected->count; i++) {
+        const struct code_listing *listing = &code->listings.list[selected->listings[i]];
+        if (listing->measures & (1U << CODE_SAMPLES | 1U << CODE_ISSUED)) {
+            shortest = MIN(shortest, listing->interval);
+            longest = MAX(longest, listing->interval);
+        }
+    }
+    selected->has_mixed_rates = shortest < longest;
+    if (!selected->has_mixed_rates || shortest == 0)
+        return;
+    double cycles = 0;
+    for (size_t i = 0; i < selected->count; i++) {
+        const struct code_listing *listing = &code->listings.list[selected->listings[i]];
+        for (uint32_t k = listing->first; k < listing->first + listing->count; k++) {
+            const struct code_count *count = &code->counts.list[k];
+            cycles += count->measure <= CODE_ISSUED ? (double)count->value * (double)listing->interval : 0;
+        }
+    }
+    selected->common_interval = cycles / (double)shortest < LARGEST_WHOLE ? shortest : 0;
+}
+
 bool selected_code_find(const struct selection *selection, struct scope scope, const struct progress *progress,
                         struct selected_code *out, struct error *err)
 {
@@ -89,7 +63,7 @@ bool selected_code_find(const struct selection *selection, struct scope scope, c
     const struct code *code = out->code = is_converted ? &out->converted : &selection->profile->code;
     struct keyed ids = {0};
     if (is_converted)
-        convert_samples(selection, scope, &out->converted);
+        sampled_code_add(selection, scope, &out->converted);
     out->listings = array_new(code->listings.count, sizeof *out->listings);
     bool ok =
         ((out->listings && !code->failed) || error_no_memory(err)) && gather_ids(selection, scope, progress, &ids, err);
@@ -102,10 +76,19 @@ bool selected_code_find(const struct selection *selection, struct scope scope, c
         out->listings[out->count++] = i;
         out->measures |= code->listings.list[i].measures;
         out->lacks_intervals |= code->listings.list[i].interval == 0;
-        out->has_mixed_rates |= code->listings.list[i].interval != code->listings.list[out->listings[0]].interval;
     }
     keyed_free(&ids);
+    if (ok)
+        choose_interval(out);
     return ok;
+}
+
+int64_t selected_code_weigh(const struct selected_code *selected, const struct code_listing *listing,
+                            const struct code_count *count)
+{
+    if (selected->common_interval == 0 || count->measure > CODE_ISSUED)
+        return count->value;
+    return llround((double)count->value * ((double)listing->interval / (double)selected->common_interval));
 }
 
 void selected_code_free(struct selected_code *selected)
@@ -114,10 +97,14 @@ void selected_code_free(struct selected_code *selected)
     free(selected->listings);
 }
 
-void selected_code_warn(const struct selection *selection, struct scope scope, bool has_mixed_rates, struct text *out)
+void selected_code_warn(const struct selection *selection, struct scope scope, const struct selected_code *selected,
+                        struct text *out)
 {
     char *const *filters = selection->filter.values;
-    if (has_mixed_rates)
+    if (selected->common_interval > 0)
+        text_printf(out, "ncu sampled these launches at different rates, so samples are scaled to one in %s cycles\n",
+                    number_count(selected->common_interval).text);
+    else if (selected->has_mixed_rates)
         text_add(
             out,
             "ncu sampled these launches at different rates, so the short ones count too much; choose one launch\n");

@@ -12,6 +12,7 @@ struct selected_code {
     uint32_t measures;    /* those that any of them has */
     bool has_mixed_rates; /* ncu samples a long launch less often */
     bool lacks_intervals;
+    int64_t common_interval; /* in cycles, to which samples of mixed rates are scaled; 0 if they are not */
 };
 
 /* Free the result even on failure. */
@@ -19,10 +20,10 @@ bool selected_code_find(const struct selection *selection, struct scope scope, c
                         struct selected_code *out, struct error *err);
 void selected_code_free(struct selected_code *selected);
 
-/* AMD's sampling is often a run of its own, so its kernels are known only by name. */
-bool sampled_kernel_is_selected(const struct selection *selection, struct scope scope, const char *name);
-/* The length of the path in a sample's "path:line"; 0 if it is something else. */
-size_t source_split(const char *source, uint32_t *line);
+/* What a count of that listing adds to a sum over the selected launches. */
+int64_t selected_code_weigh(const struct selected_code *selected, const struct code_listing *listing,
+                            const struct code_count *count);
 
 /* Appends a line for each way in which sums over these launches can mislead. */
-void selected_code_warn(const struct selection *selection, struct scope scope, bool has_mixed_rates, struct text *out);
+void selected_code_warn(const struct selection *selection, struct scope scope, const struct selected_code *selected,
+                        struct text *out);

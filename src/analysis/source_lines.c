@@ -82,14 +82,16 @@ static uint32_t leaf_of(struct line_adder *adder, uint32_t index)
     const struct code *code = adder->code;
     const struct code_instruction *instruction = &code->instructions.list[index];
     const struct code_function *function = &code->functions.list[instruction->function];
-    const struct code_place place =
-        instruction->place == NO_CODE ? (struct code_place){.file = NO_CODE} : code->places.list[instruction->place];
+    uint32_t at = instruction->place;
+    if (at != NO_CODE && code->places.list[at].line == 0)
+        at = code->places.list[at].caller;
+    const struct code_place place = at == NO_CODE ? (struct code_place){.file = NO_CODE} : code->places.list[at];
     struct source_row row = {
         ROW_OF_FUNCTION,       NO_CODE, .file = place.file, .line = place.line, .function = function->name,
         .instruction = NO_CODE};
     const uint64_t name = hash_text(code, function->name);
-    row.parent = instruction->place == NO_CODE ? find_row(adder, row, (const uint64_t[]){name, 0, 0})
-                                               : row_of_place(adder, instruction->place, function->name);
+    row.parent =
+        at == NO_CODE ? find_row(adder, row, (const uint64_t[]){name, 0, 0}) : row_of_place(adder, at, function->name);
     if (!adder->request.has_instructions || (instruction->offset == NO_VALUE && instruction->text == NO_CODE))
         return row.parent;
     row.kind = ROW_OF_INSTRUCTION;
@@ -109,22 +111,23 @@ static void add_remark(struct line_adder *adder, struct remark remark)
         *sum = remark;
 }
 
-static void add_count(struct line_adder *adder, const struct code_count *count, int64_t interval)
+static void add_count(struct line_adder *adder, const struct code_listing *listing, const struct code_count *count)
 {
     uint32_t *leaf = &adder->leaves[count->instruction];
     *leaf = *leaf ? *leaf : leaf_of(adder, count->instruction) + 1;
     if (adder->failed)
         return;
+    const int64_t value = selected_code_weigh(&adder->out->selected, listing, count);
     const bool is_marker = count->measure == CODE_MARKER;
     const struct remark remark = {*leaf - 1, count->text,
                                   !is_marker         ? STALL
                                   : count->value > 0 ? LINE_MARKER
                                                      : INSTRUCTION_MARKER,
-                                  count->value};
+                                  value};
     if (!is_marker)
-        adder->out->rows[remark.row].sums[count->measure] += count->value;
+        adder->out->rows[remark.row].sums[count->measure] += value;
     if (count->measure <= CODE_ISSUED)
-        adder->out->rows[remark.row].cycles += (double)count->value * (double)interval;
+        adder->out->rows[remark.row].cycles += (double)count->value * (double)listing->interval;
     if (count->text != NO_CODE && (is_marker || count->value > 0))
         add_remark(adder, remark);
 }
@@ -279,7 +282,7 @@ bool source_lines_compute(const struct selection *selection, struct scope scope,
     for (size_t i = 0; i < out->selected.count && !progress_cancelled(progress); i++) {
         const struct code_listing *listing = &code->listings.list[out->selected.listings[i]];
         for (uint32_t k = 0; !adder.failed && k < listing->count; k++)
-            add_count(&adder, &code->counts.list[listing->first + k], listing->interval);
+            add_count(&adder, listing, &code->counts.list[listing->first + k]);
     }
     add_upwards(&adder);
     spell_remarks(&adder);

@@ -38,9 +38,9 @@ struct code_function {
 };
 
 struct code_place {
-    uint32_t file, line;
-    uint32_t inlined; /* the name of the function that the line is in, if that was inlined */
-    uint32_t caller;  /* an earlier place, or NO_CODE */
+    uint32_t file, line; /* with a line of 0, the file's path is whatever else AMD's profiler said of the place */
+    uint32_t inlined;    /* the name of the function that the line is in, if that was inlined */
+    uint32_t caller;     /* an earlier place, or NO_CODE */
 };
 
 struct code_instruction {

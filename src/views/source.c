@@ -208,6 +208,12 @@ static struct cell cycles(const struct table *table, const struct table_row *row
     return cell_integer(is_known ? llround(sum) : NO_VALUE);
 }
 
+/* What runs are compared by. AMD's samples come without their interval. */
+static struct cell weight(const struct table *table, const struct table_row *row)
+{
+    return profile_is_of_amd(profile_of(table)) ? samples(table, row) : cycles(table, row);
+}
+
 static struct cell stall(const struct table *table, const struct table_row *row)
 {
     return cell_of_words(code_text(code_of(table), line_of(table, row)->main_stall));
@@ -284,11 +290,25 @@ static void heading(const struct table *table, const struct table_row *row, enum
     text_add(out, line->file == NO_CODE ? "Without lines" : path_of(table, line));
 }
 
+static bool mixes_vendors(const struct table *table)
+{
+    bool is_mixed = false;
+    for (size_t i = 1; i < table_run_count(table); i++)
+        is_mixed |= profile_is_of_amd(profile_of(table_of_run(table, i))) != profile_is_of_amd(profile_of(table));
+    return is_mixed;
+}
+
 static bool hides(const struct table *table, const struct column *column, enum medium medium)
 {
     const bool has_headings = !table->comparison && view_is_tree(&table->view) && table->view.sort_column == OWN_ORDER;
     if (strcmp(column->id, "cycles") == 0)
         return medium != MEDIUM_FILE && !table->comparison;
+    /* It repeats the cycles or the samples, and only the latter are not otherwise in sight in a comparison. */
+    if (column->traits & COLUMN_FIGURE)
+        return medium == MEDIUM_FILE || !table->comparison || !profile_is_of_amd(profile_of(table)) ||
+               mixes_vendors(table);
+    if (column->traits & (COLUMN_CHANGE | COLUMN_CHANGE_PCT))
+        return mixes_vendors(table);
     if (column->traits & COLUMN_BELOW)
         return medium == MEDIUM_SCREEN || (table->comparison && medium != MEDIUM_FILE);
     return medium != MEDIUM_FILE && has_headings && strcmp(column->id, "file") == 0;
@@ -297,6 +317,8 @@ static bool hides(const struct table *table, const struct column *column, enum m
 /* A comparison is to show whether the waste is gone. */
 static int compared_drop_order(const struct column *column)
 {
+    if (column->get == cycles)
+        return 1;
     return string_starts_with(column->id, "excess") ? 3 : strcmp(column->id, "samples_pct") == 0 ? 2 : 0;
 }
 
@@ -351,7 +373,7 @@ static void summarise(const struct table *table, const struct format *format, st
 
 static void warn(const struct table *table, struct text *out)
 {
-    selected_code_warn(table->selection, table->view.scope, lines_of(table)->selected.has_mixed_rates, out);
+    selected_code_warn(table->selection, table->view.scope, &lines_of(table)->selected, out);
 }
 
 static void explain(const struct table *table, enum medium medium, struct text *out)
@@ -377,7 +399,8 @@ static const struct column columns[] = {
     {"excess_shared", "Excess shared", QUANTITY_COUNT, 3, excess_shared, 0},
     {"excess_global", "Excess global", QUANTITY_COUNT, 3, excess_global, 0},
     {"text", "Source", QUANTITY_TEXT, 0, text, COLUMN_NAME | COLUMN_LABEL},
-    {"cycles", "Cycles", QUANTITY_COUNT, 0, cycles, COLUMN_FIGURE | COLUMN_LAST},
+    {"cycles", "Cycles", QUANTITY_COUNT, 0, cycles, COLUMN_LAST},
+    {"weight", "Samples", QUANTITY_COUNT, 0, weight, COLUMN_FIGURE | COLUMN_LAST},
     {"stalls", "Stalls", QUANTITY_TEXT, IN_FILES, stalls, 0},
     {"markers", "Markers", QUANTITY_TEXT, 6, markers, COLUMN_BELOW},
     {"depth", "Depth", QUANTITY_ID, IN_FILES, depth, 0},

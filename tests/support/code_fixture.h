@@ -6,11 +6,11 @@
 
 #include "base/array.h"
 #include "support/ncu_fixture.h"
-#include "support/testing.h"
+#include "support/process.h"
 
 #define KERNEL_SOURCE "void gemm()\n{\n\tint i = 1;\r\n\n    tile[i] = load(i);\n    out[i] = tile[i];\n}\n"
 
-enum { LOAD_ADDRESS = 0x7000, HELPER_ADDRESS = 0x5000, INSTRUCTION_SIZE = 16 };
+enum { LOAD_ADDRESS = 0x7000, HELPER_ADDRESS = 0x5000, INSTRUCTION_SIZE = 16, FIRST_INTERVAL = 32 };
 
 /* Of the kernel, in order. Its line is one of /work/gemm.cu. */
 struct written_instruction {
@@ -22,6 +22,8 @@ struct written_code {
     const struct written_instruction *list;
     size_t count;
     bool has_text, has_addends, lacks_module;
+    size_t ptx_padding;
+    uint64_t later_interval; /* in cycles, of all launches but the first; 0 for the same */
 };
 
 #define PUT_BYTES(out, ...) \
@@ -104,8 +106,11 @@ static inline void put_cubin(const struct written_code *code, struct text *out)
         headers[OF_LINES + i].sh_info = (Elf64_Word)(LINES + i);
     }
     text_append(&parts[STRINGS], "\0_Z4loadi", sizeof "\0_Z4loadi");
-    for (size_t i = 0; i < code->count; i++)
-        text_add_terminated(&parts[PTX], formatted("\tmov.u32\t%%r%zu;", i));
+    for (size_t i = 0; i < code->count; i++) {
+        text_printf(&parts[PTX], "\tmov.u32\t%%r%zu", i);
+        text_repeat(&parts[PTX], '0', code->ptx_padding);
+        text_add_terminated(&parts[PTX], ";");
+    }
     text_repeat(out, '\0', sizeof(Elf64_Ehdr));
     for (size_t i = 1; i < COUNT; i++) {
         headers[i].sh_offset = out->length;
@@ -160,14 +165,14 @@ static inline void put_instance(struct text *result, uint64_t name, uint64_t add
 }
 
 /* The helper has no lines, and one sample. An instruction with wavefronts would ideally take one. */
-static inline void put_launch(const struct written_code *code, struct text *result)
+static inline void put_launch(const struct written_code *code, uint64_t interval, struct text *result)
 {
     struct text rule = {0};
     struct text marker = {0};
     begin_result(result, "gemm()", 8, 128);
     put_string(result, 5, "_Z4gemmv");
     put_metric(result, 0, 1000);
-    put_metric(result, 12, 32);
+    put_metric(result, 12, (double)interval);
     put_instance(result, 1, 0, HELPER_ADDRESS);
     put_instance(result, 1, 1, LOAD_ADDRESS);
     put_instance(result, 2, HELPER_ADDRESS, 1);
@@ -188,26 +193,23 @@ static inline void put_launch(const struct written_code *code, struct text *resu
     put_message(result, 19, &rule);
 }
 
-/* Two equal launches. The names of the metrics come only after the first. */
-static inline const char *write_code(const char *path, struct written_code code)
+/* Two or more launches with equal counts. The names of the metrics come only after the first. */
+static inline void put_code_report(const struct written_code *code, size_t launches, struct text *file)
 {
-    struct text file = {0};
     struct text source = {0};
     struct text result = {0};
-    begin_report(&file);
-    if (!code.lacks_module)
-        put_module(&code, &source);
-    put_launch(&code, &result);
-    put_block_with_source(&file, 1, NULL, &source, &result);
-    put_launch(&code, &result);
-    put_block(&file, 1,
-              WORDS("gpu__time_duration.sum", "launch__function_pcs", "smsp__pcsamp_warps_issue_stalled_wait",
-                    "smsp__pcsamp_warps_issue_stalled_barrier", "smsp__pcsamp_warps_issue_stalled_selected",
-                    "inst_executed", "memory_l1_wavefronts_shared", "memory_l1_wavefronts_shared_ideal", "memory_type",
-                    "memory_access_type", "memory_access_size_type", "smsp__pcsamp_warps_issue_stalled_wait_not_issued",
-                    "smsp__pcsamp_interval_cycles"),
-              &result);
-    write_bytes(path, file.data, file.length);
-    text_free(&file);
-    return path;
+    const char *const *names = WORDS(
+        "gpu__time_duration.sum", "launch__function_pcs", "smsp__pcsamp_warps_issue_stalled_wait",
+        "smsp__pcsamp_warps_issue_stalled_barrier", "smsp__pcsamp_warps_issue_stalled_selected", "inst_executed",
+        "memory_l1_wavefronts_shared", "memory_l1_wavefronts_shared_ideal", "memory_type", "memory_access_type",
+        "memory_access_size_type", "smsp__pcsamp_warps_issue_stalled_wait_not_issued", "smsp__pcsamp_interval_cycles");
+    begin_report(file);
+    if (!code->lacks_module)
+        put_module(code, &source);
+    put_launch(code, FIRST_INTERVAL, &result);
+    put_block_with_source(file, 1, NULL, &source, &result);
+    for (size_t i = 1; i < launches; i++) {
+        put_launch(code, code->later_interval > 0 ? code->later_interval : FIRST_INTERVAL, &result);
+        put_block(file, 1, i == 1 ? names : NULL, &result);
+    }
 }
