@@ -29,6 +29,8 @@ bool generate_report(const char *path, int64_t launches, struct error *err);
 
 bool bench_first_screen(const struct bench *bench, const char *path, struct error *err);
 bool bench_blocks(const struct bench *bench, const char *path, struct error *err);
+/* Generates a report with counts by instruction, and times it. */
+bool bench_source(const struct bench *bench, struct error *err);
 bool bench_nsys_report(const struct bench *bench, const char *path, struct error *err);
 /* Generates two, of which one is ten times the other. */
 bool bench_nsys_reports(const struct bench *bench, struct error *err);

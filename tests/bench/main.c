@@ -18,6 +18,7 @@ static const char usage[] = "bench [--dispatches N] [--repeats N] [--nsys PROGRA
                             "--import` if named. Without a file: on\n"
                             "generated exports with light and heavy overlap (N = 10,000,000, about 1 GB in TMPDIR), a\n"
                             "generated report of N / 100 launches and an AMD workload of N / 1000 dispatches,\n"
+                            "a report of N / 20,000 launches with counts by instruction,\n"
                             "a PyTorch trace of 52 N bytes, and an export of N / 10 kernels in N / 2 ranges.\n"
                             "--scale: on exports of N and 10 N dispatches only.\n";
 
@@ -67,8 +68,9 @@ static bool bench_generated(const struct bench *bench, struct error *err)
     ok = ok && generate_report(path, bench->dispatches / 100, err) &&
          bench_first_screen(&(struct bench){.repeats = bench->repeats}, path, err) && bench_blocks(bench, path, err);
     remove(path);
-    return ok && bench_nsys_reports(bench, err) && bench_workload(bench, bench->dispatches / 1000, err) &&
-           bench_torch(bench, NULL, err) && bench_ranges(bench, NULL, err) && bench_attribution(bench, err);
+    return ok && bench_source(bench, err) && bench_nsys_reports(bench, err) &&
+           bench_workload(bench, bench->dispatches / 1000, err) && bench_torch(bench, NULL, err) &&
+           bench_ranges(bench, NULL, err) && bench_attribution(bench, err);
 }
 
 /* The same work at ten times the size. */
