@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/little_endian.h"
 #include "base/text.h"
 #include "format/wire.h"
 #include "os/paths.h"
@@ -111,7 +112,7 @@ static bool take_length(struct parser *parser, uint64_t *length)
     struct wire bytes;
     if (!take_bytes(parser, 4, &bytes))
         return false;
-    *length = bytes.at[0] | (uint64_t)bytes.at[1] << 8 | (uint64_t)bytes.at[2] << 16 | (uint64_t)bytes.at[3] << 24;
+    *length = little_endian(bytes.at, 4);
     return true;
 }
 
@@ -300,7 +301,8 @@ static bool read_source(struct parser *parser)
         return skip_bytes(parser, length);
     if (!take_bytes(parser, length, &source))
         return false;
-    ncu_modules_take(&parser->listings.modules, parser->process, source);
+    ncu_modules_take(&parser->listings.modules, parser->process, source,
+                     parser->source->size > 0 ? (int64_t)(parser->offset - length) : NO_VALUE);
     return true;
 }
 
