@@ -129,6 +129,9 @@ static void json_has_kernels_copies_counters_and_samples(void **state)
         "s_waitcnt v_add");
     write_file("w/ps_file_results.json", json);
     assert_string_equal(column_of(analyze_csv(write_paper_workload("w"), "-b", "21"), "count"), "3");
+    write_file("v/7_ps_file_results.json", json);
+    write_file("v/8_ps_file_results.json", json);
+    assert_string_equal(column_of(analyze_csv(write_paper_workload("v"), "-b", "pc_sampling"), "count"), "6");
 
     const size_t kernels_end = (size_t)(strstr(json, "\"memory_copy\"") - json);
     const struct result cut = gpuscope(write_bytes("cut.json", json, kernels_end + 40));
@@ -147,6 +150,18 @@ static void json_has_kernels_copies_counters_and_samples(void **state)
     "(guid, dispatch_id, kernel_id, event_id, grid_size_x, grid_size_y, grid_size_z, workgroup_size_x, " \
     "workgroup_size_y, workgroup_size_z, group_segment_size, private_segment_size, " times ");"          \
     "INSERT INTO rocpd_kernel_dispatch" s " VALUES ('" guid "', 1, 1, 1, 128, 1, 1, 64, 1, 1, 0, 0, " time_values ");"
+
+static void the_databases_of_one_pass_are_its_processes(void **state)
+{
+    (void)state;
+    const char *sql = ROCPD_SET("_a", "4", "start, \"end\", agent_id, queue_id", "10, 30, 1, 1");
+    write_file("w/sysinfo.csv", PAPER_SYSINFO);
+    write_database("w/pmc_perf_0_7.db", sql);
+    write_database("w/pmc_perf_0_8.db", sql);
+    write_database("w/pmc_perf_1_11.db", sql);
+    write_database("w/pmc_perf_1_12.db", sql);
+    assert_string_equal(column_of(analyze_csv("w", "--view", "dispatches"), "id"), "1 2");
+}
 
 static void rocpd_of_two_schemas_and_processes(void **state)
 {
@@ -261,6 +276,7 @@ int main(void)
         SANDBOXED(shuffled_ids_are_filtered_as_a_scan_would),
         SANDBOXED(a_folder_has_copies_and_counters),
         SANDBOXED(json_has_kernels_copies_counters_and_samples),
+        SANDBOXED(the_databases_of_one_pass_are_its_processes),
         SANDBOXED(rocpd_of_two_schemas_and_processes),
         SANDBOXED(the_older_tools),
         SANDBOXED(an_analysis_database_combines_its_kernels),

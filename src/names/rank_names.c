@@ -21,3 +21,9 @@ int64_t rank_in_name(const char *name)
     }
     return NO_VALUE;
 }
+
+int64_t rank_of_bare_number(const char *name)
+{
+    const size_t digits = strspn(name, "0123456789");
+    return digits > 0 && digits < 8 && !name[digits] ? strtol(name, NULL, 10) : NO_VALUE;
+}

@@ -174,6 +174,9 @@ void amd_specs_settle(struct system_info *system, bool has_counters, struct note
     struct text changes = {0};
     if (is_instinct(system))
         mend_all(system, &changes);
+    /* RDNA has a GL1 cache for each shader array. */
+    if (amd_system_gfx(system) >= GFX_FIRST_RDNA)
+        system_assume(system, "num_gl1c", system_number(system, "se_per_gpu") * system_number(system, "sa_per_se"));
     const char *name = amd_chip_name(system) ? amd_chip_name(system) : "GPU";
     if (changes.length > 0 && has_counters && !system->metric_definitions)
         notes_add(notes, NOTE_REMARK, "corrected sysinfo to fit the %s: %s", name, text_string(&changes));

@@ -64,7 +64,8 @@ static bool correct_one(struct system_info *system, char *pair, struct error *er
         "simd_per_cu",      "se_per_gpu", "sa_per_se",        "wave_size",        "workgroup_max_size",
         "max_waves_per_cu", "max_sclk",   "max_mclk",         "cur_sclk",         "cur_mclk",
         "total_l2_chan",    "l2_banks",   "lds_banks_per_cu", "sqc_per_gpu",      "pipes_per_gpu",
-        "num_xcd",          "chip_id",    "hbm_bw",           "num_hbm_channels", VGPR_SCALE,
+        "num_xcd",          "chip_id",    "hbm_bw",           "num_hbm_channels", "num_gl1c",
+        VGPR_SCALE,
     };
     char *value = pair;
     const char *name = amd_fact_name(string_trim(strsep(&value, ":")));

@@ -9,6 +9,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "host/range_labels.h"
+#include "names/rank_names.h"
 #include "os/folder.h"
 #include "os/paths.h"
 #include "read/amd/formats.h"
@@ -51,12 +52,14 @@ bool folder_has_workload(const char *path)
     return content_of(path, DEEPEST_SEARCH) == HOLDS_WORKLOAD;
 }
 
-/* "swizzle/MI300": a workload's own folder is named after the GPU, which tells no two apart. */
+/* "swizzle/MI300": a workload's own folder is named after the GPU or the rank, which tells no two runs apart. */
 static char *title_of(const char *path, bool is_workload)
 {
     char *full = realpath(path, NULL);
     const char *name = path_base_name(full ? full : path);
-    if (full && is_workload && string_starts_with(name, "MI") && name > full + 1) {
+    const bool is_vague =
+        string_starts_with(name, "MI") || string_starts_with(name, "RDNA") || rank_of_bare_number(name) != NO_VALUE;
+    if (full && is_workload && is_vague && name > full + 1) {
         for (name--; name > full && name[-1] != '/';)
             name--;
     }

@@ -6,10 +6,12 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "names/name_level.h"
+#include "names/rank_names.h"
 #include "os/parallel.h"
 #include "os/paths.h"
 #include "runs/combine.h"
 #include "runs/load.h"
+#include "runs/load_folder.h"
 #include "runs/members.h"
 #include "store/store.h"
 
@@ -69,6 +71,13 @@ static size_t shared_folder_length(const char *const *paths, size_t count)
     return length;
 }
 
+/* Under MPI, rocprof-compute names each workload's folder by the rank alone. */
+static int64_t rank_of_path(const char *path)
+{
+    const int64_t number = rank_of_bare_number(path_base_name(path));
+    return number != NO_VALUE && folder_has_workload(path) ? number : rank_in_name(path_base_name(path));
+}
+
 static bool load_members(const char *const *paths, const struct load_options *options, struct members *members,
                          struct error *err)
 {
@@ -77,7 +86,7 @@ static bool load_members(const char *const *paths, const struct load_options *op
     const size_t shared = shared_folder_length(paths, members->count);
     loader.options.nodes = NULL;
     for (size_t i = 0; i < members->count; i++) {
-        const int64_t rank = rank_in_name(path_base_name(paths[i]));
+        const int64_t rank = rank_of_path(paths[i]);
         members->list[i] = (struct member){.path = paths[i],
                                            .name = paths[i] + shared,
                                            .is_library = store_probe(paths[i]),

@@ -111,6 +111,17 @@ static void keep_level_columns(struct counters *counters, const struct counters 
     }
 }
 
+/* In the long form, only the name of the file says which level an accumulator has added up. */
+static void name_accumulator(struct counters *counters, const struct counters *theirs, const char *level,
+                             const uint32_t *rows)
+{
+    char name[128];
+    snprintf(name, sizeof name, "%s_ACCUM", level);
+    const uint32_t column = counters_find(theirs, AMD_ACCUMULATOR);
+    if (column != NO_COUNTER)
+        counters_copy_column(counters, name, theirs, column, rows, 0);
+}
+
 /* `places` has the index in `run` of each dispatch of the pass. The first pass to have a counter gives its value. */
 static void copy_counters(struct amd_run *run, const struct amd_pass *pass, const uint32_t *places)
 {
@@ -127,6 +138,8 @@ static void copy_counters(struct amd_run *run, const struct amd_pass *pass, cons
     }
     if (!run->counters.failed && pass->level && !pass->run.is_long)
         keep_level_columns(&run->counters, theirs, pass->level, rows);
+    else if (!run->counters.failed && pass->level)
+        name_accumulator(&run->counters, theirs, pass->level, rows);
     free(rows);
 }
 

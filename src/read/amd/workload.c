@@ -1,5 +1,6 @@
 #include "read/amd/workload.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +14,12 @@
 #include "read/amd/formats.h"
 #include "read/amd/multiplexing.h"
 #include "read/amd/passes.h"
+#include "read/amd/process_files.h"
 #include "read/amd/sysinfo.h"
 #include "read/amd/trace_folder.h"
 
 #define JOINED_FILE "pmc_perf.csv"
+#define RESULTS_PREFIX "results_"
 
 /* What profiling_config.yaml says of one option, up to the first blank; "" if nothing. */
 static struct number_text read_setting(const struct folder *folder, const char *key)
@@ -41,8 +44,8 @@ static struct number_text read_setting(const struct folder *folder, const char *
 /* A new string: the level counter that the file is named after. NULL if there is none. */
 static char *level_of(const char *name)
 {
-    const char *ending =
-        name_find_ending(name, "_ACCUM.csv") ? name_find_ending(name, "_ACCUM.csv") : name_find_ending(name, ".csv");
+    const char *ending = name_find_ending(name, ".csv");
+    ending = ending && strstr(name, "_ACCUM") ? strstr(name, "_ACCUM") : ending;
     const char *start = strstr(name, "SQ");
     return ending && start && start < ending && strstr(start, "LEVEL")
                ? string_copy_part(start, (size_t)(ending - start))
@@ -54,10 +57,14 @@ static bool is_level_file(const char *name)
     return string_starts_with(name, "SQ") && strstr(name, "LEVEL") && name_find_ending(name, ".csv");
 }
 
+static bool is_results_file(const char *name)
+{
+    return string_starts_with(name, RESULTS_PREFIX) && name_find_ending(name, ".csv");
+}
+
 static bool is_pass_file(const char *name)
 {
-    return (string_starts_with(name, "pmc_perf_") || string_starts_with(name, "results_")) &&
-           name_find_ending(name, ".csv");
+    return is_results_file(name) || (string_starts_with(name, "pmc_perf_") && name_find_ending(name, ".csv"));
 }
 
 static bool is_pass_database(const char *name)
@@ -65,23 +72,47 @@ static bool is_pass_database(const char *name)
     return (string_starts_with(name, "pmc_perf_") || string_starts_with(name, "SQ")) && name_find_ending(name, ".db");
 }
 
+/* The copies that operator tracing makes of a pass have other prefixes, and so are not counted again. */
+static bool has_counters(const char *name)
+{
+    return is_pass_file(name) || amd_is_process_counters(name);
+}
+
+/* Where each process of a pass has a file, the length of what their names share, up to the PID; else 0. */
+static size_t length_before_pid(const char *name)
+{
+    if (amd_is_process_counters(name))
+        return strlen(PROCESS_COUNTERS) + amd_pass_before_pid(name + strlen(PROCESS_COUNTERS), ".csv") + 1;
+    const size_t length = amd_pass_before_pid(name, ".db");
+    return length > 0 ? length + 1 : 0;
+}
+
+static bool are_of_one_pass(const struct folder_entry *first, const struct folder_entry *second)
+{
+    const size_t length = length_before_pid(first->name);
+    return length > 0 && length == length_before_pid(second->name) && strncmp(first->name, second->name, length) == 0;
+}
+
 bool amd_is_workload(const struct folder *folder)
 {
     bool has_passes = false;
     for (size_t i = 0; i < folder->count; i++)
-        has_passes |= is_pass_file(folder->entries[i].name) && strstr(folder->entries[i].name, "pmc_perf");
+        has_passes |= has_counters(folder->entries[i].name) && strstr(folder->entries[i].name, "pmc_perf");
     return has_passes || folder_find(folder, JOINED_FILE) || folder_find(folder, "sysinfo.csv");
 }
 
 struct reader_of_passes {
     const struct load_options *options;
+    const struct folder *folder;
     struct amd_pass *passes;
-    const struct folder_entry **files;
+    const struct folder_entry **files; /* the first of each pass */
     size_t count;
 };
 
 static bool add_pass(struct reader_of_passes *reader, const struct folder_entry *file, bool is_only_level)
 {
+    if (reader->count > 0 && are_of_one_pass(reader->files[reader->count - 1], file))
+        return true;
     reader->files[reader->count] = file;
     struct amd_pass *pass = &reader->passes[reader->count++];
     *pass = (struct amd_pass){
@@ -106,25 +137,61 @@ static bool is_repeat(const struct folder_entry *file, const struct folder *fold
            strchr(file->name + strlen(file[-1].name), '.');
 }
 
+/* A pass may be there both as its processes wrote it and as one table. */
+static bool is_merged(const struct folder_entry *file, const struct folder *folder)
+{
+    if (!amd_is_process_counters(file->name))
+        return false;
+    const char *pass = file->name + strlen(PROCESS_COUNTERS);
+    char name[NAME_MAX + sizeof RESULTS_PREFIX];
+    snprintf(name, sizeof name, RESULTS_PREFIX "%.*s.csv", (int)amd_pass_before_pid(pass, ".csv"), pass);
+    return folder_find(folder, name) != NULL;
+}
+
 static bool choose_files(const struct folder *folder, struct reader_of_passes *reader)
 {
-    const bool has_passes = has_file(folder, is_pass_file);
+    const bool has_passes = has_file(folder, has_counters);
     const struct folder_entry *joined =
         has_passes && reader->options->join_type != JOIN_AS_RECORDED ? NULL : folder_find(folder, JOINED_FILE);
     reader->passes = array_new(folder->count, sizeof *reader->passes);
     reader->files = array_new(folder->count, sizeof(const struct folder_entry *));
     bool ok = reader->passes && reader->files && (!joined || add_pass(reader, joined, false));
     bool (*const kinds[])(const char *name) = {joined       ? NULL
-                                               : has_passes ? is_pass_file
+                                               : has_passes ? has_counters
                                                             : is_pass_database,
                                                is_level_file};
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         for (const struct folder_entry *file = folder->entries;
              ok && kinds[kind] && file < folder->entries + folder->count; file++)
-            ok = file->is_folder || !kinds[kind](file->name) || is_repeat(file, folder) ||
+            ok = file->is_folder || !kinds[kind](file->name) || is_repeat(file, folder) || is_merged(file, folder) ||
                  add_pass(reader, file, joined != NULL);
     }
     return ok;
+}
+
+/* A damaged process is left out, unless no other can be read. Ids hold only within a process, so they are given anew,
+ * in the order of the PIDs. */
+static bool read_processes(const struct reader_of_passes *reader, const struct folder_entry *first, struct amd_run *run,
+                           struct error *err)
+{
+    const struct folder *folder = reader->folder;
+    size_t count = 0;
+    for (const struct folder_entry *file = first; file < folder->entries + folder->count; file++) {
+        if (file->is_folder || !are_of_one_pass(first, file) || is_repeat(file, folder))
+            continue;
+        struct amd_run part = {0};
+        if (amd_is_process_counters(file->name) ? amd_read_process(folder, file, reader->options, &part, err)
+                                                : amd_read_file(file->path, reader->options, &part, err)) {
+            amd_run_append(run, &part);
+            count++;
+        } else {
+            amd_run_note(run, NOTE_LOST_WORK, "left out %s", err->message);
+        }
+        amd_run_free(&part);
+    }
+    for (size_t i = 0; i < run->dispatch_count; i++)
+        run->dispatches[i].id = (int64_t)i + 1;
+    return count > 0 && !progress_cancelled(reader->options->progress);
 }
 
 /* A damaged pass loses its own counters, and the rest of the workload is still read. */
@@ -133,7 +200,9 @@ static bool read_pass(void *context, size_t task, size_t worker, struct error *e
     (void)worker;
     const struct reader_of_passes *reader = context;
     struct amd_pass *pass = &reader->passes[task];
-    if (amd_read_file(reader->files[task]->path, reader->options, &pass->run, err))
+    const struct folder_entry *file = reader->files[task];
+    if (length_before_pid(file->name) > 0 ? read_processes(reader, file, &pass->run, err)
+                                          : amd_read_file(file->path, reader->options, &pass->run, err))
         return true;
     if (progress_cancelled(reader->options->progress) || reader->count == 1 ||
         (task == 0 && reader->passes[1].is_only_level))
@@ -153,6 +222,28 @@ static void list_planned_passes(const struct folder *folder, struct folder *list
     }
 }
 
+/* Whether some file holds the counters of that pass. Others, such as its kernels' symbols, are named after it too. */
+static bool has_pass(const struct folder *folder, const char *pass, size_t length)
+{
+    for (const struct folder_entry *file = folder->entries; file < folder->entries + folder->count; file++) {
+        const char *name = file->name;
+        name += string_starts_with(name, RESULTS_PREFIX) ? strlen(RESULTS_PREFIX)
+                : amd_is_process_counters(name)          ? strlen(PROCESS_COUNTERS)
+                                                         : 0;
+        const size_t before_pid = length_before_pid(file->name);
+        const char *end = before_pid > 0 ? file->name + before_pid - 1 : name + strcspn(name, ".");
+        if ((size_t)(end - name) == length && strncmp(name, pass, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool has_operator_markers(const char *name)
+{
+    return (string_starts_with(name, "ml_api_trace_") || string_starts_with(name, "torch_trace_")) &&
+           name_find_ending(name, "_marker_api_trace.csv");
+}
+
 static void report_lost_passes(const struct folder *folder, const struct folder *lists, struct amd_run *run)
 {
     const bool is_joined = folder_find(folder, JOINED_FILE) != NULL;
@@ -163,12 +254,10 @@ static void report_lost_passes(const struct folder *folder, const struct folder 
         bool is_there = !is_level_file(name) && (is_joined || !is_pass_file(name));
         snprintf(name, sizeof name, "%.*s", stem, lists->entries[i].name);
         is_there |= is_joined && amd_has_integral(&run->counters, name);
-        snprintf(name, sizeof name, "%.*s.", stem, lists->entries[i].name);
-        for (size_t file = 0; file < folder->count; file++)
-            is_there |= strstr(folder->entries[file].name, name) != NULL;
-        if (!is_there)
+        if (!is_there && !has_pass(folder, lists->entries[i].name, (size_t)stem))
             amd_run_note(run, is_joined ? NOTE_REMARK : NOTE_WARNING,
-                         "%scsv is missing, and with it the counters of perfmon/%s", name, lists->entries[i].name);
+                         "%s%s.csv is missing, and with it the counters of perfmon/%s",
+                         has_file(folder, is_results_file) ? RESULTS_PREFIX : "", name, lists->entries[i].name);
     }
 }
 
@@ -193,7 +282,7 @@ static void mark_static_lds(const struct folder *folder, const struct folder *li
 static bool read_passes(const struct folder *folder, const struct load_options *options, enum join_type join_type,
                         struct amd_run *run, struct error *err)
 {
-    struct reader_of_passes reader = {.options = options};
+    struct reader_of_passes reader = {.options = options, .folder = folder};
     bool ok = choose_files(folder, &reader) || error_no_memory(err);
     uint64_t bytes = 0;
     for (size_t i = 0; i < reader.count; i++)
@@ -202,7 +291,7 @@ static bool read_passes(const struct folder *folder, const struct load_options *
     ok = ok && parallel_run(reader.count, read_pass, &reader, options->progress, err);
 
     const bool join_is_empty = ok && reader.count > 0 && name_find_ending(reader.files[0]->name, JOINED_FILE) &&
-                               reader.passes[0].run.dispatch_count == 0 && has_file(folder, is_pass_file);
+                               reader.passes[0].run.dispatch_count == 0 && has_file(folder, has_counters);
     const struct number_text multiplexing = read_setting(folder, "iteration_multiplexing");
     const bool is_multiplexed = string_starts_with(multiplexing.text, "kernel");
     if (ok && reader.count > 0 && reader.passes[0].run.is_long && !is_multiplexed)
@@ -291,7 +380,13 @@ bool amd_read_workload(const struct folder *folder, const struct load_options *o
     read_machine(folder, run);
     struct folder lists = {0};
     list_planned_passes(folder, &lists);
-    report_lost_passes(folder, &lists, run);
+    /* Under iteration multiplexing, one run of the program goes through all the lists. */
+    if (!string_starts_with(read_setting(folder, "iteration_multiplexing").text, "kernel"))
+        report_lost_passes(folder, &lists, run);
+    if (has_file(folder, has_operator_markers))
+        amd_run_note(run, NOTE_REMARK,
+                     "its markers of PyTorch's and Triton's operators are not read; the operators view needs a trace "
+                     "of PyTorch's profiler");
     mark_static_lds(folder, &lists, run);
     folder_free(&lists);
     hide_accumulators(&run->counters);
