@@ -123,6 +123,17 @@ static bool is_other_figure(const char *title)
     return string_index(titles, COUNT_OF(titles), title) < COUNT_OF(titles) || string_starts_with(title, "L2");
 }
 
+/* The units that are scaled or drawn in their own way, as the built-in metrics spell them. */
+static const char *known_unit(const char *unit)
+{
+    static const char *const units[][2] = {{"ns", "ns"}, {"Percent", "%"}, {"Bytes/s", "byte/s"}};
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (strcasecmp(unit, units[i][0]) == 0)
+            return units[i][1];
+    }
+    return unit;
+}
+
 /* `(Req + $normUnit)` becomes `Req $normUnit`. */
 static void add_unit(struct text *ini, const char *unit)
 {
@@ -133,7 +144,7 @@ static void add_unit(struct text *ini, const char *unit)
         length--;
     const int start = (int)MIN(strspn(unit, "( "), (size_t)length);
     snprintf(plain, sizeof plain, "%.*s " NORMAL_UNIT_NAME, length - start, unit + start);
-    ini_file_add_entry(ini, "unit", place ? plain : strcasecmp(unit, "ns") == 0 ? "ns" : unit);
+    ini_file_add_entry(ini, "unit", place ? plain : known_unit(unit));
 }
 
 static void open_metric(const struct panel *panel, const struct row *row, const char *column)
@@ -181,16 +192,53 @@ static void add_box(struct text *ini, const char *formula)
     }
 }
 
+/* rocprof-compute shows a bare 0 as empty. */
+static bool is_no_formula(const char *text)
+{
+    return !*text || strcmp(text, "0") == 0;
+}
+
+static const char *formula_of(const struct panel *panel, const struct row *row, enum statistic statistic)
+{
+    for (size_t i = 1; i < pair_count(row->header); i++) {
+        if (statistic_of_title(title_at(panel, row, i)) == statistic)
+            return panel_text(cell_at(panel, row, i));
+    }
+    return "";
+}
+
+/* In place of a formula, the percentage of the peak may say only whether it is wanted. */
+static void spell_formula(const struct panel *panel, const struct row *row, const char *cell, enum statistic statistic,
+                          struct text *out)
+{
+    if (statistic != STATISTIC_PCT || (strcasecmp(cell, "true") != 0 && strcasecmp(cell, "false") != 0)) {
+        add_filled(out, cell, row);
+        return;
+    }
+    const char *value = formula_of(panel, row, STATISTIC_VALUE);
+    const char *peak = formula_of(panel, row, STATISTIC_PEAK);
+    if (strcasecmp(cell, "false") == 0 || is_no_formula(value) || is_no_formula(peak)) {
+        text_add(out, "None");
+        return;
+    }
+    text_add(out, "100 * (");
+    add_filled(out, value, row);
+    text_add(out, ") / (");
+    add_filled(out, peak, row);
+    text_add(out, ")");
+}
+
 static bool add_formula(const struct panel *panel, const struct row *row, size_t column, enum statistic statistic,
                         struct error *err)
 {
     const yaml_node_t *cell = cell_at(panel, row, column);
     struct text formula = {0};
     struct expression trial = {0};
-    add_filled(&formula, panel_text(cell), row);
-    /* rocprof-compute shows a bare 0 as empty. */
-    const bool is_empty = formula.length == 0 || strcmp(text_string(&formula), "0") == 0;
-    bool ok = is_empty || expression_compile(&trial, text_string(&formula), err);
+    struct text written = {0};
+    spell_formula(panel, row, panel_text(cell), statistic, &written);
+    const bool is_empty = is_no_formula(text_string(&written));
+    const bool ok = is_empty || (collectables_expand(&panel->collectables, text_string(&written), &formula, err) &&
+                                 expression_compile(&trial, text_string(&formula), err));
     if (!ok)
         error_prefix(err, "%s:%zu: %s of \"%s\": ", panel->path, cell->start_mark.line + 1,
                      title_at(panel, row, column), row->name);
@@ -201,6 +249,7 @@ static bool add_formula(const struct panel *panel, const struct row *row, size_t
     else if (ok && !is_empty)
         ini_file_add_entry(&panel->out->ini, summary_key(statistic), text_string(&formula));
     expression_free(&trial);
+    text_free(&written);
     text_free(&formula);
     return ok || panel->is_lenient;
 }

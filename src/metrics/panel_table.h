@@ -3,6 +3,7 @@
 
 #include <yaml.h>
 
+#include "metrics/collectables.h"
 #include "metrics/panels.h"
 
 struct panel {
@@ -12,6 +13,7 @@ struct panel {
     const char *title;
     const yaml_node_t *descriptions; /* may be NULL */
     bool is_lenient;                 /* a formula that does not parse empties its cell instead of failing the load */
+    struct collectables collectables;
     struct panels *out;
 };
 

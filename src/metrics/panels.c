@@ -54,6 +54,28 @@ static bool add_sources(const struct panel *panel, const yaml_node_t *sources, s
     return ok;
 }
 
+static bool read_collectables(struct panel *panel, struct error *err)
+{
+    const yaml_node_t *root = yaml_document_get_root_node(panel->document);
+    const yaml_node_t *map = panel_member(panel, root, "collectables");
+    if (!root || (map && map->type == YAML_SCALAR_NODE && !*panel_text(map)))
+        return true;
+    if (!map || map->type != YAML_MAPPING_NODE)
+        return panel_error(panel, map ? map : root, err, "it needs `collectables`, a map from names to formulas");
+    for (const yaml_node_pair_t *pair = map->data.mapping.pairs.start; pair < map->data.mapping.pairs.top; pair++) {
+        const yaml_node_t *name = yaml_document_get_node(panel->document, pair->key);
+        const char *formula =
+            panel_text(panel_member(panel, yaml_document_get_node(panel->document, pair->value), "formula"));
+        if (!*formula)
+            return panel_error(panel, name, err, "a collectable needs a `formula`");
+        if (!collectables_add(&panel->collectables, panel_text(name), formula, err)) {
+            error_prefix(err, "%s:%zu: ", panel->path, name->start_mark.line + 1);
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool translate_document(struct panel *panel, int64_t *id, struct error *err)
 {
     const yaml_node_t *config = panel_member(panel, yaml_document_get_root_node(panel->document), "Panel Config");
@@ -87,31 +109,57 @@ static bool check_depth(const char *path, const char *content, struct error *err
     return depth <= MAX_YAML_DEPTH || error_set(err, "%s: it is nested more than %d deep", path, MAX_YAML_DEPTH);
 }
 
-static bool translate_file(struct panel *panel, int64_t *id, struct error *err)
+/* If it succeeds, the document is the panel's until close_file. */
+static bool open_file(struct panel *panel, const char *path, yaml_document_t *document, struct error *err)
 {
+    panel->path = path;
     char *content = NULL;
     if (!source_read_text(panel->path, &content, err)) {
         error_prefix(err, "%s: ", panel->path);
         return false;
     }
     yaml_parser_t parser;
-    yaml_document_t document;
     bool ok = check_depth(panel->path, content, err) && (yaml_parser_initialize(&parser) || error_no_memory(err));
     if (ok) {
         yaml_parser_set_input_string(&parser, (const unsigned char *)content, strlen(content));
-        ok = yaml_parser_load(&parser, &document) ||
+        ok = yaml_parser_load(&parser, document) ||
              error_set(err, "%s:%zu: not valid YAML: %s", panel->path, parser.problem_mark.line + 1,
                        parser.problem ? parser.problem : "out of memory");
         yaml_parser_delete(&parser);
     }
-    if (ok) {
-        panel->document = &document;
-        ok = translate_document(panel, id, err);
-        panel->document = NULL;
-        yaml_document_delete(&document);
-    }
+    panel->document = ok ? document : NULL;
     free(content);
     return ok;
+}
+
+static void close_file(struct panel *panel)
+{
+    if (panel->document)
+        yaml_document_delete(panel->document);
+    panel->document = NULL;
+}
+
+/* A template lists the panels that an architecture should have, for rocprof-compute's own checks. */
+static bool is_panel_file(const struct folder_entry *file)
+{
+    return !file->is_folder && (name_find_ending(file->name, ".yaml") || name_find_ending(file->name, ".yml")) &&
+           name_find_ending(file->name, COLLECTABLES_FILE) != file->name &&
+           !name_find_ending(file->name, "config_template.yaml");
+}
+
+/* gfx115x serves gfx1150 to gfx1153, unless one of them has a folder of its own. NULL if there is none. */
+static const char *find_architecture(const struct folder *top, const char *architecture)
+{
+    const size_t length = strcspn(architecture, ":");
+    const char *shared = NULL;
+    for (const struct folder_entry *entry = top->entries; entry < top->entries + top->count; entry++) {
+        if (!entry->is_folder || strlen(entry->name) != length || strncmp(entry->name, architecture, length - 1) != 0)
+            continue;
+        if (entry->name[length - 1] == architecture[length - 1])
+            return entry->path;
+        shared = entry->name[length - 1] == 'x' ? entry->path : shared;
+    }
+    return shared;
 }
 
 /* Either the folder has the files, or it has a subfolder of them for each architecture. */
@@ -119,15 +167,10 @@ static bool list_files(const char *path, const char *architecture, struct folder
 {
     struct folder top = {0};
     bool ok = folder_list(path, 0, &top, err);
-    const char *chosen = NULL;
+    const char *chosen = find_architecture(&top, architecture);
     bool has_architectures = false;
-    for (const struct folder_entry *entry = top.entries; ok && entry < top.entries + top.count; entry++) {
+    for (const struct folder_entry *entry = top.entries; ok && entry < top.entries + top.count; entry++)
         has_architectures |= entry->is_folder && string_starts_with(entry->name, "gfx");
-        chosen = entry->is_folder && strlen(entry->name) == strcspn(architecture, ":") &&
-                         string_starts_with(architecture, entry->name)
-                     ? entry->path
-                     : chosen;
-    }
     if (ok && has_architectures && !chosen)
         ok = *architecture ? error_set(err, "%s: it has no panels for %s", path, architecture)
                            : error_set(err,
@@ -153,17 +196,20 @@ static bool load_folder(const char *path, struct panel *panel, struct error *err
     struct translated *list = array_new(files.count, sizeof *list);
     size_t count = 0;
     ok = ok && (list || error_no_memory(err));
+    yaml_document_t document;
+    const struct folder_entry *named = folder_find(&files, COLLECTABLES_FILE);
+    ok = ok && (!named || (open_file(panel, named->path, &document, err) && read_collectables(panel, err)));
+    close_file(panel);
     for (size_t i = 0; ok && i < files.count; i++) {
-        if (files.entries[i].is_folder ||
-            !(name_find_ending(files.entries[i].name, ".yaml") || name_find_ending(files.entries[i].name, ".yml")))
+        if (!is_panel_file(&files.entries[i]))
             continue;
-        panel->path = files.entries[i].path;
-        ok = translate_file(panel, &list[count].id, err);
+        ok = open_file(panel, files.entries[i].path, &document, err) && translate_document(panel, &list[count].id, err);
+        close_file(panel);
         list[count].place = i;
         list[count].ini = text_take(&panel->out->ini);
         ok = (list[count++].ini || error_no_memory(err)) && ok;
     }
-    ok = ok && (count > 0 || error_set(err, "%s: it has no .yaml files", path));
+    ok = ok && (count > 0 || error_set(err, "%s: it has no .yaml files of panels", path));
     if (ok)
         qsort(list, count, sizeof *list, compare_panels);
     for (size_t i = 0; i < count; i++) {
@@ -185,6 +231,7 @@ bool panels_load(const struct panel_request *request, struct panels *out, struct
             err, "no ROCm with rocprof-compute's panels was found; set ROCM_PATH, or give --config-dir their folder");
     struct panel panel = {.request = request, .is_lenient = wants_installed, .out = out};
     const bool ok = load_folder(installed ? installed : request->folder, &panel, err);
+    collectables_free(&panel.collectables);
     free(installed);
     return ok;
 }

@@ -156,14 +156,15 @@ struct number_text format_time(struct cell time, const struct format *format)
 struct number_text format_measure(double value, const char *unit, const struct format *format)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
-    static const char *const symbols[][2] = {{"byte", "B"}, {"byte/s", "B/s"}, {"hz", "Hz"}, {"FLOP/s", "FLOP/s"}};
+    static const char *const symbols[][2] = {
+        {"byte", "B"}, {"byte/s", "B/s"}, {"Bytes/s", "B/s"}, {"hz", "Hz"}, {"FLOP/s", "FLOP/s"}};
     unit = unit ? unit : "";
     if (!isfinite(value))
         return (struct number_text){"-"};
     /* AMD's rates come in billions. */
     if (strcasecmp(unit, "GB/s") == 0 || strcasecmp(unit, "GFLOP/s") == 0)
         return format_measure(value * 1e9, strlen(unit) == strlen("GB/s") ? "byte/s" : "FLOP/s", format);
-    unit = strcasecmp(unit, "Pct") == 0 ? "%" : unit;
+    unit = strcasecmp(unit, "Pct") == 0 || strcasecmp(unit, "Percent") == 0 ? "%" : unit;
     if (strcmp(unit, "ns") == 0 && fabs(value) < 9e18)
         return format_time(cell_integer(llround(value)), format);
     const char *symbol = NULL;
