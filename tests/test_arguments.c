@@ -15,7 +15,8 @@ static void no_two_options_of_a_command_share_a_spelling(void **state)
     for (const struct command_spec *const *command = commands; *command; command++) {
         const struct option_spec *const first = (*command)->options;
         for (const struct option_spec *one = first; one < first + (*command)->option_count; one++) {
-            expect(one->name && !one->help != !one->refusal, "%s has a gap in its table", (*command)->name);
+            expect(one->name, "%s has a gap in its table", (*command)->name);
+            expect(!!one->help + !!one->refusal + !!one->synonym <= 1, "--%s is two things at once", one->name);
             for (const struct option_spec *other = first; other < one; other++) {
                 const bool clash = strcmp(one->name, other->name) == 0 || (one->letter && one->letter == other->letter);
                 expect(!clash || !command_accepts(*command, one) || !command_accepts(*command, other),

@@ -74,6 +74,16 @@ static bool refuse_unknown(const struct command_spec *command, const char *word,
     return false;
 }
 
+/* The option's place in the table, or that of the option which it stands for. */
+static size_t place_of(const struct command_spec *command, const struct option_spec *option)
+{
+    for (size_t place = 0; option->synonym && place < command->option_count; place++) {
+        if (strcmp(command->options[place].name, option->synonym) == 0)
+            return place;
+    }
+    return (size_t)(option - command->options);
+}
+
 /* `words` starts at the one that holds the option. */
 static bool take_option(struct arguments *out, int found, char *const *words, struct error *err)
 {
@@ -94,7 +104,7 @@ static bool take_option(struct arguments *out, int found, char *const *words, st
     if (strcmp(option->name, "help") == 0)
         out->wants_help = true;
     else
-        out->values[out->count++] = (struct argument){(size_t)(option - command->options), optarg};
+        out->values[out->count++] = (struct argument){place_of(command, option), optarg};
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/utf8.h"
+#include "cli/amd_blocks.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/option_table.h"
@@ -21,6 +22,8 @@ static int run(const struct options *options, const struct front_end *explorer)
     console_set_quiet(options->is_quiet);
     if (options->lists_libraries)
         return list_libraries_command();
+    if (options->lists_blocks)
+        return list_blocks_command(options->architecture, options->request.settings.config_dir);
     if (options->lists_nodes)
         return list_nodes_command(options);
     if (options->request.view.type == &system_view && options->request.path_count == 0 && !options->request.demo_count)

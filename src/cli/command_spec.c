@@ -13,7 +13,7 @@ const struct option_spec *command_next_option(const struct command_spec *command
 {
     const struct option_spec *const end = command->options + command->option_count;
     option = option ? option + 1 : command->options;
-    while (option < end && (!command_accepts(command, option) || option->refusal))
+    while (option < end && (!command_accepts(command, option) || !option->help))
         option++;
     return option < end ? option : NULL;
 }

@@ -27,12 +27,13 @@ struct option_spec {
     const char *name;
     char letter;          /* or 0 */
     const char *argument; /* NULL for a flag; "..." if following words are values too; in brackets if optional */
-    const char *help;     /* it is wrapped, and a newline starts another line */
+    const char *help;     /* it is wrapped, and a newline starts another line; NULL to leave the option unlisted */
     const char *heading;  /* starts a group in the help */
     enum value_kind kind;
     const char *choices;
     unsigned use;        /* in a shared table, a bit for each command that takes it */
     const char *refusal; /* replaces `help` for another tool's option: why gpuscope refuses it */
+    const char *synonym; /* replaces `help` for another tool's spelling: the name of the option that it stands for */
 };
 
 /* The members of the entry that every command's table has. */

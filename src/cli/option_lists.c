@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/list.h"
+#include "cli/amd_blocks.h"
 #include "cli/option_parser.h"
 #include "query/filter_type.h"
 
@@ -45,16 +46,18 @@ static bool add_blocks(struct parser *parser, const char *names, struct error *e
 {
     struct view *view = &parser->options->request.view;
     for (const char *at = names + strspn(names, ", "); *at; at += strspn(at, ", ")) {
-        char name[32];
+        char word[32];
         enum metric_block block = BLOCK_COUNT;
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(at, ", "), at);
+        snprintf(word, sizeof word, "%.*s", (int)strcspn(at, ", "), at);
+        const char *name = amd_block_id(word);
         at += strcspn(at, ", ");
         if (block_find(name, &block))
             view->counters.blocks |= 1U << block;
         else if (!is_metric_id(name))
-            return option_wrong_value(
-                OPTION_BLOCK, name,
-                "compute, memory, roofline, occupancy, instruction, scheduler, branch or an id such as 17.1", err);
+            return option_wrong_value(OPTION_BLOCK, name,
+                                      "compute, memory, roofline, occupancy, instruction, scheduler, branch, an id "
+                                      "such as 17.1 or an alias from --list-blocks",
+                                      err);
         else if (views_of_block(name))
             parser->numbered_views |= views_of_block(name);
         else if (!add_to_text(view->counters.metric_ids, ",", OPTION_BLOCK, name, err))

@@ -259,7 +259,8 @@ bool options_settle(struct parser *parser, struct error *err)
     options->request.demo_count = MIN(parser->counts[OPTION_DEMO], 2);
     options->request.is_batch = options->command == COMMAND_ANALYZE;
     options->request.filter.keeps_to_steps = options->request.view.per_step;
-    if (options->wants_version || options->lists_libraries)
+    if (options->wants_version || options->lists_libraries ||
+        (options->lists_blocks && options->request.path_count == 0))
         return true;
     if (options->command == COMMAND_RULES)
         return options->request.path_count <= 1 || error_set(err, "name one rule set at a time");

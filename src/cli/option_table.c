@@ -1,5 +1,6 @@
 #include "cli/option_table.h"
 
+#include "cli/amd_blocks.h"
 #include "query/filter_type.h"
 #include "store/library.h"
 #include "views/views.h"
@@ -7,6 +8,10 @@
 #define NO_SERVER                                                                                                \
     "there is no server to log in to: the database is a SQLite file, which --db FILE names; put it on a shared " \
     "file system to share it"
+
+#define NO_MARKERS                                                                                                  \
+    "a workload's markers of operators are not read; open a trace of PyTorch's profiler with --view operators, or " \
+    "choose kernels with --kernel-regex"
 
 enum option_use {
     FOR_PROFILES = 1,
@@ -85,7 +90,7 @@ struct option_spec option_specs[OPTION_COUNT] = {
                           .use = FOR_PROFILES},
     [OPTION_BLOCK] = {"block", 'b', "BLOCK...",
                       "compute memory roofline occupancy instruction\n"
-                      "scheduler branch, or AMD's ids: 2, 17.1, 17.1.1",
+                      "scheduler branch, or AMD's ids: 2, 17.1, sol, l2",
                       .heading = "Counters", .kind = VALUE_BLOCK, .use = FOR_PROFILES},
     [OPTION_AVERAGE] = {"average", 0, "weighted|mean", "ratios of sums (default), or plain means", .kind = VALUE_CHOICE,
                         .use = FOR_PROFILES},
@@ -101,8 +106,7 @@ struct option_spec option_specs[OPTION_COUNT] = {
                            .use = FOR_PROFILES},
     [OPTION_DEBUG] = {"debug", 'g', NULL, "show each metric's formula and inputs", .use = FOR_PROFILES},
     [OPTION_LIST_METRICS] = {"list-metrics", 0, "[ARCH]", "explain NVIDIA's metrics, or those of gfx942 etc.",
-                             .kind = VALUE_CHOICE, .choices = "gfx908|gfx90a|gfx940|gfx941|gfx942|gfx950",
-                             .use = FOR_PROFILES},
+                             .kind = VALUE_CHOICE, .choices = AMD_ARCHITECTURES, .use = FOR_PROFILES},
     [OPTION_NORMAL_UNIT] = {"normal-unit", 'n', "UNIT",
                             "counts per_kernel (default), per_wave, per_cycle\n"
                             "or per_second",
@@ -121,10 +125,29 @@ struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_WORKLOAD] = {"workload", 0, "NAME", "one of several in a database; again to compare", .use = FOR_PROFILES},
     [OPTION_SAMPLE_ORDER] = {"pc-sampling-sorting-type", 0, "offset|count", "the order of PC samples",
                              .kind = VALUE_CHOICE, .use = FOR_PROFILES},
+    [OPTION_SAMPLE_ROWS] = {"pc-sampling-rows", 0, "N", .use = FOR_PROFILES},
+    [OPTION_LIST_BLOCKS] = {"list-blocks", 0, "ARCH", "print the ids and aliases that -b takes", .kind = VALUE_CHOICE,
+                            .choices = AMD_ARCHITECTURES, .use = FOR_PROFILES},
     [OPTION_LIST_STATS] = {"list-stats", 0, NULL, "list the kernels and, in text, the dispatches", .use = FOR_PROFILES},
     [OPTION_LIST_AVAILABLE] = {"list-available-metrics", 0, NULL, "explain the metrics of this profile's GPU",
                                .use = FOR_PROFILES},
     [OPTION_SPECS] = {"specs", 's', NULL, "the system view", .use = FOR_PROFILES},
+    /* These three unlock or ask for what gpuscope does anyway. */
+    [OPTION_EXPERIMENTAL] = {"experimental", .use = FOR_PROFILES},
+    [OPTION_MEMBW] = {"membw-analysis", .use = FOR_PROFILES},
+    [OPTION_DEBUG_TABLE] = {"debug-table-view", .use = FOR_PROFILES},
+    [OPTION_DEBUG_METRIC] = {"debug-single-metric", .use = FOR_PROFILES, .synonym = "debug"},
+    [OPTION_DEBUG_DEPENDENCIES] = {"debug-verify-deps", .use = FOR_PROFILES, .synonym = "dependency"},
+    [OPTION_VERIFY_DEPENDENCIES] = {"verify-deps", .use = FOR_PROFILES, .synonym = "dependency"},
+    [OPTION_LIST_TORCH] = {"list-torch-operators", .use = FOR_PROFILES, .refusal = NO_MARKERS},
+    [OPTION_TORCH_OPERATOR] = {"torch-operator", .use = FOR_PROFILES, .refusal = NO_MARKERS},
+    [OPTION_LIST_TRITON] = {"list-triton-operators", .use = FOR_PROFILES, .refusal = NO_MARKERS},
+    [OPTION_TRITON_OPERATOR] = {"triton-operator", .use = FOR_PROFILES, .refusal = NO_MARKERS},
+    [OPTION_OUTPUT_FILE] = {"output", 'o', .use = FOR_PROFILES,
+                            .refusal = "it is now --output-name NAME, with --output-format for the kind of file"},
+    [OPTION_SAVE_TABLES] =
+        {"save-dfs", .use = FOR_PROFILES,
+         .refusal = "it is now --output-format csv, with --output-name for the file and --view for the table"},
     [OPTION_OUTPUT_FORMAT] = {"output-format", 0, "FORMAT", "stdout (default), txt, csv, json, html or db",
                               .heading = "Output", .kind = VALUE_CHOICE, .choices = "stdout|txt|csv|json|html|db",
                               .use = FOR_PROFILES},

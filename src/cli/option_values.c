@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cli/amd_blocks.h"
 #include "cli/option_parser.h"
 #include "names/name_level.h"
 #include "profile/amd_specs.h"
@@ -50,10 +51,12 @@ static bool take_amd_value(struct options *options, enum option_id id, const cha
     case OPTION_REPORT_DIFF:
         return (number_parse_real(value, &options->choices.reported_change) && options->choices.reported_change >= 0) ||
                option_wrong_value(id, value, "a percentage", err);
+    case OPTION_SAMPLE_ROWS:
+        options->limits_samples = number > 0;
+        return number >= 0 || option_wrong_value(id, value, "a number, or 0 for all", err);
     case OPTION_LIST_METRICS:
-        options->architecture = value;
-        return amd_family_of(amd_gfx_of(value)) != FAMILY_UNKNOWN ||
-               option_wrong_value(id, value, "gfx908, gfx90a, gfx940, gfx941, gfx942 or gfx950", err);
+    case OPTION_LIST_BLOCKS:
+        return amd_architecture_parse(option_specs[id].name, value, &options->architecture, err);
     default:
         return take_correction(options, value, err);
     }

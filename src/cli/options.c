@@ -57,6 +57,7 @@ static bool *switch_of(struct options *options, enum option_id id)
         [OPTION_ASCII] = &options->request.format.ascii,
         [OPTION_CLASSIFY] = &options->classify,
         [OPTION_LIST_METRICS] = &options->lists_metrics,
+        [OPTION_LIST_BLOCKS] = &options->lists_blocks,
         [OPTION_VERSION] = &options->wants_version,
         [OPTION_MERGE] = &options->request.merges,
         [OPTION_LIST_AVAILABLE] = &options->lists_metrics,
@@ -85,7 +86,8 @@ static bool take_option(struct parser *parser, enum option_id id, const char *va
     options->request.view.is_by_layer |= id == OPTION_LAYERS;
     if (setting)
         *setting = true;
-    if (!value)
+    /* rocprof-compute's `--view table` asks for tables in place of charts, which is what the metrics are here. */
+    if (!value || (id == OPTION_VIEW && strcmp(value, "table") == 0))
         return true;
     if (string) {
         *string = value;

@@ -12,8 +12,8 @@ enum command { COMMAND_EXPLORE, COMMAND_ANALYZE, COMMAND_RULES, COMMAND_DATABASE
 /* Strings point into argv. */
 struct options {
     enum command command;
-    bool wants_version, lists_libraries, lists_metrics, lists_nodes;
-    const char *architecture; /* whose metrics to list; NULL for NVIDIA's, or the run's */
+    bool wants_version, lists_libraries, lists_metrics, lists_blocks, lists_nodes;
+    const char *architecture; /* whose metrics or blocks to list; NULL for NVIDIA's, or the run's */
     bool is_verbose, is_quiet;
 
     struct run_request request; /* for `rules`, its one path is a set to print */
@@ -26,6 +26,7 @@ struct options {
     enum output_format output_format;
     const char *output_name; /* NULL if db output or --gui was given no name */
     bool prints_path;
+    bool limits_samples; /* --pc-sampling-rows asked for fewer than all */
     struct export_choices choices;
     struct text nodes, columns, more_columns; /* storage for the comma-separated lists of those options */
     bool wants_explorer;                      /* --tui */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/amd_blocks.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/listings.h"
@@ -48,6 +49,15 @@ static bool check_plot(const struct arguments *arguments, const struct metric_se
                              value->text);
     }
     return true;
+}
+
+static bool check_bandwidth_analysis(const struct arguments *arguments, const struct metric_set *set, struct error *err)
+{
+    bool is_served = !arguments_have(arguments, PROFILE_MEMBW);
+    for (size_t i = 0; !is_served && i < set->count; i++)
+        is_served = metric_is_among(&set->list[i], BANDWIDTH_ANALYSIS_ID);
+    return is_served || error_set(err, "--membw-analysis: the metrics of this GPU have no block " BANDWIDTH_ANALYSIS_ID
+                                       "; --config-dir names panels that have it");
 }
 
 /* The plot is drawn when the result is opened, so its options go into that command. */
@@ -98,11 +108,13 @@ static int present(const struct arguments *arguments, struct collect_result *res
     return status != STATUS_DONE ? status : opened;
 }
 
-static int collect(const struct arguments *arguments, const struct collect_request *request,
-                   const struct metric_set *set)
+static int collect(const struct arguments *arguments, struct profile_settings *settings, const struct metric_set *set)
 {
+    const struct collect_request *request = &settings->request;
     struct error err;
-    if (!request_check_ids(request, set, &err) || !check_plot(arguments, set, &err))
+    if (!check_bandwidth_analysis(arguments, set, &err) || !request_check_ids(request, set, &err) ||
+        !check_plot(arguments, set, &err) ||
+        !profile_settings_choose_folder(arguments, system_text(set->context.system, "gpu_model"), settings, &err))
         return arguments_refuse(arguments, &err);
     char *program = program_find(request->program[0]);
     const bool has_program = program != NULL;
@@ -122,8 +134,9 @@ static int collect(const struct arguments *arguments, const struct collect_reque
     return status;
 }
 
-static int run_with_collector(const struct arguments *arguments, const struct collect_request *request)
+static int run_with_collector(const struct arguments *arguments, struct profile_settings *settings)
 {
+    const struct collect_request *request = &settings->request;
     const bool is_amd = collector_is(&request->collector, BY_AMD);
     struct system_info system = {0};
     const struct metric_context context = {NULL, &system, is_amd ? VENDOR_AMD : VENDOR_NVIDIA, PER_KERNEL};
@@ -136,7 +149,7 @@ static int run_with_collector(const struct arguments *arguments, const struct co
     else if (arguments_have(arguments, PROFILE_LIST_METRICS))
         list_metrics(set, request->blocks, request->metric_ids);
     else
-        status = collect(arguments, request, set);
+        status = collect(arguments, settings, set);
     metric_set_free(set);
     system_free(&system);
     return status;
@@ -148,6 +161,8 @@ static int run_settings(const struct arguments *arguments, struct profile_settin
     struct error err;
     if (arguments_have(arguments, PROFILE_LIST_SETS))
         return list_sets();
+    if (settings->architecture)
+        return list_blocks_command(settings->architecture, arguments_value(arguments, PROFILE_CONFIG_DIR));
     request->say = console_warn;
     request->show = show;
     console_set_quiet(arguments_have(arguments, PROFILE_QUIET));
@@ -157,7 +172,7 @@ static int run_settings(const struct arguments *arguments, struct profile_settin
     if (settings->backend ? !collector_find_named(settings->backend, &request->collector, &err)
                           : !collector_find(collectors, &request->collector, &err))
         return console_fail(&err);
-    return profile_settings_check(settings, &err) ? run_with_collector(arguments, request)
+    return profile_settings_check(settings, &err) ? run_with_collector(arguments, settings)
                                                   : arguments_refuse(arguments, &err);
 }
 

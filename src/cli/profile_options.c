@@ -7,6 +7,8 @@
 #include "base/list.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/amd_blocks.h"
+#include "cli/placeholders.h"
 #include "collect/amd/choice.h"
 #include "collect/amd/release.h"
 
@@ -14,10 +16,21 @@ enum { BY_COUNTING = BY_NCU | BY_AMD, MULTIPLEXING_NUMBERS = 3 };
 
 #define ROOFLINE_ID "4"
 #define PC_SAMPLING_ID "21"
+#define NAME_IN_OWN_FOLDER "profile"
+#define SDK_TOOL "rocprofiler-sdk/librocprofiler-sdk-tool.so"
+
+#define NO_ATTACHING \
+    "gpuscope starts the program anew for each pass; attach with rocprofv3 itself, and open the folder that it writes"
+#define NO_MARKERS                                                                                                     \
+    "it needs rocprof-compute's Python hooks; for operators, record with PyTorch's profiler and open that trace with " \
+    "--counters WORKLOAD"
 
 const struct option_spec profile_options[PROFILE_OPTION_COUNT] = {
     [PROFILE_NAME] = {"name", 'n', "NAME", "of the result", .heading = "Where"},
     [PROFILE_PATH] = {"path", 'p', "FOLDER", "in place of workloads/NAME", .kind = VALUE_FOLDER},
+    [PROFILE_OUTPUT_DIRECTORY] = {"output-directory", 0, "FOLDER",
+                                  "the same without -n; fills in %hostname%,\n%gpumodel%, %rank% and %env{NAME}%",
+                                  .kind = VALUE_FOLDER},
     [PROFILE_SUBPATH] = {"subpath", 0, "gpu|node_name", "node_name adds a subfolder for this host",
                          .kind = VALUE_CHOICE},
     [PROFILE_OVERWRITE] = {"overwrite", 0, NULL, .help = "replace an earlier result"},
@@ -35,7 +48,7 @@ const struct option_spec profile_options[PROFILE_OPTION_COUNT] = {
     [PROFILE_BLOCK] = {"block", 'b', "BLOCK...",
                        "compute, memory, roofline, occupancy,\n"
                        "instruction, scheduler, branch, all, source,\n"
-                       "or AMD's ids (17, 17.1); 21 is PC sampling",
+                       "or AMD's ids (17, 17.1, l2); 21 is PC sampling",
                        .heading = "Counters", .kind = VALUE_BLOCK},
     [PROFILE_KERNEL] = {"kernel", 'k', "PATTERN...", .help = "only kernels whose names match"},
     [PROFILE_DISPATCH] = {"dispatch", 'd', "N|FIRST:END...", .help = "only these launches, from 0 and without END"},
@@ -54,6 +67,8 @@ const struct option_spec profile_options[PROFILE_OPTION_COUNT] = {
                      .kind = VALUE_METRIC_SET},
     [PROFILE_LIST_SETS] = {"list-sets", 0, NULL, .help = "print those sets"},
     [PROFILE_LIST_METRICS] = {"list-available-metrics", 0, NULL, .help = "print the metrics of this machine's GPU"},
+    [PROFILE_LIST_BLOCKS] = {"list-blocks", 0, "ARCH", "print the ids and aliases that -b takes", .kind = VALUE_CHOICE,
+                             .choices = AMD_ARCHITECTURES},
     [PROFILE_CONFIG_DIR] = {"config-dir", 0, "FOLDER",
                             "collect for rocprof-compute's panels; `rocm`\n"
                             "stands for the installed ones",
@@ -68,6 +83,9 @@ const struct option_spec profile_options[PROFILE_OPTION_COUNT] = {
     [PROFILE_FORMAT] = {"format-rocprof-output", 0, "csv|json|rocpd", "what the collector writes",
                         .kind = VALUE_CHOICE},
     [PROFILE_RETAIN] = {"retain-rocpd-output", 0, NULL, .help = "have it write databases, and keep them"},
+    [PROFILE_ITERATIONS] = {"kernel-iteration-range", 0, "N|FIRST:LAST...",
+                            .help = "each kernel's launches, from 1 and with LAST"},
+    [PROFILE_SAMPLING] = {"pc-sampling"},
     [PROFILE_SAMPLING_METHOD] = {"pc-sampling-method", 0, "stochastic|host_trap",
                                  "one more run, which samples the program counter", .kind = VALUE_CHOICE},
     [PROFILE_SAMPLING_INTERVAL] = {"pc-sampling-interval", 0, "N", .help = "in cycles (stochastic) or microseconds"},
@@ -76,6 +94,23 @@ const struct option_spec profile_options[PROFILE_OPTION_COUNT] = {
                                       "number of nodes, and the GPUs on each"},
     [PROFILE_SDK_LIBRARY] = {"rocprofiler-sdk-library-path", 0, "FILE",
                              "load this into the program, in place of rocprofv3", .kind = VALUE_FILE},
+    [PROFILE_SDK_TOOL] = {"rocprofiler-sdk-tool-path", 0, "FILE", .kind = VALUE_FILE},
+    [PROFILE_MEMBW] = {"membw-analysis"},
+    /* These two unlock or ask for what gpuscope does anyway. */
+    [PROFILE_EXPERIMENTAL] = {"experimental"},
+    [PROFILE_NO_NATIVE_TOOL] = {"no-native-tool"},
+    [PROFILE_ATTACH] = {"attach-pid", .refusal = NO_ATTACHING},
+    [PROFILE_ATTACH_DURATION] = {"attach-duration-msec", .refusal = NO_ATTACHING},
+    [PROFILE_ITERATION_MULTIPLEXING] = {"iteration-multiplexing",
+                                        .refusal = "it needs rocprof-compute's own collector, whose workloads gpuscope "
+                                                   "opens; for fewer passes, choose fewer metrics with -b or --set"},
+    [PROFILE_BENCH_ONLY] = {"bench-only", .refusal = "roofs are measured only for a workload; --roof-only runs the "
+                                                     "benchmark and the few passes that the roofline needs"},
+    [PROFILE_TORCH_TRACE] = {"torch-trace", .refusal = NO_MARKERS},
+    [PROFILE_TRITON_TRACE] = {"triton-trace", .refusal = NO_MARKERS},
+    [PROFILE_ML_TRACE] = {"ml-api-trace", .refusal = NO_MARKERS},
+    [PROFILE_TARGET] = {"target",
+                        .refusal = "the GPU is found by rocminfo; --specs-correction gpu_arch:ARCH names another"},
 };
 
 /* The collectors that each option works with; 0 for all. */
@@ -106,6 +141,10 @@ static const unsigned collectors_of[PROFILE_OPTION_COUNT] = {
     [PROFILE_SAMPLING_INTERVAL] = BY_ROCPROFILER_SDK,
     [PROFILE_MULTIPLEXING] = BY_ROCPROFILER_SDK,
     [PROFILE_SDK_LIBRARY] = 1 << COLLECTOR_SDK,
+    [PROFILE_SDK_TOOL] = 1 << COLLECTOR_SDK,
+    [PROFILE_ITERATIONS] = BY_ROCPROFILER_SDK,
+    [PROFILE_SAMPLING] = BY_ROCPROFILER_SDK,
+    [PROFILE_MEMBW] = BY_AMD,
 };
 
 struct reading_state {
@@ -143,9 +182,15 @@ static bool read_integer(struct argument value, int64_t least, int64_t *out, str
                      (int)least, value.text);
 }
 
-static bool take_block(struct reading_state *state, const char *word, struct error *err)
+static void add_metric_id(struct profile_settings *settings, const char *id)
+{
+    text_printf(&settings->metric_ids, "%s%s", settings->metric_ids.length > 0 ? "," : "", id);
+}
+
+static bool take_block(struct reading_state *state, const char *typed, struct error *err)
 {
     struct profile_settings *settings = state->settings;
+    const char *word = amd_block_id(typed);
     enum metric_block block = BLOCK_ROOFLINE;
     state->has_choice = true;
     if (strcmp(word, "all") == 0) {
@@ -154,20 +199,19 @@ static bool take_block(struct reading_state *state, const char *word, struct err
     }
     if (strcmp(word, PC_SAMPLING_ID) == 0 || strcmp(word, "source") == 0) {
         settings->request.samples_pc = true;
-        return narrow(state, BY_ROCPROFILER_SDK | (*word == 's' ? BY_NCU : 0), "block", word, err);
+        return narrow(state, BY_ROCPROFILER_SDK | (*word == 's' ? BY_NCU : 0), "block", typed, err);
     }
     const bool is_id = *word && !word[strspn(word, "0123456789.")];
     if (strcmp(word, ROOFLINE_ID) == 0 || block_find(word, &block))
         settings->request.blocks |= 1U << block;
-    else if (is_id)
-        text_printf(&settings->metric_ids, "%s%s", settings->metric_ids.length > 0 ? "," : "", word);
-    else
-        return error_set(
-            err,
-            "-b takes compute, memory, roofline, occupancy, instruction, scheduler, branch, all, source or "
-            "an id such as 17.1, not \"%s\"",
-            word);
-    return !is_id || narrow(state, BY_AMD, "block", word, err);
+    else if (!is_id)
+        return error_set(err,
+                         "-b takes compute, memory, roofline, occupancy, instruction, scheduler, branch, all, source, "
+                         "an id such as 17.1 or an alias from --list-blocks, not \"%s\"",
+                         word);
+    else if (strcmp(word, "0") != 0 && strcmp(word, "1") != 0) /* every pass has the kernels and the system */
+        add_metric_id(settings, word);
+    return !is_id || narrow(state, BY_AMD, "block", typed, err);
 }
 
 static bool take_blocks(struct reading_state *state, const char *list, struct error *err)
@@ -180,18 +224,43 @@ static bool take_blocks(struct reading_state *state, const char *list, struct er
     return ok;
 }
 
+/* N or FIRST:SECOND, with any of `separators` for the colon. `second` is NO_VALUE if there is none. */
+static bool parse_pair(const char *text, const char *separators, int64_t *first, int64_t *second)
+{
+    const size_t length = strcspn(text, separators);
+    char *part = string_copy_part(text, length);
+    *second = NO_VALUE;
+    const bool ok = part && number_parse_integer(part, first) && *first >= 0 && *first < INT64_MAX &&
+                    (!text[length] || (number_parse_integer(text + length + 1, second) && *second >= 0));
+    free(part);
+    return ok;
+}
+
 static bool take_launches(struct profile_settings *settings, const char *text, struct error *err)
 {
-    struct launch_range *range = &settings->launches[settings->request.launch_count++];
-    const char *colon = strchr(text, ':');
-    char *first = string_copy_part(text, strcspn(text, ":"));
-    bool ok = first && number_parse_integer(first, &range->first) && range->first >= 0 && range->first < INT64_MAX;
-    free(first);
-    range->end = ok ? range->first + 1 : 0;
-    ok = ok && (!colon || number_parse_integer(colon + 1, &range->end)) && range->end > range->first;
-    return ok ||
-           error_set(err, "-d takes a launch such as 4, or a range such as 4:7 that ends after it starts, not \"%s\"",
-                     text);
+    int64_t first = 0;
+    int64_t end = 0;
+    if (text[strspn(text, "0123456789:-")])
+        return error_set(err, "-d takes launches such as 4 or 4:7, not \"%s\"; --output-directory names a folder",
+                         text);
+    if (!parse_pair(text, ":", &first, &end) || (end != NO_VALUE && end <= first))
+        return error_set(
+            err, "-d takes a launch such as 4, or a range such as 4:7 that ends after it starts, not \"%s\"", text);
+    settings->launches[settings->request.launch_count++] =
+        (struct launch_range){first, end == NO_VALUE ? first + 1 : end};
+    return true;
+}
+
+static bool take_iterations(struct profile_settings *settings, const char *text, struct error *err)
+{
+    int64_t first = 0;
+    int64_t last = 0;
+    if (!parse_pair(text, ":-", &first, &last) || first == 0 || (last != NO_VALUE && last < first))
+        return error_set(
+            err, "--kernel-iteration-range takes a launch from 1, or a range such as 3:5 or 3-5, not \"%s\"", text);
+    settings->launches[settings->request.launch_count++] =
+        (struct launch_range){first - 1, last == NO_VALUE ? first : last};
+    return true;
 }
 
 static bool take_amd_value(struct reading_state *state, struct argument value, struct error *err)
@@ -215,6 +284,11 @@ static bool take_amd_value(struct reading_state *state, struct argument value, s
     case PROFILE_SAMPLING_INTERVAL:
         request->samples_pc = true;
         return read_integer(value, 1, &request->sampling_interval, err);
+    case PROFILE_ITERATIONS:
+        return take_iterations(state->settings, value.text, err);
+    case PROFILE_LIST_BLOCKS:
+        return amd_architecture_parse(profile_options[value.option].name, value.text, &state->settings->architecture,
+                                      err);
     case PROFILE_MULTIPLEXING:
         return read_integer(value, 0, &state->multiplexing[state->multiplexing_count++ % MULTIPLEXING_NUMBERS], err);
     default:
@@ -264,9 +338,22 @@ static bool take_value(struct reading_state *state, struct argument value, struc
     }
 }
 
+/* The tool is loaded together with the SDK's library, which lies one folder above it. */
+static bool find_library_of_tool(const char *tool, struct profile_settings *settings, struct error *err)
+{
+    const char *place = strstr(tool, SDK_TOOL);
+    if (!place || (place > tool && place[-1] != '/'))
+        return error_set(err, "--rocprofiler-sdk-tool-path takes a path that ends in " SDK_TOOL ", not %s", tool);
+    settings->sdk_library = string_printf("%.*slibrocprofiler-sdk.so", (int)(place - tool), tool);
+    return settings->sdk_library || error_no_memory(err);
+}
+
 static bool choose_backend(const struct arguments *arguments, struct reading_state *state, struct error *err)
 {
-    const char *library = arguments_value(arguments, PROFILE_SDK_LIBRARY);
+    const char *tool = arguments_value(arguments, PROFILE_SDK_TOOL);
+    if (tool && !find_library_of_tool(tool, state->settings, err))
+        return false;
+    const char *library = tool ? state->settings->sdk_library : arguments_value(arguments, PROFILE_SDK_LIBRARY);
     const char *backend = arguments_value(arguments, PROFILE_BACKEND);
     const char *source = backend ? "--backend " : "ROCPROF=";
     if (!backend && !library)
@@ -301,6 +388,14 @@ static bool settle_multiplexing(const struct reading_state *state, struct error 
     return true;
 }
 
+static bool settle_name(const struct arguments *arguments, struct collect_request *request, struct error *err)
+{
+    if (!arguments_have(arguments, PROFILE_OUTPUT_DIRECTORY))
+        return request->name || error_set(err, "give the result a name with -n, or a folder with --output-directory");
+    request->name = request->name ? request->name : NAME_IN_OWN_FOLDER;
+    return !request->path || error_set(err, "give either -p or --output-directory, not both");
+}
+
 static bool settle(const struct arguments *arguments, const struct reading_state *state, struct error *err)
 {
     struct profile_settings *settings = state->settings;
@@ -314,12 +409,17 @@ static bool settle(const struct arguments *arguments, const struct reading_state
     request->traces_hip = arguments_have(arguments, PROFILE_HIP);
     request->traces_kokkos = arguments_have(arguments, PROFILE_KOKKOS);
     request->retains_rocpd = arguments_have(arguments, PROFILE_RETAIN);
+    request->samples_pc |= arguments_have(arguments, PROFILE_SAMPLING);
+    if (arguments_have(arguments, PROFILE_MEMBW))
+        add_metric_id(settings, BANDWIDTH_ANALYSIS_ID);
     request->metric_ids = text_string(&settings->metric_ids);
     request->kernels = settings->kernels.words.items;
     request->collector_options = settings->collector_options.words.items;
     request->launches = settings->launches;
-    if (!state->has_choice)
-        request->blocks = is_roof_only ? 1U << BLOCK_ROOFLINE : ALL_BLOCKS;
+    if (is_roof_only)
+        request->blocks = 1U << BLOCK_ROOFLINE;
+    else if (!state->has_choice && !arguments_have(arguments, PROFILE_SAMPLING))
+        request->blocks = ALL_BLOCKS;
     if (!request->raw_format)
         request->raw_format = request->retains_rocpd ? "rocpd" : "csv";
     if (is_roof_only && state->has_choice)
@@ -329,9 +429,10 @@ static bool settle(const struct arguments *arguments, const struct reading_state
                          request->raw_format);
     if (settings->metric_ids.failed || settings->kernels.failed || settings->collector_options.failed)
         return error_no_memory(err);
-    if (arguments_have(arguments, PROFILE_LIST_SETS) || arguments_have(arguments, PROFILE_LIST_METRICS))
+    if (arguments_have(arguments, PROFILE_LIST_SETS) || arguments_have(arguments, PROFILE_LIST_METRICS) ||
+        settings->architecture)
         return true;
-    return (request->name || error_set(err, "give the result a name with -n")) &&
+    return settle_name(arguments, request, err) &&
            ((request->program && *request->program) || error_set(err, "give the program to run after --")) &&
            settle_multiplexing(state, err);
 }
@@ -365,8 +466,34 @@ bool profile_settings_check(const struct profile_settings *settings, struct erro
            error_set(err, "%s takes one range for -d", name);
 }
 
+/* The tasks of a job would otherwise all collect into one folder. */
+bool profile_settings_choose_folder(const struct arguments *arguments, const char *gpu_model,
+                                    struct profile_settings *settings, struct error *err)
+{
+    struct collect_request *request = &settings->request;
+    const char *pattern = arguments_value(arguments, PROFILE_OUTPUT_DIRECTORY);
+    const bool is_usual_workload = *gpu_model && !request->path;
+    const int64_t rank = request->has_folder_per_node || (pattern && strstr(pattern, RANK_PLACEHOLDER))
+                             ? NO_VALUE
+                             : rank_among_several();
+    if (!pattern && (!is_usual_workload || rank == NO_VALUE))
+        return true;
+    struct text folder = {0};
+    if (!pattern)
+        text_printf(&folder, "workloads/%s", request->name);
+    const bool ok = !pattern || placeholders_fill_named(pattern, gpu_model, &folder, err);
+    if (!ok)
+        error_prefix(err, "--output-directory: ");
+    if (rank != NO_VALUE)
+        text_printf(&folder, "/%lld", (long long)rank);
+    request->path = settings->folder = text_take(&folder);
+    return ok && (request->path || error_no_memory(err));
+}
+
 void profile_settings_free(struct profile_settings *settings)
 {
+    free(settings->sdk_library);
+    free(settings->folder);
     free(settings->request.collector.path);
     text_free(&settings->metric_ids);
     invocation_free(&settings->kernels);

@@ -1,6 +1,7 @@
 /* AMD's architectures, by the hexadecimal number in their names: 0x90a for gfx90a. Later ones have higher numbers. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -11,6 +12,7 @@ enum {
     GFX_LAST_MI300 = 0x942,
     GFX_MI350 = 0x950,
     GFX_FIRST_RDNA = 0x1000,
+    GFX_STRIX_HALO = 0x1151,
 };
 
 enum { ENGINES_PER_XCD = 4, L2_CHANNELS_PER_XCD = 16, RDNA_SGPRS = 128 };
@@ -26,4 +28,10 @@ static inline enum amd_family amd_family_of(int64_t gfx)
            : gfx == GFX_MI200 ? FAMILY_MI200
            : gfx == GFX_MI350 ? FAMILY_MI350
                               : FAMILY_UNKNOWN;
+}
+
+/* RDNA 3.5, the only part of RDNA whose counters are known. */
+static inline bool amd_is_gfx115x(int64_t gfx)
+{
+    return gfx >> 4 == GFX_STRIX_HALO >> 4;
 }

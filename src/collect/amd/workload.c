@@ -51,11 +51,26 @@ struct job {
 static bool is_ours(const struct collect_request *request, const char *name)
 {
     (void)request;
-    static const char *const patterns[] = {
-        "sysinfo.csv",    "pmc_perf*.csv*", "pmc_perf*.db",      "results_pmc_perf*.csv*",
-        "SQ*LEVEL*.csv*", "SQ*LEVEL*.db",   (TIMING_RUN ".csv"), (SAMPLES_PREFIX "_*"),
-        ROOFS_FILE,       SETTINGS_FILE,    LISTS_FOLDER,        RAW_FOLDER,
-        TRACE_FOLDER};
+    static const char *const patterns[] = {"sysinfo.csv",
+                                           "pmc_perf*.csv*",
+                                           "pmc_perf*.db",
+                                           "results_pmc_perf*.csv*",
+                                           "SQ*LEVEL*.csv*",
+                                           "SQ*LEVEL*.db",
+                                           (TIMING_RUN ".csv"),
+                                           (SAMPLES_PREFIX "_*"),
+                                           ROOFS_FILE,
+                                           SETTINGS_FILE,
+                                           LISTS_FOLDER,
+                                           RAW_FOLDER,
+                                           TRACE_FOLDER,
+                                           "counters_pmc_perf_*.csv*",
+                                           "dispatch_pmc_perf_*.csv*",
+                                           "kernel_symbols_pmc_perf_*.csv*",
+                                           "agents_pmc_perf_*.csv*",
+                                           "ml_api_trace_pmc_perf_*.csv*",
+                                           "torch_trace_pmc_perf_*.csv*",
+                                           ("[0-9]*_" SAMPLES_PREFIX "_*")};
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         found |= fnmatch(patterns[i], name, 0) == 0;
@@ -279,9 +294,33 @@ static bool run_tracing(struct job *job, struct error *err)
     return finish_step(job, title, job->has_trace, err);
 }
 
+/* A program may take hours, so this comes before its first run. */
+static void announce_passes(const struct job *job)
+{
+    const struct collect_request *request = job->request;
+    const struct {
+        size_t count;
+        const char *purpose;
+    } kinds[] = {{job->counter_run_count, "counters"},
+                 {job->run_count - job->counter_run_count, "times"},
+                 {request->samples_pc, "PC samples"},
+                 {request->traces_hip || request->traces_kokkos, "the trace"}};
+    struct text purposes = {0};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (kinds[i].count > 0)
+            text_printf(&purposes, "%s%zu for %s", purposes.length > 0 ? ", " : "", kinds[i].count, kinds[i].purpose);
+    }
+    if (job->step_count == 1)
+        request->say("1 pass, which runs the program once: %s", text_string(&purposes));
+    else
+        request->say("%zu passes, each of which runs the program: %s", job->step_count, text_string(&purposes));
+    text_free(&purposes);
+}
+
 static bool run_all(struct job *job, struct error *err)
 {
     const struct collect_request *request = job->request;
+    announce_passes(job);
     job->began = time(NULL);
     bool ok = request->is_dry_run || write_descriptions(job, err);
     for (size_t i = 0; ok && i < job->run_count; i++)
