@@ -8,6 +8,7 @@
 
 #include "base/array.h"
 #include "profile/amd_levels.h"
+#include "read/amd/pass_durations.h"
 #include "read/amd/rows.h"
 
 #define PASS_PREFIX "pmc_perf_"
@@ -214,6 +215,19 @@ static int compare_ids(const void *first, const void *second)
     return COMPARE(((const struct amd_dispatch *)first)->id, ((const struct amd_dispatch *)second)->id);
 }
 
+/* A pass counts once for each of its counters, as it would if its processes had been merged into one table. */
+static void weigh_durations(struct amd_run *run)
+{
+    for (uint32_t i = 0; i < run->dispatch_count; i++) {
+        const struct amd_dispatch *dispatch = &run->dispatches[i];
+        uint32_t count = 0;
+        for (uint32_t column = 0; column < run->counters.names.count; column++)
+            count += isnan(counters_get(&run->counters, column, dispatch->row)) ? 0U : 1U;
+        amd_run_add_pass_duration(
+            run, (struct pass_duration){i, MAX(count, 1), amd_duration(dispatch->start, dispatch->end)});
+    }
+}
+
 /* As in rocprof-compute, only the dispatches with counters are kept, so that the two give them the same ids. */
 static void settle(const struct process *process, const char *name)
 {
@@ -235,6 +249,7 @@ static void settle(const struct process *process, const char *name)
     run->dispatch_count = kept;
     if (kept > 0)
         qsort(run->dispatches, kept, sizeof *run->dispatches, compare_ids);
+    weigh_durations(run);
     amd_name_integrals(&run->counters);
 }
 
