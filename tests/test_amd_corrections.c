@@ -213,12 +213,12 @@ static void rdna_gets_no_formula_of_instinct(void **state)
     (void)state;
     const char *rows = "Dispatch_ID,Kernel_Name,Grid_Size,Workgroup_Size,Arch_VGPR,SGPR,Start_Timestamp,End_Timestamp,"
                        "SQ_WAVE_CYCLES,SPI_CSN_WAVE\n0,k,512,256,8,128,1,501,100,0\n";
-    write_file("r/sysinfo.csv", "gpu_arch,num_xcd\ngfx1151,1\n");
+    write_file("r/sysinfo.csv", "gpu_arch,num_xcd\ngfx1100,1\n");
     write_file("r/pmc_perf.csv", rows);
     const char *kept_metrics = "Grid Size Workgroup Size VGPRs LDS Allocation Scratch Allocation Kernel Time";
     assert_string_equal(column_of(analyze_csv("-q", "r"), "metric"), kept_metrics);
     const char *text = gpuscope("analyze", "r", "-R", "fp32").out;
-    assert_contains(text, "The roofline block has no formulas for gfx1151");
+    assert_contains(text, "The roofline block has no formulas for gfx1100");
     assert_lacks(text, "needs counters");
 
     /* A file that names no GPU. */

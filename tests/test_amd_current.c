@@ -228,7 +228,7 @@ static void profile_says_how_many_passes_there_are(void **state)
     (void)state;
     prepare();
     struct result result = assert_succeeds(dry("-n", "run", "--experimental", "--no-native-tool", "--pc-sampling"));
-    assert_contains(result.err, "1 pass, which runs the program once: 1 for PC samples\n");
+    assert_contains(result.err, "1 pass, which runs the program once\n");
     result = assert_succeeds(
         dry("-n", "run", "-b", "topstats", "l2", "pc_sampling", "--kernel-iteration-range", "1", "3:5", "7-7"));
     size_t lists = 0;

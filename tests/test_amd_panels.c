@@ -172,9 +172,9 @@ static void the_explorer_switches_panels_units_and_names(void **state)
     (void)state;
     write_panels("rocm-7/libexec/rocprofiler-compute/rocprof_compute_soc/analysis_configs");
     setenv("ROCM_PATH", "rocm-7", 1);
-    assert_contains(gpuscope("analyze", W).out, "--config-dir rocm");
     explore(160, 50, W);
     unsetenv("ROCM_PATH");
+    press("1");
     see("limit LDS");
     press("5bbbb");
     see("instr per kernel");

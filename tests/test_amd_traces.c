@@ -125,6 +125,8 @@ static void json_has_kernels_copies_counters_and_samples(void **state)
     assert_contains(analyze_csv("7_results.json", "-b", "21"), "\na.cpp:1,,,3,100,2,1,WAITCNT 1,gemm(float*)\n");
     assert_string_equal(column_of(analyze_csv("7_results.json", "-b", "21", "-k", "0"), "offset"), "8 16");
     assert_string_equal(
+        column_of(analyze_csv("7_results.json", "-b", "21", "-k", "0", "--pc-sampling-rows", "1"), "offset"), "8");
+    assert_string_equal(
         column_of(analyze_csv("7_results.json", "-k", "0", "--pc-sampling-sorting-type", "count"), "instruction"),
         "s_waitcnt v_add");
     write_file("w/ps_file_results.json", json);

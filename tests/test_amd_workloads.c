@@ -42,6 +42,9 @@ static void occupancy_follows_from_the_launch(void **state)
         "50 50 100 100");
     assert_string_equal(
         column_of(analyze_csv(W, "--view", "dispatches", "--specs-correction", "gpu_arch:gfx1151"), "occupancy_pct"),
+        "50 50 100 100");
+    assert_string_equal(
+        column_of(analyze_csv(W, "--view", "dispatches", "--specs-correction", "gpu_arch:gfx1100"), "occupancy_pct"),
         "   ");
 }
 
@@ -294,7 +297,7 @@ static void the_other_flags_work(void **state)
     assert_contains(text, "\nDispatches\n");
     assert_contains(text, "\nSystem\n");
     assert_contains(text, "cannot show overlap");
-    assert_contains(gpuscope("analyze", W, "-b", "13").err, "--config-dir");
+    assert_contains(gpuscope("analyze", W, "-b", "19").err, "no metric here has the id 19");
     assert_contains(gpuscope("analyze", W, "-VV").err, "read as rocprof-compute workload");
     assert_contains(gpuscope("analyze", "--dependency").out, "libyaml");
     assert_contains(gpuscope("analyze", "-s").out, "hostname");

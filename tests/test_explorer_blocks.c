@@ -8,6 +8,7 @@ static void panes_follow_the_cursor_and_the_filters(void **state)
 {
     (void)state;
     explore(160, 50, REPORT);
+    press("1");
     see("mostly compute-bound");
     see("in gemm");
     see("limit registers");
@@ -29,6 +30,8 @@ static void a_block_opens_explains_and_exports(void **state)
 {
     (void)state;
     explore(80, 24, REPORT);
+    press("1");
+    see("1 Categories");
     click_on("5 Compute", 1);
     see("Metrics in gemm");
     press(DOWN);

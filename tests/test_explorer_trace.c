@@ -131,7 +131,7 @@ static void runs_stand_side_by_side(void **state)
     press("2" DOWN " ");
     see("filter: kernel /^fused_moe_kernel");
     press("xb");
-    see("Value 2");
+    see("Run 2");
     press("TX");
     see("Timeline of upgraded demo");
     quit();

@@ -38,7 +38,7 @@ static void every_medium_draws_it(void **state)
     assert_contains(gpuscope("analyze", "a.csv", "--output-format", "html", "--output-name", "-").out,
                     "#e5484d\">◀━━━━ 70% ━━━━━</span>");
     explore(80, 24, "a.csv");
-    press("^");
+    press("1^");
     see("◀━━━━ 70% ━━━━━");
     quit();
     explore(60, 24, "a.csv", "--view", "traffic");

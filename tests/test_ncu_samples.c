@@ -275,6 +275,33 @@ static void each_instruction_has_ncus_counts_and_line(void **state)
     }
 }
 
+static void each_curve_passes_through_its_launch(void **state)
+{
+    (void)state;
+    size_t compared = 0;
+    for (size_t report = 0; report < COUNT_OF(reports); report++) {
+        struct profile *profile = NULL;
+        struct error err;
+        assert_true(
+            profile_load(sample(formatted("ncu/%s", reports[report][0])), &(struct load_options){0}, &profile, &err));
+        for (uint32_t row = 0; row < profile->counters.row_count; row++) {
+            const double stored = counters_number(&profile->counters, "sm__maximum_warps_avg_per_active_cycle", row);
+            for (enum occupancy_resource resource = 0; !isnan(stored) && resource < RESOURCE_COUNT; resource++) {
+                struct occupancy_curve curve;
+                occupancy_curve_of(&profile->counters, row, resource, &curve);
+                size_t step = 0;
+                while (step < curve.step_count && curve.steps[step].to < curve.own)
+                    step++;
+                expect(step < curve.step_count && curve.steps[step].warps == stored, "%s: row %u", reports[report][0],
+                       row);
+                compared++;
+            }
+        }
+        profile_free(profile);
+    }
+    assert_true(compared > 450);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -285,6 +312,7 @@ int main(void)
         SANDBOXED(occupancy_equals_the_calculator),
         SANDBOXED(occupancy_of_traces_equals_the_calculator),
         SANDBOXED(each_instruction_has_ncus_counts_and_line),
+        SANDBOXED(each_curve_passes_through_its_launch),
         SANDBOXED(only_global_speedups_are_time_saved),
     };
     return samples_are_there() ? cmocka_run_group_tests(tests, NULL, NULL) : STATUS_SKIPPED;

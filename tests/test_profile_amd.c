@@ -124,7 +124,10 @@ static const char *ids_without_values(const char *metrics)
     struct text ids = {0};
     assert_true(sheet.row_count > 100);
     for (size_t row = 0; row < sheet.row_count; row++) {
-        if (*sheet_text(sheet, row, "id") && !*sheet_text(sheet, row, "value"))
+        /* Only gfx950 counts a channel's stalls by their cause. */
+        const bool is_of_gfx950 =
+            strstr(sheet_text(sheet, row, "metric"), " Stall (") && *sheet_text(sheet, row, "metric") <= '9';
+        if (*sheet_text(sheet, row, "id") && !*sheet_text(sheet, row, "value") && !is_of_gfx950)
             text_printf(&ids, " %s", sheet_text(sheet, row, "id"));
     }
     return kept(text_take(&ids));
@@ -154,7 +157,8 @@ static void a_full_run_gives_the_metrics(void **state)
         assert_string_equal(sheet_text(system, 0, facts[i][0]), facts[i][1]);
 
     /* The stand-in's bank conflicts are 10 / 0, and it tells no registers or memory. No metric lacks a counter. */
-    assert_string_equal(ids_without_values(metrics), " 2.1.18 12.1.3 12.2.3 7.1.5 7.1.6 7.1.7 7.1.8 7.1.9");
+    assert_string_equal(ids_without_values(metrics),
+                        " 2.1.18 12.1.3 12.2.3 7.1.5 7.1.6 7.1.7 7.1.8 7.1.9 3.1.12 3.1.13 3.1.14 3.1.15");
 }
 
 static void only_the_chosen_counters_are_collected(void **state)
@@ -239,7 +243,6 @@ static void panels_and_amd_smi_are_heard(void **state)
                "Panel Config:\n  id: 500\n  title: Front\n  data source:\n"
                "  - metric_table:\n      id: 501\n      title: Fetcher\n      header: {metric: Metric, avg: Avg}\n"
                "      metric:\n        Busy: {avg: AVG(CPF_BUSY / CPF_IDLE)}\n");
-    assert_refused(v3("-b", "5", "--", "./app"), 2, "--config-dir rocm");
     assert_contains(assert_succeeds(v3("-b", "5", "--config-dir", "panels", "--specs-correction",
                                        "cu_per_gpu:38,se_per_gpu:4", "--", "./app"))
                         .err,

@@ -110,21 +110,22 @@ static void every_planned_counter_was_seen_on_that_gpu(void **state)
     (void)state;
     prepare_stand_ins();
     write_stand_in("bin/rocminfo", "exit 1\n");
-    const char *const gpus[][3] = {{"mi100-vcopy", "gfx908", "rocprof"},
-                                   {"mi200-vcopy", "gfx90a", "rocprof"},
-                                   {"mi300x-vcopy", "gfx942", "rocprofv2"},
-                                   {"mi350-vcopy-passes", "gfx950", "rocprofv3"}};
+    /* The MI350 sample is older than many of the metrics of its caches. */
+    const char *const gpus[][4] = {
+        {"mi100-vcopy", "gfx908", "rocprof", "all"},
+        {"mi200-vcopy", "gfx90a", "rocprof", "all"},
+        {"mi300x-vcopy", "gfx942", "rocprofv2", "all"},
+        {"mi350-vcopy-passes", "gfx950", "rocprofv3", "2,5,6,7,10.1,10.2,11.1,11.3,12,13,14,17.1"}};
     for (size_t i = 0; i < COUNT_OF(gpus); i++) {
         const char *seen = headings_of(gpus[i][0]);
         const char *plan =
             assert_succeeds(profile("-n", "run", "--backend", write_stand_in(formatted("bin/%s", gpus[i][2]), ""),
-                                    "--dry-run", "--specs-correction", formatted("gpu_arch:%s", gpus[i][1]), "--",
-                                    "./app"))
+                                    "--dry-run", "--specs-correction", formatted("gpu_arch:%s", gpus[i][1]), "-b",
+                                    gpus[i][3], "--", "./app"))
                 .out;
         size_t checked = 0;
         for (const char *at = plan; *at; at += strcspn(at, " \n"), at += *at != '\0') {
             const char *name = formatted("%.*s", (int)strcspn(at, " \n"), at);
-            /* The MI350 sample is older than the metrics that split reads by size. */
             if (!is_counter(name) || strchr(name, '.') || string_ends_with(name, "_ACCUM") ||
                 (i == 3 && (strstr(name, "RDREQ_64B") || strstr(name, "RDREQ_128B"))))
                 continue;

@@ -49,7 +49,7 @@ static void panes_tile_every_screen(void **state)
             for (enum view_kind focus = 0; focus < VIEW_KIND_COUNT; focus++) {
                 const struct layout layout = layout_screen(
                     &(struct layout_request){width, height, focus, false, width % 2, (unsigned)(width + height) % 15,
-                                             (uint32_t)width % 12, width % 5});
+                                             (uint32_t)width % 12, width % 5, height % 3 == 0, (uint32_t)width % 7});
                 assert_tiles(&layout, width, height);
                 assert_true(height < 3 || area_of(layout.panes[focus]) > 0);
             }

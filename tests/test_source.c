@@ -253,7 +253,7 @@ static void the_cursor_goes_from_hot_line_to_hot_line(void **state)
 {
     (void)state;
     explore(80, 24, write_code("a.ncu-rep", GEMM(.has_text = true)));
-    press("l");
+    press("2l");
     see("gemm.cu:5  40 instructions ran; 24 samples; stalled: wait 20");
     see(". next hot");
     press("\033OC");

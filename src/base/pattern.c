@@ -13,6 +13,7 @@ struct pattern {
     pcre2_code *code;
     pcre2_match_data *match_data;
     pcre2_match_context *limits;
+    size_t searched_bytes;
 };
 
 enum {
@@ -20,7 +21,8 @@ enum {
     STEPS_PER_QUICK_SEARCH = 100000000,
     MOST_HEAP_KB = 256 << 10,
     LONGEST_SEARCH_SECONDS = 2,
-    STARTS_A_LINE = 2, /* what PCRE2 says of a pattern such as .*a, which it tries nowhere else */
+    INTERPRETED_BYTES = 1024, /* compiling to machine code costs about as much as interpreting over these */
+    STARTS_A_LINE = 2,        /* what PCRE2 says of a pattern such as .*a, which it tries nowhere else */
 };
 
 struct reason {
@@ -54,15 +56,13 @@ bool pattern_compile(const char *expression, enum pattern_case letter_case, stru
                                      PCRE2_USE_OFFSET_LIMIT | (caseless ? PCRE2_CASELESS : 0), &status, &offset, NULL);
     if (!code)
         return error_set(err, "%s at character %zu", describe(status).text, (size_t)offset);
-    /* Where the system forbids executable memory, the interpreter gives the same answers. */
-    pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
 
     struct pattern *pattern = malloc(sizeof *pattern);
     if (!pattern) {
         pcre2_code_free(code);
         return error_no_memory(err);
     }
-    *pattern = (struct pattern){code, pcre2_match_data_create(1, NULL), pcre2_match_context_create(NULL)};
+    *pattern = (struct pattern){code, pcre2_match_data_create(1, NULL), pcre2_match_context_create(NULL), 0};
     if (!pattern->match_data || !pattern->limits) {
         pattern_free(pattern);
         return error_no_memory(err);
@@ -90,6 +90,9 @@ static int search(struct pattern *pattern, const char *subject, size_t length, s
 static int search_within_limits(struct pattern *pattern, const char *subject)
 {
     const size_t length = strlen(subject);
+    /* Where the system forbids executable memory, the interpreter gives the same answers. */
+    if (pattern->searched_bytes < INTERPRETED_BYTES && (pattern->searched_bytes += length + 1) >= INTERPRETED_BYTES)
+        pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE);
     int status = search(pattern, subject, length, 0, PCRE2_UNSET, STEPS_PER_QUICK_SEARCH / (length + 1));
     if (status != PCRE2_ERROR_MATCHLIMIT)
         return status;

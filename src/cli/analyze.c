@@ -109,8 +109,6 @@ static void warn_of_idle_options(const struct options *options, const struct vie
         if (uses[i].is_idle)
             console_warn("%s is ignored, since it does not apply to the %s view", uses[i].flag, view->type->name);
     }
-    if (options->limits_samples)
-        console_warn("--pc-sampling-rows is ignored, since the samples view lists all its rows");
     if (options->request.theme)
         console_warn("--theme is ignored, since only the explorer has colours");
     if (options->choices.reported_change > 0 && request_run_count(&options->request) < 2)

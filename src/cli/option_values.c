@@ -52,7 +52,7 @@ static bool take_amd_value(struct options *options, enum option_id id, const cha
         return (number_parse_real(value, &options->choices.reported_change) && options->choices.reported_change >= 0) ||
                option_wrong_value(id, value, "a percentage", err);
     case OPTION_SAMPLE_ROWS:
-        options->limits_samples = number > 0;
+        options->choices.sample_limit = (size_t)number;
         return number >= 0 || option_wrong_value(id, value, "a number, or 0 for all", err);
     case OPTION_LIST_METRICS:
     case OPTION_LIST_BLOCKS:

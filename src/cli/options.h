@@ -26,7 +26,6 @@ struct options {
     enum output_format output_format;
     const char *output_name; /* NULL if db output or --gui was given no name */
     bool prints_path;
-    bool limits_samples; /* --pc-sampling-rows asked for fewer than all */
     struct export_choices choices;
     struct text nodes, columns, more_columns; /* storage for the comma-separated lists of those options */
     bool wants_explorer;                      /* --tui */

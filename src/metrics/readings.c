@@ -283,12 +283,14 @@ bool read_metrics(const struct reading_request *request, const struct metric_set
         return error_no_memory(err);
     const bool keeps_empty =
         choice->keeps_empty && set->context.vendor == VENDOR_AMD && profile_is_measured(request->selection->profile);
-    /* Panels, and metrics that are asked for by number, keep the vendor's order. The rest go block by block. */
+    /* Panels, and metrics that are asked for by number, keep the vendor's order. The rest go block by block, and
+     * then come the unlisted tables, which repeat names. */
     const bool is_in_own_order = *choice->ids || set->config_dir;
-    for (enum metric_block block = 0; block < (is_in_own_order ? 1 : BLOCK_COUNT); block++) {
+    for (enum metric_block block = 0; block <= (is_in_own_order ? 0 : BLOCK_COUNT); block++) {
         for (uint32_t i = 0; i < set->count; i++) {
             const struct metric *metric = &set->list[i];
-            if ((is_in_own_order || metric->block == block) && is_chosen(metric, choice) &&
+            if (is_chosen(metric, choice) &&
+                (is_in_own_order || (metric->table->is_unlisted ? BLOCK_COUNT : metric->block) == block) &&
                 (keeps_empty || metric->summaries || !series_is_missing(&metric->values)))
                 out->list[out->count++].source = i;
         }

@@ -110,6 +110,8 @@ static size_t limit_rows(struct table *table, const struct export *export)
         limit = USUAL_LIMIT;
     if (limit > 0 && table->view.type->traits & VIEW_HAS_MANY_ROWS)
         table->row_count = MIN(count, limit);
+    if (export->choices.sample_limit > 0 && table->view.type == &samples_view)
+        table->row_count = MIN(count, export->choices.sample_limit);
     return count;
 }
 
@@ -157,10 +159,12 @@ static bool write_text_views(struct table *own, const struct export *export, str
         if (ok && table != own)
             table_explain(table_of_run(table, table_has_baseline(table)), MEDIUM_CONSOLE, notes);
         const size_t count = ok ? limit_rows(table, export) : 0;
-        ok = ok && write_text(table, export, sink, err);
+        if (count > 0 || type != &channels_view || table == own)
+            ok = ok && write_text(table, export, sink, err);
         if (ok && count > table->row_count)
-            text_printf(&sink->buffer, "and %s more; --max-stat-num sets how many are listed\n",
-                        number_count((int64_t)(count - table->row_count)).text);
+            text_printf(&sink->buffer, "and %s more; %s sets how many are listed\n",
+                        number_count((int64_t)(count - table->row_count)).text,
+                        type == &samples_view ? "--pc-sampling-rows" : "--max-stat-num");
         if (table != own)
             table_free(table);
     }

@@ -21,6 +21,7 @@ struct export
         const char *columns; /* only these, by id or by number; separated by commas. May be NULL, as may the next. */
         const char *more_columns; /* those that are left out unless asked for */
         size_t row_limit;         /* of the views that can be long; 0 for none */
+        size_t sample_limit;      /* of the PC samples; 0 for none */
         const char *sample_order; /* the column that sorts PC samples beside another view; may be NULL */
         view_set other_views;     /* further views that text output includes */
         bool limits_other_views;  /* cut those to ten rows, unless `row_limit` is set */

@@ -58,7 +58,7 @@ bool column_sorts_descending(const struct column *column)
 
 bool cell_is_rise(const struct column *column, struct cell cell)
 {
-    return column->traits & (COLUMN_CHANGE | COLUMN_CHANGE_PCT | COLUMN_IS_SIGNED | COLUMN_SECOND_CHANGE) &&
+    return column->traits & (COLUMN_CHANGE | COLUMN_CHANGE_PCT | COLUMN_SECOND_CHANGE) &&
            (cell.integer > 0 || cell.real > 0);
 }
 

@@ -10,7 +10,7 @@
 #define OWN_ORDER SIZE_MAX /* in place of a column to sort by */
 #define COLUMNS(array) .layout = {(array), COUNT_OF(array)}
 
-enum { MAX_RUNS = 16, MAX_COLUMNS = 32 * MAX_RUNS };
+enum { MAX_RUNS = 16, MAX_COLUMNS = 36 * MAX_RUNS };
 
 /* Drop orders of columns that the screen's tables never show. */
 enum {
@@ -46,8 +46,6 @@ enum column_trait {
     COLUMN_SECOND_CHANGE = 1 << 19, /* of the second figure */
 
     COLUMN_NEEDS_STACKS = 1 << 20, /* filled only on request too, since it may take reading the Python frames */
-
-    COLUMN_IS_SIGNED = 1 << 21, /* a change of time that is no comparison's */
 
     COLUMN_EXTRAS = COLUMN_NEEDS_HOST | COLUMN_COSTLY | COLUMN_NEEDS_STACKS,
 };

@@ -74,7 +74,7 @@ bool view_takes_baseline(const struct view *view)
 {
     size_t column = 0;
     return view->type->traits & (VIEW_MEETS_BASELINE | VIEW_HAS_READINGS) ||
-           layout_find_column(&view->type->layout, "baseline_pct", &column);
+           layout_find_column(&view->type->layout, "speedup", &column);
 }
 
 bool view_is_tree(const struct view *view)

@@ -61,7 +61,7 @@ bool shows_limits(const struct table *table)
 
 bool limits_hide(const struct table *table, const struct column *column, enum medium medium)
 {
-    if (columns_share_stem(column->id, "baseline_pct"))
+    if (columns_share_stem(column->id, "speedup"))
         return table->view.baseline.kind == SCOPE_ALL;
     /* Files keep the columns that scripts know. */
     return column->traits & COLUMN_LAST && (medium == MEDIUM_FILE || !shows_limits(table) ||
@@ -130,14 +130,14 @@ struct cell limit_stall_cell(const struct table *table, const struct table_row *
     return cell_of_words(overview_of(table, row, &overview) ? overview.stall : NULL);
 }
 
-struct cell baseline_change_cell(const struct table *table, const struct table_row *row)
+struct cell speedup_cell(const struct table *table, const struct table_row *row)
 {
     const double baseline = ((const struct limits *)table->result)->baseline_ns;
     const struct scope pinned = table->view.baseline;
     if (!(baseline > 0) || row->index == IDLE_ROW)
         return ABSENT_CELL;
-    struct cell cell = cell_real(100 * ((double)row->sums.tally.total / (double)row->sums.tally.calls / baseline - 1));
+    struct cell cell = cell_real(baseline / ((double)row->sums.tally.total / (double)row->sums.tally.calls));
     cell.brief =
-        pinned.kind == table->view.type->row_scope && pinned.index == row->index && cell.real == 0 ? "base" : NULL;
+        pinned.kind == table->view.type->row_scope && pinned.index == row->index && cell.real == 1 ? "base" : NULL;
     return cell;
 }

@@ -19,14 +19,14 @@ bool limits_hide(const struct table *table, const struct column *column, enum me
 bool shows_limits(const struct table *table);
 
 cell_getter limit_verdict_cell, limit_compute_cell, limit_memory_cell, limit_achieved_cell, limit_stall_cell;
-cell_getter baseline_change_cell;
+cell_getter speedup_cell;
 
-#define LIMIT_COLUMNS                                                                                        \
-    {"baseline_pct", "vs base%", QUANTITY_PERCENT, 1, baseline_change_cell, COLUMN_LAST | COLUMN_IS_SIGNED}, \
-        {"verdict", "Bound by", QUANTITY_TEXT, 1, limit_verdict_cell, COLUMN_LAST},                          \
-        {"compute_pct", "Comp%", QUANTITY_PERCENT, 2, limit_compute_cell, COLUMN_LAST},                      \
-        {"memory_pct", "Mem%", QUANTITY_PERCENT, 2, limit_memory_cell, COLUMN_LAST},                         \
-        {"achieved_pct", "Occ%", QUANTITY_PERCENT, 3, limit_achieved_cell, COLUMN_LAST},                     \
-    {                                                                                                        \
-        "stall", "Main stall", QUANTITY_TEXT, 3, limit_stall_cell, COLUMN_LAST                               \
+#define LIMIT_COLUMNS                                                                    \
+    {"speedup", "Speedup", QUANTITY_REAL, 1, speedup_cell, COLUMN_LAST},                 \
+        {"verdict", "Bound by", QUANTITY_TEXT, 1, limit_verdict_cell, COLUMN_LAST},      \
+        {"compute_pct", "Comp%", QUANTITY_PERCENT, 2, limit_compute_cell, COLUMN_LAST},  \
+        {"memory_pct", "Mem%", QUANTITY_PERCENT, 2, limit_memory_cell, COLUMN_LAST},     \
+        {"achieved_pct", "Occ%", QUANTITY_PERCENT, 3, limit_achieved_cell, COLUMN_LAST}, \
+    {                                                                                    \
+        "stall", "Main stall", QUANTITY_TEXT, 3, limit_stall_cell, COLUMN_LAST           \
     }

@@ -110,15 +110,16 @@ bool scale_readings(struct table *table, struct error *err)
     for (uint32_t i = 0; ok && i < readings->count; i++) {
         struct reading *reading = &readings->list[i];
         const char *unit = interner_key(&units, ids[i]);
-        /* Time is what the rest explains. What has neither a peak nor a time in it counts a quarter. */
-        const double weight =
-            strcmp(unit, time_unit_name(table->view.counters.time_unit)) == 0 || strcmp(unit, "ns") == 0 ? 1 : 4;
-        reading->scale = reading->peak > 0        ? fmax(reading->peak, reading->value)
-                         : strcmp(unit, "%") == 0 ? 100
-                                                  : weight * largest[ids[i]];
-        reading->scale /= strcmp(unit, "ns") != 0 && weight == 1
-                              ? (double)power_of_ten(time_unit_scale(table->view.counters.time_unit))
-                              : 1;
+        const bool is_time =
+            strcmp(unit, "ns") == 0 || strcmp(unit, time_unit_name(table->view.counters.time_unit)) == 0;
+        const double peak = strcmp(unit, "%") == 0 ? 100 : reading->peak;
+        /* Time is what the rest explains, so it counts double. What has no peak to judge by counts a quarter. */
+        if (is_time)
+            reading->scale =
+                largest[ids[i]] / 2 /
+                (strcmp(unit, "ns") == 0 ? 1 : (double)power_of_ten(time_unit_scale(table->view.counters.time_unit)));
+        else
+            reading->scale = peak > 0 ? fmax(peak, reading->value) : 4 * largest[ids[i]];
     }
     interner_free(&units);
     free(ids);

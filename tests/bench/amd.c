@@ -1,46 +1,41 @@
-/* A workload of rocprof-compute with every counter that the built-in metrics use, filled up to a real file's width. */
+/* A workload of rocprof-compute with every counter that the built-in metrics use on an MI300X. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/number.h"
 #include "base/random.h"
 #include "bench/bench.h"
-#include "metrics/definitions.h"
-#include "metrics/expression.h"
+#include "collect/amd/needs.h"
+#include "runs/metric_loading.h"
 #include "support/process.h"
 
-enum { COLUMNS = 940 };
+enum { CHANNELS = 128, MOST_COLUMNS = 4096 };
 
 static const char *const level_files[] = {"SQ_LEVEL_WAVES",     "SQ_IFETCH_LEVEL",    "SQ_INST_LEVEL_LDS",
                                           "SQ_INST_LEVEL_SMEM", "SQ_INST_LEVEL_VMEM", NULL};
 
 static bool list_counters(struct interner *names, struct error *err)
 {
-    struct definitions definitions;
-    bool ok = definitions_load(&definitions, FOR_ANY_USE, err);
-    uint32_t id = 0;
-    for (const struct definition *definition = definitions.list;
-         ok && definition < definitions.list + definitions.count; definition++) {
-        for (size_t key = 0; ok && definition->vendor == VENDOR_AMD && key < FORMULA_KEY_COUNT; key++) {
-            struct expression expression = {0};
-            ok = !definition->formulas[key][0] || expression_compile(&expression, definition->formulas[key][0], err);
-            for (uint32_t i = 0; ok && i < expression.names.count; i++) {
-                const char *name = interner_key(&expression.names, i);
-                if (strchr("STG", name[0]) && name[1] >= 'A' && name[1] <= 'Z' && strchr(name, '_'))
-                    interner_add(names, name, strlen(name), &id);
-            }
-            expression_free(&expression);
-        }
+    struct system_info system = {0};
+    system_set(&system, "gpu_arch", "gfx942", FACT_RECORDED);
+    system_set(&system, "total_l2_chan", number_scaled(CHANNELS, 0, 0).text, FACT_RECORDED);
+    struct metric_set *set = NULL;
+    bool ok = metrics_load(&(struct metric_context){.system = &system, .vendor = VENDOR_AMD}, NULL, NULL, &set, err);
+    struct needs needs = {.set = set};
+    for (size_t i = 0; ok && i < set->count; i++)
+        ok = !set->list[i].table || needs_add(&needs, &set->list[i], &needs.shared, err);
+    for (uint32_t i = 0, id = 0; ok && i < needs.shared.count; i++) {
+        const char *name = interner_key(&needs.shared, i);
+        if (strchr("STGC", name[0]) && name[1] >= 'A' && name[1] <= 'Z' && strchr(name, '_') &&
+            names->count < MOST_COLUMNS)
+            ok = interner_add(names, name, strlen(name), &id) || error_no_memory(err);
     }
-    for (int channel = 0; ok && names->count < COLUMNS; channel++) {
-        char name[32];
-        ok = interner_add(names, name,
-                          (size_t)snprintf(name, sizeof name, "TCC_OTHER%d[%d]", channel / 16, channel % 16), &id) ||
-             error_no_memory(err);
-    }
-    definitions_free(&definitions);
+    needs_free(&needs);
+    metric_set_free(set);
+    system_free(&system);
     return ok;
 }
 
@@ -71,11 +66,11 @@ static bool write_pass(const char *folder, const char *stem, const char *const *
 static bool generate_workload(const char *folder, int64_t dispatches, struct error *err)
 {
     struct interner names = {0};
-    const char *counters[COLUMNS];
+    const char *counters[MOST_COLUMNS];
     bool ok = list_counters(&names, err) && (mkdir(folder, 0700) == 0 || error_set(err, "cannot make %s", folder));
-    for (uint32_t i = 0; ok && i < COLUMNS; i++)
+    for (uint32_t i = 0; ok && i < names.count; i++)
         counters[i] = interner_key(&names, i);
-    bool is_written = ok && write_pass(folder, "pmc_perf", counters, COLUMNS, dispatches);
+    bool is_written = ok && write_pass(folder, "pmc_perf", counters, names.count, dispatches);
     for (const char *const *level = level_files; is_written && *level; level++)
         is_written = write_pass(
             folder, *level, WORDS("SQ_ACCUM_PREV_HIRES", "SQ_IFETCH", "SQ_INSTS_LDS", "SQ_INSTS_SMEM", "SQ_INSTS_VMEM"),
@@ -83,8 +78,9 @@ static bool generate_workload(const char *folder, int64_t dispatches, struct err
     char *path = string_printf("%s/sysinfo.csv", folder);
     FILE *file = is_written && path ? fopen(path, "we") : NULL;
     if (file)
-        fputs("gpu_model,gpu_arch,cu_per_gpu,se_per_gpu,sqc_per_gpu,max_waves_per_cu,max_sclk,max_mclk\nMI300X,gfx942,"
-              "304,32,160,32,2100,1300\n",
+        fputs("gpu_model,gpu_arch,cu_per_gpu,se_per_gpu,sqc_per_gpu,max_waves_per_cu,max_sclk,max_mclk,num_xcd\nMI300X,"
+              "gfx942,"
+              "304,32,160,32,2100,1300,8\n",
               file);
     free(path);
     interner_free(&names);

@@ -102,9 +102,8 @@ bool bench_blocks(const struct bench *bench, const char *path, struct error *err
     const struct sight gemm = {softmax.gone, softmax.wanted};
     struct pty_session session;
     pty_start(&session, 160, 50, WORDS(GPUSCOPE_BINARY, path));
-    /* The opening note lies over the panes' lower borders until a key is pressed. */
     pty_wait_for(&session, "q quit");
-    pty_send(&session, UP);
+    pty_send(&session, "1");
     bool ok = (pty_wait_until(&session, has_settled, &gemm) || error_set(err, "the explorer showed no blocks")) &&
               time_key(bench, &session, "cursor onto 90% of the launches", WORDS(DOWN, UP),
                        (const struct sight[]){softmax, gemm}, err);

@@ -55,8 +55,7 @@ static bool time_view(const struct bench *bench, const struct selection *selecti
                       struct error *err)
 {
     const struct view view = {type,
-                              {.kind = SCOPE_ALL},
-                              view_default_sort(type, selection->profile),
+                              .sort_column = view_default_sort(type, selection->profile),
                               .wall_ns = NO_VALUE,
                               .has_gains = true,
                               .form = FORM_TREE,

@@ -141,8 +141,10 @@ void describe_baseline(const struct view *view, const struct model *model, struc
 struct number_text spell_change(const struct table *table, const struct reading *before, const struct reading *now)
 {
     struct number_text text = {""};
-    const double delta = before && now ? now->value - before->value : NO_READING;
-    if (isnan(delta) || delta == 0)
+    if (!before || !now)
+        return text;
+    const double delta = now->value - before->value;
+    if (isnan(delta) || fabs(delta) <= fabs(before->value) / 2000)
         return text;
     const double pct = 100 * delta / fabs(before->value);
     if (strcmp(unit_of(table, now, false), "%") == 0)

@@ -139,8 +139,9 @@ static void write_title(const struct frame *frame, const struct pane *pane, stru
     const struct model *model = &frame->app->model;
     view_describe(&pane->view, model->selected.selections[pane->view.scope.run_index], title);
     describe_baseline(&pane->view, model, title);
-    if (view_side_count(&pane->view, 1) > 1)
-        text_add(title, ", for each launch");
+    if (pane->table && table_has_baseline(pane->table) &&
+        table_readings(table_of_run(pane->table, 0))->calls + table_readings(table_of_scope(pane->table))->calls > 2)
+        text_add(title, ", per launch");
     if (pane->view.type == &roofline_view)
         text_printf(title, ": type %s, level %s, by %s",
                     *pane->view.counters.data_types ? pane->view.counters.data_types : "any",

@@ -81,8 +81,9 @@ static struct metric_grid measure(const struct frame *frame, const struct table 
         grid.id = MAX(grid.id, (int)strlen(id_of(row.metric)));
         grid.name = MAX(grid.name, canvas_text_width(frame->canvas, row.metric->name));
         for (size_t i = 0; i < table_run_count(table); i++) {
-            grid.values[i] =
-                MAX(grid.values[i], canvas_text_width(frame->canvas, spell_value(frame, table, &row, i).text));
+            if (!(table->comparison && row.reading->text))
+                grid.values[i] =
+                    MAX(grid.values[i], canvas_text_width(frame->canvas, spell_value(frame, table, &row, i).text));
             grid.values[i] = MAX(grid.values[i], table->comparison ? (int)strlen(run_title(table, i).text) : 0);
             grid.change = MAX(grid.change,
                               (int)strlen(spell_change(table_of_run(table, i), row.readings[0], row.readings[i]).text));
@@ -127,6 +128,22 @@ static struct metric_grid fit(const struct frame *frame, const struct table *tab
     return grid;
 }
 
+/* Words are wider than numbers, so they run on across the columns, and are said once where they stay the same. */
+static void draw_words(const struct frame *frame, struct pen line, const struct metric_row *row, size_t last)
+{
+    const char *before = NULL;
+    for (size_t i = 0; i <= last; i++) {
+        const char *words = row->readings[i] && row->readings[i]->text ? row->readings[i]->text : "-";
+        if (before && strcmp(before, words) == 0 && last == 1)
+            pen_write(&line, ", in both", PLAIN);
+        else if (before)
+            pen_write(&line, ", then ", PLAIN);
+        if (!before || strcmp(before, words) != 0 || last > 1)
+            pen_write(&line, words, frame->styles[ROLE_STRONG]);
+        before = words;
+    }
+}
+
 static void draw_row(const struct frame *frame, struct pen line, const struct metric_grid *grid,
                      const struct table *table, const struct metric_row *row, bool is_lit)
 {
@@ -138,6 +155,10 @@ static void draw_row(const struct frame *frame, struct pen line, const struct me
     pen_write(&field, id_of(row->metric), faint);
     field = pen_take(&line, grid->name, GAP);
     pen_write(&field, row->metric->name, PLAIN);
+    if (last > 0 && reading->text) {
+        draw_words(frame, line, row, last);
+        return;
+    }
     for (size_t i = 0; i <= last; i++) {
         field = pen_take(&line, grid->values[i], GAP);
         pen_write_right(&field, spell_value(frame, table, row, i).text, i == last ? frame->styles[ROLE_STRONG] : PLAIN);

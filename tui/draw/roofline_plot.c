@@ -11,6 +11,7 @@ enum {
     DOTS_DOWN = 4,
     Y_LABEL_WIDTH = 5,
     ROOMY_HEIGHT = 9,
+    ROOMY_WIDTH = 60,
     NAMED_FROM_WIDTH = 36,
     MOST_SLOPE_ROWS = 32
 };
@@ -335,7 +336,7 @@ void draw_roofline_plot(const struct frame *frame, struct rect area, const struc
     if (plot.area.width < 6 || plot.area.height < 2)
         return;
     const struct roof_point *const end = roofline->points + roofline->count;
-    const bool shows_levels = plot.area.height >= ROOMY_HEIGHT && plot.area.width >= NAMED_FROM_WIDTH;
+    const bool shows_levels = plot.area.height >= ROOMY_HEIGHT && plot.area.width >= ROOMY_WIDTH;
     const struct roof_point most = fit_axes(&plot, roofline, chosen, shows_levels);
     if (!(plot.x.low < plot.x.high && plot.y.low < plot.y.high))
         return;

@@ -53,8 +53,8 @@ static void draw_number(const struct grid *grid, struct pen field, const struct 
     field.end -= unit_room;
     struct style style = column->quantity == QUANTITY_ID || cell.kind == CELL_ABSENT ? faint : PLAIN;
     /* Only for a time is less known to be better. */
-    if (column->traits & (COLUMN_CHANGE | COLUMN_CHANGE_PCT | COLUMN_IS_SIGNED) &&
-        (cell.integer != 0 || cell.real != 0) && grid->pane->view.type->group != GROUP_COUNTERS && !is_lit)
+    if (column->traits & (COLUMN_CHANGE | COLUMN_CHANGE_PCT) && (cell.integer != 0 || cell.real != 0) &&
+        grid->pane->view.type->group != GROUP_COUNTERS && !is_lit)
         style = grid->frame->styles[cell_is_rise(column, cell) ? ROLE_RISE : ROLE_FALL];
     pen_write_right(&field, number.digits.text, style);
 }
@@ -117,7 +117,8 @@ static void draw_row(const struct grid *grid, struct pen line, size_t position, 
                             is_lit ? PLAIN : frame->styles[ROLE_WARNING]);
         } else if (cell.kind == CELL_ABSENT && definition->traits & COLUMN_REMARK) {
             continue;
-        } else if (definition->traits & COLUMN_IS_SIGNED && cell.kind == CELL_TEXT) {
+        } else if (definition->quantity == QUANTITY_REAL && cell.kind == CELL_TEXT &&
+                   grid->pane->view.type->group == GROUP_MAIN) {
             pen_write_right(&field, cell.text, is_lit ? PLAIN : frame->styles[ROLE_HEADING]);
         } else if (definition->quantity == QUANTITY_TEXT || cell.kind == CELL_TEXT) {
             draw_name(field, cell_shown_text(cell, &frame->app->format), !frame->app->format.full_names,

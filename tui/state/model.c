@@ -352,6 +352,12 @@ static void update_distribution(struct model *model)
 void model_update(struct model *model)
 {
     collect_query(model);
+    /* The list of all launches makes way for what is in the row under the cursor. */
+    if ((model->focus == VIEW_CATEGORIES || model->focus == VIEW_KERNELS) && model->panes[VIEW_DISPATCHES].lists_all &&
+        model_is_of_counters(model)) {
+        model->panes[VIEW_DISPATCHES].lists_all = false;
+        model->panes[VIEW_KERNELS].lists_all &= model->focus == VIEW_KERNELS;
+    }
     if (model->shows_details && (model->focus == VIEW_KERNELS || model->focus == VIEW_DISPATCHES))
         fetch_host(model, NULL);
     /* In this order, since each pane's scope is the row under the cursor of the one before. */

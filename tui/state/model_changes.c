@@ -1,7 +1,7 @@
 /* Sets up a model, and replaces its rules or settings. All of this runs on the main thread. */
 #include "state/model.h"
 
-enum { GAPS_PER_GPU = 1000 };
+enum { GAPS_PER_GPU = 1000, SCREENFUL = 24 };
 
 void model_go_to_dispatch(struct model *model, uint32_t run_index, uint32_t dispatch)
 {
@@ -81,8 +81,12 @@ static void enter_view(struct model *model)
         pane_pin(&panes[VIEW_CATEGORIES], 0, model->runs->list[0].categories->verdicts[view->scope.index].category);
         pane_pin(&panes[VIEW_KERNELS], 0, view->scope.index);
     }
-    if (model->runs->request->has_default_view && view->type == &categories_view && model_is_of_counters(model))
+    if (model->runs->request->has_default_view && view->type == &categories_view && model_is_of_counters(model)) {
         model_show_launches(model);
+        /* Of more than fit a screen, the longest are what there is to see. */
+        if (model->runs->list[0].profile->calls > SCREENFUL && model->runs->list[0].profile->has_durations)
+            layout_find_column(&dispatches_view.layout, "duration", &panes[VIEW_DISPATCHES].view.sort_column);
+    }
     pane_pin(&panes[VIEW_TIMELINE], 0, 0); /* the first GPU, below the lanes of the host */
     model_show_run(model, 0);
     window_put_cursor(&model->window, model->window.whole / 2);

@@ -44,9 +44,11 @@ bool extra_counter_is_possible(const struct counter_target *target, const char *
 {
     const size_t length = base_length(name);
     const bool is_event = event_of(target, name) != NULL;
-    if (!collector_is(target->collector, BY_ROCPROFILER_SDK) || (!name[length] && !is_event) ||
-        stock_has(&target->stock, name, strlen(name)))
+    if (!collector_is(target->collector, BY_ROCPROFILER_SDK) || stock_has(&target->stock, name, strlen(name)))
         return true;
+    /* One counter that rocprofv3 does not know would cost the whole pass. */
+    if (!name[length] && !is_event)
+        return target->stock.names.count == 0;
     return target->collector->release >= ROCM_6_4 &&
            (is_event || target->stock.names.count == 0 || stock_has(&target->stock, name, length));
 }

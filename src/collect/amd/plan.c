@@ -33,6 +33,7 @@ static const struct {
     {"MFMA", GFX_MI200, GFX_MI350, BY_AMD},
     {"SQ_INSTS_FLAT_LDS_ONLY", GFX_MI200, GFX_MI200, BY_AMD},
     {"_INFLIGHT_LEVEL", GFX_MI100, GFX_MI350, BY_ROCPROFILER_SDK},
+    {"SQ_VMEM_", GFX_MI200, GFX_MI350, BY_ROCPROFILER_SDK},
     {"TCC_BUBBLE", GFX_FIRST_MI300, GFX_MI350, BY_AMD},
     {"_RDREQ_64B", GFX_MI350, GFX_MI350, BY_AMD},
     {"_RDREQ_128B", GFX_MI350, GFX_MI350, BY_AMD},
@@ -240,7 +241,7 @@ static void report_gaps(const struct planner *planner)
         request->say("not collected, since %s:%s",
                      request->collector.release < ROCM_6_4
                          ? "before ROCm 6.4 only --backend rocprofv2 counts levels and channels"
-                         : "this ROCm lacks the counters that they are made from",
+                         : "this ROCm lacks them, or the counters that they are made from",
                      text_string(&names));
     text_free(&names);
 }

@@ -307,13 +307,13 @@ static void announce_passes(const struct job *job)
                  {request->traces_hip || request->traces_kokkos, "the trace"}};
     struct text purposes = {0};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (kinds[i].count > 0)
-            text_printf(&purposes, "%s%zu for %s", purposes.length > 0 ? ", " : "", kinds[i].count, kinds[i].purpose);
+        if (kinds[i].count > 0 && kinds[i].count < job->step_count)
+            text_printf(&purposes, "%s%zu for %s", purposes.length > 0 ? ", " : ": ", kinds[i].count, kinds[i].purpose);
     }
     if (job->step_count == 1)
-        request->say("1 pass, which runs the program once: %s", text_string(&purposes));
+        request->say("1 pass, which runs the program once");
     else
-        request->say("%zu passes, each of which runs the program: %s", job->step_count, text_string(&purposes));
+        request->say("%zu passes, each of which runs the program%s", job->step_count, text_string(&purposes));
     text_free(&purposes);
 }
 
