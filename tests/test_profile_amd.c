@@ -196,6 +196,8 @@ static void the_counters_suit_the_gpu(void **state)
     prepare();
     write_stand_in("bin/rocminfo", "exit 1\n");
     assert_refused(v3("--dry-run", "--", "./app"), 1, "--specs-correction gpu_arch:");
+    const char *rdna = v3("--dry-run", "-b", "2.1.4", "--specs-correction", "gpu_arch:gfx1151", "--", "./app").out;
+    assert_contains(rdna, "pmc: GL2C_HIT_sum GL2C_MISS_sum\n");
     assert_refused(v3("--specs-correction", "gpu_arch:gfx1100", "--", "./app"), 1, "the GPU is a gfx1100");
     const char *mi100 = v3("--dry-run", "--specs-correction", "gpu_arch:gfx908", "--", "./app").out;
     assert_contains(mi100, " TCC_EA_RDREQ_sum");

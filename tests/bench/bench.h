@@ -13,6 +13,7 @@ struct bench {
     int64_t dispatches;
     int repeats;
     bool scales;
+    const char *only;       /* one part of the generated inputs, or NULL */
     const char *nsys, *ncu; /* peers to time as well, or NULL */
 };
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/list.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "bench/bench.h"
@@ -13,14 +14,18 @@
 #include "os/temporary.h"
 #include "read/cache_folder.h"
 
-static const char usage[] = "bench [--dispatches N] [--repeats N] [--nsys PROGRAM] [--ncu PROGRAM] [--scale | FILE]\n"
-                            "Times gpuscope on an export, a report or a .json.gz, beside `nsys stats` or `ncu "
-                            "--import` if named. Without a file: on\n"
-                            "generated exports with light and heavy overlap (N = 10,000,000, about 1 GB in TMPDIR), a\n"
-                            "generated report of N / 100 launches and an AMD workload of N / 1000 dispatches,\n"
-                            "a report of N / 20,000 launches with counts by instruction,\n"
-                            "a PyTorch trace of 52 N bytes, and an export of N / 10 kernels in N / 2 ranges.\n"
-                            "--scale: on exports of N and 10 N dispatches only.\n";
+#define PARTS "light heavy ncu nsys amd torch ranges"
+
+static const char usage[] =
+    "bench [--dispatches N] [--repeats N] [--nsys PROGRAM] [--ncu PROGRAM] [--only PART | --scale | FILE]\n"
+    "Times gpuscope on an export, a report or a .json.gz, beside `nsys stats` or `ncu "
+    "--import` if named. Without a file: on\n"
+    "generated exports with light and heavy overlap (N = 10,000,000, about 1 GB in TMPDIR), a\n"
+    "generated report of N / 100 launches and an AMD workload of N / 1000 dispatches,\n"
+    "a report of N / 20,000 launches with counts by instruction,\n"
+    "a PyTorch trace of 52 N bytes, and an export of N / 10 kernels in N / 2 ranges.\n"
+    "--only: on one of " PARTS ".\n"
+    "--scale: on exports of N and 10 N dispatches only.\n";
 
 static int compare_times(const void *first, const void *second)
 {
@@ -54,23 +59,40 @@ static bool bench_file(const struct bench *bench, const char *title, const char 
     return ok && bench_timeline(bench, path, err) && bench_ranges(bench, path, err);
 }
 
+static bool bench_export(const struct bench *bench, enum workload_shape shape, struct error *err)
+{
+    const char *path = "generated.sqlite";
+    const bool ok = generate_export(path, shape, bench->dispatches, err) &&
+                    bench_file(bench, shape == SHAPE_LIGHT ? "Light overlap" : "Heavy overlap", path, err);
+    remove(path);
+    return ok;
+}
+
+static bool bench_launches(const struct bench *bench, struct error *err)
+{
+    const char *path = "generated.ncu-rep";
+    printf("\n%s launches of 200 counters\n", number_count(bench->dispatches / 100).text);
+    const bool ok = generate_report(path, bench->dispatches / 100, err) &&
+                    bench_first_screen(&(struct bench){.repeats = bench->repeats}, path, err) &&
+                    bench_blocks(bench, path, err);
+    remove(path);
+    return ok;
+}
+
+static bool skips(const struct bench *bench, const char *part)
+{
+    return bench->only && strcmp(bench->only, part) != 0;
+}
+
 static bool bench_generated(const struct bench *bench, struct error *err)
 {
-    static const char *const titles[] = {[SHAPE_LIGHT] = "Light overlap", [SHAPE_HEAVY] = "Heavy overlap"};
-    const char *path = "generated.sqlite";
-    bool ok = true;
-    for (enum workload_shape shape = SHAPE_LIGHT; ok && shape <= SHAPE_HEAVY; shape++)
-        ok = generate_export(path, shape, bench->dispatches, err) && bench_file(bench, titles[shape], path, err);
-    remove(path);
-    path = "generated.ncu-rep";
-    if (ok)
-        printf("\n%s launches of 200 counters\n", number_count(bench->dispatches / 100).text);
-    ok = ok && generate_report(path, bench->dispatches / 100, err) &&
-         bench_first_screen(&(struct bench){.repeats = bench->repeats}, path, err) && bench_blocks(bench, path, err);
-    remove(path);
-    return ok && bench_source(bench, err) && bench_nsys_reports(bench, err) &&
-           bench_workload(bench, bench->dispatches / 1000, err) && bench_torch(bench, NULL, err) &&
-           bench_ranges(bench, NULL, err) && bench_attribution(bench, err);
+    return (skips(bench, "light") || bench_export(bench, SHAPE_LIGHT, err)) &&
+           (skips(bench, "heavy") || bench_export(bench, SHAPE_HEAVY, err)) &&
+           (skips(bench, "ncu") || (bench_launches(bench, err) && bench_source(bench, err))) &&
+           (skips(bench, "nsys") || bench_nsys_reports(bench, err)) &&
+           (skips(bench, "amd") || bench_workload(bench, bench->dispatches / 1000, err)) &&
+           (skips(bench, "torch") || bench_torch(bench, NULL, err)) &&
+           (skips(bench, "ranges") || (bench_ranges(bench, NULL, err) && bench_attribution(bench, err)));
 }
 
 /* The same work at ten times the size. */
@@ -94,6 +116,7 @@ static bool parse_arguments(int argc, char **argv, struct bench *bench)
         {"repeats", required_argument, NULL, 'r'},
         {"nsys", required_argument, NULL, 'n'},
         {"ncu", required_argument, NULL, 'c'},
+        {"only", required_argument, NULL, 'o'},
         {"scale", no_argument, NULL, 's'},
         {0},
     };
@@ -101,6 +124,8 @@ static bool parse_arguments(int argc, char **argv, struct bench *bench)
     for (int option = 0; (option = getopt_long(argc, argv, ":", options, NULL)) != -1;) {
         if (option == 's')
             bench->scales = true;
+        else if (option == 'o' && list_has(PARTS, " ", optarg, strlen(optarg)))
+            bench->only = optarg;
         else if (option == 'n')
             bench->nsys = optarg;
         else if (option == 'c')

@@ -172,12 +172,14 @@ static const char *model_of(const struct system_info *system, enum amd_family fa
 {
     static const char *const family_names[FAMILY_UNKNOWN] = {"MI100", "MI200", "MI300", "MI350"};
     const char *chip = amd_chip_name(system);
-    return chip ? chip : family_names[family];
+    return chip ? chip : family == FAMILY_UNKNOWN ? "RDNA35" : family_names[family];
 }
 
 static void complete(struct system_info *system)
 {
     const double engines = system_number(system, "se_per_gpu");
+    if (amd_is_gfx115x(amd_system_gfx(system)))
+        system_assume(system, "num_xcd", 1);
     /* If the chip or its partition mode is unknown, the number of shader engines is the best guide. */
     if (amd_system_gfx(system) >= GFX_FIRST_MI300 &&
         !(amd_chip_name(system) && *system_text(system, "compute_partition")))
@@ -202,9 +204,11 @@ bool amd_describe_machine(const struct collect_request *request, const char *cor
     if (!*architecture)
         return error_set(err, "the GPU is unknown: %s; or name it, as in --specs-correction gpu_arch:gfx942",
                          problem.message);
-    if (family == FAMILY_UNKNOWN)
+    if (family == FAMILY_UNKNOWN &&
+        !(amd_is_gfx115x(amd_gfx_of(architecture)) && collector_is(&request->collector, BY_ROCPROFILER_SDK)))
         return error_set(err,
-                         "the GPU is a %s, and counters are known for gfx908, gfx90a, gfx940 to gfx942 and gfx950; "
+                         "the GPU is a %s, and counters are known for gfx908, gfx90a, gfx940 to gfx942, gfx950 and, "
+                         "with rocprofv3, gfx115x; "
                          "--device chooses another",
                          architecture);
     if (!*system_text(system, "gpu_model"))

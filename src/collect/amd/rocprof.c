@@ -237,7 +237,7 @@ void rocprof_trace(const struct collect_request *request, const char *folder, st
 static bool samples_stochastically(const struct collect_request *request, int64_t gfx)
 {
     return request->sampling_method == SAMPLING_DEFAULT
-               ? gfx >= GFX_LAST_MI300 && request->collector.release >= ROCM_7_0
+               ? gfx >= GFX_LAST_MI300 && gfx < GFX_FIRST_RDNA && request->collector.release >= ROCM_7_0
                : request->sampling_method == SAMPLING_STOCHASTIC;
 }
 

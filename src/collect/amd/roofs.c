@@ -43,9 +43,11 @@ static char *find_benchmark(const struct system_info *system, struct error *err)
 
 int amd_measure_roofs(const struct collect_request *request, const struct system_info *system, const char *folder)
 {
-    struct error why = {.message = "ROCm's roofline benchmark does not run on gfx908"};
+    struct error why = {.message = "ROCm's roofline benchmark does not run on gfx908 or RDNA"};
     struct invocation_ending ending = {0};
-    char *benchmark = amd_system_gfx(system) == GFX_MI100 ? NULL : find_benchmark(system, &why);
+    char *benchmark = amd_system_gfx(system) == GFX_MI100 || amd_system_gfx(system) >= GFX_FIRST_RDNA
+                          ? NULL
+                          : find_benchmark(system, &why);
     char *output = string_printf("%s/" ROOFS_FILE, folder);
     bool ok = benchmark && (output || error_no_memory(&why));
     if (ok) {
