@@ -26,6 +26,19 @@ static void a_baseline_outlives_the_filters_and_counts_each_launch(void **state)
     assert_refused(gpuscope("analyze", "report.csv", "report.csv", "--baseline", "0"), 2, "the first is the baseline");
 }
 
+static void each_side_of_a_baseline_keeps_its_own_figures(void **state)
+{
+    (void)state;
+    /* Both launches are of one kernel. */
+    assert_string_equal(column_of(analyze_csv(REPORT, "--baseline", "0", "-d", "1", "-R", "fp32"), "note"),
+                        "baseline ");
+    const char *text = gpuscope("analyze", "report.csv", "--baseline-dispatch", "0", "-d", "1", "-g").out;
+    assert_contains(text, "Base Inputs: gpu__time_duration.sum = 1000");
+    assert_contains(text, " Inputs: gpu__time_duration.sum = 3000");
+    assert_contains(gpuscope("analyze", "report.csv", "--baseline", "0", "-k", "1", "-b", "branch").out, "needs");
+    assert_refused(gpuscope("analyze", "report.csv", "--view", "kernels", "--sort", "speedup"), 2, "needs --baseline");
+}
+
 static void changes_are_ranked_by_their_weight(void **state)
 {
     (void)state;
@@ -52,6 +65,7 @@ static void a_counter_profile_opens_on_its_launches(void **state)
     see("memory     10.0 85.0 wait");
     see("grid size   1.0  2.0 barrier");
     see_no("Categories");
+    assert_string_equal(column_of(export_as("launches.csv"), "stall"), "wait wait barrier");
     press("*" DOWN);
     see("Dispatches, against dispatch 0 of sgemm");
     see("0.33");
@@ -112,6 +126,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(a_baseline_outlives_the_filters_and_counts_each_launch),
+        SANDBOXED(each_side_of_a_baseline_keeps_its_own_figures),
         SANDBOXED(changes_are_ranked_by_their_weight),
         EXPLORING(a_counter_profile_opens_on_its_launches),
         SANDBOXED(the_busiest_unit_is_named),

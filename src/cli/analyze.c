@@ -111,7 +111,7 @@ static void warn_of_idle_options(const struct options *options, const struct vie
     }
     if (options->request.theme)
         console_warn("--theme is ignored, since only the explorer has colours");
-    if (options->choices.reported_change > 0 && request_run_count(&options->request) < 2)
+    if (options->choices.reported_change > 0 && view_side_count(view, request_run_count(&options->request)) < 2)
         console_warn("--report-diff is ignored, since there is no second run to compare with");
 }
 

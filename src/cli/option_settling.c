@@ -128,6 +128,8 @@ static bool settle_sort(const struct parser *parser, const struct view_layout *l
     if (sort && view->type->group == GROUP_COUNTERS &&
         (view->counters.per_dispatch || strcasecmp(sort, "kernels") == 0))
         return true;
+    if (sort && strcasecmp(sort, "speedup") == 0 && !options->request.baseline)
+        return error_set(err, "--sort speedup needs --baseline or --baseline-dispatch");
     if (!sort || layout_find_column(layout, sort, &view->sort_column))
         return true;
     struct text ids = {0};

@@ -140,7 +140,7 @@ static bool read_summaries(const struct reader *reader, const struct metric *met
                            struct error *err)
 {
     struct summary_results results;
-    const bool ok = summaries_evaluate(metric, &reader->sample, &results, err);
+    const bool ok = summaries_evaluate(metric, &reader->sample, reader->request->per_launch, &results, err);
     const double *figures = results.statistics;
     *reading = (struct reading){
         .source = reading->source,

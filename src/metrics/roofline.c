@@ -232,7 +232,12 @@ bool roofline_add_baseline(const struct reading_request *request, const struct m
     for (size_t i = 0; ok && i < own; i++)
         all.points[i].is_baseline = true;
     for (const struct roof_point *point = out->points; ok && point < out->points + out->count; point++) {
-        if (own == 0 || point->kernel != all.points->kernel || point->dispatch != all.points->dispatch)
+        /* A filter may have left other launches of the baseline's kernel. */
+        bool is_same = false;
+        for (const struct roof_point *pinned = all.points; pinned < all.points + own; pinned++)
+            is_same |= point->kernel == pinned->kernel && point->dispatch == pinned->dispatch &&
+                       point->flops == pinned->flops && point->intensity == pinned->intensity;
+        if (!is_same)
             all.points[all.count++] = *point;
     }
     roofline_free(out);

@@ -119,6 +119,7 @@ bool summaries_compile(struct metric_set *set, struct metric *metric, struct err
 /* The selection's rows of the columns that a metric uses. Its formulas mostly share them. */
 struct gathered {
     const struct sample *sample;
+    bool per_launch;
     size_t row_count;
     double *calls;
     struct gathered_column {
@@ -170,6 +171,11 @@ static void prepare_sums(const struct summary *summary, const struct gathered *g
             divisors[row] = inputs[id].rest;
         inputs[id] = (struct series){divisors, rows, NO_READING, NULL};
     }
+    double all = 0;
+    for (size_t row = 0; gathered->per_launch && row < rows; row++)
+        all += calls[row];
+    for (size_t row = 0; all > 0 && row < rows; row++)
+        calls[row] /= all;
     reduction->calls = calls;
 }
 
@@ -195,10 +201,11 @@ static bool evaluate_one(const struct summary *summary, struct gathered *gathere
     return ok;
 }
 
-bool summaries_evaluate(const struct metric *metric, const struct sample *sample, struct summary_results *out,
-                        struct error *err)
+bool summaries_evaluate(const struct metric *metric, const struct sample *sample, bool per_launch,
+                        struct summary_results *out, struct error *err)
 {
-    struct gathered gathered = {.sample = sample, .calls = array_new_bulk(sample->count, sizeof *gathered.calls)};
+    struct gathered gathered = {
+        .sample = sample, .per_launch = per_launch, .calls = array_new_bulk(sample->count, sizeof *gathered.calls)};
     bool ok = gathered.calls || error_no_memory(err);
     for (size_t i = 0; ok && i < sample->count; i++) {
         if (sample->items[i].calls > 0)

@@ -13,5 +13,5 @@ struct summary_results {
     bool has_clamped;
 };
 
-bool summaries_evaluate(const struct metric *metric, const struct sample *sample, struct summary_results *out,
-                        struct error *err);
+bool summaries_evaluate(const struct metric *metric, const struct sample *sample, bool per_launch,
+                        struct summary_results *out, struct error *err);

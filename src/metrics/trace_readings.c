@@ -27,6 +27,8 @@ static bool gather(struct sources *sources, struct error *err)
         if (portions[cell].dispatches > 0)
             totals_add_cell(&sources->totals, estimates, request->selection->profile, cell, portions[cell]);
     }
+    for (size_t i = 0; request->per_launch && sources->totals.dispatches > 0 && i < TOTAL_COUNT; i++)
+        sources->totals.of[i] /= (double)sources->totals.dispatches;
     free(portions);
     return ok;
 }

@@ -147,6 +147,7 @@ static bool add_views(const struct writer *writer, const struct selection *selec
              add_view(writer, selection, writer->export, view_types[kind], NO_VALUE, err);
     struct export of_kernel = *writer->export;
     of_kernel.view.counters.skips_channels = true;
+    of_kernel.view.baseline.kind = SCOPE_ALL; /* a kernel's `value` is its own */
     for (uint32_t id = 0, count = profile_is_measured(profile) ? profile->kernel_count : 0; ok && id < count; id++) {
         of_kernel.view.scope = (struct scope){.kind = SCOPE_KERNEL, .index = profile->kernels_by_id[id]};
         ok = selection->kernels[of_kernel.view.scope.index].tally.calls == 0 ||

@@ -141,7 +141,7 @@ void write_text_headline(const struct table *table, const struct format *format,
             snprintf(prefix, sizeof prefix, "run %zu: ", run_index + 1);
         print_run(table_of_run(table, run_index), format, prefix, out);
     }
-    if (table->view.baseline.kind == SCOPE_ALL)
+    if (table->view.baseline.kind == SCOPE_ALL || !view_takes_baseline(&table->view))
         return;
     struct text line = {0};
     text_add(&line, "baseline: ");
@@ -183,7 +183,8 @@ static void print_long_cells(struct printer *printer, const struct table_row *ro
         const char *text =
             column->traits & COLUMN_BELOW ? table_cell(printer->table, row, printer->chosen.list[i]).text : NULL;
         if (text) {
-            text_printf(&line, "    %s: %s", column->id, text);
+            const bool is_of_one_side = printer->table->comparison && !(column->traits & COLUMN_LABEL);
+            text_printf(&line, "    %s: %s", is_of_one_side ? column->title : column->id, text);
             add_line(&line, printer->format, out);
         }
     }
@@ -269,6 +270,8 @@ bool write_text(const struct table *table, const struct export *export, struct s
     }
     if (!table->comparison)
         print_remarks(table, &export->format, &sink->buffer);
+    else if (table->row_count == 0)
+        print_remarks(table_of_scope(table), &export->format, &sink->buffer);
     ok = ok && (!printer.content.failed || error_no_memory(err));
     text_free(&printer.content);
     text_free(&printer.heading);

@@ -66,6 +66,8 @@ static void add_sort(const struct view *view, const struct profile *profile, siz
         const struct column *column = &layout->columns[view->sort_column];
         add_option(out, "--sort", strchr(column->id, '#') ? column_id(column, TIME_NS).text : column->id);
     }
+    if (view->sort_column == OWN_ORDER && view->type == &metrics_view && run_count > 1)
+        add_option(out, "--sort", "id");
     if (view->reversed)
         add_option(out, "--reverse", NULL);
 }
@@ -120,6 +122,8 @@ void command_line_write(const struct run_request *request, const struct settings
     }
     if (selection->overlap == OVERLAP_MERGED)
         add_option(out, "--overlap", "merged");
+    if (export->choices.more_columns)
+        add_option(out, "--include-cols", export->choices.more_columns);
     if (export->format.unit != TIME_AUTO)
         add_option(out, "-t", time_unit_name(export->format.unit));
     if (export->format.decimals != ALL_DECIMALS)

@@ -356,7 +356,8 @@ bool table_compare(const struct selected_run *selected, size_t count, const stru
     if (view_side_count(view, count) == 1)
         return table_new(selected->selection, view, progress, out, err);
     struct selection *unfiltered = NULL;
-    return selection_without_filters(selected->selection, progress, &unfiltered, err) &&
-           compare((const struct selected_run[]){{unfiltered, selected->metrics}, *selected}, 2, unfiltered, view,
-                   progress, out, err);
+    if (!selection_without_filters(selected->selection, progress, &unfiltered, err) || !unfiltered)
+        return false;
+    const struct selected_run sides[] = {{unfiltered, selected->metrics}, *selected};
+    return compare(sides, COUNT_OF(sides), unfiltered, view, progress, out, err);
 }

@@ -51,7 +51,7 @@ static void add_line(const struct table *table, const struct reading *first, con
         line.mean += reading->value;
         count++;
     }
-    if (count == 0)
+    if (!line.highest)
         return;
     line.mean /= count;
     draw_bars(table, first, end, &line);
@@ -146,6 +146,8 @@ static const char *lacks(const struct profile *profile)
             string_ends_with(counters_name(&profile->counters, column), "]"))
             return NULL;
     }
+    if (profile_is_of_amd(profile) && profile_is_measured(profile) && !profile_has_raw_amd_counters(profile))
+        return "this database has no raw counters to draw from; -b 18 lists the channels that it stored";
     return "it has no counters for single channels of L2; on AMD's Instinct GPUs, `gpuscope profile -b 18` collects "
            "them";
 }
@@ -153,6 +155,13 @@ static const char *lacks(const struct profile *profile)
 static void summarise(const struct table *table, const struct format *format, struct text *out)
 {
     (void)format;
+    const struct readings *readings = table_readings(table);
+    const double all = system_number(table->view.counters.metrics->context.system, "total_l2_chan");
+    uint32_t counted = 0;
+    for (size_t i = 0; i < readings->count; i++)
+        counted = MAX(counted, metric_of(table, &readings->list[i])->channel + 1);
+    if (counted > 0 && counted < all)
+        text_printf(out, "Only %u of the GPU's %.0f channels were counted.\n", counted, all);
     if (table->row_count > 0)
         text_add(out, "Bars run from channel 0, and from 0 to Max. -b 18.2 and the like list each channel.\n");
 }
@@ -175,6 +184,12 @@ static const struct column columns[] = {
     {"unit", "Unit", QUANTITY_TEXT, 5, unit, COLUMN_LABEL},
 };
 
+/* Evenness is what there is to compare. */
+static int keep_extremes(const struct column *column)
+{
+    return column->get == highest ? 1 : column->get == lowest ? 2 : 0;
+}
+
 const struct view_type channels_view = {
     .name = "channels",
     .title = "Channels of L2",
@@ -190,4 +205,5 @@ const struct view_type channels_view = {
     .lacks = lacks,
     .spell = spell_average,
     .looks = {.name_width = NAME_NARROW, .hints = {{'b', NULL, "next block", 1}}},
+    .comparing = {.drop_order = keep_extremes},
 };

@@ -107,6 +107,19 @@ static struct cell own(const struct table *table, const struct table_row *row)
     return is_here ? cell_real(place.curve->own) : ABSENT_CELL;
 }
 
+/* Whether the launch could hold more warps, though no one resource would allow them. */
+static bool limits_tie(const struct table *table)
+{
+    double launched = 0;
+    double best = 0;
+    for (uint32_t item = 0; item < table->row_count; item++) {
+        const struct table_row row = {.item = item};
+        best = fmax(best, cell_number(occupancy(table, &row)));
+        launched = own(table, &row).kind != CELL_ABSENT ? cell_number(occupancy(table, &row)) : launched;
+    }
+    return best == launched && launched < 100;
+}
+
 static void summarise(const struct table *table, const struct format *format, struct text *out)
 {
     const struct result *result = table->result;
@@ -115,7 +128,10 @@ static void summarise(const struct table *table, const struct format *format, st
         text_printf(out, "These are of the launch with the most time, one of %s.\n",
                     format->full_names ? kernel->name : kernel->short_name);
     if (table->row_count > 0)
-        text_add(out, "Each curve changes one resource, and keeps the others as launched.\n");
+        text_printf(out, "%s%s\n",
+                    limits_tie(table) ? "Several limits tie, so they gain only if lowered together."
+                                      : "Each curve changes one resource, and keeps the others.",
+                    profile_is_of_amd(profile_of(table)) ? " AGPRs count too." : "");
 }
 
 static void explain(const struct table *table, enum medium medium, struct text *out)
@@ -151,7 +167,7 @@ static const char *key(const struct table *table, const struct table_row *row)
 
 static int keep_amounts(const struct column *column)
 {
-    return column->quantity == QUANTITY_COUNT;
+    return column->quantity == QUANTITY_COUNT || column->traits & COLUMN_REMARK;
 }
 
 const struct view_type curves_view = {

@@ -91,11 +91,9 @@ static bool overview_of(const struct table *table, const struct table_row *row, 
 
 struct cell limit_verdict_cell(const struct table *table, const struct table_row *row)
 {
-    static const char *const briefs[][2] = {{"compute-bound", "compute"},
-                                            {"memory-bound", "memory"},
-                                            {"latency-bound", "latency"},
-                                            {"too small a grid", "grid size"},
-                                            {"balanced", "both"}};
+    static const char *const briefs[][2] = {{"compute-bound", "compute"}, {"memory-bound", "memory"},
+                                            {"latency-bound", "latency"}, {"too small a grid", "grid size"},
+                                            {"balanced", "both"},         {"faulty counters", "faulty"}};
     struct overview overview;
     struct cell cell = cell_of_words(overview_of(table, row, &overview) ? overview.verdict : NULL);
     for (size_t i = 0; cell.text && i < COUNT_OF(briefs); i++)

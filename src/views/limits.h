@@ -21,6 +21,7 @@ bool shows_limits(const struct table *table);
 cell_getter limit_verdict_cell, limit_compute_cell, limit_memory_cell, limit_achieved_cell, limit_stall_cell;
 cell_getter speedup_cell;
 
+#define LIMIT_COLUMN_IDS "verdict,compute_pct,memory_pct,achieved_pct,stall"
 #define LIMIT_COLUMNS                                                                    \
     {"speedup", "Speedup", QUANTITY_REAL, 1, speedup_cell, COLUMN_LAST},                 \
         {"verdict", "Bound by", QUANTITY_TEXT, 1, limit_verdict_cell, COLUMN_LAST},      \

@@ -259,7 +259,7 @@ static const struct column columns[] = {
     {"std_dev", "Std Dev", QUANTITY_REAL, METRIC_SPREAD, std_dev, 0},
     {"description", "Description", QUANTITY_TEXT, ON_REQUEST, description, COLUMN_LABEL | COLUMN_BELOW},
     {"formula", "Formula", QUANTITY_TEXT, ON_REQUEST, formula, COLUMN_LABEL | COLUMN_BELOW | COLUMN_COSTLY},
-    {"inputs", "Inputs", QUANTITY_TEXT, ON_REQUEST, inputs, COLUMN_LABEL | COLUMN_BELOW | COLUMN_COSTLY},
+    {"inputs", "Inputs", QUANTITY_TEXT, ON_REQUEST, inputs, COLUMN_BELOW | COLUMN_COSTLY},
 };
 
 const struct view_type metrics_view = {

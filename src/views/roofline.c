@@ -140,7 +140,7 @@ static void spell(const struct view *view, struct text *out)
 
 static const struct column columns[] = {
     {"kernel", "Kernel", QUANTITY_TEXT, 0, kernel_cell, COLUMN_NAME | COLUMN_KEY | COLUMN_BY_SPELLING},
-    {"data_type", "Type", QUANTITY_TEXT, 2, data_type, COLUMN_KEY},
+    {"data_type", "Type", QUANTITY_TEXT, 0, data_type, COLUMN_KEY},
     {"level", "Level", QUANTITY_TEXT, 1, level, COLUMN_KEY},
     {"gflops", "GFLOP/s", QUANTITY_REAL, 0, gflops, COLUMN_FIGURE},
     {"intensity", "FLOP/B", QUANTITY_REAL, 3, intensity, 0},
@@ -152,6 +152,11 @@ static const struct column columns[] = {
     {"roofs", "Roofs", QUANTITY_TEXT, 8, roofs, 0},
     {"note", "Note", QUANTITY_TEXT, 9, point_note, COLUMN_REMARK},
 };
+
+static int keep_intensity(const struct column *column)
+{
+    return column->get == intensity ? 3 : column->get == pct_of_roof ? 4 : 0;
+}
 
 const struct view_type roofline_view = {
     .name = "roofline",
@@ -168,6 +173,6 @@ const struct view_type roofline_view = {
     .explain = explain,
     .spell = spell,
     .looks = {.hints = {{'f', NULL, "type", 1}, {'m', NULL, "level", 1}, {'p', NULL, "points", 1}}},
-    .comparing = {.keeps_keys = true},
+    .comparing = {.keeps_keys = true, .drop_order = keep_intensity},
     .amd_ids = "4 4.1 4.2",
 };

@@ -186,6 +186,8 @@ void draw_inspector(const struct frame *frame, struct rect box)
         draw_curves_page(frame, area, table);
     } else if (model->focus == VIEW_METRICS) {
         draw_block(frame, area, pane);
+    } else if (table->comparison && model->focus == VIEW_TRAFFIC && table->row_count > 0) {
+        draw_metric_list(frame, area, pane);
     } else if (table->comparison || model->focus != VIEW_ROOFLINE) {
         draw_table(frame, box, rect_inset(area, -1, 0), model->focus);
     } else if (table->row_count > 0) {

@@ -50,6 +50,19 @@ static struct number_text spell_count(const struct metric_row *row)
     return text;
 }
 
+static struct number_text spell_share(const struct reading *reading, const struct format *format)
+{
+    return reading->peak != 100 && isfinite(reading->value / reading->peak)
+               ? format_measure(round(100 * reading->value / reading->peak), "%", format)
+               : (struct number_text){""};
+}
+
+/* The flows of the memory chart are in no table. */
+static const char *table_name(const struct metric *metric)
+{
+    return metric->table ? metric->table->name : "Traffic";
+}
+
 /* Of several runs, only the last has room for a unit that is words. */
 static struct number_text spell_value(const struct frame *frame, const struct table *table,
                                       const struct metric_row *row, size_t run_index)
@@ -89,9 +102,10 @@ static struct metric_grid measure(const struct frame *frame, const struct table 
                               (int)strlen(spell_change(table_of_run(table, i), row.readings[0], row.readings[i]).text));
         }
         if (table->comparison) {
-            grid.title = MAX(grid.title, canvas_text_width(frame->canvas, row.metric->table->name));
+            grid.title = MAX(grid.title, canvas_text_width(frame->canvas, table_name(row.metric)));
             continue;
         }
+        grid.percent = MAX(grid.percent, 1 + (int)strlen(spell_share(row.reading, &frame->app->format).text));
         grid.range =
             MAX(grid.range,
                 isnan(row.reading->value) ? 0 : (int)strlen(spell_range(table, row.reading, &frame->app->format).text));
@@ -115,7 +129,7 @@ static struct metric_grid fit(const struct frame *frame, const struct table *tab
         room -= grid.values[i] + GAP + (i > 0 ? grid.change + GAP : 0);
     /* Rows that are sorted by their change have no headings, so the id must tell like names apart. */
     const int least_name = table->comparison ? MIN(grid.name, COMPARED_NAME) : grid.name;
-    grid.percent = table->comparison ? 0 : PERCENT_WIDTH;
+    grid.percent = table->comparison ? 0 : MAX(grid.percent, PERCENT_WIDTH);
     const int least_gauge = grid.percent + SHORTEST_GAUGE;
     keep_if_room(&grid.id, &room, least_name + (table->comparison ? 0 : GAP + least_gauge));
     grid.name = MAX(MIN(grid.name, MAX(room - GAP - least_gauge, MIN(least_name, room))), 0);
@@ -167,9 +181,8 @@ static void draw_row(const struct frame *frame, struct pen line, const struct me
     }
     field = pen_take(&line, grid->gauge, GAP);
     const int gauge_end = field.end - grid->percent;
-    if (grid->percent > 0 && reading->peak != 100 && isfinite(reading->value / reading->peak) &&
-        pen_room(&field) >= grid->percent)
-        pen_write_right(&field, format_measure(round(100 * reading->value / reading->peak), "%", format).text, faint);
+    if (grid->percent > 0 && pen_room(&field) >= grid->percent)
+        pen_write_right(&field, spell_share(reading, format).text, faint);
     field.end = gauge_end;
     if (row->readings[last])
         draw_gauge(frame, field, reading, last > 0 ? row->readings[0] : NULL, scope_style(frame, table->view.scope));
@@ -178,7 +191,7 @@ static void draw_row(const struct frame *frame, struct pen line, const struct me
     field = pen_take(&line, grid->count, GAP);
     pen_write_right(&field, spell_count(row).text, faint);
     field = pen_take(&line, grid->title, GAP);
-    pen_write(&field, row->metric->table->name, faint);
+    pen_write(&field, table_name(row->metric), faint);
 }
 
 static void draw_headings(const struct frame *frame, struct pen line, const struct metric_grid *grid,
@@ -186,8 +199,9 @@ static void draw_headings(const struct frame *frame, struct pen line, const stru
 {
     const struct style faint = frame->styles[ROLE_FAINT];
     struct pen field = pen_take(&line, grid->name + (grid->id > 0 ? grid->id + GAP : 0), GAP);
-    pen_write(&field, table->view.sort_column == OWN_ORDER ? "By table (s: by change)" : "By change (s: by table)",
-              faint);
+    if (table->view.type == &metrics_view)
+        pen_write(&field, table->view.sort_column == OWN_ORDER ? "By table (s: by change)" : "By change (s: by table)",
+                  faint);
     for (size_t i = 0; i < table_run_count(table); i++) {
         field = pen_take(&line, grid->values[i], GAP);
         pen_write_right(&field, run_title(table, i).text, faint);
@@ -200,7 +214,7 @@ static bool opens_table(const struct table *table, size_t position)
 {
     return table->view.sort_column == OWN_ORDER &&
            (position == 0 ||
-            strcmp(row_at(table, position).metric->table->name, row_at(table, position - 1).metric->table->name) != 0);
+            strcmp(table_name(row_at(table, position).metric), table_name(row_at(table, position - 1).metric)) != 0);
 }
 
 /* The pane's `top` counts lines here, since each table has a heading. */
@@ -219,7 +233,7 @@ static void draw_rows(const struct frame *frame, struct rect area, struct pane *
         const struct metric_row row = row_at(table, position);
         if (opens_table(table, position)) {
             struct pen pen = pen_in(frame->canvas, area, line++);
-            pen_write(&pen, row.metric->table->name, frame->styles[ROLE_HEADING]);
+            pen_write(&pen, table_name(row.metric), frame->styles[ROLE_HEADING]);
         }
         if (line < 0 || line >= area.height)
             continue;
@@ -230,7 +244,7 @@ static void draw_rows(const struct frame *frame, struct rect area, struct pane *
             canvas_symbol(frame->canvas, pen.x, pen.y, SYMBOL_POINTER, PLAIN);
         }
         pen.x++;
-        add_hotspot(frame, (struct hotspot){place, HOTSPOT_ROW, VIEW_METRICS, (uint32_t)position});
+        add_hotspot(frame, (struct hotspot){place, HOTSPOT_ROW, view_kind_of(table->view.type), (uint32_t)position});
         draw_row(frame, pen, grid, table, &row, position == pane->cursor);
     }
 }
@@ -242,7 +256,7 @@ static void explain_row(const struct frame *frame, struct rect area, const struc
     const struct format *format = &frame->app->format;
     struct text facts = {0};
     if (names_table)
-        text_printf(&facts, "%s: %s%s%s, ", metric->table->name, metric->name, *metric->unit ? " in " : "",
+        text_printf(&facts, "%s: %s%s%s, ", table_name(metric), metric->name, *metric->unit ? " in " : "",
                     metric->unit);
     text_printf(&facts, "%s launches", spell_count(row).text);
     if (reading->lowest < reading->highest)

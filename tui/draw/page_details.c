@@ -198,7 +198,10 @@ void page_compose_details(const struct app *app, struct page *page)
         add_quantiles(app, row.kernel, page);
         add_launch_calls(app, row.run_index, page);
     }
-    add_views_own(app, table_of_run(pane->table, row.run_index), &row, page);
+    /* Beside a baseline, it is the other side that the row is about. */
+    struct table_row own = row;
+    const bool is_scope = table_has_baseline(pane->table) && table_row_of_run(pane->table, &row, 1, &own);
+    add_views_own(app, table_of_run(pane->table, is_scope ? 1 : row.run_index), &own, page);
     if (has_kernel) {
         add_verdict(run, row.kernel, page);
         if (view_types[kind]->group == GROUP_MAIN && model->panes[VIEW_METRICS].table)

@@ -102,9 +102,11 @@ void next_name_level(struct app *app, int unused)
     (void)unused;
     struct settings settings = app->model.runs->list[0].settings;
     settings.name_level = settings.name_level > 1 ? settings.name_level - 1 : FULL_NAME_LEVEL;
+    const bool had_baseline = app->model.panes[VIEW_METRICS].view.baseline.kind != SCOPE_ALL;
     if (change_settings(app, settings))
-        app_say(app, TONE_PLAIN, "Names at level %d of %d: %s kernels", settings.name_level, FULL_NAME_LEVEL,
-                number_count(app->model.runs->list[0].profile->kernel_count).text);
+        app_say(app, TONE_PLAIN, "Names at level %d of %d: %s kernels%s", settings.name_level, FULL_NAME_LEVEL,
+                number_count(app->model.runs->list[0].profile->kernel_count).text,
+                had_baseline ? "; the baseline is unpinned" : "");
 }
 
 static bool has_any_work(const struct series *values)
@@ -183,21 +185,32 @@ void switch_average(struct app *app, int unused)
             average == AVERAGE_MEAN ? "plain means" : "sums and ratios of sums");
 }
 
+/* SCOPE_ALL if the cursor is on neither a kernel nor a dispatch. */
+static struct scope scope_to_pin(const struct model *model)
+{
+    const enum view_kind kind = model->focus == VIEW_ROOFLINE ? VIEW_ROOFLINE : model_subject_pane(model);
+    struct table_row row;
+    if (view_types[model->focus]->group == GROUP_TRACE || kind == VIEW_CATEGORIES ||
+        !pane_current_row(&model->panes[kind], &row) || row.index == IDLE_ROW)
+        return (struct scope){.kind = SCOPE_ALL};
+    if (kind != VIEW_ROOFLINE)
+        return (struct scope){view_types[kind]->row_scope, row.index, 0};
+    const struct roof_point *point = &table_roofline(model->panes[kind].table)->points[row.item];
+    return point->dispatch == NO_DISPATCH ? (struct scope){SCOPE_KERNEL, point->kernel, 0}
+                                          : (struct scope){SCOPE_DISPATCH, point->dispatch, 0};
+}
+
 void pin_baseline(struct app *app, int unused)
 {
     (void)unused;
     struct model *model = &app->model;
-    const enum view_kind subject = model_subject_pane(model) == VIEW_DISPATCHES ? VIEW_DISPATCHES : VIEW_KERNELS;
     const struct scope pinned = model->panes[VIEW_METRICS].view.baseline;
-    struct table_row row;
     if (model->selected.count > 1) {
         app_say(app, TONE_WARNING, "Of several runs, the first is the baseline");
         return;
     }
-    const bool has_row = view_types[model->focus]->group != GROUP_TRACE && (model_subject_pane(model) == subject) &&
-                         pane_current_row(&model->panes[subject], &row) && row.index != IDLE_ROW;
-    const struct scope chosen = {view_types[subject]->row_scope, has_row ? row.index : 0, 0};
-    if (has_row && (chosen.kind != pinned.kind || chosen.index != pinned.index)) {
+    const struct scope chosen = scope_to_pin(model);
+    if (chosen.kind != SCOPE_ALL && (chosen.kind != pinned.kind || chosen.index != pinned.index)) {
         model_set_baseline(model, chosen);
         app_say(app, TONE_PLAIN, "Pinned as the baseline. Move to another row; * on this one unpins it");
     } else if (pinned.kind != SCOPE_ALL) {

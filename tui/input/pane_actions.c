@@ -193,5 +193,9 @@ void next_sort(struct app *app, int unused)
 void reverse_sort(struct app *app, int unused)
 {
     (void)unused;
-    sort_by_column(app, app_focused_pane(app)->view.sort_column);
+    struct view *view = &app_focused_pane(app)->view;
+    if (view->type == &metrics_view)
+        view->reversed = view->sort_column != OWN_ORDER && !view->reversed;
+    else
+        sort_by_column(app, view->sort_column);
 }

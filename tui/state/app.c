@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "runs/command_line.h"
+#include "views/limits.h"
 
 /* Shows the last warning, or else the last remark, since notes on the whole run come last. The demo's title already
  * says what it is, and a list of launches shows no overlap to remark on. */
@@ -115,6 +116,9 @@ bool app_current_export(struct app *app, struct export *export)
 {
     model_await_query(&app->model, INT64_MAX);
     *export = (struct export){.view = app_focused_pane(app)->view, .format = app->format, .filter = &app->model.filter};
+    if ((export->view.type == &kernels_view || export->view.type == &dispatches_view) &&
+        model_is_of_counters(&app->model))
+        export->choices.more_columns = LIMIT_COLUMN_IDS;
     if (export->view.scope.kind == SCOPE_NOTHING)
         app_say(app, TONE_WARNING, "Idle time has no kernels or dispatches");
     return export->view.scope.kind != SCOPE_NOTHING;

@@ -38,7 +38,11 @@ void model_set_baseline(struct model *model, struct scope baseline)
     for (struct pane *pane = model->panes; pane < model->panes + VIEW_KIND_COUNT; pane++) {
         const size_t sides = view_side_count(&pane->view, 1);
         pane->view.baseline = view_takes_baseline(&pane->view) ? baseline : (struct scope){.kind = SCOPE_ALL};
-        if (view_side_count(&pane->view, 1) == sides)
+        size_t speedup = 0;
+        const bool loses_sort = baseline.kind == SCOPE_ALL &&
+                                layout_find_column(&pane->view.type->layout, "speedup", &speedup) &&
+                                pane->view.sort_column == speedup;
+        if (view_side_count(&pane->view, 1) == sides && !loses_sort)
             continue;
         pane->view.sort_column =
             compared_default_sort(pane->view.type, model->runs->list[0].profile, view_side_count(&pane->view, 1));
@@ -87,6 +91,8 @@ static void enter_view(struct model *model)
         if (model->runs->list[0].profile->calls > SCREENFUL && model->runs->list[0].profile->has_durations)
             layout_find_column(&dispatches_view.layout, "duration", &panes[VIEW_DISPATCHES].view.sort_column);
     }
+    panes[VIEW_ROOFLINE].view.counters.per_dispatch |=
+        view->baseline.kind == SCOPE_DISPATCH && model_is_of_counters(model);
     pane_pin(&panes[VIEW_TIMELINE], 0, 0); /* the first GPU, below the lanes of the host */
     model_show_run(model, 0);
     window_put_cursor(&model->window, model->window.whole / 2);
