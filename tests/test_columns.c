@@ -1,6 +1,5 @@
-/* Optional columns and tables in the store, and the list of dispatch columns. */
+/* Optional columns and tables in the store, and the ids of dispatches. */
 #include "profile/builder.h"
-#include "profile/dispatch_columns.h"
 #include "runs/combine.h"
 #include "store/stored_profile.h"
 #include "support/testing.h"
@@ -85,8 +84,8 @@ static void an_optional_table_may_be_absent_but_not_incomplete(void **state)
 
 enum { ROWS = 3 };
 
-/* The dispatches are added last first, 10 ns apart. Each optional column has the start in a value's first byte. */
-static struct profile *build(int64_t first_start, bool has_optional_columns)
+/* The dispatches are added last first, 10 ns apart. Each has its start as its id. */
+static struct profile *build(int64_t first_start, bool has_ids)
 {
     struct builder *builder = NULL;
     struct profile *profile = NULL;
@@ -95,34 +94,22 @@ static struct profile *build(int64_t first_start, bool has_optional_columns)
     for (uint32_t tag = 0; tag < ROWS; tag++)
         assert_ok(builder_add_dispatch(builder, (struct dispatch){first_start + 10 * (int64_t)(ROWS - tag), 1, 0, tag},
                                        &err));
-    for (const struct dispatch_column *column = dispatch_columns; has_optional_columns && column->size; column++) {
-        if (!column->missing)
-            continue;
-        uint8_t *values = array_new(ROWS, column->size);
-        for (size_t tag = 0; tag < ROWS; tag++)
-            values[tag * column->size] = (uint8_t)(first_start + 10 * (int64_t)(ROWS - tag));
-        builder_take_column(builder, column->offset, values);
-    }
+    int64_t *ids = has_ids ? array_new(ROWS, sizeof *ids) : NULL;
+    for (size_t tag = 0; ids && tag < ROWS; tag++)
+        ids[tag] = first_start + 10 * (int64_t)(ROWS - tag);
+    builder_take_ids(builder, ids);
     assert_ok(builder_finish(builder, "run", NULL, &profile, &err));
     builder_free(builder);
     return profile;
 }
 
-/* Only the dispatches with an even start came with values. */
-static void check_values(const struct dispatch_column *column, const struct profile *profile)
+static void check_ids(const struct profile *profile)
 {
-    const uint8_t *values = dispatch_column_values(column, profile);
-    expect(values, "%s is gone", column->name);
-    for (size_t row = 0; row < profile->dispatch_count; row++) {
-        if (profile->starts[row] % 2 == 0)
-            assert_int_equal(values[row * column->size], profile->starts[row]);
-        else
-            assert_memory_equal(values + row * column->size, column->missing, column->size);
-    }
+    for (uint32_t row = 0; row < ROWS; row++)
+        assert_int_equal(profile_dispatch_id(profile, row), dispatch_start(profile, row));
 }
 
-/* This covers each row of the list, so a new column needs no test of these steps. */
-static void optional_dispatch_columns_are_built_combined_and_stored(void **state)
+static void ids_are_built_combined_and_stored(void **state)
 {
     (void)state;
     struct profile *with = build(100, true);
@@ -138,27 +125,11 @@ static void optional_dispatch_columns_are_built_combined_and_stored(void **state
     assert_ok(stored_profile_write(&archive, with));
     archive.is_writing = false;
     assert_ok(stored_profile_read(&archive, &stored));
-    for (const struct dispatch_column *column = dispatch_columns; column->size; column++) {
-        if (!column->missing)
-            continue;
-        check_values(column, with);
-        check_values(column, renamed);
-        check_values(column, stored);
-        assert_null(dispatch_column_values(column, without));
-        if (column->is_per_file)
-            assert_null(dispatch_column_values(column, ranks));
-        else
-            check_values(column, ranks);
-
-        /* A workload that was stored before the column existed. */
-        struct profile *older = NULL;
-        const char *sql = formatted("DELETE FROM chunks WHERE name = '%s'", column->name);
-        assert_int_equal(sqlite3_exec(archive.store->connection, sql, NULL, NULL, NULL), SQLITE_OK);
-        assert_ok(stored_profile_read(&archive, &older));
-        assert_null(dispatch_column_values(column, older));
-        assert_int_equal(older->dispatch_count, ROWS);
-        profile_free(older);
-    }
+    check_ids(with);
+    check_ids(renamed);
+    check_ids(stored);
+    assert_null(without->dispatch_ids);
+    assert_null(ranks->dispatch_ids);
     store_close(archive.store);
     profile_free(stored);
     profile_free(ranks);
@@ -172,7 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOXED(optional_fields_get_their_declared_values),
         SANDBOXED(an_optional_table_may_be_absent_but_not_incomplete),
-        SANDBOXED(optional_dispatch_columns_are_built_combined_and_stored),
+        SANDBOXED(ids_are_built_combined_and_stored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

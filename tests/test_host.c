@@ -328,7 +328,7 @@ static void dispatches_that_tie_find_their_own_launches(void **state)
         for (uint32_t row = 0; row < profile->dispatch_count; row++) {
             const struct gpu *gpu = &profile->gpus[profile_group_of(profile, row)->gpu];
             assert_int_equal(contexts->of_dispatch[row].launched / STARTS / GPUS, gpu->rank);
-            assert_int_equal(contexts->of_dispatch[row].launched % STARTS, profile->starts[row]);
+            assert_int_equal(contexts->of_dispatch[row].launched % STARTS, dispatch_start(profile, row));
         }
         builder_free(builder);
         profile_free(profile);

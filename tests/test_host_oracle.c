@@ -129,7 +129,7 @@ static void build(struct trial *trial)
     struct rules *rules = NULL;
     struct host_events events = {0};
     assert_ok(builder_new(&builder, &err));
-    builder_set_block_size(builder, (uint32_t[]){1, 7, BLOCK_MAX_DISPATCHES}[pick(trial, 3)]);
+    builder_set_block_bits(builder, (unsigned[]){0, 3, BLOCK_MAX_BITS}[pick(trial, 3)]);
     EACH_WORK (trial, work) {
         const uint32_t i = (uint32_t)(work - trial->work);
         const struct group_description group = {

@@ -41,7 +41,7 @@ static struct profile *load(const char *relative_path)
 
 static uint32_t row_of(const struct profile *profile, uint32_t dispatch)
 {
-    return profile->configs[profile->dispatch_configs[dispatch]].first_row;
+    return profile->configs[dispatch_launch(profile, dispatch)].first_row;
 }
 
 static double real_in(struct sheet sheet, size_t row, const char *column)

@@ -100,7 +100,7 @@ static void build_profile(struct trial *trial)
     struct builder *builder = NULL;
     struct rules *rules = NULL;
     assert_ok(builder_new(&builder, &err));
-    builder_set_block_size(builder, (uint32_t[]){1, 2, 7, 32, BLOCK_MAX_DISPATCHES}[pick(trial, 5)]);
+    builder_set_block_bits(builder, (unsigned[]){0, 1, 3, 5, BLOCK_MAX_BITS}[pick(trial, 5)]);
     struct dispatch batch[MOST_ROWS];
     size_t pending = 0;
     for (size_t i = 0; i < trial->count; i++) {
@@ -383,8 +383,7 @@ static void random_filters_agree_with_the_oracle(void **state)
             invent_query(&trial);
             /* The first rounds walk the dispatches, and the later ones have the trees of one mode, then of both. */
             if (round == 2 || round == 4)
-                assert_ok(blocks_refine(trial.profile, NULL, &err) &&
-                          overlaps_build(trial.profile, round == 2 ? OVERLAP_GPU : OVERLAP_MERGED, NULL, &err));
+                assert_ok(overlaps_build(trial.profile, round == 2 ? OVERLAP_GPU : OVERLAP_MERGED, NULL, &err));
             assert_ok(selection_compute(trial.profile, trial.categories, &trial.filter, trial.overlap, NULL, &selection,
                                         &err));
             check_selection(&trial, selection);
@@ -424,8 +423,8 @@ static void full_blocks_agree_with_a_plain_walk(void **state)
     for (uint32_t row = 1000; row <= 200000; row++) {
         if (profile_group_of(profile, row)->gpu == 0)
             continue;
-        const int64_t end = profile->starts[row] + profile->durations[row];
-        const int64_t earned = MAX(end - MAX(mark, profile->starts[row]), 0);
+        const int64_t end = dispatch_start(profile, row) + dispatch_duration(profile, row);
+        const int64_t earned = MAX(end - MAX(mark, dispatch_start(profile, row)), 0);
         mark = MAX(mark, end);
         busy += earned;
         assert_int_equal(table_row(table, position++).sums.elapsed, earned);

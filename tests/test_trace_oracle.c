@@ -122,7 +122,7 @@ static void build(struct trial *trial)
     struct rules *rules = NULL;
     struct host_events events = {0};
     assert_ok(builder_new(&builder, &err));
-    builder_set_block_size(builder, (uint32_t[]){1, 7, 64, BLOCK_MAX_DISPATCHES}[pick(trial, 4)]);
+    builder_set_block_bits(builder, (unsigned[]){0, 3, 6, BLOCK_MAX_BITS}[pick(trial, 4)]);
     for (uint32_t i = 0; i < trial->work_count; i++) {
         const struct work *work = &trial->work[i];
         assert_ok(builder_add_group(builder,

@@ -19,7 +19,8 @@ struct adder {
 int64_t queued_time(const struct profile *profile, const struct host_index *index, uint32_t dispatch)
 {
     const struct indexed_call *call = index_call_of(index, dispatch);
-    return call && profile->starts[dispatch] >= call->end ? profile->starts[dispatch] - call->end : NO_VALUE;
+    return call && dispatch_start(profile, dispatch) >= call->end ? dispatch_start(profile, dispatch) - call->end
+                                                                  : NO_VALUE;
 }
 
 static struct api_row *row_of(const struct adder *adder, uint32_t name)

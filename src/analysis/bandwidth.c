@@ -40,12 +40,12 @@ struct adder {
 
 static bool list_seats(struct adder *adder)
 {
-    const int64_t *durations = adder->selection->profile->durations;
+    const struct profile *profile = adder->selection->profile;
     for (uint32_t i = 0; i < adder->matches.count; i++) {
         const struct collective_match *match = &adder->matches.list[i];
         int64_t shortest = INT64_MAX;
         for (uint32_t member = 0; member < match->count; member++)
-            shortest = MIN(shortest, durations[match->members[member].row]);
+            shortest = MIN(shortest, dispatch_duration(profile, match->members[member].row));
         for (uint32_t member = 0; member < match->count; member++) {
             struct seat *seat = KEYED_ITEM(&adder->seats, struct seat, match->members[member].row);
             if (!seat)
@@ -80,7 +80,7 @@ static bool find_message(const struct adder *adder, uint32_t row, struct part *p
 static bool add_kernel(struct adder *adder, uint32_t row)
 {
     const struct profile *profile = adder->selection->profile;
-    const int64_t duration = profile->durations[row];
+    const int64_t duration = dispatch_duration(profile, row);
     const bool is_selected = selection_has(adder->selection, row);
     const struct seat *seat = KEYED_FIND(&adder->seats, struct seat, row);
     struct part fresh;
@@ -152,8 +152,9 @@ static bool add_instance(const struct adder *adder, const struct instance *insta
     row->shortest = MIN(row->shortest, instance->transfer);
     row->matched += part->match != UNMATCHED;
     row->waiting += (double)instance->waiting / (double)instance->members;
-    row->slowest =
-        profile->durations[part->first_row] > profile->durations[row->slowest] ? part->first_row : row->slowest;
+    row->slowest = dispatch_duration(profile, part->first_row) > dispatch_duration(profile, row->slowest)
+                       ? part->first_row
+                       : row->slowest;
     adder->out->lacks_ranks |=
         part->match != UNMATCHED && adder->matches.list[part->match].count < part->message.group_size;
     return true;

@@ -88,14 +88,14 @@ static bool add_process_groups(const struct matcher *matcher)
         usual[group] = NO_TEXT;
     for (size_t i = 0; i < matcher->count; i++) {
         const uint32_t named = contexts->process_groups[matcher->arrivals[i].row];
-        uint32_t *known = &usual[profile->dispatch_groups[matcher->arrivals[i].row]];
+        uint32_t *known = &usual[dispatch_group(profile, matcher->arrivals[i].row)];
         if (named != NO_TEXT)
             *known = *known == NO_TEXT || *known == named ? named : SEVERAL_GROUPS;
     }
     for (size_t place = 0; place < matcher->count; place++) {
         const uint32_t row = matcher->arrivals[matcher->order[place]].row;
         const uint32_t named = contexts->process_groups[row];
-        matcher->keys[place] |= (uint64_t)(named != NO_TEXT ? named : usual[profile->dispatch_groups[row]]) << 32;
+        matcher->keys[place] |= (uint64_t)(named != NO_TEXT ? named : usual[dispatch_group(profile, row)]) << 32;
     }
     free(usual);
     return true;
@@ -177,8 +177,8 @@ static bool pair_series(const struct matcher *matcher, struct part series, struc
     const bool may_end_together = votes_count || strcasestr(matcher->profile->kernels[first->kernel].name, "sendrecv");
     for (size_t place = series.first; place < series.end; place++) {
         const uint32_t row = matcher->arrivals[matcher->order[place]].row;
-        const int64_t start = matcher->profile->starts[row];
-        matcher->intervals[place] = (struct interval){start, start + matcher->profile->durations[row]};
+        const int64_t start = dispatch_start(matcher->profile, row);
+        matcher->intervals[place] = (struct interval){start, start + dispatch_duration(matcher->profile, row)};
     }
     for (size_t place = busiest.first; place < busiest.end; place++)
         matcher->partners[place] = (uint32_t)(place - busiest.first);
@@ -277,9 +277,9 @@ static void hear(const struct profile *profile, const struct collective_match *c
     int64_t last_end = INT64_MIN;
     for (const struct arrival *member = collective->members; member < collective->members + collective->count;
          member++) {
-        last_start = MAX(last_start, profile->starts[member->row]);
-        first_end = MIN(first_end, profile->starts[member->row] + profile->durations[member->row]);
-        last_end = MAX(last_end, profile->starts[member->row] + profile->durations[member->row]);
+        last_start = MAX(last_start, dispatch_start(profile, member->row));
+        first_end = MIN(first_end, dispatch_start(profile, member->row) + dispatch_duration(profile, member->row));
+        last_end = MAX(last_end, dispatch_start(profile, member->row) + dispatch_duration(profile, member->row));
     }
     const bool is_impossible = last_start - first_end > CLOCK_TOLERANCE_NS;
     testimony->heard++;

@@ -42,7 +42,7 @@ static bool add_copy(void *context, struct listed_dispatch dispatch)
     struct copy_adder *adder = context;
     const struct selection *selection = adder->selection;
     const struct profile *profile = selection->profile;
-    const uint32_t config = profile->dispatch_configs[dispatch.row];
+    const uint32_t config = dispatch_launch(profile, dispatch.row);
     const struct shape *shape = &profile->configs[config].shape;
     if (adder->rows[config] == 0 && !find_row(adder, dispatch.row, shape, &adder->rows[config]))
         return false;
@@ -56,10 +56,10 @@ static bool add_copy(void *context, struct listed_dispatch dispatch)
     row->longest = duration > selection_duration(selection, row->longest) ? dispatch.row : row->longest;
     /* In nsys's tables, a copy without a size is one that rounds to 0.000 MB. Its time counts all the same. */
     row->sized_ns +=
-        shape->bytes >= 0 || profile->format == FORMAT_NSYS_TRACE_CSV ? profile->durations[dispatch.row] : 0;
+        shape->bytes >= 0 || profile->format == FORMAT_NSYS_TRACE_CSV ? dispatch_duration(profile, dispatch.row) : 0;
     if (shape->bytes < 0)
         return true;
-    adder->out->has_cut_copies |= duration < profile->durations[dispatch.row];
+    adder->out->has_cut_copies |= duration < dispatch_duration(profile, dispatch.row);
     row->sized_calls++;
     number_add(&row->bytes, shape->bytes);
     return true;

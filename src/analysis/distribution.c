@@ -24,6 +24,7 @@ struct bracket {
 struct census {
     const struct selection *selection;
     uint32_t kernel;
+    bool is_whole; /* all its groups are selected */
     struct scale scale;
     const struct bracket *brackets; /* NULL for the first count */
     size_t bracket_count;
@@ -88,20 +89,20 @@ static void count_durations(const struct census *census, struct counts *counts, 
 }
 
 /* Reads the durations of the selected dispatches among `count` members of a block. Returns how many there are. */
-static size_t read_durations(const struct selection *selection, const struct index_block *block, size_t first,
-                             size_t count, int64_t *durations)
+static size_t read_durations(const struct census *census, const struct index_block *block, size_t first, size_t count,
+                             int64_t *restrict durations)
 {
-    const uint32_t *known = block->member_durations;
-    if (known && selection_coverage(selection, block) == COVERS_ALL) {
+    const struct selection *selection = census->selection;
+    const uint16_t *members = block->rows.members + first;
+    if (census->is_whole && selection_coverage(selection, block) == COVERS_ALL) {
         for (size_t i = 0; i < count; i++)
-            durations[i] = known[first + i];
+            durations[i] = block_duration_at(block, members[i]);
         return count;
     }
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t row = block->first + block->members[first + i];
-        if (selection_passes(selection, row))
-            durations[kept++] = selection_duration(selection, row);
+        if (selection_has(selection, block->first + members[i]))
+            durations[kept++] = selection_duration(selection, block->first + members[i]);
     }
     return kept;
 }
@@ -110,19 +111,26 @@ static bool count_block(void *context, size_t task, size_t worker, struct error 
 {
     (void)err;
     const struct census *census = context;
-    const struct selection *selection = census->selection;
-    const struct index_block *block = &selection->profile->blocks[task];
+    const struct profile *profile = census->selection->profile;
+    if (selection_coverage(census->selection, &profile->blocks[task]) == COVERS_NONE)
+        return true;
+    const struct members_span span = profile_members_of(profile, task, census->kernel);
     int64_t durations[AT_ONCE];
-    for (uint32_t i = 0; selection_coverage(selection, block) != COVERS_NONE && i < block->group_count; i++) {
-        const uint32_t group = block->groups[i].group;
-        if (selection->profile->groups[group].kernel != census->kernel || !selection->group_selected[group])
-            continue;
-        const size_t end = block->groups[i].first_member + (size_t)block->tallies[i].calls;
-        for (size_t first = block->groups[i].first_member; first < end; first += AT_ONCE)
-            count_durations(census, &census->counts[worker], durations,
-                            read_durations(selection, block, first, MIN(AT_ONCE, end - first), durations));
-    }
+    for (size_t first = span.first; first < span.end; first += AT_ONCE)
+        count_durations(
+            census, &census->counts[worker], durations,
+            read_durations(census, &profile->blocks[task], first, MIN(AT_ONCE, span.end - first), durations));
     return true;
+}
+
+static bool has_all_groups(const struct selection *selection, uint32_t kernel)
+{
+    const struct profile *profile = selection->profile;
+    bool has_all = true;
+    for (uint32_t launch = profile_first_launch_of(profile, kernel), end = profile_first_launch_of(profile, kernel + 1);
+         launch < end; launch++)
+        has_all &= selection->group_selected[profile->launch_groups[launch]];
+    return has_all;
 }
 
 /* Leaves the sums in the first worker's counts. */
@@ -212,7 +220,7 @@ bool distribution_compute(const struct selection *selection, uint32_t kernel, co
     out->is_logarithmic = tally->longest / LOGARITHMIC_FROM_RATIO > tally->shortest;
 
     struct census census = {
-        selection, kernel, scale_of(out),
+        selection, kernel, has_all_groups(selection, kernel), scale_of(out),
         .counts = array_new_bulk(parallel_workers(selection->profile->block_count), sizeof *census.counts)};
     bool ok = census.counts ? count_all(&census, progress, err) : error_no_memory(err);
     for (size_t bin = 0; ok && bin < DISTRIBUTION_BINS; bin++)

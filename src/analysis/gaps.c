@@ -81,7 +81,7 @@ static bool was_told_to_wait(const struct finder *finder, const struct gap *gap)
     const struct profile *profile = finder->selection->profile;
     const struct launch_contexts *contexts = finder->contexts;
     const struct launch_context *launch = &contexts->of_dispatch[gap->after];
-    const uint32_t previous = finder->last_of_stream[finder->streams.of_group[profile->dispatch_groups[gap->after]]];
+    const uint32_t previous = finder->last_of_stream[finder->streams.of_group[dispatch_group(profile, gap->after)]];
     const int64_t since = previous == NO_ROW ? INT64_MIN : contexts->of_dispatch[previous].launched;
     const int64_t stream = profile_group_of(profile, gap->after)->stream;
     if (contexts->waits.count == 0 || stream == NO_VALUE || (previous != NO_ROW && since == NO_VALUE))
@@ -155,8 +155,9 @@ static void explain(const struct finder *finder, int64_t idle, struct gap *gap)
 
 static bool take_gap(const struct finder *finder, const struct clock *clock, uint32_t row)
 {
-    struct gap gap = {clock->end, finder->selection->profile->starts[row] - clock->end, clock->row, row, GAP_UNKNOWN,
-                      NO_TEXT};
+    struct gap gap = {clock->end,  dispatch_start(finder->selection->profile, row) - clock->end,
+                      clock->row,  row,
+                      GAP_UNKNOWN, NO_TEXT};
     const int64_t start = MAX(gap.start, finder->selection->from);
     const int64_t end = MIN(gap.start + gap.duration, finder->selection->to);
     if (start >= end)
@@ -177,8 +178,8 @@ static bool take_dispatch(const struct finder *finder, uint32_t row)
     const bool takes_any = finder->bounds == BETWEEN_ANY_WORK;
     const bool is_left_out = takes_any && !finder->is_wanted[own - finder->clocks];
     struct clock *clock = finder->is_merged && !is_left_out ? &finder->clocks[profile->gpu_count] : own;
-    const int64_t start = profile->starts[row];
-    const int64_t end = start + profile->durations[row];
+    const int64_t start = dispatch_start(profile, row);
+    const int64_t end = start + dispatch_duration(profile, row);
     bool ok = true;
     clock->idle += clock->row != NO_ROW && start > clock->any_end ? start - clock->any_end : 0;
     /* Work outside the window counts too, since it bounds the gaps at the window's edges. */
@@ -193,7 +194,7 @@ static bool take_dispatch(const struct finder *finder, uint32_t row)
     own->any_row = end >= own->any_end ? row : own->any_row;
     own->any_end = MAX(own->any_end, end);
     clock->any_end = MAX(clock->any_end, end);
-    finder->last_of_stream[finder->streams.of_group[profile->dispatch_groups[row]]] = row;
+    finder->last_of_stream[finder->streams.of_group[dispatch_group(profile, row)]] = row;
     return ok;
 }
 

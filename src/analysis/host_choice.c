@@ -87,7 +87,7 @@ void host_choice_free(struct host_choice *choice)
 bool host_choice_has_dispatch(const struct host_choice *choice, uint32_t dispatch)
 {
     const struct selection *selection = choice->selection;
-    return selection->group_selected[selection->profile->dispatch_groups[dispatch]] &&
+    return selection->group_selected[dispatch_group(selection->profile, dispatch)] &&
            (!choice->row_bits || row_bit(choice->row_bits, dispatch)) &&
            (choice->scope.kind == SCOPE_ALL ||
             scope_has_kernel(choice->scope, selection->categories,

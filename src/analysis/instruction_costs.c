@@ -142,7 +142,7 @@ static bool add_dispatch(struct summer *summer, uint32_t dispatch)
             *row = (struct row){interner_key(&summer->labels, key[0]), launch_context->thread, kernel,
                                 .last_dispatch = UINT32_MAX};
         row->calls += row->last_dispatch != dispatch;
-        row->total += row->last_dispatch != dispatch ? summer->profile->durations[dispatch] : 0;
+        row->total += row->last_dispatch != dispatch ? dispatch_duration(summer->profile, dispatch) : 0;
         row->last_dispatch = dispatch;
     }
     return true;

@@ -41,7 +41,7 @@ bool medians_compute(const struct selection *selection, const struct progress *p
          block++) {
         for (struct stretch stretch = {0}; selection_next_stretch(selection, block, &stretch);) {
             for (uint32_t row = stretch.first; row < stretch.end; row++) {
-                const uint32_t group = profile->dispatch_groups[row];
+                const uint32_t group = dispatch_group(profile, row);
                 if (selection->group_selected[group])
                     finder.durations[finder.ends[profile->groups[group].kernel]++] =
                         (double)selection_duration(selection, row);

@@ -61,7 +61,7 @@ static bool has_selected_member(const struct selection *selection, const struct 
 /* Without a common clock, the kernels are taken to end together: the shortest then arrived last. */
 static int64_t arrival_of(const struct profile *profile, uint32_t row, bool trusts_clocks)
 {
-    return trusts_clocks ? profile->starts[row] : -profile->durations[row];
+    return trusts_clocks ? dispatch_start(profile, row) : -dispatch_duration(profile, row);
 }
 
 /* Overlapping collectives count the same time more than once, so these sums can overflow. */

@@ -19,7 +19,7 @@ static bool add_dispatch(void *context, struct listed_dispatch dispatch)
     const int64_t duration = selection_duration(adder->selection, dispatch.row);
     const bool is_covered = estimates_cover(estimates, dispatch.row);
     const bool only_moves = selection_category_of(adder->selection, dispatch.row) == adder->communication ||
-                            profile->configs[profile->dispatch_configs[dispatch.row]].shape.bytes != NO_VALUE;
+                            profile->configs[dispatch_launch(profile, dispatch.row)].shape.bytes != NO_VALUE;
     if (place == NO_STEP || (!is_covered && only_moves))
         return true;
     struct step_flops *step = &adder->steps[place];

@@ -28,8 +28,8 @@ static void count_calls(const struct lane_builder *builder)
          builder->streams.count > 0 && block < profile->blocks + profile->block_count; block++) {
         for (struct stretch stretch = {0}; selection_next_stretch(selection, block, &stretch);) {
             for (uint32_t row = stretch.first; row < stretch.end; row++)
-                streams[builder->streams.of_group[profile->dispatch_groups[row]]].calls +=
-                    selection->group_selected[profile->dispatch_groups[row]];
+                streams[builder->streams.of_group[dispatch_group(profile, row)]].calls +=
+                    selection->group_selected[dispatch_group(profile, row)];
         }
     }
 }
@@ -53,7 +53,7 @@ static void add_block(const struct lane_builder *builder, const struct index_blo
     const struct profile *profile = selection->profile;
     for (struct stretch stretch = {0}; selection_next_stretch(selection, block, &stretch);) {
         for (uint32_t row = stretch.first; row < stretch.end; row++) {
-            const uint32_t group = profile->dispatch_groups[row];
+            const uint32_t group = dispatch_group(profile, row);
             if (!selection->group_selected[group])
                 continue;
             add_piece(builder, profile->groups[group].gpu, row);

@@ -9,11 +9,6 @@
 
 #define UNSEARCHED SIZE_MAX /* the length of an entry from interner_append */
 
-struct interner_entry {
-    uint64_t hash;
-    size_t offset, length;
-};
-
 static uint64_t mix(uint64_t a, uint64_t b)
 {
     const __uint128_t product = (__uint128_t)(a ^ 0x9e3779b97f4a7c15U) * (b ^ 0xd1b54a32d192ed03U);

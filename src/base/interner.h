@@ -7,6 +7,11 @@
 
 struct text;
 
+struct interner_entry {
+    uint64_t hash;
+    size_t offset, length;
+};
+
 struct interner {
     uint32_t count;
 

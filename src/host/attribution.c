@@ -22,8 +22,9 @@ bool attribution_begin(struct attribution *attribution, const struct profile *pr
 {
     static const char *const names[FIRST_REAL_RANGE] = {UNATTRIBUTED_NAME, NO_RANGE_NAME};
     *attribution = (struct attribution){.profile = profile, .contexts = contexts, .finder = {.profile = profile}};
-    attribution->has_plausible_times = profile->dispatch_count == 0 || (time_is_plausible(profile->starts[0]) &&
-                                                                        time_is_plausible(profile_last_end(profile)));
+    attribution->has_plausible_times =
+        profile->dispatch_count == 0 ||
+        (time_is_plausible(profile_first_start(profile)) && time_is_plausible(profile_last_end(profile)));
     contexts->of_dispatch = array_new_bulk(profile->dispatch_count, sizeof *contexts->of_dispatch);
     bool ok = contexts->of_dispatch &&
               array_reserve(&contexts->nodes, &contexts->node_capacity, FIRST_REAL_RANGE, sizeof *contexts->nodes) &&

@@ -44,7 +44,7 @@ static uint32_t row_at(const struct dispatch_finder *finder, uint32_t place)
 
 static int64_t start_at(const struct dispatch_finder *finder, uint32_t place)
 {
-    return finder->profile->starts[row_at(finder, place)];
+    return dispatch_start(finder->profile, row_at(finder, place));
 }
 
 /* Files list their work nearly in order, so the search starts where the last one ended. */
@@ -71,7 +71,7 @@ uint32_t dispatch_finder_find(struct dispatch_finder *finder, const struct launc
     for (uint32_t place = first_starting_from(finder, start); place < finder->end && start_at(finder, place) == start;
          place++) {
         const uint32_t row = row_at(finder, place);
-        if (profile->durations[row] != link->duration || contexts->of_dispatch[row].frame != UNATTRIBUTED)
+        if (dispatch_duration(profile, row) != link->duration || contexts->of_dispatch[row].frame != UNATTRIBUTED)
             continue;
         const struct group *group = profile_group_of(profile, row);
         const bool has_twin = best != NO_DISPATCH || (place + 1 < finder->end && start_at(finder, place + 1) == start);

@@ -114,20 +114,20 @@ static bool place_dispatches(const struct profile *profile, struct gpu_samples *
     }
     for (uint32_t row = 0; ok && row < profile->dispatch_count; row++) {
         const uint32_t gpu = profile_group_of(profile, row)->gpu;
-        const int64_t start = profile->starts[row];
+        const int64_t start = dispatch_start(profile, row);
         struct cursor *cursor = &cursors[gpu];
         if (cursor->series && out->times[cursor->series->first_time + cursor->series->count - 1] < start)
             find_stretch(out, gpu, start, cursor);
         while (cursor->series && out->times[cursor->place] < start)
             cursor->place++;
         out->first_samples[row] = cursor->series ? (uint32_t)cursor->place : NO_SAMPLE;
-        out->doubts[row] |= profile->durations[row] < cursor->period ? DOUBT_SHORT : 0;
+        out->doubts[row] |= dispatch_duration(profile, row) < cursor->period ? DOUBT_SHORT : 0;
         if (start < cursor->latest_end) {
             out->doubts[row] |= DOUBT_OVERLAPPED;
             out->doubts[cursor->latest_row] |= DOUBT_OVERLAPPED;
         }
-        cursor->latest_row = start + profile->durations[row] > cursor->latest_end ? row : cursor->latest_row;
-        cursor->latest_end = MAX(cursor->latest_end, start + profile->durations[row]);
+        cursor->latest_row = start + dispatch_duration(profile, row) > cursor->latest_end ? row : cursor->latest_row;
+        cursor->latest_end = MAX(cursor->latest_end, start + dispatch_duration(profile, row));
     }
     free(cursors);
     return ok;

@@ -113,14 +113,14 @@ static bool mark_full_queues(struct host_index *index, const struct profile *pro
         struct indexed_call *call =
             index->call_of_dispatch[row] == NO_CALL ? NULL : &index->calls[index->call_of_dispatch[row]];
         if (!call || call->around.last_launch != row ||
-            profile->configs[profile->dispatch_configs[row]].shape.bytes != NO_VALUE)
+            profile->configs[dispatch_launch(profile, row)].shape.bytes != NO_VALUE)
             continue;
-        struct queue *queue = &queues[streams.of_group[profile->dispatch_groups[row]]];
+        struct queue *queue = &queues[streams.of_group[dispatch_group(profile, row)]];
         ok = array_reserve(&queue->starts, &queue->capacity, MIN(queue->count + 1, FULL_QUEUE), sizeof *queue->starts);
         if (!ok)
             break;
         call->waits_for_queue = queue->count >= FULL_QUEUE && queue->starts[queue->count % FULL_QUEUE] > call->start;
-        queue->starts[queue->count++ % FULL_QUEUE] = profile->starts[row];
+        queue->starts[queue->count++ % FULL_QUEUE] = dispatch_start(profile, row);
     }
     for (uint32_t stream = 0; queues && stream < streams.count; stream++)
         free(queues[stream].starts);

@@ -88,15 +88,15 @@ static bool place_dispatches(const struct profile *profile, const struct step_cu
         const struct group *group = profile_group_of(profile, row);
         struct division *division = &divisions[group->gpu];
         const bool is_on_cut_stream = division->cuts == &cuts[group->gpu] && group->stream == division->cuts->stream;
-        const uint32_t passed =
-            cuts_before(division, row, is_on_cut_stream, profile->starts[row], contexts->of_dispatch[row].launched);
+        const uint32_t passed = cuts_before(division, row, is_on_cut_stream, dispatch_start(profile, row),
+                                            contexts->of_dispatch[row].launched);
         const int64_t place = division->first_step + passed - 1;
         if (passed == 0 || passed > division->cuts->repeat_count || place < 0 || place >= contexts->step_count)
             continue;
         struct step *step = &contexts->steps[place];
         contexts->of_dispatch[row].step = (uint32_t)place;
-        step->first_start = MIN(step->first_start, profile->starts[row]);
-        step->last_end = MAX(step->last_end, profile->starts[row] + profile->durations[row]);
+        step->first_start = MIN(step->first_start, dispatch_start(profile, row));
+        step->last_end = MAX(step->last_end, dispatch_start(profile, row) + dispatch_duration(profile, row));
         ok = add_wall(&placer, (uint32_t)place, group->gpu, division->cuts, passed - 1);
     }
     free(placer.last_steps);

@@ -46,7 +46,7 @@ static bool list_rows(struct lender *lender)
     bool ok = keys && lender->rows;
     for (uint32_t row = 0; ok && row < profile->dispatch_count; row++) {
         if (contexts->of_dispatch[row].launched == NO_VALUE ||
-            lender->signatures[profile->dispatch_configs[row]].name == 0 ||
+            lender->signatures[dispatch_launch(profile, row)].name == 0 ||
             (contexts->replays.match_of && contexts->replays.match_of[row] != NOT_REPLAYED))
             continue;
         keys[lender->count] = radix_key_of(contexts->of_dispatch[row].launched);
@@ -54,7 +54,7 @@ static bool list_rows(struct lender *lender)
     }
     ok = ok && radix_sort(keys, lender->rows, lender->count, NULL, &ignored);
     for (uint32_t place = 0; ok && place < lender->count; place++)
-        keys[place] = profile->recording.is_of_captures ? profile->dispatch_groups[lender->rows[place]]
+        keys[place] = profile->recording.is_of_captures ? dispatch_group(profile, lender->rows[place])
                                                         : profile_group_of(profile, lender->rows[place])->gpu;
     ok = ok && radix_sort(keys, lender->rows, lender->count, NULL, &ignored);
     free(keys);
@@ -82,7 +82,6 @@ static bool span_frames(struct lender *lender)
 
 static bool make_index(struct lender *lender, enum lender_key kind)
 {
-    const uint32_t *groups = lender->profile->dispatch_groups;
     struct error ignored;
     struct lender_index *index = &lender->indexes[kind];
     *index = (struct lender_index){array_new(lender->count, sizeof *index->keys),
@@ -91,7 +90,10 @@ static bool make_index(struct lender *lender, enum lender_key kind)
         return false;
     for (uint32_t place = 0, first = 0; place < lender->count; place++) {
         index->places[place] = place;
-        first = groups[lender->rows[place]] == groups[lender->rows[first]] ? first : place;
+        first =
+            dispatch_group(lender->profile, lender->rows[place]) == dispatch_group(lender->profile, lender->rows[first])
+                ? first
+                : place;
         if (kind == BY_CAPTURE_LENGTH)
             index->keys[first]++;
         else

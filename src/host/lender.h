@@ -53,7 +53,7 @@ static inline uint64_t signature_key(struct signature signature)
 
 static inline struct signature lender_signature(const struct lender *lender, uint32_t place)
 {
-    return lender->signatures[lender->profile->dispatch_configs[lender->rows[place]]];
+    return lender->signatures[dispatch_launch(lender->profile, lender->rows[place])];
 }
 
 /* The innermost frame from `frame` outwards that is worth borrowing, and launches nothing outside `window`. NO_PARENT

@@ -128,7 +128,8 @@ static bool make_curves(const struct gatherer *gatherer)
         const struct memory_curve curve = out->curves[profile_group_of(profile, row)->gpu];
         const int64_t launched = contexts->of_dispatch[row].launched;
         if (curve.first < curve.end)
-            out->point_of[row] = memory_point_at(out, curve, launched != NO_VALUE ? launched : profile->starts[row]);
+            out->point_of[row] =
+                memory_point_at(out, curve, launched != NO_VALUE ? launched : dispatch_start(profile, row));
     }
     keyed_free(&blocks);
     free(order);

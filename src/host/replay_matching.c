@@ -69,7 +69,7 @@ struct matcher {
 
 static struct signature signature_at(const struct matcher *matcher, uint32_t row)
 {
-    return matcher->signatures[matcher->profile->dispatch_configs[row]];
+    return matcher->signatures[dispatch_launch(matcher->profile, row)];
 }
 
 static bool list_replayed(struct matcher *matcher, const struct interner *calls)
@@ -249,7 +249,7 @@ static int64_t time_of(const struct profile *profile, const uint32_t *rows, uint
 {
     int64_t time = 0; /* no more than the profile's total, which fits */
     for (uint32_t i = 0; i < count; i++)
-        time += profile->durations[rows[i]];
+        time += dispatch_duration(profile, rows[i]);
     return time;
 }
 
@@ -334,7 +334,7 @@ static bool give_to_replay(struct matcher *matcher, const uint32_t *rows, const 
         const struct loan *single = need_single(matcher, graph->lender, signature_at(matcher, rows[i]));
         ok = single != NULL;
         if (!ok || single->instance_count == 0 ||
-            !takes_as_long(single, matcher->profile->durations[rows[i]], 1, false))
+            !takes_as_long(single, dispatch_duration(matcher->profile, rows[i]), 1, false))
             continue;
         give(matcher, rows[i], single->first_match);
         ok = !__builtin_add_overflow(replays->instance_count, single->instance_count, &replays->instance_count);

@@ -56,7 +56,7 @@ static bool list_kernels(const struct profile *profile, const struct step_cuts *
     for (uint32_t row = 0; ok && row < profile->dispatch_count; row++) {
         const struct group *group = profile_group_of(profile, row);
         struct sequence *sequence = &sequences[group->gpu];
-        if (!is_listed[profile->dispatch_groups[row]] || sequence->count == cuts[group->gpu].kernel_count)
+        if (!is_listed[dispatch_group(profile, row)] || sequence->count == cuts[group->gpu].kernel_count)
             continue;
         sequence->rows[sequence->count] = row;
         sequence->kernels[sequence->count++] = group->kernel;
@@ -67,7 +67,7 @@ static bool list_kernels(const struct profile *profile, const struct step_cuts *
 
 static int64_t end_of(const struct profile *profile, uint32_t row)
 {
-    return profile->starts[row] + profile->durations[row];
+    return dispatch_start(profile, row) + dispatch_duration(profile, row);
 }
 
 /* The stretch may start in the middle of a true step. Of the cuts that lose no whole repeat, this is the one after the
@@ -80,7 +80,7 @@ static uint32_t best_first(const struct profile *profile, const uint32_t *rows, 
         uint64_t pauses = 0;
         for (uint32_t repeat = 1; repeat < repeats.length / repeats.period; repeat++) {
             const uint32_t *row = &rows[first + repeat * repeats.period];
-            pauses += (uint64_t)MAX(profile->starts[row[0]] - end_of(profile, row[-1]), 0);
+            pauses += (uint64_t)MAX(dispatch_start(profile, row[0]) - end_of(profile, row[-1]), 0);
         }
         best = pauses > longest ? first : best;
         longest = MAX(longest, pauses);
@@ -91,12 +91,12 @@ static uint32_t best_first(const struct profile *profile, const uint32_t *rows, 
 /* From the start of one kernel to a later time, less what lies between two captures. */
 static int64_t recorded_time(const struct profile *profile, const uint32_t *rows, uint32_t count, int64_t end)
 {
-    int64_t time = end - profile->starts[rows[0]];
+    int64_t time = end - dispatch_start(profile, rows[0]);
     if (profile->restart_count == 0)
         return time;
     for (uint32_t i = 1; i < count; i++) {
         if (profile_capture_of(profile, rows[i]) != profile_capture_of(profile, rows[i - 1]))
-            time -= MAX(profile->starts[rows[i]] - end_of(profile, rows[i - 1]), 0);
+            time -= MAX(dispatch_start(profile, rows[i]) - end_of(profile, rows[i - 1]), 0);
     }
     return time;
 }
@@ -120,7 +120,7 @@ static bool cut(const struct profile *profile, const struct launch_contexts *con
     cuts->has_open_end = end == repeats.first + repeats.length;
     for (uint32_t repeat = 0; repeat < count + !cuts->has_open_end; repeat++) {
         const uint32_t row = sequence->rows[first + repeat * repeats.period];
-        list[repeat] = (struct step_cut){row, profile->starts[row], contexts->of_dispatch[row].launched, 0};
+        list[repeat] = (struct step_cut){row, dispatch_start(profile, row), contexts->of_dispatch[row].launched, 0};
     }
     if (cuts->has_open_end) {
         /* What is launched after the last kernel has ended, or after other kernels have begun, is another matter. */

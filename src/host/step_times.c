@@ -90,8 +90,8 @@ static bool place_dispatches(const struct attribution *attribution, const uint32
         if (!ok)
             break;
         part->capture = profile_capture_of(profile, row);
-        part->first_start = MIN(part->first_start, profile->starts[row]);
-        part->last_end = MAX(part->last_end, profile->starts[row] + profile->durations[row]);
+        part->first_start = MIN(part->first_start, dispatch_start(profile, row));
+        part->last_end = MAX(part->last_end, dispatch_start(profile, row) + dispatch_duration(profile, row));
         const struct step_mark *mark = mark_at(attribution, *step);
         part->range = !part->range || length_of(mark) > length_of(part->range) ? mark : part->range;
         *step = part->step;

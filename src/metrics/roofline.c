@@ -128,8 +128,8 @@ static bool plot_dispatch(void *context, uint32_t dispatch, struct error *err)
     const struct profile *profile = plotter->request->selection->profile;
     plotter->one.count = 0;
     /* A dispatch with no duration still has rates, so it gets a weight of 1 ns. */
-    if (!sample_add(&plotter->one, profile, profile->dispatch_configs[dispatch], 1,
-                    MAX(profile->durations[dispatch], 1)))
+    if (!sample_add(&plotter->one, profile, dispatch_launch(profile, dispatch), 1,
+                    MAX(dispatch_duration(profile, dispatch), 1)))
         return error_no_memory(err);
     return add_points(plotter, plotter->one.items, plotter->one.count, dispatch, err);
 }

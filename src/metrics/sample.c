@@ -10,14 +10,49 @@ static bool group_is_in(const struct selection *selection, struct scope scope, u
            scope_has_kernel(scope, selection->categories, selection->profile->groups[group].kernel);
 }
 
-static bool visit_members(const struct selection *selection, const struct index_block *block, uint32_t place,
-                          dispatch_visitor *visit, void *context, struct error *err)
+struct visit {
+    const struct selection *selection;
+    struct scope scope;
+    const uint8_t *wanted_groups; /* NULL for all */
+    dispatch_visitor *visit;
+    void *context;
+};
+
+static bool wants_group(const struct visit *visit, uint32_t group)
 {
-    const bool is_whole = selection_coverage(selection, block) == COVERS_ALL;
-    const uint16_t *member = block->members + block->groups[place].first_member;
-    for (const uint16_t *end = member + block->tallies[place].calls; member < end; member++) {
-        if ((is_whole || selection_passes(selection, block->first + *member)) &&
-            !visit(context, block->first + *member, err))
+    return (!visit->wanted_groups || visit->wanted_groups[group]) && group_is_in(visit->selection, visit->scope, group);
+}
+
+static bool visit_members(const struct visit *visit, const struct index_block *block, struct members_span span,
+                          bool is_wanted, struct error *err)
+{
+    for (uint32_t place = span.first; place < span.end; place++) {
+        const uint32_t row = block->first + block->rows.members[place];
+        if (selection_passes(visit->selection, row) &&
+            (is_wanted || wants_group(visit, dispatch_group(visit->selection->profile, row))) &&
+            !visit->visit(visit->context, row, err))
+            return false;
+    }
+    return true;
+}
+
+/* Reads the block's rows only if some are wanted. */
+static bool visit_block(const struct visit *visit, size_t number, struct error *err)
+{
+    const struct profile *profile = visit->selection->profile;
+    const struct index_block *block = &profile->blocks[number];
+    if (profile->is_summary || selection_coverage(visit->selection, block) == COVERS_NONE)
+        return true;
+    if (block->group_count == 0)
+        return visit_members(visit, profile_block(profile, number),
+                             visit->scope.kind == SCOPE_KERNEL ? profile_members_of(profile, number, visit->scope.index)
+                                                               : (struct members_span){0, block->count},
+                             false, err);
+    struct members_span span = {0};
+    for (uint32_t i = 0; i < block->group_count; i++) {
+        span = (struct members_span){span.end, span.end + (uint32_t)block->tallies[i].calls};
+        if (wants_group(visit, block->groups[i]) &&
+            !visit_members(visit, profile_block(profile, number), span, true, err))
             return false;
     }
     return true;
@@ -28,20 +63,13 @@ bool visit_dispatches(const struct selection *selection, struct scope scope, con
 {
     const struct profile *profile = selection->profile;
     if (scope.kind == SCOPE_DISPATCH)
-        return !wanted_groups[profile->dispatch_groups[scope.index]] || visit(context, scope.index, err);
-    for (const struct index_block *block = profile->blocks;
-         !profile->is_summary && block < profile->blocks + profile->block_count; block++) {
-        if (progress_cancelled(progress))
-            return error_cancelled(err);
-        const uint32_t count = selection_coverage(selection, block) == COVERS_NONE ? 0 : block->group_count;
-        for (uint32_t i = 0; i < count; i++) {
-            const uint32_t group = block->groups[i].group;
-            if (wanted_groups[group] && group_is_in(selection, scope, group) &&
-                !visit_members(selection, block, i, visit, context, err))
-                return false;
-        }
-    }
-    return true;
+        return !wanted_groups[dispatch_group(profile, scope.index)] || visit(context, scope.index, err);
+    bool ok = true;
+    for (uint32_t number = 0; ok && number < profile->block_count; number++)
+        ok = progress_cancelled(progress)
+                 ? error_cancelled(err)
+                 : visit_block(&(struct visit){selection, scope, wanted_groups, visit, context}, number, err);
+    return ok;
 }
 
 /* Where the counters say how long each measurement took: NVIDIA's duration, or AMD's start and end. */
@@ -94,53 +122,34 @@ bool sample_add(struct sample *sample, const struct profile *profile, uint32_t l
     return true;
 }
 
-#define NO_LAUNCH UINT32_MAX
-#define SEVERAL_LAUNCHES (UINT32_MAX - 1)
-
 struct counted {
     const struct profile *profile;
     struct count {
         int64_t calls, total;
     } * launches;
-    bool *is_wanted; /* by launch config */
 };
 
 static bool count_dispatch(void *context, uint32_t dispatch, struct error *err)
 {
     (void)err;
     const struct counted *counted = context;
-    struct count *count = &counted->launches[counted->profile->dispatch_configs[dispatch]];
+    struct count *count = &counted->launches[dispatch_launch(counted->profile, dispatch)];
     count->calls++;
-    count->total += counted->profile->durations[dispatch];
+    count->total += dispatch_duration(counted->profile, dispatch);
     return true;
 }
 
-/* A fully selected block is counted from its tallies: those of its launch configs, or else those of groups with a
- * single config. */
-static bool count_block(const struct selection *selection, const struct index_block *block, const uint32_t *only_launch,
-                        struct counted *counted, struct error *err)
+/* A fully selected block is counted from the tallies of its launch configs, wanted or not. */
+static bool count_block(const struct visit *visit, size_t number, struct error *err)
 {
-    const enum coverage coverage = selection_coverage(selection, block);
-    const struct block_launches *known = coverage == COVERS_ALL ? block->launches : NULL;
-    for (uint32_t i = 0; known && i < known->count; i++) {
-        const struct block_launch *tally = &known->list[i];
-        if (counted->is_wanted[tally->launch]) {
-            counted->launches[tally->launch].calls += tally->calls;
-            counted->launches[tally->launch].total += tally->total;
-        }
-    }
-    if (known)
-        return true;
-    for (uint32_t i = 0; coverage != COVERS_NONE && i < block->group_count; i++) {
-        const uint32_t launch = only_launch[block->groups[i].group];
-        if (launch == NO_LAUNCH)
-            continue;
-        if (launch != SEVERAL_LAUNCHES && coverage == COVERS_ALL) {
-            counted->launches[launch].calls += block->tallies[i].calls;
-            counted->launches[launch].total += block->tallies[i].total;
-        } else if (block->count > 0 && !visit_members(selection, block, i, count_dispatch, counted, err)) {
-            return false;
-        }
+    const struct counted *counted = visit->context;
+    const struct index_block *block = &counted->profile->blocks[number];
+    if (block->launch_count == 0 || selection_coverage(visit->selection, block) != COVERS_ALL)
+        return visit_block(visit, number, err);
+    const struct block_launch *tallies = profile_block(counted->profile, number)->rows.launch_tallies;
+    for (const struct block_launch *tally = tallies; tally < tallies + block->launch_count; tally++) {
+        counted->launches[tally->launch].calls += tally->calls;
+        counted->launches[tally->launch].total += tally->total;
     }
     return true;
 }
@@ -149,29 +158,16 @@ static bool gather_by_dispatch(const struct selection *selection, struct scope s
                                struct sample *sample, struct error *err)
 {
     const struct profile *profile = selection->profile;
-    struct counted counted = {profile, array_new(profile->config_count, sizeof *counted.launches),
-                              array_new(profile->config_count, sizeof(bool))};
-    /* By group: its only launch config, SEVERAL_LAUNCHES, or NO_LAUNCH if it is not wanted. */
-    uint32_t *only_launch = array_new(profile->group_count, sizeof *only_launch);
-    bool ok = (counted.launches && counted.is_wanted && only_launch) || error_no_memory(err);
-    for (uint32_t group = 0; ok && group < profile->group_count; group++)
-        only_launch[group] = NO_LAUNCH;
-    for (uint32_t i = 0; ok && i < profile->config_count; i++) {
-        const uint32_t group = profile->configs[i].group;
-        counted.is_wanted[i] = group_is_in(selection, scope, group);
-        if (counted.is_wanted[i])
-            only_launch[group] = only_launch[group] == NO_LAUNCH ? i : SEVERAL_LAUNCHES;
-    }
+    struct counted counted = {profile, array_new(profile->config_count, sizeof *counted.launches)};
+    const struct visit visit = {selection, scope, NULL, count_dispatch, &counted};
+    bool ok = counted.launches || error_no_memory(err);
     for (uint32_t i = 0; ok && i < profile->block_count; i++)
-        ok = progress_cancelled(progress) ? error_cancelled(err)
-                                          : count_block(selection, &profile->blocks[i], only_launch, &counted, err);
+        ok = progress_cancelled(progress) ? error_cancelled(err) : count_block(&visit, i, err);
     for (uint32_t i = 0; ok && i < profile->config_count; i++)
-        ok = counted.launches[i].calls == 0 ||
+        ok = counted.launches[i].calls == 0 || !wants_group(&visit, profile->configs[i].group) ||
              sample_add(sample, profile, i, counted.launches[i].calls, counted.launches[i].total) ||
              error_no_memory(err);
     free(counted.launches);
-    free(counted.is_wanted);
-    free(only_launch);
     return ok;
 }
 
@@ -180,8 +176,8 @@ bool sample_gather(const struct selection *selection, struct scope scope, const 
 {
     const struct profile *profile = selection->profile;
     if (scope.kind == SCOPE_DISPATCH)
-        return sample_add(sample, profile, profile->dispatch_configs[scope.index], 1,
-                          profile->durations[scope.index]) ||
+        return sample_add(sample, profile, dispatch_launch(profile, scope.index), 1,
+                          dispatch_duration(profile, scope.index)) ||
                error_no_memory(err);
     if (selection->row_bits)
         return gather_by_dispatch(selection, scope, progress, sample, err);

@@ -45,8 +45,8 @@ static bool flush_timed(struct timed *timed, struct error *err)
 static bool take_timed(void *context, uint32_t dispatch, struct error *err)
 {
     struct timed *timed = context;
-    if (!sample_add(&timed->chunk, timed->profile, timed->profile->dispatch_configs[dispatch], 1,
-                    timed->profile->durations[dispatch]))
+    if (!sample_add(&timed->chunk, timed->profile, dispatch_launch(timed->profile, dispatch), 1,
+                    dispatch_duration(timed->profile, dispatch)))
         return error_no_memory(err);
     return timed->chunk.count < ITEMS_AT_ONCE || flush_timed(timed, err);
 }

@@ -5,30 +5,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/catalog.h"
-#include "profile/index_blocks.h"
-#include "profile/launch_counters.h"
-
 #include "base/radix.h"
 #include "base/text.h"
-#include "profile/dispatch_columns.h"
+#include "profile/catalog.h"
 #include "profile/enclosures.h"
+#include "profile/launch_counters.h"
 #include "profile/order.h"
 #include "profile/zero_starts.h"
 
-enum {
-    PENDING_DISPATCHES = 4096,
-    LARGEST_SLAB_DISPATCHES = 1 << 20,
-};
+enum { PENDING_DISPATCHES = 4096 };
 
 #define MAX_DISPATCHES (UINT32_MAX - BLOCK_MAX_DISPATCHES)
 
 struct builder {
-    struct profile *profile; /* until the finish it gathers the format, notes, and optional columns by tag */
+    struct profile *profile; /* until the finish it gathers the format, notes, and the ids by tag */
     bool has_measurements, is_checked;
     enum timing timing;
     uint32_t **kept_tags;
-    uint32_t block_size;
+    unsigned block_bits;
     uint64_t lost;
     int64_t barriers;
     struct catalog catalog;
@@ -45,25 +39,14 @@ struct builder {
 
     pthread_mutex_t lock; /* guards all below */
     uint64_t dispatch_count;
-    struct start_census starts;
     struct batch *batches;
     size_t batch_count, batch_capacity;
-    void **slabs; /* batches are carved from these, which are large enough for huge pages */
-    size_t slab_count, slab_capacity;
-    struct dispatch *slab_rest;
-    size_t slab_room;
+    struct arena batch_memory;
 };
-
-static void free_slabs(struct builder *builder)
-{
-    while (builder->slab_count > 0)
-        free(builder->slabs[--builder->slab_count]);
-}
 
 static void free_contents(struct builder *builder)
 {
-    free_slabs(builder);
-    free(builder->slabs);
+    arena_free(&builder->batch_memory);
     free(builder->batches);
     free(builder->summaries);
     catalog_free(&builder->catalog);
@@ -75,9 +58,8 @@ bool builder_reset(struct builder *builder, struct error *err)
     free_contents(builder);
     memset(builder, 0, sizeof *builder);
     pthread_mutex_init(&builder->lock, NULL);
-    builder->block_size = BLOCK_MAX_DISPATCHES;
+    builder->block_bits = BLOCK_MAX_BITS;
     builder->catalog.rank = NO_VALUE;
-    builder->starts = NO_STARTS;
     builder->profile = calloc(1, sizeof *builder->profile);
     if (!builder->profile)
         return error_no_memory(err);
@@ -112,9 +94,9 @@ void builder_set_format(struct builder *builder, enum source_format format)
         builder->profile->format = format;
 }
 
-void builder_set_block_size(struct builder *builder, uint32_t dispatches)
+void builder_set_block_bits(struct builder *builder, unsigned bits)
 {
-    builder->block_size = MIN(dispatches, BLOCK_MAX_DISPATCHES);
+    builder->block_bits = MIN(bits, BLOCK_MAX_BITS);
 }
 
 bool builder_add_group(struct builder *builder, const struct group_description *group, struct error *err)
@@ -125,31 +107,13 @@ bool builder_add_group(struct builder *builder, const struct group_description *
     return catalog_add(&builder->catalog, group) || error_no_memory(err);
 }
 
-static bool add_slab(struct builder *builder, size_t at_least)
-{
-    const size_t size = MAX(at_least, MIN(builder->dispatch_count, LARGEST_SLAB_DISPATCHES));
-    if (!array_reserve(&builder->slabs, &builder->slab_capacity, builder->slab_count + 1, sizeof *builder->slabs))
-        return false;
-    struct dispatch *slab = array_new_bulk(size, sizeof *slab);
-    if (!slab)
-        return false;
-    builder->slabs[builder->slab_count++] = slab;
-    builder->slab_rest = slab;
-    builder->slab_room = size;
-    return true;
-}
-
-static bool reserve_batch(struct builder *builder, struct batch *batch, struct error *err)
+static bool list_batch(struct builder *builder, const struct batch *batch, struct error *err)
 {
     if (builder->dispatch_count + batch->count > MAX_DISPATCHES)
         return error_set(err, "it has more than %s dispatches; record a shorter run",
                          number_count(MAX_DISPATCHES).text);
-    if ((batch->count > builder->slab_room && !add_slab(builder, batch->count)) ||
-        !array_reserve(&builder->batches, &builder->batch_capacity, builder->batch_count + 1, sizeof *builder->batches))
+    if (!array_reserve(&builder->batches, &builder->batch_capacity, builder->batch_count + 1, sizeof *builder->batches))
         return error_no_memory(err);
-    batch->dispatches = builder->slab_rest;
-    builder->slab_rest += batch->count;
-    builder->slab_room -= batch->count;
     builder->dispatch_count += batch->count;
     builder->batches[builder->batch_count++] = *batch;
     return true;
@@ -158,16 +122,15 @@ static bool reserve_batch(struct builder *builder, struct batch *batch, struct e
 bool builder_add_batch(struct builder *builder, uint64_t sequence, const struct dispatch *dispatches, size_t count,
                        struct error *err)
 {
+    struct batch batch;
     if (count == 0)
         return true;
-    struct batch batch = {.sequence = sequence, .count = count};
-    const struct start_census starts = start_census_of(dispatches, count);
+    if (!batch_make(dispatches, count, &builder->batch_memory, &batch))
+        return error_no_memory(err);
+    batch.sequence = sequence;
     pthread_mutex_lock(&builder->lock);
-    start_census_add(&builder->starts, &starts);
-    const bool ok = reserve_batch(builder, &batch, err);
+    const bool ok = list_batch(builder, &batch, err);
     pthread_mutex_unlock(&builder->lock);
-    if (ok)
-        memcpy(batch.dispatches, dispatches, count * sizeof *dispatches);
     return ok;
 }
 
@@ -214,9 +177,10 @@ void builder_take_measurements(struct builder *builder, struct counters *counter
     *counters = (struct counters){0};
 }
 
-void builder_take_column(struct builder *builder, size_t offset, void *values)
+void builder_take_ids(struct builder *builder, int64_t *ids)
 {
-    dispatch_column_replace(&(struct dispatch_column){.offset = offset}, builder->profile, values);
+    free(builder->profile->dispatch_ids);
+    builder->profile->dispatch_ids = ids;
 }
 
 void builder_take_system_and_samples(struct builder *builder, struct system_info *system, struct pc_samples *pc_samples)
@@ -298,8 +262,8 @@ static bool finish_summary(struct builder *builder, const uint32_t *final_launch
         return error_no_memory(err);
     profile->block_count = 1;
     struct index_block *block = profile->blocks;
-    block->groups = array_new(builder->summary_count, sizeof *block->groups);
-    block->tallies = array_new(builder->summary_count, sizeof *block->tallies);
+    block->groups = arena_take(&profile->block_memory, builder->summary_count * sizeof *block->groups);
+    block->tallies = arena_take(&profile->block_memory, builder->summary_count * sizeof *block->tallies);
     if (!block->groups || !block->tallies)
         return error_no_memory(err);
     block->next_start = INT64_MAX;
@@ -308,11 +272,10 @@ static bool finish_summary(struct builder *builder, const uint32_t *final_launch
         struct launch_config *launch = &profile->configs[final_launches[summary->group]];
         launch->calls += summary->tally.calls;
         launch->total += summary->tally.total;
-        block->groups[block->group_count].group = launch->group;
+        block->groups[block->group_count] = launch->group;
         block->tallies[block->group_count] = summary->tally;
     }
-    for (const struct dispatch_column *column = dispatch_columns; column->size; column++)
-        dispatch_column_replace(column, profile, NULL);
+    builder_take_ids(builder, NULL);
     profile->is_summary = true;
     profile->calls = builder->summary_sum.calls;
     builder_note(builder, NOTE_REMARK,
@@ -351,23 +314,16 @@ static bool check_ids(struct profile *profile, struct error *err)
     return ok;
 }
 
-static bool has_optional_columns(const struct profile *profile)
+static bool order_ids(struct builder *builder, const uint32_t *tags, struct error *err)
 {
-    for (const struct dispatch_column *column = dispatch_columns; column->size; column++) {
-        if (column->missing && dispatch_column_values(column, profile))
-            return true;
-    }
-    return false;
-}
-
-static bool order_optional_columns(struct profile *profile, const uint32_t *tags, struct error *err)
-{
-    for (const struct dispatch_column *column = dispatch_columns; column->size; column++) {
-        if (column->missing && dispatch_column_values(column, profile) &&
-            !dispatch_column_reorder(column, profile, tags))
-            return error_no_memory(err);
-    }
-    return !profile->dispatch_ids || check_ids(profile, err);
+    struct profile *profile = builder->profile;
+    int64_t *by_row = array_new_bulk(profile->dispatch_count, sizeof *by_row);
+    if (!by_row)
+        return error_no_memory(err);
+    for (uint32_t row = 0; row < profile->dispatch_count; row++)
+        by_row[row] = profile->dispatch_ids[tags[row]];
+    builder_take_ids(builder, by_row);
+    return check_ids(profile, err);
 }
 
 static bool finish_dispatches(struct builder *builder, const uint32_t *final_launches, struct progress *progress,
@@ -376,26 +332,19 @@ static bool finish_dispatches(struct builder *builder, const uint32_t *final_lau
     struct profile *profile = builder->profile;
     profile->dispatch_count = (uint32_t)builder->dispatch_count;
     profile->calls = profile->dispatch_count;
-    const bool needs_tags = has_optional_columns(profile) || builder->kept_tags;
+    profile->has_starts = builder->timing == TIMING_REAL;
+    const bool needs_tags = profile->dispatch_ids || builder->kept_tags;
     uint32_t *tags = needs_tags ? array_new_bulk(profile->dispatch_count, sizeof *tags) : NULL;
-    const bool ok = (tags || !needs_tags || error_no_memory(err)) &&
-                    order_dispatches(profile, builder->batches, builder->batch_count, final_launches, tags,
-                                     builder->block_size, progress, err) &&
-                    order_optional_columns(profile, tags, err);
+    const struct ordering ordering = {builder->batches, builder->batch_count, final_launches, tags, builder->block_bits,
+                                      progress};
+    bool ok = (tags || !needs_tags || error_no_memory(err)) && order_dispatches(profile, &ordering, err);
+    arena_free(&builder->batch_memory);
+    ok = ok && (!tags || !profile->dispatch_ids || order_ids(builder, tags, err));
     if (builder->kept_tags)
         *builder->kept_tags = tags;
     else
         free(tags);
-    free_slabs(builder);
-    if (!ok || !blocks_build(profile, builder->block_size, progress, err))
-        return false;
-    for (uint32_t row = 0; row < profile->dispatch_count; row++) {
-        struct launch_config *launch = &profile->configs[profile->dispatch_configs[row]];
-        launch->calls++;
-        launch->total += profile->durations[row];
-    }
-    profile->has_starts = builder->timing == TIMING_REAL;
-    return true;
+    return ok;
 }
 
 static bool finish_counters(struct builder *builder, struct error *err)
@@ -408,10 +357,13 @@ static bool finish_counters(struct builder *builder, struct error *err)
 
 static bool drop_zero_starts(struct builder *builder, struct error *err)
 {
-    if (builder->is_checked || builder->timing != TIMING_REAL || !zero_means_lost(&builder->starts))
+    const uint64_t zeros = builder->is_checked || builder->timing != TIMING_REAL
+                               ? 0
+                               : zero_starts_count(builder->batches, builder->batch_count);
+    if (zeros == 0)
         return true;
-    builder->lost += builder->starts.zeros;
-    builder->dispatch_count -= builder->starts.zeros;
+    builder->lost += zeros;
+    builder->dispatch_count -= zeros;
     return zero_starts_drop(builder->batches, &builder->batch_count, &builder->catalog) || error_no_memory(err);
 }
 

@@ -15,7 +15,7 @@ struct dispatch {
     int64_t start;
     int64_t duration; /* 0 or more */
     uint32_t group;   /* as builder_add_group numbers them */
-    uint32_t tag;     /* the reader's own number for it: see builder_take_column */
+    uint32_t tag;     /* the reader's own number for it: see builder_take_ids */
 };
 
 struct group_description {
@@ -39,7 +39,7 @@ bool builder_reset(struct builder *builder, struct error *err);
 void builder_set_format(struct builder *builder, enum source_format format);
 
 /* Small blocks let tests reach every block boundary with few dispatches. */
-void builder_set_block_size(struct builder *builder, uint32_t dispatches);
+void builder_set_block_bits(struct builder *builder, unsigned bits);
 
 /* Groups are numbered 0, 1, 2... in the order of these calls, and equal ones are merged later. Each must get some
  * work. */
@@ -56,12 +56,9 @@ bool builder_add_summary(struct builder *builder, uint32_t group, const struct t
 
 /* Takes over `counters`, leaving it empty. Groups that name no rows of them get one from their shape. */
 void builder_take_measurements(struct builder *builder, struct counters *counters);
-/* Takes over the values of an optional dispatch column, which are indexed by tag and may be NULL. `member` is the
- * column's pointer in struct profile. The file's own ids, `dispatch_ids`, are kept only if all are 0 or more, and
+/* Takes over the file's own ids, which are indexed by tag and may be NULL. They are kept only if all are 0 or more, and
  * unique. */
-#define BUILDER_TAKE_COLUMN(builder, member, values) \
-    builder_take_column(builder, offsetof(struct profile, member), (__typeof__(((struct profile *)0)->member)){values})
-void builder_take_column(struct builder *builder, size_t offset, void *values);
+void builder_take_ids(struct builder *builder, int64_t *ids);
 /* Takes over both, leaving them empty. */
 void builder_take_system_and_samples(struct builder *builder, struct system_info *system,
                                      struct pc_samples *pc_samples);

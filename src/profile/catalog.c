@@ -192,11 +192,8 @@ bool catalog_rank_kernels(struct profile *profile)
             keys[kernel] = UINT64_MAX; /* less the total, so that the largest sorts first */
             profile->kernels_by_id[kernel] = kernel;
         }
-        for (const struct index_block *block = profile->blocks; block < profile->blocks + profile->block_count;
-             block++) {
-            for (uint32_t i = 0; i < block->group_count; i++)
-                keys[profile->groups[block->groups[i].group].kernel] -= (uint64_t)block->tallies[i].total;
-        }
+        for (uint32_t i = 0; i < profile->config_count; i++)
+            keys[profile->groups[profile->configs[i].group].kernel] -= (uint64_t)profile->configs[i].total;
         struct error ignored;
         ok = radix_sort(keys, profile->kernels_by_id, profile->kernel_count, NULL, &ignored);
     }

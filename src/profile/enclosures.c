@@ -13,6 +13,25 @@ struct cover {
     uint32_t row, enclosed;
 };
 
+/* Returns how many dispatches become suspect. */
+static int64_t check_block(const struct profile *profile, const struct index_block *block,
+                           const struct streams *streams, struct cover *restrict covers, struct cover *restrict worst)
+{
+    int64_t count = 0;
+    for (uint32_t offset = 0; offset < block->count; offset++) {
+        const uint32_t stream = streams->of_group[profile->launch_groups[block_launch_at(block, offset)]];
+        struct cover *cover = &covers[stream];
+        const int64_t end = block_start_at(block, offset) + block_duration_at(block, offset);
+        if (end >= cover->end) {
+            *cover = (struct cover){end, block->first + offset, 0};
+        } else if (streams->list[stream].number != NO_VALUE) {
+            count += ++cover->enclosed == FEWEST_ENCLOSED;
+            *worst = cover->enclosed > worst->enclosed ? *cover : *worst;
+        }
+    }
+    return count;
+}
+
 bool enclosures_check(struct profile *profile)
 {
     if (!profile->has_starts)
@@ -23,17 +42,8 @@ bool enclosures_check(struct profile *profile)
         covers[stream].end = INT64_MIN;
     struct cover worst = {0};
     int64_t count = 0;
-    for (uint32_t row = 0; covers && row < profile->dispatch_count; row++) {
-        const uint32_t stream = streams.of_group[profile->dispatch_groups[row]];
-        struct cover *cover = &covers[stream];
-        const int64_t end = profile->starts[row] + profile->durations[row];
-        if (end >= cover->end) {
-            *cover = (struct cover){end, row, 0};
-        } else if (streams.list[stream].number != NO_VALUE) {
-            count += ++cover->enclosed == FEWEST_ENCLOSED;
-            worst = cover->enclosed > worst.enclosed ? *cover : worst;
-        }
-    }
+    for (uint32_t number = 0; covers && number < profile->block_count; number++)
+        count += check_block(profile, profile_block(profile, number), &streams, covers, &worst);
     /* Only in PyTorch is this certain. Other formats may give the streams of several processes the same number. */
     if (count > 0)
         notes_add(&profile->notes, profile->format == FORMAT_PYTORCH ? NOTE_LOST_WORK : NOTE_WARNING,

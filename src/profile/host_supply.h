@@ -32,6 +32,7 @@ struct host_supply {
     _Atomic(struct derived *) derived;
     const struct profile *parent; /* whose launch contexts it shares, or NULL */
     struct profile *lender;       /* see profile_lend_to; the launch contexts may point into it */
+    struct host_keeper *keeper;   /* see host/keeping.h; may be NULL */
     uint32_t *parent_rows;        /* the parent's row for each dispatch */
 };
 

@@ -1,21 +1,16 @@
-/* Brings the dispatches that readers delivered into the profile's order. */
+/* Brings the dispatches that readers delivered into the profile's order, and into its blocks. */
 #pragma once
 
-#include <stddef.h>
+#include "profile/batch.h"
 
-#include "base/error.h"
-#include "base/progress.h"
-#include "profile/builder.h"
-
-struct batch {
-    uint64_t sequence;
-    struct dispatch *dispatches;
-    size_t count; /* above 0 */
+struct ordering {
+    struct batch *batches; /* they are reordered */
+    size_t batch_count;
+    const uint32_t *final_launches; /* the launch config of each declared group */
+    uint32_t *tags;                 /* receives those of the rows, unless NULL */
+    unsigned block_bits;
+    struct progress *progress;
 };
 
-/* Fills the required dispatch columns of `profile`, whose dispatch_count must be set. A dispatch of declared group g
- * gets the launch config final_launches[g], and that config's group. `tags`, unless NULL, receives the tags. The
- * batches are overwritten. `slice_size` is roughly how many dispatches one task merges. */
-bool order_dispatches(struct profile *profile, struct batch *batches, size_t batch_count,
-                      const uint32_t *final_launches, uint32_t *tags, size_t slice_size, struct progress *progress,
-                      struct error *err);
+/* The profile has its launch configs and its dispatch_count. */
+bool order_dispatches(struct profile *profile, const struct ordering *ordering, struct error *err);

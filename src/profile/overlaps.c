@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     DEEPEST = 12,            /* the most dispatches that may run at once on one clock */
@@ -14,10 +15,11 @@ enum {
 };
 
 struct overlaps {
+    pthread_mutex_t building;
     uint32_t segment_count;
     struct segment {
         _Atomic(struct overlap_tree *) trees[OVERLAP_MERGED + 1];
-        bool is_tried[OVERLAP_MERGED + 1];
+        atomic_bool is_tried[OVERLAP_MERGED + 1];
     } segments[];
 };
 
@@ -92,11 +94,14 @@ static void count_pieces(struct grower *grower, struct running *clock, uint32_t 
 }
 
 /* A dispatch from before the segment is not counted itself, but can cover those that are. */
-static void add_dispatch(struct grower *grower, uint32_t row, int64_t now, bool is_counted)
+static void add_dispatch(struct grower *grower, const struct index_block *block, uint32_t offset, int64_t opening,
+                         bool is_counted)
 {
     const struct profile *profile = grower->profile;
-    const uint32_t group = profile->dispatch_groups[row];
-    const int64_t end = profile->starts[row] + profile->durations[row];
+    const uint32_t group = profile->launch_groups[block_launch_at(block, offset)];
+    const int64_t start = block_start_at(block, offset);
+    const int64_t end = start + block_duration_at(block, offset);
+    const int64_t now = is_counted ? start : opening;
     if (end <= now)
         return;
     struct running *clock = &grower->clocks[grower->overlap == OVERLAP_MERGED ? 0 : profile->groups[group].gpu];
@@ -117,7 +122,7 @@ static void add_dispatch(struct grower *grower, uint32_t row, int64_t now, bool 
 static bool grow_tree(struct grower *grower, uint32_t first_block, uint32_t end_block, const struct progress *progress)
 {
     const struct profile *profile = grower->profile;
-    const int64_t opening = profile->starts[profile->blocks[first_block].first];
+    const int64_t opening = profile->blocks[first_block].first_start;
     grower->tree->first_block = first_block;
     grower->tree->node_count = 1;
     grower->tree->nodes[ROOT] = (struct overlap_node){0};
@@ -129,8 +134,9 @@ static bool grow_tree(struct grower *grower, uint32_t first_block, uint32_t end_
         if (progress_cancelled(progress))
             return false;
         grower->tree->first_block = MIN(grower->tree->first_block, number);
-        for (uint32_t row = block->first; row < block->first + block->count && !grower->gave_up; row++)
-            add_dispatch(grower, row, is_counted ? profile->starts[row] : opening, is_counted);
+        block = profile_block(profile, number);
+        for (uint32_t offset = 0; offset < block->count && !grower->gave_up; offset++)
+            add_dispatch(grower, block, offset, opening, is_counted);
     }
     return true;
 }
@@ -180,8 +186,39 @@ bool overlaps_build(const struct profile *profile, enum overlap overlap, const s
 {
     /* On the merged clock, each GPU's own busy time is wanted too. */
     const size_t modes = overlap == OVERLAP_MERGED && profile->gpu_count > 1 ? 2 : 1;
-    return !profile->overlaps || parallel_run(modes * profile->overlaps->segment_count, build_tree,
-                                              &(struct request){profile, progress}, progress, err);
+    if (!profile->overlaps)
+        return true;
+    /* Waiting for another build must not hold up a cancellation. */
+    while (pthread_mutex_trylock(&profile->overlaps->building) != 0) {
+        if (progress_cancelled(progress))
+            return error_cancelled(err);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    const bool ok = parallel_run(modes * profile->overlaps->segment_count, build_tree,
+                                 &(struct request){profile, progress}, progress, err);
+    pthread_mutex_unlock(&profile->overlaps->building);
+    return ok;
+}
+
+void overlaps_move(struct stash *stash, struct overlaps *overlaps)
+{
+    for (struct segment *segment = overlaps->segments; segment < overlaps->segments + overlaps->segment_count;
+         segment++) {
+        for (enum overlap overlap = OVERLAP_GPU; overlap <= OVERLAP_MERGED; overlap++) {
+            struct {
+                uint32_t is_tried, node_count;
+            } head = {segment->is_tried[overlap], 0};
+            struct overlap_tree *tree = head.is_tried ? segment->trees[overlap] : NULL;
+            head.node_count = tree ? tree->node_count : 0;
+            stash_move_bytes(stash, &head, sizeof head);
+            if (head.node_count > 0)
+                stash_move_array(stash, &tree, 1, sizeof *tree + head.node_count * sizeof *tree->nodes);
+            if (!stash_is_writing(stash)) {
+                segment->trees[overlap] = tree;
+                segment->is_tried[overlap] = head.is_tried;
+            }
+        }
+    }
 }
 
 const struct overlap_tree *overlaps_tree(const struct profile *profile, enum overlap overlap, uint32_t segment)

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "format/stash.h"
 #include "profile/profile.h"
 
 enum overlap {
@@ -33,10 +34,13 @@ struct overlap_tree {
 struct overlaps *overlaps_new(uint32_t block_count);
 void overlaps_free(struct overlaps *overlaps);
 
-/* Builds the trees that queries in that mode use. Queries may run meanwhile, but a second build may not. After a
+/* Builds the trees that queries in that mode use. Queries may run meanwhile, and a second build waits. After a
  * cancelled build, the next one continues where it stopped. */
 bool overlaps_build(const struct profile *profile, enum overlap overlap, const struct progress *progress,
                     struct error *err);
+
+/* Those that are built, to or from the cache. */
+void overlaps_move(struct stash *stash, struct overlaps *overlaps);
 
 /* NULL if it has not been built, or the segment is too irregular for a tree to be worthwhile. */
 const struct overlap_tree *overlaps_tree(const struct profile *profile, enum overlap overlap, uint32_t segment);

@@ -5,8 +5,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "profile/dispatch_columns.h"
-#include "profile/index_blocks.h"
+#include "profile/overlaps.h"
 
 void profile_free(struct profile *profile)
 {
@@ -20,11 +19,15 @@ void profile_free(struct profile *profile)
         free(profile->gpus[i].label);
         free(profile->gpus[i].model);
     }
-    blocks_free(profile);
+    if (profile->row_supply)
+        profile->row_supply->release(profile->row_supply);
+    free(profile->blocks);
+    arena_free(&profile->block_memory);
+    overlaps_free(profile->overlaps);
     host_supply_free(profile->host_supply);
     free(profile->title);
-    for (const struct dispatch_column *column = dispatch_columns; column->size; column++)
-        free(dispatch_column_values(column, profile));
+    free(profile->dispatch_ids);
+    free(profile->launch_groups);
     free(profile->configs);
     interner_free(&profile->shape_texts);
     counters_free(&profile->counters);
@@ -108,7 +111,7 @@ uint32_t profile_capture_of(const struct profile *profile, uint32_t dispatch)
     if (profile->restart_count == 0)
         return 0;
     const uint32_t gpu = profile_group_of(profile, dispatch)->gpu;
-    return count_restarts_until(profile, gpu, profile->starts[dispatch]) -
+    return count_restarts_until(profile, gpu, dispatch_start(profile, dispatch)) -
            count_restarts_until(profile, gpu, INT64_MIN);
 }
 
@@ -123,4 +126,37 @@ uint32_t profile_rank_count(const struct profile *profile)
 bool profile_has_raw_amd_counters(const struct profile *profile)
 {
     return profile_is_of_amd(profile) && profile_is_measured(profile) && !profile->system.metric_definitions;
+}
+
+bool profile_list_launch_groups(struct profile *profile)
+{
+    profile->launch_groups = array_new(profile->config_count, sizeof *profile->launch_groups);
+    for (uint32_t i = 0; profile->launch_groups && i < profile->config_count; i++)
+        profile->launch_groups[i] = profile->configs[i].group;
+    return profile->launch_groups != NULL;
+}
+
+uint32_t profile_first_launch_of(const struct profile *profile, uint32_t kernel)
+{
+    uint32_t launch = 0;
+    BISECT(launch, profile->config_count, profile->groups[profile->launch_groups[launch]].kernel < kernel);
+    return launch;
+}
+
+struct members_span profile_members_of(const struct profile *profile, size_t number, uint32_t kernel)
+{
+    const struct index_block *block = &profile->blocks[number];
+    if (block->group_count == 0) {
+        block = profile_block(profile, number);
+        return (struct members_span){block_find_member(block, profile_first_launch_of(profile, kernel)),
+                                     block_find_member(block, profile_first_launch_of(profile, kernel + 1))};
+    }
+    struct members_span span = {0};
+    for (uint32_t i = 0; i < block->group_count && profile->groups[block->groups[i]].kernel <= kernel; i++) {
+        span.end += (uint32_t)block->tallies[i].calls;
+        span.first = profile->groups[block->groups[i]].kernel < kernel ? span.end : span.first;
+    }
+    if (span.first < span.end)
+        profile_block(profile, number);
+    return span;
 }

@@ -5,11 +5,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/arena.h"
 #include "base/number.h"
 #include "names/kernel.h"
 #include "profile/code.h"
 #include "profile/counters.h"
 #include "profile/host_supply.h"
+#include "profile/index_blocks.h"
 #include "profile/notes.h"
 #include "profile/pc_samples.h"
 #include "profile/recording.h"
@@ -46,6 +48,12 @@ struct launch_config {
     bool is_measured;               /* its rows hold measured counters, not only the shape */
 };
 
+/* Where the rows of a block come from when they are first wanted. */
+struct row_supply {
+    void (*fetch)(struct row_supply *supply, struct index_block *block, size_t number); /* from any thread */
+    void (*release)(struct row_supply *supply);
+};
+
 struct profile {
     char *title; /* what to call it on screen */
     enum source_format format;
@@ -56,12 +64,8 @@ struct profile {
     bool has_durations; /* if false, all durations are 0 and no time may be shown */
     int64_t calls;      /* of the whole run; equals dispatch_count unless a summary */
 
-    /* The dispatches, by start; on a tie the longer first, then by name. Each array has a row in dispatch_columns.c. */
+    /* The dispatches are in the blocks, by start; on a tie the longer first, then by name. */
     uint32_t dispatch_count;
-    int64_t *starts;
-    int64_t *durations;
-    uint32_t *dispatch_groups;
-    uint32_t *dispatch_configs;
     int64_t *dispatch_ids; /* the file's own; NULL where a dispatch's id is its index */
     bool ids_are_shuffled; /* they do not rise with the index */
 
@@ -77,6 +81,7 @@ struct profile {
 
     uint32_t config_count;
     struct launch_config *configs; /* by group, then shape */
+    uint32_t *launch_groups;       /* the group of each, dense so as to stay in a core's cache; NULL for a summary */
     struct interner shape_texts;
     struct counters counters;
     bool is_joined; /* it is a trace with the counters of another profile */
@@ -91,10 +96,12 @@ struct profile {
     uint32_t restart_count;
     struct restart *restarts; /* by GPU, then start */
 
-    /* See profile/index_blocks.h. */
     uint32_t block_count;
+    unsigned block_bits; /* all but the last have 2 to this power of dispatches */
     struct index_block *blocks;
-    struct overlaps *overlaps; /* NULL for a summary */
+    struct arena block_memory;
+    struct row_supply *row_supply; /* NULL unless it is from the cache */
+    struct overlaps *overlaps;     /* NULL for a summary */
 
     struct notes notes;
 };
@@ -129,7 +136,59 @@ static inline int64_t profile_dispatch_id(const struct profile *profile, uint32_
 /* The model's name without the vendor. It points into `model`. */
 const char *gpu_short_model(const char *model);
 
+/* Sets `launch_groups`. False when memory runs out. */
+bool profile_list_launch_groups(struct profile *profile);
+/* The first launch config of that kernel, or config_count for the kernel after the last. */
+uint32_t profile_first_launch_of(const struct profile *profile, uint32_t kernel);
+
+/* Places among a block's members. */
+struct members_span {
+    uint32_t first, end;
+};
+
+/* The dispatches of a kernel in a block. If there are any, the block has its rows afterwards. */
+struct members_span profile_members_of(const struct profile *profile, size_t number, uint32_t kernel);
+
+/* Not for a summary, like all below. */
+static inline int64_t profile_first_start(const struct profile *profile)
+{
+    return profile->blocks->first_start;
+}
+
+/* The block, with its rows. */
+static inline const struct index_block *profile_block(const struct profile *profile, size_t number)
+{
+    struct index_block *block = &profile->blocks[number];
+    if (__builtin_expect(atomic_load_explicit(&block->lacks_rows, memory_order_acquire), false))
+        profile->row_supply->fetch(profile->row_supply, block, number);
+    return block;
+}
+
+static inline int64_t dispatch_start(const struct profile *profile, size_t dispatch)
+{
+    const struct index_block *block = profile_block(profile, dispatch >> profile->block_bits);
+    return block_start_at(block, dispatch - block->first);
+}
+
+static inline int64_t dispatch_duration(const struct profile *profile, size_t dispatch)
+{
+    const struct index_block *block = profile_block(profile, dispatch >> profile->block_bits);
+    return block_duration_at(block, dispatch - block->first);
+}
+
+/* Its launch config. */
+static inline uint32_t dispatch_launch(const struct profile *profile, size_t dispatch)
+{
+    const struct index_block *block = profile_block(profile, dispatch >> profile->block_bits);
+    return block_launch_at(block, dispatch - block->first);
+}
+
+static inline uint32_t dispatch_group(const struct profile *profile, size_t dispatch)
+{
+    return profile->launch_groups[dispatch_launch(profile, dispatch)];
+}
+
 static inline const struct group *profile_group_of(const struct profile *profile, uint32_t dispatch)
 {
-    return &profile->groups[profile->dispatch_groups[dispatch]];
+    return &profile->groups[dispatch_group(profile, dispatch)];
 }

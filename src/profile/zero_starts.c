@@ -4,27 +4,21 @@
 
 #include "base/array.h"
 
-struct start_census start_census_of(const struct dispatch *dispatches, size_t count)
-{
-    struct start_census census = NO_STARTS;
-    for (const struct dispatch *dispatch = dispatches; dispatch < dispatches + count; dispatch++) {
-        census.zeros += dispatch->start == 0;
-        census.first = MIN(census.first, dispatch->start == 0 ? INT64_MAX : dispatch->start);
-        census.last = MAX(census.last, dispatch->start);
-    }
-    return census;
-}
-
-void start_census_add(struct start_census *sum, const struct start_census *part)
-{
-    *sum = (struct start_census){sum->zeros + part->zeros, MIN(sum->first, part->first), MAX(sum->last, part->last)};
-}
-
-bool zero_means_lost(const struct start_census *census)
+uint64_t zero_starts_count(const struct batch *batches, size_t count)
 {
     const int64_t hundred_seconds = INT64_C(100000000000);
-    return census->zeros > 0 && census->last > 0 && census->first > hundred_seconds &&
-           census->first > census->last - census->first;
+    uint64_t zeros = 0;
+    int64_t first = INT64_MAX; /* of the other starts */
+    int64_t last = 0;
+    for (const struct batch *batch = batches; batch < batches + count; batch++) {
+        if (batch->origin < 0)
+            return 0;
+        const size_t own = batch_count_before(batch, 1);
+        zeros += own;
+        first = own < batch->count ? MIN(first, batch_start_at(batch, own)) : first;
+        last = MAX(last, batch->last_start);
+    }
+    return last > 0 && first > hundred_seconds && first > last - first ? zeros : 0;
 }
 
 bool zero_starts_drop(struct batch *batches, size_t *count, struct catalog *catalog)
@@ -34,21 +28,16 @@ bool zero_starts_drop(struct batch *batches, size_t *count, struct catalog *cata
     bool ok = new_groups != NULL;
     size_t batch_count = 0;
     for (struct batch *batch = batches; ok && batch < batches + *count; batch++) {
-        size_t kept = 0;
+        batch_drop_before(batch, batch_count_before(batch, 1));
         for (size_t i = 0; ok && i < batch->count; i++) {
-            struct dispatch dispatch = batch->dispatches[i];
-            if (dispatch.start == 0)
-                continue;
-            uint32_t *group = &new_groups[dispatch.group];
+            uint32_t *group = &new_groups[batch->groups[i]];
             if (*group == 0) {
-                ok = catalog_copy_group(&used, catalog, dispatch.group);
+                ok = catalog_copy_group(&used, catalog, batch->groups[i]);
                 *group = (uint32_t)used.group_count;
             }
-            dispatch.group = *group - 1;
-            batch->dispatches[kept++] = dispatch;
+            batch->groups[i] = *group - 1;
         }
-        batch->count = kept;
-        if (kept > 0)
+        if (batch->count > 0)
             batches[batch_count++] = *batch;
     }
     *count = batch_count;

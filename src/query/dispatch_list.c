@@ -24,16 +24,16 @@ static size_t clock_stride(const struct profile *profile)
 static size_t count_listed(const struct dispatch_list *list, const struct index_block *block)
 {
     size_t count = 0;
-    if (block->count > 0 && selection_coverage(list->selection, block) == COVERS_ALL) {
+    if (block->count > 0 && selection_covers_tallies(list->selection, block)) {
         for (uint32_t i = 0; i < block->group_count; i++) {
-            if (list->group_listed[block->groups[i].group])
+            if (list->group_listed[block->groups[i]])
                 count += (size_t)block->tallies[i].calls;
         }
         return count;
     }
     for (struct stretch stretch = {0}; selection_next_stretch(list->selection, block, &stretch);) {
         for (uint32_t row = stretch.first; row < stretch.end; row++)
-            count += list->group_listed[list->selection->profile->dispatch_groups[row]];
+            count += list->group_listed[dispatch_group(list->selection->profile, row)];
     }
     return count;
 }
@@ -104,7 +104,7 @@ static void work_out_block(const struct dispatch_list *list, size_t block, size_
     for (struct stretch stretch = {0};
          place < end_place && selection_next_stretch(selection, &profile->blocks[block], &stretch);) {
         for (uint32_t row = stretch.first; row < stretch.end && place < end_place; row++) {
-            const uint32_t group = profile->dispatch_groups[row];
+            const uint32_t group = dispatch_group(profile, row);
             const int64_t end = selection_end(selection, row);
             int64_t *latest_end = &latest_ends[merged ? profile->gpu_count : profile->groups[group].gpu];
             /* Stored for every row and kept for the listed ones, which spares a branch that cannot be predicted. */

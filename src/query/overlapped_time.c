@@ -21,8 +21,10 @@ struct finder {
     uint32_t some_gpu;
     bool is_merged; /* false with one GPU selected, whose own clock is then the merged one */
     struct plan *plans;
-    uint32_t nobody;            /* the category number for "none"; the next one means "several" */
-    uint32_t *group_categories; /* `nobody` for a group that is not selected */
+    uint32_t nobody;                   /* the category number for "none"; the next one means "several" */
+    uint32_t *group_categories;        /* `nobody` for a group that is not selected */
+    struct group_label *launch_labels; /* these two spare a walk the step from launch config to group */
+    uint8_t *launch_selected;
     uint32_t most_nodes;
     struct scratch {
         uint32_t *node_categories;
@@ -62,26 +64,27 @@ static inline __attribute__((always_inline)) void climb(const struct finder *fin
     }
 }
 
-/* Collects the rows from `first` to `end` - 1 whose group is selected. It is branchless, since filters are
+/* Collects the offsets from `first` to `end` - 1 whose group is selected. It is branchless, since filters are
  * unpredictable. */
-static size_t pick(const struct selection *selection, uint32_t first, uint32_t end, uint32_t *picked)
+static size_t pick(const struct finder *finder, const struct index_block *block, uint32_t first, uint32_t end,
+                   uint32_t *restrict picked)
 {
-    const uint8_t *group_selected = selection->group_selected;
-    const uint32_t *groups = selection->profile->dispatch_groups;
+    const uint8_t *is_selected = finder->launch_selected;
     size_t count = 0;
-    for (uint32_t row = first; row < end; row++) {
-        picked[count] = row;
-        count += group_selected[groups[row]];
+    for (uint32_t offset = first; offset < end; offset++) {
+        picked[count] = offset;
+        count += is_selected[block_launch_at(block, offset)];
     }
     return count;
 }
 
-static size_t pick_by_row(const struct selection *selection, uint32_t *picked, size_t count)
+static size_t pick_by_row(const struct selection *selection, const struct index_block *block, uint32_t *picked,
+                          size_t count)
 {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         picked[kept] = picked[i];
-        kept += selection_passes(selection, picked[i]);
+        kept += selection_passes(selection, block->first + picked[i]);
     }
     return kept;
 }
@@ -103,23 +106,32 @@ static inline int64_t pass(struct frontier *frontier, int64_t start, int64_t end
 
 enum walk_kind { ON_EACH_GPU, ON_ONE_CLOCK, ON_ONE_CLOCK_AND_EACH_GPU };
 
-/* Always inlined, so that each kind of walk gets a loop without the others' work. Returns the time covered. */
+struct picked {
+    const struct index_block *block;
+    size_t count;
+    uint32_t offsets[PICKED_AT_ONCE];
+};
+
+/* Always inlined, so that each kind of walk gets a loop without the others' work. A plain block is selected whole, and
+ * has no upper halves. Returns the time covered. */
 static inline __attribute__((always_inline)) int64_t
-walk(const struct finder *finder, size_t worker, const uint32_t *picked, size_t count, enum walk_kind kind, bool is_cut)
+walk(const struct finder *finder, size_t worker, const struct picked *picked, enum walk_kind kind, bool is_plain)
 {
     const struct selection *selection = finder->selection;
-    const int64_t *starts = selection->profile->starts;
-    const int64_t *durations = selection->profile->durations;
-    const uint32_t *groups = selection->profile->dispatch_groups;
-    const struct group_label *labels = finder->labels;
+    const struct index_block *block = picked->block;
+    const struct block_rows rows = block->rows;
+    const int64_t origin = block->first_start;
+    const struct group_label *labels = finder->launch_labels;
     const struct covered sums = finder->sums[worker];
     struct frontier *clocks = finder->scratch[worker].clocks;
     struct frontier merged = clocks[selection->profile->gpu_count];
     int64_t all_covered = 0;
-    for (const uint32_t *row = picked; row < picked + count; row++) {
-        const struct group_label label = labels[groups[*row]];
-        const int64_t start = is_cut ? MAX(starts[*row], selection->from) : starts[*row];
-        const int64_t end = is_cut ? MIN(starts[*row] + durations[*row], selection->to) : start + durations[*row];
+    for (const uint32_t *at = picked->offsets, *last = at + picked->count; at < last; at++) {
+        const struct group_label label = labels[is_plain ? rows.launches[*at] : block_launch_at(block, *at)];
+        const int64_t whole_start = is_plain ? origin + rows.starts.low[*at] : block_start_at(block, *at);
+        const int64_t start = is_plain ? whole_start : MAX(whole_start, selection->from);
+        const int64_t end = is_plain ? start + rows.durations.low[*at]
+                                     : MIN(whole_start + block_duration_at(block, *at), selection->to);
         /* On one GPU, most work starts after the previous work has ended, so this branch is well predicted. */
         if (kind == ON_EACH_GPU && start >= clocks[label.gpu].end) {
             clocks[label.gpu] = (struct frontier){end, start, label.category};
@@ -143,22 +155,25 @@ walk(const struct finder *finder, size_t worker, const uint32_t *picked, size_t 
 static void walk_block(const struct finder *finder, size_t number, size_t worker, enum walk_kind kind)
 {
     const struct selection *selection = finder->selection;
-    const struct index_block *block = &selection->profile->blocks[number];
-    const bool is_whole = selection_coverage(selection, block) == COVERS_ALL;
-    uint32_t picked[PICKED_AT_ONCE] = {0};
+    const struct index_block *block = profile_block(selection->profile, number);
+    const bool is_plain = selection_coverage(selection, block) == COVERS_ALL && !block->has_far_starts &&
+                          !block->has_long_durations && !block->has_many_launches;
+    struct picked picked = {.block = block};
     int64_t covered = 0;
     memcpy(finder->scratch[worker].clocks, selection_frontiers(selection, number),
            (selection->profile->gpu_count + 1) * sizeof(struct frontier));
-    for (uint32_t first = block->first, end = first + block->count; first < end; first += PICKED_AT_ONCE) {
-        const size_t count = pick(selection, first, MIN(first + PICKED_AT_ONCE, end), picked);
-        if (!is_whole)
-            covered += walk(finder, worker, picked, pick_by_row(selection, picked, count), kind, true);
-        else if (kind == ON_EACH_GPU)
-            walk(finder, worker, picked, count, ON_EACH_GPU, false);
-        else if (kind == ON_ONE_CLOCK)
-            covered += walk(finder, worker, picked, count, ON_ONE_CLOCK, false);
-        else
-            walk(finder, worker, picked, count, ON_ONE_CLOCK_AND_EACH_GPU, false);
+    for (uint32_t first = 0; first < block->count; first += PICKED_AT_ONCE) {
+        picked.count = pick(finder, block, first, MIN(first + PICKED_AT_ONCE, block->count), picked.offsets);
+        if (!is_plain) {
+            picked.count = pick_by_row(selection, block, picked.offsets, picked.count);
+            covered += walk(finder, worker, &picked, kind, false);
+        } else if (kind == ON_EACH_GPU) {
+            walk(finder, worker, &picked, ON_EACH_GPU, true);
+        } else if (kind == ON_ONE_CLOCK) {
+            covered += walk(finder, worker, &picked, ON_ONE_CLOCK, true);
+        } else {
+            walk(finder, worker, &picked, ON_ONE_CLOCK_AND_EACH_GPU, true);
+        }
     }
     if (finder->selected_gpus == 1)
         finder->sums[worker].gpus[finder->some_gpu] += covered;
@@ -206,8 +221,14 @@ static bool prepare(struct finder *finder)
     const struct profile *profile = selection->profile;
     finder->plans = array_new(segment_count(profile->block_count), sizeof *finder->plans);
     finder->group_categories = array_new(profile->group_count, sizeof *finder->group_categories);
-    if (!finder->plans || !finder->group_categories)
+    finder->launch_labels = array_new(profile->config_count, sizeof *finder->launch_labels);
+    finder->launch_selected = array_new(profile->config_count, sizeof *finder->launch_selected);
+    if (!finder->plans || !finder->group_categories || !finder->launch_labels || !finder->launch_selected)
         return false;
+    for (uint32_t launch = 0; launch < profile->config_count; launch++) {
+        finder->launch_labels[launch] = finder->labels[profile->launch_groups[launch]];
+        finder->launch_selected[launch] = selection->group_selected[profile->launch_groups[launch]];
+    }
     for (uint32_t group = 0; group < profile->group_count; group++) {
         const struct group_label *label = &finder->labels[group];
         finder->group_categories[group] = selection->group_selected[group] ? label->category : finder->nobody;
@@ -245,6 +266,8 @@ bool overlapped_time_find(const struct selection *selection, const struct group_
         free(finder.scratch[worker].clocks);
     }
     free(finder.plans);
+    free(finder.launch_labels);
+    free(finder.launch_selected);
     free(finder.group_categories);
     return ok;
 }

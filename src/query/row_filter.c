@@ -35,9 +35,9 @@ static void drop_row(uint64_t *bits, size_t row)
 /* A dispatch of zero length that starts exactly at `from` is inside. */
 static bool is_in_window(const struct selection *selection, uint32_t row)
 {
-    const int64_t start = selection->profile->starts[row];
+    const int64_t start = dispatch_start(selection->profile, row);
     return start < selection->to && selection->from < selection->to &&
-           (start >= selection->from || start + selection->profile->durations[row] > selection->from);
+           (start >= selection->from || start + dispatch_duration(selection->profile, row) > selection->from);
 }
 
 /* `latest_ends` are by GPU. */
@@ -131,14 +131,13 @@ static enum coverage coverage_of_bits(const uint64_t *bits, const struct index_b
 /* Only the blocks that an edge of the window runs through are looked into. */
 static enum coverage cut_block_to_window(const struct selection *selection, const struct index_block *block)
 {
-    const struct profile *profile = selection->profile;
     const uint32_t end = block->first + block->count;
     if (block->count == 0 || selection->from >= selection->to || block->last_end < selection->from ||
-        profile->starts[block->first] >= selection->to) {
+        block->first_start >= selection->to) {
         drop_rows(selection->row_bits, block->first, end);
         return COVERS_NONE;
     }
-    if (profile->starts[block->first] >= selection->from && block->last_end < selection->to)
+    if (block->first_start >= selection->from && block->last_end < selection->to)
         return coverage_of_bits(selection->row_bits, block);
     for (uint32_t row = block->first; row < end; row++) {
         if (!is_in_window(selection, row))

@@ -93,6 +93,12 @@ static inline enum coverage selection_coverage(const struct selection *selection
     return selection->coverages ? (enum coverage)selection->coverages[block - selection->profile->blocks] : COVERS_ALL;
 }
 
+/* Whether the block's tallies of groups can stand in for its rows. */
+static inline bool selection_covers_tallies(const struct selection *selection, const struct index_block *block)
+{
+    return block->group_count > 0 && selection_coverage(selection, block) == COVERS_ALL;
+}
+
 enum { ROWS_PER_WORD = 64 }; /* of `row_bits` and `uncut_bits` */
 
 static inline bool row_bit(const uint64_t *bits, uint32_t row)
@@ -108,7 +114,7 @@ static inline bool selection_passes(const struct selection *selection, uint32_t 
 
 static inline bool selection_has(const struct selection *selection, uint32_t row)
 {
-    return selection->group_selected[selection->profile->dispatch_groups[row]] && selection_passes(selection, row);
+    return selection->group_selected[dispatch_group(selection->profile, row)] && selection_passes(selection, row);
 }
 
 /* Whether it passes every filter but the time window. */
@@ -116,7 +122,7 @@ static inline bool selection_has_but_for_window(const struct selection *selectio
 {
     if (!selection->uncut_bits)
         return selection_has(selection, row);
-    return selection->group_selected[selection->profile->dispatch_groups[row]] && row_bit(selection->uncut_bits, row);
+    return selection->group_selected[dispatch_group(selection->profile, row)] && row_bit(selection->uncut_bits, row);
 }
 
 static inline uint32_t selection_category_of(const struct selection *selection, uint32_t row)
@@ -127,12 +133,12 @@ static inline uint32_t selection_category_of(const struct selection *selection, 
 /* A dispatch's times within the window. */
 static inline int64_t selection_start(const struct selection *selection, uint32_t row)
 {
-    return MAX(selection->profile->starts[row], selection->from);
+    return MAX(dispatch_start(selection->profile, row), selection->from);
 }
 
 static inline int64_t selection_end(const struct selection *selection, uint32_t row)
 {
-    return MIN(selection->profile->starts[row] + selection->profile->durations[row], selection->to);
+    return MIN(dispatch_start(selection->profile, row) + dispatch_duration(selection->profile, row), selection->to);
 }
 
 static inline int64_t selection_duration(const struct selection *selection, uint32_t row)

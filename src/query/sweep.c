@@ -63,10 +63,10 @@ static bool add_up_block(void *context, size_t task, size_t worker, struct error
     const struct selection *selection = sweeper->selection;
     const struct profile *profile = selection->profile;
     const struct index_block *block = &profile->blocks[task];
-    if (selection_coverage(selection, block) == COVERS_ALL) {
+    if (selection_covers_tallies(selection, block)) {
         for (uint32_t i = 0; i < block->group_count; i++) {
-            if (selection->group_selected[block->groups[i].group])
-                add_part(sweeper, share, task, block->groups[i].group, &block->tallies[i]);
+            if (selection->group_selected[block->groups[i]])
+                add_part(sweeper, share, task, block->groups[i], &block->tallies[i]);
         }
         return true;
     }
@@ -74,8 +74,8 @@ static bool add_up_block(void *context, size_t task, size_t worker, struct error
         for (uint32_t row = stretch.first; row < stretch.end; row++) {
             const struct tally one =
                 tally_of_dispatch(selection_start(selection, row), selection_duration(selection, row));
-            if (selection->group_selected[profile->dispatch_groups[row]])
-                add_part(sweeper, share, task, profile->dispatch_groups[row], &one);
+            if (selection->group_selected[dispatch_group(profile, row)])
+                add_part(sweeper, share, task, dispatch_group(profile, row), &one);
         }
     }
     return true;

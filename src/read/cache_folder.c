@@ -73,8 +73,10 @@ void cache_evict(const char *newest)
     for (size_t i = 0; files && i < folder.count; i++) {
         const struct folder_entry *entry = &folder.entries[i];
         struct stat status;
+        /* What an earlier release left counts too, so that it goes in its turn. */
         if (lstat(entry->path, &status) == 0 && S_ISREG(status.st_mode) &&
-            (string_ends_with(entry->name, ".sqlite") || string_ends_with(entry->name, ".db"))) {
+            (string_ends_with(entry->name, ".sqlite") || string_ends_with(entry->name, ".db") ||
+             string_ends_with(entry->name, CACHED_ENDING))) {
             files[count++] = (struct cached){entry->path, status.st_mtim, status.st_size};
             bytes += status.st_size;
         }

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define CACHED_EXPORTS "exports"
+#define CACHED_ENDING ".index" /* of the files among the profiles */
 #define CACHED_PROFILES "profiles"
 
 /* In bytes: GPUSCOPE_CACHE_SIZE, such as 500M or 10G, or else 2 GB. */

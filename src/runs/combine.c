@@ -7,7 +7,6 @@
 #include "host/launch_context.h"
 #include "names/name_level.h"
 #include "profile/builder.h"
-#include "profile/dispatch_columns.h"
 #include "profile/index_blocks.h"
 
 struct combiner {
@@ -19,9 +18,9 @@ struct combiner {
     struct pc_samples pc_samples;
     struct code code;
     uint32_t group_count;
-    uint32_t dispatch_count; /* so far; a dispatch's tag is its place among those of all the parts */
-    int64_t epoch;           /* the earliest of the parts', if all have one */
-    int64_t clock;           /* where the next part without start times begins */
+    bool tags_rows; /* there is one part, and each dispatch has its row in that as its tag */
+    int64_t epoch;  /* the earliest of the parts', if all have one */
+    int64_t clock;  /* where the next part without start times begins */
 };
 
 static int64_t rank_in_whole(const struct part *part, const struct gpu *gpu)
@@ -73,7 +72,7 @@ static bool add_summaries(struct combiner *combiner, const struct profile *profi
     for (uint32_t group = 0; ok && group < profile->group_count; group++)
         by_group[group] = TALLY_EMPTY;
     for (uint32_t i = 0; ok && i < profile->blocks->group_count; i++)
-        tally_add(&by_group[profile->blocks->groups[i].group], &profile->blocks->tallies[i]);
+        tally_add(&by_group[profile->blocks->groups[i]], &profile->blocks->tallies[i]);
     for (uint32_t i = 0; ok && i < profile->config_count; i++) {
         struct tally tally = by_group[profile->configs[i].group];
         tally.calls = profile->configs[i].calls;
@@ -98,11 +97,12 @@ static bool add_dispatches(struct combiner *combiner, const struct profile *prof
     bool ok = true;
     for (uint32_t row = 0; ok && row < profile->dispatch_count; row++) {
         int64_t start = combiner->clock;
-        if (profile->has_starts && (shift == INT64_MAX || __builtin_add_overflow(profile->starts[row], shift, &start)))
+        if (profile->has_starts &&
+            (shift == INT64_MAX || __builtin_add_overflow(dispatch_start(profile, row), shift, &start)))
             return error_set(err, "%s: its times are centuries from those of the other ranks", profile->title);
-        const struct dispatch dispatch = {start, profile->durations[row],
-                                          combiner->group_count + profile->dispatch_configs[row],
-                                          combiner->dispatch_count++};
+        const struct dispatch dispatch = {start, dispatch_duration(profile, row),
+                                          combiner->group_count + dispatch_launch(profile, row),
+                                          combiner->tags_rows ? row : 0};
         ok = (profile->has_starts ||
               !__builtin_add_overflow(combiner->clock, (uint64_t)dispatch.duration + 1, &combiner->clock) ||
               error_set(err, "their durations add up to more than 292 years")) &&
@@ -145,26 +145,16 @@ static bool check_chips(const struct part *parts, size_t count, struct error *er
     return true;
 }
 
-/* Gives the builder each optional column that some part has. */
-static bool add_optional_columns(struct builder *out, const struct part *parts, size_t count, struct error *err)
+/* Ids have no meaning across files, so a run of several does without them. */
+static bool add_ids(struct builder *out, const struct part *parts, size_t count, struct error *err)
 {
-    for (const struct dispatch_column *column = dispatch_columns; column->size; column++) {
-        size_t rows = 0;
-        bool is_present = false;
-        for (const struct part *part = parts; part < parts + count; part++) {
-            rows += part->profile->dispatch_count;
-            is_present |= dispatch_column_values(column, part->profile) != NULL;
-        }
-        if (!column->missing || !is_present || (column->is_per_file && count > 1))
-            continue;
-        void *values = array_new_bulk(rows, column->size);
-        if (!values)
-            return error_no_memory(err);
-        for (size_t i = 0, row = 0; i < count; row += parts[i++].profile->dispatch_count)
-            dispatch_column_copy(column, parts[i].profile, values, row);
-        builder_take_column(out, column->offset, values);
-    }
-    return true;
+    const struct profile *profile = parts->profile;
+    if (count > 1 || !profile->dispatch_ids)
+        return true;
+    int64_t *ids = array_new_bulk(profile->dispatch_count, sizeof *ids);
+    if (ids)
+        builder_take_ids(out, memcpy(ids, profile->dispatch_ids, profile->dispatch_count * sizeof *ids));
+    return ids || error_no_memory(err);
 }
 
 static bool move_hosts(const struct combiner *combiner, const struct part *part)
@@ -233,7 +223,7 @@ static bool add_restarts(const struct combiner *combiner, const struct part *par
                 (struct restart){gpu_in_whole(whole, part, &profile->gpus[own->gpu]), own->start + shift};
         for (uint32_t gpu = 0; part->is_restart && gpu < profile->gpu_count; gpu++)
             whole->restarts[whole->restart_count++] =
-                (struct restart){gpu_in_whole(whole, part, &profile->gpus[gpu]), profile->starts[0] + shift};
+                (struct restart){gpu_in_whole(whole, part, &profile->gpus[gpu]), profile_first_start(profile) + shift};
     }
     qsort(whole->restarts, whole->restart_count, sizeof *whole->restarts, compare_restarts);
     return true;
@@ -260,19 +250,19 @@ static struct recording recording_of(const struct part *parts, size_t count)
 /* A trace without a base counts from 1970 or from its own start, and only its times tell which. */
 static bool is_dated(const struct profile *profile)
 {
-    return profile->epoch > 0 || (profile->dispatch_count > 0 && profile->starts[0] > YEAR_1973_NS);
+    return profile->epoch > 0 || (profile->dispatch_count > 0 && profile_first_start(profile) > YEAR_1973_NS);
 }
 
 bool profile_combine(const struct part *parts, size_t count, int name_level, const char *title,
                      struct progress *progress, struct profile **out, struct error *err)
 {
     const struct profile *first = parts[0].profile;
-    struct combiner combiner = {.name_level = name_level, .epoch = first->epoch};
+    struct combiner combiner = {.name_level = name_level, .tags_rows = count == 1, .epoch = first->epoch};
     const bool renames = count == 1 && parts->rank == NO_VALUE;
     uint32_t *rows = NULL;
     struct profile *whole = NULL;
     bool ok = check_kinds(parts, count, err) && check_chips(parts, count, err) && builder_new(&combiner.out, err) &&
-              add_optional_columns(combiner.out, parts, count, err);
+              add_ids(combiner.out, parts, count, err);
     bool is_joined = false;
     for (size_t i = 0; i < count; i++) {
         combiner.is_measured |= profile_is_measured(parts[i].profile);

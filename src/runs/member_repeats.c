@@ -34,7 +34,7 @@ static bool is_same_work(const struct member *a, uint32_t row_of_a, const struct
 {
     const struct group *ours = profile_group_of(a->profile, row_of_a);
     const struct group *theirs = profile_group_of(b->profile, row_of_b);
-    if (a->profile->durations[row_of_a] != b->profile->durations[row_of_b])
+    if (dispatch_duration(a->profile, row_of_a) != dispatch_duration(b->profile, row_of_b))
         return false;
     if (a->profile->format != b->profile->format)
         return true;
@@ -51,14 +51,14 @@ static bool holds_dispatch(const struct member *holder, const struct member *mem
 {
     const struct profile *ours = member->profile;
     const struct profile *theirs = holder->profile;
-    int64_t start = ours->starts[row];
+    int64_t start = dispatch_start(ours, row);
     /* A copy may have lost the time at which the clock started. */
     if (theirs->is_summary || !theirs->has_durations ||
         (ours->epoch > 0 && theirs->epoch > 0 && __builtin_add_overflow(start, ours->epoch - theirs->epoch, &start)))
         return false;
     uint32_t place = 0;
-    BISECT(place, theirs->dispatch_count, theirs->starts[place] < start);
-    for (; place < theirs->dispatch_count && theirs->starts[place] == start; place++) {
+    BISECT(place, theirs->dispatch_count, dispatch_start(theirs, place) < start);
+    for (; place < theirs->dispatch_count && dispatch_start(theirs, place) == start; place++) {
         if (is_same_work(member, row, holder, place))
             return true;
     }
@@ -99,7 +99,11 @@ static struct tally *tally_kernels(const struct profile *profile)
     for (const struct index_block *block = profile->blocks; tallies && block < profile->blocks + profile->block_count;
          block++) {
         for (uint32_t i = 0; i < block->group_count; i++)
-            tally_add(&tallies[profile->groups[block->groups[i].group].kernel], &block->tallies[i]);
+            tally_add(&tallies[profile->groups[block->groups[i]].kernel], &block->tallies[i]);
+        for (uint32_t row = block->first; block->group_count == 0 && row < block->first + block->count; row++) {
+            const struct tally one = tally_of_dispatch(dispatch_start(profile, row), dispatch_duration(profile, row));
+            tally_add(&tallies[profile_group_of(profile, row)->kernel], &one);
+        }
     }
     return tallies;
 }

@@ -23,7 +23,7 @@ static void find_extent(struct member *member)
 {
     const struct profile *profile = member->profile;
     if (!profile || !profile->has_starts || profile->epoch == NO_VALUE ||
-        __builtin_add_overflow(profile->epoch, profile->starts[0], &member->start) ||
+        __builtin_add_overflow(profile->epoch, profile_first_start(profile), &member->start) ||
         __builtin_add_overflow(profile->epoch, profile_last_end(profile), &member->end))
         member->start = member->end = NO_VALUE;
 }

@@ -24,18 +24,18 @@ void add_warning(struct text *warnings, const char *format, ...)
     text_add_char(warnings, '\n');
 }
 
-static bool join_counters(const struct run_request *request, const struct load_options *how, const char *name,
-                          struct profile *trace, struct error *err)
+static bool join_counters(const struct cache_source *source, struct profile *trace, struct error *err)
 {
-    if (!request->demo_count && profile_is_measured(trace))
-        return error_set(err, "%s: it has counters of its own; --counters goes with a trace", name);
+    if (source->count > 0 && profile_is_measured(trace))
+        return error_set(err, "%s: it has counters of its own; --counters goes with a trace",
+                         source->count > 1 ? trace->title : path_shown(source->paths[0]));
     struct profile *report = NULL;
-    bool ok = profile_load(request->counters, how, &report, err);
+    bool ok = profile_load(source->counters, &source->options, &report, err);
     if (ok && !profile_is_measured(report))
         ok = error_set(
             err, "%s: it holds no counters; give --counters a profile from Nsight Compute, rocprof or rocprof-compute",
-            path_shown(request->counters));
-    ok = ok && profile_join(trace, report, path_shown(request->counters), err);
+            path_shown(source->counters));
+    ok = ok && profile_join(trace, report, path_shown(source->counters), err);
     profile_free(report);
     return ok;
 }
@@ -80,37 +80,42 @@ void run_check_workload(const struct run_request *request, size_t run_index, con
         add_warning(warnings, "%s: --workload is ignored, since it holds only one", path_shown(path));
 }
 
-bool run_load(const struct run_request *request, size_t run_index, struct progress *progress,
-              struct cached_profile *cached, struct profile **out, struct error *err)
+/* Takes over `profile`. */
+static bool complete(const struct cache_source *source, struct profile *profile, struct profile **out,
+                     struct error *err)
 {
-    struct load_options how = request->loading;
-    how.progress = progress;
-    how.is_one_run = request->merges;
-    how.workload = request->workloads[run_index];
-    const size_t count = request->merges ? request->path_count : 1;
-    cached = request->demo_count ? NULL : cached;
-    struct profile *profile =
-        cached ? profile_cache_find(request->paths + run_index, count, request->counters, &how, cached) : NULL;
-    if (profile) {
-        *out = profile;
-        return true;
-    }
-    char title[64];
-    snprintf(title, sizeof title, "%zu ranks", count);
-    bool ok = request->demo_count ? demo_load(run_index > 0, &profile, err)
-              : count > 1         ? ranks_load(request->paths, count, NAMED_BY_USER, title, &how, &profile, err)
-                                  : profile_load(request->paths[run_index], &how, &profile, err);
-    ok = ok && (!request->counters ||
-                join_counters(request, &how,
-                              request->demo_count || count > 1 ? profile->title : path_shown(request->paths[run_index]),
-                              profile, err));
-    if (ok && cached)
-        profile_cache_offer(cached, profile);
+    const bool ok = !source->counters || join_counters(source, profile, err);
     if (ok)
         *out = profile;
     else
         profile_free(profile);
     return ok;
+}
+
+static bool load_source(const struct cache_source *source, struct profile **out, struct error *err)
+{
+    struct profile *profile = NULL;
+    char title[64];
+    snprintf(title, sizeof title, "%zu ranks", source->count);
+    return (source->count > 1
+                ? ranks_load(source->paths, source->count, NAMED_BY_USER, title, &source->options, &profile, err)
+                : profile_load(source->paths[0], &source->options, &profile, err)) &&
+           complete(source, profile, out, err);
+}
+
+bool run_load(const struct run_request *request, size_t run_index, struct progress *progress,
+              struct cached_profile *cached, struct profile **out, struct error *err)
+{
+    struct cache_source source = {.counters = request->counters, .options = request->loading};
+    struct profile *demo = NULL;
+    source.options.progress = progress;
+    source.options.is_one_run = request->merges;
+    source.options.workload = request->workloads[run_index];
+    if (request->demo_count)
+        return demo_load(run_index > 0, &demo, err) && complete(&source, demo, out, err);
+    source.paths = request->paths + run_index;
+    source.count = request->merges ? request->path_count : 1;
+    return cached ? profile_cache_load(&source, load_source, cached, out, err) : load_source(&source, out, err);
 }
 
 void run_list_notes(const char *name, const struct profile *profile, bool is_verbose, struct text *warnings)

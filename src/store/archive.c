@@ -70,6 +70,10 @@ static bool write_chunk(void *context, size_t task, size_t worker, struct error 
     if (!bytes)
         return error_no_memory(err);
     const size_t length = pack(part_of(transfer, task), bytes);
+    if (transfer->archive->stash)
+        return stash_put(transfer->archive->stash, transfer->name, (uint32_t)task, transfer->values.count, bytes,
+                         length) ||
+               store_damaged(err, transfer->name);
     const int64_t checksum = (int64_t)crc32(0, bytes, (uInt)length);
     pthread_mutex_lock(&transfer->lock);
     /* A failed write ends the transaction, so any later write would be committed on its own. */
@@ -106,6 +110,18 @@ static bool read_chunk(void *context, size_t task, size_t worker, struct error *
             store_damaged(err, transfer->name));
 }
 
+static bool read_stashed_chunk(void *context, size_t task, size_t worker, struct error *err)
+{
+    struct transfer *transfer = context;
+    const struct stash *stash = transfer->archive->stash;
+    const struct stash_entry *entry = stash_find(stash, transfer->name, (uint32_t)task);
+    const struct strided part = part_of(transfer, task);
+    uint8_t *bytes = buffer_of(transfer, worker);
+    return (bytes && entry && entry->place.length <= packed_bound(part.count) &&
+            stash_read(stash, entry->place, bytes) && unpack(bytes, entry->place.length, part)) ||
+           store_damaged(err, transfer->name);
+}
+
 static void transfer_begin(struct transfer *transfer, struct archive *archive, const char *table, const char *field)
 {
     *transfer = (struct transfer){.archive = archive, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -120,11 +136,12 @@ static void transfer_end(struct transfer *transfer)
         free(transfer->buffers[worker]);
 }
 
-static void transfer_chunks(struct transfer *transfer, parallel_task *move)
+static void transfer_chunks(struct transfer *transfer)
 {
     struct archive *archive = transfer->archive;
+    parallel_task *move = archive->is_writing ? write_chunk : archive->stash ? read_stashed_chunk : read_chunk;
     archive->failed = archive->failed || !parallel_run(chunks_for(transfer->values.count), move, transfer,
-                                                       archive->store->progress, archive->err);
+                                                       archive->store ? archive->store->progress : NULL, archive->err);
 }
 
 /* The first two parameters name the column. */
@@ -144,18 +161,23 @@ static void write_values(struct transfer *transfer, struct strided values)
     archive->failed =
         archive->failed ||
         !(values.count <= MOST_ROWS || error_set(archive->err, "%s is too long to store", transfer->name)) ||
-        !store_check(archive->store,
-                     prepare(transfer, "INSERT INTO chunks VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)", &transfer->insert),
-                     archive->err);
-    if (!archive->failed)
+        (archive->store &&
+         !store_check(archive->store,
+                      prepare(transfer, "INSERT INTO chunks VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)", &transfer->insert),
+                      archive->err));
+    if (!archive->failed && archive->store)
         sqlite3_bind_int64(transfer->insert, 4, (int64_t)values.count);
-    transfer_chunks(transfer, write_chunk);
+    transfer_chunks(transfer);
 }
 
 /* Returns how many values the column has. */
 static size_t find_chunks(struct transfer *transfer)
 {
     struct archive *archive = transfer->archive;
+    if (archive->stash) {
+        const struct stash_entry *first = stash_find(archive->stash, transfer->name, 0);
+        return archive_expect(archive, first != NULL, transfer->name) && first ? first->tag : 0;
+    }
     sqlite3_stmt *row = NULL;
     int64_t rows = 0;
     bool are_in_order = true;
@@ -191,7 +213,7 @@ static char *read_strings(struct transfer *transfer, size_t *count)
     char *bytes = array_new(length + 1, 1);
     transfer->values = (struct strided){bytes, length, 1, 1};
     if (archive_has_memory(transfer->archive, bytes != NULL))
-        transfer_chunks(transfer, read_chunk);
+        transfer_chunks(transfer);
     *count = 0;
     for (size_t at = 0; bytes && !transfer->archive->failed && at < length; at += strlen(bytes + at) + 1)
         ++*count;
@@ -240,7 +262,7 @@ static void read_field(struct transfer *transfer, struct items *items, const str
     }
     if (archive_expect(archive, count == items->count, transfer->name) && field->kind != FIELD_STRING) {
         transfer->values = (struct strided){items->first + field->offset, count, items->size, field->size};
-        transfer_chunks(transfer, read_chunk);
+        transfer_chunks(transfer);
     }
     for (size_t i = 0; field->kind == FIELD_FLAG && items->first && i < items->count; i++)
         items->first[i * items->size + field->offset] &= 1;
@@ -255,6 +277,8 @@ static void read_field(struct transfer *transfer, struct items *items, const str
 static bool is_stored(const struct transfer *transfer)
 {
     struct archive *archive = transfer->archive;
+    if (archive->stash)
+        return stash_find(archive->stash, transfer->name, 0) != NULL;
     sqlite3_stmt *row = NULL;
     int status = prepare(transfer, "SELECT 1 FROM chunks WHERE workload = ?1 AND name = ?2", &row);
     status = status == SQLITE_OK ? sqlite3_step(row) : status;

@@ -4,12 +4,14 @@
 
 #include "base/array.h"
 #include "base/interner.h"
+#include "format/stash.h"
 #include "store/store.h"
 
 #include <stddef.h>
 
 struct archive {
-    struct store *store;
+    struct store *store; /* a library, or else NULL */
+    struct stash *stash; /* the cache's file, or else NULL */
     int64_t workload;
     bool is_writing;
     struct error *err;

@@ -2,20 +2,17 @@
 
 #include "host/launch_context.h"
 #include "names/copy_names.h"
-#include "os/parallel.h"
 #include "profile/catalog.h"
-#include "profile/dispatch_columns.h"
 #include "profile/index_blocks.h"
 #include "profile/launch_counters.h"
 #include "store/stored_code.h"
 #include "store/stored_corrections.h"
+#include "store/stored_dispatches.h"
 #include "store/stored_notes.h"
 #include "store/validate.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-enum { ROWS_PER_TASK = 1 << 17 };
 
 struct format_name {
     char *text;
@@ -92,7 +89,6 @@ static const struct field launch_fields[] = {
     FIELD("row_count", struct launch_config, row_count),
     FIELD("is_measured", struct launch_config, is_measured),
 };
-static const struct field summary_group_fields[] = {FIELD("group", struct block_group, group)};
 static const struct field tally_fields[] = {
     FIELD("calls", struct tally, calls),
     FIELD("total", struct tally, total),
@@ -141,34 +137,6 @@ static void move_run(struct archive *archive, struct profile *profile)
     free(format.text);
 }
 
-/* An optional column that the profile lacks is stored empty. */
-static void write_dispatches(struct archive *archive, const struct profile *profile)
-{
-    for (const struct dispatch_column *column = dispatch_columns; column->size; column++) {
-        void *values = dispatch_column_values(column, profile);
-        if (column->name)
-            archive_column(archive, column->name, &values, values ? profile->dispatch_count : 0, column->size);
-    }
-}
-
-static void read_dispatches(struct archive *archive, struct profile *profile)
-{
-    for (const struct dispatch_column *column = dispatch_columns; column->size; column++) {
-        if (!column->name)
-            continue;
-        void *values = NULL;
-        const uint32_t count = (column->missing ? archive_optional_column : archive_column)(archive, column->name,
-                                                                                            &values, 0, column->size);
-        dispatch_column_replace(column, profile, values);
-        if (column->missing && count == 0)
-            dispatch_column_replace(column, profile, NULL);
-        else
-            archive_expect(archive, count == profile->calls, "dispatches");
-    }
-    if (archive_expect(archive, profile->dispatch_ids || !profile->ids_are_shuffled, "dispatches"))
-        profile->dispatch_count = (uint32_t)profile->calls;
-}
-
 static void move_summary(struct archive *archive, struct profile *profile)
 {
     if (!archive->is_writing) {
@@ -181,10 +149,13 @@ static void move_summary(struct archive *archive, struct profile *profile)
         profile->blocks->next_start = INT64_MAX;
     }
     struct index_block *block = profile->blocks;
-    const uint32_t count = ARCHIVE_TABLE(archive, "summary", block->groups, block->group_count, summary_group_fields);
+    const uint32_t count = ARCHIVE_COLUMN(archive, "summary.group", block->groups, block->group_count);
     archive_expect(archive, ARCHIVE_TABLE(archive, "summary", block->tallies, count, tally_fields) == count, "summary");
-    if (!archive->is_writing)
-        block->group_count = count;
+    if (archive->is_writing)
+        return;
+    block->group_count = count;
+    archive_has_memory(archive, arena_adopt(&profile->block_memory, block->groups));
+    archive_has_memory(archive, arena_adopt(&profile->block_memory, block->tallies));
 }
 
 static void move_counters(struct archive *archive, struct counters *counters)
@@ -228,9 +199,7 @@ static void move_profile(struct archive *archive, struct profile *profile)
     if (profile->is_summary)
         move_summary(archive, profile);
     else if (archive->is_writing)
-        write_dispatches(archive, profile);
-    else
-        read_dispatches(archive, profile);
+        stored_dispatches_write(archive, profile);
     move_counters(archive, &profile->counters);
     profile->system.capacity = profile->system.count =
         ARCHIVE_TABLE(archive, "system", profile->system.facts, profile->system.count, fact_fields);
@@ -240,53 +209,17 @@ static void move_profile(struct archive *archive, struct profile *profile)
     archive_code(archive, &profile->code);
 }
 
-bool stored_profile_write(struct archive *archive, const struct profile *profile)
+bool stored_profile_write_with_notes(struct archive *archive, const struct profile *profile, size_t note_count)
 {
     struct profile copy = *profile;
+    copy.notes.count = note_count;
     move_profile(archive, &copy);
     return !archive->failed;
 }
 
-struct grouper {
-    struct profile *profile;
-    uint32_t *launch_groups; /* by launch config; far more compact than the configs */
-};
-
-/* Checks the dispatches on the way. */
-static bool find_groups(void *context, size_t task, size_t worker, struct error *err)
+bool stored_profile_write(struct archive *archive, const struct profile *profile)
 {
-    (void)worker;
-    const struct grouper *grouper = context;
-    const struct profile *profile = grouper->profile;
-    const size_t first = task * ROWS_PER_TASK;
-    const size_t end = MIN(first + ROWS_PER_TASK, profile->dispatch_count);
-    const uint32_t last_launch = profile->config_count - 1;
-    int64_t previous = profile->starts[first - (first > 0)];
-    bool ok = true;
-    for (size_t row = first; row < end; row++) {
-        const uint32_t launch = profile->dispatch_configs[row];
-        ok &= (launch <= last_launch) & (profile->durations[row] >= 0) & (profile->starts[row] >= previous);
-        previous = profile->starts[row];
-        profile->dispatch_groups[row] = grouper->launch_groups[MIN(launch, last_launch)];
-    }
-    for (size_t row = first; profile->dispatch_ids && row < end; row++)
-        ok &= profile->dispatch_ids[row] >= 0 && profile->dispatch_ids[row] < INT64_MAX - 1;
-    return ok || store_damaged(err, "dispatches");
-}
-
-static bool index_dispatches(struct profile *profile, struct progress *progress, struct error *err)
-{
-    struct grouper grouper = {profile, array_new(profile->config_count, sizeof *grouper.launch_groups)};
-    profile->dispatch_groups = array_new_bulk(profile->dispatch_count, sizeof *profile->dispatch_groups);
-    bool ok = (grouper.launch_groups && profile->dispatch_groups) || error_no_memory(err);
-    for (uint32_t i = 0; ok && i < profile->config_count; i++)
-        grouper.launch_groups[i] = profile->configs[i].group;
-    ok = ok &&
-         parallel_run(((size_t)profile->dispatch_count + ROWS_PER_TASK - 1) / ROWS_PER_TASK, find_groups, &grouper,
-                      progress, err) &&
-         blocks_build(profile, BLOCK_MAX_DISPATCHES, progress, err);
-    free(grouper.launch_groups);
-    return ok;
+    return stored_profile_write_with_notes(archive, profile, profile->notes.count);
 }
 
 /* Note kinds were added in the same release as the corrections, so a workload without them needs correcting. */
@@ -310,7 +243,7 @@ bool stored_profile_read(struct archive *archive, struct profile **out)
     }
     const char *damage = archive->failed ? NULL : stored_profile_damage(profile);
     const bool ok = archive_expect(archive, !damage, damage) &&
-                    (profile->is_summary || index_dispatches(profile, archive->store->progress, archive->err)) &&
+                    (profile->is_summary || stored_dispatches_read(archive, profile)) &&
                     archive_has_memory(archive, catalog_rank_kernels(profile)) && bring_up_to_date(archive, profile);
     if (ok)
         *out = profile;

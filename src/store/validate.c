@@ -14,7 +14,10 @@ static bool catalog_is_valid(const struct profile *profile)
     for (uint32_t i = 1; i < profile->kernel_count; i++)
         ok &= strcmp(profile->kernels[i - 1].name, profile->kernels[i].name) < 0;
     for (uint32_t i = 0; i < profile->group_count; i++)
-        ok &= profile->groups[i].kernel < profile->kernel_count && profile->groups[i].gpu < profile->gpu_count;
+        ok &= profile->groups[i].kernel < profile->kernel_count && profile->groups[i].gpu < profile->gpu_count &&
+              profile->groups[i].kernel >= profile->groups[i - (i > 0)].kernel;
+    for (uint32_t i = 1; i < profile->config_count; i++)
+        ok &= profile->configs[i].group >= profile->configs[i - 1].group;
     for (uint32_t i = 0; i < profile->restart_count; i++)
         ok &= profile->has_starts && profile->restarts[i].gpu < profile->gpu_count;
     int64_t calls = 0;
@@ -35,8 +38,8 @@ static bool summary_is_valid(const struct profile *profile)
     struct tally sum = TALLY_EMPTY;
     bool ok = true;
     for (uint32_t i = 0; i < block->group_count; i++)
-        ok &= block->groups[i].group < profile->group_count && block->tallies[i].calls >= 0 &&
-              block->tallies[i].total >= 0 && !__builtin_add_overflow(sum.calls, block->tallies[i].calls, &sum.calls) &&
+        ok &= block->groups[i] < profile->group_count && block->tallies[i].calls >= 0 && block->tallies[i].total >= 0 &&
+              !__builtin_add_overflow(sum.calls, block->tallies[i].calls, &sum.calls) &&
               !__builtin_add_overflow(sum.total, block->tallies[i].total, &sum.total);
     return ok;
 }

@@ -179,8 +179,9 @@ static bool hides(const struct table *table, const struct column *column, enum m
 static bool locate(const struct table *table, const struct table_row *row, struct row_place *out)
 {
     const uint32_t slowest = row_at(table, row->item)->slowest;
-    const int64_t start = profile_of(table)->starts[slowest];
-    *out = (struct row_place){start, start + profile_of(table)->durations[slowest], 1, NO_VALUE, slowest, ON_STREAM};
+    const int64_t start = dispatch_start(profile_of(table), slowest);
+    *out = (struct row_place){start,    start + dispatch_duration(profile_of(table), slowest), 1, NO_VALUE, slowest,
+                              ON_STREAM};
     return true;
 }
 

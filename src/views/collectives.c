@@ -13,7 +13,8 @@ static struct table_row row_of(const struct table *table, uint32_t item)
 {
     const struct profile *profile = profile_of(table);
     const uint32_t last = ranks_of(table)->collectives[item].last;
-    return row_of_dispatch(table, last, tally_of_dispatch(profile->starts[last], profile->durations[last]));
+    return row_of_dispatch(table, last,
+                           tally_of_dispatch(dispatch_start(profile, last), dispatch_duration(profile, last)));
 }
 
 static struct cell collective_number(const struct table *table, const struct table_row *row)
@@ -52,7 +53,7 @@ static struct cell skew_share(const struct table *table, const struct table_row 
 static bool locate(const struct table *table, const struct table_row *row, struct row_place *out)
 {
     const struct tally *last = &row->sums.tally;
-    const int64_t first_start = profile_of(table)->starts[ranks_of(table)->collectives[row->item].first];
+    const int64_t first_start = dispatch_start(profile_of(table), ranks_of(table)->collectives[row->item].first);
     *out = (struct row_place){
         MIN(first_start, last->first_start), last->last_end, 0.75, last->first_start, row->index, ON_GPU};
     return true;

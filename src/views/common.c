@@ -49,7 +49,7 @@ struct cell start_cell(const struct table *table, const struct table_row *row)
 struct cell offset_cell(const struct table *table, const struct table_row *row)
 {
     const struct profile *profile = profile_of(table);
-    return cell_integer(profile->has_starts ? row->sums.tally.first_start - profile->starts[0] : NO_VALUE);
+    return cell_integer(profile->has_starts ? row->sums.tally.first_start - profile_first_start(profile) : NO_VALUE);
 }
 
 struct cell category_cell(const struct table *table, const struct table_row *row)

@@ -83,7 +83,7 @@ static struct cell share_of_longest(const struct table *table, const struct tabl
 
 static const struct launch_config *launch_of(const struct table *table, const struct table_row *row)
 {
-    return &profile_of(table)->configs[profile_of(table)->dispatch_configs[row->index]];
+    return &profile_of(table)->configs[dispatch_launch(profile_of(table), row->index)];
 }
 
 static struct cell extent_cell(const struct table *table, const struct extent *extent, uint32_t text)
@@ -162,7 +162,7 @@ static bool gives_way_to_limits(const struct table *table, const struct column *
 static bool hides(const struct table *table, const struct column *column, enum medium medium)
 {
     const int64_t latest_readable = 10000 * power_of_ten(time_unit_scale(TIME_S));
-    const bool is_far = profile_of(table)->has_starts && profile_of(table)->starts[0] > latest_readable;
+    const bool is_far = profile_of(table)->has_starts && profile_first_start(profile_of(table)) > latest_readable;
     const enum scope_kind scope = table->view.scope.kind;
     if (limits_hide(table, column, medium) || (medium == MEDIUM_SCREEN && gives_way_to_limits(table, column)))
         return true;

@@ -97,7 +97,8 @@ void describe_launch(const struct table *table, uint32_t dispatch, const char *l
     if (launch_context->launched != NO_VALUE)
         details_add(
             out, label, "%s before it started",
-            format_time(cell_integer(profile_of(table)->starts[dispatch] - launch_context->launched), format).text);
+            format_time(cell_integer(dispatch_start(profile_of(table), dispatch) - launch_context->launched), format)
+                .text);
     else if (launch_context->frame == UNATTRIBUTED)
         details_add(out, label, "by a call that is not in the profile");
     uint32_t frames[DEEPEST_RANGE];

@@ -7,7 +7,7 @@
 static double mean_of_baseline(const struct profile *profile, struct scope baseline)
 {
     if (baseline.kind != SCOPE_KERNEL)
-        return baseline.kind == SCOPE_DISPATCH ? (double)profile->durations[baseline.index] : 0;
+        return baseline.kind == SCOPE_DISPATCH ? (double)dispatch_duration(profile, baseline.index) : 0;
     int64_t calls = 0;
     int64_t total = 0;
     for (const struct launch_config *launch = profile->configs; launch < profile->configs + profile->config_count;

@@ -106,7 +106,7 @@ static void describe_peak(const struct table *table, uint32_t gpu, const struct 
     if (peak->time == INT64_MIN)
         text_add(out, ", from the start");
     else
-        text_printf(out, ", at %s", format_time(cell_integer(peak->time - profile->starts[0]), format).text);
+        text_printf(out, ", at %s", format_time(cell_integer(peak->time - profile_first_start(profile)), format).text);
     if (peak->reserved >= peak->allocated)
         text_printf(out, "; %s more is reserved as a cache",
                     format_measure((double)(peak->reserved - peak->allocated), "byte", format).text);
@@ -182,8 +182,8 @@ static int text_width(const struct table *table, const struct column *column)
 static bool locate(const struct table *table, const struct table_row *row, struct row_place *out)
 {
     const struct profile *profile = profile_of(table);
-    const int64_t time = MAX(peak_of(table, row->gpu)->time, profile->starts[0]);
-    const int64_t reach = (profile_last_end(profile) - profile->starts[0]) / 20;
+    const int64_t time = MAX(peak_of(table, row->gpu)->time, profile_first_start(profile));
+    const int64_t reach = (profile_last_end(profile) - profile_first_start(profile)) / 20;
     *out = (struct row_place){time - reach, time + reach, 0, time, NO_DISPATCH, ON_GPU};
     return true;
 }

@@ -38,10 +38,10 @@ static int64_t plain_sweep(const struct plain_input *input, const uint8_t *kerne
             continue;
         struct sums *kernel = &sums[input->kernels[row]];
         int64_t *mark = &marks[merged ? 0 : input->gpus[row]];
-        const int64_t duration = profile->durations[row];
-        const int64_t end = profile->starts[row] + duration;
+        const int64_t duration = dispatch_duration(profile, row);
+        const int64_t end = dispatch_start(profile, row) + duration;
         if (end > *mark) {
-            kernel->elapsed += end - MAX(profile->starts[row], *mark);
+            kernel->elapsed += end - MAX(dispatch_start(profile, row), *mark);
             *mark = end;
         }
         kernel->tally.calls++;

@@ -123,7 +123,7 @@ bool exercise_profile(const struct profile *profile, struct exercise how)
     const bool is_indexed = roll(&how.dice, 2);
     insist(rules_load(fuzz_write("few.ini", few_rules, strlen(few_rules)), &rules, &err));
     bool ok = categories_new(profile, rules, NULL, &categories, &err) &&
-              (!is_indexed || (overlaps_build(profile, overlap, NULL, &err) && blocks_refine(profile, NULL, &err))) &&
+              (!is_indexed || overlaps_build(profile, overlap, NULL, &err)) &&
               selection_compute(profile, categories, how.filter ? how.filter : &(struct filter){0}, overlap, NULL,
                                 &selection, &err);
     if (ok)

@@ -79,7 +79,7 @@ static void add_advice(const struct app *app, const struct table_row *row, struc
     const struct profile *profile = selection->profile;
     const bool is_dispatch = model->focus == VIEW_DISPATCHES;
     const struct launch_config *launch =
-        is_dispatch ? &profile->configs[profile->dispatch_configs[row->index]] : main_launch(selection, row->kernel);
+        is_dispatch ? &profile->configs[dispatch_launch(profile, row->index)] : main_launch(selection, row->kernel);
     const struct counters *counters = &profile->counters;
     bool has_heading = false;
     for (size_t i = 0; launch && i < counters->advice_count; i++) {

@@ -262,7 +262,7 @@ void draw_timeline(const struct frame *frame, struct rect box, struct rect area)
     struct time_window *window = &model->window;
     const int label_width = MIN(LABEL_WIDTH, area.width / 4);
     const int share_width = area.width >= 50 ? SHARE_WIDTH : 0;
-    struct chart chart = {frame, pane->table->result, window, pane->table->selection->profile->starts[0],
+    struct chart chart = {frame, pane->table->result, window, profile_first_start(pane->table->selection->profile),
                           .plot = {area.x + label_width, area.y, area.width - label_width - share_width, area.height}};
     if (area.height < 2)
         return;

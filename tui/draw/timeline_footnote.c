@@ -30,7 +30,7 @@ static void describe_dispatch(const struct chart *chart, uint32_t dispatch, stru
     const uint32_t kernel = profile_group_of(profile, dispatch)->kernel;
     struct text facts = {0};
     text_printf(&facts, "  %s  dispatch %lld",
-                format_time(cell_integer(profile->durations[dispatch]), &frame->app->format).text,
+                format_time(cell_integer(dispatch_duration(profile, dispatch)), &frame->app->format).text,
                 (long long)profile_dispatch_id(profile, dispatch));
     const int end = pen.end;
     pen.end = MAX(pen.end - (int)facts.length, pen.x + pen_room(&pen) / 2);

@@ -17,7 +17,7 @@ static void go_to_lane(struct model *model, const struct profile *profile, uint3
     if (to_stream && streams_list(profile, &streams)) {
         pane->view.is_unfolded = true;
         folding_set(&pane->folding, pane->table, lane, true);
-        lane = profile->gpu_count + streams.of_group[profile->dispatch_groups[dispatch]];
+        lane = profile->gpu_count + streams.of_group[dispatch_group(profile, dispatch)];
     }
     pane_pin(pane, 0, lane);
     streams_free(&streams);
@@ -41,8 +41,8 @@ static void frame_selection(struct model *model)
     const struct selection *selection = model->selected.selections[model->timeline_run_index];
     const struct tally *all = &selection->all.tally;
     if (selection->profile->has_starts && all->calls > 0 && tally_span(all) < model->window.length / 4)
-        window_frame(&model->window, all->first_start - selection->profile->starts[0],
-                     all->last_end - selection->profile->starts[0], 0.05);
+        window_frame(&model->window, all->first_start - profile_first_start(selection->profile),
+                     all->last_end - profile_first_start(selection->profile), 0.05);
 }
 
 void open_timeline(struct app *app)
@@ -65,9 +65,10 @@ void open_timeline(struct app *app)
     if (!profile->has_starts || !pane->view.type->locate(table, &row, &place))
         return;
     model_show_run(model, row.run_index);
-    window_frame(&model->window, place.from - profile->starts[0], place.to - profile->starts[0], place.margin);
+    window_frame(&model->window, place.from - profile_first_start(profile), place.to - profile_first_start(profile),
+                 place.margin);
     if (place.cursor != NO_VALUE)
-        window_put_cursor(&model->window, place.cursor - profile->starts[0]);
+        window_put_cursor(&model->window, place.cursor - profile_first_start(profile));
     if (place.dispatch != NO_DISPATCH && place.lane == ON_CALLS)
         go_to_calls(model, profile, place.dispatch);
     else if (place.dispatch != NO_DISPATCH)
@@ -189,8 +190,8 @@ static void go_to_launched(struct app *app, const struct time_cursor *cursor)
         app_say(app, TONE_PLAIN, "The filters leave out the work of that launch.");
         return;
     }
-    go_to_middle(&app->model, cursor, profile->starts[dispatch],
-                 profile->starts[dispatch] + profile->durations[dispatch]);
+    go_to_middle(&app->model, cursor, dispatch_start(profile, dispatch),
+                 dispatch_start(profile, dispatch) + dispatch_duration(profile, dispatch));
     go_to_lane(&app->model, profile, dispatch, true);
 }
 

@@ -76,7 +76,7 @@ static bool run_index(void *context, struct progress *progress, struct error *er
     bool ok = true;
     for (size_t run_index = 0; ok && run_index < index->runs->count; run_index++) {
         const struct profile *profile = index->runs->list[run_index].profile;
-        ok = blocks_refine(profile, progress, err) && overlaps_build(profile, index->overlap, progress, err);
+        ok = overlaps_build(profile, index->overlap, progress, err);
     }
     return ok;
 }

@@ -18,7 +18,7 @@ void model_show_run(struct model *model, uint32_t run_index)
     const struct profile *profile = model->runs->list[run_index].profile;
     model->timeline_run_index = run_index;
     model->panes[VIEW_TIMELINE].view.is_unfolded |= profile->gpu_count == 1;
-    window_show_all(&model->window, profile->has_starts ? profile_last_end(profile) - profile->starts[0] : 1);
+    window_show_all(&model->window, profile->has_starts ? profile_last_end(profile) - profile_first_start(profile) : 1);
 }
 
 bool model_is_of_counters(const struct model *model)

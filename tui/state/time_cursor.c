@@ -9,7 +9,7 @@ bool time_cursor_find(const struct model *model, struct time_cursor *out)
         return false;
     const struct timeline *timeline = pane->table->result;
     const struct lane *lane = &timeline->lanes[row.item];
-    const int64_t origin = timeline->selection->profile->starts[0];
+    const int64_t origin = profile_first_start(timeline->selection->profile);
     const int column = window_column_of(window, window->cursor);
     *out = (struct time_cursor){timeline,
                                 lane,

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "os/fatal.h"
 #include "os/temporary.h"
 
 enum { GRACE_SECONDS = 5, RESCUE_WAIT_MS = 200, SPARE_STACK_BYTES = 64 << 10 };
@@ -80,6 +81,7 @@ void signals_catch(const struct rescue *rescue, void (*wake)(void))
     static char spare_stack[SPARE_STACK_BYTES]; /* for when the crash is a full stack */
     state.rescue = rescue;
     state.wake = wake;
+    fatal_set_rescue(restore_terminal);
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, &state.previous_stack);
     struct sigaction action = {.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     sigfillset(&action.sa_mask);
@@ -92,6 +94,7 @@ void signals_catch(const struct rescue *rescue, void (*wake)(void))
 void signals_release(void)
 {
     alarm(0);
+    fatal_set_rescue(NULL);
     for (size_t i = 0; i < COUNT_OF(caught); i++)
         sigaction(caught[i].number, &state.previous[caught[i].number], NULL);
     sigaltstack(&state.previous_stack, NULL);

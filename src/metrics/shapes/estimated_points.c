@@ -52,7 +52,7 @@ static bool plot_dispatch(void *context, uint32_t dispatch, struct error *err)
         return true;
     struct portion portion = {0};
     struct totals totals = {0};
-    portion_add(&portion, estimates, dispatch, profile->durations[dispatch]);
+    portion_add(&portion, estimates, dispatch, dispatch_duration(profile, dispatch));
     totals_add_cell(&totals, estimates, profile, estimates->cell_of[dispatch], portion);
     return add_point(plotter, profile_group_of(profile, dispatch)->kernel, dispatch,
                      estimates->cells[estimates->cell_of[dispatch]].math, &totals) ||

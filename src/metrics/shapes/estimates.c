@@ -91,7 +91,7 @@ static bool list_calls(struct estimator *estimator, struct error *err)
         }
         out->call_of[row] = *call - 1;
         ok = math == MATH_VECTOR || classify(estimator, group->kernel, err);
-        add_to_call(&out->calls[*call - 1], profile->starts[row], profile->durations[row],
+        add_to_call(&out->calls[*call - 1], dispatch_start(profile, row), dispatch_duration(profile, row),
                     estimator->traits[group->kernel]);
     }
     free(calls);
@@ -113,7 +113,7 @@ static bool list_cells(const struct estimator *estimator)
             continue;
         const bool is_helper =
             call->working < call->total && estimator->traits[profile_group_of(profile, row)->kernel] & CANNOT_MULTIPLY;
-        const uint32_t key[] = {profile->dispatch_groups[row], call->estimate, call->math, is_helper};
+        const uint32_t key[] = {dispatch_group(profile, row), call->estimate, call->math, is_helper};
         struct estimate_cell *cell = KEYED_ITEM(&cells, struct estimate_cell, key);
         out->cells = cells.items;
         ok = cell != NULL;
@@ -121,7 +121,7 @@ static bool list_cells(const struct estimator *estimator)
             break;
         *cell = (struct estimate_cell){key[0], key[1], call->math, is_helper, cell->whole};
         out->cell_of[row] = (uint32_t)(cell - out->cells);
-        portion_add(&cell->whole, out, row, profile->durations[row]);
+        portion_add(&cell->whole, out, row, dispatch_duration(profile, row));
     }
     out->cell_count = cells.keys.count;
     interner_free(&cells.keys);

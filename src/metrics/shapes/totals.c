@@ -76,7 +76,8 @@ static bool add_dispatch(void *context, uint32_t dispatch, struct error *err)
     const struct gatherer *gatherer = context;
     const uint32_t cell = gatherer->estimates->cell_of[dispatch];
     if (cell != NO_ESTIMATE)
-        portion_add(&gatherer->portions[cell], gatherer->estimates, dispatch, gatherer->profile->durations[dispatch]);
+        portion_add(&gatherer->portions[cell], gatherer->estimates, dispatch,
+                    dispatch_duration(gatherer->profile, dispatch));
     return true;
 }
 

@@ -36,7 +36,7 @@ static bool check_names(const struct filter_check *check, struct error *err)
     if ((filter->values[FILTER_FROM] && !parse_time(filter->values[FILTER_FROM], &from, err)) ||
         (filter->values[FILTER_TO] && !parse_time(filter->values[FILTER_TO], &to, err)))
         return false;
-    const int64_t length = profile_last_end(profile) - profile->starts[0];
+    const int64_t length = profile_last_end(profile) - profile_first_start(profile);
     if (check->kind == FILTER_FROM)
         return from <= length ||
                error_set(err,
@@ -54,7 +54,7 @@ static bool find_bound(const struct profile *profile, const char *value, int64_t
         return false;
     if (!profile->has_starts)
         *bound = untimed;
-    else if (__builtin_add_overflow(profile->starts[0], offset, bound))
+    else if (__builtin_add_overflow(profile_first_start(profile), offset, bound))
         *bound = INT64_MAX;
     return true;
 }

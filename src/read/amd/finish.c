@@ -204,7 +204,7 @@ static bool hand_over(struct amd_run *run, struct builder *out, struct error *er
     int64_t *ids = array_new_bulk(run->dispatch_count, sizeof *ids);
     for (size_t i = 0; ids && i < run->dispatch_count; i++)
         ids[i] = run->dispatches[i].id;
-    BUILDER_TAKE_COLUMN(out, dispatch_ids, ids);
+    builder_take_ids(out, ids);
     builder_set_format(out, run->format);
     notes_add_all(builder_notes(out), &run->notes, NULL);
     const bool failed = !ids || !host_sources_move(builder_host_sources(out), &run->hosts, 0) || run->counters.failed;

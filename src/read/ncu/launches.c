@@ -210,7 +210,7 @@ bool ncu_launches_finish(struct ncu_launches *launches, struct builder *out, str
         builder_note(out, NOTE_LOST_WORK, "%s launches have no duration, and add nothing to the times",
                      number_count((int64_t)untimed).text);
     builder_take_measurements(out, &launches->counters);
-    BUILDER_TAKE_COLUMN(out, dispatch_ids, ids);
+    builder_take_ids(out, ids);
     ok = ok && (host_sources_take(builder_host_sources(out), &launches->host, NO_VALUE) || error_no_memory(err));
     builder_set_timing(out, untimed < launches->count ? TIMING_DURATIONS : TIMING_NONE);
     if (ok && launches->count > 0 && launches->list[0].invocations == NO_VALUE)
