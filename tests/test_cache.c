@@ -27,7 +27,9 @@ static const char *copy_of(const char *input)
     const char *found = NULL;
     folder_list(CACHE, 0, &folder, &ignored);
     for (size_t i = 0; i < folder.count; i++)
-        found = string_starts_with(folder.entries[i].name, input) ? formatted("%s", folder.entries[i].path) : found;
+        found = string_starts_with(folder.entries[i].name, input) && strstr(folder.entries[i].name, ".profile.")
+                    ? formatted("%s", folder.entries[i].path)
+                    : found;
     folder_free(&folder);
     return found;
 }

@@ -119,8 +119,6 @@ static void ids_are_built_combined_and_stored(void **state)
     struct profile *stored = NULL;
     assert_ok(
         profile_combine(&(struct part){.profile = with, .rank = NO_VALUE}, 1, 1, "renamed", NULL, &renamed, &err));
-    assert_ok(profile_combine((struct part[]){{.profile = without, .rank = 0}, {.profile = with, .rank = 1}}, 2, 0,
-                              "ranks", NULL, &ranks, &err));
     struct archive archive = new_archive();
     assert_ok(stored_profile_write(&archive, with));
     archive.is_writing = false;
@@ -129,6 +127,8 @@ static void ids_are_built_combined_and_stored(void **state)
     check_ids(renamed);
     check_ids(stored);
     assert_null(without->dispatch_ids);
+    assert_ok(profile_combine((struct part[]){{.profile = without, .rank = 0}, {.profile = stored, .rank = 1}}, 2, 0,
+                              "ranks", NULL, &ranks, &err));
     assert_null(ranks->dispatch_ids);
     store_close(archive.store);
     profile_free(stored);

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 
 static atomic_bool has_run_out;
@@ -24,4 +25,11 @@ bool memory_has_run_out(void)
 void memory_forget_failure(void)
 {
     has_run_out = false;
+}
+
+void memory_give_back(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }

@@ -7,6 +7,8 @@
 /* Returns `memory`, and remembers it if that is NULL. */
 void *memory_checked(void *memory);
 void memory_note_failure(void);
+/* Returns freed memory to the system. Small pieces are otherwise kept, and large arrays cannot use them. */
+void memory_give_back(void);
 bool memory_has_run_out(void);
 /* Clears the record. Call it once the user has been told. */
 void memory_forget_failure(void);

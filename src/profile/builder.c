@@ -392,6 +392,8 @@ bool builder_finish(struct builder *builder, const char *title, struct progress 
     struct profile *profile = builder->profile;
     profile->title = string_copy(title);
     uint32_t *final_launches = catalog_install(&builder->catalog, profile);
+    catalog_free(&builder->catalog);
+    builder->catalog = (struct catalog){0};
     bool ok = (profile->title && final_launches) || error_no_memory(err);
     ok = ok && (builder->summary_count > 0 ? finish_summary(builder, final_launches, err)
                                            : finish_dispatches(builder, final_launches, progress, err));

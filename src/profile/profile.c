@@ -7,14 +7,32 @@
 #include "base/text.h"
 #include "profile/overlaps.h"
 
-void profile_free(struct profile *profile)
+void profile_shed(struct profile *profile)
 {
-    if (!profile)
-        return;
     for (uint32_t i = 0; i < profile->kernel_count; i++) {
         free(profile->kernels[i].name);
         free(profile->kernels[i].short_name);
     }
+    free(profile->kernels);
+    free(profile->kernels_by_id);
+    free(profile->groups);
+    free(profile->configs);
+    free(profile->launch_groups);
+    profile->kernels = NULL;
+    profile->groups = NULL;
+    profile->configs = NULL;
+    profile->kernels_by_id = profile->launch_groups = NULL;
+    profile->kernel_count = profile->group_count = profile->config_count = 0;
+    arena_free(&profile->block_memory);
+    interner_free(&profile->shape_texts);
+    counters_free(&profile->counters);
+}
+
+void profile_free(struct profile *profile)
+{
+    if (!profile)
+        return;
+    profile_shed(profile);
     for (uint32_t i = 0; i < profile->gpu_count; i++) {
         free(profile->gpus[i].label);
         free(profile->gpus[i].model);
@@ -22,22 +40,14 @@ void profile_free(struct profile *profile)
     if (profile->row_supply)
         profile->row_supply->release(profile->row_supply);
     free(profile->blocks);
-    arena_free(&profile->block_memory);
     overlaps_free(profile->overlaps);
     host_supply_free(profile->host_supply);
     free(profile->title);
     free(profile->dispatch_ids);
-    free(profile->launch_groups);
-    free(profile->configs);
-    interner_free(&profile->shape_texts);
-    counters_free(&profile->counters);
     system_free(&profile->system);
     pc_samples_free(&profile->pc_samples);
     code_free(&profile->code);
-    free(profile->kernels);
-    free(profile->kernels_by_id);
     free(profile->gpus);
-    free(profile->groups);
     free(profile->restarts);
     notes_free(&profile->notes);
     free(profile);

@@ -107,6 +107,8 @@ struct profile {
 };
 
 void profile_free(struct profile *profile);
+/* Frees its kernels, dispatches and counters, once they have been copied. Its GPUs and its clock stay. */
+void profile_shed(struct profile *profile);
 
 /* Whether any launch has hardware counters. */
 bool profile_is_measured(const struct profile *profile);

@@ -187,6 +187,22 @@ static bool add_part(struct combiner *combiner, const struct part *part, bool re
            error_no_memory(err);
 }
 
+/* Each rank gives up its memory as it is copied, so that the run is never in memory twice. */
+static bool add_parts(struct combiner *combiner, const struct part *parts, size_t count, bool renames,
+                      const struct progress *progress, struct error *err)
+{
+    enum { PARTS_PER_TRIM = 256 };
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = add_part(combiner, &parts[i], renames, err) && (!progress_cancelled(progress) || error_cancelled(err));
+        if (!renames)
+            profile_shed(parts[i].profile);
+        if ((i + 1) % PARTS_PER_TRIM == 0)
+            memory_give_back();
+    }
+    return ok;
+}
+
 /* The index of a part's GPU in the combined profile, or gpu_count if that GPU has no work. */
 static uint32_t gpu_in_whole(const struct profile *whole, const struct part *part, const struct gpu *gpu)
 {
@@ -270,8 +286,7 @@ bool profile_combine(const struct part *parts, size_t count, int name_level, con
         combiner.epoch =
             MIN(combiner.epoch, is_dated(parts[i].profile) == is_dated(first) ? parts[i].profile->epoch : NO_VALUE);
     }
-    for (const struct part *part = parts; ok && part < parts + count; part++)
-        ok = add_part(&combiner, part, renames, err) && (!progress_cancelled(progress) || error_cancelled(err));
+    ok = ok && add_parts(&combiner, parts, count, renames, progress, err);
     if (ok) {
         builder_skip_checks(combiner.out);
         builder_set_format(combiner.out, first->format);

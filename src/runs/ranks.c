@@ -9,6 +9,7 @@
 #include "names/rank_names.h"
 #include "os/parallel.h"
 #include "os/paths.h"
+#include "profile/launch_counters.h"
 #include "runs/combine.h"
 #include "runs/load.h"
 #include "runs/load_folder.h"
@@ -53,6 +54,9 @@ static bool load_member(void *context, size_t task, size_t worker, struct error 
     if (!ok)
         return excuse(loader, task, err);
     member->stated_rank = member->profile->gpus[0].rank;
+    /* What follows from the launch shapes is worked out anew for the whole, and is a third of a small rank. */
+    if (!profile_is_measured(member->profile))
+        counters_free(&member->profile->counters);
     /* Warnings are prefixed with the title, which needs the folder: every rank's file may be called trace.json. */
     if (strchr(member->name, '/')) {
         free(member->profile->title);
@@ -257,6 +261,7 @@ static bool assemble(struct members *members, const char *title, struct progress
             member++;
         *out = member->profile;
         member->profile = NULL;
+        ok = profile_is_measured(*out) || launch_counters_attach(*out, NULL, err);
     } else if (ok) {
         ok = profile_combine(lineup.parts, lineup.count, FULL_NAME_LEVEL, title, progress, out, err);
     }

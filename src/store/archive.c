@@ -144,14 +144,23 @@ static void transfer_chunks(struct transfer *transfer)
                                                        archive->store ? archive->store->progress : NULL, archive->err);
 }
 
-/* The first two parameters name the column. */
+/* The first two parameters name the column. A statement that is prepared already is used again. */
 static int prepare(const struct transfer *transfer, const char *sql, sqlite3_stmt **statement)
 {
-    const int status = sqlite3_prepare_v2(transfer->archive->store->connection, sql, -1, statement, NULL);
+    const int status =
+        *statement ? SQLITE_OK : sqlite3_prepare_v2(transfer->archive->store->connection, sql, -1, statement, NULL);
     if (status != SQLITE_OK)
         return status;
     sqlite3_bind_int64(*statement, 1, transfer->archive->workload);
-    return sqlite3_bind_text(*statement, 2, transfer->name, -1, SQLITE_STATIC);
+    return sqlite3_bind_text(*statement, 2, transfer->name, -1, SQLITE_TRANSIENT);
+}
+
+/* Reset the store's `chunk_query` afterwards. */
+static int query_chunks(const struct transfer *transfer)
+{
+    return prepare(
+        transfer, "SELECT id, crc32, number, column_rows FROM chunks WHERE workload = ?1 AND name = ?2 ORDER BY number",
+        &transfer->archive->store->chunk_query);
 }
 
 static void write_values(struct transfer *transfer, struct strided values)
@@ -178,12 +187,10 @@ static size_t find_chunks(struct transfer *transfer)
         const struct stash_entry *first = stash_find(archive->stash, transfer->name, 0);
         return archive_expect(archive, first != NULL, transfer->name) && first ? first->tag : 0;
     }
-    sqlite3_stmt *row = NULL;
     int64_t rows = 0;
     bool are_in_order = true;
-    int status = prepare(
-        transfer, "SELECT id, crc32, number, column_rows FROM chunks WHERE workload = ?1 AND name = ?2 ORDER BY number",
-        &row);
+    int status = query_chunks(transfer);
+    sqlite3_stmt *row = archive->store->chunk_query;
     while (status == SQLITE_OK && are_in_order && (status = sqlite3_step(row)) == SQLITE_ROW) {
         rows = transfer->chunk_count == 0 ? sqlite3_column_int64(row, 3) : rows;
         are_in_order =
@@ -196,7 +203,7 @@ static size_t find_chunks(struct transfer *transfer)
             transfer->chunks[transfer->chunk_count++] =
                 (struct chunk){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
     }
-    sqlite3_finalize(row);
+    sqlite3_reset(row);
     archive->failed = archive->failed || !store_check(archive->store, status, archive->err);
     return archive_expect(archive,
                           are_in_order && rows >= 0 && rows <= MOST_ROWS &&
@@ -279,10 +286,10 @@ static bool is_stored(const struct transfer *transfer)
     struct archive *archive = transfer->archive;
     if (archive->stash)
         return stash_find(archive->stash, transfer->name, 0) != NULL;
-    sqlite3_stmt *row = NULL;
-    int status = prepare(transfer, "SELECT 1 FROM chunks WHERE workload = ?1 AND name = ?2", &row);
+    int status = query_chunks(transfer);
+    sqlite3_stmt *row = archive->store->chunk_query;
     status = status == SQLITE_OK ? sqlite3_step(row) : status;
-    sqlite3_finalize(row);
+    sqlite3_reset(row);
     archive->failed = archive->failed || !store_check(archive->store, status, archive->err);
     return status == SQLITE_ROW;
 }

@@ -236,6 +236,7 @@ void store_close(struct store *store)
 {
     if (!store)
         return;
+    sqlite3_finalize(store->chunk_query);
     /* After a failed write, SQLite leaves the rollback to the next reader, so read once to do it now. */
     if (store->connection && sqlite3_total_changes(store->connection) > 0) {
         sqlite3_busy_handler(store->connection, NULL, NULL);

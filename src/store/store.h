@@ -18,7 +18,8 @@ enum store_use {
 };
 
 struct store {
-    sqlite3 *connection; /* for any thread */
+    sqlite3 *connection;       /* for any thread */
+    sqlite3_stmt *chunk_query; /* kept, since preparing it for each column took most of the time of a small workload */
     struct progress *progress;
     int64_t waiting_since;
     bool is_blank; /* it has no tables yet */
