@@ -59,7 +59,8 @@ static void close_database(struct opened *opened)
 
 static bool scan_digest(const struct database *database, struct digest *digest, struct error *err)
 {
-    return table_scan(database, &(struct scan){"t", columns, COUNT_OF(columns), "", digest_batch, digest}, err);
+    return table_scan(database, &(struct scan){"t", columns, COUNT_OF(columns), "", digest_batch, .context = digest},
+                      err);
 }
 
 static void assert_scan_agrees(const char *path)
@@ -110,7 +111,7 @@ static void assert_pages_decode(const char *path, size_t rows)
     assert_true(btree_open(path, root, &tree));
     static uint8_t page[65536 + BTREE_PAGE_SLACK];
     static int64_t values[65536];
-    static struct btree_decoder decoder = {.columns = {{1, 4}, 2}};
+    static struct btree_decoder decoder = {.columns = {{1, 4}, .count = 2}};
     for (size_t leaf = 0; leaf < tree.leaf_count; leaf++) {
         assert_true(btree_read_leaves(&tree, leaf, 1, page) && btree_decode_leaf(&tree, page, &decoder, values));
         rows -= btree_leaf_rows(page);

@@ -22,6 +22,8 @@ enum {
     MAX_DEPTH = 20,
     LOCAL_PAYLOAD_MARGIN = 35, /* a record longer than the page less this spills to overflow pages */
     SMALLEST_CELL_BYTES = 4,
+    HEADER_ENCODING = 56,
+    ENCODING_UTF8 = 1,
 
     /* Serial types, which say how a record stores a value. 1 to 6 are integers of the sizes below. */
     SERIAL_NULL = 0,
@@ -105,6 +107,7 @@ static bool read_geometry(struct btree *tree)
     if (tree->page_size < SMALLEST_PAGE_BYTES || status.st_size / tree->page_size >= UINT32_MAX)
         return false;
     tree->usable_size = tree->page_size - header[HEADER_RESERVED_BYTES];
+    tree->is_utf8 = big_endian(header + HEADER_ENCODING, 4) == ENCODING_UTF8;
     tree->page_count = (uint32_t)(status.st_size / tree->page_size);
     return true;
 }
@@ -160,6 +163,24 @@ size_t btree_leaf_rows(const uint8_t *page)
     return big_endian(page + CELL_COUNT_OFFSET, 2);
 }
 
+/* False if the column is not expected to hold that type. */
+static bool place_value(uint64_t type, uint32_t offset, bool is_text, struct value_layout *value)
+{
+    if (type == SERIAL_NULL) {
+        *value = (struct value_layout){.constant = NO_VALUE};
+    } else if (is_text) {
+        const uint64_t length = (type - SERIAL_FIRST_SIZED) / 2;
+        *value = (struct value_layout){.constant = (int64_t)((uint64_t)offset << BTREE_LENGTH_BITS | length)};
+        return type >= SERIAL_FIRST_SIZED;
+    } else if (type <= SERIAL_LONGEST_INTEGER) {
+        *value = (struct value_layout){offset, 64U - 8U * serial_sizes[type], -1, 0};
+    } else {
+        *value = (struct value_layout){.constant = type == SERIAL_ONE};
+        return type == SERIAL_ZERO || type == SERIAL_ONE;
+    }
+    return true;
+}
+
 static bool find_layout(const uint8_t *record, size_t record_bytes, const struct btree_columns *columns,
                         int last_position, struct record_layout *layout)
 {
@@ -188,14 +209,10 @@ static bool find_layout(const uint8_t *record, size_t record_bytes, const struct
     layout->needed_bytes = offset;
     for (size_t i = 0; i < columns->count; i++) {
         const int position = columns->positions[i];
-        const uint64_t type = position < 0 || position > last_position ? SERIAL_NULL : types[position];
-        if (type > SERIAL_LONGEST_INTEGER && type != SERIAL_ZERO && type != SERIAL_ONE)
+        const bool is_absent = position < 0 || position > last_position;
+        if (!place_value(is_absent ? SERIAL_NULL : types[position], is_absent ? 0 : offsets[position],
+                         columns->texts >> i & 1, &layout->values[i]))
             return false;
-        const bool is_stored = serial_sizes[type] > 0;
-        layout->values[i].offset = is_stored ? offsets[position] : 0;
-        layout->values[i].shift = is_stored ? 64U - 8U * serial_sizes[type] : 0;
-        layout->values[i].mask = is_stored ? -1 : 0;
-        layout->values[i].constant = type == SERIAL_NULL ? NO_VALUE : type == SERIAL_ONE;
     }
     memcpy(layout->header, record, header_bytes);
     layout->header_bytes = header_bytes;
@@ -223,6 +240,8 @@ bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btr
     for (size_t i = 0; i < columns->count; i++)
         last_position = MAX(last_position, columns->positions[i]);
 
+    if (columns->texts != 0 && !tree->is_utf8)
+        return false;
     const size_t rows = btree_leaf_rows(page);
     for (size_t row = 0; row < rows; row++, values += columns->count) {
         const size_t cell = big_endian(page + LEAF_HEADER_BYTES + row * 2, 2);
@@ -244,6 +263,10 @@ bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btr
             memcpy(&bytes, record + layout->values[i].offset, sizeof bytes);
             const int64_t stored = (int64_t)be64toh(bytes) >> layout->values[i].shift;
             values[i] = (stored & layout->values[i].mask) | layout->values[i].constant;
+        }
+        for (uint32_t texts = columns->texts; texts != 0; texts &= texts - 1) {
+            int64_t *text = &values[__builtin_ctz(texts)];
+            *text += *text == NO_VALUE ? 0 : (int64_t)(record - decoder->pages) << BTREE_LENGTH_BITS;
         }
     }
     return true;

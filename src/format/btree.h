@@ -1,6 +1,6 @@
-/* Reads integer columns straight from the pages of a SQLite table, about ten times faster than SQLite's row interface.
- * The layout is SQLite's documented file format. Anything unusual or out of bounds makes a function return false,
- * which is no error: the caller then asks SQLite. */
+/* Reads integers and texts straight from the pages of a SQLite table, about ten times faster than SQLite's row
+ * interface. The layout is SQLite's documented file format. Anything unusual or out of bounds makes a function return
+ * false, which is no error: the caller then asks SQLite. */
 #pragma once
 
 #include <stdbool.h>
@@ -22,6 +22,7 @@ struct btree_leaf {
 struct btree {
     int fd;
     uint32_t page_size, usable_size, page_count;
+    bool is_utf8;
     struct btree_leaf *leaves; /* in rowid order */
     size_t leaf_count, leaf_capacity;
 };
@@ -30,7 +31,11 @@ struct btree {
 struct btree_columns {
     int positions[BTREE_MAX_COLUMNS];
     size_t count;
+    uint32_t texts; /* a bit for each column that holds texts or blobs */
 };
+
+/* The value of a text has its offset above this many bits of its length. */
+enum { BTREE_LENGTH_BITS = 32 };
 
 /* Lists the table's leaves. Call btree_close whatever it returns. */
 bool btree_open(const char *path, int64_t root_page, struct btree *tree);
@@ -46,7 +51,7 @@ struct record_layout {
     uint8_t header[64];  /* the part that matters: up to the last wanted value's type */
     size_t header_bytes; /* 0 while the layout is unused */
     size_t needed_bytes; /* of the record */
-    struct {
+    struct value_layout {
         uint32_t offset;
         uint32_t shift;   /* brings 8 loaded bytes down to the stored integer */
         int64_t mask;     /* 0 when the value is a constant, else all ones */
@@ -54,11 +59,12 @@ struct record_layout {
     } values[BTREE_MAX_COLUMNS];
 };
 
-enum { BTREE_LAYOUT_BITS = 7 };
+enum { BTREE_LAYOUT_BITS = 9 };
 
 /* For one thread and one set of columns. Start with the rest zeroed. */
 struct btree_decoder {
     struct btree_columns columns;
+    const uint8_t *pages; /* the offsets of texts count from here */
     struct record_layout layouts[1 << BTREE_LAYOUT_BITS];
 };
 

@@ -1,13 +1,13 @@
 #include "format/table_scan.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "base/array.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "format/btree.h"
 #include "os/parallel.h"
 
 enum { BYTES_PER_TASK = 256 << 10, ROWS_PER_SQLITE_BATCH = 4096, TASK_SEQUENCE_SHIFT = 20 };
@@ -32,7 +32,18 @@ struct scanner {
     bool *left_to_sqlite; /* by task */
     struct scratch scratch[PARALLEL_MAX_WORKERS];
 
-    struct scan_batch pending; /* rows that came through SQLite */
+    /* For an ordered scan. */
+    atomic_size_t next_task;
+    pthread_mutex_t lock;
+    pthread_cond_t turn_passed;
+    size_t turn; /* the task whose rows come next */
+    bool has_failed;
+
+    /* Rows that came through SQLite. */
+    struct scan_batch pending;
+    int64_t *pending_values;
+    size_t pending_capacity;
+    struct text pending_texts;
 };
 
 static bool take_column(void *context, sqlite3_stmt *row, struct error *err)
@@ -59,6 +70,7 @@ static bool find_columns(struct scanner *scanner, struct error *err)
     scanner->columns.count = scanner->scan->column_count;
     for (size_t i = 0; i < scanner->columns.count; i++)
         scanner->columns.positions[i] = BTREE_NO_POSITION;
+    scanner->columns.texts = scanner->scan->text_columns;
     scanner->is_plain = true;
     return database_each_row(scanner->database, take_column, scanner, err,
                              "SELECT c.cid, c.name, c.pk, c.hidden, t.rootpage FROM sqlite_master t, "
@@ -68,33 +80,56 @@ static bool find_columns(struct scanner *scanner, struct error *err)
 
 static bool flush_pending(struct scanner *scanner, struct error *err)
 {
-    scanner->pending.values = scanner->scratch[0].values;
+    if (scanner->pending_texts.failed)
+        return error_no_memory(err);
+    scanner->pending.values = scanner->pending_values;
+    scanner->pending.texts = text_string(&scanner->pending_texts);
     const bool ok =
         scanner->pending.row_count == 0 || scanner->scan->take(scanner->scan->context, &scanner->pending, err);
     scanner->pending.row_count = 0;
     scanner->pending.sequence++;
+    text_truncate(&scanner->pending_texts, 0);
     return ok;
+}
+
+static int64_t keep_text(struct text *texts, sqlite3_stmt *row, int column)
+{
+    const int type = sqlite3_column_type(row, column);
+    if (type == SQLITE_NULL)
+        return NO_VALUE;
+    const char *bytes = type == SQLITE_BLOB ? sqlite3_column_blob(row, column) : row_text(row, column);
+    const size_t length = (size_t)sqlite3_column_bytes(row, column);
+    const size_t offset = texts->length;
+    texts->failed |= offset > INT32_MAX;
+    if (length > 0)
+        text_append(texts, bytes, length);
+    return (int64_t)((uint64_t)offset << BTREE_LENGTH_BITS | length);
 }
 
 static bool take_row(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct scanner *scanner = context;
-    int64_t *values = scanner->scratch[0].values + scanner->pending.row_count * scanner->columns.count;
+    int64_t *values = scanner->pending_values + scanner->pending.row_count * scanner->columns.count;
     for (int i = 0; i < (int)scanner->columns.count; i++) {
+        if (scanner->columns.texts >> i & 1) {
+            values[i] = keep_text(&scanner->pending_texts, row, i);
+            continue;
+        }
         const int type = sqlite3_column_type(row, i);
         /* A table that went through a dataframe may hold its integers as reals. */
         const double real = type == SQLITE_FLOAT ? sqlite3_column_double(row, i) : 0;
-        if (type == SQLITE_TEXT || type == SQLITE_BLOB || real != floor(real) || fabs(real) > LARGEST_WHOLE)
+        if (!scanner->scan->is_lenient &&
+            (type == SQLITE_TEXT || type == SQLITE_BLOB || real != floor(real) || fabs(real) > LARGEST_WHOLE))
             return error_set(err, "column %s of table %s holds something other than whole numbers; export it again",
                              scanner->scan->columns[i], scanner->scan->table);
         values[i] = type == SQLITE_NULL ? NO_VALUE : sqlite3_column_int64(row, i);
     }
-    return ++scanner->pending.row_count < ROWS_PER_SQLITE_BATCH || flush_pending(scanner, err);
+    return (++scanner->pending.row_count < ROWS_PER_SQLITE_BATCH && scanner->pending_texts.length < BYTES_PER_TASK) ||
+           flush_pending(scanner, err);
 }
 
 static bool scan_through_sqlite(struct scanner *scanner, uint64_t sequence, const char *condition, struct error *err)
 {
-    struct scratch *scratch = &scanner->scratch[0];
     struct text columns = {0};
     for (size_t i = 0; i < scanner->columns.count; i++) {
         text_add(&columns, i > 0 ? ", " : "");
@@ -105,8 +140,8 @@ static bool scan_through_sqlite(struct scanner *scanner, uint64_t sequence, cons
     }
     scanner->pending = (struct scan_batch){.sequence = sequence};
     bool ok = (condition && !columns.failed &&
-               array_reserve(&scratch->values, &scratch->value_capacity, ROWS_PER_SQLITE_BATCH * scanner->columns.count,
-                             sizeof *scratch->values)) ||
+               array_reserve(&scanner->pending_values, &scanner->pending_capacity,
+                             ROWS_PER_SQLITE_BATCH * scanner->columns.count, sizeof *scanner->pending_values)) ||
               error_no_memory(err);
     ok = ok &&
          database_each_row(scanner->database, take_row, scanner, err, "SELECT %s FROM \"%w\" %s", text_string(&columns),
@@ -116,10 +151,10 @@ static bool scan_through_sqlite(struct scanner *scanner, uint64_t sequence, cons
     return ok;
 }
 
-static bool scan_leaves(void *context, size_t task, size_t worker, struct error *err)
+/* Fills the batch, whose worker is set, or leaves the task to SQLite. */
+static bool decode_task(struct scanner *scanner, size_t task, struct scan_batch *batch, struct error *err)
 {
-    struct scanner *scanner = context;
-    struct scratch *scratch = &scanner->scratch[worker];
+    struct scratch *scratch = &scanner->scratch[batch->worker];
     const struct btree *tree = &scanner->tree;
     const size_t first = task * scanner->leaves_per_task;
     const size_t count = MIN(scanner->leaves_per_task, tree->leaf_count - first);
@@ -130,25 +165,29 @@ static bool scan_leaves(void *context, size_t task, size_t worker, struct error 
     if (!scratch->pages || !scratch->decoder)
         return error_no_memory(err);
     scratch->decoder->columns = scanner->columns;
+    scratch->decoder->pages = scratch->pages;
 
-    struct scan_batch batch = {.sequence = (uint64_t)task << TASK_SEQUENCE_SHIFT, .worker = worker};
     bool decoded = btree_read_leaves(tree, first, count, scratch->pages);
     for (size_t i = 0; decoded && i < count; i++) {
         const uint8_t *page = scratch->pages + i * tree->page_size;
-        const size_t used = batch.row_count * scanner->columns.count;
-        batch.row_count += btree_leaf_rows(page);
-        if (!array_reserve(&scratch->values, &scratch->value_capacity, (batch.row_count + 1) * scanner->columns.count,
+        const size_t used = batch->row_count * scanner->columns.count;
+        batch->row_count += btree_leaf_rows(page);
+        if (!array_reserve(&scratch->values, &scratch->value_capacity, (batch->row_count + 1) * scanner->columns.count,
                            sizeof *scratch->values))
             return error_no_memory(err);
         decoded = btree_decode_leaf(tree, page, scratch->decoder, scratch->values + used);
     }
-    if (!decoded) {
-        scanner->left_to_sqlite[task] = true;
-        return true;
-    }
-    batch.values = scratch->values;
+    scanner->left_to_sqlite[task] = !decoded;
+    batch->sequence = (uint64_t)task << TASK_SEQUENCE_SHIFT;
+    batch->values = scratch->values;
+    batch->texts = (const char *)scratch->pages;
+    return true;
+}
+
+static bool hand_over(const struct scanner *scanner, const struct scan_batch *batch, struct error *err)
+{
     progress_advance(scanner->database->progress, 1);
-    return batch.row_count == 0 || scanner->scan->take(scanner->scan->context, &batch, err);
+    return batch->row_count == 0 || scanner->scan->take(scanner->scan->context, batch, err);
 }
 
 static bool scan_task_through_sqlite(struct scanner *scanner, size_t task, struct error *err)
@@ -164,6 +203,36 @@ static bool scan_task_through_sqlite(struct scanner *scanner, size_t task, struc
     return ok;
 }
 
+static bool scan_leaves(void *context, size_t task, size_t worker, struct error *err)
+{
+    struct scanner *scanner = context;
+    struct scan_batch batch = {.worker = worker};
+    return decode_task(scanner, task, &batch, err) &&
+           (scanner->left_to_sqlite[task] || hand_over(scanner, &batch, err));
+}
+
+/* A task is claimed here, since one that parallel_run skips on cancellation would never pass the turn on. */
+static bool scan_leaves_in_turn(void *context, size_t unused, size_t worker, struct error *err)
+{
+    (void)unused;
+    struct scanner *scanner = context;
+    const size_t task = atomic_fetch_add(&scanner->next_task, 1);
+    struct scan_batch batch = {.worker = worker};
+    bool ok = decode_task(scanner, task, &batch, err);
+    pthread_mutex_lock(&scanner->lock);
+    while (scanner->turn != task)
+        pthread_cond_wait(&scanner->turn_passed, &scanner->lock);
+    if (ok && !scanner->has_failed)
+        ok = scanner->left_to_sqlite[task] ? scan_task_through_sqlite(scanner, task, err)
+                                           : hand_over(scanner, &batch, err);
+    scanner->left_to_sqlite[task] = false;
+    scanner->has_failed |= !ok;
+    scanner->turn++;
+    pthread_cond_broadcast(&scanner->turn_passed);
+    pthread_mutex_unlock(&scanner->lock);
+    return ok;
+}
+
 static bool scan_pages(struct scanner *scanner, struct error *err)
 {
     scanner->leaves_per_task = BYTES_PER_TASK / scanner->tree.page_size;
@@ -172,7 +241,8 @@ static bool scan_pages(struct scanner *scanner, struct error *err)
     if (!scanner->left_to_sqlite)
         return error_no_memory(err);
     progress_begin(scanner->database->progress, scanner->scan->stage, task_count);
-    bool ok = parallel_run(task_count, scan_leaves, scanner, scanner->database->progress, err);
+    bool ok = parallel_run(task_count, scanner->scan->is_ordered ? scan_leaves_in_turn : scan_leaves, scanner,
+                           scanner->database->progress, err);
     for (size_t task = 0; ok && task < task_count; task++)
         ok = !scanner->left_to_sqlite[task] || scan_task_through_sqlite(scanner, task, err);
     return ok;
@@ -180,7 +250,11 @@ static bool scan_pages(struct scanner *scanner, struct error *err)
 
 bool table_scan(const struct database *database, const struct scan *scan, struct error *err)
 {
-    struct scanner scanner = {.database = database, .scan = scan, .tree = {.fd = -1}};
+    struct scanner scanner = {.database = database,
+                              .scan = scan,
+                              .tree = {.fd = -1},
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .turn_passed = PTHREAD_COND_INITIALIZER};
     progress_begin(database->progress, scan->stage, 0);
     bool ok = find_columns(&scanner, err);
     if (ok && database->is_settled && scanner.is_plain && btree_open(database->path, scanner.root_page, &scanner.tree))
@@ -193,6 +267,10 @@ bool table_scan(const struct database *database, const struct scan *scan, struct
         free(scanner.scratch[worker].values);
     }
     free(scanner.left_to_sqlite);
+    free(scanner.pending_values);
+    text_free(&scanner.pending_texts);
+    pthread_mutex_destroy(&scanner.lock);
+    pthread_cond_destroy(&scanner.turn_passed);
     btree_close(&scanner.tree);
     return ok;
 }

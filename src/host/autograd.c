@@ -7,6 +7,7 @@
 #include "base/heap.h"
 #include "base/radix.h"
 #include "base/text.h"
+#include "host/label_forms.h"
 #include "host/range_labels.h"
 
 #define NODE_PREFIX "autograd::engine::evaluate_function"
@@ -34,10 +35,11 @@ static const struct host_range **find_first_nodes(const struct host_events *even
     const bool ok = firsts && is_no_node;
     for (const struct host_range *range = events->ranges; ok && range < events->ranges + events->range_count; range++) {
         const struct host_range **first = &firsts[range->thread];
-        if (is_no_node[range->label] || (*first && (*first)->start <= range->start))
+        const uint32_t form = form_of(events, range->label);
+        if (is_no_node[form] || (*first && (*first)->start <= range->start))
             continue;
-        is_no_node[range->label] = !is_node(interner_key(&events->texts, range->label), range->kind);
-        *first = is_no_node[range->label] ? *first : range;
+        is_no_node[form] = !is_node(interner_key(&events->texts, range->label), range->kind);
+        *first = is_no_node[form] ? *first : range;
     }
     free(is_no_node);
     if (!ok)
@@ -107,6 +109,11 @@ static void weigh_threads(const struct contest *contest)
     }
 }
 
+static bool marks_step(const char *label)
+{
+    return label_step_style(label, strlen(label), &(int64_t){0}) != STEP_NONE;
+}
+
 static bool list_claims_and_launches(struct contest *contest)
 {
     const struct host_events *events = contest->events;
@@ -114,14 +121,15 @@ static bool list_claims_and_launches(struct contest *contest)
     struct error ignored;
     uint64_t *keys = most < UINT32_MAX ? array_new_bulk(most, sizeof *keys) : NULL;
     contest->places = array_new_bulk(most, sizeof *contest->places);
-    bool ok = keys && contest->places;
+    uint8_t *passes_on = array_new(events->texts.count, sizeof *passes_on);
+    uint8_t *marks_steps = array_new(events->texts.count, sizeof *marks_steps);
+    bool ok = keys && contest->places && passes_on && marks_steps;
     for (uint32_t i = 0; ok && i < events->range_count; i++) {
         const struct host_range *range = &events->ranges[i];
-        const char *label = interner_key(&events->texts, range->label);
-        if (contest->is_worker[range->thread] || !autograd_passes_on(label))
+        if (contest->is_worker[range->thread] || !form_is(events, range->label, autograd_passes_on, passes_on))
             continue;
         int64_t *strength = &contest->threads[range->thread].strength;
-        if (*strength < MARKS_STEPS_OR_IS_MAIN && label_step_style(label, strlen(label), &(int64_t){0}) != STEP_NONE)
+        if (*strength < MARKS_STEPS_OR_IS_MAIN && form_is(events, range->label, marks_step, marks_steps))
             *strength |= MARKS_STEPS_OR_IS_MAIN;
         keys[contest->count] = radix_key_of(range->start);
         contest->places[contest->count++] = i;
@@ -137,6 +145,8 @@ static bool list_claims_and_launches(struct contest *contest)
         keys[i] = contest->processes[thread_at(events, contest->places[i])];
     ok = ok && radix_sort(keys, contest->places, contest->count, NULL, &ignored);
     free(keys);
+    free(passes_on);
+    free(marks_steps);
     return ok;
 }
 

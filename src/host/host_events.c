@@ -390,5 +390,8 @@ void host_events_free(struct host_events *events)
     free(events->sample_times);
     free(events->sample_values);
     free(events->call_kinds);
+    free(events->forms);
+    free(events->schedule.ranges);
+    free(events->schedule.firsts);
     *events = (struct host_events){0};
 }

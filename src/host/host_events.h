@@ -141,6 +141,13 @@ struct host_thread {
 /* The thread of calls that a reader made up to carry labels. Their times only give an order. */
 #define INVENTED_THREAD NO_VALUE
 
+/* See range_schedule.h. */
+struct range_schedule {
+    uint32_t *ranges; /* places in the events', by thread and start. Of those that start together, the outer is first */
+    size_t *firsts;   /* by thread, and one more: where its ranges begin */
+    size_t range_count, thread_count; /* of the events when it was made */
+};
+
 struct host_events {
     struct interner texts, threads, python_names;
     bool holds_by_start; /* a range holds a call that starts in it; otherwise the whole call has to be inside */
@@ -192,6 +199,11 @@ struct host_events {
     size_t sample_time_count, sample_time_capacity;
     uint32_t *sample_values; /* each may be NO_SAMPLE */
     size_t sample_value_count;
+
+    /* Worked out by host_source_read, and never stored. */
+    uint32_t *forms; /* by text: see label_forms.h */
+    size_t form_count;
+    struct range_schedule schedule;
 
     uint8_t *call_kinds; /* by text: what kind of call it names, plus one; 0 until that is asked */
     size_t call_kind_count, call_kind_capacity;

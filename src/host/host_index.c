@@ -9,9 +9,9 @@
 #include "host/attribution.h"
 #include "host/autograd.h"
 #include "host/host.h"
+#include "host/label_forms.h"
 #include "host/range_families.h"
 #include "host/range_labels.h"
-#include "host/range_schedule.h"
 
 struct open_range {
     int64_t end;
@@ -35,7 +35,6 @@ struct indexer {
     uint32_t *frames; /* by range, plus one */
     uint64_t *call_threads;
     uint32_t *calls; /* by thread and start */
-    struct range_schedule schedule;
 };
 
 uint32_t *index_map_threads(const struct launch_contexts *contexts, const struct host_events *events, uint32_t source,
@@ -140,7 +139,7 @@ static bool add_range(struct indexer *indexer, uint32_t thread, uint32_t place)
     struct open_range open = close_until(indexer, range->end);
     open = (struct open_range){range->end, frame ? frame->node : open.node, frame ? frame->instance : open.instance,
                                open.levels};
-    if ((!frame && !find_node(indexer, open.node, range->label, &open.node)) ||
+    if ((!frame && !find_node(indexer, open.node, form_of(events, range->label), &open.node)) ||
         !array_reserve(&indexer->open, &indexer->open_capacity, indexer->open_count + 1, sizeof open))
         return false;
     struct indexed_range fresh = {range->start,
@@ -170,14 +169,14 @@ static bool add_thread(struct indexer *indexer, uint32_t id, size_t *call, size_
 {
     struct host_index *index = indexer->index;
     const struct host_events *events = &indexer->source->events;
-    const struct range_schedule *schedule = &indexer->schedule;
+    const struct range_schedule *schedule = &events->schedule;
     const bool is_real = indexer->threads[id] != NO_THREAD;
     struct indexed_thread thread = {{(uint32_t)index->call_count, 0}, .ranges = {(uint32_t)index->range_count, 0}};
     bool ok = !progress_cancelled(indexer->progress);
     indexer->open_count = 0;
     while (ok) {
         const bool has_call = *call < events->call_count && indexer->call_threads[*call] == id;
-        const bool has_range = *range < schedule->count && schedule->threads[*range] == id;
+        const bool has_range = *range < schedule->firsts[id + 1];
         if (!has_call && !has_range)
             break;
         const bool takes_range = has_range && (!has_call || events->ranges[schedule->ranges[*range]].start <=
@@ -255,8 +254,8 @@ static bool add_source(void *context, const struct host_source *source, uint32_t
     indexer->names = array_new(2 * (size_t)events->texts.count, sizeof *indexer->names);
     indexer->frames = array_new(events->range_count, sizeof *indexer->frames);
     bool ok = sort_calls(indexer, err);
-    ok = range_schedule_make(events, &indexer->schedule) && ok && indexer->threads && indexer->names &&
-         indexer->frames && index->call_count + events->call_count < UINT32_MAX &&
+    ok = ok && indexer->threads && indexer->names && indexer->frames &&
+         index->call_count + events->call_count < UINT32_MAX &&
          array_reserve(&index->calls, &index->call_capacity, index->call_count + events->call_count,
                        sizeof *index->calls) &&
          add_interruptions(indexer);
@@ -269,7 +268,6 @@ static bool add_source(void *context, const struct host_source *source, uint32_t
     free(indexer->frames);
     free(indexer->call_threads);
     free(indexer->calls);
-    range_schedule_free(&indexer->schedule);
     return ok || (progress_cancelled(indexer->progress) ? error_cancelled(err) : error_no_memory(err));
 }
 

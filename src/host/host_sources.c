@@ -5,6 +5,8 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "host/label_forms.h"
+#include "host/range_schedule.h"
 #include "os/file_identity.h"
 
 static bool make_room(struct host_sources *sources, size_t more)
@@ -83,7 +85,7 @@ static bool check_unchanged(const struct host_source *source, struct error *err)
 static bool match(struct host_events *events, struct error *err)
 {
     host_events_match(events);
-    return !events->failed || error_no_memory(err);
+    return (!events->failed && label_forms_find(events) && range_schedule_make(events)) || error_no_memory(err);
 }
 
 bool host_source_read(struct host_source *source, struct progress *progress, struct error *err)

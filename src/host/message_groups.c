@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/radix.h"
 #include "base/text.h"
+#include "host/label_forms.h"
 
 enum role { PLAIN, OPENS, CLOSES, CARRIES };
 
@@ -34,6 +35,11 @@ static enum role role_of(const char *label)
     return string_ends_with(label, "ncclGroupEnd") || strcmp(label, "nccl:coalesced") == 0 ? CLOSES : PLAIN;
 }
 
+static bool opens_or_closes(const char *label)
+{
+    return role_of(label) != PLAIN;
+}
+
 static bool add_member(struct members *members, struct member member)
 {
     if (!array_reserve(&members->list, &members->capacity, members->count + 1, sizeof member))
@@ -45,11 +51,14 @@ static bool add_member(struct members *members, struct member member)
 static bool list_members(struct members *members)
 {
     const struct host_events *events = members->events;
-    bool ok = true;
+    uint8_t *has_role = array_new(events->texts.count, sizeof *has_role);
+    bool ok = has_role != NULL;
     for (uint32_t i = 0; ok && i < events->range_count; i++) {
-        const enum role role = role_of(interner_key(&events->texts, events->ranges[i].label));
-        ok = role == PLAIN || add_member(members, (struct member){i, 0, role});
+        const uint32_t label = events->ranges[i].label;
+        ok = !form_is(events, label, opens_or_closes, has_role) ||
+             add_member(members, (struct member){i, 0, role_of(interner_key(&events->texts, label))});
     }
+    free(has_role);
     for (uint32_t i = 0; ok && i < events->message_count; i++)
         ok = events->messages[i].range == NO_RANGE ||
              add_member(members, (struct member){events->messages[i].range, i, CARRIES});
@@ -94,7 +103,9 @@ void host_join_grouped_messages(struct host_events *events)
     if (events->message_count == 0 || events->failed)
         return;
     struct members members = {.events = events};
-    uint32_t *order = list_members(&members) ? radix_order(&members, members.count, member_order, 2) : NULL;
+    uint32_t *order = label_forms_find(events) && list_members(&members)
+                          ? radix_order(&members, members.count, member_order, 2)
+                          : NULL;
     struct group_sums group = {0};
     uint32_t thread = NO_THREAD;
     size_t depth = 0;

@@ -9,6 +9,7 @@
 #include "base/number.h"
 
 #define DIGITS "0123456789"
+#define OPERATOR_ID ", op_id = "
 
 /* After the value of ", key = value" at `at`, where the value is a number or in brackets; else NULL. */
 static const char *end_of_field(const char *at, const char **value)
@@ -56,6 +57,28 @@ bool label_fold(const char *label, struct text *name, struct text *shapes)
     }
     text_add(name, label);
     return has_counter || string_starts_with(text_string(name), "aten::") || strstr(text_string(name), "hlo_op=");
+}
+
+/* `length` if the label does not end in the key and a number. */
+static inline size_t before_counter(const char *label, size_t length, const char *key)
+{
+    size_t digits = length;
+    while (digits > 0 && label[digits - 1] >= '0' && label[digits - 1] <= '9')
+        digits--;
+    const bool has_it =
+        digits < length && digits >= strlen(key) && memcmp(label + digits - strlen(key), key, strlen(key)) == 0;
+    return has_it ? digits - strlen(key) : length;
+}
+
+size_t label_before_counters(const char *label, size_t length)
+{
+    return before_counter(label, before_counter(label, length, OPERATOR_ID), ", seq = ");
+}
+
+bool label_has_operator_id(const char *label, size_t length)
+{
+    return before_counter(label, length, OPERATOR_ID) < length ||
+           memmem(label, length, OPERATOR_ID, strlen(OPERATOR_ID));
 }
 
 bool label_is_of_backward(const char *name)

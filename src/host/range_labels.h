@@ -7,6 +7,9 @@
 /* Empties both texts first. `name` gets the label without the counters that PyTorch appends (", op_id = 12"), and
  * `shapes` the input sizes among them. True if the label is that of an operator. */
 bool label_fold(const char *label, struct text *name, struct text *shapes);
+/* How much of the label comes before the ", seq = 3, op_id = 12" that ends it. Either part may be missing. */
+size_t label_before_counters(const char *label, size_t length);
+bool label_has_operator_id(const char *label, size_t length);
 /* Whether a name without counters is that of a node of a backward pass. Before 2022 a node had only its own. */
 bool label_is_of_backward(const char *name);
 /* For the screen: a tail of the name. */

@@ -5,88 +5,100 @@
 #include "base/array.h"
 #include "base/radix.h"
 #include "host/autograd.h"
+#include "host/label_forms.h"
+#include "os/parallel.h"
+
+/* By thread. Two kinds of linked list run through these, each ending in NO_THREAD. */
+struct audience {
+    uint32_t first_launcher, next_launcher; /* the threads that launch work, from the first thread of their process */
+    uint32_t first_worker, next_worker;     /* the threads that run backward passes, from the one that waits */
+    size_t count;                           /* of its ranges so far */
+    int64_t last_start;
+    bool is_unsorted, has_twins;
+};
+
+struct scheduler {
+    const struct host_events *events;
+    uint32_t *processes; /* see host_group_threads */
+    struct audience *audience;
+    struct range_schedule schedule; /* without `ranges` while those are counted */
+};
 
 static int compare_twins(const void *first, const void *second, void *context)
 {
-    const struct host_events *events = context;
     const uint32_t a = *(const uint32_t *)first;
     const uint32_t b = *(const uint32_t *)second;
-    const struct host_range *ranges = events->ranges;
+    const struct host_range *ranges = ((const struct scheduler *)context)->events->ranges;
     if (ranges[a].end != ranges[b].end)
         return COMPARE(ranges[b].end, ranges[a].end);
     const int by_kind = (ranges[b].kind == RANGE_OF_PROCESS) - (ranges[a].kind == RANGE_OF_PROCESS);
     return by_kind != 0 ? by_kind : COMPARE(a, b);
 }
 
-/* A new array of the ranges' places, by start and then the longer first. */
-static uint32_t *sort_by_start(const struct host_events *events)
+/* By start, and then the longer first. */
+static bool sort_thread(void *context, size_t thread, size_t worker, struct error *err)
 {
-    struct error ignored;
-    struct host_events context = *events;
-    uint64_t *keys = array_new_bulk(events->range_count, sizeof *keys);
-    uint32_t *places = array_new_bulk(events->range_count, sizeof *places);
-    bool ok = keys && places;
-    bool is_sorted = true;
-    for (size_t i = 0; ok && i < events->range_count; i++) {
-        keys[i] = radix_key_of(events->ranges[i].start);
-        places[i] = (uint32_t)i;
-        is_sorted &= i == 0 || keys[i - 1] <= keys[i];
-    }
-    ok = ok && (is_sorted || radix_sort(keys, places, events->range_count, NULL, &ignored));
-    for (size_t first = 0, end = 0; ok && first < events->range_count; first = end) {
-        while (end < events->range_count && keys[end] == keys[first])
+    (void)worker;
+    const struct scheduler *scheduler = context;
+    const struct audience *own = &scheduler->audience[thread];
+    const struct host_range *ranges = scheduler->events->ranges;
+    uint32_t *places = scheduler->schedule.ranges + scheduler->schedule.firsts[thread];
+    if (!own->is_unsorted && !own->has_twins)
+        return true;
+    uint64_t *keys = array_new_bulk(own->count, sizeof *keys);
+    for (size_t i = 0; keys && i < own->count; i++)
+        keys[i] = radix_key_of(ranges[places[i]].start);
+    const bool ok =
+        (keys || error_no_memory(err)) && (!own->is_unsorted || radix_sort(keys, places, own->count, NULL, err));
+    for (size_t first = 0, end = 0; ok && first < own->count; first = end) {
+        while (end < own->count && keys[end] == keys[first])
             end++;
         if (end - first > 1)
-            qsort_r(places + first, end - first, sizeof *places, compare_twins, &context);
+            qsort_r(places + first, end - first, sizeof *places, compare_twins, context);
     }
     free(keys);
-    if (!ok)
-        free(places);
-    return ok ? places : NULL;
+    return ok;
 }
 
-static bool schedule_add(struct range_schedule *schedule, uint32_t thread, uint32_t range)
+static inline void give(const struct scheduler *scheduler, uint32_t thread, uint32_t place)
 {
-    if (schedule->count == schedule->range_capacity &&
-        !(array_reserve(&schedule->ranges, &schedule->range_capacity, schedule->count + 1, sizeof range) &&
-          array_reserve(&schedule->threads, &schedule->thread_capacity, schedule->range_capacity,
-                        sizeof *schedule->threads)))
-        return false;
-    schedule->threads[schedule->count] = thread;
-    schedule->ranges[schedule->count++] = range;
-    return true;
+    struct audience *own = &scheduler->audience[thread];
+    if (scheduler->schedule.ranges) {
+        const int64_t start = scheduler->events->ranges[place].start;
+        scheduler->schedule.ranges[scheduler->schedule.firsts[thread] + own->count] = place;
+        own->is_unsorted |= own->count > 0 && start < own->last_start;
+        own->has_twins |= own->count > 0 && start == own->last_start;
+        own->last_start = start;
+    }
+    own->count++;
 }
 
-/* By thread. Two kinds of linked list run through these, each ending in NO_THREAD. */
-struct audience {
-    uint32_t first_launcher, next_launcher; /* the threads that launch work, from the first thread of their process */
-    uint32_t first_worker, next_worker;     /* the threads that run backward passes, from the one that waits */
-};
-
-static bool schedule_range(const struct host_events *events, const struct audience *audience, const uint32_t *processes,
-                           uint32_t place, struct range_schedule *schedule)
+static void give_all(const struct scheduler *scheduler, uint8_t *passes_on)
 {
-    const struct host_range *range = &events->ranges[place];
-    bool ok = true;
-    if (range->kind == RANGE_OF_PROCESS) {
-        for (uint32_t thread = audience[processes[range->thread]].first_launcher; ok && thread != NO_THREAD;
-             thread = audience[thread].next_launcher)
-            ok = schedule_add(schedule, thread, place);
-        return ok;
+    const struct host_events *events = scheduler->events;
+    const struct audience *audience = scheduler->audience;
+    for (uint32_t place = 0; place < events->range_count; place++) {
+        const struct host_range *range = &events->ranges[place];
+        if (range->kind == RANGE_OF_PROCESS) {
+            for (uint32_t thread = audience[scheduler->processes[range->thread]].first_launcher; thread != NO_THREAD;
+                 thread = audience[thread].next_launcher)
+                give(scheduler, thread, place);
+            continue;
+        }
+        uint32_t worker = audience[range->thread].first_worker;
+        if (worker != NO_THREAD && form_is(events, range->label, autograd_passes_on, passes_on)) {
+            for (; worker != NO_THREAD; worker = audience[worker].next_worker)
+                give(scheduler, worker, place);
+        }
+        give(scheduler, range->thread, place);
     }
-    uint32_t worker = audience[range->thread].first_worker;
-    if (worker != NO_THREAD && autograd_passes_on(interner_key(&events->texts, range->label))) {
-        for (; ok && worker != NO_THREAD; worker = audience[worker].next_worker)
-            ok = schedule_add(schedule, worker, place);
-    }
-    return ok && schedule_add(schedule, range->thread, place);
 }
 
 static void link_audience(const struct host_events *events, const uint32_t *processes, const uint32_t *waiters,
                           struct audience *audience)
 {
     for (uint32_t thread = 0; thread < events->threads.count; thread++)
-        audience[thread] = (struct audience){NO_THREAD, NO_THREAD, NO_THREAD, NO_THREAD};
+        audience[thread] = (struct audience){NO_THREAD, NO_THREAD, NO_THREAD, NO_THREAD, .count = 0};
     for (size_t i = 0; i < events->launch_count; i++) {
         const uint32_t thread = events->calls[i].thread;
         if (i > 0 && thread == events->calls[i - 1].thread)
@@ -100,30 +112,47 @@ static void link_audience(const struct host_events *events, const uint32_t *proc
     }
 }
 
-bool range_schedule_make(const struct host_events *events, struct range_schedule *schedule)
+static bool fill(struct scheduler *scheduler, uint8_t *passes_on)
 {
-    struct audience *audience = array_new(events->threads.count, sizeof *audience);
-    uint32_t *processes = host_group_threads(events);
-    uint32_t *waiters = autograd_find_waiters(events);
-    uint32_t *places = sort_by_start(events);
-    *schedule = (struct range_schedule){array_new_bulk(events->range_count, sizeof *schedule->threads),
-                                        array_new_bulk(events->range_count, sizeof *schedule->ranges), 0,
-                                        events->range_count, events->range_count};
-    bool ok = audience && processes && waiters && places && schedule->threads && schedule->ranges;
-    if (ok)
-        link_audience(events, processes, waiters, audience);
-    for (size_t i = 0; ok && i < events->range_count; i++)
-        ok = schedule_range(events, audience, processes, places[i], schedule);
-    free(audience);
-    free(processes);
-    free(waiters);
-    free(places);
     struct error ignored;
-    return ok && radix_sort(schedule->threads, schedule->ranges, schedule->count, NULL, &ignored);
+    struct range_schedule *schedule = &scheduler->schedule;
+    give_all(scheduler, passes_on);
+    for (size_t thread = 0; thread < schedule->thread_count; thread++) {
+        schedule->firsts[thread + 1] = schedule->firsts[thread] + scheduler->audience[thread].count;
+        scheduler->audience[thread].count = 0;
+    }
+    schedule->ranges = array_new_bulk(schedule->firsts[schedule->thread_count], sizeof *schedule->ranges);
+    if (!schedule->ranges)
+        return false;
+    give_all(scheduler, passes_on);
+    return parallel_run(schedule->thread_count, sort_thread, scheduler, NULL, &ignored);
 }
 
-void range_schedule_free(struct range_schedule *schedule)
+bool range_schedule_make(struct host_events *events)
 {
-    free(schedule->threads);
-    free(schedule->ranges);
+    const size_t thread_count = events->threads.count;
+    if (events->schedule.firsts && events->schedule.range_count == events->range_count &&
+        events->schedule.thread_count == thread_count)
+        return true;
+    struct scheduler scheduler = {
+        events,
+        host_group_threads(events),
+        array_new(thread_count, sizeof *scheduler.audience),
+        {NULL, array_new(thread_count + 1, sizeof(size_t)), events->range_count, thread_count}};
+    uint32_t *waiters = autograd_find_waiters(events);
+    uint8_t *passes_on = array_new(events->texts.count, sizeof *passes_on);
+    bool ok = scheduler.audience && scheduler.processes && scheduler.schedule.firsts && waiters && passes_on;
+    if (ok)
+        link_audience(events, scheduler.processes, waiters, scheduler.audience);
+    ok = ok && fill(&scheduler, passes_on);
+    const struct range_schedule unused = ok ? events->schedule : scheduler.schedule;
+    if (ok)
+        events->schedule = scheduler.schedule;
+    free(unused.ranges);
+    free(unused.firsts);
+    free(scheduler.audience);
+    free(scheduler.processes);
+    free(waiters);
+    free(passes_on);
+    return ok;
 }

@@ -3,26 +3,26 @@
 
 #include "base/array.h"
 #include "host/attribution.h"
+#include "host/label_forms.h"
 #include "host/range_labels.h"
-#include "host/range_schedule.h"
 #include "host/thread_ranges.h"
 
 enum { LAUNCHES_PER_BATCH = 1 << 12 };
 
-/* What a label comes to, worked out when a launch first lies in it. */
+/* What a form of label comes to, worked out when a launch first lies in it. */
 struct folded {
-    uint32_t label; /* as a frame keeps it; 0 until then, which is never a real range's */
+    uint32_t label; /* of the form's own text, as a frame keeps it; 0 until then, which is never a real range's */
     uint32_t name, shapes;
+    uint32_t last_parent, last_node; /* where among the nodes it was met last; the second is 0 until it is */
     bool is_operator;
 };
 
 struct sweeper {
     struct attribution *attribution;
     const struct host_events *events;
-    struct folded *folded; /* by the events' text */
-    uint32_t *instances;   /* by range, plus one */
-    uint32_t *operands;    /* by range: an id in the events' texts, plus one. NULL if none has any */
-    struct range_schedule schedule;
+    struct folded *folded;   /* by the events' text */
+    uint32_t *instances;     /* by range, plus one */
+    uint32_t *operands;      /* by range: an id in the events' texts, plus one. NULL if none has any */
     uint32_t thread_in_hand; /* as the launch contexts number it */
     struct thread_ranges thread;
     size_t launch_capacity, range_capacity;
@@ -36,39 +36,60 @@ static bool fold(struct sweeper *sweeper, uint32_t text)
     if (folded->label > 0)
         return true;
     const char *label = interner_key(&sweeper->events->texts, text);
-    *folded = (struct folded){0, 0, NO_TEXT, label_fold(label, &sweeper->name, &sweeper->shapes)};
+    *folded = (struct folded){0, 0, NO_TEXT, .is_operator = label_fold(label, &sweeper->name, &sweeper->shapes)};
     return attribution_add_label(contexts, label, &folded->label) && !sweeper->name.failed &&
            interner_add_valid(&contexts->texts, sweeper->name.length > 0 ? sweeper->name.data : "[unnamed]",
                               &folded->name) &&
            (sweeper->shapes.length == 0 || interner_add_valid(&contexts->texts, sweeper->shapes.data, &folded->shapes));
 }
 
+/* Leaves it in `last_node`. */
+static bool find_node(struct sweeper *sweeper, uint32_t parent, struct folded *folded)
+{
+    struct launch_contexts *contexts = sweeper->attribution->contexts;
+    const uint32_t key[] = {parent, folded->name};
+    if (folded->last_node != 0 && folded->last_parent == parent)
+        return true;
+    if (!array_reserve(&contexts->nodes, &contexts->node_capacity, contexts->node_count + 1, sizeof *contexts->nodes) ||
+        !interner_add(&sweeper->attribution->node_keys, key, sizeof key, &folded->last_node))
+        return false;
+    folded->last_parent = parent;
+    folded->last_node += FIRST_REAL_RANGE;
+    if (folded->last_node == contexts->node_count)
+        contexts->nodes[contexts->node_count++] = (struct range_node){parent, folded->name, folded->name};
+    return true;
+}
+
 static bool add_frame(struct sweeper *sweeper, uint32_t place, uint32_t parent)
 {
     struct launch_contexts *contexts = sweeper->attribution->contexts;
     const struct host_range *range = &sweeper->events->ranges[place];
-    const struct folded *folded = &sweeper->folded[range->label];
-    if (!fold(sweeper, range->label))
+    const uint32_t form = form_of(sweeper->events, range->label);
+    struct folded *folded = &sweeper->folded[form];
+    if (!fold(sweeper, form) ||
+        !find_node(sweeper, parent == NO_PARENT ? NO_PARENT : contexts->frames[parent].node, folded))
         return false;
-    const uint32_t key[] = {parent == NO_PARENT ? NO_PARENT : contexts->frames[parent].node, folded->name};
-    struct range_frame fresh = {
-        parent, 0, 0, folded->shapes, NO_TEXT, folded->label, (uint32_t)contexts->frame_count, sweeper->thread_in_hand,
-        place};
+    struct range_frame fresh = {parent,
+                                folded->last_node,
+                                0,
+                                folded->shapes,
+                                NO_TEXT,
+                                folded->label,
+                                (uint32_t)contexts->frame_count,
+                                sweeper->thread_in_hand,
+                                place};
     if (!folded->is_operator && range->kind != RANGE_OPERATOR)
         fresh.operator_frame = parent == NO_PARENT ? NO_PARENT : contexts->frames[parent].operator_frame;
     if (contexts->frame_count + 1 >= NO_PARENT ||
         !array_reserve(&contexts->frames, &contexts->frame_capacity, contexts->frame_count + 1, sizeof fresh) ||
-        !array_reserve(&contexts->nodes, &contexts->node_capacity, contexts->node_count + 1, sizeof *contexts->nodes) ||
-        !interner_add(&sweeper->attribution->node_keys, key, sizeof key, &fresh.node) ||
+        (form != range->label &&
+         !attribution_add_label(contexts, interner_key(&sweeper->events->texts, range->label), &fresh.label)) ||
         (range->shapes != NO_TEXT &&
          !interner_add_valid(&contexts->texts, interner_key(&sweeper->events->texts, range->shapes), &fresh.shapes)) ||
         (sweeper->operands && sweeper->operands[place] > 0 &&
          !interner_add_valid(&contexts->texts, interner_key(&sweeper->events->texts, sweeper->operands[place] - 1),
                              &fresh.operands)))
         return false;
-    fresh.node += FIRST_REAL_RANGE;
-    if (fresh.node == contexts->node_count)
-        contexts->nodes[contexts->node_count++] = (struct range_node){key[0], key[1], key[1]};
     if (sweeper->instances[place] == 0)
         sweeper->instances[place] = ++contexts->instance_count;
     fresh.instance = sweeper->instances[place] - 1;
@@ -109,20 +130,18 @@ static bool join_pieces(const struct sweeper *sweeper)
 static bool take_batch(struct sweeper *sweeper, size_t first, size_t *next)
 {
     const struct host_events *events = sweeper->events;
-    const struct range_schedule *schedule = &sweeper->schedule;
+    const struct range_schedule *schedule = &events->schedule;
     struct thread_ranges *thread = &sweeper->thread;
     const uint32_t id = events->calls[first].thread;
     sweeper->thread_in_hand = (uint32_t)sweeper->attribution->contexts->thread_count - events->threads.count + id;
     int64_t latest_end = INT64_MIN;
     thread->launch_count = thread->range_count = 0;
-    while (*next < schedule->count && schedule->threads[*next] < id)
-        ++*next;
+    *next = MAX(*next, schedule->firsts[id]);
     for (const struct host_call *call = &events->calls[first];
          call < events->calls + events->launch_count && call->thread == id &&
          (thread->launch_count < LAUNCHES_PER_BATCH || call->start <= latest_end);
          call++) {
-        for (; *next < schedule->count && schedule->threads[*next] == id &&
-               events->ranges[schedule->ranges[*next]].start <= call->start;
+        for (; *next < schedule->firsts[id + 1] && events->ranges[schedule->ranges[*next]].start <= call->start;
              ++*next) {
             const struct host_range *range = &events->ranges[schedule->ranges[*next]];
             if (range->end < call->start)
@@ -192,12 +211,10 @@ bool find_frames(struct attribution *attribution, const struct host_events *even
 {
     struct sweeper sweeper = {attribution, events, array_new(events->texts.count, sizeof *sweeper.folded),
                               .instances = array_new(events->range_count, sizeof *sweeper.instances)};
-    bool ok = range_schedule_make(events, &sweeper.schedule) && sweeper.folded && sweeper.instances &&
-              join_pieces(&sweeper) && list_operands(&sweeper);
+    bool ok = sweeper.folded && sweeper.instances && join_pieces(&sweeper) && list_operands(&sweeper);
     for (size_t first = 0, next = 0; ok && first < events->launch_count; first += sweeper.thread.launch_count)
         ok = take_batch(&sweeper, first, &next) && add_frames(&sweeper, frames + first, launch_numbers + first) &&
              !progress_cancelled(progress);
-    range_schedule_free(&sweeper.schedule);
     free(sweeper.folded);
     free(sweeper.instances);
     free(sweeper.operands);

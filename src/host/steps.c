@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "host/attribution.h"
+#include "host/label_forms.h"
 #include "host/range_labels.h"
 
 struct marked_step {
@@ -37,7 +38,8 @@ static bool gather(const struct host_events *events, struct marked_steps *steps)
     uint8_t *is_no_step = array_new(events->texts.count, 1);
     bool ok = is_no_step != NULL;
     for (const struct host_range *range = events->ranges; ok && range < events->ranges + events->range_count; range++) {
-        if (range->kind == RANGE_OPERATOR || is_no_step[range->label] ||
+        const uint32_t form = form_of(events, range->label);
+        if (range->kind == RANGE_OPERATOR || is_no_step[form] ||
             host_thread_at(events, range->thread)->thread == INVENTED_THREAD)
             continue;
         const char *label = interner_key(&events->texts, range->label);
@@ -47,8 +49,8 @@ static bool gather(const struct host_events *events, struct marked_steps *steps)
                                    .number = NO_VALUE,
                                    .label = range->label};
         const enum step_style style = step.style = label_step_style(label, strlen(label), &step.number);
-        is_no_step[range->label] = style == STEP_NONE;
-        if (is_no_step[range->label])
+        is_no_step[form] = style == STEP_NONE;
+        if (is_no_step[form])
             continue;
         write_family(label, style, &family);
         ok = !family.failed && interner_add(&steps->families, text_string(&family), family.length, &step.family) &&

@@ -50,7 +50,8 @@ bool fuzz_pages(const uint8_t *data, size_t size)
     struct digest theirs = {0};
     const bool ok =
         input_open_database(fuzz_write("input.sqlite", data, size), NULL, &input, &err) &&
-        table_scan(input.database, &(struct scan){"t", columns, COUNT_OF(columns), "", digest_batch, &ours}, &err);
+        table_scan(input.database, &(struct scan){"t", columns, COUNT_OF(columns), "", digest_batch, .context = &ours},
+                   &err);
     if (fuzz_outcome(ok, &err) && database_each_row(input.database, says_ok, NULL, &err, "PRAGMA integrity_check") &&
         database_each_row(input.database, digest_row, &theirs, &err, "SELECT c, a, b FROM t"))
         insist(ours.hash == theirs.hash);

@@ -114,7 +114,8 @@ static bool read_table(struct file_reader *file, const char *table, const struct
     file->are_mangled |= activity->work == WORK_KERNEL && name_column != kernel_name_columns[0];
     file->table_count++;
     return table_scan(file->database,
-                      &(struct scan){table, columns, COUNT_OF(columns), activity->stage, take_rows, file}, err);
+                      &(struct scan){table, columns, COUNT_OF(columns), activity->stage, take_rows, .context = file},
+                      err);
 }
 
 bool cupti_each_table(const struct database *database,

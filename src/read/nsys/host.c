@@ -9,6 +9,7 @@
 #include "read/host_rows.h"
 #include "read/nsys/cupti.h"
 #include "read/nsys/measures.h"
+#include "read/nsys/range_table.h"
 #include "read/nsys/recorder.h"
 
 #define CALLS CUPTI_TABLE("RUNTIME")
@@ -19,7 +20,6 @@ struct host_reader {
     const struct database *database;
     struct recorder recorder;
     enum interruption_source source; /* of the table in hand */
-    const char *domain_query;        /* until it has been run */
 };
 
 static bool find_string(const void *database, int64_t id, struct text *out, struct error *err)
@@ -50,10 +50,10 @@ static bool read_interruptions(struct host_reader *reader, struct error *err)
     for (size_t i = 0; ok && i < COUNT_OF(tables); i++) {
         reader->source = (enum interruption_source)i;
         ok = !database_has_table(reader->database, tables[i]) ||
-             table_scan(
-                 reader->database,
-                 &(struct scan){tables[i], columns, COUNT_OF(columns), "Reading calls", take_interruptions, reader},
-                 err);
+             table_scan(reader->database,
+                        &(struct scan){tables[i], columns, COUNT_OF(columns), "Reading calls", take_interruptions,
+                                       reader, .is_ordered = true},
+                        err);
     }
     return ok;
 }
@@ -69,8 +69,10 @@ static bool take_links(void *context, const struct scan_batch *batch, struct err
 static bool read_links(void *reader, const char *table, struct error *err)
 {
     static const char *const columns[] = {"start", "end", "streamId", "deviceId", "globalPid", "correlationId"};
-    return table_scan(((struct host_reader *)reader)->database,
-                      &(struct scan){table, columns, COUNT_OF(columns), "Reading launches", take_links, reader}, err);
+    return table_scan(
+        ((struct host_reader *)reader)->database,
+        &(struct scan){table, columns, COUNT_OF(columns), "Reading launches", take_links, reader, .is_ordered = true},
+        err);
 }
 
 static bool take_wait(void *recorder, sqlite3_stmt *row, struct error *err)
@@ -80,67 +82,11 @@ static bool take_wait(void *recorder, sqlite3_stmt *row, struct error *err)
     return true;
 }
 
-static bool take_domain(void *recorder, sqlite3_stmt *row, struct error *err)
-{
-    const char *name = row_text(row, 2);
-    return recorder_name_domain(
-        recorder, &(struct range_row){0, 0, row_integer(row, 0), row_integer(row, 1), name, strlen(name), false}, err);
-}
-
 static bool take_thread_name(void *recorder, sqlite3_stmt *row, struct error *err)
 {
     (void)err;
     recorder_name_thread(recorder, sqlite3_column_int64(row, 0), row_text(row, 1));
     return true;
-}
-
-/* Start, end, thread, domain, label, and whether another thread ended it. */
-static bool take_range(void *context, sqlite3_stmt *row, struct error *err)
-{
-    struct host_reader *reader = context;
-    const char *label = row_text(row, 4);
-    const struct range_row range = {sqlite3_column_int64(row, 0),
-                                    row_integer(row, 1),
-                                    row_integer(row, 2),
-                                    sqlite3_column_int64(row, 3),
-                                    label,
-                                    (size_t)sqlite3_column_bytes(row, 4),
-                                    sqlite3_column_int(row, 5) != 0};
-    const char *query = range.domain != 0 ? reader->domain_query : NULL;
-    reader->domain_query = query ? NULL : reader->domain_query;
-    return (!query || database_each_row(reader->database, take_domain, &reader->recorder, err, "%s", query)) &&
-           recorder_take_range(&reader->recorder, &range, err);
-}
-
-static bool read_ranges(struct host_reader *reader, struct error *err)
-{
-    const struct database *database = reader->database;
-    const bool has_ids =
-        database_has_column(database, NVTX_TABLE, "textId") && database_has_table(database, "StringIds");
-    const char *text = database_column_or_null(database, NVTX_TABLE, "text");
-    char *label = has_ids ? string_printf("CASE WHEN textId IS NULL THEN %s ELSE coalesce((SELECT value FROM StringIds "
-                                          "WHERE id = textId), %s) END",
-                                          text, text)
-                          : string_copy(text);
-    const char *domain = database_column_or_null(database, NVTX_TABLE, "domainId");
-    progress_begin(database->progress, "Reading ranges", 0);
-    /* It is a scan of its own, so it waits until a range has a domain. */
-    char *domains = label ? string_printf("SELECT globalTid, %s, %s FROM " NVTX_TABLE " WHERE eventType = %d", domain,
-                                          label, DOMAIN_CREATION)
-                          : NULL;
-    reader->domain_query = domains;
-    const bool ok = (domains || error_no_memory(err)) &&
-                    database_each_row(database, take_range, reader, err,
-                                      "SELECT start, [end], globalTid, %s, %s, %s <> globalTid FROM " NVTX_TABLE
-                                      " WHERE (eventType = %d OR eventType = %d OR eventType = %d OR eventType = %d) "
-                                      "AND globalTid IS NOT NULL",
-                                      domain, label, database_column_or_null(database, NVTX_TABLE, "endGlobalTid"),
-                                      PUSH_POP, START_END, IMPORTED_PUSH_POP, IMPORTED_START_END);
-    recorder_close_ranges(&reader->recorder);
-    reader->domain_query = NULL;
-    free(label);
-    free(domains);
-    return ok;
 }
 
 /* A stream waits for an event exactly where a row has both. Its type cannot be trusted: old reports export it as 0. */
@@ -167,19 +113,19 @@ bool nsys_read_host(const struct database *database, const struct gpu_map *gpus,
                     struct error *err)
 {
     static const char *const columns[] = {"start", "end", "globalTid", "correlationId", "nameId", "eventClass"};
-    struct host_reader reader = {database, RECORDER(events, gpus, find_string, database), .domain_query = NULL};
-    bool ok =
-        !database_has_table(database, CALLS) ||
-        (table_scan(database,
-                    &(struct scan){CALLS, columns, COUNT_OF(columns), "Reading calls", take_calls, &reader.recorder},
-                    err) &&
-         cupti_each_table(database, read_links, &reader, err) && read_waits(&reader, err) &&
-         read_thread_names(&reader, err) && read_interruptions(&reader, err));
+    struct host_reader reader = {database, RECORDER(events, gpus, find_string, database), FROM_PROFILER};
+    bool ok = !database_has_table(database, CALLS) ||
+              (table_scan(database,
+                          &(struct scan){CALLS, columns, COUNT_OF(columns), "Reading calls", take_calls,
+                                         &reader.recorder, .is_ordered = true},
+                          err) &&
+               cupti_each_table(database, read_links, &reader, err) && read_waits(&reader, err) &&
+               read_thread_names(&reader, err) && read_interruptions(&reader, err));
     /* Matching needs scratch memory, which is best taken before the ranges take theirs. */
     host_events_match(events);
     ok = ok &&
          (!database_has_column(database, NVTX_TABLE, "globalTid") ||
-          (read_ranges(&reader, err) && nsys_read_messages(database, events, err))) &&
+          nsys_read_ranges(database, &reader.recorder, err)) &&
          nsys_read_allocations(database, gpus, events, err) && nsys_read_gpu_samples(database, events, err);
     recorder_free(&reader.recorder);
     return ok;
@@ -210,7 +156,7 @@ bool nvprof_read_host(const struct database *database, struct host_events *event
         "WHEN 147 THEN 'cudaStreamWaitEvent' WHEN 165 THEN 'cudaDeviceSynchronize' END";
     static const char *const tables[] = {CALLS, CUPTI_TABLE("DRIVER")};
     struct host_reader reader = {database, RECORDER(events, &(struct gpu_map){0}, find_string, database),
-                                 .domain_query = NULL};
+                                 FROM_PROFILER};
     bool ok = cupti_each_table(database, read_links, &reader, err);
     for (size_t i = 0; ok && i < COUNT_OF(tables); i++)
         ok = !database_has_column(database, tables[i], "threadId") ||

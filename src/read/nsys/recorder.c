@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "host/autograd.h"
+#include "host/range_labels.h"
 #include "read/nsys/activities.h"
 
 /* The eventClass of a row that repeats another call, with its backtrace. */
@@ -149,7 +149,7 @@ bool recorder_take_range(struct recorder *recorder, const struct range_row *row,
         length = recorder->label.length;
     }
     /* PyTorch numbers each of its millions of labels. */
-    if (memmem(label, length, "op_id = ", strlen("op_id = ")))
+    if (label_has_operator_id(label, length))
         events->failed |= !interner_append(&events->texts, label, length, &range.label);
     else
         range.label = host_text(events, label, length);

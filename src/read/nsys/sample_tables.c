@@ -36,7 +36,8 @@ bool nsys_read_gpu_samples(const struct database *database, struct host_events *
     if (!database_has_table(database, SAMPLE_TABLE) || !database_has_column(database, NAME_TABLE, "metricName"))
         return true;
     struct sample_reader reader = SAMPLE_READER(events, 0);
-    struct scan scan = {SAMPLE_TABLE, columns, COUNT_OF(columns), "Reading GPU metrics", take_times, &reader};
+    struct scan scan = {SAMPLE_TABLE,          columns,    COUNT_OF(columns),
+                        "Reading GPU metrics", take_times, .context = &reader};
     const bool has_clocks = database_has_column(database, "TARGET_INFO_GPU", "clockRate");
     bool ok = database_each_row(database, take_name, &reader, err,
                                 "SELECT typeId, metricId, metricName, %s FROM " NAME_TABLE " ORDER BY 1, 2",
