@@ -1,9 +1,12 @@
 #include "base/array.h"
 #include "base/memory.h"
 
+#include <malloc.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { HUGE_PAGE_BYTES = 2 << 20, CACHE_LINE_PAIR_BYTES = 128 };
 
@@ -32,6 +35,14 @@ void *array_new_bulk(size_t count, size_t item_size)
     return memory;
 }
 
+/* The advice covers every page that the array touches. Otherwise its mapping would be split, and realloc would have to
+ * copy it. */
+static void advise_huge_pages(void *items)
+{
+    const size_t lead = (uintptr_t)items % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)items - lead, lead + malloc_usable_size(items), MADV_HUGEPAGE);
+}
+
 bool array_reserve(void *array, size_t *capacity, size_t needed, size_t item_size)
 {
     if (needed <= *capacity)
@@ -42,6 +53,8 @@ bool array_reserve(void *array, size_t *capacity, size_t needed, size_t item_siz
     items = memory_checked(reallocarray(items, grown, item_size));
     if (!items)
         return false;
+    if (grown * item_size >= (size_t)4 * HUGE_PAGE_BYTES)
+        advise_huge_pages(items);
     memcpy(array, &items, sizeof items);
     *capacity = grown;
     return true;
