@@ -8,6 +8,7 @@
 #include "base/radix.h"
 #include "base/text.h"
 #include "host/label_forms.h"
+#include "host/near_sort.h"
 #include "host/range_labels.h"
 
 #define NODE_PREFIX "autograd::engine::evaluate_function"
@@ -118,7 +119,6 @@ static bool list_claims_and_launches(struct contest *contest)
 {
     const struct host_events *events = contest->events;
     const size_t most = events->range_count + events->launch_count;
-    struct error ignored;
     uint64_t *keys = most < UINT32_MAX ? array_new_bulk(most, sizeof *keys) : NULL;
     contest->places = array_new_bulk(most, sizeof *contest->places);
     uint8_t *passes_on = array_new(events->texts.count, sizeof *passes_on);
@@ -140,10 +140,10 @@ static bool list_claims_and_launches(struct contest *contest)
         keys[contest->count] = radix_key_of(events->calls[i].start);
         contest->places[contest->count++] = (uint32_t)(events->range_count + i);
     }
-    ok = ok && radix_sort(keys, contest->places, contest->count, NULL, &ignored);
+    ok = ok && near_sort(keys, contest->places, contest->count, NULL);
     for (size_t i = 0; ok && i < contest->count; i++)
         keys[i] = contest->processes[thread_at(events, contest->places[i])];
-    ok = ok && radix_sort(keys, contest->places, contest->count, NULL, &ignored);
+    ok = ok && near_sort(keys, contest->places, contest->count, NULL);
     free(keys);
     free(passes_on);
     free(marks_steps);

@@ -8,6 +8,7 @@
 #include "base/radix.h"
 #include "base/text.h"
 #include "host/lost_launches.h"
+#include "host/near_sort.h"
 
 enum { BLOCKED_COPY_NS = 100000 }; /* queueing a copy takes a tenth of this */
 
@@ -231,7 +232,6 @@ static int64_t process_of(const struct host_events *events, uint32_t call)
  * file does not tell apart have used one key, nothing says whose the work is. */
 static bool join_by_key(struct host_events *events)
 {
-    struct error ignored;
     struct sorted calls;
     struct sorted links;
     bool ok = sorted_new(&calls, events->call_count);
@@ -245,8 +245,8 @@ static bool join_by_key(struct host_events *events)
     }
     for (size_t i = 0; ok && i < events->link_count; i++)
         links.keys[i] = events->links[i].key;
-    ok = ok && radix_sort(calls.keys, calls.places, call_count, NULL, &ignored) &&
-         radix_sort(links.keys, links.places, events->link_count, NULL, &ignored);
+    ok = ok && near_sort(calls.keys, calls.places, call_count, NULL) &&
+         near_sort(links.keys, links.places, events->link_count, NULL);
     uint32_t best = NO_CALL;
     bool is_ambiguous = false;
     for (size_t i = 0, at = 0; ok && i < events->link_count; i++) {
@@ -285,7 +285,6 @@ static void move_launches_to_front(struct host_events *events, const struct host
 /* Puts the calls that launched something first, by thread and start. */
 static bool order_launches(struct host_events *events)
 {
-    struct error ignored;
     struct sorted sorted;
     uint32_t *final = array_new(events->call_count, sizeof *final);
     bool *has_work = array_new(events->call_count, sizeof *has_work);
@@ -298,11 +297,11 @@ static bool order_launches(struct host_events *events)
         sorted.keys[count] = radix_key_of(events->calls[link->call].start);
         sorted.places[count++] = link->call;
     }
-    ok = ok && radix_sort(sorted.keys, sorted.places, count, NULL, &ignored);
+    ok = ok && near_sort(sorted.keys, sorted.places, count, NULL);
     for (size_t i = 0; ok && i < count; i++)
         sorted.keys[i] = events->calls[sorted.places[i]].thread;
     struct host_call *launches = array_new_bulk(count, sizeof *launches);
-    ok = ok && launches && radix_sort(sorted.keys, sorted.places, count, NULL, &ignored);
+    ok = ok && launches && near_sort(sorted.keys, sorted.places, count, NULL);
     for (size_t i = 0; ok && i < count; i++) {
         launches[i] = events->calls[sorted.places[i]];
         final[sorted.places[i]] = (uint32_t)i;

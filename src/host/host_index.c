@@ -10,13 +10,21 @@
 #include "host/autograd.h"
 #include "host/host.h"
 #include "host/label_forms.h"
+#include "host/near_sort.h"
 #include "host/range_families.h"
 #include "host/range_labels.h"
+#include "os/parallel.h"
 
 struct open_range {
     int64_t end;
     uint32_t node, instance;
     uint32_t levels; /* that it and the ranges around it take up */
+};
+
+/* What a text of the source comes to in the index. Each is 0 until it is known. */
+struct known_text {
+    uint32_t call_name, label;       /* ids plus one */
+    uint32_t last_parent, last_node; /* where among the nodes the label was met last */
 };
 
 struct indexer {
@@ -31,8 +39,8 @@ struct indexer {
     /* Of the source in hand. */
     const struct host_source *source;
     uint32_t *threads;
-    uint32_t *names;  /* two for each of its texts: the index's id plus one, as a call's name and as a label */
-    uint32_t *frames; /* by range, plus one */
+    struct known_text *known; /* by its text */
+    uint32_t *frames;         /* by range, plus one */
     uint64_t *call_threads;
     uint32_t *calls; /* by thread and start */
 };
@@ -69,7 +77,7 @@ bool index_move_times(int64_t shift, int64_t *start, int64_t *end)
 
 static bool find_call_name(struct indexer *indexer, uint32_t text, uint32_t *name)
 {
-    uint32_t *known = &indexer->names[2 * (size_t)text];
+    uint32_t *known = &indexer->known[text].call_name;
     if (*known == 0) {
         const char *whole = interner_key(&indexer->source->events.texts, text);
         text_truncate(&indexer->name, 0);
@@ -87,7 +95,11 @@ static bool find_call_name(struct indexer *indexer, uint32_t text, uint32_t *nam
 static bool find_node(struct indexer *indexer, uint32_t parent, uint32_t label, uint32_t *node)
 {
     struct host_index *index = indexer->index;
-    uint32_t *known = &indexer->names[2 * (size_t)label + 1];
+    struct known_text *text = &indexer->known[label];
+    uint32_t *known = &text->label;
+    *node = text->last_node;
+    if (text->last_node != 0 && text->last_parent == parent)
+        return true;
     if (*known == 0) {
         label_fold(interner_key(&indexer->source->events.texts, label), &indexer->name, &indexer->shapes);
         if (indexer->name.failed ||
@@ -99,7 +111,8 @@ static bool find_node(struct indexer *indexer, uint32_t parent, uint32_t label, 
     if (!array_reserve(&index->nodes, &index->node_capacity, index->node_count + 1, sizeof *index->nodes) ||
         !interner_add(&indexer->node_keys, key, sizeof key, node))
         return false;
-    *node += FIRST_REAL_RANGE;
+    text->last_node = *node += FIRST_REAL_RANGE;
+    text->last_parent = parent;
     if (*node == index->node_count)
         index->nodes[index->node_count++] = (struct range_node){parent, key[1], key[1]};
     return true;
@@ -157,9 +170,6 @@ static bool add_range(struct indexer *indexer, uint32_t thread, uint32_t place)
     indexer->open[indexer->open_count++] = open;
     if (!is_own || !index_move_times(indexer->source->shift, &fresh.start, &fresh.end))
         return true;
-    if (index->range_count + 1 >= UINT32_MAX ||
-        !array_reserve(&index->ranges, &index->range_capacity, index->range_count + 1, sizeof fresh))
-        return false;
     index->ranges[index->range_count++] = fresh;
     return true;
 }
@@ -192,7 +202,7 @@ static bool add_thread(struct indexer *indexer, uint32_t id, size_t *call, size_
     return ok;
 }
 
-static bool sort_calls(struct indexer *indexer, struct error *err)
+static bool sort_calls(struct indexer *indexer)
 {
     const struct host_events *events = &indexer->source->events;
     uint64_t *keys = indexer->call_threads = array_new_bulk(events->call_count, sizeof *keys);
@@ -202,10 +212,10 @@ static bool sort_calls(struct indexer *indexer, struct error *err)
         keys[i] = radix_key_of(events->calls[i].start);
         calls[i] = i;
     }
-    ok = ok && radix_sort(keys, calls, events->call_count, indexer->progress, err);
+    ok = ok && near_sort(keys, calls, events->call_count, indexer->progress);
     for (size_t i = 0; ok && i < events->call_count; i++)
         keys[i] = events->calls[calls[i]].thread;
-    return ok && radix_sort(keys, calls, events->call_count, indexer->progress, err);
+    return ok && near_sort(keys, calls, events->call_count, indexer->progress);
 }
 
 /* A range has a frame on each thread that launches work in it. That of its own thread is best. */
@@ -251,20 +261,23 @@ static bool add_source(void *context, const struct host_source *source, uint32_t
         host_source_explain_pruning(source, &index->pruning);
     indexer->source = source;
     indexer->threads = index_map_threads(index->contexts, events, number, &indexer->next_thread);
-    indexer->names = array_new(2 * (size_t)events->texts.count, sizeof *indexer->names);
+    indexer->known = array_new(events->texts.count, sizeof *indexer->known);
     indexer->frames = array_new(events->range_count, sizeof *indexer->frames);
-    bool ok = sort_calls(indexer, err);
-    ok = ok && indexer->threads && indexer->names && indexer->frames &&
+    const size_t scheduled = events->schedule.firsts[events->threads.count];
+    bool ok = sort_calls(indexer);
+    ok = ok && indexer->threads && indexer->known && indexer->frames &&
          index->call_count + events->call_count < UINT32_MAX &&
          array_reserve(&index->calls, &index->call_capacity, index->call_count + events->call_count,
                        sizeof *index->calls) &&
+         index->range_count + scheduled < UINT32_MAX &&
+         array_reserve(&index->ranges, &index->range_capacity, index->range_count + scheduled, sizeof *index->ranges) &&
          add_interruptions(indexer);
     if (ok)
         find_frames_of_ranges(indexer, number);
     for (size_t id = 0, call = 0, range = 0; ok && id < events->threads.count; id++)
         ok = add_thread(indexer, (uint32_t)id, &call, &range);
     free(indexer->threads);
-    free(indexer->names);
+    free(indexer->known);
     free(indexer->frames);
     free(indexer->call_threads);
     free(indexer->calls);
@@ -287,6 +300,20 @@ static bool copy_texts_and_nodes(struct indexer *indexer)
     return ok;
 }
 
+struct half_built {
+    struct host_index *index;
+    const struct profile *profile;
+};
+
+/* Neither reads a field that the other writes. */
+static bool link_or_order(void *context, size_t task, size_t worker, struct error *err)
+{
+    (void)worker;
+    const struct half_built *built = context;
+    return (task == 0 ? index_order_ranges(built->index) : index_link_launches(built->index, built->profile)) ||
+           error_no_memory(err);
+}
+
 static bool build(const struct profile *profile, struct progress *progress, void *out, struct error *err)
 {
     struct host_index *index = out;
@@ -300,7 +327,7 @@ static bool build(const struct profile *profile, struct progress *progress, void
                     profile_each_host_source(profile, progress, add_source, &indexer, err) &&
                     ((!index->pruning.failed &&
                       find_families(&index->texts, index->nodes, contexts->node_count, index->node_count) &&
-                      index_link_launches(index, profile) && index_order_ranges(index)) ||
+                      parallel_run(2, link_or_order, &(struct half_built){index, profile}, NULL, err)) ||
                      error_no_memory(err));
     interner_free(&indexer.node_keys);
     free(indexer.open);

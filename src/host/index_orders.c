@@ -4,10 +4,10 @@
 #include "base/array.h"
 #include "base/radix.h"
 #include "host/host_index.h"
+#include "host/near_sort.h"
 
 static bool order_by_time(struct host_index *index)
 {
-    struct error ignored;
     uint32_t *order = index->ranges_by_time = array_new_bulk(index->range_count, sizeof *order);
     uint64_t *keys = array_new_bulk(index->range_count, sizeof *keys);
     bool ok = order && keys;
@@ -19,10 +19,10 @@ static bool order_by_time(struct host_index *index)
         is_sorted &= i == 0 || range[-1].process < range->process ||
                      (range[-1].process == range->process && range[-1].start <= range->start);
     }
-    ok = ok && (is_sorted || radix_sort(keys, order, index->range_count, NULL, &ignored));
+    ok = ok && (is_sorted || near_sort(keys, order, index->range_count, NULL));
     for (size_t i = 0; ok && !is_sorted && i < index->range_count; i++)
         keys[i] = index->ranges[order[i]].process;
-    ok = ok && (is_sorted || radix_sort(keys, order, index->range_count, NULL, &ignored));
+    ok = ok && (is_sorted || near_sort(keys, order, index->range_count, NULL));
     free(keys);
     return ok;
 }

@@ -6,6 +6,7 @@
 #include "base/radix.h"
 #include "host/autograd.h"
 #include "host/label_forms.h"
+#include "host/near_sort.h"
 #include "os/parallel.h"
 
 /* By thread. Two kinds of linked list run through these, each ending in NO_THREAD. */
@@ -14,7 +15,7 @@ struct audience {
     uint32_t first_worker, next_worker;     /* the threads that run backward passes, from the one that waits */
     size_t count;                           /* of its ranges so far */
     int64_t last_start;
-    bool is_unsorted, has_twins;
+    bool needs_sorting;
 };
 
 struct scheduler {
@@ -43,13 +44,12 @@ static bool sort_thread(void *context, size_t thread, size_t worker, struct erro
     const struct audience *own = &scheduler->audience[thread];
     const struct host_range *ranges = scheduler->events->ranges;
     uint32_t *places = scheduler->schedule.ranges + scheduler->schedule.firsts[thread];
-    if (!own->is_unsorted && !own->has_twins)
+    if (!own->needs_sorting)
         return true;
     uint64_t *keys = array_new_bulk(own->count, sizeof *keys);
     for (size_t i = 0; keys && i < own->count; i++)
         keys[i] = radix_key_of(ranges[places[i]].start);
-    const bool ok =
-        (keys || error_no_memory(err)) && (!own->is_unsorted || radix_sort(keys, places, own->count, NULL, err));
+    const bool ok = (keys && near_sort(keys, places, own->count, NULL)) || error_no_memory(err);
     for (size_t first = 0, end = 0; ok && first < own->count; first = end) {
         while (end < own->count && keys[end] == keys[first])
             end++;
@@ -66,8 +66,7 @@ static inline void give(const struct scheduler *scheduler, uint32_t thread, uint
     if (scheduler->schedule.ranges) {
         const int64_t start = scheduler->events->ranges[place].start;
         scheduler->schedule.ranges[scheduler->schedule.firsts[thread] + own->count] = place;
-        own->is_unsorted |= own->count > 0 && start < own->last_start;
-        own->has_twins |= own->count > 0 && start == own->last_start;
+        own->needs_sorting |= own->count > 0 && start <= own->last_start;
         own->last_start = start;
     }
     own->count++;

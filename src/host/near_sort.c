@@ -1,0 +1,71 @@
+#include "host/near_sort.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/radix.h"
+
+enum { REACH = 32, MOST_RUNS = 8 };
+
+/* Sorts by insertion from `first` on, and stops at a key that belongs further back than REACH. */
+static size_t extend_run(uint64_t *keys, uint32_t *items, size_t first, size_t count)
+{
+    for (size_t end = first + 1; end < count; end++) {
+        const uint64_t key = keys[end];
+        if (keys[end - 1] <= key)
+            continue;
+        if (end - first > REACH && keys[end - REACH - 1] > key)
+            return end;
+        const uint32_t item = items[end];
+        size_t place = end;
+        for (; place > first && keys[place - 1] > key; place--) {
+            keys[place] = keys[place - 1];
+            items[place] = items[place - 1];
+        }
+        keys[place] = key;
+        items[place] = item;
+    }
+    return count;
+}
+
+/* From the back, so that only the second run needs a copy. */
+static bool merge(uint64_t *keys, uint32_t *items, size_t middle, size_t end)
+{
+    size_t right = end - middle;
+    uint64_t *right_keys = array_new_bulk(right, sizeof *keys);
+    uint32_t *right_items = array_new_bulk(right, sizeof *items);
+    const bool ok = right_keys && right_items;
+    if (ok) {
+        memcpy(right_keys, keys + middle, right * sizeof *keys);
+        memcpy(right_items, items + middle, right * sizeof *items);
+    }
+    for (size_t left = middle; ok && right > 0;) {
+        const size_t place = left + right - 1;
+        const bool takes_left = left > 0 && keys[left - 1] > right_keys[right - 1];
+        keys[place] = takes_left ? keys[left - 1] : right_keys[right - 1];
+        items[place] = takes_left ? items[left - 1] : right_items[right - 1];
+        left -= takes_left;
+        right -= !takes_left;
+    }
+    free(right_keys);
+    free(right_items);
+    return ok;
+}
+
+bool near_sort(uint64_t *keys, uint32_t *items, size_t count, const struct progress *progress)
+{
+    struct error ignored;
+    size_t ends[MOST_RUNS];
+    size_t run_count = 0;
+    for (size_t first = 0; first < count; first = ends[run_count++]) {
+        /* Insertion has kept the order of equal keys, so the result is stable either way. */
+        if (run_count == MOST_RUNS)
+            return radix_sort(keys, items, count, progress, &ignored);
+        ends[run_count] = extend_run(keys, items, first, count);
+    }
+    bool ok = true;
+    for (size_t run = 1; ok && run < run_count; run++)
+        ok = !progress_cancelled(progress) && merge(keys, items, ends[run - 1], ends[run]);
+    return ok;
+}
