@@ -48,6 +48,13 @@ static inline const uint8_t *read_varint(const uint8_t *at, uint64_t *value)
     return at + 1;
 }
 
+static inline const uint8_t *skip_varint(const uint8_t *at)
+{
+    for (int i = 0; i < 8 && *at >= 0x80; i++)
+        at++;
+    return at + 1;
+}
+
 static bool read_pages(const struct btree *tree, uint32_t first, size_t count, uint8_t *pages)
 {
     const size_t bytes = count * tree->page_size;
@@ -232,6 +239,20 @@ static struct record_layout *remembered_layout(struct btree_decoder *decoder, co
     return &decoder->layouts[hash >> (64 - BTREE_LAYOUT_BITS)];
 }
 
+/* A word at a time, which may read into the slack after the page. */
+static inline bool has_header(const uint8_t *record, const struct record_layout *layout)
+{
+    uint64_t differences = 0;
+    for (size_t at = 0; at < layout->header_bytes; at += sizeof differences) {
+        uint64_t words[2];
+        memcpy(&words[0], record + at, sizeof *words);
+        memcpy(&words[1], layout->header + at, sizeof *words);
+        const size_t beyond = at + sizeof *words - MIN(layout->header_bytes, at + sizeof *words);
+        differences |= le64toh(words[0] ^ words[1]) << 8 * beyond;
+    }
+    return differences == 0;
+}
+
 bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btree_decoder *decoder, int64_t *values)
 {
     const struct btree_columns *columns = &decoder->columns;
@@ -248,14 +269,13 @@ bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btr
         if (cell < LEAF_HEADER_BYTES + rows * 2 || cell + SMALLEST_CELL_BYTES > tree->usable_size)
             return false;
         uint64_t record_bytes = 0;
-        uint64_t rowid = 0;
-        const uint8_t *record = read_varint(read_varint(page + cell, &record_bytes), &rowid);
+        const uint8_t *record = skip_varint(read_varint(page + cell, &record_bytes));
         if (record_bytes > tree->usable_size - LOCAL_PAYLOAD_MARGIN ||
             (size_t)(record - page) + record_bytes > tree->usable_size)
             return false;
         struct record_layout *layout = remembered_layout(decoder, record, record_bytes);
-        const bool is_known = layout->header_bytes > 0 && layout->needed_bytes <= record_bytes &&
-                              memcmp(record, layout->header, layout->header_bytes) == 0;
+        const bool is_known =
+            layout->header_bytes > 0 && layout->needed_bytes <= record_bytes && has_header(record, layout);
         if (!is_known && !find_layout(record, record_bytes, columns, last_position, layout))
             return false;
         for (size_t i = 0; i < column_count; i++) {

@@ -10,14 +10,16 @@
 #include "base/text.h"
 #include "os/parallel.h"
 
-enum { BYTES_PER_TASK = 256 << 10, ROWS_PER_SQLITE_BATCH = 4096, TASK_SEQUENCE_SHIFT = 20 };
+enum { BYTES_PER_TASK = 256 << 10, ROWS_PER_SQLITE_BATCH = 4096, TASK_SEQUENCE_SHIFT = 20, TASKS_AHEAD_PER_WORKER = 4 };
 
-/* One worker's memory. */
+/* One worker's memory or, in an ordered scan, that of one task which is decoded ahead of its turn. */
 struct scratch {
     uint8_t *pages;
     struct btree_decoder *decoder;
     int64_t *values;
     size_t value_capacity;
+    struct scan_batch batch;
+    bool is_ready;
 };
 
 struct scanner {
@@ -33,11 +35,12 @@ struct scanner {
     struct scratch scratch[PARALLEL_MAX_WORKERS];
 
     /* For an ordered scan. */
-    atomic_size_t next_task;
+    size_t next_task;
     pthread_mutex_t lock;
     pthread_cond_t turn_passed;
     size_t turn; /* the task whose rows come next */
-    bool has_failed;
+    size_t most_ahead;
+    bool is_delivering, has_failed;
 
     /* Rows that came through SQLite. */
     struct scan_batch pending;
@@ -211,23 +214,49 @@ static bool scan_leaves(void *context, size_t task, size_t worker, struct error 
            (scanner->left_to_sqlite[task] || hand_over(scanner, &batch, err));
 }
 
-/* A task is claimed here, since one that parallel_run skips on cancellation would never pass the turn on. */
-static bool scan_leaves_in_turn(void *context, size_t unused, size_t worker, struct error *err)
+/* Hands over the tasks that are ready, in order. The lock is held on entry and on return. */
+static bool deliver(struct scanner *scanner, struct error *err)
 {
-    (void)unused;
+    bool ok = true;
+    scanner->is_delivering = true;
+    while (ok && !scanner->has_failed && scanner->scratch[scanner->turn % scanner->most_ahead].is_ready) {
+        const size_t task = scanner->turn;
+        struct scratch *scratch = &scanner->scratch[task % scanner->most_ahead];
+        pthread_mutex_unlock(&scanner->lock);
+        ok = scanner->left_to_sqlite[task] ? scan_task_through_sqlite(scanner, task, err)
+                                           : hand_over(scanner, &scratch->batch, err);
+        pthread_mutex_lock(&scanner->lock);
+        scanner->left_to_sqlite[task] = scratch->is_ready = false;
+        scanner->turn++;
+        pthread_cond_broadcast(&scanner->turn_passed);
+    }
+    scanner->is_delivering = false;
+    return ok;
+}
+
+/* A task is claimed here, since one that parallel_run skips on cancellation would never pass the turn on. */
+static bool scan_leaves_in_order(void *context, size_t unused_task, size_t unused_worker, struct error *err)
+{
+    (void)unused_task;
+    (void)unused_worker;
     struct scanner *scanner = context;
-    const size_t task = atomic_fetch_add(&scanner->next_task, 1);
-    struct scan_batch batch = {.worker = worker};
+    pthread_mutex_lock(&scanner->lock);
+    const size_t task = scanner->next_task++;
+    while (!scanner->has_failed && task >= scanner->turn + scanner->most_ahead)
+        pthread_cond_wait(&scanner->turn_passed, &scanner->lock);
+    const bool is_wanted = !scanner->has_failed;
+    pthread_mutex_unlock(&scanner->lock);
+    if (!is_wanted)
+        return true;
+
+    struct scratch *scratch = &scanner->scratch[task % scanner->most_ahead];
+    struct scan_batch batch = {.worker = task % scanner->most_ahead};
     bool ok = decode_task(scanner, task, &batch, err);
     pthread_mutex_lock(&scanner->lock);
-    while (scanner->turn != task)
-        pthread_cond_wait(&scanner->turn_passed, &scanner->lock);
-    if (ok && !scanner->has_failed)
-        ok = scanner->left_to_sqlite[task] ? scan_task_through_sqlite(scanner, task, err)
-                                           : hand_over(scanner, &batch, err);
-    scanner->left_to_sqlite[task] = false;
+    scratch->batch = batch;
+    scratch->is_ready = ok;
+    ok = ok && (scanner->is_delivering || deliver(scanner, err));
     scanner->has_failed |= !ok;
-    scanner->turn++;
     pthread_cond_broadcast(&scanner->turn_passed);
     pthread_mutex_unlock(&scanner->lock);
     return ok;
@@ -240,8 +269,9 @@ static bool scan_pages(struct scanner *scanner, struct error *err)
     scanner->left_to_sqlite = array_new(task_count, sizeof *scanner->left_to_sqlite);
     if (!scanner->left_to_sqlite)
         return error_no_memory(err);
+    scanner->most_ahead = MIN(parallel_workers(task_count) * TASKS_AHEAD_PER_WORKER, PARALLEL_MAX_WORKERS);
     progress_begin(scanner->database->progress, scanner->scan->stage, task_count);
-    bool ok = parallel_run(task_count, scanner->scan->is_ordered ? scan_leaves_in_turn : scan_leaves, scanner,
+    bool ok = parallel_run(task_count, scanner->scan->is_ordered ? scan_leaves_in_order : scan_leaves, scanner,
                            scanner->database->progress, err);
     for (size_t task = 0; ok && task < task_count; task++)
         ok = !scanner->left_to_sqlite[task] || scan_task_through_sqlite(scanner, task, err);

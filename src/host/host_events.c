@@ -5,20 +5,20 @@
 #include <zlib.h>
 
 #include "base/array.h"
-#include "base/radix.h"
 #include "base/text.h"
+#include "host/launch_join.h"
 #include "host/lost_launches.h"
-#include "host/near_sort.h"
 
 enum { BLOCKED_COPY_NS = 100000 }; /* queueing a copy takes a tenth of this */
 
-#define APPEND(events, list, stem, item)                                                                           \
-    do {                                                                                                           \
-        (events)->failed =                                                                                         \
-            (events)->failed || (events)->stem##_count + 1 >= UINT32_MAX ||                                        \
-            !array_reserve(&(events)->list, &(events)->stem##_capacity, (events)->stem##_count + 1, sizeof(item)); \
-        if (!(events)->failed)                                                                                     \
-            (events)->list[(events)->stem##_count++] = (item);                                                     \
+#define APPEND(events, list, stem, item)                                                                             \
+    do {                                                                                                             \
+        (events)->failed =                                                                                           \
+            (events)->failed || (events)->stem##_count + 1 >= UINT32_MAX ||                                          \
+            ((events)->stem##_count >= (events)->stem##_capacity &&                                                  \
+             !array_reserve(&(events)->list, &(events)->stem##_capacity, (events)->stem##_count + 1, sizeof(item))); \
+        if (!(events)->failed)                                                                                       \
+            (events)->list[(events)->stem##_count++] = (item);                                                       \
     } while (false)
 
 uint32_t host_text(struct host_events *events, const char *text, size_t length)
@@ -203,125 +203,11 @@ uint32_t link_name_hash(const char *kernel)
     return (uint32_t)crc32_z(0, (const Bytef *)kernel, strlen(kernel)) | 1;
 }
 
-struct sorted {
-    uint64_t *keys;
-    uint32_t *places;
-};
-
-static bool sorted_new(struct sorted *sorted, size_t count)
-{
-    *sorted =
-        (struct sorted){array_new_bulk(count, sizeof *sorted->keys), array_new_bulk(count, sizeof *sorted->places)};
-    for (size_t i = 0; sorted->places && i < count; i++)
-        sorted->places[i] = (uint32_t)i;
-    return sorted->keys && sorted->places;
-}
-
-static void sorted_free(struct sorted *sorted)
-{
-    free(sorted->keys);
-    free(sorted->places);
-}
-
-static int64_t process_of(const struct host_events *events, uint32_t call)
-{
-    return host_thread_at(events, events->calls[call].thread)->process;
-}
-
-/* Gives each link its call. One launch may have several rows, of which the outermost counts. Where processes that the
- * file does not tell apart have used one key, nothing says whose the work is. */
-static bool join_by_key(struct host_events *events)
-{
-    struct sorted calls;
-    struct sorted links;
-    bool ok = sorted_new(&calls, events->call_count);
-    ok = sorted_new(&links, events->link_count) && ok;
-    size_t call_count = 0;
-    for (uint32_t i = 0; ok && i < events->call_count; i++) {
-        if (!call_may_launch(host_call_kind(events, &events->calls[i])))
-            continue;
-        calls.keys[call_count] = events->calls[i].key;
-        calls.places[call_count++] = i;
-    }
-    for (size_t i = 0; ok && i < events->link_count; i++)
-        links.keys[i] = events->links[i].key;
-    ok = ok && near_sort(calls.keys, calls.places, call_count, NULL) &&
-         near_sort(links.keys, links.places, events->link_count, NULL);
-    uint32_t best = NO_CALL;
-    bool is_ambiguous = false;
-    for (size_t i = 0, at = 0; ok && i < events->link_count; i++) {
-        if (i > 0 && links.keys[i] != links.keys[i - 1]) {
-            best = NO_CALL;
-            is_ambiguous = false;
-        }
-        for (; at < call_count && calls.keys[at] <= links.keys[i]; at++) {
-            const uint32_t call = calls.places[at];
-            if (calls.keys[at] < links.keys[i])
-                continue;
-            is_ambiguous |= best != NO_CALL && process_of(events, call) != process_of(events, best);
-            best = best == NO_CALL || events->calls[call].start < events->calls[best].start ? call : best;
-        }
-        events->links[links.places[i]].call = is_ambiguous ? NO_CALL : best;
-        events->has_ambiguous_keys |= is_ambiguous;
-    }
-    sorted_free(&calls);
-    sorted_free(&links);
-    return ok;
-}
-
-static void move_launches_to_front(struct host_events *events, const struct host_call *launches, size_t count,
-                                   const bool *has_work)
-{
-    size_t place = events->call_count;
-    for (size_t i = events->call_count; i-- > 0;) {
-        if (!has_work[i])
-            events->calls[--place] = events->calls[i];
-    }
-    if (count > 0)
-        memcpy(events->calls, launches, count * sizeof *launches);
-    events->launch_count = count;
-}
-
-/* Puts the calls that launched something first, by thread and start. */
-static bool order_launches(struct host_events *events)
-{
-    struct sorted sorted;
-    uint32_t *final = array_new(events->call_count, sizeof *final);
-    bool *has_work = array_new(events->call_count, sizeof *has_work);
-    bool ok = sorted_new(&sorted, MIN(events->call_count, events->link_count)) && final && has_work;
-    size_t count = 0;
-    for (const struct host_link *link = events->links; ok && link < events->links + events->link_count; link++) {
-        if (link->call == NO_CALL || has_work[link->call])
-            continue;
-        has_work[link->call] = true;
-        sorted.keys[count] = radix_key_of(events->calls[link->call].start);
-        sorted.places[count++] = link->call;
-    }
-    ok = ok && near_sort(sorted.keys, sorted.places, count, NULL);
-    for (size_t i = 0; ok && i < count; i++)
-        sorted.keys[i] = events->calls[sorted.places[i]].thread;
-    struct host_call *launches = array_new_bulk(count, sizeof *launches);
-    ok = ok && launches && near_sort(sorted.keys, sorted.places, count, NULL);
-    for (size_t i = 0; ok && i < count; i++) {
-        launches[i] = events->calls[sorted.places[i]];
-        final[sorted.places[i]] = (uint32_t)i;
-    }
-    for (struct host_link *link = events->links; ok && link < events->links + events->link_count; link++)
-        link->call = link->call == NO_CALL ? NO_CALL : final[link->call];
-    if (ok)
-        move_launches_to_front(events, launches, count, has_work);
-    free(launches);
-    free(has_work);
-    sorted_free(&sorted);
-    free(final);
-    return ok;
-}
-
 void host_events_match(struct host_events *events)
 {
     if (events->is_matched)
         return;
-    events->failed = events->failed || !(join_by_key(events) && order_launches(events) && lost_launches_find(events));
+    events->failed = events->failed || !(launches_join(events) && lost_launches_find(events));
     events->is_matched = true;
 }
 

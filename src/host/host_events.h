@@ -21,10 +21,11 @@ struct host_range {
     enum range_kind kind;
 };
 
+enum { CORRELATION_BITS = 40 };
+
 /* Names a call. A correlation id is unique only within its `scope`, such as a process. */
 static inline uint64_t call_key(int64_t scope, int64_t correlation)
 {
-    enum { CORRELATION_BITS = 40 };
     return (uint64_t)scope << CORRELATION_BITS | ((uint64_t)correlation & ((UINT64_C(1) << CORRELATION_BITS) - 1));
 }
 

@@ -1,7 +1,6 @@
 #include "host/lost_launches.h"
 
 #include <float.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -71,8 +70,8 @@ static void compare_ends(struct search *search)
     double last_end = -DBL_MAX;
     double longest = 0;
     for (const struct host_link *link = events->links; link < events->links + events->link_count; link++) {
-        last_end = fmax(last_end, (double)link->start + (double)link->duration);
-        longest = fmax(longest, (double)link->duration);
+        last_end = MAX(last_end, (double)link->start + (double)link->duration);
+        longest = MAX(longest, (double)link->duration);
     }
     search->outlasts_work = (double)search->last_call - last_end > 2 * longest + STOPPING_NS;
 }
