@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "host/autograd.h"
 #include "host/launch_context.h"
+#include "host/near_sort.h"
 #include "profile/builder.h"
 #include "runs/combine.h"
 #include "runs/load.h"
@@ -335,14 +336,98 @@ static void dispatches_that_tie_find_their_own_launches(void **state)
     }
 }
 
+static void keys_in_any_number_of_runs_are_sorted_stably(void **state)
+{
+    (void)state;
+    enum { MOST = 1500 };
+    struct random random = {19};
+    for (int round = 0; round < 300; round++) {
+        uint64_t given[MOST];
+        uint64_t keys[MOST];
+        uint32_t items[MOST];
+        const size_t count = (size_t)random_between(&random, 0, MOST);
+        const uint32_t run = (uint32_t)random_between(&random, 1, round % 2 ? MOST / 2 : 120);
+        const int64_t jitter = random_between(&random, 0, 25);
+        for (uint32_t i = 0; i < count; i++) {
+            keys[i] = given[i] = i % run / 2 + (uint64_t)random_between(&random, 0, jitter);
+            items[i] = i;
+        }
+        assert_true(near_sort(keys, items, count, NULL));
+        for (size_t i = 0; i < count; i++)
+            assert_true(keys[i] == given[items[i]] &&
+                        (i == 0 || keys[i - 1] < keys[i] || (keys[i - 1] == keys[i] && items[i - 1] < items[i])));
+    }
+}
+
+/* A call is known by its end, which is its place as it was given. */
+static int64_t naive_call_of(const struct host_events *events, const struct host_call *calls, size_t count,
+                             uint64_t key)
+{
+    const struct host_call *best = NULL;
+    for (const struct host_call *call = calls; call < calls + count; call++) {
+        if (call->key != key)
+            continue;
+        if (best && host_thread_at(events, best->thread)->process != host_thread_at(events, call->thread)->process)
+            return NO_VALUE;
+        best = !best || call->start < best->start ? call : best;
+    }
+    return best ? best->end : NO_VALUE;
+}
+
+static void links_find_their_calls_as_by_a_plain_search(void **state)
+{
+    (void)state;
+    enum { COUNT = 120 };
+    struct random random = {19};
+    for (int round = 0; round < 100; round++) {
+        struct host_events events = {0};
+        struct host_call calls[COUNT];
+        for (int i = 0; i < COUNT; i++) {
+            const int64_t thread = random_between(&random, 0, 3);
+            calls[i] =
+                (struct host_call){random_between(&random, -20, 0), i, call_key(i % 2, random_between(&random, 1, 60)),
+                                   host_thread(&events, thread / 3, thread), host_text(&events, "cuLaunchKernel", 14)};
+            host_add_call(&events, calls[i]);
+            host_add_link(&events, (struct host_link){
+                                       .key = call_key(random_between(&random, 0, 2), random_between(&random, 0, 61))});
+        }
+        host_events_match(&events);
+        size_t turns[COUNT] = {0};
+        for (size_t i = COUNT; i-- > 0;) {
+            const uint32_t call = events.links[i].call;
+            assert_int_equal(call == NO_CALL ? NO_VALUE : events.calls[call].end,
+                             naive_call_of(&events, calls, COUNT, events.links[i].key));
+            if (call != NO_CALL)
+                turns[call] = i + 1;
+        }
+        for (size_t i = 0; i < COUNT; i++) {
+            assert_int_equal(turns[i] > 0, i < events.launch_count);
+            if (i == 0 || i >= events.launch_count)
+                continue;
+            const struct host_call *call = &events.calls[i];
+            assert_true(call[-1].thread != call->thread ? call[-1].thread < call->thread
+                        : call[-1].start != call->start ? call[-1].start < call->start
+                                                        : turns[i - 1] < turns[i]);
+        }
+        host_events_free(&events);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SANDBOXED(a_trace_keeps_all_of_its_host),        SANDBOXED(frames_wait_until_they_are_wanted),
-        SANDBOXED(the_cache_knows_where_the_frames_are), SANDBOXED(each_rank_and_trace_gets_its_own_frames),
-        SANDBOXED(jax_frames_start_with_a_dollar),       SANDBOXED(an_export_keeps_what_launches_nothing),
-        SANDBOXED(an_older_library_says_what_it_lacks),  SANDBOXED(overlapping_requests_are_siblings),
-        SANDBOXED(waiters_agree_with_the_oracle),        SANDBOXED(dispatches_that_tie_find_their_own_launches),
+        SANDBOXED(a_trace_keeps_all_of_its_host),
+        SANDBOXED(frames_wait_until_they_are_wanted),
+        SANDBOXED(the_cache_knows_where_the_frames_are),
+        SANDBOXED(each_rank_and_trace_gets_its_own_frames),
+        SANDBOXED(jax_frames_start_with_a_dollar),
+        SANDBOXED(an_export_keeps_what_launches_nothing),
+        SANDBOXED(an_older_library_says_what_it_lacks),
+        SANDBOXED(overlapping_requests_are_siblings),
+        SANDBOXED(waiters_agree_with_the_oracle),
+        SANDBOXED(dispatches_that_tie_find_their_own_launches),
+        SANDBOXED(keys_in_any_number_of_runs_are_sorted_stably),
+        SANDBOXED(links_find_their_calls_as_by_a_plain_search),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/random.h"
+#include "host/autograd.h"
+#include "host/label_forms.h"
 #include "host/launch_context.h"
 #include "host/range_labels.h"
 #include "runs/load.h"
@@ -149,6 +152,48 @@ static void labels_lose_their_counters_and_tell_steps(void **state)
     }
 }
 
+/* All that is worked out once for a form. */
+static const char *meaning_of(const char *label)
+{
+    struct text name = {0};
+    struct text shapes = {0};
+    const bool is_operator = label_fold(label, &name, &shapes);
+    const char *meaning = formatted("%s|%s|%d %d %d", text_string(&name), text_string(&shapes), is_operator,
+                                    label_step_style(label, strlen(label), &(int64_t){0}), autograd_passes_on(label));
+    text_free(&name);
+    text_free(&shapes);
+    return meaning;
+}
+
+static void labels_of_one_form_mean_the_same(void **state)
+{
+    (void)state;
+    static const char *const words[] = {
+        "aten::mm", "step ", "3", ", seq = ", ", op_id = ", ", sizes = [", "]", ", ", "batch"};
+    struct random random = {19};
+    struct host_events events = {0};
+    for (int i = 0; i < 4000; i++) {
+        struct text label = {0};
+        for (int64_t count = random_between(&random, 0, 4); count > 0; count--)
+            text_add(&label, words[random_next(&random) % COUNT_OF(words)]);
+        for (size_t counter = 3; counter <= 4; counter++) {
+            if (random_next(&random) % 3 > 0)
+                text_printf(&label, "%s%d", words[counter], (int)random_between(&random, 0, 200));
+        }
+        host_text(&events, text_string(&label), label.length);
+        text_free(&label);
+        assert_true(i % 2000 < 1999 || label_forms_find(&events));
+    }
+    size_t shared = 0;
+    for (uint32_t text = 0; text < events.texts.count; text++) {
+        shared += form_of(&events, text) != text;
+        assert_string_equal(meaning_of(interner_key(&events.texts, text)),
+                            meaning_of(interner_key(&events.texts, form_of(&events, text))));
+    }
+    assert_true(shared > 1000);
+    host_events_free(&events);
+}
+
 /* Processes 1 and 2 both use correlation id 5. Thread ids are 1 << 24 | 1 and 2 << 24 | 1. */
 static const char nvtx_export[] =
     "CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value TEXT);"
@@ -175,6 +220,8 @@ static void nvtx_follows_the_vendors_rules(void **state)
                         "range,instances,calls,total_ns\nnever "
                         "closed,1,2,40\nNCCL:registered,1,1,10\nother,2,1,10\n[unattributed],,1,5\n");
     assert_string_equal(column_of(analyze_csv("t.sqlite", "--view", "gpus", "--range", "other"), "gpu"), "1");
+    write_database("t.sqlite", "INSERT INTO NVTX_EVENTS VALUES (99, NULL, 75, 'late', 16777217, NULL, 77, 3)");
+    assert_contains(analyze_csv("t.sqlite", RANGES, "--cols", "instances"), "\nlate:registered,1\nother,2\n");
 }
 
 static void ranges_are_read_only_when_asked_for(void **state)
@@ -267,6 +314,7 @@ int main(void)
         SANDBOXED(the_enclosing_ranges_are_the_steps),
         SANDBOXED(step_numbers_that_come_again_are_other_steps),
         SANDBOXED(labels_lose_their_counters_and_tell_steps),
+        SANDBOXED(labels_of_one_form_mean_the_same),
         SANDBOXED(nvtx_follows_the_vendors_rules),
         SANDBOXED(ranges_are_read_only_when_asked_for),
         SANDBOXED(roctx_comes_from_each_of_amds_formats),

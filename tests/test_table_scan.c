@@ -153,6 +153,78 @@ static void unusual_tables_go_through_sqlite(void **state)
     assert_int_equal(count_entries("."), COUNT_OF(cases)); /* no -shm or -wal was left beside them */
 }
 
+/* Depends on the order of the rows. */
+static void chain(uint64_t *hash, int64_t number, struct scanned_text text)
+{
+    const uint64_t words[] = {*hash, (uint64_t)number, text.bytes ? hash_bytes(text.bytes, text.length) : 1};
+    *hash = hash_bytes(words, sizeof words);
+}
+
+static bool chain_batch(void *hash, const struct scan_batch *batch, struct error *err)
+{
+    (void)err;
+    for (size_t row = 0; row < batch->row_count; row++)
+        chain(hash, batch->values[2 * row], scan_text(batch, batch->values[2 * row + 1]));
+    return true;
+}
+
+static bool chain_row(void *hash, sqlite3_stmt *row, struct error *err)
+{
+    (void)err;
+    const char *text = sqlite3_column_type(row, 1) == SQLITE_NULL ? NULL : row_text(row, 1);
+    chain(hash, row_integer(row, 0), (struct scanned_text){text, (size_t)sqlite3_column_bytes(row, 1)});
+    return true;
+}
+
+static bool refuse_batch(void *calls, const struct scan_batch *batch, struct error *err)
+{
+    (void)batch;
+    return ++*(int *)calls < 3 || error_set(err, "enough");
+}
+
+static void texts_come_in_the_order_of_the_table(void **state)
+{
+    (void)state;
+    static const char *const wanted[] = {"a", "s"};
+    static const char *const cases[][2] = {
+        {"", ""},
+        {"", "UPDATE t SET s = hex(zeroblob(4000)) WHERE k = 9000; UPDATE t SET s = 2.5 WHERE k = 3;"
+             "UPDATE t SET a = '12 monkeys' WHERE k = 15000; UPDATE t SET s = x'410042' WHERE k % 1000 = 5"},
+        {"PRAGMA encoding = 'UTF-16le';", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *path = write_database(
+            formatted("%zu.sqlite", i),
+            formatted(
+                "%s CREATE TABLE t (k, s, pad, a); WITH RECURSIVE c(k) AS (SELECT 1 UNION ALL SELECT k + 1 FROM c "
+                "WHERE k < 16000) INSERT INTO t SELECT k, CASE WHEN k %% 11 THEN substr(printf('%%d %%90d', k, k), 1, "
+                "k * 7919 %% 97) END, zeroblob(120), nullif(k * k %% 70001, 4) FROM c; %s",
+                cases[i][0], cases[i][1]));
+        struct error err;
+        struct opened opened;
+        uint64_t ours = 0;
+        uint64_t theirs = 0;
+        int calls = 0;
+        struct scan scan = {"t",
+                            wanted,
+                            COUNT_OF(wanted),
+                            "",
+                            chain_batch,
+                            &ours,
+                            .text_columns = 1U << 1,
+                            .is_ordered = true,
+                            .is_lenient = true};
+        assert_ok(open_database(path, &opened, &err) && table_scan(opened.database, &scan, &err) &&
+                  database_each_row(opened.database, chain_row, &theirs, &err, "SELECT a, s FROM t"));
+        assert_int_equal(ours, theirs);
+        scan.take = refuse_batch;
+        scan.context = &calls;
+        assert_false(table_scan(opened.database, &scan, &err));
+        assert_int_equal(calls, 3);
+        close_database(&opened);
+    }
+}
+
 static void rows_still_in_a_write_ahead_log_are_read(void **state)
 {
     (void)state;
@@ -205,9 +277,8 @@ static void damage_gives_rows_or_an_error(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SANDBOXED(plain_tables_of_any_page_size_and_depth),
-        SANDBOXED(unusual_tables_go_through_sqlite),
-        SANDBOXED(rows_still_in_a_write_ahead_log_are_read),
+        SANDBOXED(plain_tables_of_any_page_size_and_depth), SANDBOXED(unusual_tables_go_through_sqlite),
+        SANDBOXED(texts_come_in_the_order_of_the_table),    SANDBOXED(rows_still_in_a_write_ahead_log_are_read),
         SANDBOXED(damage_gives_rows_or_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,12 +5,11 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/radix.h"
 #include "host/attribution.h"
 #include "host/autograd.h"
+#include "host/call_order.h"
 #include "host/host.h"
 #include "host/label_forms.h"
-#include "host/near_sort.h"
 #include "host/range_families.h"
 #include "host/range_labels.h"
 #include "os/parallel.h"
@@ -41,8 +40,7 @@ struct indexer {
     uint32_t *threads;
     struct known_text *known; /* by its text */
     uint32_t *frames;         /* by range, plus one */
-    uint64_t *call_threads;
-    uint32_t *calls; /* by thread and start */
+    struct call_order calls;
 };
 
 uint32_t *index_map_threads(const struct launch_contexts *contexts, const struct host_events *events, uint32_t source,
@@ -185,14 +183,14 @@ static bool add_thread(struct indexer *indexer, uint32_t id, size_t *call, size_
     bool ok = !progress_cancelled(indexer->progress);
     indexer->open_count = 0;
     while (ok) {
-        const bool has_call = *call < events->call_count && indexer->call_threads[*call] == id;
+        const bool has_call = *call < indexer->calls.firsts[id + 1];
         const bool has_range = *range < schedule->firsts[id + 1];
         if (!has_call && !has_range)
             break;
         const bool takes_range = has_range && (!has_call || events->ranges[schedule->ranges[*range]].start <=
-                                                                events->calls[indexer->calls[*call]].start);
+                                                                events->calls[indexer->calls.places[*call]].start);
         ok = !is_real || (takes_range ? add_range(indexer, id, schedule->ranges[*range])
-                                      : add_call(indexer, indexer->calls[*call]));
+                                      : add_call(indexer, indexer->calls.places[*call]));
         ++*(takes_range ? range : call);
     }
     thread.calls.end = (uint32_t)index->call_count;
@@ -200,22 +198,6 @@ static bool add_thread(struct indexer *indexer, uint32_t id, size_t *call, size_
     if (is_real)
         index->threads[indexer->threads[id]] = thread;
     return ok;
-}
-
-static bool sort_calls(struct indexer *indexer)
-{
-    const struct host_events *events = &indexer->source->events;
-    uint64_t *keys = indexer->call_threads = array_new_bulk(events->call_count, sizeof *keys);
-    uint32_t *calls = indexer->calls = array_new_bulk(events->call_count, sizeof *calls);
-    bool ok = keys && calls;
-    for (uint32_t i = 0; ok && i < events->call_count; i++) {
-        keys[i] = radix_key_of(events->calls[i].start);
-        calls[i] = i;
-    }
-    ok = ok && near_sort(keys, calls, events->call_count, indexer->progress);
-    for (size_t i = 0; ok && i < events->call_count; i++)
-        keys[i] = events->calls[calls[i]].thread;
-    return ok && near_sort(keys, calls, events->call_count, indexer->progress);
 }
 
 /* A range has a frame on each thread that launches work in it. That of its own thread is best. */
@@ -264,7 +246,7 @@ static bool add_source(void *context, const struct host_source *source, uint32_t
     indexer->known = array_new(events->texts.count, sizeof *indexer->known);
     indexer->frames = array_new(events->range_count, sizeof *indexer->frames);
     const size_t scheduled = events->schedule.firsts[events->threads.count];
-    bool ok = sort_calls(indexer);
+    bool ok = call_order_make(events, NULL, indexer->progress, &indexer->calls);
     ok = ok && indexer->threads && indexer->known && indexer->frames &&
          index->call_count + events->call_count < UINT32_MAX &&
          array_reserve(&index->calls, &index->call_capacity, index->call_count + events->call_count,
@@ -279,8 +261,7 @@ static bool add_source(void *context, const struct host_source *source, uint32_t
     free(indexer->threads);
     free(indexer->known);
     free(indexer->frames);
-    free(indexer->call_threads);
-    free(indexer->calls);
+    call_order_free(&indexer->calls);
     return ok || (progress_cancelled(indexer->progress) ? error_cancelled(err) : error_no_memory(err));
 }
 

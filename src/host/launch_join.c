@@ -5,12 +5,12 @@
 
 #include "base/array.h"
 #include "base/gallop.h"
-#include "base/radix.h"
+#include "host/call_order.h"
 #include "host/near_sort.h"
 
 enum { HINT_COUNT = 61 };
 
-/* Calls in some order. There is room for all. */
+/* Calls by key. There is room for all. */
 struct sorted {
     uint64_t *keys;
     uint32_t *places;
@@ -69,44 +69,14 @@ static void find_calls(struct host_events *events, const struct sorted *calls, u
     }
 }
 
-static int compare_turns(const void *first, const void *second, void *context)
-{
-    const uint32_t *turns = context;
-    return COMPARE(turns[*(const uint32_t *)first], turns[*(const uint32_t *)second]);
-}
-
-/* By thread and start. Those that start together are in the order of their work. */
-static bool list_launches(const struct host_events *events, uint32_t *turns, struct sorted *launches)
-{
-    uint64_t *keys = launches->keys;
-    size_t count = 0;
-    for (uint32_t i = 0; i < events->call_count; i++) {
-        if (turns[i] == 0)
-            continue;
-        keys[count] = radix_key_of(events->calls[i].start);
-        launches->places[count++] = i;
-    }
-    launches->count = count;
-    if (!near_sort(keys, launches->places, count, NULL))
-        return false;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && keys[end] == keys[first])
-            end++;
-        if (end - first > 1)
-            qsort_r(launches->places + first, end - first, sizeof *launches->places, compare_turns, turns);
-    }
-    for (size_t i = 0; i < count; i++)
-        keys[i] = events->calls[launches->places[i]].thread;
-    return near_sort(keys, launches->places, count, NULL);
-}
-
 /* Uses up `turns`. */
-static bool move_to_front(struct host_events *events, const struct sorted *sorted, uint32_t *turns)
+static bool move_to_front(struct host_events *events, const struct call_order *sorted, uint32_t *turns)
 {
-    struct host_call *launches = array_new_bulk(sorted->count, sizeof *launches);
+    const uint32_t count = sorted->firsts[events->threads.count];
+    struct host_call *launches = array_new_bulk(count, sizeof *launches);
     if (!launches)
         return false;
-    for (uint32_t i = 0; i < sorted->count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         launches[i] = events->calls[sorted->places[i]];
         turns[sorted->places[i]] = i + 1;
     }
@@ -116,9 +86,9 @@ static bool move_to_front(struct host_events *events, const struct sorted *sorte
         if (turns[i] == 0)
             events->calls[--place] = events->calls[i];
     }
-    if (sorted->count > 0)
-        memcpy(events->calls, launches, sorted->count * sizeof *launches);
-    events->launch_count = sorted->count;
+    if (count > 0)
+        memcpy(events->calls, launches, count * sizeof *launches);
+    events->launch_count = count;
     free(launches);
     return true;
 }
@@ -131,10 +101,11 @@ bool launches_join(struct host_events *events)
     bool ok = calls.keys && calls.places && turns && list_by_key(events, &calls);
     if (ok)
         find_calls(events, &calls, turns);
-    ok = ok && list_launches(events, turns, &calls);
     free(calls.keys);
-    ok = ok && move_to_front(events, &calls, turns);
     free(calls.places);
+    struct call_order launches = {0};
+    ok = ok && call_order_make(events, turns, NULL, &launches) && move_to_front(events, &launches, turns);
+    call_order_free(&launches);
     free(turns);
     return ok;
 }

@@ -50,12 +50,8 @@ static bool sort_thread(void *context, size_t thread, size_t worker, struct erro
     for (size_t i = 0; keys && i < own->count; i++)
         keys[i] = radix_key_of(ranges[places[i]].start);
     const bool ok = (keys && near_sort(keys, places, own->count, NULL)) || error_no_memory(err);
-    for (size_t first = 0, end = 0; ok && first < own->count; first = end) {
-        while (end < own->count && keys[end] == keys[first])
-            end++;
-        if (end - first > 1)
-            qsort_r(places + first, end - first, sizeof *places, compare_twins, context);
-    }
+    if (ok)
+        sort_ties(keys, places, own->count, compare_twins, context);
     free(keys);
     return ok;
 }

@@ -137,6 +137,7 @@ bool recorder_take_range(struct recorder *recorder, const struct range_row *row,
     if (events->failed)
         return error_no_memory(err);
     recorder->latest = row->crosses_threads ? recorder->latest : MAX(recorder->latest, MAX(row->start, row->end));
+    recorder->has_open_range |= row->end == NO_VALUE;
     const char *label = row->label;
     size_t length = row->length;
     const char *domain = recorder_domain_of(recorder, row);
@@ -159,7 +160,7 @@ bool recorder_take_range(struct recorder *recorder, const struct range_row *row,
 
 void recorder_close_ranges(struct recorder *recorder)
 {
-    for (size_t i = 0; i < recorder->events->range_count; i++)
+    for (size_t i = 0; recorder->has_open_range && i < recorder->events->range_count; i++)
         recorder->events->ranges[i].end = MIN(recorder->events->ranges[i].end, recorder->latest);
 }
 

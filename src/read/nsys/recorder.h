@@ -48,7 +48,8 @@ struct recorder {
     const void *file;
 
     pthread_mutex_t lock;
-    int64_t latest;     /* of any range's times */
+    int64_t latest; /* of any range's times */
+    bool has_open_range;
     struct keyed texts; /* of strings, and of domains with their process */
     int64_t last_global_tid;
     uint32_t last_thread;
