@@ -5,18 +5,25 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/radix.h"
 #include "host/attribution.h"
 #include "host/autograd.h"
+#include "host/call_order.h"
 #include "host/host.h"
+#include "host/label_forms.h"
 #include "host/range_families.h"
 #include "host/range_labels.h"
-#include "host/range_schedule.h"
+#include "os/parallel.h"
 
 struct open_range {
     int64_t end;
     uint32_t node, instance;
     uint32_t levels; /* that it and the ranges around it take up */
+};
+
+/* What a text of the source comes to in the index. Each is 0 until it is known. */
+struct known_text {
+    uint32_t call_name, label;       /* ids plus one */
+    uint32_t last_parent, last_node; /* where among the nodes the label was met last */
 };
 
 struct indexer {
@@ -31,11 +38,9 @@ struct indexer {
     /* Of the source in hand. */
     const struct host_source *source;
     uint32_t *threads;
-    uint32_t *names;  /* two for each of its texts: the index's id plus one, as a call's name and as a label */
-    uint32_t *frames; /* by range, plus one */
-    uint64_t *call_threads;
-    uint32_t *calls; /* by thread and start */
-    struct range_schedule schedule;
+    struct known_text *known; /* by its text */
+    uint32_t *frames;         /* by range, plus one */
+    struct call_order calls;
 };
 
 uint32_t *index_map_threads(const struct launch_contexts *contexts, const struct host_events *events, uint32_t source,
@@ -70,7 +75,7 @@ bool index_move_times(int64_t shift, int64_t *start, int64_t *end)
 
 static bool find_call_name(struct indexer *indexer, uint32_t text, uint32_t *name)
 {
-    uint32_t *known = &indexer->names[2 * (size_t)text];
+    uint32_t *known = &indexer->known[text].call_name;
     if (*known == 0) {
         const char *whole = interner_key(&indexer->source->events.texts, text);
         text_truncate(&indexer->name, 0);
@@ -88,7 +93,11 @@ static bool find_call_name(struct indexer *indexer, uint32_t text, uint32_t *nam
 static bool find_node(struct indexer *indexer, uint32_t parent, uint32_t label, uint32_t *node)
 {
     struct host_index *index = indexer->index;
-    uint32_t *known = &indexer->names[2 * (size_t)label + 1];
+    struct known_text *text = &indexer->known[label];
+    uint32_t *known = &text->label;
+    *node = text->last_node;
+    if (text->last_node != 0 && text->last_parent == parent)
+        return true;
     if (*known == 0) {
         label_fold(interner_key(&indexer->source->events.texts, label), &indexer->name, &indexer->shapes);
         if (indexer->name.failed ||
@@ -100,7 +109,8 @@ static bool find_node(struct indexer *indexer, uint32_t parent, uint32_t label, 
     if (!array_reserve(&index->nodes, &index->node_capacity, index->node_count + 1, sizeof *index->nodes) ||
         !interner_add(&indexer->node_keys, key, sizeof key, node))
         return false;
-    *node += FIRST_REAL_RANGE;
+    text->last_node = *node += FIRST_REAL_RANGE;
+    text->last_parent = parent;
     if (*node == index->node_count)
         index->nodes[index->node_count++] = (struct range_node){parent, key[1], key[1]};
     return true;
@@ -140,7 +150,7 @@ static bool add_range(struct indexer *indexer, uint32_t thread, uint32_t place)
     struct open_range open = close_until(indexer, range->end);
     open = (struct open_range){range->end, frame ? frame->node : open.node, frame ? frame->instance : open.instance,
                                open.levels};
-    if ((!frame && !find_node(indexer, open.node, range->label, &open.node)) ||
+    if ((!frame && !find_node(indexer, open.node, form_of(events, range->label), &open.node)) ||
         !array_reserve(&indexer->open, &indexer->open_capacity, indexer->open_count + 1, sizeof open))
         return false;
     struct indexed_range fresh = {range->start,
@@ -158,9 +168,6 @@ static bool add_range(struct indexer *indexer, uint32_t thread, uint32_t place)
     indexer->open[indexer->open_count++] = open;
     if (!is_own || !index_move_times(indexer->source->shift, &fresh.start, &fresh.end))
         return true;
-    if (index->range_count + 1 >= UINT32_MAX ||
-        !array_reserve(&index->ranges, &index->range_capacity, index->range_count + 1, sizeof fresh))
-        return false;
     index->ranges[index->range_count++] = fresh;
     return true;
 }
@@ -170,20 +177,20 @@ static bool add_thread(struct indexer *indexer, uint32_t id, size_t *call, size_
 {
     struct host_index *index = indexer->index;
     const struct host_events *events = &indexer->source->events;
-    const struct range_schedule *schedule = &indexer->schedule;
+    const struct range_schedule *schedule = &events->schedule;
     const bool is_real = indexer->threads[id] != NO_THREAD;
     struct indexed_thread thread = {{(uint32_t)index->call_count, 0}, .ranges = {(uint32_t)index->range_count, 0}};
     bool ok = !progress_cancelled(indexer->progress);
     indexer->open_count = 0;
     while (ok) {
-        const bool has_call = *call < events->call_count && indexer->call_threads[*call] == id;
-        const bool has_range = *range < schedule->count && schedule->threads[*range] == id;
+        const bool has_call = *call < indexer->calls.firsts[id + 1];
+        const bool has_range = *range < schedule->firsts[id + 1];
         if (!has_call && !has_range)
             break;
         const bool takes_range = has_range && (!has_call || events->ranges[schedule->ranges[*range]].start <=
-                                                                events->calls[indexer->calls[*call]].start);
+                                                                events->calls[indexer->calls.places[*call]].start);
         ok = !is_real || (takes_range ? add_range(indexer, id, schedule->ranges[*range])
-                                      : add_call(indexer, indexer->calls[*call]));
+                                      : add_call(indexer, indexer->calls.places[*call]));
         ++*(takes_range ? range : call);
     }
     thread.calls.end = (uint32_t)index->call_count;
@@ -191,22 +198,6 @@ static bool add_thread(struct indexer *indexer, uint32_t id, size_t *call, size_
     if (is_real)
         index->threads[indexer->threads[id]] = thread;
     return ok;
-}
-
-static bool sort_calls(struct indexer *indexer, struct error *err)
-{
-    const struct host_events *events = &indexer->source->events;
-    uint64_t *keys = indexer->call_threads = array_new_bulk(events->call_count, sizeof *keys);
-    uint32_t *calls = indexer->calls = array_new_bulk(events->call_count, sizeof *calls);
-    bool ok = keys && calls;
-    for (uint32_t i = 0; ok && i < events->call_count; i++) {
-        keys[i] = radix_key_of(events->calls[i].start);
-        calls[i] = i;
-    }
-    ok = ok && radix_sort(keys, calls, events->call_count, indexer->progress, err);
-    for (size_t i = 0; ok && i < events->call_count; i++)
-        keys[i] = events->calls[calls[i]].thread;
-    return ok && radix_sort(keys, calls, events->call_count, indexer->progress, err);
 }
 
 /* A range has a frame on each thread that launches work in it. That of its own thread is best. */
@@ -252,24 +243,25 @@ static bool add_source(void *context, const struct host_source *source, uint32_t
         host_source_explain_pruning(source, &index->pruning);
     indexer->source = source;
     indexer->threads = index_map_threads(index->contexts, events, number, &indexer->next_thread);
-    indexer->names = array_new(2 * (size_t)events->texts.count, sizeof *indexer->names);
+    indexer->known = array_new(events->texts.count, sizeof *indexer->known);
     indexer->frames = array_new(events->range_count, sizeof *indexer->frames);
-    bool ok = sort_calls(indexer, err);
-    ok = range_schedule_make(events, &indexer->schedule) && ok && indexer->threads && indexer->names &&
-         indexer->frames && index->call_count + events->call_count < UINT32_MAX &&
+    const size_t scheduled = events->schedule.firsts[events->threads.count];
+    bool ok = call_order_make(events, NULL, indexer->progress, &indexer->calls);
+    ok = ok && indexer->threads && indexer->known && indexer->frames &&
+         index->call_count + events->call_count < UINT32_MAX &&
          array_reserve(&index->calls, &index->call_capacity, index->call_count + events->call_count,
                        sizeof *index->calls) &&
+         index->range_count + scheduled < UINT32_MAX &&
+         array_reserve(&index->ranges, &index->range_capacity, index->range_count + scheduled, sizeof *index->ranges) &&
          add_interruptions(indexer);
     if (ok)
         find_frames_of_ranges(indexer, number);
     for (size_t id = 0, call = 0, range = 0; ok && id < events->threads.count; id++)
         ok = add_thread(indexer, (uint32_t)id, &call, &range);
     free(indexer->threads);
-    free(indexer->names);
+    free(indexer->known);
     free(indexer->frames);
-    free(indexer->call_threads);
-    free(indexer->calls);
-    range_schedule_free(&indexer->schedule);
+    call_order_free(&indexer->calls);
     return ok || (progress_cancelled(indexer->progress) ? error_cancelled(err) : error_no_memory(err));
 }
 
@@ -289,6 +281,20 @@ static bool copy_texts_and_nodes(struct indexer *indexer)
     return ok;
 }
 
+struct half_built {
+    struct host_index *index;
+    const struct profile *profile;
+};
+
+/* Neither reads a field that the other writes. */
+static bool link_or_order(void *context, size_t task, size_t worker, struct error *err)
+{
+    (void)worker;
+    const struct half_built *built = context;
+    return (task == 0 ? index_order_ranges(built->index) : index_link_launches(built->index, built->profile)) ||
+           error_no_memory(err);
+}
+
 static bool build(const struct profile *profile, struct progress *progress, void *out, struct error *err)
 {
     struct host_index *index = out;
@@ -302,7 +308,7 @@ static bool build(const struct profile *profile, struct progress *progress, void
                     profile_each_host_source(profile, progress, add_source, &indexer, err) &&
                     ((!index->pruning.failed &&
                       find_families(&index->texts, index->nodes, contexts->node_count, index->node_count) &&
-                      index_link_launches(index, profile) && index_order_ranges(index)) ||
+                      parallel_run(2, link_or_order, &(struct half_built){index, profile}, NULL, err)) ||
                      error_no_memory(err));
     interner_free(&indexer.node_keys);
     free(indexer.open);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "host/autograd.h"
+#include "host/range_labels.h"
 #include "read/nsys/activities.h"
 
 /* The eventClass of a row that repeats another call, with its backtrace. */
@@ -137,6 +137,7 @@ bool recorder_take_range(struct recorder *recorder, const struct range_row *row,
     if (events->failed)
         return error_no_memory(err);
     recorder->latest = row->crosses_threads ? recorder->latest : MAX(recorder->latest, MAX(row->start, row->end));
+    recorder->has_open_range |= row->end == NO_VALUE;
     const char *label = row->label;
     size_t length = row->length;
     const char *domain = recorder_domain_of(recorder, row);
@@ -149,7 +150,7 @@ bool recorder_take_range(struct recorder *recorder, const struct range_row *row,
         length = recorder->label.length;
     }
     /* PyTorch numbers each of its millions of labels. */
-    if (memmem(label, length, "op_id = ", strlen("op_id = ")))
+    if (label_has_operator_id(label, length))
         events->failed |= !interner_append(&events->texts, label, length, &range.label);
     else
         range.label = host_text(events, label, length);
@@ -159,7 +160,7 @@ bool recorder_take_range(struct recorder *recorder, const struct range_row *row,
 
 void recorder_close_ranges(struct recorder *recorder)
 {
-    for (size_t i = 0; i < recorder->events->range_count; i++)
+    for (size_t i = 0; recorder->has_open_range && i < recorder->events->range_count; i++)
         recorder->events->ranges[i].end = MIN(recorder->events->ranges[i].end, recorder->latest);
 }
 
