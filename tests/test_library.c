@@ -1,6 +1,6 @@
 /* `gpuscope database`, and opening what it stores. */
 #include "base/random.h"
-#include "store/packing.h"
+#include "format/packing.h"
 #include "store/workloads.h"
 #include "support/amd_fixtures.h"
 #include "support/exploring.h"

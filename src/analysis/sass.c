@@ -175,7 +175,7 @@ static void release(void *built)
     interner_free(&sass->texts);
 }
 
-const struct derivation sass_derivation = {sizeof(struct sass), build, release, is_promising};
+const struct derivation sass_derivation = {sizeof(struct sass), build, release, is_promising, NULL};
 
 /* A newer ncu prints question marks for the code of an old GPU. */
 const char *sass_of(const struct sass *sass, const struct code *code, const struct code_instruction *instruction)

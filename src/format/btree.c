@@ -226,6 +226,50 @@ static bool find_layout(const uint8_t *record, size_t record_bytes, const struct
     return true;
 }
 
+/* Once the values are placed. */
+static void find_key_layout(struct btree_decoder *decoder, struct record_layout *layout)
+{
+    const struct btree_columns *columns = &decoder->columns;
+    const struct value_layout *first = layout->values + columns->count - columns->key_count;
+    /* Serial numbers are not used twice, even after four billion layouts. */
+    decoder->layout_count += decoder->layout_count < UINT32_MAX;
+    layout->key = (struct key_layout){.serial = decoder->layout_count < UINT32_MAX ? decoder->layout_count : 0};
+    for (uint32_t offset = 0;;) {
+        const struct value_layout *next = NULL;
+        for (const struct value_layout *value = first; value < first + columns->key_count; value++)
+            next = value->mask && value->offset >= offset && (!next || value->offset < next->offset) ? value : next;
+        if (!next)
+            return;
+        key_layout_add(&layout->key, next->offset, (64 - next->shift) / 8);
+        offset = next->offset + 1;
+    }
+}
+
+static inline void decode_values(const uint8_t *record, const struct record_layout *layout, size_t count,
+                                 int64_t *values)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bytes = 0;
+        memcpy(&bytes, record + layout->values[i].offset, sizeof bytes);
+        const int64_t stored = (int64_t)be64toh(bytes) >> layout->values[i].shift;
+        values[i] = (stored & layout->values[i].mask) | layout->values[i].constant;
+    }
+}
+
+static inline uint32_t number_of_key(struct btree_decoder *decoder, const struct record_layout *layout,
+                                     const uint8_t *record)
+{
+    bool is_known = false;
+    struct known_key *slot = key_slot_of(decoder->keys, &layout->key, record, &is_known);
+    if (!is_known) {
+        int64_t row[BTREE_MAX_COLUMNS];
+        decode_values(record, layout, decoder->columns.count, row);
+        slot->number = decoder->number_key(decoder->context, row);
+        slot->serial = slot->number == NO_KEY_NUMBER ? 0 : layout->key.serial;
+    }
+    return slot->number;
+}
+
 /* By the first types of the header, whose length is its first byte. */
 static struct record_layout *remembered_layout(struct btree_decoder *decoder, const uint8_t *record,
                                                size_t record_bytes)
@@ -256,7 +300,8 @@ static inline bool has_header(const uint8_t *record, const struct record_layout 
 bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btree_decoder *decoder, int64_t *values)
 {
     const struct btree_columns *columns = &decoder->columns;
-    const size_t column_count = columns->count;
+    const size_t plain_count = columns->count - columns->key_count;
+    const size_t width = btree_row_width(columns);
     int last_position = BTREE_NO_POSITION;
     for (size_t i = 0; i < columns->count; i++)
         last_position = MAX(last_position, columns->positions[i]);
@@ -264,7 +309,7 @@ bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btr
     if (columns->texts != 0 && !tree->is_utf8)
         return false;
     const size_t rows = btree_leaf_rows(page);
-    for (size_t row = 0; row < rows; row++, values += columns->count) {
+    for (size_t row = 0; row < rows; row++, values += width) {
         const size_t cell = big_endian(page + LEAF_HEADER_BYTES + row * 2, 2);
         if (cell < LEAF_HEADER_BYTES + rows * 2 || cell + SMALLEST_CELL_BYTES > tree->usable_size)
             return false;
@@ -278,12 +323,11 @@ bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btr
             layout->header_bytes > 0 && layout->needed_bytes <= record_bytes && has_header(record, layout);
         if (!is_known && !find_layout(record, record_bytes, columns, last_position, layout))
             return false;
-        for (size_t i = 0; i < column_count; i++) {
-            uint64_t bytes = 0;
-            memcpy(&bytes, record + layout->values[i].offset, sizeof bytes);
-            const int64_t stored = (int64_t)be64toh(bytes) >> layout->values[i].shift;
-            values[i] = (stored & layout->values[i].mask) | layout->values[i].constant;
-        }
+        if (!is_known && width > plain_count)
+            find_key_layout(decoder, layout);
+        decode_values(record, layout, plain_count, values);
+        if (width > plain_count)
+            values[plain_count] = number_of_key(decoder, layout, record);
         for (uint32_t texts = columns->texts; texts != 0; texts &= texts - 1) {
             int64_t *text = &values[__builtin_ctz(texts)];
             *text += *text == NO_VALUE ? 0 : (int64_t)(record - decoder->pages) << BTREE_LENGTH_BITS;

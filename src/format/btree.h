@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "format/record_keys.h"
+
 enum {
     BTREE_MAX_COLUMNS = 24,
     BTREE_MAX_POSITION = 127,
@@ -31,8 +33,20 @@ struct btree {
 struct btree_columns {
     int positions[BTREE_MAX_COLUMNS];
     size_t count;
-    uint32_t texts; /* a bit for each column that holds texts or blobs */
+    uint32_t texts;   /* a bit for each column that holds texts or blobs */
+    size_t key_count; /* the last so many, all integers, are a key, and a row has the key's number in their place */
 };
+
+#define NO_KEY_NUMBER UINT32_MAX
+
+/* Gives the number of a row's key, from all the row's values. It must give equal keys one number, or NO_KEY_NUMBER. */
+typedef uint32_t key_numberer(void *context, const int64_t *row);
+
+/* How many values each row gets. */
+static inline size_t btree_row_width(const struct btree_columns *columns)
+{
+    return columns->key_count > 0 ? columns->count - columns->key_count + 1 : columns->count;
+}
 
 /* The value of a text has its offset above this many bits of its length. */
 enum { BTREE_LENGTH_BITS = 32 };
@@ -57,6 +71,7 @@ struct record_layout {
         int64_t mask;     /* 0 when the value is a constant, else all ones */
         int64_t constant; /* 0 unless the value is one */
     } values[BTREE_MAX_COLUMNS];
+    struct key_layout key;
 };
 
 enum { BTREE_LAYOUT_BITS = 9 };
@@ -64,9 +79,13 @@ enum { BTREE_LAYOUT_BITS = 9 };
 /* For one thread and one set of columns. Start with the rest zeroed. */
 struct btree_decoder {
     struct btree_columns columns;
-    const uint8_t *pages; /* the offsets of texts count from here */
+    const uint8_t *pages;     /* the offsets of texts count from here */
+    key_numberer *number_key; /* these are only for columns with a key */
+    void *context;
+    uint32_t layout_count;
+    struct known_key keys[1 << KEY_SLOT_BITS];
     struct record_layout layouts[1 << BTREE_LAYOUT_BITS];
 };
 
-/* Writes a value for each column of each of btree_leaf_rows(page) rows. NULL becomes NO_VALUE. */
+/* Writes btree_row_width values for each of btree_leaf_rows(page) rows. NULL becomes NO_VALUE. */
 bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btree_decoder *decoder, int64_t *values);

@@ -10,11 +10,12 @@
 
 #include "base/array.h"
 #include "base/keyed.h"
+#include "format/packing.h"
 #include "os/parallel.h"
 #include "os/paths.h"
 
 /* A piece is checked while it is still in a core's cache. */
-enum { PIECE_BYTES = 256 << 10, PIECES_PER_TASK = 8 };
+enum { PIECE_BYTES = 256 << 10, PIECES_PER_TASK = 16, LARGEST_PACKED_BYTES = 64 };
 
 #define MOVED "" /* the name of the entries that the stash_move calls number */
 
@@ -178,45 +179,86 @@ struct stash *stash_open(const char *path, const char *key, const struct progres
     return NULL;
 }
 
+/* Items go in pieces. Those of 32-bit words are packed word by word, since a member changes little between items. */
 struct move {
     struct stash *stash;
-    char *bytes;
-    size_t length;
+    char *items;
+    size_t count, item_size, items_per_piece;
     uint32_t first_number;
+    uint8_t *buffers[PARALLEL_MAX_WORKERS];
 };
 
+static bool is_packed(const struct move *move)
+{
+    return move->item_size % sizeof(uint32_t) == 0 && move->item_size <= LARGEST_PACKED_BYTES;
+}
+
+static bool move_packed(const struct move *move, uint32_t number, char *items, size_t count, uint8_t *buffer)
+{
+    const size_t lanes = move->item_size / sizeof(uint32_t);
+    const struct stash_entry *entry = move->stash->is_writing ? NULL : stash_find(move->stash, MOVED, number);
+    if (!move->stash->is_writing && !(entry && entry->tag == count && stash_read(move->stash, entry->place, buffer)))
+        return false;
+    uint8_t *at = buffer;
+    for (size_t lane = 0; lane < lanes; lane++) {
+        const struct strided values = {items + lane * sizeof(uint32_t), count, move->item_size, sizeof(uint32_t)};
+        uint32_t length = entry ? 0 : (uint32_t)pack(values, at + sizeof length);
+        memcpy(entry ? (void *)&length : at, entry ? at : (void *)&length, sizeof length);
+        if (entry && !unpack(at + sizeof length, length, values))
+            return false;
+        at += sizeof length + length;
+    }
+    return entry || stash_put(move->stash, MOVED, number, count, buffer, (size_t)(at - buffer));
+}
+
+static bool move_piece(void *context, size_t task, size_t worker, struct error *err)
+{
+    struct move *move = context;
+    struct stash *stash = move->stash;
+    char *items = move->items + task * move->items_per_piece * move->item_size;
+    const size_t count = MIN(move->count - task * move->items_per_piece, move->items_per_piece);
+    const uint32_t number = move->first_number + (uint32_t)task;
+    if (is_packed(move) && !move->buffers[worker])
+        move->buffers[worker] = malloc(move->item_size / sizeof(uint32_t) *
+                                           (packed_bound(MIN(move->count, move->items_per_piece)) + sizeof(uint32_t)) +
+                                       PACKING_SLACK_BYTES);
+    const struct stash_entry *entry = stash->is_writing ? NULL : stash_find(stash, MOVED, number);
+    const bool ok = is_packed(move)
+                        ? move->buffers[worker] && move_packed(move, number, items, count, move->buffers[worker])
+                    : stash->is_writing ? stash_put(stash, MOVED, number, count, items, count * move->item_size)
+                                        : entry && entry->tag == count && stash_read(stash, entry->place, items);
+    return ok || error_set(err, "the cache failed");
+}
+
+/* A run of pieces, so that two workers seldom wait for one fresh page. */
 static bool move_pieces(void *context, size_t task, size_t worker, struct error *err)
 {
-    (void)worker;
     const struct move *move = context;
-    struct stash *stash = move->stash;
     bool ok = true;
     for (size_t piece = task * PIECES_PER_TASK;
-         ok && piece < (task + 1) * PIECES_PER_TASK && piece * PIECE_BYTES < move->length; piece++) {
-        char *bytes = move->bytes + piece * PIECE_BYTES;
-        const size_t length = MIN(move->length - piece * PIECE_BYTES, PIECE_BYTES);
-        const uint32_t number = move->first_number + (uint32_t)piece;
-        const struct stash_entry *entry = stash->is_writing ? NULL : stash_find(stash, MOVED, number);
-        ok = stash->is_writing ? stash_put(stash, MOVED, number, 0, bytes, length)
-                               : entry && entry->place.length == length && stash_read(stash, entry->place, bytes);
-    }
-    return ok || error_set(err, "the cache failed");
+         ok && piece < (task + 1) * PIECES_PER_TASK && piece * move->items_per_piece < move->count; piece++)
+        ok = move_piece(context, piece, worker, err);
+    return ok;
+}
+
+static void move_items(struct stash *stash, void *items, size_t count, size_t item_size)
+{
+    struct move move = {stash, items, count, item_size, MAX(PIECE_BYTES / item_size, 1), stash->moves, {0}};
+    const size_t pieces = (count + move.items_per_piece - 1) / move.items_per_piece;
+    struct error ignored;
+    stash->moves += (uint32_t)pieces;
+    if (!stash->failed &&
+        !parallel_run((pieces + PIECES_PER_TASK - 1) / PIECES_PER_TASK, move_pieces, &move, stash->progress, &ignored))
+        stash->failed = true;
+    for (size_t worker = 0; worker < PARALLEL_MAX_WORKERS; worker++)
+        free(move.buffers[worker]);
 }
 
 void stash_move_bytes(struct stash *stash, void *bytes, size_t length)
 {
-    const size_t pieces = (length + PIECE_BYTES - 1) / PIECE_BYTES;
-    struct move move = {stash, bytes, length, stash->moves};
-    struct error ignored;
-    stash->moves += (uint32_t)pieces;
-    /* Writers of one file take turns in the kernel, so only reading gains from more cores. */
-    const size_t tasks = (pieces + PIECES_PER_TASK - 1) / PIECES_PER_TASK;
-    for (size_t task = 0; stash->is_writing && !stash->failed && task < tasks; task++)
-        move_pieces(&move, task, 0, &ignored);
-    if (!stash->is_writing && (stash->failed || !parallel_run(tasks, move_pieces, &move, stash->progress, &ignored))) {
-        stash->failed = true;
+    move_items(stash, bytes, length, 1);
+    if (stash->failed && !stash->is_writing)
         memset(bytes, 0, length);
-    }
 }
 
 void stash_move_array(struct stash *stash, void *array, size_t count, size_t item_size)
@@ -229,7 +271,7 @@ void stash_move_array(struct stash *stash, void *array, size_t count, size_t ite
     if (is_there && !stash->is_writing && !(items = array_new_bulk(count, item_size)))
         stash->failed = true;
     if (items)
-        stash_move_bytes(stash, items, count * item_size);
+        move_items(stash, items, count, item_size);
     if (stash->is_writing)
         return;
     if (stash->failed) {

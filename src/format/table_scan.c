@@ -20,6 +20,8 @@ struct scratch {
     size_t value_capacity;
     struct scan_batch batch;
     bool is_ready;
+    const struct scan *scan; /* these two are for number_key */
+    size_t worker;
 };
 
 struct scanner {
@@ -74,6 +76,7 @@ static bool find_columns(struct scanner *scanner, struct error *err)
     for (size_t i = 0; i < scanner->columns.count; i++)
         scanner->columns.positions[i] = BTREE_NO_POSITION;
     scanner->columns.texts = scanner->scan->text_columns;
+    scanner->columns.key_count = scanner->scan->key_count;
     scanner->is_plain = true;
     return database_each_row(scanner->database, take_column, scanner, err,
                              "SELECT c.cid, c.name, c.pk, c.hidden, t.rootpage FROM sqlite_master t, "
@@ -112,7 +115,7 @@ static int64_t keep_text(struct text *texts, sqlite3_stmt *row, int column)
 static bool take_row(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct scanner *scanner = context;
-    int64_t *values = scanner->pending_values + scanner->pending.row_count * scanner->columns.count;
+    int64_t *values = scanner->pending_values + scanner->pending.row_count * btree_row_width(&scanner->columns);
     for (int i = 0; i < (int)scanner->columns.count; i++) {
         if (scanner->columns.texts >> i & 1) {
             values[i] = keep_text(&scanner->pending_texts, row, i);
@@ -127,6 +130,8 @@ static bool take_row(void *context, sqlite3_stmt *row, struct error *err)
                              scanner->scan->columns[i], scanner->scan->table);
         values[i] = type == SQLITE_NULL ? NO_VALUE : sqlite3_column_int64(row, i);
     }
+    if (scanner->columns.key_count > 0)
+        values[btree_row_width(&scanner->columns) - 1] = scanner->scan->number_key(scanner->scan->context, 0, values);
     return (++scanner->pending.row_count < ROWS_PER_SQLITE_BATCH && scanner->pending_texts.length < BYTES_PER_TASK) ||
            flush_pending(scanner, err);
 }
@@ -154,6 +159,12 @@ static bool scan_through_sqlite(struct scanner *scanner, uint64_t sequence, cons
     return ok;
 }
 
+static uint32_t number_key(void *context, const int64_t *row)
+{
+    const struct scratch *scratch = context;
+    return scratch->scan->number_key(scratch->scan->context, scratch->worker, row);
+}
+
 /* Fills the batch, whose worker is set, or leaves the task to SQLite. */
 static bool decode_task(struct scanner *scanner, size_t task, struct scan_batch *batch, struct error *err)
 {
@@ -169,14 +180,18 @@ static bool decode_task(struct scanner *scanner, size_t task, struct scan_batch 
         return error_no_memory(err);
     scratch->decoder->columns = scanner->columns;
     scratch->decoder->pages = scratch->pages;
+    scratch->decoder->number_key = number_key;
+    scratch->decoder->context = scratch;
+    scratch->scan = scanner->scan;
+    scratch->worker = batch->worker;
 
     bool decoded = btree_read_leaves(tree, first, count, scratch->pages);
     for (size_t i = 0; decoded && i < count; i++) {
         const uint8_t *page = scratch->pages + i * tree->page_size;
-        const size_t used = batch->row_count * scanner->columns.count;
+        const size_t used = batch->row_count * btree_row_width(&scanner->columns);
         batch->row_count += btree_leaf_rows(page);
-        if (!array_reserve(&scratch->values, &scratch->value_capacity, (batch->row_count + 1) * scanner->columns.count,
-                           sizeof *scratch->values))
+        if (!array_reserve(&scratch->values, &scratch->value_capacity,
+                           (batch->row_count + 1) * btree_row_width(&scanner->columns), sizeof *scratch->values))
             return error_no_memory(err);
         decoded = btree_decode_leaf(tree, page, scratch->decoder, scratch->values + used);
     }

@@ -43,6 +43,10 @@ struct scan {
     uint32_t text_columns; /* a bit for each column of texts or blobs; the others hold integers */
     bool is_ordered;       /* batches come one at a time, in the table's order, and `take` may use the database */
     bool is_lenient;       /* what is no integer is converted to one as by SQLite, and not refused */
+
+    /* The last so many columns are a key, and batches have its number in their place: see btree_columns. */
+    size_t key_count;
+    uint32_t (*number_key)(void *context, size_t worker, const int64_t *row);
 };
 
 bool table_scan(const struct database *database, const struct scan *scan, struct error *err);

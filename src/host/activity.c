@@ -279,7 +279,21 @@ static void release(void *built)
     free(activities->layers);
 }
 
-const struct derivation activity_derivation = {sizeof(struct activities), build, release, NULL};
+static void move(struct stash *stash, const struct profile *profile, void *result)
+{
+    struct activities *activities = result;
+    struct error ignored;
+    activities->index = profile_derive(profile, &host_index_derivation, NULL, &ignored);
+    if (!activities->index)
+        stash_fail(stash);
+    stash_move_interner(stash, &activities->names);
+    STASH_ARRAY(stash, activities->marks, activities->mark_count);
+    STASH_ARRAY(stash, activities->layers, profile_known_contexts(profile)->thread_count);
+}
+
+static const struct keepsake keepsake = {"activities", sizeof(struct activities), move};
+
+const struct derivation activity_derivation = {sizeof(struct activities), build, release, NULL, &keepsake};
 
 const char *activity_kind(const struct activities *activities, uint32_t activity)
 {

@@ -154,4 +154,4 @@ static void release(void *built)
     free(owners->of_point);
 }
 
-const struct derivation block_owners_derivation = {sizeof(struct block_owners), build, release, NULL};
+const struct derivation block_owners_derivation = {sizeof(struct block_owners), build, release, NULL, NULL};

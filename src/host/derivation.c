@@ -18,7 +18,12 @@ static bool add_derived(const struct profile *profile, const struct derivation *
 {
     struct derived *derived = array_new(1, sizeof *derived);
     void *result = derived ? array_new(1, derivation->size) : NULL;
-    if (result ? derivation->build(profile, progress, result, err) : error_no_memory(err)) {
+    const int64_t began = clock_now_ns();
+    const bool is_recalled =
+        result && profile_recall(profile, derivation->keepsake, derivation->release, progress, result);
+    if (is_recalled || (result ? derivation->build(profile, progress, result, err) : error_no_memory(err))) {
+        if (!is_recalled)
+            profile_keep(profile, derivation->keepsake, result, began);
         *derived = (struct derived){derivation, result, derivation->release, profile->host_supply->derived};
         profile->host_supply->derived = derived;
         return true;

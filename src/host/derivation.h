@@ -1,6 +1,7 @@
 /* Something that is worked out from a profile's host once, on first need, and then kept with the profile. */
 #pragma once
 
+#include "host/keeping.h"
 #include "host/launch_context.h"
 
 struct derivation {
@@ -10,6 +11,7 @@ struct derivation {
     void (*release)(void *built); /* also after a failure */
     /* For one that views draw on: whether the profile is likely to have anything for it, without reading the host. */
     bool (*is_promising)(const struct profile *profile);
+    const struct keepsake *keepsake; /* NULL unless the cache keeps it */
 };
 
 /* From any thread. The first call does the work, and others wait for it. The result is immutable. NULL on failure. */

@@ -206,4 +206,4 @@ static void release(void *built)
     free(((struct dispatch_phases *)built)->of_dispatch);
 }
 
-const struct derivation dispatch_phases_derivation = {sizeof(struct dispatch_phases), build, release, NULL};
+const struct derivation dispatch_phases_derivation = {sizeof(struct dispatch_phases), build, release, NULL, NULL};

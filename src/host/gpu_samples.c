@@ -157,4 +157,4 @@ static void release(void *built)
     free(samples->doubts);
 }
 
-const struct derivation gpu_samples_derivation = {sizeof(struct gpu_samples), build, release, is_promising};
+const struct derivation gpu_samples_derivation = {sizeof(struct gpu_samples), build, release, is_promising, NULL};

@@ -335,4 +335,31 @@ void host_index_release(void *built)
     text_free(&index->pruning);
 }
 
-const struct derivation host_index_derivation = {sizeof(struct host_index), build, host_index_release, NULL};
+static void move(struct stash *stash, const struct profile *profile, void *result)
+{
+    struct host_index *index = result;
+    index->contexts = profile_known_contexts(profile);
+    stash_move_interner(stash, &index->texts);
+    STASH_ARRAY(stash, index->nodes, index->node_count);
+    STASH_ARRAY(stash, index->threads, index->contexts->thread_count);
+    STASH_ARRAY(stash, index->calls, index->call_count);
+    STASH_ARRAY(stash, index->ranges, index->range_count);
+    STASH_ARRAY(stash, index->interruptions, index->interruption_count);
+    STASH_ARRAY(stash, index->call_of_dispatch, profile->dispatch_count);
+    STASH_ARRAY(stash, index->ranges_by_time, index->range_count);
+    STASH_ARRAY(stash, index->ranges_by_level, index->range_count);
+    size_t level_count = 0;
+    for (size_t i = 0; index->threads && i < index->contexts->thread_count; i++)
+        level_count = MAX(level_count, (size_t)index->threads[i].first_level + index->threads[i].level_count);
+    STASH_ARRAY(stash, index->levels, level_count);
+    STASH_ARRAY(stash, index->process_gpus, index->process_count);
+    size_t gpu_count = 0;
+    for (size_t i = 0; index->process_gpus && i < index->process_count; i++)
+        gpu_count = MAX(gpu_count, index->process_gpus[i].end);
+    STASH_ARRAY(stash, index->gpus, gpu_count);
+    STASH_ARRAY(stash, index->pruning.data, index->pruning.length + 1);
+}
+
+static const struct keepsake keepsake = {"calls", sizeof(struct host_index), move};
+
+const struct derivation host_index_derivation = {sizeof(struct host_index), build, host_index_release, NULL, &keepsake};

@@ -6,10 +6,11 @@
 
 #include "base/array.h"
 #include "host/attribution.h"
+#include "host/keeping.h"
 #include "host/replay_matching.h"
 
 /* Inherited launch contexts own only their columns by dispatch. */
-static void free_inherited(struct launch_contexts *contexts)
+static void free_columns(struct launch_contexts *contexts)
 {
     free(contexts->of_dispatch);
     free(contexts->process_groups);
@@ -17,11 +18,17 @@ static void free_inherited(struct launch_contexts *contexts)
     free(contexts->message_of);
     free(contexts->replays.match_of);
     free(contexts->replays.first_instances);
+}
+
+static void free_inherited(struct launch_contexts *contexts)
+{
+    free_columns(contexts);
     free(contexts);
 }
 
-static void free_contexts(struct launch_contexts *contexts)
+static void release(void *built)
 {
+    struct launch_contexts *contexts = built;
     interner_free(&contexts->texts);
     text_free(&contexts->labels);
     free(contexts->nodes);
@@ -39,8 +46,46 @@ static void free_contexts(struct launch_contexts *contexts)
     free(contexts->lost_launches.list);
     free(contexts->synchronisations.list);
     free(contexts->waits.list);
-    free_inherited(contexts);
+    free_columns(contexts);
 }
+
+static void free_contexts(struct launch_contexts *contexts)
+{
+    release(contexts);
+    free(contexts);
+}
+
+/* Only for contexts that borrow from no other profile. */
+static void move(struct stash *stash, const struct profile *profile, void *result)
+{
+    struct launch_contexts *contexts = result;
+    struct replays *replays = &contexts->replays;
+    uint32_t **const columns[] = {&contexts->process_groups, &contexts->launch_numbers, &contexts->message_of,
+                                  &replays->match_of, &replays->first_instances};
+    struct blocking_calls *const lists[] = {&contexts->synchronisations, &contexts->waits, &contexts->lost_launches};
+    STASH_ARRAY(stash, contexts->of_dispatch, profile->dispatch_count);
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        STASH_ARRAY(stash, *columns[i], profile->dispatch_count);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        STASH_ARRAY(stash, lists[i]->list, lists[i]->count);
+    stash_move_interner(stash, &contexts->texts);
+    STASH_ARRAY(stash, contexts->labels.data, contexts->labels.length + 1);
+    STASH_ARRAY(stash, contexts->nodes, contexts->node_count);
+    STASH_ARRAY(stash, contexts->frames, contexts->frame_count);
+    STASH_ARRAY(stash, contexts->launch_operators, contexts->numbered_launches);
+    STASH_ARRAY(stash, contexts->spans, contexts->span_count);
+    STASH_ARRAY(stash, contexts->messages, contexts->message_count);
+    STASH_ARRAY(stash, contexts->steps, contexts->step_count);
+    STASH_ARRAY(stash, contexts->step_walls, contexts->step_wall_count);
+    STASH_ARRAY(stash, contexts->threads, contexts->thread_count);
+    STASH_ARRAY(stash, replays->lent_rows, replays->lent_count);
+    STASH_ARRAY(stash, replays->borrowed, replays->borrowed_count);
+    STASH_ARRAY(stash, replays->matches, replays->match_count);
+    for (size_t i = 0; !stash_is_writing(stash) && replays->matches && i < replays->match_count; i++)
+        replays->matches[i].lender = replays->matches[i].lender ? profile : NULL;
+}
+
+static const struct keepsake keepsake = {"launches", sizeof(struct launch_contexts), move};
 
 void profile_inherit_contexts(struct profile *profile, const struct profile *parent, uint32_t *rows)
 {
@@ -114,9 +159,14 @@ bool profile_launch_contexts(const struct profile *profile, struct progress *pro
     pthread_mutex_lock(&supply->lock);
     if (!supply->contexts) {
         struct launch_contexts *contexts = calloc(1, sizeof *contexts);
-        ok = (contexts || error_no_memory(err)) &&
-             (supply->parent ? inherit(profile, progress, contexts, err) : work_out(profile, progress, contexts, err));
+        const int64_t began = clock_now_ns();
+        const bool is_recalled = contexts && profile_recall(profile, &keepsake, release, progress, contexts);
+        ok = is_recalled ||
+             ((contexts || error_no_memory(err)) && (supply->parent ? inherit(profile, progress, contexts, err)
+                                                                    : work_out(profile, progress, contexts, err)));
         supply->release_contexts = supply->parent ? free_inherited : free_contexts;
+        if (ok && !is_recalled && !contexts->replays.captures)
+            profile_keep(profile, &keepsake, contexts, began);
         if (ok)
             supply->contexts = contexts;
         else if (contexts)

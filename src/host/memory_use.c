@@ -161,7 +161,7 @@ static void release(void *built)
     free(use->point_of);
 }
 
-const struct derivation memory_use_derivation = {sizeof(struct memory_use), build, release, is_promising};
+const struct derivation memory_use_derivation = {sizeof(struct memory_use), build, release, is_promising, NULL};
 
 uint32_t memory_point_at(const struct memory_use *use, struct memory_curve curve, int64_t time)
 {

@@ -92,4 +92,4 @@ static bool build(const struct profile *profile, struct progress *progress, void
     return (ok && index_order_ranges(modules)) || error_no_memory(err);
 }
 
-const struct derivation module_index_derivation = {sizeof(struct host_index), build, host_index_release, NULL};
+const struct derivation module_index_derivation = {sizeof(struct host_index), build, host_index_release, NULL, NULL};

@@ -208,7 +208,7 @@ static void release(void *built)
     text_free(&stacks->pruning);
 }
 
-const struct derivation python_stacks_derivation = {sizeof(struct python_stacks), build, release, NULL};
+const struct derivation python_stacks_derivation = {sizeof(struct python_stacks), build, release, NULL, NULL};
 
 bool stacks_explain_lack(const struct python_stacks *stacks, struct text *out)
 {

@@ -1,8 +1,8 @@
 #include "store/archive.h"
 
 #include "base/text.h"
+#include "format/packing.h"
 #include "os/parallel.h"
-#include "store/packing.h"
 
 #include <pthread.h>
 #include <stdio.h>

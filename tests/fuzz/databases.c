@@ -5,10 +5,10 @@
 
 #include "base/array.h"
 #include "base/interner.h"
+#include "format/packing.h"
 #include "format/table_scan.h"
 #include "fuzz/fuzz.h"
 #include "read/reader.h"
-#include "store/packing.h"
 
 enum { MOST_STEPS = 20000, MOST_VALUE_BYTES = 1 << 16, MOST_ROWS = 4096, MOST_EDITS = 8 };
 

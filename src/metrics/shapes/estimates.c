@@ -172,4 +172,4 @@ static bool is_promising(const struct profile *profile)
            (profile->host_supply->parent && is_promising(profile->host_supply->parent));
 }
 
-const struct derivation estimates_derivation = {sizeof(struct estimates), build, release, is_promising};
+const struct derivation estimates_derivation = {sizeof(struct estimates), build, release, is_promising, NULL};

@@ -92,7 +92,7 @@ void activities_free(struct activities *activities)
     free(activities);
 }
 
-static bool has_lost_its_times(const struct activity_row *row)
+static bool has_lost_its_times(const struct grouped_row *row)
 {
     /* CUPTI writes 0 for a time that it could not take. On a clock that counts from 1970, no real start is 0. */
     const int64_t year_1973 = INT64_C(100000000000000000);
@@ -102,19 +102,20 @@ static bool has_lost_its_times(const struct activity_row *row)
            __builtin_sub_overflow(row->end, row->start, &duration);
 }
 
-static bool find_group(struct activities *activities, const struct activity_batch *batch,
-                       const struct activity_key *key, uint32_t *group)
+uint32_t activities_group_of(struct activities *activities, enum work work, size_t worker,
+                             const struct activity_row *row)
 {
-    struct keyed *groups = &activities->scratch[batch->worker].groups[batch->work];
-    uint32_t *known = KEYED_ITEM(groups, uint32_t, *key);
-    bool ok = known != NULL;
-    if (ok && groups->is_new) {
+    if (has_lost_its_times(&(struct grouped_row){row->start, row->end, 0}))
+        return NO_GROUP;
+    struct keyed *groups = &activities->scratch[worker].groups[work];
+    uint32_t *known = KEYED_ITEM(groups, uint32_t, row->key);
+    if (known && groups->is_new) {
         pthread_mutex_lock(&activities->lock);
-        ok = interner_add(&activities->keys, &(struct group_key){*key, batch->work}, sizeof(struct group_key), known);
+        if (!interner_add(&activities->keys, &(struct group_key){row->key, work}, sizeof(struct group_key), known))
+            *known = NO_GROUP;
         pthread_mutex_unlock(&activities->lock);
     }
-    *group = ok ? *known : 0;
-    return ok;
+    return known ? *known : NO_GROUP;
 }
 
 bool activities_take(struct activities *activities, const struct activity_batch *batch, struct error *err)
@@ -123,13 +124,17 @@ bool activities_take(struct activities *activities, const struct activity_batch 
     if (!array_reserve(&scratch->dispatches, &scratch->dispatch_capacity, batch->count, sizeof *scratch->dispatches))
         return error_no_memory(err);
     size_t kept = 0;
-    for (const struct activity_row *row = batch->rows; row < batch->rows + batch->count; row++) {
-        if (has_lost_its_times(row))
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct activity_row *whole = batch->rows ? &batch->rows[i] : NULL;
+        const struct grouped_row row =
+            whole ? (struct grouped_row){whole->start, whole->end,
+                                         activities_group_of(activities, batch->work, batch->worker, whole)}
+                  : batch->grouped[i];
+        if (has_lost_its_times(&row))
             continue;
-        struct dispatch *dispatch = &scratch->dispatches[kept++];
-        *dispatch = (struct dispatch){.start = row->start, .duration = row->end - row->start};
-        if (!find_group(activities, batch, &row->key, &dispatch->group))
+        if (row.group == NO_GROUP)
             return error_no_memory(err);
+        scratch->dispatches[kept++] = (struct dispatch){row.start, row.end - row.start, (uint32_t)row.group, 0};
     }
     activities->kept[batch->work] += kept;
     activities->lost[batch->work] += batch->count - kept;

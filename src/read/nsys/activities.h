@@ -51,12 +51,24 @@ struct activities;
 bool activities_new(struct builder *builder, struct activities **out, struct error *err);
 void activities_free(struct activities *activities);
 
+#define NO_GROUP UINT32_MAX
+
+/* The group of a record, from any thread. NO_GROUP if it has lost its times, or memory has run out. */
+uint32_t activities_group_of(struct activities *activities, enum work work, size_t worker,
+                             const struct activity_row *row);
+
+/* A record with its group in place of its key. */
+struct grouped_row {
+    int64_t start, end, group;
+};
+
 struct activity_batch {
     enum work work;
-    const struct activity_row *rows;
+    const struct activity_row *rows; /* NULL if they are `grouped` */
     size_t count;
     uint64_t sequence; /* as for builder_add_batch */
     size_t worker;     /* one worker's batches never arrive concurrently */
+    const struct grouped_row *grouped;
 };
 
 /* May be called from several threads. */

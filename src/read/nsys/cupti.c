@@ -38,9 +38,16 @@ static bool take_rows(void *context, const struct scan_batch *batch, struct erro
     const struct file_reader *file = context;
     const uint64_t sequence = (file->table_count << SCAN_SEQUENCE_BITS) + batch->sequence;
     return activities_take(file->activities,
-                           &(struct activity_batch){file->work, (const struct activity_row *)batch->values,
-                                                    batch->row_count, sequence, batch->worker},
+                           &(struct activity_batch){file->work, NULL, batch->row_count, sequence, batch->worker,
+                                                    (const struct grouped_row *)batch->values},
                            err);
+}
+
+static uint32_t number_key(void *context, size_t worker, const int64_t *row)
+{
+    _Static_assert(NO_GROUP == NO_KEY_NUMBER, "a key's number is its group");
+    const struct file_reader *file = context;
+    return activities_group_of(file->activities, file->work, worker, (const struct activity_row *)row);
 }
 
 struct wanted_names {
@@ -114,7 +121,9 @@ static bool read_table(struct file_reader *file, const char *table, const struct
     file->are_mangled |= activity->work == WORK_KERNEL && name_column != kernel_name_columns[0];
     file->table_count++;
     return table_scan(file->database,
-                      &(struct scan){table, columns, COUNT_OF(columns), activity->stage, take_rows, .context = file},
+                      &(struct scan){table, columns, COUNT_OF(columns), activity->stage, take_rows, .context = file,
+                                     .key_count = sizeof(struct activity_key) / sizeof(int64_t),
+                                     .number_key = number_key},
                       err);
 }
 

@@ -25,7 +25,7 @@ static bool take_work(void *context, const struct batch_rows *rows, size_t batch
         ok = list->count == 0 ||
              activities_take(reading->activities,
                              &(struct activity_batch){work, list->items, list->count,
-                                                      ((uint64_t)work << SCAN_SEQUENCE_BITS) + batch, worker},
+                                                      ((uint64_t)work << SCAN_SEQUENCE_BITS) + batch, worker, NULL},
                              err);
     }
     if (rows->has_sizes)

@@ -1,4 +1,4 @@
-#include "store/packing.h"
+#include "format/packing.h"
 
 #include "base/array.h"
 
