@@ -1,5 +1,6 @@
 /* The cache of slow loads. Here every load counts as slow. */
 #include "os/folder.h"
+#include "os/paths.h"
 #include "support/amd_fixtures.h"
 #include "support/exploring.h"
 #include "support/fixtures.h"
@@ -19,19 +20,24 @@ static void cache_everything(void)
     setenv("GPUSCOPE_CACHE_AFTER_MS", "0", 1);
 }
 
-/* The path of the cached copy of an input, or NULL. */
-static const char *copy_of(const char *input)
+/* The path of what the cache has of an input, or NULL. */
+static const char *file_of(const char *input, const char *kind)
 {
     struct folder folder = {0};
     struct error ignored;
     const char *found = NULL;
     folder_list(CACHE, 0, &folder, &ignored);
     for (size_t i = 0; i < folder.count; i++)
-        found = string_starts_with(folder.entries[i].name, input) && strstr(folder.entries[i].name, ".profile.")
+        found = string_starts_with(folder.entries[i].name, input) && strstr(folder.entries[i].name, kind)
                     ? formatted("%s", folder.entries[i].path)
                     : found;
     folder_free(&folder);
     return found;
+}
+
+static const char *copy_of(const char *input)
+{
+    return file_of(input, ".profile.");
 }
 
 /* A copy that was not used is written anew, under another inode, while this link keeps the old one's taken. */
@@ -54,14 +60,16 @@ static void a_cached_run_shows_the_same(void **state)
     write_training("ranks/rank0.json");
     write_training("ranks/rank1.json");
     const char *const runs[] = {TRAINING, write_database("e.sqlite", EXPORT_WITH_A_RANGE), write_paper_workload("amd"),
-                                "ranks"};
+                                "ranks", "library.db"};
+    assert_int_equal(gpuscope("database", "--import", "-w", "train.json", "--db", "library.db").status, 0);
     analyze_csv("train.json");
     assert_null(copy_of("train.json")); /* it was quick */
     cache_everything();
     analyze_csv("train.json", "--no-cache");
     assert_null(copy_of("train.json"));
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
-        assert_int_equal(gpuscope("analyze", runs[i], "--view", "ranges").status, 0);
+        assert_int_equal(gpuscope("analyze", runs[i], "--view", "idle").status, 0);
+        assert_non_null(file_of(runs[i], ".activities."));
         pin(runs[i]);
         assert_same_views(WORDS(runs[i], "--no-cache"), WORDS(runs[i]));
         assert_true(is_still_pinned());
@@ -100,16 +108,22 @@ static void trouble_costs_only_time(void **state)
     (void)state;
     cache_everything();
     const char *wanted = analyze_csv(TRAINING, "--view", "ranges");
-    const char *copy = copy_of("train.json");
-    write_database(copy, "UPDATE chunks SET crc32 = 0 WHERE name = 'host.0.ranges.end'");
-    pin("train.json");
-    assert_string_equal(analyze_csv("train.json", "--view", "ranges"), wanted);
-    assert_false(is_still_pinned());
-    assert_int_equal(truncate(copy, 40000), 0);
-    assert_string_equal(analyze_csv("train.json", "--view", "ranges"), wanted);
-    remove(copy);
+    for (const char *const *kind = WORDS(".profile.", ".launches.", ".calls."); *kind; kind++) {
+        const char *path = file_of("train.json", *kind);
+        struct stat status;
+        assert_int_equal(stat(path, &status), 0);
+        for (off_t place = 0; place < status.st_size; place += status.st_size / 3) {
+            const int fd = open(path, O_WRONLY);
+            assert_int_equal(pwrite(fd, "damage", 6, place), 6);
+            close(fd);
+            assert_string_equal(analyze_csv("train.json", "--view", "ranges"), wanted);
+        }
+        assert_int_equal(truncate(path, status.st_size / 2), 0);
+        assert_string_equal(analyze_csv("train.json", "--view", "ranges"), wanted);
+    }
+    path_remove_flat_folder(CACHE);
     const struct result limited =
-        run_words(WORDS("sh", "-c", "ulimit -f 20; exec \"$0\" analyze train.json --view ranges --output-format csv",
+        run_words(WORDS("sh", "-c", "ulimit -f 1; exec \"$0\" analyze train.json --view ranges --output-format csv",
                         GPUSCOPE_BINARY),
                   NULL);
     assert_string_equal(quiet_output(__FILE__, __LINE__, limited), wanted);

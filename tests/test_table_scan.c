@@ -8,6 +8,7 @@
 #include "base/random.h"
 #include "format/btree.h"
 #include "format/table_scan.h"
+#include "os/parallel.h"
 #include "support/testing.h"
 
 static const char *const columns[] = {"c", "a", "missing", NULL, "b"};
@@ -63,6 +64,30 @@ static bool scan_digest(const struct database *database, struct digest *digest, 
                       err);
 }
 
+/* The same digest, with all columns but the first as a key. */
+struct keyed_digest {
+    struct digest digest;
+    struct interner keys[PARALLEL_MAX_WORKERS];
+};
+
+static uint32_t number_key(void *context, size_t worker, const int64_t *row)
+{
+    uint32_t id = NO_KEY_NUMBER;
+    interner_add(&((struct keyed_digest *)context)->keys[worker], row + 1, (COUNT_OF(columns) - 1) * sizeof *row, &id);
+    return id;
+}
+
+static bool digest_keyed(void *context, const struct scan_batch *batch, struct error *err)
+{
+    struct keyed_digest *keyed = context;
+    for (const int64_t *row = batch->values; row < batch->values + 2 * batch->row_count; row += 2) {
+        int64_t values[COUNT_OF(columns)] = {row[0]};
+        memcpy(values + 1, interner_key(&keyed->keys[batch->worker], (uint32_t)row[1]), sizeof values - sizeof *values);
+        digest_batch(&keyed->digest, &(struct scan_batch){.values = values, .row_count = 1}, err);
+    }
+    return true;
+}
+
 static void assert_scan_agrees(const char *path)
 {
     struct error err;
@@ -72,6 +97,14 @@ static void assert_scan_agrees(const char *path)
     assert_ok(open_database(path, &opened, &err) && scan_digest(opened.database, &ours, &err));
     assert_ok(database_each_row(opened.database, digest_row, &theirs, &err, "SELECT c, a, b FROM t"));
     expect(ours.rows == theirs.rows && ours.hash == theirs.hash, "%s: the scan differs from SQLite", path);
+    struct keyed_digest keyed = {0};
+    assert_ok(table_scan(opened.database,
+                         &(struct scan){"t", columns, COUNT_OF(columns), "", digest_keyed, &keyed,
+                                        .key_count = COUNT_OF(columns) - 1, .number_key = number_key},
+                         &err));
+    expect(keyed.digest.hash == theirs.hash, "%s: the keys differ from SQLite's", path);
+    for (size_t worker = 0; worker < PARALLEL_MAX_WORKERS; worker++)
+        interner_free(&keyed.keys[worker]);
     close_database(&opened);
 }
 
@@ -143,6 +176,7 @@ static void unusual_tables_go_through_sqlite(void **state)
         {PLAIN_TABLE, "UPDATE t SET pad = zeroblob(5000) WHERE k % 9001 = 1"}, /* overflow pages, in some tasks only */
         {PLAIN_TABLE, "DELETE FROM t WHERE k % 7 < 4; INSERT INTO t SELECT * FROM t WHERE k % 5 = 0"},
         {PLAIN_TABLE, "ALTER TABLE t RENAME c TO old; ALTER TABLE t ADD c INTEGER DEFAULT 42"},
+        {PLAIN_TABLE, "UPDATE t SET a = a % 5 * 100, b = b % 3 << 40"}, /* keys that repeat */
         {"(k, a, pad, b, c)", "UPDATE t SET b = 1e15 WHERE k = 100"},
         {"(k INTEGER PRIMARY KEY, a, pad, b, c)", "ALTER TABLE t RENAME a TO old; ALTER TABLE t RENAME k TO a"},
         {"(k PRIMARY KEY, a, pad, b, c) WITHOUT ROWID", ""},
