@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "host/fill.h"
 #include "host/lost_launches.h"
 #include "host/range_families.h"
 #include "host/range_labels.h"
@@ -36,9 +37,9 @@ bool attribution_begin(struct attribution *attribution, const struct profile *pr
         contexts->frames[contexts->frame_count++] =
             (struct range_frame){NO_PARENT, i, contexts->instance_count++, NO_TEXT, NO_TEXT, label, NO_PARENT, 0, 0};
     }
-    for (uint32_t row = 0; ok && row < profile->dispatch_count; row++)
-        contexts->of_dispatch[row] =
-            (struct launch_context){.launched = NO_VALUE, .frame = UNATTRIBUTED, .step = NO_STEP};
+    const struct launch_context unknown = {.launched = NO_VALUE, .frame = UNATTRIBUTED, .step = NO_STEP};
+    if (ok)
+        fill_items(contexts->of_dispatch, 0, profile->dispatch_count, &unknown, sizeof unknown);
     return ok;
 }
 
@@ -104,8 +105,8 @@ bool need_column(const struct profile *profile, uint32_t **column, uint32_t abse
     if (*column)
         return true;
     *column = array_new_bulk(count, sizeof **column);
-    for (uint32_t row = 0; *column && row < count; row++)
-        (*column)[row] = absent;
+    if (*column)
+        fill_items(*column, 0, count, &absent, sizeof absent);
     return *column != NULL;
 }
 

@@ -8,6 +8,7 @@
 #include "host/attribution.h"
 #include "host/autograd.h"
 #include "host/call_order.h"
+#include "host/fill.h"
 #include "host/host.h"
 #include "host/label_forms.h"
 #include "host/range_families.h"
@@ -232,6 +233,21 @@ static bool add_interruptions(struct indexer *indexer)
     return ok;
 }
 
+/* The walk over the threads is on one core, so the pages that it will fill are touched beforehand on all. */
+static bool make_room(struct host_index *index, const struct host_events *events)
+{
+    const size_t calls = index->call_count + events->call_count;
+    const size_t scheduled = events->schedule.firsts[events->threads.count];
+    if (calls >= UINT32_MAX || index->range_count + scheduled >= UINT32_MAX ||
+        !array_reserve(&index->calls, &index->call_capacity, calls, sizeof *index->calls) ||
+        !array_reserve(&index->ranges, &index->range_capacity, index->range_count + scheduled, sizeof *index->ranges))
+        return false;
+    fill_items(index->calls, index->call_count, calls, &(struct indexed_call){0}, sizeof *index->calls);
+    fill_items(index->ranges, index->range_count, index->range_count + MIN(scheduled, events->range_count),
+               &(struct indexed_range){0}, sizeof *index->ranges);
+    return true;
+}
+
 static bool add_source(void *context, const struct host_source *source, uint32_t number, struct error *err)
 {
     struct indexer *indexer = context;
@@ -245,15 +261,8 @@ static bool add_source(void *context, const struct host_source *source, uint32_t
     indexer->threads = index_map_threads(index->contexts, events, number, &indexer->next_thread);
     indexer->known = array_new(events->texts.count, sizeof *indexer->known);
     indexer->frames = array_new(events->range_count, sizeof *indexer->frames);
-    const size_t scheduled = events->schedule.firsts[events->threads.count];
-    bool ok = call_order_make(events, NULL, indexer->progress, &indexer->calls);
-    ok = ok && indexer->threads && indexer->known && indexer->frames &&
-         index->call_count + events->call_count < UINT32_MAX &&
-         array_reserve(&index->calls, &index->call_capacity, index->call_count + events->call_count,
-                       sizeof *index->calls) &&
-         index->range_count + scheduled < UINT32_MAX &&
-         array_reserve(&index->ranges, &index->range_capacity, index->range_count + scheduled, sizeof *index->ranges) &&
-         add_interruptions(indexer);
+    bool ok = call_order_make(events, NULL, indexer->progress, &indexer->calls) && indexer->threads && indexer->known &&
+              indexer->frames && make_room(index, events) && add_interruptions(indexer);
     if (ok)
         find_frames_of_ranges(indexer, number);
     for (size_t id = 0, call = 0, range = 0; ok && id < events->threads.count; id++)

@@ -70,17 +70,18 @@ static bool list_gpus_of_processes(struct host_index *index, const struct profil
 {
     struct interner pairs = {0};
     struct error ignored;
-    uint64_t last = UINT64_MAX;
-    bool ok = true;
+    uint32_t *last = array_new(profile->gpu_count, sizeof *last); /* by GPU: its latest process, plus one */
+    bool ok = last != NULL;
     for (uint32_t row = 0, id = 0; ok && row < profile->dispatch_count; row++) {
         if (index->call_of_dispatch[row] == NO_CALL)
             continue;
-        const uint64_t pair = (uint64_t)index->contexts->threads[index->contexts->of_dispatch[row].thread].process
-                                  << 32 |
-                              profile_group_of(profile, row)->gpu;
-        ok = pair == last || interner_add(&pairs, &pair, sizeof pair, &id);
-        last = pair;
+        const uint32_t process = index->contexts->threads[index->contexts->of_dispatch[row].thread].process;
+        const uint32_t gpu = profile_group_of(profile, row)->gpu;
+        const uint64_t pair = (uint64_t)process << 32 | gpu;
+        ok = last[gpu] == process + 1 || interner_add(&pairs, &pair, sizeof pair, &id);
+        last[gpu] = process + 1;
     }
+    free(last);
     uint64_t *keys = array_new(pairs.count, sizeof *keys);
     index->gpus = array_new(pairs.count, sizeof *index->gpus);
     index->process_gpus = array_new(index->process_count, sizeof *index->process_gpus);

@@ -6,23 +6,34 @@
 #include "host/host_index.h"
 #include "host/near_sort.h"
 
+static bool is_in_order(const struct host_index *index)
+{
+    for (size_t i = 1; i < index->range_count; i++) {
+        const struct indexed_range *range = &index->ranges[i];
+        if (range[-1].process > range->process ||
+            (range[-1].process == range->process && range[-1].start > range->start))
+            return false;
+    }
+    return true;
+}
+
 static bool order_by_time(struct host_index *index)
 {
     uint32_t *order = index->ranges_by_time = array_new_bulk(index->range_count, sizeof *order);
-    uint64_t *keys = array_new_bulk(index->range_count, sizeof *keys);
-    bool ok = order && keys;
-    bool is_sorted = true;
-    for (uint32_t i = 0; ok && i < index->range_count; i++) {
-        const struct indexed_range *range = &index->ranges[i];
+    for (uint32_t i = 0; order && i < index->range_count; i++)
         order[i] = i;
-        keys[i] = radix_key_of(range->start);
-        is_sorted &= i == 0 || range[-1].process < range->process ||
-                     (range[-1].process == range->process && range[-1].start <= range->start);
+    if (!order || is_in_order(index))
+        return order != NULL;
+    uint64_t *keys = array_new_bulk(index->range_count, sizeof *keys);
+    bool has_one_process = true;
+    for (size_t i = 0; keys && i < index->range_count; i++) {
+        keys[i] = radix_key_of(index->ranges[i].start);
+        has_one_process &= index->ranges[i].process == index->ranges->process;
     }
-    ok = ok && (is_sorted || near_sort(keys, order, index->range_count, NULL));
-    for (size_t i = 0; ok && !is_sorted && i < index->range_count; i++)
+    bool ok = keys && near_sort(keys, order, index->range_count, NULL);
+    for (size_t i = 0; ok && !has_one_process && i < index->range_count; i++)
         keys[i] = index->ranges[order[i]].process;
-    ok = ok && (is_sorted || near_sort(keys, order, index->range_count, NULL));
+    ok = ok && (has_one_process || near_sort(keys, order, index->range_count, NULL));
     free(keys);
     return ok;
 }

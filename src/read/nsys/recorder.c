@@ -24,6 +24,10 @@ static uint32_t thread_of(struct recorder *recorder, int64_t global_tid)
 
 static bool find_call_name(struct recorder *recorder, int64_t id, uint32_t *text, struct error *err)
 {
+    struct recent_name *recent = &recorder->recent_names[(uint64_t)id % RECENT_NAME_COUNT];
+    *text = recent->text - 1;
+    if (recent->text > 0 && recent->id == id)
+        return true;
     uint32_t *known = KEYED_ITEM(&recorder->texts, uint32_t, id);
     if (!known)
         return error_no_memory(err);
@@ -35,6 +39,7 @@ static bool find_call_name(struct recorder *recorder, int64_t id, uint32_t *text
         *known = host_text(recorder->events, name, call_name_length(name));
     }
     *text = *known;
+    *recent = (struct recent_name){id, *known + 1};
     return true;
 }
 

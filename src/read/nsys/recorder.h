@@ -40,6 +40,8 @@ struct range_row {
 /* Appends the file's string of that id, or nothing. */
 typedef bool string_finder(const void *file, int64_t id, struct text *out, struct error *err);
 
+enum { RECENT_NAME_COUNT = 64 };
+
 /* Start from RECORDER. */
 struct recorder {
     struct host_events *events;
@@ -51,6 +53,10 @@ struct recorder {
     int64_t latest; /* of any range's times */
     bool has_open_range;
     struct keyed texts; /* of strings, and of domains with their process */
+    struct recent_name {
+        int64_t id;
+        uint32_t text;                 /* plus one */
+    } recent_names[RECENT_NAME_COUNT]; /* of those, by the low bits of the id */
     int64_t last_global_tid;
     uint32_t last_thread;
     struct text label;
