@@ -9,8 +9,8 @@
  */
 enum activity_layer { LAYER_PROFILER, LAYER_LOADING, LAYER_CALLS, LAYER_OS_CALLS, LAYER_CODE, LAYER_COUNT };
 
-/* From `start` until the next mark, the layer has that activity, or NOTHING_RECORDED. */
-struct activity_mark {
+/* From `start` until the next mark, the layer has that activity, or NOTHING_RECORDED. Packed: there are millions. */
+struct __attribute__((packed, aligned(4))) activity_mark {
     int64_t start;
     uint32_t activity;
 };
