@@ -175,6 +175,22 @@ static bool gather_by_dispatch(const struct selection *selection, struct scope s
     return ok;
 }
 
+struct config_range {
+    uint32_t first, end;
+};
+
+/* Launch configs are in the order of their kernels. */
+static struct config_range configs_in(const struct profile *profile, struct scope scope)
+{
+    if (scope.kind != SCOPE_KERNEL)
+        return (struct config_range){0, profile->config_count};
+    uint32_t first = 0;
+    uint32_t end = 0;
+    BISECT(first, profile->config_count, profile->groups[profile->configs[first].group].kernel < scope.index);
+    BISECT(end, profile->config_count, profile->groups[profile->configs[end].group].kernel <= scope.index);
+    return (struct config_range){first, end};
+}
+
 bool sample_gather(const struct selection *selection, struct scope scope, const struct progress *progress,
                    struct sample *sample, struct error *err)
 {
@@ -185,7 +201,8 @@ bool sample_gather(const struct selection *selection, struct scope scope, const 
                error_no_memory(err);
     if (selection->row_bits)
         return gather_by_dispatch(selection, scope, progress, sample, err);
-    for (uint32_t i = 0; i < profile->config_count; i++) {
+    const struct config_range range = configs_in(profile, scope);
+    for (uint32_t i = range.first; i < range.end; i++) {
         const struct launch_config *launch = &profile->configs[i];
         if (group_is_in(selection, scope, launch->group) &&
             !sample_add(sample, profile, i, launch->calls, launch->total))

@@ -1,4 +1,5 @@
-/* A SQLite file of plain tables, named and headed like the CSV files of the views. */
+/* A SQLite file of SQL views, named and headed like the CSV files. Each reads a table of its own, whose texts are ids
+ * in the table `stored_texts`. */
 #include <errno.h>
 #include <sqlite3.h>
 #include <stdio.h>
@@ -7,11 +8,14 @@
 
 #include "os/temporary.h"
 #include "output/writers.h"
+#include "table/spellings.h"
 
 struct writer {
     sqlite3 *connection;
     const struct export *export;
     struct progress *progress;
+    struct spellings *texts; /* those in `stored_texts` */
+    sqlite3_stmt *insert_text;
 };
 
 static bool check(const struct writer *writer, int status, struct error *err)
@@ -39,31 +43,40 @@ static bool is_whole(const struct writer *writer, enum quantity quantity)
 static const char *type_of(const struct writer *writer, const struct column *column)
 {
     const bool is_average = column->traits & COLUMN_AVERAGE;
-    if (column->quantity == QUANTITY_TEXT)
-        return "TEXT";
-    return is_whole(writer, column->quantity) && !is_average ? "INTEGER" : "REAL";
+    return column->quantity == QUANTITY_TEXT || (is_whole(writer, column->quantity) && !is_average) ? "INTEGER"
+                                                                                                    : "REAL";
 }
 
 /* With `by_kernel`, the first column is the kernel's id. */
 static bool prepare_table(const struct writer *writer, const struct table *table, const struct chosen_columns *chosen,
                           bool by_kernel, sqlite3_stmt **insert, struct error *err)
 {
+    const char *prefix = by_kernel ? "kernel_" : "";
+    const char *name = table->view.type->name;
     struct text create = {0};
+    struct text view = {0};
     struct text values = {0};
-    text_printf(&create, "CREATE TABLE IF NOT EXISTS %s%s (%s", by_kernel ? "kernel_" : "", table->view.type->name,
+    text_printf(&create, "CREATE TABLE IF NOT EXISTS stored_%s%s (%s", prefix, name,
                 by_kernel ? "kernel_id INTEGER, " : "");
-    text_printf(&values, "INSERT INTO %s%s VALUES (%s", by_kernel ? "kernel_" : "", table->view.type->name,
-                by_kernel ? "?, " : "");
+    text_printf(&view, "CREATE VIEW IF NOT EXISTS %s%s AS SELECT %s", prefix, name, by_kernel ? "kernel_id, " : "");
+    text_printf(&values, "INSERT INTO stored_%s%s VALUES (%s", prefix, name, by_kernel ? "?, " : "");
     for (size_t i = 0; i < chosen->count; i++) {
         const struct column *column = &table->layout->columns[chosen->list[i]];
-        const char *ending = i + 1 < chosen->count ? ", " : ")";
-        text_printf(&create, "\"%s\" %s%s", column_id(column, writer->export->format.unit).text,
-                    type_of(writer, column), ending);
-        text_printf(&values, "?%s", ending);
+        const struct column_id id = column_id(column, writer->export->format.unit);
+        const bool is_last = i + 1 == chosen->count;
+        text_printf(&create, "\"%s\" %s%s", id.text, type_of(writer, column), is_last ? ")" : ", ");
+        /* Not a join, since SQLite allows only 64 of those. */
+        if (column->quantity == QUANTITY_TEXT)
+            text_printf(&view, "(SELECT t.text FROM stored_texts t WHERE t.id = s.\"%s\") AS ", id.text);
+        text_printf(&view, "\"%s\"%s", id.text, is_last ? "" : ", ");
+        text_add(&values, is_last ? "?)" : "?, ");
     }
-    const bool ok = (!(create.failed || values.failed) || error_no_memory(err)) && execute(writer, create.data, err) &&
+    text_printf(&view, " FROM stored_%s%s s ORDER BY s.rowid", prefix, name);
+    const bool ok = (!(create.failed || view.failed || values.failed) || error_no_memory(err)) &&
+                    execute(writer, create.data, err) && execute(writer, view.data, err) &&
                     check(writer, sqlite3_prepare_v2(writer->connection, values.data, -1, insert, NULL), err);
     text_free(&create);
+    text_free(&view);
     text_free(&values);
     return ok;
 }
@@ -83,6 +96,29 @@ static void bind_cell(const struct writer *writer, sqlite3_stmt *insert, int pla
         sqlite3_bind_null(insert, place);
 }
 
+/* Binds the id of the cell's text, and stores that text if it is new. */
+static bool bind_text_id(const struct writer *writer, sqlite3_stmt *insert, int place, struct cell cell,
+                         struct error *err)
+{
+    const uint32_t known = writer->texts->texts.count;
+    uint32_t id = 0;
+    /* A number goes by its digits and their NUL, which no text has, since SQLite spells it its own way. */
+    if (cell.kind != CELL_TEXT) {
+        const struct number_text digits = cell_exact(cell, QUANTITY_TEXT, &writer->export->format);
+        if (!interner_add(&writer->texts->texts, digits.text, strlen(digits.text) + 1, &id))
+            return error_no_memory(err);
+    } else if (!spellings_add(writer->texts, cell.text, &id)) {
+        return error_no_memory(err);
+    }
+    sqlite3_bind_int64(insert, place, id);
+    if (id < known)
+        return true;
+    sqlite3_reset(writer->insert_text);
+    sqlite3_bind_int64(writer->insert_text, 1, id);
+    bind_cell(writer, writer->insert_text, 2, cell, QUANTITY_TEXT);
+    return check(writer, sqlite3_step(writer->insert_text), err);
+}
+
 static bool add_rows(const struct writer *writer, const struct table *table, int64_t kernel_id, struct error *err)
 {
     struct chosen_columns chosen;
@@ -94,11 +130,16 @@ static bool add_rows(const struct writer *writer, const struct table *table, int
         const struct table_row row = table_row(table, position);
         sqlite3_reset(insert);
         sqlite3_bind_int64(insert, 1, kernel_id);
-        for (size_t i = 0; i < chosen.count; i++)
-            bind_cell(writer, insert, first + (int)i, table_cell(table, &row, chosen.list[i]),
-                      table->layout->columns[chosen.list[i]].quantity);
-        ok =
-            check(writer, sqlite3_step(insert), err) && (!progress_cancelled(writer->progress) || error_cancelled(err));
+        for (size_t i = 0; ok && i < chosen.count; i++) {
+            const struct cell cell = table_cell(table, &row, chosen.list[i]);
+            const enum quantity quantity = table->layout->columns[chosen.list[i]].quantity;
+            if (quantity == QUANTITY_TEXT && cell.kind != CELL_ABSENT)
+                ok = bind_text_id(writer, insert, first + (int)i, cell, err);
+            else
+                bind_cell(writer, insert, first + (int)i, cell, quantity);
+        }
+        ok = ok && check(writer, sqlite3_step(insert), err) &&
+             (!progress_cancelled(writer->progress) || error_cancelled(err));
     }
     sqlite3_finalize(insert);
     return ok;
@@ -139,9 +180,7 @@ static bool add_view(const struct writer *writer, const struct selection *select
 static bool add_views(const struct writer *writer, const struct selection *selection, struct error *err)
 {
     const struct profile *profile = selection->profile;
-    bool ok = execute(
-        writer,
-        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN; CREATE TABLE warnings (warning TEXT UNIQUE)", err);
+    bool ok = true;
     for (enum view_kind kind = 0; ok && kind < VIEW_KIND_COUNT; kind++)
         ok = view_types[kind]->traits & VIEW_IS_TIMELINE ||
              add_view(writer, selection, writer->export, view_types[kind], NO_VALUE, err);
@@ -156,6 +195,19 @@ static bool add_views(const struct writer *writer, const struct selection *selec
     return ok && execute(writer, "COMMIT", err);
 }
 
+static bool begin(struct writer *writer, struct error *err)
+{
+    return execute(writer,
+                   "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
+                   "CREATE TABLE warnings (warning TEXT UNIQUE);"
+                   "CREATE TABLE stored_texts (id INTEGER PRIMARY KEY, text TEXT)",
+                   err) &&
+           check(writer,
+                 sqlite3_prepare_v2(writer->connection, "INSERT INTO stored_texts VALUES (?, ?)", -1,
+                                    &writer->insert_text, NULL),
+                 err);
+}
+
 /* `file` is empty, and nobody else's. */
 static bool fill_file(const char *file, const struct table *table, struct writer *writer, struct error *err)
 {
@@ -163,7 +215,8 @@ static bool fill_file(const char *file, const struct table *table, struct writer
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     const bool ok = (path || error_no_memory(err)) &&
                     check(writer, sqlite3_open_v2(path, &writer->connection, flags, "unix-none"), err) &&
-                    add_views(writer, table->selection, err);
+                    begin(writer, err) && add_views(writer, table->selection, err);
+    sqlite3_finalize(writer->insert_text);
     sqlite3_close(writer->connection);
     free(path);
     return ok;
@@ -193,6 +246,10 @@ bool write_database(const struct table *table, const struct export *export, stru
 {
     if (sink->is_terminal)
         return error_set(err, "a database is not for a terminal; name a file with --output-name");
-    struct writer writer = {.export = export, .progress = sink->progress};
-    return sink->temporary ? fill_file(sink->temporary, table, &writer, err) : fill_stream(sink, table, &writer, err);
+    struct spellings texts = {0};
+    struct writer writer = {.export = export, .progress = sink->progress, .texts = &texts};
+    const bool ok =
+        sink->temporary ? fill_file(sink->temporary, table, &writer, err) : fill_stream(sink, table, &writer, err);
+    interner_free(&texts.texts);
+    return ok;
 }

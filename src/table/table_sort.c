@@ -1,9 +1,9 @@
 /* Sorts a table by one column: each row gets a key, once, and the keys are sorted. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/radix.h"
 #include "table/comparison.h"
+#include "table/spellings.h"
 
 enum { ROWS_PER_CANCEL_CHECK = 1 << 14 };
 
@@ -51,7 +51,7 @@ static bool make_keys(const struct table *table, const struct progress *progress
     const uint64_t flip = is_amount != table->view.reversed ? UINT64_MAX : 0;
     /* Integers and ratios have keys of different kinds. */
     const bool may_mix = is_amount && (table->view.per_step || column->traits & COLUMN_AVERAGE);
-    struct interner spellings = {0};
+    struct spellings spellings = {0};
     bool ok = true;
     for (size_t position = 0; ok && position < table->row_count; position++) {
         const struct cell cell = cell_to_sort(table, position);
@@ -59,7 +59,7 @@ static bool make_keys(const struct table *table, const struct progress *progress
             keys[position] = ABSENT_KEY;
         } else if (cell.kind == CELL_TEXT && cell.integer == RANK_BY_SPELLING) {
             uint32_t id = 0;
-            ok = interner_add(&spellings, cell.text, strlen(cell.text), &id) || error_no_memory(err);
+            ok = spellings_add(&spellings, cell.text, &id) || error_no_memory(err);
             keys[position] = id;
         } else {
             keys[position] =
@@ -68,9 +68,9 @@ static bool make_keys(const struct table *table, const struct progress *progress
         if (position % ROWS_PER_CANCEL_CHECK == 0 && progress_cancelled(progress))
             ok = error_cancelled(err);
     }
-    if (ok && spellings.count > 0)
-        ok = rank_spellings(&spellings, flip, keys, table->row_count) || error_no_memory(err);
-    interner_free(&spellings);
+    if (ok && spellings.texts.count > 0)
+        ok = rank_spellings(&spellings.texts, flip, keys, table->row_count) || error_no_memory(err);
+    interner_free(&spellings.texts);
     return ok;
 }
 
