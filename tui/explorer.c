@@ -34,6 +34,14 @@ static bool fit_canvas(struct explorer *explorer, struct error *err)
     return canvas_resize(&explorer->canvas, width, height) || error_no_memory(err);
 }
 
+static void update(struct explorer *explorer)
+{
+    int width = 0;
+    int height = 0;
+    terminal_size(&width, &height);
+    update_for_screen(&explorer->app, width, height);
+}
+
 static bool paint(struct explorer *explorer, struct error *err)
 {
     if (!fit_canvas(explorer, err))
@@ -68,7 +76,7 @@ static bool take_event(struct explorer *explorer, int timeout_ms)
         explorer->signal = event.signal;
     else if (event.kind != EVENT_NONE)
         input_handle(&explorer->app, event);
-    app_update(&explorer->app);
+    update(explorer);
     serve_requests(&explorer->app);
     return event.kind != EVENT_NONE;
 }
@@ -86,7 +94,7 @@ static void catch_up(struct explorer *explorer)
 
 static bool run_loop(struct explorer *explorer, struct error *err)
 {
-    app_update(&explorer->app);
+    update(explorer);
     for (catch_up(explorer); !is_over(explorer); catch_up(explorer)) {
         if (!paint(explorer, err))
             return false;

@@ -13,17 +13,26 @@ struct comparison {
     struct compared_layout layout;
     size_t count;
     struct table *parts[MAX_RUNS];
-    struct table_row *rows[MAX_RUNS]; /* of each part, in its order */
-    uint32_t *positions;              /* for each matched row, one for each run */
+    /* By run: the row that was last asked for, since the cells of one row are read together. */
+    struct recent_row {
+        uint32_t position;
+        struct table_row row;
+    } * recent;
+    uint32_t *positions; /* for each matched row, one for each run */
     size_t position_capacity;
     struct selection *unfiltered; /* the baseline's, if the first part is one */
 };
 
-/* NULL if that run lacks it. */
+/* NULL if that run lacks it. It holds until another row of that run is asked for. */
 static const struct table_row *row_of_run(const struct comparison *comparison, uint32_t match, size_t run_index)
 {
     const uint32_t position = comparison->positions[match * comparison->count + run_index];
-    return position == NOT_THERE ? NULL : &comparison->rows[run_index][position];
+    struct recent_row *recent = &comparison->recent[run_index];
+    if (position == NOT_THERE)
+        return NULL;
+    if (recent->position != position)
+        *recent = (struct recent_row){position, table_row(comparison->parts[run_index], position)};
+    return &recent->row;
 }
 
 static struct cell cell_of_run(const struct comparison *comparison, uint32_t match, size_t run_index, size_t column)
@@ -166,23 +175,40 @@ const struct table *table_of_scope(const struct table *table)
     return table_of_run(table, table_has_baseline(table) ? 1 : table->view.scope.run_index);
 }
 
+size_t comparison_find(const struct table *table, uint32_t run_index, uint32_t index)
+{
+    const struct comparison *comparison = table->comparison;
+    const size_t position = table_find(comparison->parts[run_index], index);
+    size_t match = run_index == 0 ? position : 0;
+    if (position == comparison->parts[run_index]->row_count)
+        return NOT_THERE;
+    while (comparison->positions[match * comparison->count + run_index] != position)
+        match++;
+    return match;
+}
+
 void comparison_free(struct comparison *comparison)
 {
     if (!comparison)
         return;
-    for (size_t run_index = 0; run_index < comparison->count; run_index++) {
+    for (size_t run_index = 0; run_index < comparison->count; run_index++)
         table_free(comparison->parts[run_index]);
-        free(comparison->rows[run_index]);
-    }
+    free(comparison->recent);
     selection_free(comparison->unfiltered);
     free(comparison->positions);
     free(comparison);
 }
 
+/* The matches of one key form a chain, along which each run's rows of that key go in turn. */
 struct matcher {
-    struct interner keys, matches;
-    uint32_t *seen; /* by key, in the run in hand */
-    size_t seen_capacity;
+    struct interner keys;
+    struct chain {
+        uint32_t first;
+        uint32_t taken; /* the last match that the run in hand has a row in; NOT_THERE before its first */
+    } * chains;         /* by key */
+    uint32_t *next;     /* by match; NOT_THERE at the end of a chain */
+    size_t chain_capacity, next_capacity;
+    uint32_t match_count;
     struct text key;
     bool pairs_ranks;
     struct kernel_pairs kernels;
@@ -234,31 +260,70 @@ static void write_key(const struct table *part, size_t run_index, const struct t
     text_add(&matcher->key, unseen ? unseen : "");
 }
 
-/* A match is a key and how often this run had it before. False when memory runs out. */
-static bool match_row(struct comparison *comparison, struct matcher *matcher, size_t run_index, uint32_t position)
+/* False when memory runs out. */
+static bool find_key(const struct table *part, size_t run_index, uint32_t position, struct matcher *matcher,
+                     uint32_t *key)
 {
-    write_key(comparison->parts[run_index], run_index, &comparison->rows[run_index][position], matcher);
-    const uint32_t known_keys = matcher->keys.count;
-    const uint32_t known = matcher->matches.count;
-    struct {
-        uint32_t key, occurrence;
-    } pair = {0};
-    uint32_t match = 0;
+    const struct table_row row = table_row(part, position);
+    const uint32_t known = matcher->keys.count;
+    write_key(part, run_index, &row, matcher);
     if (matcher->key.failed ||
-        !array_reserve(&matcher->seen, &matcher->seen_capacity, (size_t)known_keys + 1, sizeof *matcher->seen) ||
-        !interner_add(&matcher->keys, matcher->key.data, matcher->key.length, &pair.key))
+        !array_reserve(&matcher->chains, &matcher->chain_capacity, (size_t)known + 1, sizeof *matcher->chains) ||
+        !interner_add(&matcher->keys, matcher->key.data, matcher->key.length, key))
         return false;
-    pair.occurrence = pair.key == known_keys ? 0 : matcher->seen[pair.key];
-    matcher->seen[pair.key] = pair.occurrence + 1;
-    if (!array_reserve(&comparison->positions, &comparison->position_capacity, ((size_t)known + 1) * comparison->count,
-                       sizeof *comparison->positions) ||
-        !interner_add(&matcher->matches, &pair, sizeof pair, &match))
-        return false;
-    uint32_t *positions = comparison->positions + (size_t)match * comparison->count;
-    for (size_t other = 0; match == known && other < comparison->count; other++)
-        positions[other] = NOT_THERE;
-    positions[run_index] = position;
+    if (*key == known)
+        matcher->chains[known] = (struct chain){NOT_THERE, NOT_THERE};
     return true;
+}
+
+static bool reserve_matches(struct comparison *comparison, struct matcher *matcher, size_t count)
+{
+    return count < NOT_THERE && array_reserve(&matcher->next, &matcher->next_capacity, count, sizeof *matcher->next) &&
+           array_reserve(&comparison->positions, &comparison->position_capacity, count * comparison->count,
+                         sizeof *comparison->positions);
+}
+
+/* A match is a key and how often this run had it before. False when memory runs out. */
+static bool match_row(struct comparison *comparison, struct matcher *matcher, size_t run_index, uint32_t position,
+                      uint32_t key)
+{
+    struct chain *chain = &matcher->chains[key];
+    uint32_t match = chain->taken == NOT_THERE ? chain->first : matcher->next[chain->taken];
+    if (match == NOT_THERE) {
+        match = matcher->match_count++;
+        if (run_index > 0 && !reserve_matches(comparison, matcher, matcher->match_count))
+            return false;
+        *(chain->taken == NOT_THERE ? &chain->first : &matcher->next[chain->taken]) = match;
+        matcher->next[match] = NOT_THERE;
+        for (size_t other = 0; other < comparison->count; other++)
+            comparison->positions[match * comparison->count + other] = NOT_THERE;
+    }
+    chain->taken = match;
+    comparison->positions[match * comparison->count + run_index] = position;
+    return true;
+}
+
+static bool match_run(struct comparison *comparison, struct matcher *matcher, size_t run_index,
+                      const struct progress *progress, struct error *err)
+{
+    const struct table *part = comparison->parts[run_index];
+    uint32_t (*const kernel_of)(const struct table *, uint32_t) = part->view.type->comparing.kernel_of;
+    /* By kernel: its key plus one, once it has been met. */
+    uint32_t *keys = array_new(kernel_of ? part->selection->profile->kernel_count : 0, sizeof *keys);
+    bool ok = keys && reserve_matches(comparison, matcher, MAX(part->row_count, 1));
+    for (uint32_t key = 0; key < matcher->keys.count; key++)
+        matcher->chains[key].taken = NOT_THERE;
+    for (uint32_t position = 0; ok && position < part->row_count && !progress_cancelled(progress); position++) {
+        uint32_t unkept = 0;
+        uint32_t *known = kernel_of ? &keys[kernel_of(part, part->order ? part->order[position] : position)] : &unkept;
+        if (*known == 0) {
+            ok = find_key(part, run_index, position, matcher, known);
+            ++*known;
+        }
+        ok = ok && match_row(comparison, matcher, run_index, position, *known - 1);
+    }
+    free(keys);
+    return (ok || error_no_memory(err)) && (!progress_cancelled(progress) || error_cancelled(err));
 }
 
 /* Categories are the same in every run, and kernels go by their pairs. */
@@ -288,19 +353,19 @@ static bool add_run(struct comparison *comparison, struct matcher *matcher, cons
     view.reversed = false;
     view.form = FORM_FLAT;
     view.is_compared = true;
-    if (!table_new(selected[run_index].selection, &view, progress, &comparison->parts[run_index], err))
-        return false;
-    const struct table *part = comparison->parts[run_index];
-    comparison->rows[run_index] = array_new_bulk(part->row_count, sizeof *comparison->rows[run_index]);
-    if (matcher->seen)
-        memset(matcher->seen, 0, matcher->keys.count * sizeof *matcher->seen);
-    bool ok = comparison->rows[run_index] || error_no_memory(err);
-    for (uint32_t position = 0; ok && position < part->row_count; position++) {
-        comparison->rows[run_index][position] = table_row(part, position);
-        ok = progress_cancelled(progress) ? error_cancelled(err)
-                                          : match_row(comparison, matcher, run_index, position) || error_no_memory(err);
-    }
-    return ok;
+    view.kept_order = NULL;
+    comparison->recent[run_index].position = NOT_THERE;
+    return table_new(selected[run_index].selection, &view, progress, &comparison->parts[run_index], err) &&
+           match_run(comparison, matcher, run_index, progress, err);
+}
+
+/* The first run's rows come first, in their order, and those that it lacks would sort last. */
+static bool is_in_order(const struct table *table)
+{
+    const struct view *view = &table->view;
+    return view->type->is_in_order && view->sort_column < view->type->layout.column_count &&
+           comparison_role(table->comparison, view->sort_column) == COMPARED_FIGURE &&
+           view->type->is_in_order(view, table->comparison->parts[0]->selection->profile);
 }
 
 /* Takes over `unfiltered`, which is NULL unless it is the first selection and a baseline's. */
@@ -328,19 +393,21 @@ static bool compare(const struct selected_run *selected, size_t count, struct se
                             .idle = NO_VALUE,
                             .comparison = comparison};
     struct matcher matcher = {.pairs_ranks = view->type->comparing.pairs_ranks && should_pair_ranks(selected, count)};
-    bool ok = unfiltered || pair_kernels(selected, count, view, &matcher.kernels) || error_no_memory(err);
+    comparison->recent = array_new(count, sizeof *comparison->recent);
+    bool ok = (comparison->recent && (unfiltered || pair_kernels(selected, count, view, &matcher.kernels))) ||
+              error_no_memory(err);
     for (size_t run_index = 0; ok && run_index < count; run_index++)
         ok = add_run(comparison, &matcher, selected, run_index, *view, progress, err);
     /* A view may name its rows by another column. Those of the first run keep their places. */
     if (ok)
         table->name_column = comparison->parts[0]->name_column;
-    table->row_count = matcher.matches.count;
-    ok = ok && table_sort(table, progress, err);
+    table->row_count = matcher.match_count;
     interner_free(&matcher.keys);
-    interner_free(&matcher.matches);
     kernel_pairs_free(&matcher.kernels);
-    free(matcher.seen);
+    free(matcher.chains);
+    free(matcher.next);
     text_free(&matcher.key);
+    ok = ok && (is_in_order(table) || table_sort(table, progress, err));
     if (ok)
         *out = table;
     else

@@ -20,6 +20,8 @@ struct cell comparison_cell(const struct comparison *comparison, uint32_t match,
 enum compared_role comparison_role(const struct comparison *comparison, size_t column);
 /* A change sorts by its size, whichever way it went. */
 struct cell comparison_sort_cell(const struct comparison *comparison, uint32_t match, size_t column);
+/* The match that has the row of that run with that index; beyond the last if there is none. */
+size_t comparison_find(const struct table *table, uint32_t run_index, uint32_t index);
 void comparison_free(struct comparison *comparison);
 /* The row of one of the runs. False if that run lacks it. */
 bool table_row_of_run(const struct table *table, const struct table_row *row, size_t run_index, struct table_row *out);

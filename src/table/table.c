@@ -97,7 +97,7 @@ static bool list_rows(struct table *table, const struct progress *progress, stru
     }
     if (!type->compute(table, progress, err))
         return false;
-    if (type->is_in_order && type->is_in_order(view, table->selection->profile))
+    if (table->is_sorted || (type->is_in_order && type->is_in_order(view, table->selection->profile)))
         return true;
     return table_sort(table, progress, err) &&
            (!(type->traits & VIEW_HAS_FORMS) || !view_is_tree(view) || table_arrange_as_tree(table, err)) &&
@@ -143,28 +143,28 @@ void table_free(struct table *table)
     free(table);
 }
 
+static size_t position_of_item(const struct table *table, size_t item)
+{
+    size_t position = table->order ? 0 : MIN(item, table->row_count);
+    while (table->order && position < table->row_count && table->order[position] != item)
+        position++;
+    return position;
+}
+
 size_t table_find_of_run(const struct table *table, uint32_t run_index, uint32_t index)
 {
     if (!table->comparison)
         return table_find(table, index);
-    size_t position = 0;
-    for (struct table_row ours; position < table->row_count; position++) {
-        const struct table_row row = table_row(table, position);
-        if (table_row_of_run(table, &row, run_index, &ours) && ours.index == index)
-            break;
-    }
-    return position;
+    const size_t match = run_index < table_run_count(table) ? comparison_find(table, run_index, index) : SIZE_MAX;
+    return position_of_item(table, match);
 }
 
 size_t table_find(const struct table *table, uint32_t index)
 {
-    const bool goes_by_item = table->view.type->find && !table->comparison;
-    const size_t wanted = goes_by_item ? table->view.type->find(table, index) : index;
-    if (goes_by_item && !table->order)
-        return wanted;
+    if (table->view.type->find && !table->comparison)
+        return position_of_item(table, table->view.type->find(table, index));
     size_t position = 0;
-    while (position < table->row_count &&
-           (goes_by_item ? table->order[position] : table_row(table, position).index) != wanted)
+    while (position < table->row_count && table_row(table, position).index != index)
         position++;
     return position;
 }

@@ -15,6 +15,7 @@ struct table {
 
     size_t row_count;
     uint32_t *order;       /* the item of each row; NULL if the items are 0, 1, 2... */
+    bool is_sorted;        /* by the view's `compute` */
     uint8_t *search_marks; /* by item; NULL unless the rows have been searched */
     void *result;          /* the view's own */
 

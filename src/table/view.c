@@ -50,11 +50,17 @@ bool view_needs_host(const struct view *view)
            view_wants(view, COLUMN_NEEDS_HOST);
 }
 
+bool view_has_many_kernels(const struct view *view, const struct profile *profile)
+{
+    enum { MOST_AT_ONCE = 5000 }; /* a few milliseconds' work in a comparison */
+    return view->type->traits & VIEW_IS_BY_KERNEL && profile->kernel_count > MOST_AT_ONCE;
+}
+
 bool view_is_slow(const struct view *view, const struct profile *profile)
 {
     const struct view_type *type = view->type;
     const bool is_quick = type->traits & VIEW_IS_OF_SUMS || (type->is_in_order && type->is_in_order(view, profile));
-    return !is_quick || view_wants(view, COLUMN_COSTLY);
+    return !is_quick || view_wants(view, COLUMN_COSTLY) || view_has_many_kernels(view, profile);
 }
 
 void view_retype(struct view *view, const struct view_type *type)

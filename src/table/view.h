@@ -6,6 +6,8 @@
 
 enum { VIEW_TEXT_BYTES = 256 };
 
+struct kept_order;
+
 enum view_form { FORM_AS_FITS, FORM_TREE, FORM_FLAT }; /* the first is a tree, except in files */
 
 /* How far operators or allocations are broken down. See view_grouping for the first. */
@@ -57,6 +59,7 @@ struct view {
     bool is_by_layer;
     char search[VIEW_TEXT_BYTES]; /* a pattern; "" for all */
     struct counter_choices counters;
+    struct kept_order *kept_order; /* borrowed by one table at a time while it is made; may be NULL */
 };
 
 bool view_equal(const struct view *a, const struct view *b);
@@ -67,7 +70,8 @@ size_t view_default_sort(const struct view_type *type, const struct profile *pro
 /* Whether the columns with that trait of COLUMN_EXTRAS are to be filled. */
 bool view_wants(const struct view *view, enum column_trait extra);
 bool view_needs_host(const struct view *view);
-/* True if making the table takes a pass over the dispatches or launches. */
+bool view_has_many_kernels(const struct view *view, const struct profile *profile);
+/* True if making the table takes a pass over the dispatches or launches, or over very many kernels. */
 bool view_is_slow(const struct view *view, const struct profile *profile);
 /* Makes it a view of another type. A search is for the view that it was given with, or else for the raw counters. */
 void view_retype(struct view *view, const struct view_type *type);

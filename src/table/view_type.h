@@ -103,6 +103,8 @@ struct view_comparing {
     double (*scale)(const struct table *table, const struct table_row *row);
     /* A further part of a row's key, which no column shows; or NULL for none. */
     const char *(*key)(const struct table *table, const struct table_row *row);
+    /* For a view whose many rows have only their kernel for a key, which is then spelled once for each kernel. */
+    uint32_t (*kernel_of)(const struct table *table, uint32_t item);
 };
 
 struct view_type {

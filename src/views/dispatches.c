@@ -5,6 +5,7 @@
 #include "analysis/api_calls.h"
 #include "base/list.h"
 #include "profile/occupancy.h"
+#include "table/kept_order.h"
 #include "views/launches.h"
 #include "views/limits.h"
 #include "views/origins.h"
@@ -33,6 +34,14 @@ static bool is_in_order(const struct view *view, const struct profile *profile)
                                 view->type->layout.columns[view->sort_column].quantity == QUANTITY_INSTANT));
 }
 
+/* Elapsed time depends on the other dispatches, and the limits on settings. */
+static bool sorts_alike_under_filters(const struct view *view)
+{
+    const struct column *column = &view->type->layout.columns[view->sort_column];
+    return column->get != elapsed_cell && column->get != speedup_cell &&
+           !(column->traits & (COLUMN_LAST | COLUMN_EXTRAS));
+}
+
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
 {
     struct result *result = table->result;
@@ -43,7 +52,12 @@ static bool compute(struct table *table, const struct progress *progress, struct
     const bool wants_calls = view_wants(&table->view, COLUMN_COSTLY) && view_wants(&table->view, COLUMN_NEEDS_HOST);
     if (wants_calls && !(result->index = profile_derive(profile_of(table), &host_index_derivation, NULL, err)))
         return false;
-    return is_in_order(&table->view, profile_of(table)) || dispatch_list_complete(result->list, progress, err);
+    /* A comparison reads the later runs in the order of the first. */
+    if (is_in_order(&table->view, profile_of(table)))
+        return !table->view.is_compared || dispatch_list_complete(result->list, progress, err);
+    if (table->view.kept_order && sorts_alike_under_filters(&table->view))
+        return kept_order_sort(table->view.kept_order, table, result->list, progress, err);
+    return dispatch_list_complete(result->list, progress, err);
 }
 
 static void release(void *result)
@@ -61,6 +75,11 @@ static struct table_row row_of(const struct table *table, uint32_t item)
         tally_of_dispatch(selection_start(selection, dispatch.row), selection_duration(selection, dispatch.row)));
     row.sums.elapsed = dispatch.elapsed;
     return row;
+}
+
+static uint32_t kernel_of(const struct table *table, uint32_t item)
+{
+    return profile_group_of(profile_of(table), dispatch_list_get(list_of(table), item).row)->kernel;
 }
 
 static size_t find(const struct table *table, uint32_t index)
@@ -264,5 +283,6 @@ const struct view_type dispatches_view = {
               .has_slow_rows = true,
               .name_width = NAME_NARROW,
               .is_dense = shows_limits},
+    .comparing = {.kernel_of = kernel_of},
     .amd_ids = "0.2 0",
 };

@@ -133,9 +133,10 @@ static struct pen draw_status(const struct frame *frame, struct pen pen)
     text_free(&busy);
     write_setting(frame, &pen, "  unit: ", time_unit_name(app->format.unit), 't');
     write_setting(frame, &pen, "  overlap: ", headline_overlap(model->runs->list[0].profile, model->overlap), 'o');
-    if (model->query.job.is_active || model->host.job.is_active) {
+    const bool is_summing = model->query.job.is_active || model->change.job.is_active;
+    if (is_summing || model->host.job.is_active) {
         pen.x += 2;
-        pen_write(&pen, model->query.job.is_active ? "working" : "reading ranges", frame->styles[ROLE_WARNING]);
+        pen_write(&pen, is_summing ? "working" : "reading ranges", frame->styles[ROLE_WARNING]);
     }
     pen.end--;
     return pen;

@@ -2,15 +2,26 @@
 
 #include "draw/parts.h"
 
+static struct layout layout_of(const struct app *app, int width, int height)
+{
+    const struct profile *profile = app->model.runs->list[0].profile;
+    return layout_screen(&(struct layout_request){
+        width, height, app->model.focus, app->is_zoomed, app->prefers_blocks, app->empty_blocks, profile->gpu_count,
+        (int)app->model.selected.count, model_is_of_counters(&app->model),
+        profile->calls >= 2 * (int64_t)profile->kernel_count ? profile->kernel_count : 0});
+}
+
+void update_for_screen(struct app *app, int width, int height)
+{
+    app->model.hides_dispatches = !rect_can_hold_a_box(layout_of(app, width, height).panes[VIEW_DISPATCHES]);
+    app_update(app);
+}
+
 void draw_screen(struct app *app, const struct theme *theme, struct canvas *canvas)
 {
     const struct frame frame = {app, theme, theme->styles, canvas};
     find_empty_blocks(app);
-    const struct profile *profile = app->model.runs->list[0].profile;
-    const struct layout layout = layout_screen(&(struct layout_request){
-        canvas->width, canvas->height, app->model.focus, app->is_zoomed, app->prefers_blocks, app->empty_blocks,
-        profile->gpu_count, (int)app->model.selected.count, model_is_of_counters(&app->model),
-        profile->calls >= 2 * (int64_t)profile->kernel_count ? profile->kernel_count : 0});
+    const struct layout layout = layout_of(app, canvas->width, canvas->height);
     canvas_clear(canvas, (struct rect){0, 0, canvas->width, canvas->height}, theme->styles[ROLE_TEXT]);
     canvas->cursor_x = -1;
     app->hotspot_count = 0;

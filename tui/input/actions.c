@@ -30,16 +30,10 @@ static void copy_command(struct app *app, int unused)
 static void reload_rules(struct app *app, int unused)
 {
     (void)unused;
-    struct error err;
-    if (app->exporter.job.is_active) {
+    if (app->exporter.job.is_active)
         app_say(app, TONE_WARNING, "The rules cannot change while an export is being written");
-    } else if (model_reload_rules(&app->model, app->model.runs->request->rules, &err)) {
-        const size_t count = app->model.runs->list[0].categories->rules->count;
-        app_say(app, TONE_PLAIN, "Reloaded %zu rule%s from %s", count, count == 1 ? "" : "s",
-                app->model.runs->request->rules);
-    } else {
-        app_say(app, TONE_ERROR, "%s", err.message);
-    }
+    else
+        model_change(&app->model, CHANGE_RULES, model_wanted_settings(&app->model));
 }
 
 static void repaint(struct app *app, int unused)

@@ -53,14 +53,12 @@ void inspect_next(struct app *app, int step)
     inspect(app, tab);
 }
 
-static bool change_settings(struct app *app, struct settings settings)
+static void change_settings(struct app *app, enum change change, struct settings settings)
 {
-    struct error err;
-    const bool ok = app->exporter.job.is_active ? error_set(&err, "That cannot change while an export is being written")
-                                                : model_change_settings(&app->model, &settings, &err);
-    if (!ok)
-        app_say(app, TONE_ERROR, "%s", err.message);
-    return ok;
+    if (app->exporter.job.is_active)
+        app_say(app, TONE_ERROR, "That cannot change while an export is being written");
+    else
+        model_change(&app->model, change, settings);
 }
 
 static bool has_amd_counters(struct app *app)
@@ -75,38 +73,29 @@ static bool has_amd_counters(struct app *app)
 void next_normal_unit(struct app *app, int unused)
 {
     (void)unused;
-    struct settings settings = app->model.runs->list[0].settings;
+    struct settings settings = model_wanted_settings(&app->model);
     settings.normal_unit = (settings.normal_unit + 1) % NORMAL_UNIT_COUNT;
-    if (has_amd_counters(app) && change_settings(app, settings))
-        app_say(app, TONE_PLAIN, "Counts are per %s", normal_unit_name(settings.normal_unit) + strlen("per_"));
+    if (has_amd_counters(app))
+        change_settings(app, CHANGE_NORMAL_UNIT, settings);
 }
 
 void switch_panels(struct app *app, int unused)
 {
     (void)unused;
-    struct settings settings = app->model.runs->list[0].settings;
+    struct settings settings = model_wanted_settings(&app->model);
     const char *chosen = app->model.runs->request->settings.config_dir;
     const char *panels = chosen ? chosen : INSTALLED_PANELS;
     settings.config_dir = settings.config_dir ? NULL : panels;
-    if (!has_amd_counters(app) || !change_settings(app, settings))
-        return;
-    const char *warnings = text_string(&app->model.runs->list[0].metrics->warnings);
-    app_say(app, *warnings ? TONE_WARNING : TONE_PLAIN, "%s%s%s%.*s",
-            settings.config_dir ? "Metrics from the panels of " : "Built-in metrics",
-            settings.config_dir ? settings.config_dir : "", *warnings ? "; " : "", (int)strcspn(warnings, "\n"),
-            warnings);
+    if (has_amd_counters(app))
+        change_settings(app, CHANGE_PANELS, settings);
 }
 
 void next_name_level(struct app *app, int unused)
 {
     (void)unused;
-    struct settings settings = app->model.runs->list[0].settings;
+    struct settings settings = model_wanted_settings(&app->model);
     settings.name_level = settings.name_level > 1 ? settings.name_level - 1 : FULL_NAME_LEVEL;
-    const bool had_baseline = app->model.panes[VIEW_METRICS].view.baseline.kind != SCOPE_ALL;
-    if (change_settings(app, settings))
-        app_say(app, TONE_PLAIN, "Names at level %d of %d: %s kernels%s", settings.name_level, FULL_NAME_LEVEL,
-                number_count(app->model.runs->list[0].profile->kernel_count).text,
-                had_baseline ? "; the baseline is unpinned" : "");
+    change_settings(app, CHANGE_NAMES, settings);
 }
 
 static bool has_any_work(const struct series *values)

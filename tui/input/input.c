@@ -8,7 +8,8 @@
 #include "input/trace_actions.h"
 #include "terminal/keys.h"
 
-/* A key typed right after a filter should act on its result, if that comes too soon for anyone to notice the wait. */
+/* A key typed right after a filter or a setting should act on its result, if that comes too soon for anyone to notice
+ * the wait. */
 #define TYPE_AHEAD_PATIENCE_NS INT64_C(30000000)
 
 /* False if the key is not one that scrolls. The page is kept within its length when it is drawn. */
@@ -68,6 +69,8 @@ static void press(struct app *app, uint32_t key)
         return;
     if (key == PRESS_ENTER || key == PRESS_RIGHT || key == ' ')
         model_await_query(&app->model, TYPE_AHEAD_PATIENCE_NS);
+    else if (app->model.wanted_changes)
+        model_await_query(&app->model, TYPE_AHEAD_PATIENCE_NS / 3);
     action->run(app, action->argument);
 }
 

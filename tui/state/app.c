@@ -3,7 +3,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "names/name_level.h"
 #include "runs/command_line.h"
 #include "views/limits.h"
 
@@ -68,11 +70,36 @@ static void check_steps(struct app *app)
     app_say(app, TONE_WARNING, "There are no steps to divide by; I says what counts as one");
 }
 
+static void report_changes(struct app *app)
+{
+    const struct run *run = &app->model.runs->list[0];
+    const unsigned changes = app->model.made_changes;
+    const char *folder = run->settings.config_dir;
+    app->model.made_changes = 0;
+    if (changes & CHANGE_PANELS) {
+        const char *warnings = text_string(&run->metrics->warnings);
+        app_say(app, *warnings ? TONE_WARNING : TONE_PLAIN, "%s%s%s%.*s",
+                folder ? "Metrics from the panels of " : "Built-in metrics", folder ? folder : "",
+                *warnings ? "; " : "", (int)strcspn(warnings, "\n"), warnings);
+    } else if (changes & CHANGE_NAMES) {
+        app_say(app, TONE_PLAIN, "Names at level %d of %d: %s kernels%s", run->settings.name_level, FULL_NAME_LEVEL,
+                number_count(run->profile->kernel_count).text,
+                changes & CHANGE_UNPINS_BASELINE ? "; the baseline is unpinned" : "");
+    } else if (changes & CHANGE_NORMAL_UNIT) {
+        app_say(app, TONE_PLAIN, "Counts are per %s", normal_unit_name(run->settings.normal_unit) + strlen("per_"));
+    } else if (changes & CHANGE_RULES) {
+        const size_t count = run->categories->rules->count;
+        app_say(app, TONE_PLAIN, "Reloaded %zu rule%s from %s", count, count == 1 ? "" : "s",
+                app->model.runs->request->rules);
+    }
+}
+
 void app_update(struct app *app)
 {
     app->model.shows_details = app->page == PAGE_DETAILS;
     check_steps(app);
     model_update(&app->model);
+    report_changes(app);
     if (app->model.has_failed)
         app_say(app, TONE_ERROR, "%s", app->model.failure.message);
     else if (memory_has_run_out() && !app->exporter.job.is_active)
@@ -115,6 +142,7 @@ struct pane *app_focused_pane(struct app *app)
 bool app_current_export(struct app *app, struct export *export)
 {
     model_await_query(&app->model, INT64_MAX);
+    app->model.made_changes = 0; /* the caller has its own message */
     *export = (struct export){.view = app_focused_pane(app)->view, .format = app->format, .filter = &app->model.filter};
     if ((export->view.type == &kernels_view || export->view.type == &dispatches_view) &&
         model_is_of_counters(&app->model))

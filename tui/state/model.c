@@ -5,7 +5,7 @@
 
 #include "query/filter_type.h"
 
-static void fail(struct model *model, const struct error *err)
+void model_fail(struct model *model, const struct error *err)
 {
     model->has_failed = true;
     model->failure = *err;
@@ -68,6 +68,7 @@ void model_cancel_jobs(struct model *model)
     job_cancel(&model->host.job);
     job_cancel(&model->index.job);
     model->index.is_done = false;
+    kept_order_free(&model->kept_order);
 }
 
 static bool run_index(void *context, struct progress *progress, struct error *err)
@@ -148,6 +149,7 @@ void model_query(struct model *model)
     struct error err;
     cancel_queries(model);
     model->query.overlap = model->overlap;
+    model->change.has_old_filter = true;
     model->host.has_failed &= !filter_needs_host(&model->filter);
     model->query.awaits_host = !fetch_for_filter(model);
     if (model->query.awaits_host)
@@ -155,7 +157,7 @@ void model_query(struct model *model)
     if (filter_copy(&model->filter, &model->query.filter, &err))
         job_start(&model->query.job, run_query, &model->query, model->notify);
     else
-        fail(model, &err);
+        model_fail(model, &err);
 }
 
 void model_adopt(struct model *model, struct selected_runs *selected, struct filter *filter)
@@ -180,7 +182,7 @@ void model_adopt(struct model *model, struct selected_runs *selected, struct fil
 static void give_up_query(struct model *model, const struct error *err)
 {
     struct error ignored;
-    fail(model, err);
+    model_fail(model, err);
     cancel_queries(model);
     filter_free(&model->filter);
     filter_copy(&model->selection_filter, &model->filter, &ignored);
@@ -190,12 +192,13 @@ static void give_up_query(struct model *model, const struct error *err)
 static void collect_query(struct model *model)
 {
     struct query_job *query = &model->query;
+    model_collect_change(model);
     if (job_collect(&model->host.job, false) && !model->host.job.succeeded) {
         model->host.has_failed = model->host.has_ever_failed = true;
         if (query->awaits_host)
             give_up_query(model, &model->host.job.err);
         else
-            fail(model, &model->host.job.err);
+            model_fail(model, &model->host.job.err);
     }
     if (query->awaits_host && fetch_for_filter(model))
         model_query(model);
@@ -263,10 +266,11 @@ static void update_slow_pane(struct model *model, struct pane *pane, struct tabl
         job->result = NULL;
         job->has_failed = !job->job.succeeded;
         if (job->has_failed)
-            fail(model, &job->job.err);
+            model_fail(model, &job->job.err);
     } else if (!job->job.is_active && !job->has_failed && !model->query.job.is_active) {
         job->selected = &model->selected;
         job->view = pane->view;
+        job->view.kept_order = pane->view.type == &dispatches_view ? &model->kept_order : NULL;
         job_start(&job->job, run_table, job, model->notify);
     }
 }
@@ -275,6 +279,11 @@ static void update_slow_pane(struct model *model, struct pane *pane, struct tabl
  */
 static bool is_wanted(const struct model *model, enum view_kind kind)
 {
+    /* Its scope is not known before the pane to its left is there. */
+    if (model->panes[kind].view.scope.kind == SCOPE_NOTHING && !model->panes[VIEW_KERNELS].table)
+        return false;
+    if (kind == VIEW_DISPATCHES && model->hides_dispatches)
+        return model_subject_pane(model) == VIEW_DISPATCHES;
     if (kind == VIEW_CURVES && model->focus == VIEW_METRICS)
         return model_inspected_tab(model) == BLOCK_OCCUPANCY;
     if (kind == VIEW_METRICS || kind == VIEW_ROOFLINE)
@@ -284,8 +293,12 @@ static bool is_wanted(const struct model *model, enum view_kind kind)
 
 static bool is_slow(const struct model *model, const struct view *view)
 {
-    return model->selected.count > 1 ? !(view->type->traits & VIEW_IS_OF_SUMS)
-                                     : view_is_slow(view, model->runs->list[0].profile);
+    if (model->selected.count == 1)
+        return view_is_slow(view, model->runs->list[0].profile);
+    bool is_slow = !(view->type->traits & VIEW_IS_OF_SUMS);
+    for (size_t run_index = 0; run_index < model->selected.count; run_index++)
+        is_slow |= view_has_many_kernels(view, model->runs->list[run_index].profile);
+    return is_slow;
 }
 
 static void update_pane(struct model *model, enum view_kind kind)
@@ -323,7 +336,7 @@ static void update_pane(struct model *model, enum view_kind kind)
     struct table *table = NULL;
     struct error err;
     if (is_wanted(model, kind) && !make_table(&model->selected, &pane->view, NULL, &table, &err))
-        fail(model, &err);
+        model_fail(model, &err);
     pane_show(pane, table);
 }
 
@@ -339,7 +352,7 @@ static void update_distribution(struct model *model)
         model->distribution_run_index = run_index;
         model->distribution = spread->job.succeeded ? spread->result : (struct distribution){0};
         if (!spread->job.succeeded)
-            fail(model, &spread->job.err);
+            model_fail(model, &spread->job.err);
     }
     const bool is_known = kernel == model->distribution_kernel && run_index == model->distribution_run_index;
     if (kernel == NO_KERNEL || is_known || spread->job.is_active || model->query.job.is_active)
@@ -368,7 +381,8 @@ void model_update(struct model *model)
 
 bool model_is_working(const struct model *model)
 {
-    bool is_working = model->query.job.is_active || model->host.job.is_active || model->spread.job.is_active;
+    bool is_working = model->query.job.is_active || model->host.job.is_active || model->spread.job.is_active ||
+                      model->change.job.is_active;
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
         is_working |= model->tables[kind].job.is_active;
     return is_working;
@@ -378,10 +392,11 @@ void model_await_query(struct model *model, int64_t patience_ns)
 {
     const struct timespec pause = {.tv_nsec = 200000};
     const int64_t began = clock_now_ns();
-    collect_query(model);
-    while ((model->query.job.is_active || model->query.awaits_host) && clock_now_ns() - began < patience_ns) {
-        nanosleep(&pause, NULL);
-        collect_query(model);
-    }
     model_update(model);
+    while ((model->query.job.is_active || model->query.awaits_host || model->change.job.is_active ||
+            model->tables[VIEW_KERNELS].job.is_active) &&
+           clock_now_ns() - began < patience_ns) {
+        nanosleep(&pause, NULL);
+        model_update(model);
+    }
 }

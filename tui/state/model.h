@@ -8,6 +8,7 @@
 #include "state/pane.h"
 #include "state/time_window.h"
 #include "table/comparison.h"
+#include "table/kept_order.h"
 #include "views/readings.h"
 
 #define NO_KERNEL UINT32_MAX
@@ -15,6 +16,14 @@
 /* A tab of the counters' screen is a block, or else a view that shows no blocks. */
 #define TAB_OF_VIEW(kind) (BLOCK_COUNT + (int)(kind))
 enum { TAB_COUNT = TAB_OF_VIEW(VIEW_KIND_COUNT) };
+
+enum change {
+    CHANGE_NAMES = 1 << 0,
+    CHANGE_NORMAL_UNIT = 1 << 1,
+    CHANGE_PANELS = 1 << 2,
+    CHANGE_RULES = 1 << 3,
+    CHANGE_UNPINS_BASELINE = 1 << 4, /* follows from other names */
+};
 
 struct model {
     struct runs *runs; /* borrowed */
@@ -30,7 +39,8 @@ struct model {
     enum view_kind timeline_opener; /* where Esc leads from the timeline */
     uint32_t timeline_run_index;    /* the run that it shows */
     struct time_window window;
-    bool shows_details; /* the details page is open, which needs the operators */
+    bool hides_dispatches; /* the screen has no place for that pane at present */
+    bool shows_details;    /* the details page is open, which needs the operators */
 
     /* The results. */
     struct selection *selection;   /* never NULL */
@@ -75,6 +85,25 @@ struct model {
         uint32_t kernel;
         struct distribution result;
     } spread;
+    struct kept_order kept_order; /* the dispatches' job has it while it runs */
+
+    /* Other settings or rules. The present ones stay, with their figures, until all that follows from these is ready.
+     */
+    unsigned wanted_changes; /* of enum change */
+    struct settings wanted_settings;
+    struct change_job {
+        struct job job;
+        unsigned changes;
+        struct settings settings;
+        struct runs runs; /* a copy that owns nothing, in which the job puts the fresh parts */
+        struct run fresh[MAX_RUNS];
+        struct categories *categories[MAX_RUNS]; /* under reloaded rules, where the names stay */
+        struct filter filter;
+        enum overlap overlap;
+        struct selected_runs result;
+        bool has_old_filter; /* another filter or overlap has been asked for meanwhile */
+    } change;
+    unsigned made_changes; /* the reader clears it */
 };
 
 /* `notify` is called from another thread when model_update has something to collect. Free the model whatever this
@@ -89,7 +118,7 @@ void model_update(struct model *model);
 void model_index(struct model *model);
 bool model_is_working(const struct model *model);
 
-/* Waits for the sums, for at most `patience_ns`. */
+/* Waits for the settings, the sums and the list of kernels, for at most `patience_ns`. */
 void model_await_query(struct model *model, int64_t patience_ns);
 
 /* The pane of the main screen whose row is being described. */
@@ -120,10 +149,16 @@ int model_inspected_tab(const struct model *model);
 bool model_has_tab(const struct model *model, int tab);
 enum view_kind view_of_tab(int tab);
 
-/* For model_changes.c. The first stops every job. The second takes over the selected runs and their filter. */
+/* The settings that were last asked for, which may not apply yet. */
+struct settings model_wanted_settings(const struct model *model);
+/* Starts a change to those settings, or of the rules. On failure the present ones stay. No export may start before it
+ * has been made. */
+void model_change(struct model *model, enum change change, struct settings settings);
+
+/* Between the model's own files. */
+void model_fail(struct model *model, const struct error *err);
 void model_cancel_jobs(struct model *model);
+/* Takes over the selected runs and their filter. */
 void model_adopt(struct model *model, struct selected_runs *selected, struct filter *filter);
-/* On failure the present settings stay. */
-bool model_change_settings(struct model *model, const struct settings *settings, struct error *err);
-/* On failure the present rules stay. */
-bool model_reload_rules(struct model *model, const char *wanted, struct error *err);
+void model_collect_change(struct model *model);
+void model_cancel_change(struct model *model);

@@ -1,196 +1,160 @@
-/* Sets up a model, and replaces its rules or settings. All of this runs on the main thread. */
+/* Replaces a model's rules or settings. A job prepares the runs and their sums, and the main thread then takes them
+ * over at once, so no figure is ever shown under settings that it is not of. */
 #include "state/model.h"
 
-enum { GAPS_PER_GPU = 1000, SCREENFUL = 24 };
-
-void model_go_to_dispatch(struct model *model, uint32_t run_index, uint32_t dispatch)
+static bool renames(const struct change_job *change, const struct runs *runs)
 {
-    const struct run *run = &model->runs->list[run_index];
-    const uint32_t kernel = profile_group_of(run->profile, dispatch)->kernel;
-    pane_pin(&model->panes[VIEW_CATEGORIES], run_index, run->categories->verdicts[kernel].category);
-    pane_pin(&model->panes[VIEW_KERNELS], run_index, kernel);
-    pane_pin(&model->panes[VIEW_DISPATCHES], run_index, dispatch);
-    model->focus = VIEW_DISPATCHES;
+    return change->settings.name_level != runs->list[0].settings.name_level;
 }
 
-void model_show_run(struct model *model, uint32_t run_index)
+/* `fresh` and `categories` get the old parts. */
+static void exchange(struct run *run, struct run *fresh, struct categories **categories)
 {
-    const struct profile *profile = model->runs->list[run_index].profile;
-    model->timeline_run_index = run_index;
-    model->panes[VIEW_TIMELINE].view.is_unfolded |= profile->gpu_count == 1;
-    window_show_all(&model->window, profile->has_starts ? profile_last_end(profile) - profile->starts[0] : 1);
-}
-
-bool model_is_of_counters(const struct model *model)
-{
-    const struct profile *profile = model->runs->list[0].profile;
-    return model->runs->count == 1 && !profile->is_summary && profile_is_of_counters(profile);
-}
-
-void model_show_launches(struct model *model)
-{
-    model->focus = VIEW_DISPATCHES;
-    model->panes[VIEW_KERNELS].lists_all = model->panes[VIEW_DISPATCHES].lists_all = true;
-}
-
-void model_set_baseline(struct model *model, struct scope baseline)
-{
-    for (struct pane *pane = model->panes; pane < model->panes + VIEW_KIND_COUNT; pane++) {
-        const size_t sides = view_side_count(&pane->view, 1);
-        pane->view.baseline = view_takes_baseline(&pane->view) ? baseline : (struct scope){.kind = SCOPE_ALL};
-        size_t speedup = 0;
-        const bool loses_sort = baseline.kind == SCOPE_ALL &&
-                                layout_find_column(&pane->view.type->layout, "speedup", &speedup) &&
-                                pane->view.sort_column == speedup;
-        if (view_side_count(&pane->view, 1) == sides && !loses_sort)
-            continue;
-        pane->view.sort_column =
-            compared_default_sort(pane->view.type, model->runs->list[0].profile, view_side_count(&pane->view, 1));
-        pane->view.reversed = pane->is_pinned = false;
+    if (fresh->metrics)
+        run_exchange(run, fresh);
+    struct categories *old = run->categories;
+    if (*categories) {
+        run->categories = *categories;
+        *categories = old;
     }
-    /* Two launches of one kernel need a point each. */
-    model->panes[VIEW_ROOFLINE].view.counters.per_dispatch =
-        baseline.kind == SCOPE_DISPATCH && model_is_of_counters(model);
-    model->panes[VIEW_ROOFLINE].is_pinned = false;
 }
 
-/* Puts the cursors where they make the focused pane show the requested view. */
-static void enter_view(struct model *model)
+static bool prepare_run(struct change_job *change, size_t run_index, struct progress *progress, struct error *err)
 {
-    const struct view *view = &model->runs->view;
-    const size_t run_count = model->runs->count;
-    struct pane *panes = model->panes;
-    model->focus = view_kind_of(view->type);
-    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
-        panes[kind].view = *view;
-        view_retype(&panes[kind].view, view_types[kind]);
-        const size_t sides = view_side_count(&panes[kind].view, run_count);
-        const bool is_as_asked = kind == model->focus && kind != VIEW_TIMELINE && (kind != VIEW_METRICS || sides > 1);
-        panes[kind].view.sort_column = is_as_asked
-                                           ? view->sort_column
-                                           : compared_default_sort(view_types[kind], model->runs->list[0].profile,
-                                                                   kind == VIEW_TIMELINE ? 1 : sides);
-        panes[kind].view.reversed = kind == model->focus && view->reversed;
-        panes[kind].view.form = view->form == FORM_FLAT || run_count > 1 ? FORM_FLAT : FORM_TREE;
-        panes[kind].view.row_limit = GAPS_PER_GPU;
-        panes[kind].lists_all = view_types[kind]->group != GROUP_MAIN && view->scope.kind == SCOPE_ALL;
-    }
-    model->timeline_opener = model->anchor = view->scope.kind == SCOPE_KERNEL ? VIEW_KERNELS : VIEW_CATEGORIES;
-    const bool is_drilled = view->type == &kernels_view || view->type == &dispatches_view;
-    panes[VIEW_KERNELS].lists_all = is_drilled && view->scope.kind == SCOPE_ALL;
-    panes[VIEW_DISPATCHES].lists_all = view->type == &dispatches_view && view->scope.kind != SCOPE_KERNEL;
-    if (view->scope.kind == SCOPE_CATEGORY)
-        pane_pin(&panes[VIEW_CATEGORIES], 0, view->scope.index);
-    if (view->scope.kind == SCOPE_KERNEL) {
-        pane_pin(&panes[VIEW_CATEGORIES], 0, model->runs->list[0].categories->verdicts[view->scope.index].category);
-        pane_pin(&panes[VIEW_KERNELS], 0, view->scope.index);
-    }
-    if (model->runs->request->has_default_view && view->type == &categories_view && model_is_of_counters(model)) {
-        model_show_launches(model);
-        /* Of more than fit a screen, the longest are what there is to see. */
-        if (model->runs->list[0].profile->calls > SCREENFUL && model->runs->list[0].profile->has_durations)
-            layout_find_column(&dispatches_view.layout, "duration", &panes[VIEW_DISPATCHES].view.sort_column);
-    }
-    panes[VIEW_ROOFLINE].view.counters.per_dispatch |=
-        view->baseline.kind == SCOPE_DISPATCH && model_is_of_counters(model);
-    pane_pin(&panes[VIEW_TIMELINE], 0, 0); /* the first GPU, below the lanes of the host */
-    model_show_run(model, 0);
-    window_put_cursor(&model->window, model->window.whole / 2);
+    struct run *run = &change->runs.list[run_index];
+    struct run *fresh = &change->fresh[run_index];
+    const char *wanted = change->runs.request->rules;
+    struct rules *rules = NULL;
+    if (change->changes != CHANGE_RULES && !run_prepare(run, wanted, &change->settings, progress, fresh, err))
+        return false;
+    if (change->changes & CHANGE_RULES && !fresh->categories &&
+        !(rules_load(wanted, &rules, err) &&
+          categories_new(run->profile, rules, progress, &change->categories[run_index], err)))
+        return false;
+    struct run borrowed = *fresh;
+    struct categories *categories = change->categories[run_index];
+    exchange(run, &borrowed, &categories);
+    return true;
 }
 
-/* No job may be running. */
-static bool query_now(struct model *model, struct error *err)
+static bool run_change(void *context, struct progress *progress, struct error *err)
 {
-    struct filter filter = {0};
-    struct selected_runs selected = {0};
-    const bool ok = filter_copy(&model->filter, &filter, err) &&
-                    runs_select(model->runs, &filter, model->overlap, NULL, &selected, err);
-    if (ok)
-        model_adopt(model, &selected, &filter);
-    selected_runs_free(&selected);
-    filter_free(&filter);
-    return ok;
-}
-
-bool model_init(struct model *model, struct runs *runs, void (*notify)(void), struct error *err)
-{
-    *model = (struct model){
-        .runs = runs, .notify = notify, .overlap = runs->request->overlap, .distribution_kernel = NO_KERNEL};
-    model->query.runs = runs;
-    enter_view(model);
-    return filter_copy(&runs->request->filter, &model->filter, err) && query_now(model, err);
-}
-
-void model_free(struct model *model)
-{
-    model_cancel_jobs(model);
-    model_adopt(model, &(struct selected_runs){0}, &model->filter);
-    filter_free(&model->selection_filter);
-    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
-        pane_free(&model->panes[kind]);
-}
-
-/* Swaps what is in `fresh` with the runs' own, and works the sums out anew. On failure it swaps back. */
-static bool swap_and_query(struct model *model, struct run *fresh, void (*swap)(struct run *, struct run *),
-                           struct error *err)
-{
-    model_cancel_jobs(model);
-    for (size_t run_index = 0; run_index < model->selected.count; run_index++)
-        swap(&model->runs->list[run_index], &fresh[run_index]);
-    if (query_now(model, err))
-        return true;
-    for (size_t run_index = 0; run_index < model->selected.count; run_index++)
-        swap(&model->runs->list[run_index], &fresh[run_index]);
-    model_query(model);
-    return false;
-}
-
-bool model_change_settings(struct model *model, const struct settings *settings, struct error *err)
-{
-    struct run fresh[MAX_RUNS] = {0};
-    const bool renames = settings->name_level != model->runs->list[0].settings.name_level;
-    const bool switches_panels = !settings->config_dir != !model->runs->list[0].settings.config_dir;
+    struct change_job *change = context;
     bool ok = true;
-    for (size_t run_index = 0; ok && run_index < model->selected.count; run_index++)
-        ok = run_prepare(&model->runs->list[run_index], model->runs->request->rules, settings, NULL, &fresh[run_index],
-                         err);
+    for (size_t run_index = 0; ok && run_index < change->runs.count; run_index++)
+        ok = prepare_run(change, run_index, progress, err);
+    return ok && runs_select(&change->runs, &change->filter, change->overlap, progress, &change->result, err);
+}
+
+void model_cancel_change(struct model *model)
+{
+    struct change_job *change = &model->change;
+    job_cancel(&change->job);
+    selected_runs_free(&change->result);
+    filter_free(&change->filter);
+    for (size_t run_index = 0; run_index < MAX_RUNS; run_index++) {
+        run_free(&change->fresh[run_index]);
+        categories_free(change->categories[run_index]);
+        change->categories[run_index] = NULL;
+    }
+}
+
+static void start_change(struct model *model)
+{
+    struct change_job *change = &model->change;
+    const struct runs *runs = model->runs;
+    struct error err;
+    change->changes = model->wanted_changes;
+    change->settings = model->wanted_settings;
+    change->overlap = model->overlap;
+    change->has_old_filter = false;
+    change->runs = (struct runs){.request = runs->request, .count = runs->count};
+    /* Without the cache's part, which another thread may be writing. */
+    for (size_t run_index = 0; run_index < runs->count; run_index++) {
+        const struct run *run = &runs->list[run_index];
+        change->runs.list[run_index] = (struct run){.name = run->name,
+                                                    .profile = run->profile,
+                                                    .unshortened = run->unshortened,
+                                                    .categories = run->categories,
+                                                    .metrics = run->metrics,
+                                                    .settings = run->settings};
+    }
     /* Under other names the kernels have other ids. */
-    if (ok && renames && model->panes[VIEW_METRICS].view.baseline.kind != SCOPE_ALL)
-        model_set_baseline(model, (struct scope){.kind = SCOPE_ALL});
-    ok = ok && (!renames || filter_set(&model->filter, FILTER_KERNELS, NULL, err)) &&
-         swap_and_query(model, fresh, run_exchange, err);
-    model->distribution_kernel = NO_KERNEL;
-    for (enum view_kind kind = 0; ok && kind < VIEW_KIND_COUNT; kind++)
-        model->panes[kind].is_pinned &= !renames && (kind != VIEW_METRICS || !switches_panels);
-    for (size_t run_index = 0; run_index < MAX_RUNS; run_index++)
-        run_free(&fresh[run_index]);
-    return ok;
-}
-
-static void swap_categories(struct run *run, struct run *fresh)
-{
-    struct categories *categories = run->categories;
-    run->categories = fresh->categories;
-    fresh->categories = categories;
-}
-
-bool model_reload_rules(struct model *model, const char *wanted, struct error *err)
-{
-    struct run fresh[MAX_RUNS] = {0};
-    bool ok = true;
-    for (size_t run_index = 0; ok && run_index < model->selected.count; run_index++) {
-        struct rules *rules = NULL;
-        ok = rules_load(wanted, &rules, err) &&
-             categories_new(model->runs->list[run_index].profile, rules, NULL, &fresh[run_index].categories, err);
+    if (filter_copy(&model->filter, &change->filter, &err) &&
+        (!renames(change, runs) || filter_set(&change->filter, FILTER_KERNELS, NULL, &err))) {
+        job_start(&change->job, run_change, change, model->notify);
+        return;
     }
-    ok = ok && swap_and_query(model, fresh, swap_categories, err);
-    /* Categories have new numbers now, so the cursor goes by name. */
+    filter_free(&change->filter);
+    model->wanted_changes = 0;
+    model_fail(model, &err);
+}
+
+struct settings model_wanted_settings(const struct model *model)
+{
+    return model->wanted_changes ? model->wanted_settings : model->runs->list[0].settings;
+}
+
+void model_change(struct model *model, enum change change, struct settings settings)
+{
+    model->wanted_changes |= change;
+    model->wanted_settings = settings;
+    /* A job that is under way is told to stop, and is followed by the next when it has. */
+    if (model->change.job.is_active)
+        model->change.job.progress.cancelled = true;
+    else
+        start_change(model);
+}
+
+/* Before the runs change: lets go of what has another number afterwards. */
+static void forget_numbers(struct model *model)
+{
+    const struct change_job *change = &model->change;
+    const struct run *old = &model->runs->list[0];
+    const bool has_new_ids = renames(change, model->runs);
+    const bool switches_panels = !change->settings.config_dir != !old->settings.config_dir;
+    struct error ignored; /* removing a filter takes no memory */
+    if (has_new_ids && model->panes[VIEW_METRICS].view.baseline.kind != SCOPE_ALL) {
+        model_set_baseline(model, (struct scope){.kind = SCOPE_ALL});
+        model->made_changes |= CHANGE_UNPINS_BASELINE;
+    }
+    if (has_new_ids)
+        filter_set(&model->filter, FILTER_KERNELS, NULL, &ignored);
+    model->distribution_kernel = NO_KERNEL;
+    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
+        model->panes[kind].is_pinned &= !has_new_ids && (kind != VIEW_METRICS || !switches_panels);
     struct pane *pane = &model->panes[VIEW_CATEGORIES];
-    if (ok && fresh->categories && pane->is_pinned && pane->pinned_index != IDLE_ROW)
-        pane->is_pinned =
-            rules_find_category(model->runs->list[0].categories->rules,
-                                fresh->categories->rules->categories[pane->pinned_index], &pane->pinned_index);
-    for (size_t run_index = 0; run_index < MAX_RUNS; run_index++)
-        run_free(&fresh[run_index]);
-    return ok;
+    if (change->categories[0] && pane->is_pinned && pane->pinned_index != IDLE_ROW)
+        pane->is_pinned = rules_find_category(
+            change->categories[0]->rules, old->categories->rules->categories[pane->pinned_index], &pane->pinned_index);
+}
+
+static void make_change(struct model *model)
+{
+    struct change_job *change = &model->change;
+    model_cancel_jobs(model);
+    forget_numbers(model);
+    for (size_t run_index = 0; run_index < model->runs->count; run_index++)
+        exchange(&model->runs->list[run_index], &change->fresh[run_index], &change->categories[run_index]);
+    model_adopt(model, &change->result, &change->filter);
+    model->made_changes |= change->changes;
+    if (change->has_old_filter)
+        model_query(model);
+}
+
+void model_collect_change(struct model *model)
+{
+    struct job *job = &model->change.job;
+    if (!job_collect(job, false))
+        return;
+    const bool is_outdated = job->progress.cancelled;
+    if (!is_outdated && job->succeeded)
+        make_change(model);
+    else if (!is_outdated)
+        model_fail(model, &job->err);
+    model_cancel_change(model);
+    if (is_outdated)
+        start_change(model);
+    else
+        model->wanted_changes = 0;
 }
