@@ -45,6 +45,6 @@ add_dependencies(test_memory gpuscope_starved)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
 add_executable(bench ${bench_sources})
-target_link_libraries(bench PRIVATE harness)
+target_link_libraries(bench PRIVATE harness gpuscope_tui)
 # Small, and untimed: it shows that the benchmark still runs, and the benchmark checks every answer that it times.
 add_test(NAME bench_runs COMMAND bench --dispatches 100000 --repeats 1)

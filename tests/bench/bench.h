@@ -24,6 +24,8 @@ enum workload_shape {
 
 /* Writes an Nsight Systems export: 2 GPUs, 500 kernel names, a few of them frequent. */
 bool generate_export(const char *path, enum workload_shape shape, int64_t dispatches, struct error *err);
+bool generate_export_with_names(const char *path, enum workload_shape shape, int64_t dispatches, int names,
+                                struct error *err);
 
 /* Writes an Nsight Compute report with 200 counters a launch. */
 bool generate_report(const char *path, int64_t launches, struct error *err);
@@ -45,6 +47,8 @@ bool bench_host_views(const struct bench *bench, const char *path, struct error 
 bool bench_attribution(const struct bench *bench, struct error *err);
 bool bench_timeline(const struct bench *bench, const char *path, struct error *err);
 bool bench_keystrokes(const struct bench *bench, const char *path, struct error *err);
+/* Generates two inputs if `path` is NULL: one with the usual names, and one with very many. */
+bool bench_every_key(const struct bench *bench, const char *path, struct error *err);
 bool bench_loading(const struct bench *bench, const char *path, struct error *err);
 
 /* In milliseconds. Sorts the times. */

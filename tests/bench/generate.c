@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "bench/bench.h"
 
-enum { GPU_COUNT = 2, COMPUTE_NAMES = 490, COMM_NAMES = 10, DISPATCHES_PER_COPY = 50 };
+enum { GPU_COUNT = 2, USUAL_NAMES = 500, COMM_NAMES = 10, DISPATCHES_PER_COPY = 50 };
 
 /* The real schema's columns, since a reader's cost follows the width of a row. */
 static const char schema[] =
@@ -29,6 +29,7 @@ static const char schema[] =
 struct writer {
     sqlite3 *database;
     sqlite3_stmt *kernels, *copies;
+    int compute_names;
     int64_t written;
     bool failed;
 };
@@ -37,11 +38,12 @@ static void write_names(struct writer *writer)
 {
     static const char *const families[] = {"gemm",      "flash_fwd", "elementwise", "rms_norm",
                                            "fused_moe", "reduce",    "rotary"};
-    for (int name = 0; name < COMPUTE_NAMES + COMM_NAMES; name++) {
+    for (int name = 0; name < writer->compute_names + COMM_NAMES; name++) {
         char *sql = sqlite3_mprintf(
             "INSERT INTO StringIds VALUES (%d, 'void library::%s_kernel<library::Traits<(int)%d, cutlass::bfloat16_t, "
             "std::array<char *, (unsigned long)3>>, tag_%03d>(library::Params, const float *, int)')",
-            name, name < COMPUTE_NAMES ? families[(size_t)name % COUNT_OF(families)] : "ncclAllReduce", name, name);
+            name, name < writer->compute_names ? families[(size_t)name % COUNT_OF(families)] : "ncclAllReduce", name,
+            name);
         writer->failed |= sqlite3_exec(writer->database, sql, NULL, NULL, NULL) != SQLITE_OK;
         sqlite3_free(sql);
     }
@@ -68,12 +70,12 @@ static void write_rows(struct writer *writer, enum workload_shape shape, int64_t
         if (shape == SHAPE_HEAVY && start >= comm_free[gpu]) {
             const int64_t duration = random_between(&random, 50000, 400000);
             write_row(writer, writer->kernels, start, start + duration, gpu, 20,
-                      COMPUTE_NAMES + random_between(&random, 0, COMM_NAMES - 1));
+                      writer->compute_names + random_between(&random, 0, COMM_NAMES - 1));
             comm_free[gpu] = start + duration * 3 / 2;
             continue;
         }
         const bool is_copy = random_between(&random, 1, DISPATCHES_PER_COPY) == 1;
-        const int64_t name = random_between(&random, 0, random_between(&random, 0, COMPUTE_NAMES - 1));
+        const int64_t name = random_between(&random, 0, random_between(&random, 0, writer->compute_names - 1));
         const int64_t end = start + (2000 + name * 7919 % 40000) * random_between(&random, 70, 130) / 100;
         write_row(writer, is_copy ? writer->copies : writer->kernels, start, end, gpu, is_copy ? 13 : 7,
                   is_copy ? 1 : name);
@@ -87,7 +89,13 @@ static void write_rows(struct writer *writer, enum workload_shape shape, int64_t
 
 bool generate_export(const char *path, enum workload_shape shape, int64_t dispatches, struct error *err)
 {
-    struct writer writer = {0};
+    return generate_export_with_names(path, shape, dispatches, USUAL_NAMES, err);
+}
+
+bool generate_export_with_names(const char *path, enum workload_shape shape, int64_t dispatches, int names,
+                                struct error *err)
+{
+    struct writer writer = {.compute_names = MAX(names - COMM_NAMES, 1)};
     remove(path);
     bool ok =
         sqlite3_open(path, &writer.database) == SQLITE_OK &&

@@ -14,17 +14,18 @@
 #include "os/temporary.h"
 #include "read/cache_folder.h"
 
-#define PARTS "light heavy ncu nsys amd torch ranges"
+#define PARTS "light heavy ncu nsys amd torch ranges keys"
 
 static const char usage[] =
-    "bench [--dispatches N] [--repeats N] [--nsys PROGRAM] [--ncu PROGRAM] [--only PART | --scale | FILE]\n"
+    "bench [--dispatches N] [--repeats N] [--nsys PROGRAM] [--ncu PROGRAM] [--only PART | --scale] [FILE]\n"
     "Times gpuscope on an export, a report or a .json.gz, beside `nsys stats` or `ncu "
     "--import` if named. Without a file: on\n"
     "generated exports with light and heavy overlap (N = 10,000,000, about 1 GB in TMPDIR), a\n"
     "generated report of N / 100 launches and an AMD workload of N / 1000 dispatches,\n"
     "a report of N / 20,000 launches with counts by instruction,\n"
     "a PyTorch trace of 52 N bytes, and an export of N / 10 kernels in N / 2 ranges.\n"
-    "--only: on one of " PARTS ".\n"
+    "Every key is pressed in every view on exports of N / 10 dispatches, with 500 and N / 50 names.\n"
+    "--only: on one of " PARTS ". With a FILE, only keys.\n"
     "--scale: on exports of N and 10 N dispatches only.\n";
 
 static int compare_times(const void *first, const void *second)
@@ -92,7 +93,15 @@ static bool bench_generated(const struct bench *bench, struct error *err)
            (skips(bench, "nsys") || bench_nsys_reports(bench, err)) &&
            (skips(bench, "amd") || bench_workload(bench, bench->dispatches / 1000, err)) &&
            (skips(bench, "torch") || bench_torch(bench, NULL, err)) &&
-           (skips(bench, "ranges") || (bench_ranges(bench, NULL, err) && bench_attribution(bench, err)));
+           (skips(bench, "ranges") || (bench_ranges(bench, NULL, err) && bench_attribution(bench, err))) &&
+           (skips(bench, "keys") || bench_every_key(bench, NULL, err));
+}
+
+static bool bench_given(const struct bench *bench, const char *title, const char *path, struct error *err)
+{
+    const bool only_keys = bench->only && !skips(bench, "keys");
+    return (only_keys || bench_file(bench, title, path, err)) &&
+           (!(only_keys || string_ends_with(path, ".sqlite")) || bench_every_key(bench, path, err));
 }
 
 /* The same work at ten times the size. */
@@ -157,7 +166,7 @@ int main(int argc, char **argv)
         printf("%zu cores, median of %d\n", parallel_workers(SIZE_MAX), bench.repeats);
         setenv("XDG_CACHE_HOME", folder, 1);
         if (given)
-            ok = bench_file(&bench, argv[optind], given, &err);
+            ok = bench_given(&bench, argv[optind], given, &err);
         else
             ok = bench.scales ? bench_scale(&bench, &err) : bench_generated(&bench, &err);
         path_remove_flat_folder("gpuscope/" CACHED_PROFILES);
