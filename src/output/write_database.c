@@ -16,6 +16,7 @@ struct writer {
     struct progress *progress;
     struct spellings *texts; /* those in `stored_texts` */
     sqlite3_stmt *insert_text;
+    sqlite3_stmt *insert_by_kernel; /* kept from one kernel to the next */
 };
 
 static bool check(const struct writer *writer, int status, struct error *err)
@@ -89,6 +90,8 @@ static void bind_cell(const struct writer *writer, sqlite3_stmt *insert, int pla
         sqlite3_bind_text(insert, place, cell.text, -1, SQLITE_STATIC);
     else if (cell.kind == CELL_INTEGER && is_whole(writer, quantity))
         sqlite3_bind_int64(insert, place, cell.integer);
+    else if (cell.kind == CELL_REAL && quantity == QUANTITY_REAL && writer->export->format.decimals == ALL_DECIMALS)
+        sqlite3_bind_double(insert, place, cell.real); /* which is what its digits would be read back as */
     else if (cell.kind != CELL_ABSENT &&
              number_parse_real(cell_exact(cell, quantity, &writer->export->format).text, &real))
         sqlite3_bind_double(insert, place, real);
@@ -119,13 +122,13 @@ static bool bind_text_id(const struct writer *writer, sqlite3_stmt *insert, int 
     return check(writer, sqlite3_step(writer->insert_text), err);
 }
 
-static bool add_rows(const struct writer *writer, const struct table *table, int64_t kernel_id, struct error *err)
+static bool add_rows(struct writer *writer, const struct table *table, int64_t kernel_id, struct error *err)
 {
     struct chosen_columns chosen;
     choose_export_columns(table, writer->export, &chosen);
     const int first = kernel_id != NO_VALUE ? 2 : 1;
-    sqlite3_stmt *insert = NULL;
-    bool ok = prepare_table(writer, table, &chosen, first > 1, &insert, err);
+    sqlite3_stmt *insert = first > 1 ? writer->insert_by_kernel : NULL;
+    bool ok = insert || prepare_table(writer, table, &chosen, first > 1, &insert, err);
     for (size_t position = 0; ok && position < table->row_count; position++) {
         const struct table_row row = table_row(table, position);
         sqlite3_reset(insert);
@@ -141,7 +144,10 @@ static bool add_rows(const struct writer *writer, const struct table *table, int
         ok = ok && check(writer, sqlite3_step(insert), err) &&
              (!progress_cancelled(writer->progress) || error_cancelled(err));
     }
-    sqlite3_finalize(insert);
+    if (first > 1)
+        writer->insert_by_kernel = insert;
+    else
+        sqlite3_finalize(insert);
     return ok;
 }
 
@@ -166,7 +172,7 @@ static bool add_warnings(const struct writer *writer, const struct table *table,
     return ok;
 }
 
-static bool add_view(const struct writer *writer, const struct selection *selection, const struct export *export,
+static bool add_view(struct writer *writer, const struct selection *selection, const struct export *export,
                      const struct view_type *type, int64_t kernel_id, struct error *err)
 {
     struct table *table = NULL;
@@ -177,7 +183,7 @@ static bool add_view(const struct writer *writer, const struct selection *select
     return ok;
 }
 
-static bool add_views(const struct writer *writer, const struct selection *selection, struct error *err)
+static bool add_views(struct writer *writer, const struct selection *selection, struct error *err)
 {
     const struct profile *profile = selection->profile;
     bool ok = true;
@@ -217,6 +223,7 @@ static bool fill_file(const char *file, const struct table *table, struct writer
                     check(writer, sqlite3_open_v2(path, &writer->connection, flags, "unix-none"), err) &&
                     begin(writer, err) && add_views(writer, table->selection, err);
     sqlite3_finalize(writer->insert_text);
+    sqlite3_finalize(writer->insert_by_kernel);
     sqlite3_close(writer->connection);
     free(path);
     return ok;

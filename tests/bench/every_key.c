@@ -8,6 +8,7 @@
 #include "bench/bench.h"
 #include "draw/screen.h"
 #include "input/actions.h"
+#include "input/counter_actions.h"
 #include "input/input.h"
 #include "input/trace_actions.h"
 #include "names/name_level.h"
@@ -18,7 +19,8 @@ enum {
     HEIGHT = 50,
     LISTED = 6,
     FRAME_LIMIT_NS = 30000000,
-    FULL_FROM_DISPATCHES = 1000000, /* a smaller benchmark only shows that it runs, with each key in one view */
+    FULL_FROM_DISPATCHES =
+        1000000, /* a smaller benchmark only shows that it runs, on one input and with each key in one view */
 };
 
 struct key_times {
@@ -85,7 +87,9 @@ static bool try_key(struct driver *driver, enum view_kind view, uint32_t key, st
 {
     struct app *app = &driver->app;
     const bool ok = app_init(app, &driver->runs, ignore_wake, err);
-    if (ok)
+    if (ok && (view == VIEW_METRICS || view == VIEW_ROOFLINE))
+        inspect(app, view == VIEW_METRICS ? BLOCK_COMPUTE : BLOCK_ROOFLINE);
+    else if (ok)
         open_view(app, (int)view);
     if (ok && app->model.focus == view) {
         settle(driver);
@@ -180,10 +184,10 @@ bool bench_every_key(const struct bench *bench, const char *path, struct error *
     path = "keys.sqlite";
     const int64_t dispatches = bench->dispatches / 10;
     const int names = (int)MIN(bench->dispatches / 50, INT32_MAX);
-    const bool ok = (bench->dispatches < FULL_FROM_DISPATCHES || (generate_export(path, SHAPE_HEAVY, dispatches, err) &&
-                                                                  press_alone_and_compared(bench, path, err))) &&
-                    generate_export_with_names(path, SHAPE_HEAVY, dispatches, names, err) &&
-                    press_alone_and_compared(bench, path, err);
+    const bool ok = generate_export(path, SHAPE_HEAVY, dispatches, err) && press_alone_and_compared(bench, path, err) &&
+                    (bench->dispatches < FULL_FROM_DISPATCHES ||
+                     (generate_export_with_names(path, SHAPE_HEAVY, dispatches, names, err) &&
+                      press_alone_and_compared(bench, path, err)));
     remove(path);
     return ok;
 }

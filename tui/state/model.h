@@ -28,6 +28,7 @@ enum change {
 struct model {
     struct runs *runs; /* borrowed */
     void (*notify)(void);
+    bool is_of_counters; /* kept, since it takes a pass over the launch configs and every frame asks often */
 
     /* The request. After changing either of the first two, call model_query. */
     struct filter filter;

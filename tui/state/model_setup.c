@@ -23,8 +23,7 @@ void model_show_run(struct model *model, uint32_t run_index)
 
 bool model_is_of_counters(const struct model *model)
 {
-    const struct profile *profile = model->runs->list[0].profile;
-    return model->runs->count == 1 && !profile->is_summary && profile_is_of_counters(profile);
+    return model->is_of_counters;
 }
 
 void model_show_launches(struct model *model)
@@ -116,6 +115,8 @@ bool model_init(struct model *model, struct runs *runs, void (*notify)(void), st
 {
     *model = (struct model){
         .runs = runs, .notify = notify, .overlap = runs->request->overlap, .distribution_kernel = NO_KERNEL};
+    const struct profile *profile = runs->list[0].profile;
+    model->is_of_counters = runs->count == 1 && !profile->is_summary && profile_is_of_counters(profile);
     model->query.runs = runs;
     enter_view(model);
     return filter_copy(&runs->request->filter, &model->filter, err) && query_now(model, err);
