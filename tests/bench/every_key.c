@@ -27,6 +27,7 @@ struct key_times {
     enum view_kind view;
     uint32_t key;
     int64_t frame_ns, frame_cpu_ns, settled_ns;
+    int64_t later_cpu_ns; /* the main thread's longest turn while the results come in */
 };
 
 struct driver {
@@ -55,11 +56,20 @@ static void paint(struct driver *driver)
     draw_screen(&driver->app, &driver->theme, &driver->canvas);
 }
 
-static void settle(struct driver *driver)
+/* Returns the CPU time of the longest turn. */
+static int64_t settle(struct driver *driver)
 {
-    for (paint(driver); model_is_working(&driver->app.model); update_for_screen(&driver->app, WIDTH, HEIGHT))
-        usleep(200);
-    paint(driver);
+    int64_t longest = 0;
+    for (bool is_last = false; !is_last; usleep(200)) {
+        const int64_t began = thread_cpu_ns();
+        update_for_screen(&driver->app, WIDTH, HEIGHT);
+        is_last = !model_is_working(&driver->app.model);
+        if (is_last)
+            paint(driver);
+        const int64_t turn = thread_cpu_ns() - began;
+        longest = MAX(longest, turn);
+    }
+    return longest;
 }
 
 static void press(struct driver *driver, uint32_t key)
@@ -70,14 +80,14 @@ static void press(struct driver *driver, uint32_t key)
 /* Of a key that asks for a filter, the first character typed counts too. */
 static void time_key(struct driver *driver, enum view_kind view, uint32_t key)
 {
-    struct key_times timing = {view, key, -clock_now_ns(), -thread_cpu_ns(), -clock_now_ns()};
+    struct key_times timing = {view, key, -clock_now_ns(), -thread_cpu_ns(), -clock_now_ns(), 0};
     press(driver, key);
     if (driver->app.prompt.kind == PROMPT_FILTER || driver->app.prompt.kind == PROMPT_SEARCH)
         press(driver, '1');
     paint(driver);
     timing.frame_ns += clock_now_ns();
     timing.frame_cpu_ns += thread_cpu_ns();
-    settle(driver);
+    timing.later_cpu_ns = settle(driver);
     timing.settled_ns += clock_now_ns();
     driver->timings[driver->count++] = timing;
 }
@@ -111,6 +121,11 @@ static int by_frame(const void *first, const void *second)
     return COMPARE(((const struct key_times *)second)->frame_ns, ((const struct key_times *)first)->frame_ns);
 }
 
+static int by_later_turn(const void *first, const void *second)
+{
+    return COMPARE(((const struct key_times *)second)->later_cpu_ns, ((const struct key_times *)first)->later_cpu_ns);
+}
+
 static int by_settling(const void *first, const void *second)
 {
     return COMPARE(((const struct key_times *)second)->settled_ns, ((const struct key_times *)first)->settled_ns);
@@ -119,11 +134,12 @@ static int by_settling(const void *first, const void *second)
 static void list_slowest(struct driver *driver, const char *title, int (*compare)(const void *, const void *))
 {
     qsort(driver->timings, driver->count, sizeof *driver->timings, compare);
-    printf("  %-24s %10s %10s %10s\n", title, "frame ms", "its CPU", "settled");
+    printf("  %-24s %10s %10s %10s %10s\n", title, "frame ms", "its CPU", "later turn", "settled");
     for (const struct key_times *timing = driver->timings; timing < driver->timings + MIN(driver->count, LISTED);
          timing++)
-        printf("    %-12s %-9s %10.1f %10.1f %10.1f\n", view_types[timing->view]->name, key_spelling(timing->key).text,
-               (double)timing->frame_ns / 1e6, (double)timing->frame_cpu_ns / 1e6, (double)timing->settled_ns / 1e6);
+        printf("    %-12s %-9s %10.1f %10.1f %10.1f %10.1f\n", view_types[timing->view]->name,
+               key_spelling(timing->key).text, (double)timing->frame_ns / 1e6, (double)timing->frame_cpu_ns / 1e6,
+               (double)timing->later_cpu_ns / 1e6, (double)timing->settled_ns / 1e6);
 }
 
 static void report(struct driver *driver)
@@ -136,6 +152,7 @@ static void report(struct driver *driver)
            driver->runs.count > 1 ? "in a comparison" : "on one run", number_count(profile->calls).text,
            number_count(profile->kernel_count).text, driver->count, late, FRAME_LIMIT_NS / 1000000);
     list_slowest(driver, "slowest first frames", by_frame);
+    list_slowest(driver, "longest later turns", by_later_turn);
     list_slowest(driver, "slowest to settle", by_settling);
 }
 
