@@ -2,6 +2,7 @@
  * the explorer in this process, so that it can tell the main thread's work from that of the jobs. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -78,7 +79,7 @@ static void press(struct driver *driver, uint32_t key)
 }
 
 /* Of a key that asks for a filter, the first character typed counts too. */
-static void time_key(struct driver *driver, enum view_kind view, uint32_t key)
+static struct key_times time_key(struct driver *driver, enum view_kind view, uint32_t key)
 {
     struct key_times timing = {view, key, -clock_now_ns(), -thread_cpu_ns(), -clock_now_ns(), 0};
     press(driver, key);
@@ -89,30 +90,59 @@ static void time_key(struct driver *driver, enum view_kind view, uint32_t key)
     timing.frame_cpu_ns += thread_cpu_ns();
     timing.later_cpu_ns = settle(driver);
     timing.settled_ns += clock_now_ns();
-    driver->timings[driver->count++] = timing;
+    return timing;
 }
 
-/* Each key meets a new explorer on the same runs. */
+/* In a copy of this process, so that each key meets the same explorer. No job may be running. */
 static bool try_key(struct driver *driver, enum view_kind view, uint32_t key, struct error *err)
 {
+    int ends[2];
+    if (pipe(ends) != 0)
+        return error_set(err, "cannot make a pipe");
+    struct key_times *times = &driver->timings[driver->count++];
+    const pid_t child = fork();
+    if (child == 0) {
+        *times = time_key(driver, view, key);
+        _exit(write(ends[1], times, sizeof *times) != sizeof *times);
+    }
+    close(ends[1]);
+    const bool ok = read(ends[0], times, sizeof *times) == sizeof *times;
+    close(ends[0]);
+    if (child > 0)
+        waitpid(child, NULL, 0);
+    return ok || error_set(err, "%s failed in the view %s", key_spelling(key).text, view_types[view]->name);
+}
+
+/* False if the runs have no such view. */
+static bool enter(struct driver *driver, enum view_kind view)
+{
     struct app *app = &driver->app;
-    const bool ok = app_init(app, &driver->runs, ignore_wake, err);
-    if (ok && (view == VIEW_METRICS || view == VIEW_ROOFLINE))
+    open_view(app, VIEW_CATEGORIES);
+    if (view == VIEW_METRICS || view == VIEW_ROOFLINE)
         inspect(app, view == VIEW_METRICS ? BLOCK_COMPUTE : BLOCK_ROOFLINE);
-    else if (ok)
+    else
         open_view(app, (int)view);
-    if (ok && app->model.focus == view) {
-        settle(driver);
-        time_key(driver, view, key);
+    settle(driver);
+    for (model_index(&app->model); app->model.index.job.is_active; model_index(&app->model))
+        usleep(200);
+    return app->model.focus == view;
+}
+
+static bool press_in_each_view(const struct bench *bench, struct driver *driver, struct error *err)
+{
+    const bool is_full = bench->dispatches >= FULL_FROM_DISPATCHES;
+    /* What is derived once for all views is then there for every copy. */
+    for (enum view_kind view = 0; is_full && view < VIEW_KIND_COUNT; view++)
+        enter(driver, view);
+    bool ok = true;
+    for (enum view_kind view = 0; ok && view < VIEW_KIND_COUNT; view++) {
+        const bool is_there = enter(driver, view);
+        for (size_t i = 0; ok && is_there && i < action_count; i++) {
+            const bool is_pressed = is_full || i % VIEW_KIND_COUNT == view;
+            if (is_pressed && action_for_key(actions[i].keys[0], view) == &actions[i])
+                ok = try_key(driver, view, actions[i].keys[0], err);
+        }
     }
-    const struct settings first = driver->runs.request->settings;
-    const struct settings last = driver->runs.list[0].settings;
-    if (ok && (last.name_level != first.name_level || last.normal_unit != first.normal_unit ||
-               last.config_dir != first.config_dir)) {
-        model_change(&app->model, CHANGE_NAMES, first);
-        settle(driver);
-    }
-    app_free(app);
     return ok;
 }
 
@@ -172,12 +202,9 @@ static bool press_all(const struct bench *bench, const char *path, size_t run_co
     driver->timings = array_new(action_count * VIEW_KIND_COUNT, sizeof *driver->timings);
     bool ok = ((driver->timings && canvas_resize(&driver->canvas, WIDTH, HEIGHT)) || error_no_memory(err)) &&
               theme_load(DEFAULT_THEME, &driver->theme, err) && runs_open(&request, NULL, &driver->runs, err);
-    for (enum view_kind view = 0; view < VIEW_KIND_COUNT; view++) {
-        for (size_t i = 0; ok && i < action_count; i++) {
-            const bool is_pressed = bench->dispatches >= FULL_FROM_DISPATCHES || i % VIEW_KIND_COUNT == view;
-            if (is_pressed && action_for_key(actions[i].keys[0], view) == &actions[i])
-                ok = try_key(driver, view, actions[i].keys[0], err);
-        }
+    if (ok) {
+        ok = app_init(&driver->app, &driver->runs, ignore_wake, err) && press_in_each_view(bench, driver, err);
+        app_free(&driver->app);
     }
     if (ok)
         report(driver);
