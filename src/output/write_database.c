@@ -41,11 +41,18 @@ static bool is_whole(const struct writer *writer, enum quantity quantity)
            (quantity_is_time(quantity) && time_unit_scale(writer->export->format.unit) == 0);
 }
 
-static const char *type_of(const struct writer *writer, const struct column *column)
+/* The table of categories is small, and is how gpuscope knows a file as its own export, which it may overwrite. */
+static bool is_behind_view(const struct table *table)
+{
+    return table->view.type != &categories_view;
+}
+
+static const char *type_of(const struct writer *writer, const struct table *table, const struct column *column)
 {
     const bool is_average = column->traits & COLUMN_AVERAGE;
-    return column->quantity == QUANTITY_TEXT || (is_whole(writer, column->quantity) && !is_average) ? "INTEGER"
-                                                                                                    : "REAL";
+    if (column->quantity == QUANTITY_TEXT)
+        return is_behind_view(table) ? "INTEGER" : "TEXT";
+    return is_whole(writer, column->quantity) && !is_average ? "INTEGER" : "REAL";
 }
 
 /* With `by_kernel`, the first column is the kernel's id. */
@@ -53,19 +60,19 @@ static bool prepare_table(const struct writer *writer, const struct table *table
                           bool by_kernel, sqlite3_stmt **insert, struct error *err)
 {
     const char *prefix = by_kernel ? "kernel_" : "";
+    const char *stored = is_behind_view(table) ? "stored_" : "";
     const char *name = table->view.type->name;
     struct text create = {0};
     struct text view = {0};
     struct text values = {0};
-    text_printf(&create, "CREATE TABLE IF NOT EXISTS stored_%s%s (%s", prefix, name,
-                by_kernel ? "kernel_id INTEGER, " : "");
-    text_printf(&view, "CREATE VIEW IF NOT EXISTS %s%s AS SELECT %s", prefix, name, by_kernel ? "kernel_id, " : "");
-    text_printf(&values, "INSERT INTO stored_%s%s VALUES (%s", prefix, name, by_kernel ? "?, " : "");
+    text_printf(&create, "CREATE TABLE %s%s%s (%s", stored, prefix, name, by_kernel ? "kernel_id INTEGER, " : "");
+    text_printf(&view, "CREATE VIEW %s%s AS SELECT %s", prefix, name, by_kernel ? "kernel_id, " : "");
+    text_printf(&values, "INSERT INTO %s%s%s VALUES (%s", stored, prefix, name, by_kernel ? "?, " : "");
     for (size_t i = 0; i < chosen->count; i++) {
         const struct column *column = &table->layout->columns[chosen->list[i]];
         const struct column_id id = column_id(column, writer->export->format.unit);
         const bool is_last = i + 1 == chosen->count;
-        text_printf(&create, "\"%s\" %s%s", id.text, type_of(writer, column), is_last ? ")" : ", ");
+        text_printf(&create, "\"%s\" %s%s", id.text, type_of(writer, table, column), is_last ? ")" : ", ");
         /* Not a join, since SQLite allows only 64 of those. */
         if (column->quantity == QUANTITY_TEXT)
             text_printf(&view, "(SELECT t.text FROM stored_texts t WHERE t.id = s.\"%s\") AS ", id.text);
@@ -74,7 +81,7 @@ static bool prepare_table(const struct writer *writer, const struct table *table
     }
     text_printf(&view, " FROM stored_%s%s s ORDER BY s.rowid", prefix, name);
     const bool ok = (!(create.failed || view.failed || values.failed) || error_no_memory(err)) &&
-                    execute(writer, create.data, err) && execute(writer, view.data, err) &&
+                    execute(writer, create.data, err) && (!is_behind_view(table) || execute(writer, view.data, err)) &&
                     check(writer, sqlite3_prepare_v2(writer->connection, values.data, -1, insert, NULL), err);
     text_free(&create);
     text_free(&view);
@@ -136,7 +143,7 @@ static bool add_rows(struct writer *writer, const struct table *table, int64_t k
         for (size_t i = 0; ok && i < chosen.count; i++) {
             const struct cell cell = table_cell(table, &row, chosen.list[i]);
             const enum quantity quantity = table->layout->columns[chosen.list[i]].quantity;
-            if (quantity == QUANTITY_TEXT && cell.kind != CELL_ABSENT)
+            if (quantity == QUANTITY_TEXT && cell.kind != CELL_ABSENT && is_behind_view(table))
                 ok = bind_text_id(writer, insert, first + (int)i, cell, err);
             else
                 bind_cell(writer, insert, first + (int)i, cell, quantity);
