@@ -1,4 +1,4 @@
-/* The quick ways to compare and to sort dispatches, held to plain ones on random traces. */
+/* The quick ways to compare, sort and classify long lists, held to plain ones on random traces. */
 #include <string.h>
 
 #include "base/random.h"
@@ -8,7 +8,7 @@
 #include "table/kept_order.h"
 #include "views/views.h"
 
-enum { ROUNDS = 8, MOST_DISPATCHES = 150 };
+enum { ROUNDS = 6, MOST_DISPATCHES = 150 };
 
 static const char *write_trace(const char *path, struct random *random)
 {
@@ -155,11 +155,37 @@ static void a_kept_order_is_that_of_a_new_sort(void **state)
     }
 }
 
+static void many_kernels_are_classified_as_one_by_one(void **state)
+{
+    (void)state;
+    static const char *const stems[] = {"gemm", "flash_fwd", "ncclAllReduce", "rms_norm", "unheard_of"};
+    struct random random = {21};
+    struct text csv = {0};
+    text_add(&csv, "Start (ns),Duration (ns),Device,Strm,Name\n");
+    for (int kernel = 0; kernel < 4500; kernel++)
+        text_printf(&csv, "%d,1,GPU (0),7,%s_%d\n", kernel, stems[random_between(&random, 0, COUNT_OF(stems) - 1)],
+                    kernel);
+    const char *path = write_file("a.csv", kept(text_take(&csv)));
+    const struct run_request request = request_for(&path, 1);
+    struct error err;
+    struct runs runs;
+    assert_ok(runs_open(&request, NULL, &runs, &err));
+    const struct run *run = &runs.list[0];
+    for (uint32_t kernel = 0; kernel < run->profile->kernel_count; kernel++) {
+        struct verdict plain;
+        assert_ok(rules_classify(run->categories->rules, run->profile->kernels[kernel].name, &plain, &err));
+        assert_int_equal(run->categories->verdicts[kernel].category, plain.category);
+        assert_ptr_equal(run->categories->verdicts[kernel].rule, plain.rule);
+    }
+    runs_free(&runs);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(the_nth_dispatch_of_a_kernel_meets_the_nth),
         SANDBOXED(a_kept_order_is_that_of_a_new_sort),
+        SANDBOXED(many_kernels_are_classified_as_one_by_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

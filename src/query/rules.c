@@ -289,6 +289,28 @@ void rules_free(struct rules *rules)
     free(rules);
 }
 
+bool rules_copy(const struct rules *rules, struct rules **out, struct error *err)
+{
+    struct rules *copy = calloc(1, sizeof *copy);
+    if (!copy)
+        return error_no_memory(err);
+    copy->fallback = rules->fallback;
+    copy->list = array_new(rules->count, sizeof *copy->list);
+    bool ok = copy->list || error_no_memory(err);
+    while (ok && copy->count < rules->count) {
+        const struct rule *from = &rules->list[copy->count];
+        struct rule *rule = &copy->list[copy->count++];
+        *rule = (struct rule){
+            from->kind, string_copy(from->expression), string_copy(from->origin), from->line, from->category, NULL};
+        ok = rule->expression && rule->origin ? compile(rule, err) : error_no_memory(err);
+    }
+    if (ok)
+        *out = copy;
+    else
+        rules_free(copy);
+    return ok;
+}
+
 /* Tries the rules from `first` up to `end` on one part of the name, unless an earlier try has settled it. */
 static bool try_rules(const struct rule *first, const struct rule *end, const char *part, size_t offset,
                       bool is_own_name, struct verdict *verdict, struct error *err)

@@ -49,6 +49,9 @@ bool rules_load_among(const char *wanted, const struct engine_rules *given, stru
 bool rules_name_sets(const struct engine_rules *given, struct interner *names, struct error *err);
 void rules_free(struct rules *rules);
 
+/* A copy that can only classify, for another thread. Its verdicts point to its own rules. */
+bool rules_copy(const struct rules *rules, struct rules **out, struct error *err);
+
 /* For one thread at a time. */
 bool rules_classify(const struct rules *rules, const char *name, struct verdict *verdict, struct error *err);
 
