@@ -1,4 +1,5 @@
-/* A SQLite file of plain tables, named and headed like the CSV files of the views. */
+/* A SQLite file of SQL views, named and headed like the CSV files. Each reads a table of its own, whose texts are ids
+ * in the table `stored_texts`. */
 #include <errno.h>
 #include <sqlite3.h>
 #include <stdio.h>
@@ -7,11 +8,15 @@
 
 #include "os/temporary.h"
 #include "output/writers.h"
+#include "table/spellings.h"
 
 struct writer {
     sqlite3 *connection;
     const struct export *export;
     struct progress *progress;
+    struct spellings *texts; /* those in `stored_texts` */
+    sqlite3_stmt *insert_text;
+    sqlite3_stmt *insert_by_kernel; /* kept from one kernel to the next */
 };
 
 static bool check(const struct writer *writer, int status, struct error *err)
@@ -36,11 +41,17 @@ static bool is_whole(const struct writer *writer, enum quantity quantity)
            (quantity_is_time(quantity) && time_unit_scale(writer->export->format.unit) == 0);
 }
 
-static const char *type_of(const struct writer *writer, const struct column *column)
+/* The table of categories is small, and is how gpuscope knows a file as its own export, which it may overwrite. */
+static bool is_behind_view(const struct table *table)
+{
+    return table->view.type != &categories_view;
+}
+
+static const char *type_of(const struct writer *writer, const struct table *table, const struct column *column)
 {
     const bool is_average = column->traits & COLUMN_AVERAGE;
     if (column->quantity == QUANTITY_TEXT)
-        return "TEXT";
+        return is_behind_view(table) ? "INTEGER" : "TEXT";
     return is_whole(writer, column->quantity) && !is_average ? "INTEGER" : "REAL";
 }
 
@@ -48,22 +59,32 @@ static const char *type_of(const struct writer *writer, const struct column *col
 static bool prepare_table(const struct writer *writer, const struct table *table, const struct chosen_columns *chosen,
                           bool by_kernel, sqlite3_stmt **insert, struct error *err)
 {
+    const char *prefix = by_kernel ? "kernel_" : "";
+    const char *stored = is_behind_view(table) ? "stored_" : "";
+    const char *name = table->view.type->name;
     struct text create = {0};
+    struct text view = {0};
     struct text values = {0};
-    text_printf(&create, "CREATE TABLE IF NOT EXISTS %s%s (%s", by_kernel ? "kernel_" : "", table->view.type->name,
-                by_kernel ? "kernel_id INTEGER, " : "");
-    text_printf(&values, "INSERT INTO %s%s VALUES (%s", by_kernel ? "kernel_" : "", table->view.type->name,
-                by_kernel ? "?, " : "");
+    text_printf(&create, "CREATE TABLE %s%s%s (%s", stored, prefix, name, by_kernel ? "kernel_id INTEGER, " : "");
+    text_printf(&view, "CREATE VIEW %s%s AS SELECT %s", prefix, name, by_kernel ? "kernel_id, " : "");
+    text_printf(&values, "INSERT INTO %s%s%s VALUES (%s", stored, prefix, name, by_kernel ? "?, " : "");
     for (size_t i = 0; i < chosen->count; i++) {
         const struct column *column = &table->layout->columns[chosen->list[i]];
-        const char *ending = i + 1 < chosen->count ? ", " : ")";
-        text_printf(&create, "\"%s\" %s%s", column_id(column, writer->export->format.unit).text,
-                    type_of(writer, column), ending);
-        text_printf(&values, "?%s", ending);
+        const struct column_id id = column_id(column, writer->export->format.unit);
+        const bool is_last = i + 1 == chosen->count;
+        text_printf(&create, "\"%s\" %s%s", id.text, type_of(writer, table, column), is_last ? ")" : ", ");
+        /* Not a join, since SQLite allows only 64 of those. */
+        if (column->quantity == QUANTITY_TEXT)
+            text_printf(&view, "(SELECT t.text FROM stored_texts t WHERE t.id = s.\"%s\") AS ", id.text);
+        text_printf(&view, "\"%s\"%s", id.text, is_last ? "" : ", ");
+        text_add(&values, is_last ? "?)" : "?, ");
     }
-    const bool ok = (!(create.failed || values.failed) || error_no_memory(err)) && execute(writer, create.data, err) &&
+    text_printf(&view, " FROM stored_%s%s s ORDER BY s.rowid", prefix, name);
+    const bool ok = (!(create.failed || view.failed || values.failed) || error_no_memory(err)) &&
+                    execute(writer, create.data, err) && (!is_behind_view(table) || execute(writer, view.data, err)) &&
                     check(writer, sqlite3_prepare_v2(writer->connection, values.data, -1, insert, NULL), err);
     text_free(&create);
+    text_free(&view);
     text_free(&values);
     return ok;
 }
@@ -76,6 +97,8 @@ static void bind_cell(const struct writer *writer, sqlite3_stmt *insert, int pla
         sqlite3_bind_text(insert, place, cell.text, -1, SQLITE_STATIC);
     else if (cell.kind == CELL_INTEGER && is_whole(writer, quantity))
         sqlite3_bind_int64(insert, place, cell.integer);
+    else if (cell.kind == CELL_REAL && quantity == QUANTITY_REAL && writer->export->format.decimals == ALL_DECIMALS)
+        sqlite3_bind_double(insert, place, cell.real); /* which is what its digits would be read back as */
     else if (cell.kind != CELL_ABSENT &&
              number_parse_real(cell_exact(cell, quantity, &writer->export->format).text, &real))
         sqlite3_bind_double(insert, place, real);
@@ -83,24 +106,55 @@ static void bind_cell(const struct writer *writer, sqlite3_stmt *insert, int pla
         sqlite3_bind_null(insert, place);
 }
 
-static bool add_rows(const struct writer *writer, const struct table *table, int64_t kernel_id, struct error *err)
+/* Binds the id of the cell's text, and stores that text if it is new. */
+static bool bind_text_id(const struct writer *writer, sqlite3_stmt *insert, int place, struct cell cell,
+                         struct error *err)
+{
+    const uint32_t known = writer->texts->texts.count;
+    uint32_t id = 0;
+    /* A number goes by its digits and their NUL, which no text has, since SQLite spells it its own way. */
+    if (cell.kind != CELL_TEXT) {
+        const struct number_text digits = cell_exact(cell, QUANTITY_TEXT, &writer->export->format);
+        if (!interner_add(&writer->texts->texts, digits.text, strlen(digits.text) + 1, &id))
+            return error_no_memory(err);
+    } else if (!spellings_add(writer->texts, cell.text, &id)) {
+        return error_no_memory(err);
+    }
+    sqlite3_bind_int64(insert, place, id);
+    if (id < known)
+        return true;
+    sqlite3_reset(writer->insert_text);
+    sqlite3_bind_int64(writer->insert_text, 1, id);
+    bind_cell(writer, writer->insert_text, 2, cell, QUANTITY_TEXT);
+    return check(writer, sqlite3_step(writer->insert_text), err);
+}
+
+static bool add_rows(struct writer *writer, const struct table *table, int64_t kernel_id, struct error *err)
 {
     struct chosen_columns chosen;
     choose_export_columns(table, writer->export, &chosen);
     const int first = kernel_id != NO_VALUE ? 2 : 1;
-    sqlite3_stmt *insert = NULL;
-    bool ok = prepare_table(writer, table, &chosen, first > 1, &insert, err);
+    sqlite3_stmt *insert = first > 1 ? writer->insert_by_kernel : NULL;
+    bool ok = insert || prepare_table(writer, table, &chosen, first > 1, &insert, err);
     for (size_t position = 0; ok && position < table->row_count; position++) {
         const struct table_row row = table_row(table, position);
         sqlite3_reset(insert);
         sqlite3_bind_int64(insert, 1, kernel_id);
-        for (size_t i = 0; i < chosen.count; i++)
-            bind_cell(writer, insert, first + (int)i, table_cell(table, &row, chosen.list[i]),
-                      table->layout->columns[chosen.list[i]].quantity);
-        ok =
-            check(writer, sqlite3_step(insert), err) && (!progress_cancelled(writer->progress) || error_cancelled(err));
+        for (size_t i = 0; ok && i < chosen.count; i++) {
+            const struct cell cell = table_cell(table, &row, chosen.list[i]);
+            const enum quantity quantity = table->layout->columns[chosen.list[i]].quantity;
+            if (quantity == QUANTITY_TEXT && cell.kind != CELL_ABSENT && is_behind_view(table))
+                ok = bind_text_id(writer, insert, first + (int)i, cell, err);
+            else
+                bind_cell(writer, insert, first + (int)i, cell, quantity);
+        }
+        ok = ok && check(writer, sqlite3_step(insert), err) &&
+             (!progress_cancelled(writer->progress) || error_cancelled(err));
     }
-    sqlite3_finalize(insert);
+    if (first > 1)
+        writer->insert_by_kernel = insert;
+    else
+        sqlite3_finalize(insert);
     return ok;
 }
 
@@ -125,7 +179,7 @@ static bool add_warnings(const struct writer *writer, const struct table *table,
     return ok;
 }
 
-static bool add_view(const struct writer *writer, const struct selection *selection, const struct export *export,
+static bool add_view(struct writer *writer, const struct selection *selection, const struct export *export,
                      const struct view_type *type, int64_t kernel_id, struct error *err)
 {
     struct table *table = NULL;
@@ -136,12 +190,10 @@ static bool add_view(const struct writer *writer, const struct selection *select
     return ok;
 }
 
-static bool add_views(const struct writer *writer, const struct selection *selection, struct error *err)
+static bool add_views(struct writer *writer, const struct selection *selection, struct error *err)
 {
     const struct profile *profile = selection->profile;
-    bool ok = execute(
-        writer,
-        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN; CREATE TABLE warnings (warning TEXT UNIQUE)", err);
+    bool ok = true;
     for (enum view_kind kind = 0; ok && kind < VIEW_KIND_COUNT; kind++)
         ok = view_types[kind]->traits & VIEW_IS_TIMELINE ||
              add_view(writer, selection, writer->export, view_types[kind], NO_VALUE, err);
@@ -156,6 +208,19 @@ static bool add_views(const struct writer *writer, const struct selection *selec
     return ok && execute(writer, "COMMIT", err);
 }
 
+static bool begin(struct writer *writer, struct error *err)
+{
+    return execute(writer,
+                   "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
+                   "CREATE TABLE warnings (warning TEXT UNIQUE);"
+                   "CREATE TABLE stored_texts (id INTEGER PRIMARY KEY, text TEXT)",
+                   err) &&
+           check(writer,
+                 sqlite3_prepare_v2(writer->connection, "INSERT INTO stored_texts VALUES (?, ?)", -1,
+                                    &writer->insert_text, NULL),
+                 err);
+}
+
 /* `file` is empty, and nobody else's. */
 static bool fill_file(const char *file, const struct table *table, struct writer *writer, struct error *err)
 {
@@ -163,7 +228,9 @@ static bool fill_file(const char *file, const struct table *table, struct writer
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     const bool ok = (path || error_no_memory(err)) &&
                     check(writer, sqlite3_open_v2(path, &writer->connection, flags, "unix-none"), err) &&
-                    add_views(writer, table->selection, err);
+                    begin(writer, err) && add_views(writer, table->selection, err);
+    sqlite3_finalize(writer->insert_text);
+    sqlite3_finalize(writer->insert_by_kernel);
     sqlite3_close(writer->connection);
     free(path);
     return ok;
@@ -193,6 +260,10 @@ bool write_database(const struct table *table, const struct export *export, stru
 {
     if (sink->is_terminal)
         return error_set(err, "a database is not for a terminal; name a file with --output-name");
-    struct writer writer = {.export = export, .progress = sink->progress};
-    return sink->temporary ? fill_file(sink->temporary, table, &writer, err) : fill_stream(sink, table, &writer, err);
+    struct spellings texts = {0};
+    struct writer writer = {.export = export, .progress = sink->progress, .texts = &texts};
+    const bool ok =
+        sink->temporary ? fill_file(sink->temporary, table, &writer, err) : fill_stream(sink, table, &writer, err);
+    interner_free(&texts.texts);
+    return ok;
 }
