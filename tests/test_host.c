@@ -11,6 +11,7 @@
 #include "runs/combine.h"
 #include "runs/load.h"
 #include "runs/profile_cache.h"
+#include "runs/run_loading.h"
 #include "store/workloads.h"
 #include "support/fixtures.h"
 #include "support/torch_fixtures.h"
@@ -122,23 +123,21 @@ static void the_cache_knows_where_the_frames_are(void **state)
 {
     (void)state;
     const char *path = write_trace("t.json", TRACE_WITH_FRAMES, "");
-    const struct load_options options = {0};
+    const struct run_request request = {.paths = &path, .path_count = 1};
     struct error err;
-    struct cached_profile cached = {0};
-    struct profile *profile = NULL;
     setenv("GPUSCOPE_CACHE_AFTER_MS", "0", 1);
-    assert_null(profile_cache_find(&path, 1, NULL, &options, &cached));
-    assert_ok(profile_load(path, &options, &profile, &err));
-    profile_cache_offer(&cached, profile);
+    for (int open = 0; open < 2; open++) {
+        struct cached_profile cached = {0};
+        struct profile *profile = NULL;
+        assert_ok(run_load(&request, 0, NULL, &cached, &profile, &err));
+        assert_int_equal(profile->row_supply != NULL, open);
+        if (open > 0)
+            assert_string_equal(describe(profile), ITS_HOST);
+        profile_cache_save(&cached);
+        profile_cache_close(&cached, true);
+        profile_free(profile);
+    }
     unsetenv("GPUSCOPE_CACHE_AFTER_MS");
-    profile_cache_save(&cached);
-    profile_cache_close(&cached, true);
-    profile_free(profile);
-    profile = profile_cache_find(&path, 1, NULL, &options, &cached);
-    assert_non_null(profile);
-    assert_string_equal(describe(profile), ITS_HOST);
-    profile_cache_close(&cached, true);
-    profile_free(profile);
 }
 
 static void each_rank_and_trace_gets_its_own_frames(void **state)

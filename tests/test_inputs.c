@@ -275,7 +275,8 @@ static void any_name_will_do(void **state)
             const char *wanted = shell_output("g %s" VIEW, inputs[i]);
             assert_string_equal(twice, formatted("%s%s", wanted, wanted));
         }
-        assert_int_equal(count_entries(formatted("cache%s/gpuscope/profiles", *start)), count - 1);
+        assert_int_equal(
+            strtoul(shell_output("ls -b \"cache$ODD/gpuscope/profiles\" | grep -c profile.index$"), NULL, 10), count);
         assert_contains(
             shell_output("g database --import -q -w \"${ODD}t.sqlite\" --db \"$ODD.db\" && g --view ranges" AS_CSV
                          " -- \"$ODD.db\""),

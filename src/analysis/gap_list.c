@@ -68,8 +68,9 @@ bool gaps_compute(const struct selection *selection, size_t limit, const struct 
 {
     struct lister lister = {selection->profile, limit, array_new(selection->profile->gpu_count, sizeof *lister.gpus),
                             out};
-    const bool ok = (lister.gpus || error_no_memory(err)) &&
-                    gaps_walk(selection, OVERLAP_GPU, BETWEEN_SELECTED_WORK, progress, list_gap, &lister, err);
+    const bool ok =
+        (lister.gpus || error_no_memory(err)) &&
+        gaps_walk(selection, OVERLAP_GPU, BETWEEN_SELECTED_WORK, GAPS_EXPLAINED, progress, list_gap, &lister, err);
     if (ok && limit > 0 && out->count > 0) {
         prune(&lister);
         qsort(out->list, out->count, sizeof *out->list, compare_by_start);

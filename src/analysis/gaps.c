@@ -26,6 +26,7 @@ struct finder {
     const struct launch_contexts *contexts;
     bool is_merged;
     enum gap_bounds bounds;
+    enum gap_detail detail;
     struct clock *clocks; /* by GPU, then the merged one */
     bool *is_wanted;      /* by GPU: whether the filters leave it any kernel */
     struct streams streams;
@@ -47,10 +48,12 @@ const char *gap_cause_name(enum gap_cause cause)
 }
 
 /* The launch came late. It was for a synchronising call if that took half the gap, or ended just before the launch. */
-static void explain_lateness(const struct launch_contexts *contexts, const struct launch_context *launch,
-                             struct gap *gap)
+static void explain_lateness(const struct finder *finder, const struct launch_context *launch, struct gap *gap)
 {
-    const struct blocking_calls *calls = &contexts->synchronisations;
+    gap->cause = GAP_LATE_LAUNCH;
+    if (finder->detail != GAPS_EXPLAINED)
+        return;
+    const struct blocking_calls *calls = &finder->contexts->synchronisations;
     const int64_t gap_end = gap->start + gap->duration;
     int64_t blocked = 0;
     uint32_t last_call = NO_TEXT;
@@ -148,22 +151,21 @@ static void explain(const struct finder *finder, int64_t idle, struct gap *gap)
     else if (launch->call_ns > LAUNCH_LATENCY_NS && in_call > gap->duration - in_call)
         gap->cause = GAP_LAUNCH_CALL;
     else if (late > 0 && (late >= gap->duration - late || gap->duration - late <= LAUNCH_LATENCY_NS))
-        explain_lateness(finder->contexts, launch, gap);
+        explain_lateness(finder, launch, gap);
     else if (was_told_to_wait(finder, gap) && was_released_by_other_stream(finder, gap))
         gap->cause = GAP_STREAM_WAIT;
 }
 
-static bool take_gap(const struct finder *finder, const struct clock *clock, uint32_t row)
+static bool take_gap(const struct finder *finder, const struct clock *clock, uint32_t row, int64_t until)
 {
-    struct gap gap = {clock->end,  dispatch_start(finder->selection->profile, row) - clock->end,
-                      clock->row,  row,
-                      GAP_UNKNOWN, NO_TEXT};
+    struct gap gap = {clock->end, until - clock->end, clock->row, row, GAP_UNKNOWN, NO_TEXT};
     const int64_t start = MAX(gap.start, finder->selection->from);
     const int64_t end = MIN(gap.start + gap.duration, finder->selection->to);
     if (start >= end)
         return true;
     /* The cause is that of the whole gap, however little of it the window shows. */
-    explain(finder, clock->idle, &gap);
+    if (finder->detail != GAPS_UNEXPLAINED)
+        explain(finder, clock->idle, &gap);
     gap.start = start;
     gap.duration = end - start;
     return finder->take(finder->context, gap);
@@ -174,18 +176,21 @@ static bool take_dispatch(const struct finder *finder, uint32_t row)
 {
     const struct selection *selection = finder->selection;
     const struct profile *profile = selection->profile;
-    struct clock *own = &finder->clocks[profile_group_of(profile, row)->gpu];
+    const struct index_block *block = profile_block(profile, row >> profile->block_bits);
+    const uint32_t group = profile->launch_groups[block_launch_at(block, row - block->first)];
+    struct clock *own = &finder->clocks[profile->groups[group].gpu];
     const bool takes_any = finder->bounds == BETWEEN_ANY_WORK;
     const bool is_left_out = takes_any && !finder->is_wanted[own - finder->clocks];
     struct clock *clock = finder->is_merged && !is_left_out ? &finder->clocks[profile->gpu_count] : own;
-    const int64_t start = dispatch_start(profile, row);
-    const int64_t end = start + dispatch_duration(profile, row);
+    const int64_t start = block_start_at(block, row - block->first);
+    const int64_t end = start + block_duration_at(block, row - block->first);
     bool ok = true;
     clock->idle += clock->row != NO_ROW && start > clock->any_end ? start - clock->any_end : 0;
     /* Work outside the window counts too, since it bounds the gaps at the window's edges. */
     if (takes_any ? !is_left_out : selection_has_but_for_window(selection, row)) {
-        const uint32_t capture = profile_capture_of(profile, row);
-        ok = clock->row == NO_ROW || start <= clock->end || capture > clock->capture || take_gap(finder, clock, row);
+        const uint32_t capture = profile->restart_count > 0 ? profile_capture_of(profile, row) : 0;
+        ok = clock->row == NO_ROW || start <= clock->end || capture > clock->capture ||
+             take_gap(finder, clock, row, start);
         clock->capture = MAX(clock->capture, capture);
         clock->idle = 0;
         clock->row = end >= clock->end ? row : clock->row;
@@ -194,11 +199,11 @@ static bool take_dispatch(const struct finder *finder, uint32_t row)
     own->any_row = end >= own->any_end ? row : own->any_row;
     own->any_end = MAX(own->any_end, end);
     clock->any_end = MAX(clock->any_end, end);
-    finder->last_of_stream[finder->streams.of_group[dispatch_group(profile, row)]] = row;
+    finder->last_of_stream[finder->streams.of_group[group]] = row;
     return ok;
 }
 
-bool gaps_walk(const struct selection *selection, enum overlap overlap, enum gap_bounds bounds,
+bool gaps_walk(const struct selection *selection, enum overlap overlap, enum gap_bounds bounds, enum gap_detail detail,
                const struct progress *progress, bool (*take)(void *context, struct gap gap), void *context,
                struct error *err)
 {
@@ -209,6 +214,7 @@ bool gaps_walk(const struct selection *selection, enum overlap overlap, enum gap
                             NULL,
                             overlap == OVERLAP_MERGED,
                             bounds,
+                            detail,
                             array_new((size_t)profile->gpu_count + 1, sizeof *finder.clocks),
                             selection_kept_gpus(selection),
                             .last_of_stream = array_new(profile->group_count, sizeof *finder.last_of_stream),

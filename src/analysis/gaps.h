@@ -37,9 +37,16 @@ enum gap_bounds {
     BETWEEN_ANY_WORK, /* of the GPUs that the filters leave: these are the times in which they are really idle */
 };
 
+/* How much a walk works out of a gap's cause. */
+enum gap_detail {
+    GAPS_UNEXPLAINED,
+    GAPS_BUT_FOR_SYNCHRONISATION, /* which counts as a late launch */
+    GAPS_EXPLAINED,
+};
+
 /* Hands over each gap, by its end. With OVERLAP_MERGED they are the times in which no GPU ran any of the selection.
  * `take` is false when memory runs out. */
-bool gaps_walk(const struct selection *selection, enum overlap overlap, enum gap_bounds bounds,
+bool gaps_walk(const struct selection *selection, enum overlap overlap, enum gap_bounds bounds, enum gap_detail detail,
                const struct progress *progress, bool (*take)(void *context, struct gap gap), void *context,
                struct error *err);
 

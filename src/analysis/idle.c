@@ -212,10 +212,11 @@ static bool add_filtered(struct adder *adder, const struct progress *progress, s
     const struct selection *selection = adder->selection;
     struct adder edges = {selection, adder->activities, 1, .out = adder->out->edges = array_new(1, sizeof *edges.out)};
     struct sieve sieve = {adder, &edges, array_new(selection->profile->gpu_count, sizeof *sieve.clocks)};
-    bool ok =
-        ((begin(&edges) && sieve.clocks) || error_no_memory(err)) &&
-        gaps_walk(selection, selection->overlap, BETWEEN_SELECTED_WORK, progress, keep_selected_gap, &sieve, err) &&
-        gaps_walk(selection, selection->overlap, BETWEEN_ANY_WORK, progress, sift_real_gap, &sieve, err);
+    bool ok = ((begin(&edges) && sieve.clocks) || error_no_memory(err)) &&
+              gaps_walk(selection, selection->overlap, BETWEEN_SELECTED_WORK, GAPS_UNEXPLAINED, progress,
+                        keep_selected_gap, &sieve, err) &&
+              gaps_walk(selection, selection->overlap, BETWEEN_ANY_WORK, GAPS_BUT_FOR_SYNCHRONISATION, progress,
+                        sift_real_gap, &sieve, err);
     for (uint32_t gpu = 0; sieve.clocks && gpu < selection->profile->gpu_count; gpu++) {
         for (size_t i = 0; ok && i < sieve.clocks[gpu].count; i++) {
             const struct selected_gap *gap = &sieve.clocks[gpu].list[i];
@@ -235,10 +236,10 @@ bool idle_compute(const struct selection *selection, const struct activities *ac
 {
     struct adder adder = {selection, activities, limit, .out = out};
     const bool is_whole = selection->all.tally.calls == selection->profile->calls && !selection->uncut_bits;
-    const bool ok =
-        (begin(&adder) || error_no_memory(err)) &&
-        (is_whole ? gaps_walk(selection, selection->overlap, BETWEEN_ANY_WORK, progress, add_gap, &adder, err)
-                  : add_filtered(&adder, progress, err));
+    const bool ok = (begin(&adder) || error_no_memory(err)) &&
+                    (is_whole ? gaps_walk(selection, selection->overlap, BETWEEN_ANY_WORK, GAPS_BUT_FOR_SYNCHRONISATION,
+                                          progress, add_gap, &adder, err)
+                              : add_filtered(&adder, progress, err));
     finish(&adder);
     return ok;
 }

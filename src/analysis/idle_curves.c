@@ -29,8 +29,9 @@ bool idle_curves_make(const struct selection *selection, const struct host_index
     *out = (struct idle_curves){index, selection->overlap == OVERLAP_MERGED, 0,
                                 array_new(selection->profile->gpu_count, sizeof *out->gpus)};
     out->gpu_count = out->gpus ? selection->profile->gpu_count : 0;
-    return (out->gpus || error_no_memory(err)) && gaps_walk(selection, selection->overlap, BETWEEN_ANY_WORK, progress,
-                                                            add_gap, &(struct maker){selection, out}, err);
+    return (out->gpus || error_no_memory(err)) &&
+           gaps_walk(selection, selection->overlap, BETWEEN_ANY_WORK, GAPS_UNEXPLAINED, progress, add_gap,
+                     &(struct maker){selection, out}, err);
 }
 
 void idle_curves_free(struct idle_curves *curves)

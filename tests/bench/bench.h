@@ -14,6 +14,7 @@ struct bench {
     int repeats;
     bool scales;
     const char *only;       /* one part of the generated inputs, or NULL */
+    char *small;            /* the file that a second open is held against, or NULL for a generated one */
     const char *nsys, *ncu; /* peers to time as well, or NULL */
 };
 
@@ -50,6 +51,18 @@ bool bench_keystrokes(const struct bench *bench, const char *path, struct error 
 /* Generates two inputs if `path` is NULL: one with the usual names, and one with very many. */
 bool bench_every_key(const struct bench *bench, const char *path, struct error *err);
 bool bench_loading(const struct bench *bench, const char *path, struct error *err);
+
+bool bench_ranks(const struct bench *bench, struct error *err);
+
+struct runtimes {
+    int64_t times[MAX_REPEATS];
+    int64_t peak_bytes;
+};
+
+/* Unless `output` is NULL, it gets what the command prints the first time, and later runs must print the same. */
+bool time_process(const char *const *words, struct runtimes *timing, int repeat, struct text *output,
+                  struct error *err);
+void empty_cache(void);
 
 /* In milliseconds. Sorts the times. */
 double median_ms(int64_t *times_ns, int count);

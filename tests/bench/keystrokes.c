@@ -22,7 +22,8 @@ struct change {
 struct plain_input {
     const struct profile *profile;
     struct categories *categories;
-    uint32_t *kernels; /* by dispatch */
+    int64_t *starts, *durations; /* these four are by dispatch */
+    uint32_t *kernels;
     uint16_t *gpus;
 };
 
@@ -38,10 +39,10 @@ static int64_t plain_sweep(const struct plain_input *input, const uint8_t *kerne
             continue;
         struct sums *kernel = &sums[input->kernels[row]];
         int64_t *mark = &marks[merged ? 0 : input->gpus[row]];
-        const int64_t duration = dispatch_duration(profile, row);
-        const int64_t end = dispatch_start(profile, row) + duration;
+        const int64_t duration = input->durations[row];
+        const int64_t end = input->starts[row] + duration;
         if (end > *mark) {
-            kernel->elapsed += end - MAX(dispatch_start(profile, row), *mark);
+            kernel->elapsed += end - MAX(input->starts[row], *mark);
             *mark = end;
         }
         kernel->tally.calls++;
@@ -242,9 +243,13 @@ bool bench_keystrokes(const struct bench *bench, const char *path, struct error 
         input.profile = profile;
         input.kernels = array_new_bulk(profile->dispatch_count, sizeof *input.kernels);
         input.gpus = array_new_bulk(profile->dispatch_count, sizeof *input.gpus);
-        ok = (input.kernels && input.gpus) || error_no_memory(err);
+        input.starts = array_new_bulk(profile->dispatch_count, sizeof *input.starts);
+        input.durations = array_new_bulk(profile->dispatch_count, sizeof *input.durations);
+        ok = (input.kernels && input.gpus && input.starts && input.durations) || error_no_memory(err);
     }
     for (uint32_t row = 0; ok && row < profile->dispatch_count; row++) {
+        input.starts[row] = dispatch_start(profile, row);
+        input.durations[row] = dispatch_duration(profile, row);
         input.kernels[row] = profile_group_of(profile, row)->kernel;
         input.gpus[row] = (uint16_t)profile_group_of(profile, row)->gpu;
     }
@@ -255,6 +260,8 @@ bool bench_keystrokes(const struct bench *bench, const char *path, struct error 
          time_cursor_moves(path, err);
     free(input.kernels);
     free(input.gpus);
+    free(input.starts);
+    free(input.durations);
     categories_free(input.categories);
     profile_free(profile);
     return ok;

@@ -44,20 +44,14 @@ static void time_nsys(const char *nsys, const char *path, double ours_ms)
     outcome_free(&outcome);
 }
 
-struct timing {
-    int64_t times[MAX_REPEATS];
-    int64_t peak_bytes;
-};
-
-static bool time_command(const char *const *words, struct timing *timing, int repeat, struct text *csv,
-                         struct error *err)
+bool time_process(const char *const *words, struct runtimes *timing, int repeat, struct text *output, struct error *err)
 {
     struct outcome outcome = process_run(words, NULL);
-    if (csv->length == 0)
-        text_add(csv, text_string(&outcome.out));
-    const bool ok =
-        (outcome.status == 0 || error_set(err, "%s", text_string(&outcome.err))) &&
-        (strcmp(text_string(csv), text_string(&outcome.out)) == 0 || error_set(err, "the cache changed the sums"));
+    if (output && output->length == 0)
+        text_add(output, text_string(&outcome.out));
+    const bool ok = (outcome.status == 0 || error_set(err, "%s", text_string(&outcome.err))) &&
+                    (!output || strcmp(text_string(output), text_string(&outcome.out)) == 0 ||
+                     error_set(err, "the cache changed the sums"));
     timing->times[repeat] = outcome.wall_ns;
     timing->peak_bytes = outcome.peak_bytes;
     outcome_free(&outcome);
@@ -65,7 +59,7 @@ static bool time_command(const char *const *words, struct timing *timing, int re
 }
 
 /* Its peak memory is taken once it has also built its index and saved to the cache. */
-static bool time_explorer(const char *path, struct timing *timing, int repeat, struct error *err)
+static bool time_explorer(const char *path, struct runtimes *timing, int repeat, struct error *err)
 {
     struct pty_session session;
     const int64_t began = clock_now_ns();
@@ -80,45 +74,83 @@ static bool time_explorer(const char *path, struct timing *timing, int repeat, s
     return ok;
 }
 
-static void empty_cache(void)
+void empty_cache(void)
 {
     char *folder = path_in_user_folder(FOLDER_CACHE, CACHED_PROFILES);
     path_remove_flat_folder(folder);
     free(folder);
 }
 
+static int64_t count_dispatches(const char *path)
+{
+    struct outcome outcome = process_run(
+        WORDS(GPUSCOPE_BINARY, "analyze", path, "--view", "gpus", "--cols", "calls", "--output-format", "csv"), NULL);
+    int64_t count = 0;
+    for (char *rest = outcome.out.data, *line = NULL; (line = string_next_line(&rest));)
+        count += strrchr(line, ',') ? strtoll(strrchr(line, ',') + 1, NULL, 10) : 0;
+    outcome_free(&outcome);
+    return count;
+}
+
+enum { FIRST, SECOND, SMALL, OPEN_COUNT };
+
+struct timings {
+    int64_t scans[MAX_REPEATS];
+    struct runtimes explorer[OPEN_COUNT], analyze[OPEN_COUNT], uncached;
+    struct text sums;
+};
+
+static bool time_opens(const char *path, const char *small, struct timings *all, int repeat, struct error *err)
+{
+    const int64_t began = clock_now_ns();
+    bool ok = scan_with_sqlite(path, err);
+    all->scans[repeat] = clock_now_ns() - began;
+    empty_cache();
+    for (int open = 0; ok && open < OPEN_COUNT; open++)
+        ok = time_explorer(open == SMALL ? small : path, &all->explorer[open], repeat, err);
+    empty_cache();
+    for (int open = 0; ok && open < OPEN_COUNT; open++)
+        ok = time_process(WORDS(GPUSCOPE_BINARY, "analyze", open == SMALL ? small : path, "--output-format", "csv"),
+                          &all->analyze[open], repeat, open == SMALL ? NULL : &all->sums, err);
+    return ok && time_process(WORDS(GPUSCOPE_BINARY, "analyze", path, "--output-format", "csv", "--no-cache"),
+                              &all->uncached, repeat, &all->sums, err);
+}
+
+static void print_first(const char *title, struct runtimes *timing, int repeats, double scan_ms, int64_t dispatches)
+{
+    const double ms = median_ms(timing->times, repeats);
+    printf("  %-22s %9.1f ms %6.0f MB  %.2f of the scan, %.1f bytes a dispatch\n", title, ms,
+           (double)timing->peak_bytes / 1e6, ms / scan_ms, (double)timing->peak_bytes / (double)dispatches);
+}
+
+static void print_second(const char *title, struct runtimes *opens, int repeats)
+{
+    const double ms = median_ms(opens[SECOND].times, repeats);
+    const double small_ms = median_ms(opens[SMALL].times, repeats);
+    printf("  %-22s %9.1f ms %6.0f MB  %.2f times the %.1f ms of the small file\n", title, ms,
+           (double)opens[SECOND].peak_bytes / 1e6, ms / small_ms, small_ms);
+}
+
 bool bench_loading(const struct bench *bench, const char *path, struct error *err)
 {
-    static const char *const titles[] = {"explorer, first open", "explorer, second open", "analyze, first open",
-                                         "analyze, second open", "analyze --no-cache"};
-    struct timing ours[COUNT_OF(titles)];
-    int64_t scans[MAX_REPEATS];
-    struct text csv = {0};
-    bool ok = true;
-    for (int repeat = 0; ok && repeat < bench->repeats; repeat++) {
-        const int64_t began = clock_now_ns();
-        ok = scan_with_sqlite(path, err);
-        scans[repeat] = clock_now_ns() - began;
-        for (size_t i = 0; ok && i < COUNT_OF(titles); i++) {
-            if (i % 2 == 0)
-                empty_cache();
-            ok = i < 2 ? time_explorer(path, &ours[i], repeat, err)
-                       : time_command(WORDS(GPUSCOPE_BINARY, "analyze", path, "--view", "kernels", "--overlap",
-                                            "merged", "--output-format", "csv", i == 4 ? "--no-cache" : "--quiet"),
-                                      &ours[i], repeat, &csv, err);
-        }
-    }
-    text_free(&csv);
+    const char *small = bench->small ? bench->small : "small.sqlite";
+    struct timings all = {0};
+    bool ok = bench->small || generate_export(small, SHAPE_HEAVY, 5000, err);
+    for (int repeat = 0; ok && repeat < bench->repeats; repeat++)
+        ok = time_opens(path, small, &all, repeat, err);
+    text_free(&all.sums);
+    remove("small.sqlite");
     if (!ok)
         return false;
-    const double scan_ms = median_ms(scans, bench->repeats);
+    const double scan_ms = median_ms(all.scans, bench->repeats);
+    const int64_t dispatches = count_dispatches(path);
     printf("  %-22s %9.1f ms\n", "SQLite's scan", scan_ms);
-    for (size_t i = 0; i < COUNT_OF(titles); i++) {
-        const double ms = median_ms(ours[i].times, bench->repeats);
-        printf("  %-22s %9.1f ms %6.0f MB  %.2f of the scan\n", titles[i], ms, (double)ours[i].peak_bytes / 1e6,
-               ms / scan_ms);
-    }
+    print_first("explorer, first open", &all.explorer[FIRST], bench->repeats, scan_ms, dispatches);
+    print_first("analyze, first open", &all.analyze[FIRST], bench->repeats, scan_ms, dispatches);
+    print_first("analyze --no-cache", &all.uncached, bench->repeats, scan_ms, dispatches);
+    print_second("explorer, second open", all.explorer, bench->repeats);
+    print_second("analyze, second open", all.analyze, bench->repeats);
     if (bench->nsys)
-        time_nsys(bench->nsys, path, median_ms(ours[2].times, bench->repeats));
+        time_nsys(bench->nsys, path, median_ms(all.analyze[FIRST].times, bench->repeats));
     return true;
 }

@@ -14,10 +14,11 @@
 #include "os/temporary.h"
 #include "read/cache_folder.h"
 
-#define PARTS "light heavy ncu nsys amd torch ranges keys"
+#define PARTS "light heavy ncu nsys amd torch ranges ranks keys open filters"
 
 static const char usage[] =
-    "bench [--dispatches N] [--repeats N] [--nsys PROGRAM] [--ncu PROGRAM] [--only PART | --scale] [FILE]\n"
+    "bench [--dispatches N] [--repeats N] [--nsys PROGRAM] [--ncu PROGRAM] [--small FILE]\n"
+    "      [--only PART | --scale] [FILE]\n"
     "Times gpuscope on an export, a report or a .json.gz, beside `nsys stats` or `ncu "
     "--import` if named. Without a file: on\n"
     "generated exports with light and heavy overlap (N = 10,000,000, about 1 GB in TMPDIR), a\n"
@@ -25,7 +26,10 @@ static const char usage[] =
     "a report of N / 20,000 launches with counts by instruction,\n"
     "a PyTorch trace of 52 N bytes, and an export of N / 10 kernels in N / 2 ranges.\n"
     "Every key is pressed in every view on exports of N / 10 dispatches, with 500 and N / 50 names.\n"
-    "--only: on one of " PARTS ". With a FILE, only keys.\n"
+    "--small: the export that a second open is held against, in place of a generated one.\n"
+    "--only: one of " PARTS ".\n"
+    "  open, filters, ranges and keys are the parts of an export; the first two are of the heavy one unless FILE is "
+    "given.\n"
     "--scale: on exports of N and 10 N dispatches only.\n";
 
 static int compare_times(const void *first, const void *second)
@@ -42,10 +46,21 @@ double median_ms(int64_t *times_ns, int count)
     return (double)middle_two / 2e6;
 }
 
+static bool skips(const struct bench *bench, const char *part)
+{
+    return bench->only && strcmp(bench->only, part) != 0;
+}
+
+/* A part that names the whole input has all of these. */
+static bool skips_of_export(const struct bench *bench, const char *part)
+{
+    return skips(bench, part) && skips(bench, "light") && skips(bench, "heavy");
+}
+
 static bool bench_file(const struct bench *bench, const char *title, const char *path, struct error *err)
 {
     printf("\n%s\n", title);
-    /* All but the opening of an export and its keystrokes are timed without the cache. */
+    /* Only exports are timed with the cache. */
     unsetenv("GPUSCOPE_CACHE_SIZE");
     if (strstr(path, ".ncu-rep") || strstr(path, ".json"))
         setenv("GPUSCOPE_CACHE_SIZE", "0", 1);
@@ -55,9 +70,10 @@ static bool bench_file(const struct bench *bench, const char *title, const char 
         return bench_nsys_report(bench, path, err);
     if (strstr(path, ".json"))
         return bench_torch(bench, path, err);
-    const bool ok = bench_loading(bench, path, err) && bench_keystrokes(bench, path, err);
-    setenv("GPUSCOPE_CACHE_SIZE", "0", 1);
-    return ok && bench_timeline(bench, path, err) && bench_ranges(bench, path, err);
+    return (skips_of_export(bench, "open") || bench_loading(bench, path, err)) &&
+           (skips_of_export(bench, "filters") ||
+            (bench_keystrokes(bench, path, err) && bench_timeline(bench, path, err))) &&
+           (skips_of_export(bench, "ranges") || bench_ranges(bench, path, err));
 }
 
 static bool bench_export(const struct bench *bench, enum workload_shape shape, struct error *err)
@@ -80,28 +96,24 @@ static bool bench_launches(const struct bench *bench, struct error *err)
     return ok;
 }
 
-static bool skips(const struct bench *bench, const char *part)
-{
-    return bench->only && strcmp(bench->only, part) != 0;
-}
-
 static bool bench_generated(const struct bench *bench, struct error *err)
 {
     return (skips(bench, "light") || bench_export(bench, SHAPE_LIGHT, err)) &&
-           (skips(bench, "heavy") || bench_export(bench, SHAPE_HEAVY, err)) &&
+           ((skips(bench, "heavy") && skips(bench, "open") && skips(bench, "filters")) ||
+            bench_export(bench, SHAPE_HEAVY, err)) &&
            (skips(bench, "ncu") || (bench_launches(bench, err) && bench_source(bench, err))) &&
            (skips(bench, "nsys") || bench_nsys_reports(bench, err)) &&
            (skips(bench, "amd") || bench_workload(bench, bench->dispatches / 1000, err)) &&
            (skips(bench, "torch") || bench_torch(bench, NULL, err)) &&
            (skips(bench, "ranges") || (bench_ranges(bench, NULL, err) && bench_attribution(bench, err))) &&
+           (skips(bench, "ranks") || bench_ranks(bench, err)) &&
            (skips(bench, "keys") || bench_every_key(bench, NULL, err));
 }
 
 static bool bench_given(const struct bench *bench, const char *title, const char *path, struct error *err)
 {
-    const bool only_keys = bench->only && !skips(bench, "keys");
-    return (only_keys || bench_file(bench, title, path, err)) &&
-           (!(only_keys || string_ends_with(path, ".sqlite")) || bench_every_key(bench, path, err));
+    return bench_file(bench, title, path, err) &&
+           (skips(bench, "keys") || !string_ends_with(path, ".sqlite") || bench_every_key(bench, path, err));
 }
 
 /* The same work at ten times the size. */
@@ -126,6 +138,7 @@ static bool parse_arguments(int argc, char **argv, struct bench *bench)
         {"nsys", required_argument, NULL, 'n'},
         {"ncu", required_argument, NULL, 'c'},
         {"only", required_argument, NULL, 'o'},
+        {"small", required_argument, NULL, 'm'},
         {"scale", no_argument, NULL, 's'},
         {0},
     };
@@ -135,6 +148,8 @@ static bool parse_arguments(int argc, char **argv, struct bench *bench)
             bench->scales = true;
         else if (option == 'o' && list_has(PARTS, " ", optarg, strlen(optarg)))
             bench->only = optarg;
+        else if (option == 'm' && !bench->small && (bench->small = realpath(optarg, NULL)))
+            continue;
         else if (option == 'n')
             bench->nsys = optarg;
         else if (option == 'c')
@@ -177,5 +192,6 @@ int main(int argc, char **argv)
         fprintf(stderr, "bench: %s\n", err.message);
     free(folder);
     free(given);
+    free(bench.small);
     return !ok;
 }

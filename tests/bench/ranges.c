@@ -1,12 +1,12 @@
-/* Finding the ranges of every kernel, beside SQLite's scan of the three tables; and the cost of a timeline's frame. */
+/* The host's views, beside SQLite's scan of the three tables; and the cost of a timeline's frame. */
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "analysis/timeline.h"
 #include "bench/bench.h"
-#include "host/launch_context.h"
 #include "runs/load.h"
+#include "support/process.h"
 
 /* Each kernel has five ranges with labels of their own, as PyTorch writes them. Three hold its launch. */
 static const char recipe[] =
@@ -38,50 +38,61 @@ static bool execute(const char *path, int flags, const char *sql)
     return ok;
 }
 
-static bool time_ranges(const struct bench *bench, const char *path, int64_t kernels, struct error *err)
+/* Whole commands: with an empty cache, and again with what that left in it. */
+static bool time_view(const struct bench *bench, const char *path, const char *view, double scan_ms, struct error *err)
 {
-    int64_t scans[MAX_REPEATS];
-    int64_t ours[MAX_REPEATS];
-    int64_t loads[MAX_REPEATS];
+    const char *const *words = WORDS(GPUSCOPE_BINARY, "analyze", path, "--view", view, "--output-format", "csv");
+    struct runtimes first = {0};
+    struct runtimes cached = {0};
+    struct text output = {0};
     bool ok = true;
     for (int repeat = 0; ok && repeat < bench->repeats; repeat++) {
-        struct profile *profile = NULL;
-        const struct launch_contexts *contexts = NULL;
-        const int64_t began = clock_now_ns();
-        if (!execute(path, SQLITE_OPEN_READONLY, scan))
-            return kernels == 0 || error_set(err, "cannot scan %s", path);
-        scans[repeat] = clock_now_ns() - began;
-        ok = profile_load(path, &(struct load_options){0}, &profile, err);
-        loads[repeat] = clock_now_ns() - began - scans[repeat];
-        ok = ok && profile_launch_contexts(profile, NULL, &contexts, err);
-        ours[repeat] = clock_now_ns() - began - scans[repeat] - loads[repeat];
-        ok = ok && (kernels == 0 || contexts->frame_count == (size_t)kernels * 3 + FIRST_REAL_RANGE ||
-                    error_set(err, "not every kernel is in three ranges"));
-        profile_free(profile);
+        empty_cache();
+        ok = time_process(words, &first, repeat, &output, err) && time_command(words, &cached, repeat, &output, err);
     }
-    if (!ok)
-        return false;
+    text_free(&output);
+    const double first_ms = median_ms(first.times, bench->repeats);
+    const double cached_ms = median_ms(cached.times, bench->repeats);
+    printf("  %-8s first %7.0f ms %5.0f MB %5.2f times the scan; from the cache %5.0f ms %5.0f MB %5.2f\n", view,
+           first_ms, (double)first.peak_bytes / 1e6, first_ms / scan_ms, cached_ms, (double)cached.peak_bytes / 1e6,
+           cached_ms / scan_ms);
+    return ok;
+}
+
+static bool time_views(const struct bench *bench, const char *path, struct error *err)
+{
+    int64_t scans[MAX_REPEATS];
+    for (int repeat = 0; repeat < bench->repeats; repeat++) {
+        scans[repeat] = -clock_now_ns();
+        if (!execute(path, SQLITE_OPEN_READONLY, scan))
+            return true; /* it has no ranges */
+        scans[repeat] += clock_now_ns();
+    }
     const double scan_ms = median_ms(scans, bench->repeats);
-    printf("  SQLite's scan of kernels, calls and ranges %9.1f ms\n  opening, without ranges %28.1f ms\n", scan_ms,
-           median_ms(loads, bench->repeats));
-    printf("  finding the ranges %33.1f ms   %.2f times the scan\n", median_ms(ours, bench->repeats),
-           median_ms(ours, bench->repeats) / scan_ms);
-    return true;
+    printf("  SQLite's scan of kernels, calls and ranges %.0f ms\n", scan_ms);
+    unsetenv("GPUSCOPE_CACHE_SIZE");
+    bool ok = true;
+    for (const char *const *view = WORDS("ranges", "idle", "api", "steps"); ok && *view; view++)
+        ok = time_view(bench, path, *view, scan_ms, err);
+    empty_cache();
+    return ok && bench_host_views(bench, path, err);
 }
 
 bool bench_ranges(const struct bench *bench, const char *path, struct error *err)
 {
     if (path)
-        return time_ranges(bench, path, 0, err) && bench_host_views(bench, path, err);
-    const int64_t kernels = bench->dispatches / 10;
-    char *sql = sqlite3_mprintf(recipe, (long long)kernels);
+        return time_views(bench, path, err);
+    bool ok = true;
     path = "generated.sqlite";
-    printf("\n%s kernels in %s ranges\n", number_count(kernels).text, number_count(kernels * 5).text);
-    const bool ok =
-        (execute(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, sql) || error_set(err, "cannot write %s", path)) &&
-        time_ranges(bench, path, kernels, err) && bench_host_views(bench, path, err);
-    sqlite3_free(sql);
-    remove(path);
+    for (int64_t kernels = MAX(bench->dispatches / 100, 1), size = 0; ok && size < 2; size++, kernels *= 10) {
+        char *sql = sqlite3_mprintf(recipe, (long long)kernels);
+        printf("\n%s kernels in %s ranges\n", number_count(kernels).text, number_count(kernels * 5).text);
+        ok = (execute(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, sql) ||
+              error_set(err, "cannot write %s", path)) &&
+             time_views(bench, path, err);
+        sqlite3_free(sql);
+        remove(path);
+    }
     return ok;
 }
 
