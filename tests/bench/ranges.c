@@ -48,7 +48,7 @@ static bool time_view(const struct bench *bench, const char *path, const char *v
     bool ok = true;
     for (int repeat = 0; ok && repeat < bench->repeats; repeat++) {
         empty_cache();
-        ok = time_process(words, &first, repeat, &output, err) && time_command(words, &cached, repeat, &output, err);
+        ok = time_process(words, &first, repeat, &output, err) && time_process(words, &cached, repeat, &output, err);
     }
     text_free(&output);
     const double first_ms = median_ms(first.times, bench->repeats);
