@@ -221,13 +221,25 @@ static bool read_counter(void *context, size_t task, size_t worker, struct error
     return true;
 }
 
+/* A few dispatches are read sooner than threads are started, which counts where thousands of kernels are read. */
+static bool read_each(struct reader *reader, size_t count, parallel_task *read, struct error *err)
+{
+    enum { FEW_CALLS = 64 };
+    if (reader->sample.calls > FEW_CALLS || reader->sample.count > FEW_CALLS)
+        return parallel_run(count, read, reader, reader->request->progress, err);
+    bool ok = !progress_cancelled(reader->request->progress) || error_cancelled(err);
+    for (size_t task = 0; ok && task < count; task++)
+        ok = read(reader, task, 0, err);
+    return ok;
+}
+
 /* Fills the readings that `out` lists, and keeps those that some dispatch had. */
 static bool run_readers(const struct reading_request *request, const struct metric_set *set, parallel_task *read,
                         bool keeps_empty, struct readings *out, struct error *err)
 {
     struct reader reader = {.request = request, .set = set, .list = out->list};
     const bool ok = sample_gather(request->selection, request->scope, request->progress, &reader.sample, err) &&
-                    parallel_run(out->count, read, &reader, request->progress, err);
+                    read_each(&reader, out->count, read, err);
     out->calls = reader.sample.calls;
     out->total = reader.sample.total;
     out->measured_total = reader.sample.measured_total;

@@ -394,8 +394,9 @@ static bool compare(const struct selected_run *selected, size_t count, struct se
                             .comparison = comparison};
     struct matcher matcher = {.pairs_ranks = view->type->comparing.pairs_ranks && should_pair_ranks(selected, count)};
     comparison->recent = array_new(count, sizeof *comparison->recent);
-    bool ok = (comparison->recent && (unfiltered || pair_kernels(selected, count, view, &matcher.kernels))) ||
-              error_no_memory(err);
+    bool ok =
+        (comparison->recent && (comparison->unfiltered || pair_kernels(selected, count, view, &matcher.kernels))) ||
+        error_no_memory(err);
     for (size_t run_index = 0; ok && run_index < count; run_index++)
         ok = add_run(comparison, &matcher, selected, run_index, *view, progress, err);
     /* A view may name its rows by another column. Those of the first run keep their places. */
