@@ -94,15 +94,23 @@ static size_t read_durations(const struct census *census, const struct index_blo
 {
     const struct selection *selection = census->selection;
     const uint16_t *members = block->rows.members + first;
-    if (census->is_whole && selection_coverage(selection, block) == COVERS_ALL) {
-        for (size_t i = 0; i < count; i++)
-            durations[i] = block_duration_at(block, members[i]);
-        return count;
-    }
+    const uint32_t *groups = selection->profile->launch_groups;
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (selection_has(selection, block->first + members[i]))
-            durations[kept++] = selection_duration(selection, block->first + members[i]);
+    if (selection_coverage(selection, block) != COVERS_ALL) {
+        for (size_t i = 0; i < count; i++) {
+            if (selection_has(selection, block->first + members[i]))
+                durations[kept++] = selection_duration(selection, block->first + members[i]);
+        }
+    } else if (census->is_whole ||
+               groups[block_launch_at(block, members[0])] == groups[block_launch_at(block, members[count - 1])]) {
+        count = selection->group_selected[groups[block_launch_at(block, members[0])]] ? count : 0;
+        for (; kept < count; kept++)
+            durations[kept] = block_duration_at(block, members[kept]);
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            durations[kept] = block_duration_at(block, members[i]);
+            kept += selection->group_selected[groups[block_launch_at(block, members[i])]];
+        }
     }
     return kept;
 }

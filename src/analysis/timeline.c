@@ -27,18 +27,19 @@ static void count_calls(const struct lane_builder *builder)
     for (const struct index_block *block = profile->blocks;
          builder->streams.count > 0 && block < profile->blocks + profile->block_count; block++) {
         for (struct stretch stretch = {0}; selection_next_stretch(selection, block, &stretch);) {
-            for (uint32_t row = stretch.first; row < stretch.end; row++)
-                streams[builder->streams.of_group[dispatch_group(profile, row)]].calls +=
-                    selection->group_selected[dispatch_group(profile, row)];
+            for (uint32_t row = stretch.first; row < stretch.end; row++) {
+                const uint32_t group = selection_row(selection, block, row).group;
+                streams[builder->streams.of_group[group]].calls += selection->group_selected[group];
+            }
         }
     }
 }
 
-static inline void add_piece(const struct lane_builder *builder, uint32_t number, uint32_t row)
+static inline void add_piece(const struct lane_builder *builder, uint32_t number, uint32_t row, struct selected_row own)
 {
     struct lane *lane = &builder->lanes[number];
-    const int64_t start = MAX(selection_start(builder->selection, row), builder->latest_ends[number]);
-    const int64_t end = selection_end(builder->selection, row);
+    const int64_t start = MAX(own.start, builder->latest_ends[number]);
+    const int64_t end = own.end;
     if (end <= start)
         return;
     builder->latest_ends[number] = end;
@@ -53,12 +54,12 @@ static void add_block(const struct lane_builder *builder, const struct index_blo
     const struct profile *profile = selection->profile;
     for (struct stretch stretch = {0}; selection_next_stretch(selection, block, &stretch);) {
         for (uint32_t row = stretch.first; row < stretch.end; row++) {
-            const uint32_t group = dispatch_group(profile, row);
-            if (!selection->group_selected[group])
+            const struct selected_row own = selection_row(selection, block, row);
+            if (!selection->group_selected[own.group])
                 continue;
-            add_piece(builder, profile->groups[group].gpu, row);
+            add_piece(builder, profile->groups[own.group].gpu, row, own);
             if (builder->streams.count > 0)
-                add_piece(builder, profile->gpu_count + builder->streams.of_group[group], row);
+                add_piece(builder, profile->gpu_count + builder->streams.of_group[own.group], row, own);
         }
     }
 }

@@ -65,13 +65,13 @@ struct record_layout {
     uint8_t header[64];  /* the part that matters: up to the last wanted value's type */
     size_t header_bytes; /* 0 while the layout is unused */
     size_t needed_bytes; /* of the record */
+    struct key_layout key;
     struct value_layout {
         uint32_t offset;
         uint32_t shift;   /* brings 8 loaded bytes down to the stored integer */
         int64_t mask;     /* 0 when the value is a constant, else all ones */
         int64_t constant; /* 0 unless the value is one */
     } values[BTREE_MAX_COLUMNS];
-    struct key_layout key;
 };
 
 enum { BTREE_LAYOUT_BITS = 9 };

@@ -26,27 +26,31 @@ struct known_key {
 /* Adds the bytes of one value. They must come in the record's order. */
 void key_layout_add(struct key_layout *layout, uint32_t offset, uint32_t length);
 
-/* Reads up to 7 bytes past the key. Returns the key's slot. If `*is_known` is false, the slot now has its words, and
+/* It reads up to 7 bytes past the key. */
+static inline uint64_t key_word(const struct key_layout *layout, const uint8_t *record, uint32_t place)
+{
+    uint64_t word = 0;
+    memcpy(&word, record + layout->offsets[place], sizeof word);
+    return word & layout->masks[place];
+}
+
+/* Returns the key's slot. If `*is_known` is false, the slot now has its words, and
  * the caller sets the rest. */
 static inline struct known_key *key_slot_of(struct known_key *slots, const struct key_layout *layout,
                                             const uint8_t *record, bool *is_known)
 {
-    uint64_t words[KEY_WORDS];
     uint64_t hash = layout->serial;
     /* A sum of products, so that the words need not wait for each other. */
     for (uint32_t i = 0; i < layout->count; i++) {
-        memcpy(&words[i], record + layout->offsets[i], sizeof *words);
-        words[i] &= layout->masks[i];
-        hash += (words[i] ^ words[i] >> 29) * (0x9e3779b97f4a7c15U + i * 0x632be59bd9b4e01aU);
+        const uint64_t word = key_word(layout, record, i);
+        hash += (word ^ word >> 29) * (0x9e3779b97f4a7c15U + i * 0x632be59bd9b4e01aU);
     }
     struct known_key *slot = &slots[hash * 0xd1b54a32d192ed03U >> (64 - KEY_SLOT_BITS)];
-    uint64_t differences = slot->serial ^ layout->serial;
-    for (uint32_t i = 0; i < layout->count; i++)
-        differences |= slot->words[i] ^ words[i];
-    *is_known = differences == 0 && layout->serial != 0;
-    if (!*is_known) {
-        memcpy(slot->words, words, layout->count * sizeof *words);
-        slot->serial = 0;
-    }
+    uint32_t same = 0;
+    while (same < layout->count && slot->words[same] == key_word(layout, record, same))
+        same++;
+    *is_known = same == layout->count && slot->serial == layout->serial && layout->serial != 0;
+    for (; same < layout->count; same++)
+        slot->words[same] = key_word(layout, record, same);
     return slot;
 }

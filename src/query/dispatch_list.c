@@ -33,7 +33,7 @@ static size_t count_listed(const struct dispatch_list *list, const struct index_
     }
     for (struct stretch stretch = {0}; selection_next_stretch(list->selection, block, &stretch);) {
         for (uint32_t row = stretch.first; row < stretch.end; row++)
-            count += list->group_listed[dispatch_group(list->selection->profile, row)];
+            count += list->group_listed[selection_row(list->selection, block, row).group];
     }
     return count;
 }
@@ -101,17 +101,16 @@ static void work_out_block(const struct dispatch_list *list, size_t block, size_
 
     size_t place = list->block_starts[block] - list->window_first;
     const size_t end_place = list->block_starts[block + 1] - list->window_first;
-    const struct index_block *rows = place < end_place ? profile_block(profile, block) : NULL;
     for (struct stretch stretch = {0};
          place < end_place && selection_next_stretch(selection, &profile->blocks[block], &stretch);) {
         for (uint32_t row = stretch.first; row < stretch.end && place < end_place; row++) {
-            const uint32_t group = profile->launch_groups[block_launch_at(rows, row - rows->first)];
-            const int64_t start = block_start_at(rows, row - rows->first);
-            const int64_t end = MIN(start + block_duration_at(rows, row - rows->first), selection->to);
+            const struct selected_row own = selection_row(selection, &profile->blocks[block], row);
+            const uint32_t group = own.group;
+            const int64_t end = own.end;
             int64_t *latest_end = &latest_ends[merged ? profile->gpu_count : profile->groups[group].gpu];
             /* Stored for every row and kept for the listed ones, which spares a branch that cannot be predicted. */
             list->window_rows[place] = row;
-            list->window_elapsed[place] = end - MAX(MAX(start, selection->from), MIN(end, *latest_end));
+            list->window_elapsed[place] = end - MAX(own.start, MIN(end, *latest_end));
             place += list->group_listed[group];
             const int64_t selected = -(int64_t)selection->group_selected[group];
             *latest_end ^= (*latest_end ^ MAX(*latest_end, end)) & selected;

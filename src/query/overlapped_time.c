@@ -1,6 +1,7 @@
 #include "query/overlapped_time.h"
 
 #include "os/parallel.h"
+#include "query/vector_walk.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +25,7 @@ struct finder {
     uint32_t nobody;                   /* the category number for "none"; the next one means "several" */
     uint32_t *group_categories;        /* `nobody` for a group that is not selected */
     struct group_label *launch_labels; /* these two spare a walk the step from launch config to group */
-    uint8_t *launch_selected;
+    uint32_t *launch_categories;       /* or NOT_SELECTED */
     uint32_t most_nodes;
     struct scratch {
         uint32_t *node_categories;
@@ -69,11 +70,11 @@ static inline __attribute__((always_inline)) void climb(const struct finder *fin
 static size_t pick(const struct finder *finder, const struct index_block *block, uint32_t first, uint32_t end,
                    uint32_t *restrict picked)
 {
-    const uint8_t *is_selected = finder->launch_selected;
+    const uint32_t *categories = finder->launch_categories;
     size_t count = 0;
     for (uint32_t offset = first; offset < end; offset++) {
         picked[count] = offset;
-        count += is_selected[block_launch_at(block, offset)];
+        count += categories[block_launch_at(block, offset)] != NOT_SELECTED;
     }
     return count;
 }
@@ -152,7 +153,7 @@ walk(const struct finder *finder, size_t worker, const struct picked *picked, en
     return all_covered;
 }
 
-static void walk_block(const struct finder *finder, size_t number, size_t worker, enum walk_kind kind)
+static int64_t walk_plainly(const struct finder *finder, size_t number, size_t worker, enum walk_kind kind)
 {
     const struct selection *selection = finder->selection;
     const struct index_block *block = profile_block(selection->profile, number);
@@ -175,6 +176,19 @@ static void walk_block(const struct finder *finder, size_t number, size_t worker
             walk(finder, worker, &picked, ON_ONE_CLOCK_AND_EACH_GPU, true);
         }
     }
+    return covered;
+}
+
+static void walk_block(const struct finder *finder, size_t number, size_t worker, enum walk_kind kind)
+{
+    const struct selection *selection = finder->selection;
+    const struct index_block *block = profile_block(selection->profile, number);
+    const int64_t covered =
+        kind == ON_ONE_CLOCK && selection_coverage(selection, block) == COVERS_ALL &&
+                vector_walk_suits(block, finder->nobody)
+            ? vector_walk(&(struct vector_walk){finder->launch_categories, finder->launch_labels, finder->sums[worker]},
+                          block, selection_frontiers(selection, number)[selection->profile->gpu_count])
+            : walk_plainly(finder, number, worker, kind);
     if (finder->selected_gpus == 1)
         finder->sums[worker].gpus[finder->some_gpu] += covered;
 }
@@ -222,12 +236,14 @@ static bool prepare(struct finder *finder)
     finder->plans = array_new(segment_count(profile->block_count), sizeof *finder->plans);
     finder->group_categories = array_new(profile->group_count, sizeof *finder->group_categories);
     finder->launch_labels = array_new(profile->config_count, sizeof *finder->launch_labels);
-    finder->launch_selected = array_new(profile->config_count, sizeof *finder->launch_selected);
-    if (!finder->plans || !finder->group_categories || !finder->launch_labels || !finder->launch_selected)
+    finder->launch_categories = array_new(profile->config_count, sizeof *finder->launch_categories);
+    if (!finder->plans || !finder->group_categories || !finder->launch_labels || !finder->launch_categories)
         return false;
     for (uint32_t launch = 0; launch < profile->config_count; launch++) {
         finder->launch_labels[launch] = finder->labels[profile->launch_groups[launch]];
-        finder->launch_selected[launch] = selection->group_selected[profile->launch_groups[launch]];
+        finder->launch_categories[launch] = selection->group_selected[profile->launch_groups[launch]]
+                                                ? finder->launch_labels[launch].category
+                                                : NOT_SELECTED;
     }
     for (uint32_t group = 0; group < profile->group_count; group++) {
         const struct group_label *label = &finder->labels[group];
@@ -267,7 +283,7 @@ bool overlapped_time_find(const struct selection *selection, const struct group_
     }
     free(finder.plans);
     free(finder.launch_labels);
-    free(finder.launch_selected);
+    free(finder.launch_categories);
     free(finder.group_categories);
     return ok;
 }

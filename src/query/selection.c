@@ -23,6 +23,8 @@ bool selection_next_stretch(const struct selection *selection, const struct inde
     const uint32_t end = block->first + block->count;
     stretch->first = selection->row_bits ? next_with_bit(selection->row_bits, from, end, true) : from;
     stretch->end = selection->row_bits ? next_with_bit(selection->row_bits, stretch->first, end, false) : end;
+    if (stretch->first < end)
+        profile_block(selection->profile, (size_t)(block - selection->profile->blocks));
     return stretch->first < end;
 }
 

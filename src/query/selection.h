@@ -146,6 +146,22 @@ static inline int64_t selection_duration(const struct selection *selection, uint
     return selection_end(selection, row) - selection_start(selection, row);
 }
 
+/* What a loop over many dispatches needs of each, which is quicker to get at once. */
+struct selected_row {
+    int64_t start, end; /* within the window */
+    uint32_t group;
+};
+
+/* For a block that has its rows. */
+static inline struct selected_row selection_row(const struct selection *selection, const struct index_block *block,
+                                                uint32_t row)
+{
+    const int64_t start = block_start_at(block, row - block->first);
+    return (struct selected_row){MAX(start, selection->from),
+                                 MIN(start + block_duration_at(block, row - block->first), selection->to),
+                                 selection->profile->launch_groups[block_launch_at(block, row - block->first)]};
+}
+
 /* A new array by GPU: whether the filters on kernels, GPUs and streams leave it any. NULL when memory runs out. */
 bool *selection_kept_gpus(const struct selection *selection);
 
@@ -154,6 +170,6 @@ struct stretch {
     uint32_t first, end;
 };
 
-/* Moves to the block's next stretch; false after the last. */
+/* Moves to the block's next stretch; false after the last. Where there is one, the block has its rows. */
 bool selection_next_stretch(const struct selection *selection, const struct index_block *block,
                             struct stretch *stretch);

@@ -72,10 +72,10 @@ static bool add_up_block(void *context, size_t task, size_t worker, struct error
     }
     for (struct stretch stretch = {0}; selection_next_stretch(selection, block, &stretch);) {
         for (uint32_t row = stretch.first; row < stretch.end; row++) {
-            const struct tally one =
-                tally_of_dispatch(selection_start(selection, row), selection_duration(selection, row));
-            if (selection->group_selected[dispatch_group(profile, row)])
-                add_part(sweeper, share, task, dispatch_group(profile, row), &one);
+            const struct selected_row own = selection_row(selection, block, row);
+            const struct tally one = tally_of_dispatch(own.start, own.end - own.start);
+            if (selection->group_selected[own.group])
+                add_part(sweeper, share, task, own.group, &one);
         }
     }
     return true;
