@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/distribution.h"
+#include "analysis/medians.h"
 #include "base/random.h"
 #include "metrics/sample.h"
 #include "profile/builder.h"
@@ -432,6 +433,26 @@ static void full_blocks_agree_with_a_plain_walk(void **state)
     assert_int_equal(table->row_count, position);
     assert_int_equal(selection->all.elapsed, busy);
     table_free(table);
+    selection_free(selection);
+
+    /* The demo's most frequent kernel has its median counted, and the others have theirs selected. */
+    int64_t *doubled = NULL;
+    assert_ok(selection_compute(profile, categories, &(struct filter){0}, OVERLAP_GPU, NULL, &selection, &err) &&
+              medians_compute(selection, NULL, &doubled, &err));
+    int64_t(*sides)[2] = array_new(profile->kernel_count, sizeof *sides);
+    for (uint32_t row = 0; row < profile->dispatch_count; row++) {
+        const uint32_t kernel = profile_group_of(profile, row)->kernel;
+        sides[kernel][0] += 2 * dispatch_duration(profile, row) < doubled[kernel];
+        sides[kernel][1] += 2 * dispatch_duration(profile, row) > doubled[kernel];
+    }
+    int64_t most = 0;
+    for (uint32_t kernel = 0; kernel < profile->kernel_count; kernel++) {
+        assert_true(2 * MAX(sides[kernel][0], sides[kernel][1]) <= selection->kernels[kernel].tally.calls);
+        most = MAX(most, selection->kernels[kernel].tally.calls);
+    }
+    assert_true(most >= 16384);
+    free(sides);
+    free(doubled);
     selection_free(selection);
 
     const struct progress cancelled = {.cancelled = true};

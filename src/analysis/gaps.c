@@ -152,7 +152,7 @@ static void explain(const struct finder *finder, int64_t idle, struct gap *gap)
         gap->cause = GAP_LAUNCH_CALL;
     else if (late > 0 && (late >= gap->duration - late || gap->duration - late <= LAUNCH_LATENCY_NS))
         explain_lateness(finder, launch, gap);
-    else if (was_told_to_wait(finder, gap) && was_released_by_other_stream(finder, gap))
+    else if (was_released_by_other_stream(finder, gap) && was_told_to_wait(finder, gap))
         gap->cause = GAP_STREAM_WAIT;
 }
 

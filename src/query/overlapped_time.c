@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { PICKED_AT_ONCE = 1024 }; /* few enough that they are still in the fastest cache when walked */
+enum { SPARSE_UP_TO_ONE_IN = 5 };
 
 /* The trees that stand in for one segment's dispatches. Each may be NULL. */
 struct plan {
@@ -26,10 +27,12 @@ struct finder {
     uint32_t *group_categories;        /* `nobody` for a group that is not selected */
     struct group_label *launch_labels; /* these two spare a walk the step from launch config to group */
     uint32_t *launch_categories;       /* or NOT_SELECTED */
+    bool is_dense; /* so much is selected that the vector walk, which passes over nothing, is the quicker */
     uint32_t most_nodes;
     struct scratch {
         uint32_t *node_categories;
         struct frontier *clocks; /* by GPU */
+        int64_t *launch_covered; /* by the vector walk */
     } scratch[PARALLEL_MAX_WORKERS];
 };
 
@@ -183,12 +186,14 @@ static void walk_block(const struct finder *finder, size_t number, size_t worker
 {
     const struct selection *selection = finder->selection;
     const struct index_block *block = profile_block(selection->profile, number);
-    const int64_t covered =
-        kind == ON_ONE_CLOCK && selection_coverage(selection, block) == COVERS_ALL &&
-                vector_walk_suits(block, finder->nobody)
-            ? vector_walk(&(struct vector_walk){finder->launch_categories, finder->launch_labels, finder->sums[worker]},
-                          block, selection_frontiers(selection, number)[selection->profile->gpu_count])
-            : walk_plainly(finder, number, worker, kind);
+    if (kind == ON_ONE_CLOCK && finder->is_dense && selection_coverage(selection, block) == COVERS_ALL &&
+        vector_walk_suits(block, finder->nobody)) {
+        vector_walk(&(struct vector_walk){finder->launch_categories, finder->scratch[worker].launch_covered,
+                                          finder->sums[worker].shared},
+                    block, selection_frontiers(selection, number)[selection->profile->gpu_count]);
+        return;
+    }
+    const int64_t covered = walk_plainly(finder, number, worker, kind);
     if (finder->selected_gpus == 1)
         finder->sums[worker].gpus[finder->some_gpu] += covered;
 }
@@ -229,6 +234,33 @@ static const struct overlap_tree *usable_tree(struct finder *finder, enum overla
     return tree;
 }
 
+static void label_launches(struct finder *finder)
+{
+    const struct profile *profile = finder->selection->profile;
+    int64_t calls = 0;
+    for (uint32_t launch = 0; launch < profile->config_count; launch++) {
+        const bool is_selected = finder->selection->group_selected[profile->launch_groups[launch]];
+        finder->launch_labels[launch] = finder->labels[profile->launch_groups[launch]];
+        finder->launch_categories[launch] = is_selected ? finder->launch_labels[launch].category : NOT_SELECTED;
+        calls += is_selected ? profile->configs[launch].calls : 0;
+    }
+    finder->is_dense = calls > profile->calls / SPARSE_UP_TO_ONE_IN;
+}
+
+static uint32_t launches_for_vectors(const struct finder *finder)
+{
+    return finder->is_dense ? MIN(finder->selection->profile->config_count, UINT16_MAX + 1U) : 0;
+}
+
+static void add_covered_launches(const struct finder *finder, size_t worker)
+{
+    const int64_t *covered = finder->scratch[worker].launch_covered;
+    for (uint32_t launch = 0; covered && launch < launches_for_vectors(finder); launch++) {
+        finder->sums[worker].kernels[finder->launch_labels[launch].kernel] += covered[launch];
+        finder->sums[worker].gpus[finder->some_gpu] += finder->selected_gpus == 1 ? covered[launch] : 0;
+    }
+}
+
 static bool prepare(struct finder *finder)
 {
     const struct selection *selection = finder->selection;
@@ -239,12 +271,7 @@ static bool prepare(struct finder *finder)
     finder->launch_categories = array_new(profile->config_count, sizeof *finder->launch_categories);
     if (!finder->plans || !finder->group_categories || !finder->launch_labels || !finder->launch_categories)
         return false;
-    for (uint32_t launch = 0; launch < profile->config_count; launch++) {
-        finder->launch_labels[launch] = finder->labels[profile->launch_groups[launch]];
-        finder->launch_categories[launch] = selection->group_selected[profile->launch_groups[launch]]
-                                                ? finder->launch_labels[launch].category
-                                                : NOT_SELECTED;
-    }
+    label_launches(finder);
     for (uint32_t group = 0; group < profile->group_count; group++) {
         const struct group_label *label = &finder->labels[group];
         finder->group_categories[group] = selection->group_selected[group] ? label->category : finder->nobody;
@@ -263,8 +290,9 @@ static bool prepare(struct finder *finder)
     for (struct scratch *scratch = finder->scratch; scratch < finder->scratch + parallel_workers(profile->block_count);
          scratch++) {
         *scratch = (struct scratch){array_new_bulk(finder->most_nodes, sizeof *scratch->node_categories),
-                                    array_new_unshared(profile->gpu_count + 1, sizeof *scratch->clocks)};
-        if (!scratch->node_categories || !scratch->clocks)
+                                    array_new_unshared(profile->gpu_count + 1, sizeof *scratch->clocks),
+                                    array_new_unshared(launches_for_vectors(finder), sizeof *scratch->launch_covered)};
+        if (!scratch->node_categories || !scratch->clocks || !scratch->launch_covered)
             return false;
     }
     return true;
@@ -279,6 +307,8 @@ bool overlapped_time_find(const struct selection *selection, const struct group_
                      parallel_run(selection->profile->block_count, cover_block, &finder, progress, err));
     for (size_t worker = 0; worker < PARALLEL_MAX_WORKERS; worker++) {
         free(finder.scratch[worker].node_categories);
+        add_covered_launches(&finder, worker);
+        free(finder.scratch[worker].launch_covered);
         free(finder.scratch[worker].clocks);
     }
     free(finder.plans);
