@@ -221,7 +221,8 @@ static bool find_layout(const uint8_t *record, size_t record_bytes, const struct
                          columns->texts >> i & 1, &layout->values[i]))
             return false;
     }
-    memcpy(layout->header, record, header_bytes);
+    memcpy(layout->header, record, sizeof layout->header);
+    memset(memset(layout->header_mask, 0, sizeof layout->header_mask), UINT8_MAX, header_bytes);
     layout->header_bytes = header_bytes;
     return true;
 }
@@ -260,7 +261,7 @@ static inline uint32_t number_of_key(struct btree_decoder *decoder, const struct
                                      const uint8_t *record)
 {
     bool is_known = false;
-    struct known_key *slot = key_slot_of(decoder->keys, &layout->key, record, &is_known);
+    struct known_key *slot = key_slot_of(decoder->keys, &layout->key, decoder->key_words, record, &is_known);
     if (!is_known) {
         int64_t row[BTREE_MAX_COLUMNS];
         decode_values(record, layout, decoder->columns.count, row);
@@ -284,17 +285,30 @@ static struct record_layout *remembered_layout(struct btree_decoder *decoder, co
 }
 
 /* A word at a time, which may read into the slack after the page. */
-static inline bool has_header(const uint8_t *record, const struct record_layout *layout)
+static inline bool has_header(const uint8_t *record, const struct record_layout *layout, uint32_t words)
 {
     uint64_t differences = 0;
-    for (size_t at = 0; at < layout->header_bytes; at += sizeof differences) {
-        uint64_t words[2];
-        memcpy(&words[0], record + at, sizeof *words);
-        memcpy(&words[1], layout->header + at, sizeof *words);
-        const size_t beyond = at + sizeof *words - MIN(layout->header_bytes, at + sizeof *words);
-        differences |= le64toh(words[0] ^ words[1]) << 8 * beyond;
+    for (uint32_t i = 0; i < words; i++) {
+        uint64_t word = 0;
+        memcpy(&word, record + i * sizeof word, sizeof word);
+        differences |= (word ^ layout->header[i]) & layout->header_mask[i];
     }
     return differences == 0;
+}
+
+static bool learn_layout(struct btree_decoder *decoder, const uint8_t *record, size_t record_bytes,
+                         struct record_layout *layout)
+{
+    int last_position = BTREE_NO_POSITION;
+    for (size_t i = 0; i < decoder->columns.count; i++)
+        last_position = MAX(last_position, decoder->columns.positions[i]);
+    if (!find_layout(record, record_bytes, &decoder->columns, last_position, layout))
+        return false;
+    if (decoder->columns.key_count > 0)
+        find_key_layout(decoder, layout);
+    decoder->header_words = MAX(decoder->header_words, (uint32_t)((layout->header_bytes + 7) / 8));
+    decoder->key_words = MAX(decoder->key_words, layout->key.count);
+    return true;
 }
 
 bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btree_decoder *decoder, int64_t *values)
@@ -302,9 +316,6 @@ bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btr
     const struct btree_columns *columns = &decoder->columns;
     const size_t plain_count = columns->count - columns->key_count;
     const size_t width = btree_row_width(columns);
-    int last_position = BTREE_NO_POSITION;
-    for (size_t i = 0; i < columns->count; i++)
-        last_position = MAX(last_position, columns->positions[i]);
 
     if (columns->texts != 0 && !tree->is_utf8)
         return false;
@@ -319,12 +330,10 @@ bool btree_decode_leaf(const struct btree *tree, const uint8_t *page, struct btr
             (size_t)(record - page) + record_bytes > tree->usable_size)
             return false;
         struct record_layout *layout = remembered_layout(decoder, record, record_bytes);
-        const bool is_known =
-            layout->header_bytes > 0 && layout->needed_bytes <= record_bytes && has_header(record, layout);
-        if (!is_known && !find_layout(record, record_bytes, columns, last_position, layout))
+        const bool is_known = layout->header_bytes > 0 && layout->needed_bytes <= record_bytes &&
+                              has_header(record, layout, decoder->header_words);
+        if (!is_known && !learn_layout(decoder, record, record_bytes, layout))
             return false;
-        if (!is_known && width > plain_count)
-            find_key_layout(decoder, layout);
         decode_values(record, layout, plain_count, values);
         if (width > plain_count)
             values[plain_count] = number_of_key(decoder, layout, record);

@@ -13,7 +13,8 @@ enum {
     BTREE_MAX_COLUMNS = 24,
     BTREE_MAX_POSITION = 127,
     BTREE_NO_POSITION = -1,
-    BTREE_PAGE_SLACK = 32, /* readable bytes that must follow a page in memory */
+    BTREE_HEADER_WORDS = 8,
+    BTREE_PAGE_SLACK = 64, /* readable bytes that must follow a page in memory */
 };
 
 struct btree_leaf {
@@ -62,7 +63,8 @@ size_t btree_leaf_rows(const uint8_t *page);
 
 /* Where each wanted value of a record lies. A table's records have few different headers, so these are remembered. */
 struct record_layout {
-    uint8_t header[64];  /* the part that matters: up to the last wanted value's type */
+    /* The part of the header that matters, up to the last wanted value's type, and a mask for its bytes. */
+    uint64_t header[BTREE_HEADER_WORDS], header_mask[BTREE_HEADER_WORDS];
     size_t header_bytes; /* 0 while the layout is unused */
     size_t needed_bytes; /* of the record */
     struct key_layout key;
@@ -83,6 +85,7 @@ struct btree_decoder {
     key_numberer *number_key; /* these are only for columns with a key */
     void *context;
     uint32_t layout_count;
+    uint32_t header_words, key_words; /* the most that any layout has had */
     struct known_key keys[1 << KEY_SLOT_BITS];
     struct record_layout layouts[1 << BTREE_LAYOUT_BITS];
 };

@@ -34,23 +34,21 @@ static inline uint64_t key_word(const struct key_layout *layout, const uint8_t *
     return word & layout->masks[place];
 }
 
-/* Returns the key's slot. If `*is_known` is false, the slot now has its words, and
- * the caller sets the rest. */
-static inline struct known_key *key_slot_of(struct known_key *slots, const struct key_layout *layout,
+/* Returns the key's slot. If `*is_known` is false, the slot now has its words, and the caller sets the rest. `count` is
+ * no less than the layout's. It is quickest if that is the same for all layouts, since no loop's end is then guessed
+ * wrongly. */
+static inline struct known_key *key_slot_of(struct known_key *slots, const struct key_layout *layout, uint32_t count,
                                             const uint8_t *record, bool *is_known)
 {
     uint64_t hash = layout->serial;
-    /* A sum of products, so that the words need not wait for each other. */
-    for (uint32_t i = 0; i < layout->count; i++) {
-        const uint64_t word = key_word(layout, record, i);
-        hash += (word ^ word >> 29) * (0x9e3779b97f4a7c15U + i * 0x632be59bd9b4e01aU);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        hash = (hash << 23 | hash >> 41) + key_word(layout, record, i) * 0x9e3779b97f4a7c15U;
     struct known_key *slot = &slots[hash * 0xd1b54a32d192ed03U >> (64 - KEY_SLOT_BITS)];
-    uint32_t same = 0;
-    while (same < layout->count && slot->words[same] == key_word(layout, record, same))
-        same++;
-    *is_known = same == layout->count && slot->serial == layout->serial && layout->serial != 0;
-    for (; same < layout->count; same++)
-        slot->words[same] = key_word(layout, record, same);
+    uint64_t differences = slot->serial ^ layout->serial;
+    for (uint32_t i = 0; i < count; i++)
+        differences |= slot->words[i] ^ key_word(layout, record, i);
+    *is_known = differences == 0 && layout->serial != 0;
+    for (uint32_t i = 0; !*is_known && i < count; i++)
+        slot->words[i] = key_word(layout, record, i);
     return slot;
 }
