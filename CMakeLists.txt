@@ -20,6 +20,11 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prot
 if(GPUSCOPE_SANITIZE)
   add_compile_options(-fsanitize=${GPUSCOPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${GPUSCOPE_SANITIZE})
+  # The tests start thousands of programs, which start sooner without relocations and with the runtime linked in.
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU AND GPUSCOPE_SANITIZE MATCHES address)
+    add_compile_options(-fno-pie)
+    add_link_options(-no-pie -static-libasan -static-libubsan)
+  endif()
   # Clang objects to NULL + 0, the end of every empty list. Compilers give NULL, and the next C standard says so.
   add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
 endif()

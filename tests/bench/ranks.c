@@ -55,8 +55,10 @@ static bool time_ranks(int ranks, int64_t dispatches, struct error *err)
 
 bool bench_ranks(const struct bench *bench, struct error *err)
 {
-    const int64_t dispatches = MAX(bench->dispatches / 8000, 1) * 4096;
+    /* 4,096 at the usual size. */
+    const int ranks = (int)MAX(bench->dispatches * 4096 / 10000000, 32);
+    const int64_t dispatches = (int64_t)ranks * 1250;
     printf("\n%s dispatches of %d kernels in converted ranks\n", number_count(dispatches).text, NAMES);
     unsetenv("GPUSCOPE_CACHE_SIZE");
-    return time_ranks(256, dispatches, err) && time_ranks(4096, dispatches, err);
+    return time_ranks(ranks / 16, dispatches, err) && time_ranks(ranks, dispatches, err);
 }
