@@ -103,6 +103,20 @@ static void a_changed_source_is_read_again(void **state)
     assert_string_equal(column_of(analyze_csv("ranks", "--view", "gpus"), "gpu"), "0:0 1:0 2:0");
 }
 
+static void calls_beside_a_trace_are_part_of_its_source(void **state)
+{
+    (void)state;
+    cache_everything();
+    write_file("a_kernel_trace.csv",
+               "Kind,Agent_Id,Queue_Id,Thread_Id,Dispatch_Id,Kernel_Name,Correlation_Id,Start_Timestamp,"
+               "End_Timestamp\nKERNEL_DISPATCH,1,1,7,1,k,1,500,600\n");
+    assert_lacks(gpuscope("analyze", "a_kernel_trace.csv", "--view", "api").out, "hipLaunchKernel");
+    write_file("a_hip_api_trace.csv",
+               "Domain,Function,Process_Id,Thread_Id,Correlation_Id,Start_Timestamp,End_Timestamp\n"
+               "HIP_RUNTIME_API,hipLaunchKernel,7,7,1,100,200\n");
+    assert_contains(gpuscope("analyze", "a_kernel_trace.csv", "--view", "api").out, "hipLaunchKernel");
+}
+
 static void trouble_costs_only_time(void **state)
 {
     (void)state;
@@ -186,9 +200,13 @@ static void the_explorer_saves_too(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SANDBOXED(a_cached_run_shows_the_same),  SANDBOXED(a_changed_source_is_read_again),
-        SANDBOXED(trouble_costs_only_time),      SANDBOXED(a_lost_export_is_made_again),
-        SANDBOXED(the_least_recently_used_goes), EXPLORING(the_explorer_saves_too),
+        SANDBOXED(a_cached_run_shows_the_same),
+        SANDBOXED(a_changed_source_is_read_again),
+        SANDBOXED(calls_beside_a_trace_are_part_of_its_source),
+        SANDBOXED(trouble_costs_only_time),
+        SANDBOXED(a_lost_export_is_made_again),
+        SANDBOXED(the_least_recently_used_goes),
+        EXPLORING(the_explorer_saves_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -32,7 +32,7 @@ static void invent_rows(uint64_t seed)
     struct random random = {seed};
     const int64_t span = (int64_t[]){1, 3000, INT64_C(1) << 45}[seed % 3];
     source.count = seed == SEEDS ? MOST_ROWS : (size_t)random_between(&random, 5000, 20000);
-    source.launches = seed == SEEDS ? 70000 : 40;
+    source.launches = seed == SEEDS ? 70000 : seed < 3 ? 4 : 40;
     source.block_bits = seed == SEEDS ? BLOCK_MAX_BITS : (unsigned)random_between(&random, 5, 10);
     source.loads = 0;
     for (size_t i = 0; i < source.count; i++)
@@ -149,6 +149,20 @@ static void a_cache_that_fails_later_costs_one_load(void **state)
     }
 }
 
+static void a_budget_that_runs_out_leaves_no_file(void **state)
+{
+    (void)state;
+    invent_rows(1);
+    write_file("run", "");
+    for (size_t budget = 1000; budget < source.count * 12; budget *= 3) {
+        struct cached_profile cached = {0};
+        setenv("GPUSCOPE_CACHE_SIZE", formatted("%zu", budget), 1);
+        close_run(&cached, open_run(&cached));
+        assert_int_equal(count_entries(".cache/gpuscope/profiles"), 0);
+    }
+    unsetenv("GPUSCOPE_CACHE_SIZE");
+}
+
 static void rows_of_a_changed_source_are_not_mixed_in(void **state)
 {
     (void)state;
@@ -173,6 +187,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOXED(rows_come_back_from_the_cache_and_a_library),
         SANDBOXED(a_cache_that_fails_later_costs_one_load),
+        SANDBOXED(a_budget_that_runs_out_leaves_no_file),
         SANDBOXED(rows_of_a_changed_source_are_not_mixed_in),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

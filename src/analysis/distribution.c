@@ -124,6 +124,7 @@ static bool count_block(void *context, size_t task, size_t worker, struct error 
         return true;
     const struct members_span span = profile_members_of(profile, task, census->kernel);
     int64_t durations[AT_ONCE];
+    memset(durations, 0, MIN(AT_ONCE, span.end - span.first) * sizeof *durations);
     for (size_t first = span.first; first < span.end; first += AT_ONCE)
         count_durations(
             census, &census->counts[worker], durations,

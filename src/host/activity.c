@@ -282,16 +282,13 @@ static void release(void *built)
 static void move(struct stash *stash, const struct profile *profile, void *result)
 {
     struct activities *activities = result;
-    struct error ignored;
-    activities->index = profile_derive(profile, &host_index_derivation, NULL, &ignored);
-    if (!activities->index)
-        stash_fail(stash);
+    activities->index = profile_derived(profile, &host_index_derivation);
     stash_move_interner(stash, &activities->names);
     STASH_ARRAY(stash, activities->marks, activities->mark_count);
     STASH_ARRAY(stash, activities->layers, profile_known_contexts(profile)->thread_count);
 }
 
-static const struct keepsake keepsake = {"activities", sizeof(struct activities), move};
+static const struct keepsake keepsake = {"activities", sizeof(struct activities), move, &host_index_derivation};
 
 const struct derivation activity_derivation = {sizeof(struct activities), build, release, NULL, &keepsake};
 

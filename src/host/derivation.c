@@ -16,6 +16,9 @@ const void *profile_derived(const struct profile *profile, const struct derivati
 static bool add_derived(const struct profile *profile, const struct derivation *derivation, struct progress *progress,
                         struct error *err)
 {
+    const struct derivation *base = derivation->keepsake ? derivation->keepsake->base : NULL;
+    if (base && !profile_derive(profile, base, progress, err))
+        return false;
     struct derived *derived = array_new(1, sizeof *derived);
     void *result = derived ? array_new(1, derivation->size) : NULL;
     const int64_t began = clock_now_ns();

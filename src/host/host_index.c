@@ -369,6 +369,6 @@ static void move(struct stash *stash, const struct profile *profile, void *resul
     STASH_ARRAY(stash, index->pruning.data, index->pruning.length + 1);
 }
 
-static const struct keepsake keepsake = {"calls", sizeof(struct host_index), move};
+static const struct keepsake keepsake = {"calls", sizeof(struct host_index), move, NULL};
 
 const struct derivation host_index_derivation = {sizeof(struct host_index), build, host_index_release, NULL, &keepsake};

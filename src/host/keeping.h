@@ -11,6 +11,7 @@ struct keepsake {
     /* Moves the arrays of a result whose own bytes have been moved. When writing, it is given a shallow copy. When
      * reading, it must set every pointer, even after a failure. */
     void (*move)(struct stash *stash, const struct profile *profile, void *result);
+    const struct derivation *base; /* another that it points into, and so needs first; or NULL */
 };
 
 struct host_keeper {

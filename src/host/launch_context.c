@@ -85,7 +85,7 @@ static void move(struct stash *stash, const struct profile *profile, void *resul
         replays->matches[i].lender = replays->matches[i].lender ? profile : NULL;
 }
 
-static const struct keepsake keepsake = {"launches", sizeof(struct launch_contexts), move};
+static const struct keepsake keepsake = {"launches", sizeof(struct launch_contexts), move, NULL};
 
 void profile_inherit_contexts(struct profile *profile, const struct profile *parent, uint32_t *rows)
 {

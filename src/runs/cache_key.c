@@ -11,6 +11,8 @@
 
 enum { DEEPEST_SOURCE = 4 };
 
+#define KERNEL_TRACE "kernel_trace.csv"
+
 /* No device number: on a shared file system it differs from node to node. */
 static void add_identity(struct text *key, const char *path)
 {
@@ -21,7 +23,7 @@ static void add_identity(struct text *key, const char *path)
                     (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
-/* A database's key includes its journal, and an AMD CSV's includes the files that describe its machine. */
+/* A database's key includes its journal, and an AMD CSV's includes the files of its machine, calls and ranges. */
 static void add_companions(struct text *key, const char *path)
 {
     static const char *const suffixes[] = {"-wal", "-journal"};
@@ -38,11 +40,22 @@ static void add_companions(struct text *key, const char *path)
     if (parent)
         folder_list(parent, 0, &folder, &ignored);
     for (size_t i = 0; i < folder.count; i++) {
-        if (name_find_ending(folder.entries[i].name, "info.csv"))
+        if (name_find_ending(folder.entries[i].name, "info.csv") ||
+            (name_find_ending(path, KERNEL_TRACE) && name_find_ending(folder.entries[i].name, "_trace.csv")))
             add_identity(key, folder.entries[i].path);
     }
     folder_free(&folder);
     free(parent);
+}
+
+/* A host is read from beside the file that a link leads to. */
+static void add_linked_companions(struct text *key, const char *path)
+{
+    struct stat status;
+    char *real = lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
+    if (real)
+        add_companions(key, real);
+    free(real);
 }
 
 /* `request` gets what was asked for, and `key` the state of its files. False if it cannot be cached. */
@@ -59,10 +72,13 @@ static bool add_source(struct text *request, struct text *key, const char *path)
         text_printf(request, "%s\n%s\n", real, path_base_name(path));
         add_identity(key, real);
         add_companions(key, path);
+        add_linked_companions(key, path);
     }
     for (size_t i = 0; ok && i < folder.count; i++) {
         text_add(key, folder.entries[i].path);
         add_identity(key, folder.entries[i].path);
+        if (name_find_ending(folder.entries[i].name, KERNEL_TRACE))
+            add_linked_companions(key, folder.entries[i].path);
     }
     folder_free(&folder);
     free(real);

@@ -68,8 +68,9 @@ bool cached_index_write(struct stash *stash, const struct profile *profile)
                                           block->has_many_launches,
                                           {0}};
         stash_append(stash, block->rows.bytes, block->rows.byte_count, &blocks[i].rows);
-        index.tally_count += block->group_count;
     }
+    for (uint32_t i = 0; i < profile->block_count; i++)
+        index.tally_count += profile->blocks[i].group_count;
     stash_move_bytes(stash, &index, sizeof index);
     STASH_ARRAY(stash, blocks, profile->block_count);
     write_tallies(stash, profile, index.tally_count);

@@ -35,6 +35,9 @@ static void open_live_prompt(struct prompt *prompt, enum prompt_kind kind, const
 
 void prompt_for_filter(struct app *app, enum filter_kind kind)
 {
+    /* Under other names the kernels will have other ids. */
+    if (kind == FILTER_KERNELS && app->model.wanted_changes & CHANGE_NAMES)
+        model_await_query(&app->model, INT64_MAX);
     const char *value = app->model.filter.values[kind];
     app->prompt.filter = kind;
     open_live_prompt(&app->prompt, PROMPT_FILTER, value ? value : "", &app->prompt.filter_histories[kind]);

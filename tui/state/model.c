@@ -325,8 +325,10 @@ static void update_pane(struct model *model, enum view_kind kind)
     pane->view.is_early = is_wanted(model, kind) ? !fetch_drawn(model, pane->view.type) : pane->view.is_early;
     if (pane->table && view_equal(&pane->table->view, &pane->view))
         return;
-    if (is_wanted(model, kind) && view_needs_host(&pane->view) && !fetch_host(model, pane->view.type->needs))
+    if (is_wanted(model, kind) && view_needs_host(&pane->view) && !fetch_host(model, pane->view.type->needs)) {
+        cancel_table(&model->tables[kind]);
         return;
+    }
     pane_show(pane, NULL);
     if (is_wanted(model, kind) && is_slow(model, &pane->view)) {
         update_slow_pane(model, pane, &model->tables[kind]);

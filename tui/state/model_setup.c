@@ -124,8 +124,8 @@ bool model_init(struct model *model, struct runs *runs, void (*notify)(void), st
 
 void model_free(struct model *model)
 {
+    model_cancel_jobs(model); /* first, since a change may be waiting for the host that one of them is reading */
     model_cancel_change(model);
-    model_cancel_jobs(model);
     model_adopt(model, &(struct selected_runs){0}, &model->filter);
     filter_free(&model->selection_filter);
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
