@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "host/range_labels.h"
 #include "host/range_overlaps.h"
+#include "os/parallel.h"
 #include "query/row_filter.h"
 
 #define NO_ROW UINT32_MAX
@@ -242,6 +243,28 @@ static bool make_room(struct adder *adder, const struct host_index *index)
     return adder->nodes && adder->frame_is_used && adder->node_is_used && adder->launches;
 }
 
+struct halves {
+    struct adder *adder;
+    struct range_timer *timer;
+    struct scope scope;
+    const struct host_index *index;
+    const struct progress *progress;
+};
+
+/* The GPU's side and the host's do not depend on each other. */
+static bool work_out_half(void *context, size_t task, size_t worker, struct error *err)
+{
+    (void)worker;
+    const struct halves *halves = context;
+    const struct selection *selection = halves->adder->selection;
+    if (task == 1)
+        return range_timer_begin(halves->timer, selection, halves->scope, halves->index, halves->progress, err);
+    if (!each_listed_dispatch(selection, halves->scope, halves->progress, add_dispatch, halves->adder, err))
+        return false;
+    carry_upwards(halves->adder);
+    return true;
+}
+
 bool ranges_compute(const struct selection *selection, struct scope scope, const struct host_index *index,
                     enum range_grouping grouping, const struct progress *progress, struct range_rows *out,
                     struct error *err)
@@ -253,10 +276,8 @@ bool ranges_compute(const struct selection *selection, struct scope scope, const
     const bool has_times = index && index->pruning.length == 0;
     uint32_t *rows = make_room(&adder, index) ? array_new(adder.node_count, sizeof *rows) : NULL;
     bool ok = (rows || error_no_memory(err)) &&
-              each_listed_dispatch(selection, scope, progress, add_dispatch, &adder, err) &&
-              (!has_times || range_timer_begin(&timer, selection, scope, index, progress, err));
-    if (ok)
-        carry_upwards(&adder);
+              parallel_run(has_times ? 2 : 1, work_out_half, &(struct halves){&adder, &timer, scope, index, progress},
+                           progress, err);
     if (ok && has_times)
         range_timer_mark_idle_nodes(&timer, adder.node_is_used);
     ok = ok && ((gather_rows(&adder, rows, out) && add_nodes(&adder, rows, out) && add_spans(&adder, rows, out) &&

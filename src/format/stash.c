@@ -15,7 +15,7 @@
 #include "os/paths.h"
 
 /* A piece is checked while it is still in a core's cache. */
-enum { PIECE_BYTES = 256 << 10, PIECES_PER_TASK = 16, LARGEST_PACKED_BYTES = 64 };
+enum { PIECE_BYTES = 32 << 10, PIECES_PER_TASK = 128, LARGEST_PACKED_BYTES = 64 };
 
 #define MOVED "" /* the name of the entries that the stash_move calls number */
 
