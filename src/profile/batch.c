@@ -78,11 +78,13 @@ static bool narrow(const struct dispatch *sorted, size_t count, struct survey su
     const bool is_far = (uint64_t)sorted[count - 1].start - origin > UINT32_MAX;
     const bool is_long = survey.durations > UINT32_MAX;
     const size_t columns = 3U + is_far + is_long + (survey.tags != 0);
-    uint32_t *words = arena_take(memory, columns * count * sizeof *words);
+    size_t slab = 0;
+    uint32_t *words = arena_take(memory, columns * count * sizeof *words, &slab);
     if (!words)
         return false;
     const struct batch batch = {
         .count = count,
+        .slab = slab,
         .origin = sorted->start,
         .last_start = sorted[count - 1].start,
         .starts = {words, is_far ? words + 3 * count : NULL},

@@ -7,6 +7,7 @@
 struct batch {
     uint64_t sequence;
     size_t count; /* above 0 */
+    size_t slab;  /* of the arena that its columns are in */
     int64_t origin, last_start;
     struct time_column starts; /* from the origin, which is not after the first */
     struct time_column durations;

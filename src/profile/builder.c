@@ -262,8 +262,8 @@ static bool finish_summary(struct builder *builder, const uint32_t *final_launch
         return error_no_memory(err);
     profile->block_count = 1;
     struct index_block *block = profile->blocks;
-    block->groups = arena_take(&profile->block_memory, builder->summary_count * sizeof *block->groups);
-    block->tallies = arena_take(&profile->block_memory, builder->summary_count * sizeof *block->tallies);
+    block->groups = arena_take(&profile->block_memory, builder->summary_count * sizeof *block->groups, NULL);
+    block->tallies = arena_take(&profile->block_memory, builder->summary_count * sizeof *block->tallies, NULL);
     if (!block->groups || !block->tallies)
         return error_no_memory(err);
     block->next_start = INT64_MAX;
@@ -335,8 +335,9 @@ static bool finish_dispatches(struct builder *builder, const uint32_t *final_lau
     profile->has_starts = builder->timing == TIMING_REAL;
     const bool needs_tags = profile->dispatch_ids || builder->kept_tags;
     uint32_t *tags = needs_tags ? array_new_bulk(profile->dispatch_count, sizeof *tags) : NULL;
-    const struct ordering ordering = {builder->batches, builder->batch_count, final_launches, tags, builder->block_bits,
-                                      progress};
+    const struct ordering ordering = {
+        builder->batches, builder->batch_count, &builder->batch_memory, final_launches, tags, builder->block_bits,
+        progress};
     bool ok = (tags || !needs_tags || error_no_memory(err)) && order_dispatches(profile, &ordering, err);
     arena_free(&builder->batch_memory);
     ok = ok && (!tags || !profile->dispatch_ids || order_ids(builder, tags, err));

@@ -177,9 +177,9 @@ bool indexer_fill(struct indexer *indexer, size_t number, const struct dispatch 
     if (!radix_sort(scratch->launches, scratch->slots, scratch->slot_count, NULL, err))
         return false;
     describe_block(profile, block, dispatches, scratch);
-    block->groups = arena_take(&profile->block_memory, block->group_count * sizeof *block->groups);
-    block->tallies = arena_take(&profile->block_memory, block->group_count * sizeof *block->tallies);
-    block_lay_out(block, arena_take(&profile->block_memory, block_lay_out(block, NULL)));
+    block->groups = arena_take(&profile->block_memory, block->group_count * sizeof *block->groups, NULL);
+    block->tallies = arena_take(&profile->block_memory, block->group_count * sizeof *block->tallies, NULL);
+    block_lay_out(block, arena_take(&profile->block_memory, block_lay_out(block, NULL), NULL));
     if (!block->groups || !block->tallies || !block->rows.bytes)
         return error_no_memory(err);
     write_tallies(profile, block, scratch);

@@ -9,7 +9,7 @@
 #include "base/radix.h"
 #include "profile/indexer.h"
 
-enum { SAMPLES_PER_SLICE = 8, SLICES_PER_BLOCK = 8, SLICES_PER_TASK = 64 };
+enum { SAMPLES_PER_SLICE = 8, SLICES_PER_BLOCK = 8, SLICES_PER_TASK = 32, TASKS_PER_WORKER_AND_WAVE = 6 };
 
 /* One worker's memory. */
 struct scratch {
@@ -28,6 +28,7 @@ struct sorter {
     int64_t *slice_starts; /* ascending; a slice reaches to the start of the next */
     size_t *slice_rows;    /* the first row of each, and then the number of all */
     size_t slice_count;
+    size_t first_task; /* of the wave in hand */
     struct scratch scratch[PARALLEL_MAX_WORKERS];
 };
 
@@ -135,6 +136,7 @@ static bool fill_blocks(void *context, size_t task, size_t worker, struct error 
     struct scratch *scratch = &sorter->scratch[worker];
     const struct profile *profile = sorter->indexer.profile;
     const size_t size = (size_t)1 << profile->block_bits;
+    task += sorter->first_task;
     size_t number = (sorter->slice_rows[task * SLICES_PER_TASK] + size - 1) / size;
     const size_t end = (sorter->slice_rows[MIN((task + 1) * SLICES_PER_TASK, sorter->slice_count)] + size - 1) / size;
     if (number == end)
@@ -165,6 +167,33 @@ static bool fill_blocks(void *context, size_t task, size_t worker, struct error 
     return true;
 }
 
+/* After each wave of tasks, the batches that lie before the next give their memory to the blocks. */
+static bool fill_in_waves(struct sorter *sorter, struct error *err)
+{
+    const struct ordering *ordering = sorter->ordering;
+    struct arena *memory = ordering->batch_memory;
+    struct arena *heir = &sorter->indexer.profile->block_memory;
+    const size_t task_count = (sorter->slice_count + SLICES_PER_TASK - 1) / SLICES_PER_TASK;
+    const size_t wave = parallel_workers(task_count) * TASKS_PER_WORKER_AND_WAVE;
+    int64_t *last_starts = array_new(memory->count, sizeof *last_starts); /* by slab */
+    for (size_t slab = 0; last_starts && slab < memory->count; slab++)
+        last_starts[slab] = INT64_MIN;
+    for (size_t i = 0; last_starts && i < ordering->batch_count; i++)
+        last_starts[ordering->batches[i].slab] =
+            MAX(last_starts[ordering->batches[i].slab], ordering->batches[i].last_start);
+    bool ok = last_starts || error_no_memory(err);
+    for (sorter->first_task = 0; ok && sorter->first_task < task_count; sorter->first_task += wave) {
+        for (size_t slab = 0; slab < memory->count; slab++) {
+            if (last_starts[slab] < sorter->slice_starts[sorter->first_task * SLICES_PER_TASK])
+                arena_hand_on(memory, slab, heir);
+        }
+        ok = parallel_run(MIN(wave, task_count - sorter->first_task), fill_blocks, sorter, ordering->progress, err);
+    }
+    arena_free_spares(heir);
+    free(last_starts);
+    return ok;
+}
+
 static int compare_sequences(const void *first, const void *second)
 {
     const struct batch *a = first;
@@ -181,8 +210,7 @@ bool order_dispatches(struct profile *profile, const struct ordering *ordering, 
     bool ok = indexer_begin(&sorter.indexer, profile, ordering->block_bits, err) && choose_slices(&sorter, err);
     if (ok)
         count_slices(&sorter);
-    ok = ok && parallel_run((sorter.slice_count + SLICES_PER_TASK - 1) / SLICES_PER_TASK, fill_blocks, &sorter,
-                            ordering->progress, err);
+    ok = ok && fill_in_waves(&sorter, err);
     for (size_t worker = 0; worker < PARALLEL_MAX_WORKERS; worker++) {
         free(sorter.scratch[worker].gathered);
         free(sorter.scratch[worker].spare);

@@ -6,6 +6,7 @@
 struct ordering {
     struct batch *batches; /* they are reordered */
     size_t batch_count;
+    struct arena *batch_memory;     /* the blocks take its slabs over as they are emptied */
     const uint32_t *final_launches; /* the launch config of each declared group */
     uint32_t *tags;                 /* receives those of the rows, unless NULL */
     unsigned block_bits;

@@ -71,10 +71,12 @@ static bool time_views(const struct bench *bench, const char *path, struct error
     const double scan_ms = median_ms(scans, bench->repeats);
     printf("  SQLite's scan of kernels, calls and ranges %.0f ms\n", scan_ms);
     unsetenv("GPUSCOPE_CACHE_SIZE");
+    setenv("GPUSCOPE_CACHE_AFTER_MS", "0", 1); /* so that a small input is cached too */
     bool ok = true;
     for (const char *const *view = WORDS("ranges", "idle", "api", "steps"); ok && *view; view++)
         ok = time_view(bench, path, *view, scan_ms, err);
     empty_cache();
+    unsetenv("GPUSCOPE_CACHE_AFTER_MS");
     return ok && bench_host_views(bench, path, err);
 }
 
