@@ -97,9 +97,10 @@ static bool choose_view(const struct parser *parser, struct error *err)
     } else if (implies_metrics(parser)) {
         view->type = &metrics_view;
         options->choices.other_views = VIEW_BIT(VIEW_KERNELS);
-        options->choices.limits_other_views = true;
+        options->choices.limits_other_views = options->choices.ends_with_findings = true;
     } else {
         options->request.has_default_view = !parser->sort;
+        options->choices.ends_with_findings = true;
     }
     return true;
 }

@@ -50,3 +50,19 @@ const void *profile_derive(const struct profile *profile, const struct derivatio
     }
     return profile_derived(profile, derivation);
 }
+
+const void *profile_adopt(const struct profile *profile, const struct derivation *derivation, void *result)
+{
+    struct derived *derived = array_new(1, sizeof *derived);
+    pthread_mutex_lock(&profile->host_supply->deriving);
+    if (derived && !profile_derived(profile, derivation)) {
+        *derived = (struct derived){derivation, result, derivation->release, profile->host_supply->derived};
+        profile->host_supply->derived = derived;
+    } else {
+        derivation->release(result);
+        free(result);
+        free(derived);
+    }
+    pthread_mutex_unlock(&profile->host_supply->deriving);
+    return profile_derived(profile, derivation);
+}

@@ -19,3 +19,6 @@ const void *profile_derive(const struct profile *profile, const struct derivatio
                            struct progress *progress, struct error *err);
 /* Never waits. NULL until profile_derive has succeeded. */
 const void *profile_derived(const struct profile *profile, const struct derivation *derivation);
+/* For a derivation without `build`, whose result the caller has allocated and worked out. Takes that over, and returns
+ * what the profile then has, which another thread may have given it first. NULL when memory runs out. */
+const void *profile_adopt(const struct profile *profile, const struct derivation *derivation, void *result);

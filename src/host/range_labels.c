@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "base/array.h"
+#include "base/list.h"
 #include "base/number.h"
 
 #define DIGITS "0123456789"
@@ -192,4 +193,17 @@ bool label_numbers_a_step(const char *label)
     int64_t number = NO_VALUE;
     label_step_style(label, strlen(label), &number);
     return number != NO_VALUE;
+}
+
+char *shapes_brief(const char *shapes)
+{
+    struct text brief = {0};
+    for (struct list_item operand = {.text = shapes}; list_next(&operand, "[]");) {
+        const char *separator = brief.length > 0 ? " " : "";
+        for (struct list_item axis = {.text = operand.text};
+             list_next(&axis, "[], ") && axis.text < operand.text + operand.length; separator = "x")
+            text_printf(&brief, "%s%.*s", separator, (int)axis.length, axis.text);
+    }
+    text_add(&brief, brief.length > 0 ? "" : shapes);
+    return text_take(&brief);
 }

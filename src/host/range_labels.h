@@ -33,3 +33,6 @@ enum step_style label_step_style(const char *label, size_t length, int64_t *numb
 bool label_numbers_a_step(const char *label);
 /* How much of a label of the style STEP_DESCRIBED comes before the number. */
 size_t label_step_stem(const char *label);
+
+/* A new string: "[[8, 64], [], [64]]" becomes "8x64 64", since a narrow column would show little but brackets. */
+char *shapes_brief(const char *shapes);

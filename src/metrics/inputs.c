@@ -15,7 +15,7 @@ const struct metric *metric_symbol(const struct metric_set *set, const struct me
      * there. */
     for (size_t i = set->symbol_count; name[0] == '$' && i-- > 0;) {
         const struct metric *symbol = &set->list[set->symbols[i]];
-        if (symbol->definition < user->definition && strcmp(symbol->name, name + 1) == 0)
+        if ((!user || symbol->definition < user->definition) && strcmp(symbol->name, name + 1) == 0)
             return symbol;
     }
     return NULL;
@@ -92,7 +92,7 @@ struct series metric_input(const struct metric_set *set, const struct metric *me
     if (!set->context.profile)
         return NO_SERIES;
     const struct counters *counters = &set->context.profile->counters;
-    const char *level = metric->definition->texts[KEY_LEVEL];
+    const char *level = metric ? metric->definition->texts[KEY_LEVEL] : NULL;
     if (set->context.vendor != VENDOR_AMD)
         return series_of_counter(counters, find_nvidia_counter(counters, name));
     if (level && strcmp(level, "pmc_perf") != 0)

@@ -85,7 +85,7 @@ struct metric_context metric_context_of(const struct profile *profile, enum norm
  */
 const struct metric *metric_symbol(const struct metric_set *set, const struct metric *user, const char *name);
 
-/* What a name in a formula of `metric` stands for. It is borrowed. */
+/* What a name in a formula of `metric` stands for; with NULL, in one below all definitions. It is borrowed. */
 struct series metric_input(const struct metric_set *set, const struct metric *metric, const char *name);
 /* Whether that is its id, or its id lies under that: "17.1" has "17.1.3". */
 bool metric_has_id(const struct metric *metric, const char *id, size_t length);

@@ -77,7 +77,7 @@ bool export_table(const struct selection *selection, const struct export *export
                   const struct progress *progress, struct table **out, struct error *err)
 {
     const bool has_all = export_medium(export) == MEDIUM_FILE;
-    const struct selected_run only = {selection, export->view.counters.metrics};
+    const struct selected_run only = {selection, export->view.counters.metrics, NULL};
     const size_t run_count = export->selected ? export->run_count : 1;
     struct view view = export->view;
     view.extras = export_extras(export, type, selection->profile);
@@ -168,7 +168,7 @@ static bool write_text_views(struct table *own, const struct export *export, str
         if (table != own)
             table_free(table);
     }
-    return ok;
+    return ok && (!export->choices.ends_with_findings || write_text_findings(own, export, sink, err));
 }
 
 bool export_write(const struct selection *selection, const struct export *export, struct progress *progress,

@@ -25,6 +25,7 @@ struct export
         const char *sample_order; /* the column that sorts PC samples beside another view; may be NULL */
         view_set other_views;     /* further views that text output includes */
         bool limits_other_views;  /* cut those to ten rows, unless `row_limit` is set */
+        bool ends_with_findings;  /* text does, where they cost little */
         double reported_change;   /* in percent: rows of a comparison that changed by more get a note; 0 for none */
     } choices;
 };

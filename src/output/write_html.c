@@ -1,4 +1,5 @@
-/* A view as a page, between the breakdown of its selection and the blocks and roofline of its scope. */
+/* A view as a page, between the top findings and the breakdown of its selection and the blocks and roofline of its
+ * scope. */
 #include <math.h>
 #include <string.h>
 
@@ -94,14 +95,6 @@ static bool add_table(const struct part *part, struct sink *sink, struct error *
     return ok;
 }
 
-static void add_paragraphs(struct text *lines, struct text *out)
-{
-    for (char *rest = lines->data, *line = NULL; (line = string_next_line(&rest));)
-        page_wrap("<p>", line, "</p>\n", out);
-    out->failed |= lines->failed;
-    text_free(lines);
-}
-
 /* Replaces `out` with the heading that a row stands under, and returns that. */
 static const char *heading_at(const struct table *table, size_t position, struct text *out)
 {
@@ -182,7 +175,7 @@ static bool add_view(const struct table *table, const struct export *export, str
         text_printf(&words, "%s of %s rows are listed.\n", number_count((int64_t)count).text,
                     number_count((int64_t)table->row_count).text);
     table_summarise(table, &export->format, &words);
-    add_paragraphs(&words, out);
+    page_paragraphs(&words, out);
     return ok;
 }
 
@@ -229,10 +222,11 @@ bool write_html(const struct table *table, const struct export *export, struct s
     struct text headline = {0};
     page_open(table->comparison && !table_has_baseline(table) ? "Runs compared" : first->profile->title, &sink->buffer);
     write_text_headline(table, &export->format, &headline);
-    add_paragraphs(&headline, &sink->buffer);
+    page_paragraphs(&headline, &sink->buffer);
     add_warnings(table, sink);
+    bool ok = write_html_findings(table, export, sink, err);
     add_breakdown(table, export, &sink->buffer);
-    bool ok = add_view(table, export, sink, err);
+    ok = ok && add_view(table, export, sink, err);
 
     struct export of_blocks = *export;
     of_blocks.view.counters.blocks = export->view.type == &metrics_view || *export->view.counters.metric_ids

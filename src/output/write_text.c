@@ -209,8 +209,7 @@ static void choose_columns(struct printer *printer)
         printer->columns[printer->column_count++] = table->name_column;
 }
 
-/* Empties `lines`. */
-static void print_lines(struct text *lines, const char *before_each, const struct format *format, struct text *out)
+void write_text_lines(struct text *lines, const char *before_each, const struct format *format, struct text *out)
 {
     for (char *rest = lines->data, *line = NULL; (line = string_next_line(&rest));) {
         text_add(out, before_each);
@@ -238,10 +237,10 @@ static void print_remarks(const struct table *table, const struct format *format
 {
     struct text lines = {0};
     table_explain(table, MEDIUM_TEXT, &lines);
-    print_lines(&lines, "\n", format, out);
+    write_text_lines(&lines, "\n", format, out);
     table_summarise(table, format, &lines);
     text_add(out, lines.length > 0 ? "\n" : "");
-    print_lines(&lines, "", format, out);
+    write_text_lines(&lines, "", format, out);
 }
 
 bool write_text(const struct table *table, const struct export *export, struct sink *sink, struct error *err)
@@ -269,6 +268,8 @@ bool write_text(const struct table *table, const struct export *export, struct s
         ok = sink_row_done(sink, err);
     }
     if (!table->comparison)
+        print_remarks(table, &export->format, &sink->buffer);
+    else if (table->view.type->comparing.summarise)
         print_remarks(table, &export->format, &sink->buffer);
     else if (table->row_count == 0)
         print_remarks(table_of_scope(table), &export->format, &sink->buffer);

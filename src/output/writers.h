@@ -31,3 +31,9 @@ void csv_add_field(struct text *out, const char *text);
 /* Appends a line for each warning about the runs of the table, and about the table itself. */
 void export_list_warnings(const struct table *table, struct text *out);
 enum medium export_medium(const struct export *export);
+
+/* Prints each of `lines` after `before_each`, and empties them. */
+void write_text_lines(struct text *lines, const char *before_each, const struct format *format, struct text *out);
+/* The top findings of the selection that `own` is a table of. */
+bool write_text_findings(const struct table *own, const struct export *export, struct sink *sink, struct error *err);
+bool write_html_findings(const struct table *own, const struct export *export, struct sink *sink, struct error *err);

@@ -1,6 +1,17 @@
 #include "profile/speedup.h"
 
 #include <math.h>
+#include <string.h>
+
+#define LOCAL_WORDS " Local speedup: "
+#define UNKNOWN_WORDS " Estimated speedup: "
+
+size_t speedup_words_at(const char *advice)
+{
+    const char *words = strstr(advice, LOCAL_WORDS);
+    words = words ? words : strstr(advice, UNKNOWN_WORDS);
+    return words ? (size_t)(words - advice) : strlen(advice);
+}
 
 double speedup_settle(struct speedup speedup, struct text *advice)
 {
@@ -10,8 +21,8 @@ double speedup_settle(struct speedup speedup, struct text *advice)
         return speedup.pct;
     text_printf(advice,
                 speedup.kind == SPEEDUP_LOCAL
-                    ? " Local speedup: %.0f%%, which is of one unit's efficiency and not time saved."
-                    : " Estimated speedup: %.0f%%, not known to be time saved: it may be of one unit's efficiency.",
+                    ? LOCAL_WORDS "%.0f%%, which is of one unit's efficiency and not time saved."
+                    : UNKNOWN_WORDS "%.0f%%, not known to be time saved: it may be of one unit's efficiency.",
                 speedup.pct);
     return (double)NAN;
 }

@@ -14,3 +14,5 @@ struct speedup {
 /* Returns the share of time saved, or NaN. Any other kind of estimate is appended to `advice` as a sentence, so that it
  * is never ranked with time savings or added to them. */
 double speedup_settle(struct speedup speedup, struct text *advice);
+/* Where such a sentence starts in the advice, or else its length. Libraries keep nothing else of that estimate. */
+size_t speedup_words_at(const char *advice);

@@ -249,10 +249,15 @@ bool rules_load_among(const char *wanted, const struct engine_rules *given, stru
     struct loader loader = {.rules = calloc(1, sizeof *loader.rules)};
     const bool ok = (loader.rules || error_no_memory(err)) && read_wanted(&loader, wanted, given, err) &&
                     (sort_categories(&loader) || error_no_memory(err));
-    if (ok)
+    if (ok) {
+        loader.rules->is_built_in_default = loader.rules->count > 0;
+        for (const struct rule *rule = loader.rules->list; rule < loader.rules->list + loader.rules->count; rule++)
+            loader.rules->is_built_in_default &=
+                strcmp(wanted, DEFAULT_RULES) == 0 && strcmp(rule->origin, DEFAULT_RULES ".ini") == 0;
         *out = loader.rules;
-    else
+    } else {
         rules_free(loader.rules);
+    }
     interner_free(&loader.categories);
     return ok;
 }

@@ -33,6 +33,7 @@ struct rules {
     char **categories; /* by name, FALLBACK_CATEGORY among them */
     uint32_t category_count;
     uint32_t fallback;
+    bool is_built_in_default;
 };
 
 struct verdict {

@@ -30,15 +30,18 @@ static void add_loading(const struct load_options *loading, struct text *out)
         add_option(out, "--spatial-multiplexing", NULL);
 }
 
-static void add_input(const struct run_request *request, const struct settings *settings, struct text *out)
+/* Of the runs from `first` to `end` - 1. */
+static void add_input(const struct run_request *request, const struct settings *settings, size_t first, size_t end,
+                      struct text *out)
 {
-    for (size_t i = 0; i < request->demo_count; i++)
+    /* The second demo exists only beside the first. */
+    for (size_t i = 0; i < MIN(request->demo_count, end); i++)
         add_option(out, "--demo", NULL);
-    for (size_t i = 0; i < request->path_count; i++) {
+    for (size_t i = first; i < (request->merges ? request->path_count : MIN(end, request->path_count)); i++) {
         text_add(out, request->paths[i][0] == '-' && request->paths[i][1] ? " ./" : " ");
         text_add_shell_word(out, request->paths[i]);
     }
-    for (size_t i = 0; i < request_run_count(request) && request->workloads[0]; i++)
+    for (size_t i = first; i < end && request->workloads[0]; i++)
         add_option(out, "--workload", request->workloads[i] ? request->workloads[i] : request->workloads[0]);
     if (request->merges)
         add_option(out, "--merge", NULL);
@@ -108,7 +111,7 @@ void command_line_write(const struct run_request *request, const struct settings
                         const struct selection *selection, const struct export *export, struct text *out)
 {
     text_add(out, "gpuscope analyze");
-    add_input(request, settings, out);
+    add_input(request, settings, 0, request_run_count(request), out);
     add_view(&export->view, selection, request_run_count(request), out);
     for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
         for (size_t run_index = 0;
@@ -130,6 +133,13 @@ void command_line_write(const struct run_request *request, const struct settings
         add_option(out, "--decimal", number_scaled(export->format.decimals, 0, 0).text);
     if (export->format.full_names)
         add_option(out, "--full-names", NULL);
+}
+
+char *command_line_input(const struct run_request *request, const struct settings *settings, size_t run_index)
+{
+    struct text words = {0};
+    add_input(request, settings, run_index, run_index + 1, &words);
+    return text_take(&words);
 }
 
 const char *command_line_piped_run(const struct run_request *request)

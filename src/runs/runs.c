@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
+#include "findings/finding_rules.h"
 #include "names/name_level.h"
 #include "os/folder.h"
 #include "os/paths.h"
 #include "query/filter_type.h"
 #include "runs/combine.h"
+#include "runs/command_line.h"
 #include "runs/lending.h"
 #include "runs/metric_loading.h"
 #include "runs/run_loading.h"
@@ -105,8 +107,11 @@ bool runs_open(const struct run_request *request, struct progress *progress, str
     *runs = (struct runs){.request = request, .view = request->view};
     /* Rules and metrics come first, so that a mistake in them is reported before a long load. */
     struct rules *rules = NULL;
-    bool ok = rules_load(request->rules, &rules, err) && definitions_check(err);
+    struct finding_rules finding_rules = {0};
+    bool ok = rules_load(request->rules, &rules, err) && definitions_check(err) &&
+              (!resource_has_users_files(FINDING_RULES) || finding_rules_load(&finding_rules, err));
     rules_free(rules);
+    finding_rules_free(&finding_rules);
     for (; ok && runs->count < request_run_count(request); runs->count++)
         ok = open_run(request, runs->count, progress, &runs->list[runs->count], err);
     runs->view.counters.metrics = runs->list[0].metrics;
@@ -171,7 +176,10 @@ bool runs_select(const struct runs *runs, const struct filter *filter, enum over
         ok = runs_filter(runs, filter, out->count, &own, err) &&
              selection_compute(run->profile, run->categories, &own, overlap, progress, &out->selections[out->count],
                                err);
-        out->list[out->count] = (struct selected_run){out->selections[out->count], run->metrics};
+        out->inputs[out->count] = command_line_input(runs->request, &run->settings, out->count);
+        ok = ok && (out->inputs[out->count] || error_no_memory(err));
+        out->list[out->count] =
+            (struct selected_run){out->selections[out->count], run->metrics, out->inputs[out->count]};
         filter_free(&own);
     }
     return ok;
@@ -179,7 +187,9 @@ bool runs_select(const struct runs *runs, const struct filter *filter, enum over
 
 void selected_runs_free(struct selected_runs *selected)
 {
-    for (size_t run_index = 0; run_index < selected->count; run_index++)
+    for (size_t run_index = 0; run_index < selected->count; run_index++) {
         selection_free(selected->selections[run_index]);
+        free(selected->inputs[run_index]);
+    }
     *selected = (struct selected_runs){0};
 }

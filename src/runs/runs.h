@@ -43,6 +43,7 @@ bool runs_filter(const struct runs *runs, const struct filter *common, size_t ru
 /* A selection of each run. Start from {0}. */
 struct selected_runs {
     struct selection *selections[MAX_RUNS];
+    char *inputs[MAX_RUNS];
     struct selected_run list[MAX_RUNS];
     size_t count;
 };

@@ -339,7 +339,7 @@ static struct scope scope_in(const struct kernel_pairs *pairs, struct scope scop
                                           : (struct scope){SCOPE_NOTHING, 0, 0};
 }
 
-static bool add_run(struct comparison *comparison, struct matcher *matcher, const struct selected_run *selected,
+static bool add_run(struct comparison *comparison, const struct matcher *matcher, const struct selected_run *selected,
                     size_t run_index, struct view view, const struct progress *progress, struct error *err)
 {
     if (!comparison->unfiltered)
@@ -347,6 +347,7 @@ static bool add_run(struct comparison *comparison, struct matcher *matcher, cons
     else if (run_index == 0)
         view.scope = view.baseline;
     view.counters.metrics = selected[run_index].metrics;
+    view.input = selected[run_index].input;
     if (view.sort_column != OWN_ORDER)
         view.extras |= comparison->layout.columns[view.sort_column].traits & COLUMN_EXTRAS;
     view.sort_column = view_default_sort(view.type, selected[run_index].selection->profile);
@@ -355,8 +356,18 @@ static bool add_run(struct comparison *comparison, struct matcher *matcher, cons
     view.is_compared = true;
     view.kept_order = NULL;
     comparison->recent[run_index].position = NOT_THERE;
-    return table_new(selected[run_index].selection, &view, progress, &comparison->parts[run_index], err) &&
-           match_run(comparison, matcher, run_index, progress, err);
+    return table_new(selected[run_index].selection, &view, progress, &comparison->parts[run_index], err);
+}
+
+static bool has_changed(const struct table *table, uint32_t match)
+{
+    const struct comparison *comparison = table->comparison;
+    const double least = table->view.type->comparing.least_change(comparison->parts[0]);
+    bool has = false;
+    for (size_t column = 0; column < table->layout->column_count; column++)
+        has |= comparison_role(comparison, column) == COMPARED_DELTA &&
+               fabs(cell_number(comparison_cell(comparison, match, column))) >= least;
+    return has;
 }
 
 /* The first run's rows come first, in their order, and those that it lacks would sort last. */
@@ -399,6 +410,9 @@ static bool compare(const struct selected_run *selected, size_t count, struct se
         error_no_memory(err);
     for (size_t run_index = 0; ok && run_index < count; run_index++)
         ok = add_run(comparison, &matcher, selected, run_index, *view, progress, err);
+    ok = ok && (!view->type->comparing.meet || view->type->comparing.meet(comparison->parts, count, err));
+    for (size_t run_index = 0; ok && run_index < count; run_index++)
+        ok = match_run(comparison, &matcher, run_index, progress, err);
     /* A view may name its rows by another column. Those of the first run keep their places. */
     if (ok)
         table->name_column = comparison->parts[0]->name_column;
@@ -408,6 +422,7 @@ static bool compare(const struct selected_run *selected, size_t count, struct se
     free(matcher.chains);
     free(matcher.next);
     text_free(&matcher.key);
+    ok = ok && (!view->type->comparing.least_change || table_list_items(table, matcher.match_count, has_changed, err));
     ok = ok && (is_in_order(table) || table_sort(table, progress, err));
     if (ok)
         *out = table;
@@ -421,11 +436,13 @@ bool table_compare(const struct selected_run *selected, size_t count, const stru
 {
     if (count > 1)
         return compare(selected, count, NULL, view, progress, out, err);
+    struct view own = *view;
+    own.input = selected->input;
     if (view_side_count(view, count) == 1)
-        return table_new(selected->selection, view, progress, out, err);
+        return table_new(selected->selection, &own, progress, out, err);
     struct selection *unfiltered = NULL;
     if (!selection_without_filters(selected->selection, progress, &unfiltered, err) || !unfiltered)
         return false;
-    const struct selected_run sides[] = {{unfiltered, selected->metrics}, *selected};
+    const struct selected_run sides[] = {{unfiltered, selected->metrics, selected->input}, *selected};
     return compare(sides, COUNT_OF(sides), unfiltered, view, progress, out, err);
 }

@@ -7,6 +7,7 @@
 struct selected_run {
     const struct selection *selection;
     const struct metric_set *metrics;
+    const char *input; /* the words of a command that open this run, each after a blank; may be NULL */
 };
 
 /* Of one run, this is table_new, unless the view meets a baseline: that then stands as a first run. The view's scope

@@ -5,6 +5,8 @@
 void table_summarise(const struct table *table, const struct format *format, struct text *out)
 {
     const struct view_type *type = table->view.type;
+    if (table->comparison && type->comparing.summarise)
+        type->comparing.summarise(table, format, out);
     if (table->comparison)
         return;
     if (type->traits & VIEW_NEEDS_STARTS && !table->selection->profile->has_starts)

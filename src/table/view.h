@@ -59,6 +59,8 @@ struct view {
     bool is_by_layer;
     char search[VIEW_TEXT_BYTES]; /* a pattern; "" for all */
     struct counter_choices counters;
+    const char *input;             /* see struct selected_run */
+    struct progress *reading;      /* for a view that reads the host by itself; may be NULL */
     struct kept_order *kept_order; /* borrowed by one table at a time while it is made; may be NULL */
 };
 

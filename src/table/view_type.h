@@ -20,6 +20,25 @@ enum view_group {
     GROUP_COUNTERS, /* a full-screen tab about the row under the cursor */
 };
 
+/* The groups of the explorer's tab strip, in its order. */
+enum view_tab { TAB_TIME, TAB_FINDINGS, TAB_HOST, TAB_MODEL, TAB_TIMELINE, TAB_RANKS, TAB_KERNEL, VIEW_TAB_COUNT };
+
+/* What a profile may have to fill a view with. See views/contents.h. */
+enum content {
+    HAS_STARTS = 1 << 0,
+    HAS_CALLS = 1 << 1,
+    HAS_RANGES = 1 << 2,
+    HAS_OPERATORS = 1 << 3,
+    HAS_SHAPES = 1 << 4,
+    HAS_MODULES = 1 << 5,
+    HAS_STEPS = 1 << 6,
+    HAS_COPIES = 1 << 7,
+    HAS_COMMUNICATION = 1 << 8,
+    HAS_SEVERAL_GPUS = 1 << 9,
+    HAS_ALLOCATIONS = 1 << 10,
+    HAS_COUNTERS = 1 << 11,
+};
+
 enum view_trait {
     VIEW_NEEDS_HOST = 1 << 0,     /* its table gets the profile's launch contexts */
     VIEW_NEEDS_STARTS = 1 << 1,   /* it has nothing to say of a profile without start times */
@@ -38,6 +57,7 @@ enum view_trait {
     VIEW_ENTER_CHOOSES = 1 << 12, /* it filters to the row, and returns to the main screen */
     VIEW_ENTER_LOCATES = 1 << 13, /* it unfolds a row that has children, and shows any other in the timeline */
 
+    VIEW_ENTER_LEADS = 1 << 17,    /* it goes to the row's evidence, in another view */
     VIEW_MEETS_BASELINE = 1 << 20, /* with a baseline, it is a comparison of that and its scope */
 
     VIEW_HAS_GROUPINGS = 1 << 14, /* its rows go by the view's `grouping`, among its `groupings` */
@@ -95,6 +115,7 @@ struct view_comparing {
     enum column_trait sorts_by; /* COLUMN_CHANGE or COLUMN_CHANGE_PCT; 0 to sort as one run does */
     bool pairs_ranks;           /* the rank of a row's GPU is part of its key */
     bool summarises_each_run;
+    void (*summarise)(const struct table *of_all_runs, const struct format *format, struct text *out);
     bool keeps_keys; /* on any screen, since without one of them a row would look like a copy of another */
     int change_drop_order;
     /* The drop order of a run's own column, where it is not the usual one; else 0. */
@@ -105,12 +126,18 @@ struct view_comparing {
     const char *(*key)(const struct table *table, const struct table_row *row);
     /* For a view whose many rows have only their kernel for a key, which is then spelled once for each kernel. */
     uint32_t (*kernel_of)(const struct table *table, uint32_t item);
+    /* For a view whose rows depend on all the runs: it may change each table before they are matched. */
+    bool (*meet)(struct table *const *parts, size_t count, struct error *err);
+    /* For one that lists only what changed: by how much at least, going by the first run's table. */
+    double (*least_change)(const struct table *first);
 };
 
 struct view_type {
     const char *name;              /* for --view, and of its table in a database */
     const char *title, *row_title; /* "Categories", "Category" */
     enum view_group group;
+    enum view_tab tab;
+    unsigned fed_by; /* of enum content: what it has nothing to show without */
     struct binding binding;
     unsigned traits;
     const struct derivation *needs; /* its table gets this, and the launch contexts */

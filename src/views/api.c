@@ -269,6 +269,8 @@ const struct view_type api_view = {
     .title = "API calls",
     .row_title = "Call",
     .group = GROUP_TRACE,
+    .tab = TAB_HOST,
+    .fed_by = HAS_CALLS,
     .binding = {'L', .help = "Launches and other API calls"},
     .traits = VIEW_TAKES_SCOPE | VIEW_HAS_FORMS | VIEW_SEARCHES | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES |
               VIEW_ENTER_LOCATES,

@@ -213,6 +213,8 @@ const struct view_type bandwidth_view = {
     .title = "Bandwidth",
     .row_title = "Collective",
     .group = GROUP_TRACE,
+    .tab = TAB_RANKS,
+    .fed_by = HAS_STARTS | HAS_COMMUNICATION,
     .binding = {'J', .help = "Collectives: sizes and bandwidth"},
     .traits = VIEW_NEEDS_STARTS | VIEW_HAS_MANY_ROWS | VIEW_ENTER_LOCATES,
     .needs = &estimates_derivation,

@@ -195,6 +195,7 @@ const struct view_type channels_view = {
     .title = "Channels of L2",
     .row_title = "Metric",
     .group = GROUP_COUNTERS,
+    .tab = TAB_KERNEL,
     .traits = VIEW_TAKES_SCOPE | VIEW_HAS_READINGS | VIEW_MEETS_BASELINE,
     COLUMNS(columns),
     .result_size = sizeof(struct result),

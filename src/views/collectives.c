@@ -78,6 +78,8 @@ const struct view_type collectives_view = {
     .title = "Collectives",
     .row_title = "Collective",
     .group = GROUP_TRACE,
+    .tab = TAB_RANKS,
+    .fed_by = HAS_STARTS | HAS_COMMUNICATION | HAS_SEVERAL_GPUS,
     .binding = {'C', .help = "Collectives: who is late"},
     .traits = VIEW_NEEDS_STARTS | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES | VIEW_IS_BY_KERNEL | VIEW_ENTER_LOCATES,
     COLUMNS(columns),

@@ -177,6 +177,8 @@ const struct view_type copies_view = {
     .title = "Copies",
     .row_title = "Copies",
     .group = GROUP_TRACE,
+    .tab = TAB_HOST,
+    .fed_by = HAS_COPIES,
     .binding = {'D', .help = "Copies and their bandwidth"},
     .traits = VIEW_ENTER_LOCATES,
     COLUMNS(columns),

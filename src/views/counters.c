@@ -79,6 +79,8 @@ const struct view_type counters_view = {
     .title = "Counters",
     .row_title = "Counter",
     .group = GROUP_COUNTERS,
+    .tab = TAB_KERNEL,
+    .fed_by = HAS_COUNTERS,
     .binding = {'9', .help = "Raw counters; / searches"},
     .traits = VIEW_TAKES_SCOPE | VIEW_HAS_READINGS | VIEW_HAS_LONG_NAMES | VIEW_SEARCHES | VIEW_MEETS_BASELINE,
     DRAWS_ON_TRACE,

@@ -175,6 +175,7 @@ const struct view_type curves_view = {
     .title = "Occupancy curves",
     .row_title = "Step",
     .group = GROUP_COUNTERS,
+    .tab = TAB_KERNEL,
     .binding = {'|', .help = "The occupancy curves"},
     .traits = VIEW_TAKES_SCOPE,
     COLUMNS(columns),

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analysis/efficiency.h"
-#include "base/list.h"
 #include "host/range_labels.h"
 #include "views/launches.h"
 #include "views/shapes.h"
@@ -23,20 +22,6 @@ static const struct efficiency_row *row_at(const struct table *table, uint32_t i
     return &((const struct efficiency_row *)efficiency_of(table)->rows.items)[item];
 }
 
-/* "[[8, 64], [], [64]]" becomes "8x64 64", since a narrow column would show little but brackets. */
-static char *brief_of(const char *shapes)
-{
-    struct text brief = {0};
-    for (struct list_item operand = {.text = shapes}; list_next(&operand, "[]");) {
-        const char *separator = brief.length > 0 ? " " : "";
-        for (struct list_item axis = {.text = operand.text};
-             list_next(&axis, "[], ") && axis.text < operand.text + operand.length; separator = "x")
-            text_printf(&brief, "%s%.*s", separator, (int)axis.length, axis.text);
-    }
-    text_add(&brief, brief.length > 0 ? "" : shapes);
-    return text_take(&brief);
-}
-
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
 {
     struct efficiency_result *result = table->result;
@@ -47,7 +32,7 @@ static bool compute(struct table *table, const struct progress *progress, struct
     bool ok = result->brief_shapes != NULL;
     for (uint32_t item = 0; ok && item < table->row_count; item++) {
         const char *whole = context_text_cell(table, row_at(table, item)->estimate->shapes).text;
-        ok = !whole || (result->brief_shapes[item] = brief_of(whole));
+        ok = !whole || (result->brief_shapes[item] = shapes_brief(whole));
     }
     return ok || error_no_memory(err);
 }
@@ -270,6 +255,8 @@ const struct view_type efficiency_view = {
     .title = "Efficiency",
     .row_title = "Operator",
     .group = GROUP_TRACE,
+    .tab = TAB_MODEL,
+    .fed_by = HAS_SHAPES,
     .binding = {'U', .help = "FLOPs and bytes from shapes"},
     .traits = VIEW_TAKES_SCOPE | VIEW_HAS_MANY_ROWS,
     .needs = &estimates_derivation,

@@ -320,6 +320,8 @@ const struct view_type idle_view = {
     .title = "Idle time",
     .row_title = "Idle time",
     .group = GROUP_TRACE,
+    .tab = TAB_HOST,
+    .fed_by = HAS_STARTS,
     .binding = {'Y', "Why is the GPU idle?", "idle", 2},
     .traits = VIEW_NEEDS_STARTS | VIEW_HAS_FORMS | VIEW_SEARCHES | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES |
               VIEW_ENTER_LOCATES,

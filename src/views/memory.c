@@ -202,6 +202,8 @@ const struct view_type memory_view = {
     .title = "Memory at its peak",
     .row_title = "Allocations",
     .group = GROUP_TRACE,
+    .tab = TAB_MODEL,
+    .fed_by = HAS_ALLOCATIONS,
     .binding = {'Q', .help = "Memory: what is live at its peak"},
     .traits = VIEW_NEEDS_STARTS | VIEW_HAS_MANY_ROWS | VIEW_HAS_GROUPINGS | VIEW_ENTER_LOCATES,
     .needs = &block_owners_derivation,

@@ -267,6 +267,7 @@ const struct view_type metrics_view = {
     .title = "Metrics",
     .row_title = "Metric",
     .group = GROUP_COUNTERS,
+    .tab = TAB_KERNEL,
     .traits = VIEW_TAKES_SCOPE | VIEW_HAS_READINGS | VIEW_MEETS_BASELINE,
     DRAWS_ON_TRACE,
     COLUMNS(columns),

@@ -270,6 +270,8 @@ const struct view_type modules_view = {
     .title = "Modules",
     .row_title = "Module",
     .group = GROUP_TRACE,
+    .tab = TAB_MODEL,
+    .fed_by = HAS_MODULES,
     .binding = {'M', .help = "nn.Modules, as a tree"},
     .traits = VIEW_TAKES_SCOPE | VIEW_HAS_FORMS | VIEW_ENTER_CHOOSES | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES,
     .needs = &python_stacks_derivation,

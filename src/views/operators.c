@@ -140,6 +140,8 @@ const struct view_type operators_view = {
     .title = "Operators",
     .row_title = "Operator",
     .group = GROUP_TRACE,
+    .tab = TAB_MODEL,
+    .fed_by = HAS_OPERATORS,
     .binding = {'O', .help = "Operators and input shapes"},
     .traits = VIEW_NEEDS_HOST | VIEW_TAKES_SCOPE | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES | VIEW_IS_BY_KERNEL |
               VIEW_HAS_GROUPINGS,

@@ -139,6 +139,8 @@ const struct view_type ranges_view = {
     .title = "Ranges",
     .row_title = "Range",
     .group = GROUP_TRACE,
+    .tab = TAB_MODEL,
+    .fed_by = HAS_RANGES,
     .binding = {'H', "Host ranges, as a tree", "ranges", 3},
     .traits = VIEW_SEARCHES | VIEW_TAKES_SCOPE | VIEW_HAS_FORMS | VIEW_ENTER_CHOOSES | VIEW_HAS_MANY_ROWS |
               VIEW_HAS_LONG_NAMES,

@@ -94,6 +94,8 @@ const struct view_type ranks_view = {
     .title = "Ranks",
     .row_title = "Rank",
     .group = GROUP_TRACE,
+    .tab = TAB_RANKS,
+    .fed_by = HAS_STARTS | HAS_COMMUNICATION,
     .binding = {'K', "Ranks and communication", "ranks", 6},
     .traits = VIEW_NEEDS_STARTS,
     COLUMNS(columns),

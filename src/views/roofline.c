@@ -163,6 +163,7 @@ const struct view_type roofline_view = {
     .title = "Roofline",
     .row_title = "Point",
     .group = GROUP_COUNTERS,
+    .tab = TAB_KERNEL,
     .traits = VIEW_TAKES_SCOPE | VIEW_HAS_READINGS | VIEW_HAS_LONG_NAMES | VIEW_IS_BY_KERNEL,
     DRAWS_ON_TRACE,
     COLUMNS(columns),

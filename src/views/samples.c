@@ -251,6 +251,7 @@ const struct view_type samples_view = {
     .title = "PC samples",
     .row_title = "PC samples",
     .group = GROUP_COUNTERS,
+    .tab = TAB_KERNEL,
     .traits = VIEW_TAKES_SCOPE | VIEW_HAS_LONG_NAMES,
     COLUMNS(columns),
     .bar = share,

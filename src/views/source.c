@@ -414,6 +414,7 @@ const struct view_type source_view = {
     .title = "Source",
     .row_title = "Line",
     .group = GROUP_COUNTERS,
+    .tab = TAB_KERNEL,
     .binding = {'l', .help = "Source lines and instructions"},
     .traits = VIEW_TAKES_SCOPE | VIEW_HAS_FORMS | VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES | VIEW_HAS_HOT_ROWS |
               VIEW_DRAWS_FOR_TREE,

@@ -268,6 +268,8 @@ const struct view_type steps_view = {
     .title = "Steps",
     .row_title = "Step",
     .group = GROUP_TRACE,
+    .tab = TAB_MODEL,
+    .fed_by = HAS_STEPS,
     .binding = {'I', .help = "Steps"},
     .traits = VIEW_NEEDS_HOST | VIEW_IS_BY_STEP | VIEW_ENTER_CHOOSES,
     .draws_on = {&estimates_derivation},

@@ -54,6 +54,7 @@ const struct view_type system_view = {
     .title = "System",
     .row_title = "Fact",
     .group = GROUP_COUNTERS,
+    .tab = TAB_KERNEL,
     .binding = {'0', .help = "The system's facts"},
     .traits = VIEW_HAS_LONG_NAMES,
     COLUMNS(columns),

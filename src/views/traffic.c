@@ -90,6 +90,7 @@ const struct view_type traffic_view = {
     .title = "Memory chart",
     .row_title = "Flow",
     .group = GROUP_COUNTERS,
+    .tab = TAB_KERNEL,
     .binding = {'^', .help = "The memory chart"},
     .traits = VIEW_TAKES_SCOPE | VIEW_HAS_READINGS | VIEW_MEETS_BASELINE,
     COLUMNS(columns),

@@ -9,21 +9,22 @@
     X(VIEW_KERNELS, kernels_view)         \
     X(VIEW_DISPATCHES, dispatches_view)   \
     X(VIEW_GPUS, gpus_view)               \
+    X(VIEW_FINDINGS, findings_view)       \
     X(VIEW_IDLE, idle_view)               \
+    X(VIEW_GAPS, gaps_view)               \
+    X(VIEW_API, api_view)                 \
+    X(VIEW_COPIES, copies_view)           \
     X(VIEW_RANGES, ranges_view)           \
     X(VIEW_MODULES, modules_view)         \
     X(VIEW_PHASES, phases_view)           \
     X(VIEW_OPERATORS, operators_view)     \
     X(VIEW_EFFICIENCY, efficiency_view)   \
     X(VIEW_STEPS, steps_view)             \
+    X(VIEW_MEMORY, memory_view)           \
     X(VIEW_TIMELINE, timeline_view)       \
-    X(VIEW_API, api_view)                 \
-    X(VIEW_GAPS, gaps_view)               \
-    X(VIEW_COPIES, copies_view)           \
     X(VIEW_RANKS, ranks_view)             \
     X(VIEW_COLLECTIVES, collectives_view) \
     X(VIEW_BANDWIDTH, bandwidth_view)     \
-    X(VIEW_MEMORY, memory_view)           \
     X(VIEW_METRICS, metrics_view)         \
     X(VIEW_COUNTERS, counters_view)       \
     X(VIEW_ROOFLINE, roofline_view)       \

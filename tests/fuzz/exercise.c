@@ -88,7 +88,7 @@ static bool write_views(const struct selection *selection, const struct metric_s
                         struct error *err)
 {
     static const enum output_format formats[] = {OUTPUT_TEXT, OUTPUT_CSV, OUTPUT_JSON, OUTPUT_HTML};
-    const struct selected_run selected[] = {{selection, metrics}, {selection, metrics}};
+    const struct selected_run selected[] = {{selection, metrics, " first"}, {selection, metrics, " second"}};
     struct export export = {
         .path = "/dev/null", .format = {.decimals = ALL_DECIMALS}, .filter = &selection->filter, .selected = selected};
     export.output_format = formats[roll(&dice, COUNT_OF(formats))];

@@ -73,3 +73,11 @@ const char *page_color(const char *category, size_t number)
                                           "#bdbd62", "#d98ca0", "#8fb3c7", "#e3bfa0", "#9ad9b0", "#d6aee8"};
     return strcmp(category, IDLE_NAME) == 0 ? "#c3c8d1" : palette[number % COUNT_OF(palette)];
 }
+
+void page_paragraphs(struct text *lines, struct text *out)
+{
+    for (char *rest = lines->data, *line = NULL; (line = string_next_line(&rest));)
+        page_wrap("<p>", line, "</p>\n", out);
+    out->failed |= lines->failed;
+    text_free(lines);
+}

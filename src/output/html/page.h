@@ -11,6 +11,8 @@ void page_close(struct text *out);
 void page_text(const char *text, struct text *out);
 /* `opening`, the text, and `closing`. */
 void page_wrap(const char *opening, const char *text, const char *closing, struct text *out);
+/* A paragraph for each of `lines`, which it empties. */
+void page_paragraphs(struct text *lines, struct text *out);
 /* A CSS colour, chosen by `number`. Only idle time has a fixed colour. */
 const char *page_color(const char *category, size_t number);
 
