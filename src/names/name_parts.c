@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "names/kernel.h"
 
 static const struct {
     const char *spelling, *brief;
@@ -248,25 +249,46 @@ bool name_parts_parse(const char *name, struct name_parts *parts)
 }
 
 /* A mangled name starts with its namespaces and its function, each after its length: _ZN5aiter4gemmI... */
-static size_t mangled_own_name_end(const char *name, size_t length)
+static size_t mangled_own_name_end(const char *name, size_t length, struct name_parts *parts)
 {
     size_t end = strspn(name, "_ZNL");
     while (is_digit(name[end])) {
         char *word = NULL;
         const size_t word_length = strtoul(name + end, &word, 10);
         end = (size_t)(word - name);
+        parts->scope = parts->function;
+        parts->function = (struct word){word, word_length, WORD_NAME};
         end += MIN(word_length, length - end);
         end += name[end] == 'L'; /* marks a static function */
+        if (name[2] != 'N')
+            break; /* what follows is a parameter's type */
     }
     return end;
+}
+
+void name_parts_of_mangled(const char *name, struct name_parts *parts)
+{
+    if (!string_starts_with(name, "_Z"))
+        return;
+    /* What marks a name as cut short is no part of it. */
+    const size_t length = strcspn(name, "." CUT_MARK);
+    struct name_parts found = {.function = literal("", WORD_NAME)};
+    const size_t end = mangled_own_name_end(name, strlen(name), &found);
+    /* Until its list ends, the last word may be a namespace. */
+    const bool is_last = name[2] != 'N' || (end < length && strchr("IEB", name[end]));
+    if (is_last && found.function.length > 0 && end <= length &&
+        found.function.length <= end - (size_t)(found.function.text - name)) {
+        parts->scope = found.scope;
+        parts->function = found.function;
+    }
 }
 
 struct own_name own_name_find(const char *name)
 {
     const size_t length = strlen(name);
-    if (string_starts_with(name, "_Z"))
-        return (struct own_name){0, mangled_own_name_end(name, length), length};
     struct name_parts parts = {0};
+    if (string_starts_with(name, "_Z"))
+        return (struct own_name){0, mangled_own_name_end(name, length, &parts), length};
     const char *start = NULL;
     const char *arguments = find_function(name, &parts, &start);
     if (arguments) {

@@ -31,6 +31,8 @@ struct name_parts {
 
 /* False when memory runs out. Free `parts->words` either way. */
 bool name_parts_parse(const char *name, struct name_parts *parts);
+/* Sets `scope` and `function` if the name is still mangled, and has not been cut short before they end. */
+void name_parts_of_mangled(const char *name, struct name_parts *parts);
 
 /* Offsets in a name. Any return type lies before `start`, and any template arguments from `end` to `parameters`. */
 struct own_name {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "names/demangle.h"
 
 static bool is_in_word(char c)
 {
@@ -24,10 +25,11 @@ static size_t length_of_noise(const char *rest)
         if (!string_starts_with(rest, endings[i]))
             continue;
         const char *after = rest + strlen(endings[i]);
-        if (!*after || string_starts_with(after, " [clone ") || strcmp(after, ".kd") == 0)
+        if (!*after || string_starts_with(after, " [clone ") || string_starts_with(after, " " OVERLOAD_TAG) ||
+            strcmp(after, ".kd") == 0)
             return strlen(endings[i]);
     }
-    if (string_starts_with(rest, "[clone ")) {
+    if (string_starts_with(rest, "[clone ") || string_starts_with(rest, OVERLOAD_TAG)) {
         const size_t length = strcspn(rest, "]");
         return length + (rest[length] == ']');
     }

@@ -253,6 +253,7 @@ bool short_names_assign(struct kernel *kernels, uint32_t count)
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++) {
         ok = name_parts_parse(kernels[i].name, &drafts[i].parts);
+        name_parts_of_mangled(kernels[i].name, &drafts[i].parts);
         choose_words(&drafts[i]);
     }
     ok = ok && settle(kernels, drafts, count);
