@@ -7,6 +7,7 @@
 #include "draw/facts.h"
 #include "draw/parts.h"
 #include "draw/table_grid.h"
+#include "draw/table_names.h"
 #include "table/summary.h"
 
 enum { GUTTER = 1 }; /* for the cursor's pointer */
@@ -59,26 +60,6 @@ static void draw_number(const struct grid *grid, struct pen field, const struct 
     pen_write_right(&field, number.digits.text, style);
 }
 
-/* If a short name is still too long, its title is cut before its arguments, which are what tells it from its
- * neighbours. */
-static void draw_name(struct pen field, const char *name, bool is_short, struct style style)
-{
-    char title[64];
-    const size_t length = strcspn(name, "<");
-    if (!is_short || !name[length] || length >= sizeof title) {
-        pen_write_elided(&field, name, style);
-        return;
-    }
-    snprintf(title, sizeof title, "%.*s", (int)length, name);
-    const int room = pen_room(&field);
-    const int least = strcmp(title, "elementwise") == 0 ? 5 : room * 2 / 3;
-    struct pen head = field;
-    head.end = field.x + MIN(room, MAX(room - canvas_text_width(field.canvas, name + length), least));
-    pen_write(&head, title, style);
-    field.x = head.x;
-    pen_write(&field, name + length, style);
-}
-
 /* Moves the pen past the indent and the mark that says whether the row is open. */
 static void draw_fold(const struct grid *grid, struct pen *field, const struct table_row *row, struct style style)
 {
@@ -94,8 +75,9 @@ static struct style row_color(const struct frame *frame, const struct view_looks
     return category_style(frame, row->index == IDLE_ROW ? IDLE_ROW : row->category);
 }
 
-static void draw_row(const struct grid *grid, struct pen line, size_t position, bool is_lit)
+static void draw_row(struct table_names *names, struct pen line, size_t position, bool is_lit)
 {
+    const struct grid *grid = names->grid;
     const struct frame *frame = grid->frame;
     const struct table *table = grid->pane->table;
     const struct table_row row = table_row(table, position);
@@ -109,8 +91,7 @@ static void draw_row(const struct grid *grid, struct pen line, size_t position, 
         const bool is_colored = !is_lit && definition->traits & COLUMN_COLORED;
         if (grid->pane->folding.all && column == grid->name_column) {
             draw_fold(grid, &field, &row, is_lit ? PLAIN : frame->styles[ROLE_FAINT]);
-            const char *label = cell_shown_text(cell, &frame->app->format);
-            pen_write_elided(&field, label + strspn(label, " "), PLAIN);
+            draw_name(names, field, column, cell, PLAIN);
         } else if (definition->traits & COLUMN_CHANGE_PCT && table_cell(table, &row, column + 1).text) {
             /* The next column's "new" or "removed" says it better. */
             pen_write_right(&field, table_cell(table, &row, column + 1).text,
@@ -121,8 +102,7 @@ static void draw_row(const struct grid *grid, struct pen line, size_t position, 
                    grid->pane->view.type->group == GROUP_MAIN) {
             pen_write_right(&field, cell.text, is_lit ? PLAIN : frame->styles[ROLE_HEADING]);
         } else if (definition->quantity == QUANTITY_TEXT || cell.kind == CELL_TEXT) {
-            draw_name(field, cell_shown_text(cell, &frame->app->format), !frame->app->format.full_names,
-                      is_colored ? color : PLAIN);
+            draw_name(names, field, column, cell, is_colored ? color : PLAIN);
         } else {
             draw_number(grid, field, definition, cell, is_lit);
         }
@@ -144,6 +124,7 @@ static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
      * to it. */
     const bool feeds_next = child && !model->panes[view_kind_of(child)].lists_all;
     const bool is_on_path = feeds_next && (focus == child || focus == child->child);
+    struct table_names names = {.grid = grid};
     for (int line = 0; line < area.height && pane->top + (size_t)line < pane_row_count(pane); line++) {
         const size_t position = pane->top + (size_t)line;
         struct pen pen = pen_in(frame->canvas, area, line);
@@ -155,7 +136,7 @@ static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
             canvas_symbol(frame->canvas, pen.x, pen.y, SYMBOL_POINTER, has_focus ? PLAIN : frame->styles[ROLE_FAINT]);
         pen.x += GUTTER;
         pen.end--;
-        draw_row(grid, pen, position, is_current && has_focus);
+        draw_row(&names, pen, position, is_current && has_focus);
     }
 }
 
