@@ -13,7 +13,9 @@ enum {
     ROOMY_HEIGHT = 9,
     ROOMY_WIDTH = 60,
     NAMED_FROM_WIDTH = 36,
-    MOST_SLOPE_ROWS = 32
+    MOST_SLOPE_ROWS = 32,
+    MOST_LEVELS = 8,
+    LONG_LABEL = 16,
 };
 
 struct axis {
@@ -25,7 +27,7 @@ struct plot {
     const struct frame *frame;
     struct rect area; /* inside the axes */
     struct axis x, y;
-    struct rect taken[24]; /* by labels and marks */
+    struct rect taken[3 * (MOST_LEVELS + 2)]; /* by each point's mark, its name and its roof's label */
     size_t taken_count;
 };
 
@@ -227,7 +229,7 @@ static void mark_point(struct plot *plot, const struct roof_point *point, enum s
     take(plot, place);
 }
 
-/* Beside it, or else just below or above. */
+/* Beside it, or else just below or above. A long name seldom has room there, and may go lower. */
 static void label_point(struct plot *plot, const struct roof_point *point, const char *name, struct style style)
 {
     const int x = column_of(plot, point->intensity);
@@ -235,12 +237,10 @@ static void label_point(struct plot *plot, const struct roof_point *point, const
     const int width = MIN(canvas_text_width(plot->frame->canvas, name),
                           MIN(MAX(plot->area.width * 2 / 3, 8), MIN(plot->area.width, 40)));
     const int under = MAX(MIN(x, plot->area.x + plot->area.width - width), plot->area.x);
-    const struct rect places[] = {{x + 2, y, width, 1},
-                                  {under, y + 1, width, 1},
-                                  {x - 1 - width, y, width, 1},
-                                  {under, y - 1, width, 1},
-                                  {under, y + 2, width, 1}};
-    put_label(plot, name, places, COUNT_OF(places), style);
+    const struct rect places[] = {{x + 2, y, width, 1},     {under, y + 1, width, 1}, {x - 1 - width, y, width, 1},
+                                  {under, y - 1, width, 1}, {under, y + 2, width, 1}, {under, y + 3, width, 1},
+                                  {under, y + 4, width, 1}};
+    put_label(plot, name, places, COUNT_OF(places) - (width < LONG_LABEL ? 2 : 0), style);
 }
 
 /* Estimates give a kernel one point, so those of all types share a plot, and a slope. */
@@ -305,7 +305,7 @@ static void annotate(struct plot *plot, const struct roofline *roofline, const s
     const struct run *run = model_current_run(&frame->app->model);
     const struct style color = category_style(frame, run->categories->verdicts[chosen->kernel].category);
     const struct roof_point *baseline = find_baseline(roofline, chosen);
-    const struct roof_point *levels[8];
+    const struct roof_point *levels[MOST_LEVELS];
     size_t count = 0;
     for (const struct roof_point *point = roofline->points; shows_levels && point < roofline->points + roofline->count;
          point++) {
