@@ -43,6 +43,10 @@ endforeach()
 target_compile_definitions(test_memory PRIVATE STARVED_BINARY="$<TARGET_FILE:gpuscope_starved>")
 add_dependencies(test_memory gpuscope_starved)
 
+add_executable(take_picture picture/main.c picture/svg.c)
+target_link_libraries(take_picture PRIVATE harness)
+target_sources(test_picture PRIVATE picture/svg.c)
+
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
 add_executable(bench ${bench_sources})
 target_link_libraries(bench PRIVATE harness gpuscope_tui)
