@@ -98,7 +98,7 @@ static bool run_loop(struct explorer *explorer, struct error *err)
     for (catch_up(explorer); !is_over(explorer); catch_up(explorer)) {
         if (!paint(explorer, err))
             return false;
-        model_index(&explorer->app.model);
+        model_look_ahead(&explorer->app.model);
         runs_start_saving(explorer->app.model.runs);
         take_event(explorer, explorer->app.exporter.job.is_active ? EXPORT_FRAME_MS : WAIT_FOR_EVER);
     }

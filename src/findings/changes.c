@@ -105,8 +105,8 @@ static bool add_category(const struct compared_run *runs, size_t count, struct k
         struct text words = {0};
         if (!finding)
             return false;
-        add_brief_name(&words, is_of_one ? name_of(runs, last, main) : name);
-        text_printf(&words, " %s %s time", is_of_one ? "takes" : "kernels take", change > 0 ? "more" : "less");
+        text_printf(&words, "%s time in %s%s", change > 0 ? "More" : "Less", name, is_of_one ? ", by " : "");
+        add_brief_name(&words, is_of_one ? name_of(runs, last, main) : "");
         finding_take(finding, FINDING_TITLE, &words);
         const struct kernel_change *kernels = i > 0 ? largest[i] + (size_t)category * NAMED_KERNELS : NULL;
         for (size_t place = 0;

@@ -197,7 +197,8 @@ static void point_at_kernel(const struct survey *survey, struct finding *finding
     struct text words = {0};
     text_printf(&words, "%s in ", finding->texts[FINDING_TITLE]);
     add_brief_name(&words, survey->profile->kernels[kernel].short_name);
-    text_printf(&words, *line ? " (%s)" : "%s", line);
+    if (*line)
+        text_printf(&words, ", line %s", strrchr(line, ':') + 1);
     finding_take(finding, FINDING_TITLE, &words);
     finding->kernel = kernel;
     finding_set(finding, FINDING_FILTERS + FILTER_KERNELS,

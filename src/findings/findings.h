@@ -58,6 +58,13 @@ bool findings_compute(const struct findings_request *request, struct findings *o
 /* Whether they are about time between dispatches too, and so need the host. */
 bool findings_need_host(const struct profile *profile);
 
+/* What working them out for the first time has to go through. Start from {0}. */
+struct findings_cost {
+    int64_t dispatches, file_bytes;
+};
+/* It waits for any thread that is reading the host. */
+void findings_add_cost(const struct profile *profile, struct findings_cost *cost);
+
 /* Appends an empty one. NULL when memory runs out. */
 struct finding *findings_add(struct findings *findings, const char *id, int64_t stake);
 /* Copies the text, which may be NULL. If memory runs out, that leaves its mark. */

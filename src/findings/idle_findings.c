@@ -14,7 +14,17 @@ static const char *const sections[] = {
     [CLAIM_HELD_UP] = "held_up",      [CLAIM_UNEXPLAINED] = "unexplained_idle",
 };
 
-/* " Most of it is in cudaMalloc (1.9 s) and cudaFree (0.2 s)." */
+/* A Python frame goes without its folders. */
+static const char *brief_activity(const struct activities *activities, uint32_t activity)
+{
+    if (activity == NOTHING_RECORDED)
+        return "code with no range";
+    const char *name = activity_name(activities, activity);
+    const char *slash = strcmp(activity_kind(activities, activity), "python") == 0 ? strrchr(name, '/') : NULL;
+    return slash ? slash + 1 : label_brief(name);
+}
+
+/* " The host spends the most in cudaMalloc (1.9 s) and cudaFree (0.2 s)." */
 static void name_activities(const struct survey *survey, const struct idle_claims *claims, enum claim claim,
                             enum period period, struct text *out)
 {
@@ -32,10 +42,8 @@ static void name_activities(const struct survey *survey, const struct idle_claim
     }
     size_t count = 0;
     for (; count < NAMED_ACTIVITIES && largest[count].idle > largest[0].idle / 10; count++) {
-        text_add(out, count == 0 ? " The host is mostly in " : " and ");
-        add_brief_name(out, largest[count].activity == NOTHING_RECORDED
-                                ? "code with no range"
-                                : label_brief(activity_name(survey->activities, largest[count].activity)));
+        text_add(out, count == 0 ? " The host spends the most in " : " and ");
+        add_brief_name(out, brief_activity(survey->activities, largest[count].activity));
         text_printf(out, " (%s)", spell_time(largest[count].idle).text);
     }
     text_add(out, count > 0 ? "." : "");

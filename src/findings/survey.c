@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/utf8.h"
+#include "host/host.h"
 #include "table/cell.h"
 
 enum { LONGEST_NAME = 60, MOST_NAMED_KERNELS = 40 };
@@ -112,6 +113,22 @@ void survey_point_at_kernels(const struct survey *survey, struct finding *findin
 bool findings_need_host(const struct profile *profile)
 {
     return profile->has_starts && profile->has_durations && !profile_is_of_counters(profile);
+}
+
+static void add_file_bytes(void *context, struct host_sources *sources)
+{
+    struct findings_cost *cost = context;
+    for (const struct host_source *source = sources->list; source < sources->list + sources->count; source++)
+        cost->file_bytes +=
+            (source->path ? source->identity.st_size : 0) + (source->frames.path ? source->frames.identity.st_size : 0);
+}
+
+void findings_add_cost(const struct profile *profile, struct findings_cost *cost)
+{
+    cost->dispatches += profile->dispatch_count;
+    if (findings_need_host(profile))
+        profile_use_host_sources(profile->host_supply->parent ? profile->host_supply->parent : profile, add_file_bytes,
+                                 cost);
 }
 
 /* Those without a stake keep their order, at the end. */

@@ -171,9 +171,12 @@ static bool write_text_views(struct table *own, const struct export *export, str
     return ok && (!export->choices.ends_with_findings || write_text_findings(own, export, sink, err));
 }
 
-bool export_write(const struct selection *selection, const struct export *export, struct progress *progress,
+bool export_write(const struct selection *selection, const struct export *asked, struct progress *progress,
                   struct export_outcome *outcome, struct error *err)
 {
+    struct export own = *asked;
+    const struct export *export = &own;
+    own.view.reading = progress;
     struct table *table = NULL;
     struct sink sink;
     progress_begin(progress, "Sorting", 0);

@@ -37,7 +37,7 @@ struct export_outcome {
 };
 
 /* An error names the path. */
-bool export_write(const struct selection *selection, const struct export *export, struct progress *progress,
+bool export_write(const struct selection *selection, const struct export *asked, struct progress *progress,
                   struct export_outcome *outcome, struct error *err);
 
 /* Whether `list` names only columns of the layout. */

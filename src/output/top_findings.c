@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "host/host.h"
 #include "output/html/page.h"
 #include "output/writers.h"
 #include "views/findings.h"
@@ -15,27 +14,13 @@ enum {
     MOST_CHEAP_FILE_BYTES = 64 << 20,
 };
 
-static void add_file_bytes(void *context, struct host_sources *sources)
-{
-    int64_t *bytes = context;
-    for (const struct host_source *source = sources->list; source < sources->list + sources->count; source++)
-        *bytes +=
-            (source->path ? source->identity.st_size : 0) + (source->frames.path ? source->frames.identity.st_size : 0);
-}
-
 /* It does not ask the cache, since what is printed must not depend on that. */
 static bool are_cheap(const struct table *table)
 {
-    int64_t dispatches = 0;
-    int64_t bytes = 0;
-    for (size_t run_index = table_has_baseline(table); run_index < table_run_count(table); run_index++) {
-        const struct profile *profile = table_of_run(table, run_index)->selection->profile;
-        dispatches += profile->dispatch_count;
-        if (findings_need_host(profile))
-            profile_use_host_sources(profile->host_supply->parent ? profile->host_supply->parent : profile,
-                                     add_file_bytes, &bytes);
-    }
-    return dispatches <= MOST_CHEAP_DISPATCHES && bytes <= MOST_CHEAP_FILE_BYTES;
+    struct findings_cost cost = {0};
+    for (size_t run_index = table_has_baseline(table); run_index < table_run_count(table); run_index++)
+        findings_add_cost(table_of_run(table, run_index)->selection->profile, &cost);
+    return cost.dispatches <= MOST_CHEAP_DISPATCHES && cost.file_bytes <= MOST_CHEAP_FILE_BYTES;
 }
 
 /* The view that was asked for is whole without them, so any failure but a cancellation becomes a sentence. */
@@ -80,8 +65,9 @@ bool write_text_findings(const struct table *own, const struct export *export, s
         const struct finding *finding = finding_of_row(table, &row, &run_index);
         text_printf(&lines, "%zu. %s: ", position + 1, finding->texts[FINDING_TITLE]);
         describe_stake(table, &row, &export->format, &lines);
-        text_printf(&lines, finding->texts[FINDING_HINT] ? ". %s.\n" : ".%s\n",
-                    finding->texts[FINDING_HINT] ? finding->texts[FINDING_HINT] : "");
+        if (finding_hint(table, finding))
+            text_printf(&lines, ". %s", finding_hint(table, finding));
+        text_add(&lines, ".\n");
     }
     add_count_of_rest(table, &lines);
     /* Of its remarks, only the first line: that nothing was found, or why not. */
@@ -119,7 +105,7 @@ bool write_html_findings(const struct table *own, const struct export *export, s
     struct text remarks = {0};
     const bool ok = make_table(own, export, sink->progress, &table, &remarks, err);
     const size_t count = table ? MIN(table->row_count, own->view.type == &findings_view ? SIZE_MAX : TOP_COUNT) : 0;
-    page_wrap("<h2>", heading_of(own), count > 0 ? "</h2>\n<ol class=\"findings\">\n" : "</h2>\n", out);
+    page_wrap("<h2>", heading_of(own), count > 0 ? "</h2>\n<ol>\n" : "</h2>\n", out);
     for (size_t position = 0; position < count; position++) {
         const struct table_row row = table_row(table, position);
         add_item(table, &row, &export->format, out);

@@ -169,6 +169,12 @@ const struct finding *finding_of_row(const struct table *table, const struct tab
     return finding_at(table_of_run(table, *run_index), &own);
 }
 
+const char *finding_hint(const struct table *table, const struct finding *finding)
+{
+    const char *hint = finding->texts[FINDING_HINT];
+    return !table->comparison && hint && *hint ? hint : NULL;
+}
+
 const char *command_of_row(const struct table *table, const struct table_row *row)
 {
     size_t run_index = 0;
@@ -185,6 +191,8 @@ static double stake_in_run(const struct table *table, const struct table_row *ro
                : 0;
 }
 
+static const char *const whens[] = {"", ", at the start", "", ", at the end", ", once"};
+
 static void describe_change(double first, double last, const struct format *format, struct text *out)
 {
     text_printf(out, "%s%s, from %s to %s", last >= first ? "+" : "-",
@@ -195,7 +203,6 @@ static void describe_change(double first, double last, const struct format *form
 void describe_stake(const struct table *table, const struct table_row *row, const struct format *format,
                     struct text *out)
 {
-    static const char *const whens[] = {"", ", at the start", "", ", at the end", ", once"};
     size_t run_index = 0;
     const struct finding *finding = finding_of_row(table, row, &run_index);
     if (table->comparison)
@@ -206,6 +213,20 @@ void describe_stake(const struct table *table, const struct table_row *row, cons
         text_printf(out, "up to %s%s (%s)", format_time(table_cell_named(table, row, "stake"), format).text,
                     table->step_count > 0 ? " a step" : "",
                     number_percent(finding->stake, table_findings(table)->whole).text);
+    text_add(out, whens[finding->when]);
+}
+
+void describe_brief_stake(const struct table *table, const struct table_row *row, const struct format *format,
+                          struct text *out)
+{
+    size_t run_index = 0;
+    const struct finding *finding = finding_of_row(table, row, &run_index);
+    const double change = stake_in_run(table, row, table_run_count(table) - 1) - stake_in_run(table, row, 0);
+    if (table->comparison)
+        text_printf(out, "%s%s", change >= 0 ? "+" : "-", format_time(cell_real(fabs(change)), format).text);
+    else
+        text_add(out, finding->stake == NO_VALUE ? "no estimate"
+                                                 : number_percent(finding->stake, table_findings(table)->whole).text);
     text_add(out, whens[finding->when]);
 }
 
@@ -273,6 +294,11 @@ void summarise_findings(const struct table *table, const struct format *format, 
     note_blind_spots(table, out);
 }
 
+static void choose(const struct table *table, const struct table_row *row, struct row_choice *out)
+{
+    choose_by_cell(table, row, "kernel", FILTER_REGEX, out);
+}
+
 static void describe(const struct table *table, const struct table_row *row, const struct format *format,
                      struct details *out)
 {
@@ -288,11 +314,12 @@ static void explain(const struct table *table, enum medium medium, struct text *
         summarise_findings(table, &(struct format){.unit = TIME_AUTO, .decimals = ALL_DECIMALS}, out);
 }
 
-/* The screen has the sentences below the table. */
+/* The screen has the sentences below the table. Of compared runs, people read the later one's command. */
 static bool hides(const struct table *table, const struct column *column, enum medium medium)
 {
-    (void)table;
-    return medium == MEDIUM_SCREEN && column->traits & COLUMN_BELOW;
+    const bool is_first_command = table->comparison && strcmp(column->id, "command") == 0;
+    return (medium == MEDIUM_SCREEN && (column->traits & COLUMN_BELOW || strcmp(column->id, "id") == 0)) ||
+           (medium != MEDIUM_FILE && is_first_command);
 }
 
 static const struct column columns[] = {
@@ -314,7 +341,7 @@ const struct view_type findings_view = {
     .row_title = "Finding",
     .group = GROUP_TRACE,
     .tab = TAB_FINDINGS,
-    .binding = {'W', "What to fix", "findings", 1},
+    .binding = {'W', .help = "What to fix"},
     .traits = VIEW_HAS_MANY_ROWS | VIEW_HAS_LONG_NAMES | VIEW_ENTER_LEADS,
     COLUMNS(columns),
     .bar = share,
@@ -325,6 +352,7 @@ const struct view_type findings_view = {
     .summarise = summarise_findings,
     .explain = explain,
     .hides = hides,
+    .choose = choose,
     .describe = describe,
     .looks = {.bar_drop_order = 3, .bar_is_absolute = true, .is_colorless = true, .name_width = NAME_WIDE},
     .comparing = {.sorts_by = COLUMN_CHANGE,

@@ -123,7 +123,7 @@ static bool enter(struct driver *driver, enum view_kind view)
     else
         open_view(app, (int)view);
     settle(driver);
-    for (model_index(&app->model); app->model.index.job.is_active; model_index(&app->model))
+    for (model_look_ahead(&app->model); app->model.index.job.is_active; model_look_ahead(&app->model))
         usleep(200);
     return app->model.focus == view;
 }

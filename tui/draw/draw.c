@@ -58,6 +58,21 @@ int draw_wrapped(const struct frame *frame, struct rect area, int row, const cha
     return row;
 }
 
+int count_wrapped_rows(const struct frame *frame, int width, const char *text)
+{
+    int rows = 0;
+    for (; *text && width > 0; rows++)
+        text = pen_write_wrapped(&(struct pen){frame->canvas, 0, -1, width}, text, PLAIN);
+    return rows;
+}
+
+struct style unfilled_style(const struct frame *frame)
+{
+    struct style style = frame->styles[ROLE_IDLE];
+    style.attributes |= style.foreground < COLOR_FIRST_INDEXED ? ATTRIBUTE_DIM : 0;
+    return style;
+}
+
 static double share_of(const struct reading *reading, double peak)
 {
     return (isnan(reading->value) ? reading->lowest : reading->value) / peak;
@@ -138,7 +153,10 @@ void draw_tabs(const struct frame *frame, struct rect *area, const struct tab *t
     for (size_t i = first; i < count && (i <= current || (int)strlen(tabs[i].name) <= pen_room(&pen)); i++) {
         struct hotspot hotspot = tabs[i].hotspot;
         hotspot.area = (struct rect){pen.x, pen.y, (int)strlen(tabs[i].name), 1};
-        pen_write(&pen, tabs[i].name, frame->styles[i == current ? ROLE_CURSOR : ROLE_FAINT]);
+        pen_write(&pen, tabs[i].name,
+                  i == current       ? frame->styles[ROLE_CURSOR]
+                  : tabs[i].is_empty ? unfilled_style(frame)
+                                     : PLAIN);
         add_hotspot(frame, hotspot);
         pen.x += gap;
     }

@@ -20,6 +20,9 @@ void draw_gauge(const struct frame *frame, struct pen pen, const struct reading 
 /* Draws wrapped text, starting at that row of the area. Returns the row after the text. */
 int draw_wrapped(const struct frame *frame, struct rect area, int row, const char *text, struct style style);
 
+int count_wrapped_rows(const struct frame *frame, int width, const char *text);
+/* For the name of a view that the profile has nothing for. */
+struct style unfilled_style(const struct frame *frame);
 void draw_rule(const struct frame *frame, int x, int y, int width);
 
 enum { FOLD_WIDTH = 2 }; /* of the mark before a row of a tree, and of each level of its indent */
@@ -34,6 +37,7 @@ struct rect take_footnote(const struct frame *frame, struct rect *area, int rows
 struct tab {
     const char *name;
     struct hotspot hotspot; /* without its area */
+    bool is_empty;
 };
 void draw_tabs(const struct frame *frame, struct rect *area, const struct tab *tabs, size_t count, size_t current);
 

@@ -1,4 +1,4 @@
-/* The bottom line: a prompt, a message, an export's progress, or the main keys. */
+/* The bottom line: a prompt, an export's progress, or the main keys. A message stands above it. */
 #include <string.h>
 
 #include "base/utf8.h"
@@ -8,7 +8,7 @@
 #include "input/trace_actions.h"
 #include "terminal/keys.h"
 
-enum { KEY_GAP = 2, MAX_MESSAGE_ROWS = 6 };
+enum { KEY_GAP = 2, PROMPT_GAP = 3, MAX_MESSAGE_ROWS = 6 };
 
 struct brief {
     const char *words; /* NULL if the key is not listed */
@@ -38,6 +38,8 @@ static struct brief brief_of(const struct app *app, const struct action *action)
                              !app->model.runs->list[0].profile->has_starts;
     if (lacks_times || action_for_key(action->keys[0], app->model.focus) != action)
         return (struct brief){NULL, 0};
+    if (action->keys[0] == PRESS_ESCAPE && model_goes_back_to_findings(&app->model))
+        return (struct brief){"findings", 0};
     if (view_types[app->model.focus]->group == GROUP_TRACE && !action->views)
         return brief_in_trace(action, app->model.focus);
     if (type->group == GROUP_MAIN && model_is_of_counters(&app->model) && action->keys[0] == '*')
@@ -89,18 +91,31 @@ static void draw_keys(const struct frame *frame, struct pen pen)
     }
 }
 
-/* Ends on the row of `area`, and covers as many rows above it as it needs. */
-static void draw_message(const struct frame *frame, struct rect area, const char *message, struct style style)
+/* A problem that fits beside the typed line stands there. */
+static const char *note_of(const struct frame *frame)
 {
-    int rows = 0;
-    struct rect nowhere = {1, -1, area.width - 2, 1};
-    for (const char *rest = message; *rest && rows < MIN(MAX_MESSAGE_ROWS, area.y); rows++) {
-        struct pen pen = pen_in(frame->canvas, nowhere, 0);
-        rest = pen_write_wrapped(&pen, rest, style);
-    }
-    const struct rect covered = {area.x, area.y + 1 - rows, area.width, rows};
-    canvas_clear(frame->canvas, covered, frame->styles[ROLE_TEXT]);
-    draw_wrapped(frame, rect_inset(covered, 1, 0), 0, message, style);
+    const struct app *app = frame->app;
+    const struct prompt *prompt = &app->prompt;
+    if (app->message.length > 0 || prompt->kind == PROMPT_NONE || !prompt->has_problem)
+        return text_string(&app->message);
+    const int taken = (int)strlen(prompt_wording(prompt).label) + (int)strlen(": ") + PROMPT_GAP +
+                      canvas_text_width(frame->canvas, text_string(&prompt->editor.line));
+    return taken + canvas_text_width(frame->canvas, prompt->problem.message) > frame->canvas->width - 2
+               ? prompt->problem.message
+               : "";
+}
+
+int count_note_rows(const struct frame *frame)
+{
+    return MIN(count_wrapped_rows(frame, frame->canvas->width - 2, note_of(frame)), MAX_MESSAGE_ROWS);
+}
+
+void draw_note(const struct frame *frame, struct rect area)
+{
+    static const enum role roles[] = {
+        [TONE_PLAIN] = ROLE_STRONG, [TONE_WARNING] = ROLE_WARNING, [TONE_ERROR] = ROLE_ERROR};
+    const enum tone tone = frame->app->message.length > 0 ? frame->app->tone : TONE_WARNING;
+    draw_wrapped(frame, rect_inset(area, 1, 0), 0, note_of(frame), frame->styles[roles[tone]]);
 }
 
 static void draw_typed_line(const struct frame *frame, struct pen *pen, const struct line_editor *editor)
@@ -116,7 +131,7 @@ static void draw_typed_line(const struct frame *frame, struct pen *pen, const st
     pen_write(pen, shown, PLAIN);
 }
 
-static void draw_prompt(const struct frame *frame, struct rect area, struct pen pen)
+static void draw_prompt(const struct frame *frame, struct pen pen)
 {
     const struct prompt *prompt = &frame->app->prompt;
     const struct prompt_wording wording = prompt_wording(prompt);
@@ -128,13 +143,9 @@ static void draw_prompt(const struct frame *frame, struct rect area, struct pen 
     }
     pen_write(&pen, ": ", frame->styles[ROLE_KEY]);
     draw_typed_line(frame, &pen, &prompt->editor);
-    pen.x += 3;
-    if (!prompt->has_problem) {
-        pen_write_right(&pen, wording.hint, frame->styles[ROLE_FAINT]);
-    } else if (!pen_write_right(&pen, prompt->problem.message, frame->styles[ROLE_WARNING])) {
-        area.y--;
-        draw_message(frame, area, prompt->problem.message, frame->styles[ROLE_WARNING]);
-    }
+    pen.x += PROMPT_GAP;
+    pen_write_right(&pen, prompt->has_problem ? prompt->problem.message : wording.hint,
+                    frame->styles[prompt->has_problem ? ROLE_WARNING : ROLE_FAINT]);
 }
 
 static void draw_export_progress(const struct frame *frame, struct pen pen)
@@ -153,18 +164,12 @@ static void draw_export_progress(const struct frame *frame, struct pen pen)
 
 void draw_footer(const struct frame *frame, struct rect area)
 {
-    static const enum role roles[] = {
-        [TONE_PLAIN] = ROLE_STRONG, [TONE_WARNING] = ROLE_WARNING, [TONE_ERROR] = ROLE_ERROR};
     const struct app *app = frame->app;
     const struct pen pen = pen_in(frame->canvas, rect_inset(area, 1, 0), 0);
     if (app->prompt.kind != PROMPT_NONE)
-        draw_prompt(frame, area, pen);
+        draw_prompt(frame, pen);
     else if (app->exporter.job.is_active)
         draw_export_progress(frame, pen);
     else
         draw_keys(frame, pen);
-    /* Above the keys, which a newcomer needs most when there is a note to read. */
-    area.y--;
-    if (app->message.length > 0)
-        draw_message(frame, area, text_string(&app->message), frame->styles[roles[app->tone]]);
 }

@@ -1,4 +1,4 @@
-/* The top of the screen: the run, the busy time with the filters, and a bar of the categories stacked. */
+/* The top of the screen: the run, the busy time with the filters, and a bar for each run. */
 #include <math.h>
 #include <stdio.h>
 
@@ -156,56 +156,6 @@ static void draw_filters(const struct frame *frame, struct pen *pen)
     text_free(&text);
 }
 
-static void draw_segment(const struct frame *frame, struct pen pen, const struct table *table,
-                         const struct table_row *row, size_t rank)
-{
-    static const enum symbol shades[] = {SYMBOL_SOLID, SYMBOL_MEDIUM, SYMBOL_DARK, SYMBOL_LIGHT};
-    struct style style = category_style(frame, row->index);
-    const bool has_color = style.foreground >= COLOR_FIRST_INDEXED;
-    style.attributes = has_color ? ATTRIBUTE_REVERSE : 0;
-    for (int x = pen.x; !has_color && x < pen.end; x++)
-        canvas_symbol(frame->canvas, x, pen.y, shades[rank % COUNT_OF(shades)], style);
-    canvas_tint(frame->canvas, (struct rect){pen.x, pen.y, pen_room(&pen), 1}, style);
-
-    struct text label = {0};
-    text_printf(&label, " %s ", table_cell(table, row, table->name_column).text);
-    const size_t name_length = label.length;
-    text_printf(&label, "%s ", number_percent(row->sums.elapsed, table->whole).text);
-    const int margin = has_color ? 0 : 2;
-    if (canvas_text_width(frame->canvas, text_string(&label)) + margin > pen_room(&pen))
-        text_truncate(&label, name_length);
-    pen.x += margin / 2;
-    if (canvas_text_width(frame->canvas, text_string(&label)) + margin / 2 <= pen_room(&pen))
-        pen_write(&pen, text_string(&label), style);
-    text_free(&label);
-}
-
-/* In the order of the categories pane, with `whole` filling the room. Idle time, when shown, is left at the end. */
-static void draw_stack(const struct frame *frame, struct pen pen, size_t run_index, double whole)
-{
-    const struct table *table = frame->app->model.panes[VIEW_CATEGORIES].table;
-    const int left = pen.x;
-    const int width = pen_room(&pen);
-    int64_t stacked = 0;
-    for (size_t position = 0; table && whole > 0 && position < table->row_count; position++) {
-        const struct table_row shown = table_row(table, position);
-        struct table_row row;
-        if (shown.index == IDLE_ROW || !table_row_of_run(table, &shown, run_index, &row))
-            continue;
-        stacked += row.sums.elapsed;
-        pen.end = left + (int)lround((double)stacked / whole * width);
-        if (pen.end > pen.x) {
-            draw_segment(frame, pen, table_of_run(table, run_index), &row, position);
-            add_hotspot(
-                frame,
-                (struct hotspot){{pen.x, pen.y, pen_room(&pen), 1}, HOTSPOT_ROW, VIEW_CATEGORIES, (uint32_t)position});
-        }
-        pen.x = pen.end;
-    }
-    for (int x = pen.x; x < left + width; x++)
-        canvas_symbol(frame->canvas, x, pen.y, SYMBOL_DOT, frame->styles[ROLE_IDLE]);
-}
-
 static double steps_of(const struct table *table, size_t run_index)
 {
     return (double)MAX(table_of_run(table, run_index)->step_count, 1);
@@ -219,7 +169,7 @@ static void draw_runs(const struct frame *frame, struct rect area, const struct 
     const double first = (double)selected->selections[0]->all.elapsed / steps_of(table, 0);
     double longest = 0;
     for (size_t run_index = 0; run_index < selected->count; run_index++)
-        longest = fmax(longest, (double)table_of_run(table, run_index)->whole / steps_of(table, run_index));
+        longest = fmax(longest, (double)span_of_bar(table_of_run(table, run_index)) / steps_of(table, run_index));
     for (size_t run_index = 0; run_index < selected->count && (int)run_index < area.height; run_index++) {
         const double busy = (double)selected->selections[run_index]->all.elapsed / steps_of(table, run_index);
         struct pen pen = pen_in(frame->canvas, area, (int)run_index);
@@ -237,7 +187,7 @@ static void draw_runs(const struct frame *frame, struct rect area, const struct 
         if (run_index > 0 && first > 0)
             pen_write(&pen, text, frame->styles[busy > first ? ROLE_RISE : ROLE_FALL]);
         pen.x = MIN(MAX(pen.x + 1, area.x + FIGURES_WIDTH), pen.end);
-        draw_stack(frame, pen, run_index, longest * steps_of(table, run_index));
+        draw_span_bar(frame, pen, run_index, longest * steps_of(table, run_index));
     }
 }
 
@@ -251,6 +201,6 @@ void draw_header(const struct frame *frame, struct rect area)
     draw_filters(frame, frame->app->model.selected.count > 1 ? &status : &pen);
     if (table && table->comparison)
         draw_runs(frame, (struct rect){inside.x, inside.y + 2, inside.width, inside.height - 2}, table);
-    else
-        draw_stack(frame, pen, 0, table ? (double)table->whole : 0);
+    else if (table)
+        draw_span_bar(frame, pen, 0, (double)span_of_bar(table));
 }

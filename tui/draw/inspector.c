@@ -24,8 +24,11 @@ static void draw_block_tabs(const struct frame *frame, struct rect *area)
     size_t current = 0;
     for (int tab = 0; tab < TAB_COUNT; tab++) {
         current = tab == model_inspected_tab(model) ? count : current;
-        if (model_has_tab(model, tab))
-            tabs[count++] = (struct tab){tab_name(tab), {.kind = HOTSPOT_TAB, .value = (uint32_t)tab}};
+        const enum view_kind kind = view_of_tab(tab);
+        if (tab < BLOCK_COUNT ||
+            (view_types[kind]->group == GROUP_COUNTERS && kind != VIEW_METRICS && kind != VIEW_ROOFLINE))
+            tabs[count++] = (struct tab){
+                tab_name(tab), {.kind = HOTSPOT_TAB, .value = (uint32_t)tab}, !model_can_fill_tab(model, tab)};
     }
     draw_tabs(frame, area, tabs, count, current);
 }

@@ -4,11 +4,14 @@
 
 enum {
     SPACIOUS_WIDTH = 110, /* from here on, every pane is in sight */
-    SPACIOUS_HEIGHT = 34,
-    TWO_BANDS_HEIGHT = 26,
+    SPACIOUS_HEIGHT = 32,
+    TWO_BANDS_HEIGHT = 24,
     TWO_PANE_WIDTH = 64,
-    BAND_FROM_HEIGHT = 17,
+    BAND_FROM_HEIGHT = 15,
     SHORTEST_BAND = 8,
+    SHORTEST_BODY = 6,
+    TABS_FROM_HEIGHT = 12, /* of the screen, as is the next */
+    FINDING_FROM_HEIGHT = 16,
     /* Compared runs take more columns, so fewer panes fit. */
     COMPARED_CATEGORIES_WIDTH = 56, /* for two runs */
     COMPARED_KERNELS_WIDTH = 80,
@@ -167,8 +170,13 @@ struct layout layout_screen(const struct layout_request *request)
     struct rect area = {0, 0, request->width, request->height};
     layout.footer = take_bottom(&area, request->height >= 2);
     layout.header =
-        take_top(&area, clamp(area.height - 6, MIN(area.height, 1),
+        take_top(&area, clamp(area.height - SHORTEST_BODY, MIN(area.height, 1),
                               request->run_count > 1 ? 2 + MIN(request->run_count, MAX(area.height / 6, 2)) : 3));
+    layout.tabs = take_top(&area, request->height >= TABS_FROM_HEIGHT);
+    layout.finding =
+        take_top(&area, request->height >= FINDING_FROM_HEIGHT && view_types[request->focus]->group == GROUP_MAIN);
+    layout.note =
+        take_bottom(&area, MIN(request->note_rows, MAX(area.height - SHORTEST_BODY / 2, MIN(area.height, 1))));
     layout.body = area;
     if (request->is_zoomed || view_types[request->focus]->group != GROUP_MAIN)
         layout.panes[request->focus] = area;

@@ -17,10 +17,12 @@ struct layout_request {
     int run_count;        /* each of several has a bar in the header */
     bool is_of_counters;  /* its kernels and dispatches need the whole width */
     uint32_t kernel_rows; /* to show above the dispatches of such a profile, where there is room */
+    int note_rows;        /* of a message, above the bottom line */
 };
 
 struct layout {
-    struct rect header, footer;
+    struct rect header, tabs, finding; /* from the top */
+    struct rect note, footer;
     struct rect body; /* between the header and the footer */
     struct rect panes[VIEW_KIND_COUNT];
 

@@ -5,7 +5,19 @@
 #include "draw/layout.h"
 
 void draw_header(const struct frame *frame, struct rect area);
+void draw_tab_strip(const struct frame *frame, struct rect area);
+void draw_top_finding(const struct frame *frame, struct rect area);
+/* The bar of one run's categories, in which `whole` fills the pen's room. */
+void draw_span_bar(const struct frame *frame, struct pen pen, size_t run_index, double whole);
+/* What that bar is of: the run's span, or without one its total. */
+int64_t span_of_bar(const struct table *categories);
+/* A message, or what is wrong with a prompt's line, gets rows of its own. */
+int count_note_rows(const struct frame *frame);
+void draw_note(const struct frame *frame, struct rect area);
 void draw_footer(const struct frame *frame, struct rect area);
+void draw_destinations(const struct frame *frame, struct rect area);
+/* The list, and below it the sentences of the row under the cursor and of those after it. */
+void draw_findings(const struct frame *frame, struct rect box, struct rect area);
 void draw_pane(const struct frame *frame, struct rect area, enum view_kind kind);
 void draw_kernel(const struct frame *frame, struct rect area);
 void draw_durations(const struct frame *frame, struct rect area);

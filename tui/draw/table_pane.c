@@ -1,4 +1,5 @@
 /* The one scrolling table under every list. Only the rows in sight are formatted. */
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -111,6 +112,14 @@ static void draw_row(struct table_names *names, struct pen line, size_t position
     if (grid->bar_width > 0 && share > 0)
         canvas_bar(frame->canvas, line.x, line.y, MAX((int)lround(share / grid->full_bar * grid->bar_width * 8), 1),
                    color);
+    /* As in the header, time that other work hides is shaded. */
+    const double exposed = table->view.type == &categories_view
+                               ? cell_number(table_cell_named(table, &row, "exposed")) /
+                                     cell_number(table_cell_named(table, &row, "elapsed"))
+                               : 1;
+    const double cells = grid->bar_width > 0 && share > 0 ? share / grid->full_bar * grid->bar_width : 0;
+    for (int x = exposed < 1 && cells * (1 - exposed) >= 0.5 ? (int)lround(cells * exposed) : INT_MAX; x < cells; x++)
+        canvas_symbol(frame->canvas, line.x + x, line.y, SYMBOL_LIGHT, color);
 }
 
 static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
@@ -143,6 +152,8 @@ static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
 /* `own` holds the view's own words, if it has any. */
 static const char *reason_for_no_rows(const struct model *model, const struct pane *pane, struct text *own)
 {
+    if (!pane->table && pane->view.type == &findings_view && model->top.state != TOP_DONE)
+        return model->top.state == TOP_FAILED ? model->top.job.err.message : "Looking for what to fix...";
     if (!pane->table && model->host.job.is_active)
         return "Reading launches and ranges...";
     if (!pane->table)

@@ -69,10 +69,12 @@ void draw_trace_view(const struct frame *frame, struct rect box)
     size_t current = 0;
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++) {
         current = kind == model->focus ? count : current;
-        if (view_types[kind]->group == GROUP_TRACE)
-            tabs[count++] = (struct tab){view_types[kind]->name, {.kind = HOTSPOT_VIEW, .pane = kind}};
+        if (view_types[kind]->tab == pane->view.type->tab)
+            tabs[count++] = (struct tab){
+                view_types[kind]->name, {.kind = HOTSPOT_VIEW, .pane = kind}, !model_can_fill(model, kind)};
     }
-    draw_tabs(frame, &area, tabs, count, current);
+    if (count > 1)
+        draw_tabs(frame, &area, tabs, count, current);
     if (area.height == 0 || area.width <= 0)
         return;
     const bool has_summary = pane->table && draw_summary(frame, &area, pane->table);
@@ -80,6 +82,8 @@ void draw_trace_view(const struct frame *frame, struct rect box)
         return;
     if (model->focus == VIEW_TIMELINE && pane_row_count(pane) > 0)
         draw_timeline(frame, box, area);
+    else if (model->focus == VIEW_FINDINGS && pane_row_count(pane) > 0)
+        draw_findings(frame, box, area);
     else
         draw_table(frame, box, rect_inset(area, -1, 0), model->focus);
 }

@@ -1,11 +1,13 @@
 #include "input/actions.h"
 
 #include "input/counter_actions.h"
+#include "input/destinations.h"
 #include "input/filter_actions.h"
 #include "input/pane_actions.h"
 #include "input/prompts.h"
 #include "input/timeline_actions.h"
 #include "input/trace_actions.h"
+#include "input/way_actions.h"
 #include "query/filter_type.h"
 #include "runs/command_line.h"
 #include "terminal/keys.h"
@@ -71,6 +73,9 @@ static const struct action template[] = {
     {{PRESS_TAB}, cycle_panes, 1, "To another pane", .brief = "pane", .brief_rank = 6},
     {{PRESS_BACK_TAB}, cycle_panes, -1, .help = NULL},
     {.run = open_view, .argument = GROUP_MAIN},
+    {{'{'}, next_tab, -1, .help = "To another tab"},
+    {{'}'}, next_tab, 1, .help = NULL},
+    {{':'}, prompt_for_destination, 0, .help = "To any view, action or kernel"},
 
     {.run = ask_filter, .heading = "Filter"},
     {{' '}, filter_to_row, false, "Only this row", .brief = "only", .brief_rank = 10},
@@ -89,6 +94,7 @@ static const struct action template[] = {
     {{'z'}, switch_zoom, 0, "Zoom the pane", .brief = "zoom", .brief_rank = 10},
 
     {.run = open_view, .argument = GROUP_TRACE, .heading = "Questions"},
+    {{PRESS_ENTER, PRESS_RIGHT}, show_evidence, 0, "On a finding: its evidence", "evidence", 1, IN(VIEW_ENTER_LEADS)},
     {{PRESS_ENTER}, filter_to_row, true, "On a part of the run: choose it", "choose", 1, IN(VIEW_ENTER_CHOOSES)},
     {{PRESS_ENTER}, show_row, 0, "On a moment: show it", "show", 1, IN(VIEW_ENTER_LOCATES)},
     {{'F'}, next_grouping, 0, "Operators, memory: group otherwise", IN(VIEW_HAS_GROUPINGS)},

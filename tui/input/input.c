@@ -2,10 +2,12 @@
 
 #include "input/actions.h"
 #include "input/counter_actions.h"
+#include "input/destinations.h"
 #include "input/pane_actions.h"
 #include "input/prompts.h"
 #include "input/timeline_actions.h"
 #include "input/trace_actions.h"
+#include "input/way_actions.h"
 #include "terminal/keys.h"
 
 /* A key typed right after a filter or a setting should act on its result, if that comes too soon for anyone to notice
@@ -93,6 +95,10 @@ static void click(struct app *app, const struct hotspot *hotspot, int y)
         inspect(app, (int)hotspot->value);
         return;
     }
+    if (hotspot->kind == HOTSPOT_GROUP) {
+        open_tab(app, (int)hotspot->value);
+        return;
+    }
     if (hotspot->kind == HOTSPOT_VIEW) {
         enter_trace_view(app, hotspot->pane);
         return;
@@ -123,8 +129,15 @@ static void use_mouse(struct app *app, struct event event)
         use_mouse_on_lane(app, hotspot, event);
     else if (hotspot && event.kind == EVENT_CLICK)
         click(app, hotspot, event.y);
-    else if (hotspot && hotspot->kind != HOTSPOT_KEY && hotspot->kind != HOTSPOT_TAB && hotspot->kind != HOTSPOT_VIEW)
+    else if (hotspot && hotspot->kind <= HOTSPOT_ROW)
         pane_move_by(&app->model.panes[hotspot->pane], rows);
+}
+
+/* The list may have changed since it was drawn. */
+static void click_destination(struct app *app, size_t place)
+{
+    if (app->prompt.kind == PROMPT_GO && place < app->prompt.destination_count)
+        go_to_destination(app, place);
 }
 
 void input_handle(struct app *app, struct event event)
@@ -135,8 +148,11 @@ void input_handle(struct app *app, struct event event)
     if (event.kind == EVENT_RELEASE)
         return;
     text_truncate(&app->message, 0);
+    const struct hotspot *hotspot = event.kind == EVENT_CLICK ? hotspot_at(app, event.x, event.y) : NULL;
     if (event.kind == EVENT_KEY)
         press(app, event.key);
+    else if (hotspot && hotspot->kind == HOTSPOT_DESTINATION)
+        click_destination(app, hotspot->value);
     else if (app->prompt.kind == PROMPT_NONE)
         use_mouse(app, event);
 }

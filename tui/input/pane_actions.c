@@ -82,7 +82,9 @@ void go_back(struct app *app, int unused)
 {
     (void)unused;
     struct model *model = &app->model;
-    if (view_types[model->focus]->group != GROUP_MAIN) {
+    if (model_goes_back_to_findings(model)) {
+        model->focus = VIEW_FINDINGS;
+    } else if (view_types[model->focus]->group != GROUP_MAIN) {
         model->focus = model->focus == VIEW_TIMELINE ? model->timeline_opener : model->anchor;
     } else if (!is_at_home(model) && model_is_of_counters(model) && model->focus != VIEW_DISPATCHES &&
                (model->focus != VIEW_KERNELS || app_focused_pane(app)->lists_all)) {

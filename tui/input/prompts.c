@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "input/destinations.h"
 #include "os/folder.h"
 #include "output/sink.h"
 #include "query/filter_type.h"
@@ -18,6 +19,9 @@ struct prompt_wording prompt_wording(const struct prompt *prompt)
         return (struct prompt_wording){filter_types[prompt->filter]->prompt, filter_types[prompt->filter]->hint};
     if (prompt->kind == PROMPT_SEARCH)
         return (struct prompt_wording){"Search", regex_filter.hint};
+    if (prompt->kind == PROMPT_GO)
+        return (struct prompt_wording){"Go to",
+                                       prompt->destination_count > 0 ? "a view, action or kernel" : "nothing matches"};
     if (prompt->kind == PROMPT_EXPORT)
         return (struct prompt_wording){"Export to", ".csv, .json, .txt, .html or .db"};
     return (struct prompt_wording){"File exists. Overwrite? (y/n)", ""};
@@ -218,6 +222,10 @@ void prompt_press(struct app *app, uint32_t key)
         press_in_live_prompt(app, key);
     } else if (app->prompt.kind == PROMPT_EXPORT) {
         press_in_export(app, key);
+    } else if (app->prompt.kind == PROMPT_GO && is_refusal(key)) {
+        app->prompt.kind = PROMPT_NONE;
+    } else if (app->prompt.kind == PROMPT_GO) {
+        press_in_destinations(app, key);
     } else if (key == 'y' || key == 'Y') {
         start_export(app);
     } else if (key == 'n' || key == 'N' || key == PRESS_ENTER || is_refusal(key)) {

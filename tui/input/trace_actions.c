@@ -1,5 +1,6 @@
 #include "input/trace_actions.h"
 #include "input/counter_actions.h"
+#include "input/pane_actions.h"
 #include "input/timeline_actions.h"
 
 void enter_trace_view(struct app *app, enum view_kind kind)
@@ -70,7 +71,7 @@ void fold_row(struct app *app, int opens)
     if (opens) {
         pane_move_by(pane, is_in_tree && folding_state(&pane->folding, pane->table, &row) == FOLD_OPEN ? 1 : 0);
     } else if (parent == NO_PARENT) {
-        app->model.focus = app->model.anchor;
+        go_back(app, 0);
     } else {
         while (pane->cursor > 0 && table_row(pane->table, pane->cursor).item != parent)
             pane_move_by(pane, -1);

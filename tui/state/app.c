@@ -40,6 +40,7 @@ bool app_init(struct app *app, struct runs *runs, void (*notify)(void), struct e
 
 void app_free(struct app *app)
 {
+    app->model.top.job.progress.cancelled = true; /* an export may be waiting for the host that this reads */
     exporter_free(&app->exporter);
     model_free(&app->model);
     struct prompt *prompt = &app->prompt;
@@ -50,6 +51,7 @@ void app_free(struct app *app)
         history_free(&prompt->filter_histories[kind]);
     history_free(&prompt->search_history);
     history_free(&prompt->export_history);
+    history_free(&prompt->go_history);
     text_free(&app->message);
     text_free(&app->clipboard);
 }

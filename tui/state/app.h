@@ -6,7 +6,16 @@
 #include "state/model.h"
 #include "terminal/canvas.h"
 
-enum prompt_kind { PROMPT_NONE, PROMPT_FILTER, PROMPT_SEARCH, PROMPT_EXPORT, PROMPT_OVERWRITE };
+enum prompt_kind { PROMPT_NONE, PROMPT_FILTER, PROMPT_SEARCH, PROMPT_EXPORT, PROMPT_OVERWRITE, PROMPT_GO };
+
+enum { MAX_DESTINATIONS = 10 };
+
+/* What the prompt for going somewhere offers. */
+struct destination {
+    enum destination_kind { TO_VIEW, TO_BLOCK, TO_FILTER, TO_ACTION, TO_KERNEL } kind;
+    uint32_t index, run_index;
+    int rank; /* the lowest is the best match */
+};
 
 struct prompt {
     enum prompt_kind kind;
@@ -16,7 +25,9 @@ struct prompt {
     char *path;          /* that would be overwritten */
     bool has_problem;    /* what is typed is not valid */
     struct error problem;
-    struct history filter_histories[FILTER_KIND_COUNT], search_history, export_history;
+    struct history filter_histories[FILTER_KIND_COUNT], search_history, export_history, go_history;
+    struct destination destinations[MAX_DESTINATIONS];
+    size_t destination_count, chosen;
 };
 
 enum page_kind { PAGE_NONE, PAGE_HELP, PAGE_DETAILS, PAGE_ABOUT };
@@ -27,17 +38,19 @@ enum tone { TONE_PLAIN, TONE_WARNING, TONE_ERROR };
 struct hotspot {
     struct rect area;
     enum hotspot_kind {
-        HOTSPOT_PANE,
+        HOTSPOT_PANE, /* this and the next three are of a pane, which the wheel scrolls */
         HOTSPOT_ROWS,
         HOTSPOT_HEADING,
         HOTSPOT_ROW,
         HOTSPOT_TAB,
         HOTSPOT_KEY,
         HOTSPOT_VIEW,
+        HOTSPOT_GROUP,
+        HOTSPOT_DESTINATION,
         HOTSPOT_LANE
     } kind;
     enum view_kind pane;
-    uint32_t value; /* the column, the position of the row, the tab, or the key */
+    uint32_t value; /* the column, the position of the row, the tab, the group of tabs, or the key */
 };
 
 enum { MAX_HOTSPOTS = 256 };

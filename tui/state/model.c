@@ -3,6 +3,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "findings/findings.h"
+#include "host/activity.h"
+#include "metrics/shapes/estimates.h"
 #include "query/filter_type.h"
 
 void model_fail(struct model *model, const struct error *err)
@@ -64,6 +67,9 @@ static void cancel_queries(struct model *model)
 
 void model_cancel_jobs(struct model *model)
 {
+    /* Either of these may be waiting for the host that the other reads. */
+    model->host.job.progress.cancelled = true;
+    model_cancel_top(model);
     cancel_queries(model);
     job_cancel(&model->host.job);
     job_cancel(&model->index.job);
@@ -83,9 +89,10 @@ static bool run_index(void *context, struct progress *progress, struct error *er
 }
 
 /* A failure here only makes queries slower. The index for the merged clock includes the one for each GPU. */
-void model_index(struct model *model)
+void model_look_ahead(struct model *model)
 {
     struct index_job *index = &model->index;
+    model_start_top(model);
     index->is_done |= job_collect(&index->job, false);
     if (index->job.is_active || (index->is_done && index->overlap >= model->overlap))
         return;
@@ -142,6 +149,18 @@ static bool fetch_drawn(struct model *model, const struct view_type *type)
         }
     }
     return true;
+}
+
+/* Those of a whole run are kept by the job for the top findings, perhaps from the cache and without the host. */
+static bool fetch_for_findings(struct model *model)
+{
+    bool needs_host = false;
+    for (size_t run_index = 0; run_index < model->runs->count; run_index++)
+        needs_host |= findings_need_host(model->runs->list[run_index].profile);
+    model_start_top(model);
+    return model->top.state == TOP_DONE &&
+           (!needs_host || (filter_is_empty(&model->selection->filter) && !model->selection->filter.keeps_to_steps) ||
+            (fetch_host(model, &activity_derivation) && fetch_host(model, &estimates_derivation)));
 }
 
 void model_query(struct model *model)
@@ -325,7 +344,8 @@ static void update_pane(struct model *model, enum view_kind kind)
     pane->view.is_early = is_wanted(model, kind) ? !fetch_drawn(model, pane->view.type) : pane->view.is_early;
     if (pane->table && view_equal(&pane->table->view, &pane->view))
         return;
-    if (is_wanted(model, kind) && view_needs_host(&pane->view) && !fetch_host(model, pane->view.type->needs)) {
+    if (is_wanted(model, kind) && ((kind == VIEW_FINDINGS && !fetch_for_findings(model)) ||
+                                   (view_needs_host(&pane->view) && !fetch_host(model, pane->view.type->needs)))) {
         cancel_table(&model->tables[kind]);
         return;
     }
@@ -364,8 +384,24 @@ static void update_distribution(struct model *model)
     job_start(&spread->job, run_distribution, spread, model->notify);
 }
 
+/* However the user comes back to the findings, they are of the work that they were of before. */
+static void leave_evidence(struct model *model)
+{
+    model->evidence.is_shown = false;
+    model->anchor = model->evidence.anchor;
+    model->evidence.filter.keeps_to_steps = model->filter.keeps_to_steps;
+    filter_free(&model->filter);
+    model->filter = model->evidence.filter;
+    model->evidence.filter = (struct filter){0};
+    model_query(model);
+}
+
 void model_update(struct model *model)
 {
+    if (model->evidence.is_shown && model->focus == VIEW_FINDINGS)
+        leave_evidence(model);
+    model->last_of_tab[view_types[model->focus]->tab] = model->focus;
+    model_collect_top(model);
     collect_query(model);
     /* The list of all launches makes way for what is in the row under the cursor. */
     if ((model->focus == VIEW_CATEGORIES || model->focus == VIEW_KERNELS) && model->panes[VIEW_DISPATCHES].lists_all &&
@@ -384,7 +420,7 @@ void model_update(struct model *model)
 bool model_is_working(const struct model *model)
 {
     bool is_working = model->query.job.is_active || model->host.job.is_active || model->spread.job.is_active ||
-                      model->change.job.is_active;
+                      model->change.job.is_active || (model->focus == VIEW_FINDINGS && model->top.job.is_active);
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
         is_working |= model->tables[kind].job.is_active;
     return is_working;

@@ -86,7 +86,25 @@ struct model {
         uint32_t kernel;
         struct distribution result;
     } spread;
-    struct kept_order kept_order; /* the dispatches' job has it while it runs */
+    /* The findings of the whole of the runs, for the home screen. No filter or key waits for them, or restarts them. */
+    struct top_job {
+        struct job job;
+        const struct runs *runs;
+        struct selected_runs selected;
+        struct table *result;
+        unsigned contents;
+        bool is_asked_for; /* so no run is too large */
+        enum { TOP_UNSTARTED, TOP_WORKING, TOP_TOO_COSTLY, TOP_FAILED, TOP_DONE } state;
+    } top;
+    unsigned contents; /* of enum content: what some run has */
+    /* While a finding's evidence is shown: the view that it is in, and the filter to go back to. */
+    struct {
+        bool is_shown;
+        enum view_kind view, anchor;
+        struct filter filter;
+    } evidence;
+    enum view_kind last_of_tab[VIEW_TAB_COUNT]; /* VIEW_CATEGORIES until the tab has been open */
+    struct kept_order kept_order;               /* the dispatches' job has it while it runs */
 
     /* Other settings or rules. The present ones stay, with their figures, until all that follows from these is ready.
      */
@@ -115,8 +133,10 @@ void model_free(struct model *model);
 /* Starts working out the sums for the filter and overlap mode, in place of any that are under way. */
 void model_query(struct model *model);
 void model_update(struct model *model);
-/* Starts building the index that makes later queries quick. Call it after drawing, so that it delays nothing. */
-void model_index(struct model *model);
+/* Starts building the index that makes later queries quick, and looking for the top findings. Call it after drawing, so
+ * that it delays nothing. */
+void model_look_ahead(struct model *model);
+/* The second of those does not count, unless their view is open. */
 bool model_is_working(const struct model *model);
 
 /* Waits for the settings, the sums and the list of kernels, for at most `patience_ns`. */
@@ -146,9 +166,15 @@ void model_show_run(struct model *model, uint32_t run_index);
 /* The open tab. Valid only while a counter view has the focus. */
 int model_inspected_tab(const struct model *model);
 
-/* A view has no tab where the profile lacks what it shows. */
+/* A tab cannot be opened where the profile lacks what it shows. */
 bool model_has_tab(const struct model *model, int tab);
 enum view_kind view_of_tab(int tab);
+
+/* Whether a finding led to what is shown, so that going back leads to that. */
+bool model_goes_back_to_findings(const struct model *model);
+/* Whether the profile has anything for that view, or for that tab of the counters' screen. */
+bool model_can_fill(const struct model *model, enum view_kind kind);
+bool model_can_fill_tab(const struct model *model, int tab);
 
 /* The settings that were last asked for, which may not apply yet. */
 struct settings model_wanted_settings(const struct model *model);
@@ -161,5 +187,9 @@ void model_fail(struct model *model, const struct error *err);
 void model_cancel_jobs(struct model *model);
 /* Takes over the selected runs and their filter. */
 void model_adopt(struct model *model, struct selected_runs *selected, struct filter *filter);
+void model_start_top(struct model *model);
+void model_collect_top(struct model *model);
+void model_cancel_top(struct model *model);
+unsigned selected_contents(const struct selected_runs *selected);
 void model_collect_change(struct model *model);
 void model_cancel_change(struct model *model);

@@ -1,5 +1,6 @@
 /* What the cursor and the focus are on. Nothing here changes the model. */
 #include "state/model.h"
+#include "views/contents.h"
 
 enum view_kind model_subject_pane(const struct model *model)
 {
@@ -62,6 +63,31 @@ bool model_has_tab(const struct model *model, int tab)
     const struct view_type *type = view_types[view_of_tab(tab)];
     return tab < BLOCK_COUNT || (type->group == GROUP_COUNTERS && type != &metrics_view && type != &roofline_view &&
                                  !(type->lacks && type->lacks(model->runs->list[0].profile)));
+}
+
+bool model_goes_back_to_findings(const struct model *model)
+{
+    const struct view_type *evidence = view_types[model->evidence.view];
+    const struct view_type *focus = view_types[model->focus];
+    /* Any tab of the same screen is as good, but a timeline that a row led to goes back to that row. */
+    return model->evidence.is_shown && (focus == evidence || (focus->group == evidence->group &&
+                                                              focus->group != GROUP_MAIN && focus != &timeline_view));
+}
+
+bool model_can_fill(const struct model *model, enum view_kind kind)
+{
+    bool can = false;
+    for (const struct run *run = model->runs->list; run < model->runs->list + model->runs->count; run++)
+        can |= view_can_be_filled(view_types[kind], run->profile, model->contents);
+    return can && (kind != VIEW_ROOFLINE || model_can_fill_tab(model, BLOCK_ROOFLINE));
+}
+
+bool model_can_fill_tab(const struct model *model, int tab)
+{
+    bool can = tab >= BLOCK_COUNT && model_has_tab(model, tab) && model_can_fill(model, view_of_tab(tab));
+    for (size_t run_index = 0; !can && tab < BLOCK_COUNT && run_index < model->runs->count; run_index++)
+        can = block_can_be_filled((enum metric_block)tab, model->runs->list[run_index].metrics, model->contents);
+    return can;
 }
 
 int model_inspected_tab(const struct model *model)

@@ -119,7 +119,9 @@ bool model_init(struct model *model, struct runs *runs, void (*notify)(void), st
     model->is_of_counters = runs->count == 1 && !profile->is_summary && profile_is_of_counters(profile);
     model->query.runs = runs;
     enter_view(model);
-    return filter_copy(&runs->request->filter, &model->filter, err) && query_now(model, err);
+    const bool ok = filter_copy(&runs->request->filter, &model->filter, err) && query_now(model, err);
+    model->contents = selected_contents(&model->selected);
+    return ok;
 }
 
 void model_free(struct model *model)
@@ -128,6 +130,7 @@ void model_free(struct model *model)
     model_cancel_change(model);
     model_adopt(model, &(struct selected_runs){0}, &model->filter);
     filter_free(&model->selection_filter);
+    filter_free(&model->evidence.filter);
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
         pane_free(&model->panes[kind]);
 }

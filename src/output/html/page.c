@@ -11,6 +11,7 @@ static const char style[] =
     "body{font:14px/1.45 system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:1080px;margin:2em "
     "auto;padding:0 1.2em}"
     "h1{font-size:1.6em;margin:0 0 .3em}h2{font-size:1.15em;margin:1.8em 0 .5em}h3{font-size:1em;margin:1.2em 0 .3em}"
+    "ol{padding-left:1.5em}li{margin:.7em 0;overflow-wrap:anywhere}"
     "h1,p{overflow-wrap:anywhere}p{margin:.2em 0}p,footer,small{color:var(--faint)}footer{margin:3em 0;font-size:.85em}"
     ".wide{overflow-x:auto}table{border-collapse:collapse;font-variant-numeric:tabular-nums}"
     "td,th{padding:.25em .7em;text-align:right;white-space:nowrap;border-bottom:1px solid var(--rule)}"
