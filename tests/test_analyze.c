@@ -33,13 +33,14 @@ static void the_four_views(void **state)
 static void text_and_json(void **state)
 {
     (void)state;
-    assert_string_equal(gpuscope(RUN, "--category", "gemm", "comm", "-t", "us", "--decimal", "1").out,
-                        "run.csv: 2 x L40S, 4 of 6 dispatches\n"
-                        "busy 6.0 us of 7.0 us (85.7%), overlap: per GPU, filter: category gemm,comm\n"
-                        "\n"
-                        "Category  Elapsed (us)     %  Exposed (us)  Total (us)  Calls  Kernels\n"
-                        "gemm               5.0  83.3           4.0         5.0      3        2\n"
-                        "comm               1.0  16.7           1.0         2.0      1        1\n");
+    assert_string_equal(
+        gpuscope(RUN, "--view", "categories", "--category", "gemm", "comm", "-t", "us", "--decimal", "1").out,
+        "run.csv: 2 x L40S, 4 of 6 dispatches\n"
+        "busy 6.0 us of 7.0 us (85.7%), overlap: per GPU, filter: category gemm,comm\n"
+        "\n"
+        "Category  Elapsed (us)     %  Exposed (us)  Total (us)  Calls  Kernels\n"
+        "gemm               5.0  83.3           4.0         5.0      3        2\n"
+        "comm               1.0  16.7           1.0         2.0      1        1\n");
     assert_string_equal(
         gpuscope(RUN, "--output-format", "json", "--view", "gpus", "--gpu-id", "0", "-t", "ms").out,
         "[\n{\"gpu\": \"0\", \"name\": \"NVIDIA L40S\", \"rank\": null, \"calls\": 3, \"span_ms\": 0.004, "

@@ -109,9 +109,11 @@ static void the_demo_shows_every_view(void **state)
     (void)state;
     explore(120, 40, "--demo");
     static const char *const sights[] = {
-        "step N",           "DecoderLayer",  "Comm",   "vllm::fused_experts", "TFLOP/s", "Busy%",   "GPU 3",
-        "cudaLaunchKernel", "launched late", "pinned", "GPU 2 arrives last",  "Margin",  "Bus GB/s"};
-    press("H");
+        "At stake", "not launched yet", "launched late", "cudaLaunchKernel",    "pinned",
+        "step N",   "DecoderLayer",     "Comm",          "vllm::fused_experts", "TFLOP/s",
+        "Busy%",    "no allocations",   "GPU 3",         "GPU 2 arrives last",  "Margin",
+        "Bus GB/s"};
+    press("W");
     for (size_t i = 0; i < COUNT_OF(sights); i++) {
         see(sights[i]);
         press("\t");
@@ -164,7 +166,7 @@ static void a_small_screen_keeps_the_names_of_a_comparison(void **state)
 {
     (void)state;
     explore(80, 24, "--demo", "--demo");
-    see("elementwise ");
+    see("activation ");
     see("Change%");
     see_no("Kernels in");
     press(ENTER);

@@ -16,7 +16,7 @@
 #include "support/trace_writer.h"
 
 #define SCREENS FIXTURES "/../screens"
-#define README FIXTURES "/../../README.md"
+#define MANUAL_PAGE FIXTURES "/../../docs/explorer.md"
 #define HEADING "==== "
 
 struct size {
@@ -161,6 +161,19 @@ static void demo_trace(void **state)
     end_tour();
 }
 
+static void demo_findings(void **state)
+{
+    begin_tour(state, "demo-findings", "--demo");
+    screen("W", "findings");
+    screen("<Down><Enter>", "Enter on a finding");
+    screen("<Backspace>v", "back, and its details");
+    screen("v}}", "the next tabs");
+    screen(":", "the prompt that goes anywhere");
+    screen("flash comb", "a kernel as it is typed");
+    screen("<Enter>", "that kernel");
+    end_tour();
+}
+
 static void demo_timeline(void **state)
 {
     begin_tour(state, "demo-timeline", "--demo", "--view", "timeline");
@@ -212,6 +225,7 @@ static void demo_compared(void **state)
     screen("C", "collectives");
     screen("K", "ranks");
     screen("TX", "the second run's timeline");
+    screen("W", "what explains the change");
     end_tour();
 }
 
@@ -421,16 +435,16 @@ static const char *after(const char *text, const char *part)
     return found + strlen(part);
 }
 
-/* The README's first block of code without a language is the demo's first screen. */
-static void the_readme_shows_the_demo(void **state)
+/* The explorer page's first block of code without a language is the demo's first screen. */
+static void the_manual_shows_the_demo(void **state)
 {
     (void)state;
     const char *first = after(read_whole_file(SCREENS "/demo-tables-80x24.txt"), "keys: (none)\n");
     const int length = (int)(after(first, "\n" HEADING) - strlen(HEADING) - first);
-    const char *readme = read_whole_file(README);
-    const char *start = after(readme, "\n\n```\n");
-    check_file(README,
-               formatted("%.*s%.*s```\n%s", (int)(start - readme), readme, length, first, after(start, "\n```\n")));
+    const char *page = read_whole_file(MANUAL_PAGE);
+    const char *start = after(page, "\n\n```\n");
+    check_file(MANUAL_PAGE,
+               formatted("%.*s%.*s```\n%s", (int)(start - page), page, length, first, after(start, "\n```\n")));
 }
 
 /* cmocka hands the size to the test as its state. */
@@ -440,10 +454,23 @@ static void the_readme_shows_the_demo(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TOUR(demo_tables),     TOUR(demo_trace),        TOUR(demo_timeline),      TOUR(demo_counters),
-        TOUR(demo_compared),   TOUR(pytorch_trace),     TOUR(modules_and_phases), TOUR(pytorch_per_step),
-        TOUR(folder_of_ranks), TOUR(nsys_export),       TOUR(nsys_summary),       TOUR(ncu_csv),
-        TOUR(amd_workload),    TOUR(shapes_and_memory), TOUR(sampled_metrics),    SANDBOXED(the_readme_shows_the_demo),
+        TOUR(demo_tables),
+        TOUR(demo_trace),
+        TOUR(demo_findings),
+        TOUR(demo_timeline),
+        TOUR(demo_counters),
+        TOUR(demo_compared),
+        TOUR(pytorch_trace),
+        TOUR(modules_and_phases),
+        TOUR(pytorch_per_step),
+        TOUR(folder_of_ranks),
+        TOUR(nsys_export),
+        TOUR(nsys_summary),
+        TOUR(ncu_csv),
+        TOUR(amd_workload),
+        TOUR(shapes_and_memory),
+        TOUR(sampled_metrics),
+        SANDBOXED(the_manual_shows_the_demo),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

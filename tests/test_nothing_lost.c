@@ -358,7 +358,8 @@ static void the_default_library_and_the_cache_are_private(void **state)
     assert_string_equal(MODES(".local .local/share .local/share/gpuscope " LIBRARY), "755 755 700 600\n");
 
     assert_int_equal(shell("umask 0; GPUSCOPE_CACHE_AFTER_MS=0 \"$0\" run.csv").status, 0);
-    assert_string_equal(MODES(".cache/gpuscope .cache/gpuscope/profiles .cache/gpuscope/profiles/*"), "700 700 600\n");
+    assert_string_equal(MODES(".cache/gpuscope .cache/gpuscope/profiles .cache/gpuscope/profiles/*"),
+                        "700 700 600 600 600 600 600\n");
 }
 
 static void a_named_library_follows_the_umask(void **state)

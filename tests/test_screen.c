@@ -23,10 +23,11 @@ static int area_of(struct rect rect)
 
 static void assert_tiles(const struct layout *layout, int width, int height)
 {
-    struct rect rects[VIEW_KIND_COUNT + 9] = {layout->header,    layout->footer,    layout->kernel,
-                                              layout->durations, layout->blocks[0], layout->blocks[1],
-                                              layout->blocks[2], layout->blocks[3], layout->empty_blocks};
-    memcpy(rects + 9, layout->panes, sizeof layout->panes);
+    struct rect rects[VIEW_KIND_COUNT + 12] = {layout->header,    layout->tabs,      layout->finding,
+                                               layout->note,      layout->footer,    layout->kernel,
+                                               layout->durations, layout->blocks[0], layout->blocks[1],
+                                               layout->blocks[2], layout->blocks[3], layout->empty_blocks};
+    memcpy(rects + 12, layout->panes, sizeof layout->panes);
     int covered = 0;
     for (const struct rect *a = rects; a < rects + COUNT_OF(rects); a++) {
         expect(a->x >= 0 && a->y >= 0 && a->width >= 0 && a->height >= 0 && a->x + a->width <= width &&
@@ -47,9 +48,9 @@ static void panes_tile_every_screen(void **state)
     for (int width = 1; width <= 260; width++) {
         for (int height = 1; height <= 80; height++) {
             for (enum view_kind focus = 0; focus < VIEW_KIND_COUNT; focus++) {
-                const struct layout layout = layout_screen(
-                    &(struct layout_request){width, height, focus, false, width % 2, (unsigned)(width + height) % 15,
-                                             (uint32_t)width % 12, width % 5, height % 3 == 0, (uint32_t)width % 7});
+                const struct layout layout = layout_screen(&(struct layout_request){
+                    width, height, focus, false, width % 2, (unsigned)(width + height) % 15, (uint32_t)width % 12,
+                    width % 5, height % 3 == 0, (uint32_t)width % 7, width % 4 * (height > 8)});
                 assert_tiles(&layout, width, height);
                 assert_true(height < 3 || area_of(layout.panes[focus]) > 0);
             }

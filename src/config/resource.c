@@ -16,7 +16,7 @@
 #include "os/paths.h"
 
 #define SUFFIX ".ini"
-#define NO_WHOLE_SETS "metrics/ parts/ operators/ gpus/" /* folders under rules */
+#define NO_WHOLE_SETS "metrics/ parts/ operators/ gpus/ findings/" /* folders under rules */
 
 static bool fill(struct resource *out, struct resource loaded, struct error *err)
 {

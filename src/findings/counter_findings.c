@@ -278,6 +278,7 @@ bool find_counter_faults(struct survey *survey, struct error *err)
     enum { SMALLEST_PART = 1000 }; /* a kernel with less of the time than one in so many is not looked at */
     const struct profile *profile = survey->profile;
     const struct counters *counters = &profile->counters;
+    survey->out->lacks_counters = profile_is_of_counters(profile);
     if (!survey->request->metrics || counters->row_count == 0)
         return true;
     const int64_t steady = survey->out->whole - survey->one_off;
@@ -287,6 +288,11 @@ bool find_counter_faults(struct survey *survey, struct error *err)
                           .whole = (double)(profile->has_durations ? steady : survey->selection->all.tally.calls)};
     bool ok = ((judge.first_advice && judge.suspicions && judge.sums) || error_no_memory(err)) &&
               counter_tests_run(survey, &judge.tests, err);
+    /* The size of a grid and of its scratch memory are known without counters. */
+    for (const struct counter_cause *cause = judge.tests.list; ok && cause < judge.tests.list + judge.tests.count;
+         cause++)
+        survey->out->lacks_counters &=
+            counters->advice_count == 0 && (cause->saves.length == 0 || strcmp(cause->id, "small_grid") == 0);
     for (size_t i = counters->advice_count; ok && i > 0; i--)
         judge.first_advice[counters->advice[i - 1].row] = i;
     for (uint32_t first = 0, end = 0; ok && first < profile->config_count; first = end) {

@@ -40,7 +40,8 @@ struct findings {
     int64_t unclaimed; /* idle time that no finding has, listed or not */
     /* Parts of that, which are not held against the program. */
     int64_t edge_idle, profiler_idle, unrecorded_idle;
-    double least_share; /* of the whole, below which findings are left out; in a comparison, changes */
+    bool lacks_counters; /* it is a counter profile with no advice, and too few counters for any test of them */
+    double least_share;  /* of the whole, below which findings are left out; in a comparison, changes */
 };
 
 struct findings_request {
@@ -53,6 +54,8 @@ struct findings_request {
 
 /* Those of a whole run are worked out once, and the cache keeps them. Free the findings whatever this returns. */
 bool findings_get(const struct findings_request *request, struct findings *out, struct error *err);
+/* Whether findings_get would have them at once. */
+bool findings_are_kept(const struct findings_request *request);
 /* Always works them out. */
 bool findings_compute(const struct findings_request *request, struct findings *out, struct error *err);
 /* Whether they are about time between dispatches too, and so need the host. */

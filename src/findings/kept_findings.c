@@ -46,26 +46,41 @@ static bool is_always_the_same(const struct findings_request *request)
     return is_same;
 }
 
+/* NULL if neither the profile nor the cache has them. */
+static const struct findings *find_kept(const struct findings_request *request)
+{
+    const struct profile *profile = request->selection->profile;
+    struct findings *recalled = profile_derived(profile, &kept_findings) ? NULL : array_new(1, sizeof *recalled);
+    if (recalled && profile_recall(profile, &keepsake, release, request->progress, recalled))
+        return profile_adopt(profile, &kept_findings, recalled);
+    free(recalled);
+    return profile_derived(profile, &kept_findings);
+}
+
+bool findings_are_kept(const struct findings_request *request)
+{
+    return is_always_the_same(request) && find_kept(request);
+}
+
 bool findings_get(const struct findings_request *request, struct findings *out, struct error *err)
 {
     const struct profile *profile = request->selection->profile;
     if (!is_always_the_same(request))
         return findings_compute(request, out, err);
-    const struct findings *kept = profile_derived(profile, &kept_findings);
-    if (!kept) {
-        const int64_t began = clock_now_ns();
-        struct findings *fresh = array_new(1, sizeof *fresh);
-        if (!fresh)
-            return error_no_memory(err);
-        const bool is_recalled = profile_recall(profile, &keepsake, release, request->progress, fresh);
-        if (!is_recalled && !findings_compute(request, fresh, err)) {
-            findings_free(fresh);
-            free(fresh);
-            return false;
-        }
-        kept = profile_adopt(profile, &kept_findings, fresh);
-        if (kept == fresh && !is_recalled)
-            profile_keep(profile, &keepsake, kept, began);
+    const struct findings *kept = find_kept(request);
+    if (kept)
+        return findings_copy(kept, out) || error_no_memory(err);
+    const int64_t began = clock_now_ns();
+    if (!findings_compute(request, out, err))
+        return false;
+    struct findings *copy = array_new(1, sizeof *copy);
+    if (!copy || !findings_copy(out, copy)) {
+        if (copy)
+            findings_free(copy);
+        free(copy);
+        return error_no_memory(err);
     }
-    return (kept && findings_copy(kept, out)) || error_no_memory(err);
+    if (profile_adopt(profile, &kept_findings, copy) == copy)
+        profile_keep(profile, &keepsake, copy, began);
+    return true;
 }

@@ -1,5 +1,4 @@
 /* The first few findings, for the end of a text and the top of a page. */
-#include <string.h>
 
 #include "base/array.h"
 #include "output/html/page.h"
@@ -70,9 +69,8 @@ bool write_text_findings(const struct table *own, const struct export *export, s
         text_add(&lines, ".\n");
     }
     add_count_of_rest(table, &lines);
-    /* Of its remarks, only the first line: that nothing was found, or why not. */
     if (!table || table->row_count == 0)
-        text_append(&lines, text_string(&remarks), strcspn(text_string(&remarks), "\n"));
+        text_add(&lines, text_string(&remarks));
     text_add_char(&sink->buffer, '\n');
     write_text_lines(&lines, "", &export->format, &sink->buffer);
     text_free(&remarks);

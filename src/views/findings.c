@@ -252,6 +252,8 @@ static void note_blind_spots(const struct table *table, struct text *out)
     const struct profile *profile = profile_of(table);
     if (!profile->has_durations)
         text_add(out, "This profile has no durations, so nothing has a stake.\n");
+    else if (table_findings(table)->lacks_counters)
+        text_add(out, "Too few counters were collected to judge the kernels; gpuscope profile -b collects more.\n");
     else if (profile_is_of_counters(profile))
         text_add(out, table->row_count > 1    ? "The stakes of one kernel overlap, so they do not add up.\n"
                       : table->row_count == 0 ? "Only what was counted can be judged; idle time needs a trace.\n"
@@ -277,6 +279,11 @@ static void summarise_comparison(const struct table *table, const struct format 
                 100 * table_findings(first)->least_share);
 }
 
+bool findings_are_blind(const struct table *table)
+{
+    return !table->comparison && (table_findings(table)->lacks_counters || !profile_of(table)->has_durations);
+}
+
 void summarise_findings(const struct table *table, const struct format *format, struct text *out)
 {
     if (table->comparison) {
@@ -287,7 +294,7 @@ void summarise_findings(const struct table *table, const struct format *format, 
         text_add(out, "No GPU work is selected.\n");
         return;
     }
-    if (table->row_count == 0)
+    if (table->row_count == 0 && !findings_are_blind(table))
         text_printf(out, "Nothing large was found: no known cause has %g%% of the time or more.\n",
                     100 * table_findings(table)->least_share);
     note_innocent_idle(table_findings(table), format, out);

@@ -73,7 +73,7 @@ static bool time_views(const struct bench *bench, const char *path, struct error
     unsetenv("GPUSCOPE_CACHE_SIZE");
     setenv("GPUSCOPE_CACHE_AFTER_MS", "0", 1); /* so that a small input is cached too */
     bool ok = true;
-    for (const char *const *view = WORDS("ranges", "idle", "api", "steps"); ok && *view; view++)
+    for (const char *const *view = WORDS("ranges", "idle", "api", "steps", "findings"); ok && *view; view++)
         ok = time_view(bench, path, *view, scan_ms, err);
     empty_cache();
     unsetenv("GPUSCOPE_CACHE_AFTER_MS");

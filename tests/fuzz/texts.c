@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "config/engine_rules.h"
 #include "draw/theme.h"
+#include "findings/finding_rules.h"
 #include "fuzz/fuzz.h"
 #include "metrics/expression.h"
 #include "metrics/shapes/formulas.h"
@@ -101,7 +102,16 @@ bool fuzz_rules(const uint8_t *data, size_t size)
     struct theme theme = {0};
     const bool is_theme = fuzz_outcome(theme_load(fuzz_write("rules.ini", data, size), &theme, &err), &err);
     theme_free(&theme);
-    return classify("rules.ini") || is_theme;
+    struct finding_rules findings = {0};
+    char origin[] = "findings.ini";
+    char *text = fuzz_string(data, size);
+    const bool is_findings =
+        fuzz_outcome(finding_rules_load(&findings, &err) &&
+                         finding_rules_parse(&findings, &(struct resource){origin, text, false}, &err),
+                     &err);
+    finding_rules_free(&findings);
+    free(text);
+    return classify("rules.ini") || is_theme || is_findings;
 }
 
 /* A file of formulas, or an operator's shapes and then its types and values. */

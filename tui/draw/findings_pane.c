@@ -38,6 +38,8 @@ static void write_finding(const struct frame *frame, struct pen pen, const struc
 
 static const char *words_without_finding(const struct top_job *top)
 {
+    if (top->state == TOP_DONE && findings_are_blind(top->result))
+        return "This profile holds too little to say what to fix; W says why";
     if (top->state == TOP_DONE)
         return top->result->comparison ? "No large change was found" : "Nothing large to fix was found";
     if (top->state == TOP_FAILED)

@@ -1,12 +1,17 @@
 /* Works out the top findings in the background. */
 #include "findings/findings.h"
+#include "os/memory_limit.h"
 #include "state/model.h"
 #include "table/compared_layout.h"
 #include "views/contents.h"
 
-/* Reading the host of a larger run takes gigabytes of memory, so that waits until someone asks. */
-#define MOST_UNASKED_DISPATCHES 20000000
-#define MOST_UNASKED_FILE_BYTES (INT64_C(8) << 30)
+/* Reading the host can take gigabytes. Unless someone asks, that may not endanger a job with little memory. */
+enum {
+    MOST_UNASKED_DISPATCHES = 20000000,
+    BYTES_FOR_A_DISPATCH = 100,
+    BYTES_FOR_A_BYTE_OF_FILE = 2,
+    PARTS_OF_MEMORY = 4, /* of which it may take one */
+};
 
 unsigned selected_contents(const struct selected_runs *selected)
 {
@@ -16,23 +21,35 @@ unsigned selected_contents(const struct selected_runs *selected)
     return contents;
 }
 
+static bool is_too_costly(const struct selected_runs *selected, const struct progress *progress)
+{
+    const struct selected_run *first = selected->list;
+    if (selected->count == 1 &&
+        findings_are_kept(&(struct findings_request){first->selection, first->metrics, .progress = progress}))
+        return false;
+    struct findings_cost cost = {0};
+    for (size_t run_index = 0; run_index < selected->count; run_index++)
+        findings_add_cost(selected->selections[run_index]->profile, &cost);
+    return cost.dispatches > MOST_UNASKED_DISPATCHES ||
+           cost.dispatches * BYTES_FOR_A_DISPATCH + cost.file_bytes * BYTES_FOR_A_BYTE_OF_FILE >
+               memory_limit() / PARTS_OF_MEMORY;
+}
+
 /* It succeeds without a result if that would cost too much. */
 static bool run_top(void *context, struct progress *progress, struct error *err)
 {
     struct top_job *top = context;
     const struct runs *runs = top->runs;
-    struct findings_cost cost = {0};
-    for (size_t run_index = 0; !top->is_asked_for && run_index < runs->count; run_index++)
-        findings_add_cost(runs->list[run_index].profile, &cost);
-    if (cost.dispatches > MOST_UNASKED_DISPATCHES || cost.file_bytes > MOST_UNASKED_FILE_BYTES)
+    if (top->selected.count == 0 && !runs_select(runs, &(struct filter){0}, OVERLAP_GPU, progress, &top->selected, err))
+        return false;
+    if (!top->is_asked_for && is_too_costly(&top->selected, progress))
         return true;
     const struct view view = {.type = &findings_view,
                               .sort_column = compared_default_sort(&findings_view, runs->list[0].profile, runs->count),
                               .wall_ns = NO_VALUE,
                               .counters.metrics = runs->list[0].metrics,
                               .reading = progress};
-    const bool ok = runs_select(runs, &(struct filter){0}, OVERLAP_GPU, progress, &top->selected, err) &&
-                    table_compare(top->selected.list, top->selected.count, &view, progress, &top->result, err);
+    const bool ok = table_compare(top->selected.list, top->selected.count, &view, progress, &top->result, err);
     top->contents = ok ? selected_contents(&top->selected) : 0;
     return ok;
 }
