@@ -156,6 +156,10 @@ bool profile_launch_contexts(const struct profile *profile, struct progress *pro
 {
     struct host_supply *supply = profile->host_supply;
     bool ok = true;
+    /* Another thread may hold the lock for long, to read more of the host. */
+    *out = supply->contexts;
+    if (*out)
+        return true;
     pthread_mutex_lock(&supply->lock);
     if (!supply->contexts) {
         struct launch_contexts *contexts = calloc(1, sizeof *contexts);

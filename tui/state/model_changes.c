@@ -147,7 +147,12 @@ static void make_change(struct model *model)
 void model_collect_change(struct model *model)
 {
     struct job *job = &model->change.job;
-    if (!job_collect(job, false))
+    /* Reading the host may be slow to stop, and no key should wait for that. */
+    const bool waits =
+        job->is_active && job->is_finished && job->succeeded && !job->progress.cancelled && model->top.job.is_active;
+    if (waits)
+        model->top.job.progress.cancelled = true;
+    if (waits || !job_collect(job, false))
         return;
     const bool is_outdated = job->progress.cancelled;
     if (!is_outdated && job->succeeded)

@@ -58,7 +58,7 @@ void model_start_top(struct model *model)
 {
     struct top_job *top = &model->top;
     const bool is_asked_for = model->focus == VIEW_FINDINGS;
-    if (top->state != TOP_UNSTARTED && !(top->state == TOP_TOO_COSTLY && is_asked_for))
+    if (model->change.job.is_active || (top->state != TOP_UNSTARTED && !(top->state == TOP_TOO_COSTLY && is_asked_for)))
         return;
     top->runs = model->runs;
     top->is_asked_for = is_asked_for;
@@ -71,6 +71,10 @@ void model_collect_top(struct model *model)
     struct top_job *top = &model->top;
     if (!job_collect(&top->job, false))
         return;
+    if (top->job.progress.cancelled) {
+        model_cancel_top(model);
+        return;
+    }
     top->state = !top->job.succeeded ? TOP_FAILED : top->result ? TOP_DONE : TOP_TOO_COSTLY;
     model->contents = top->state == TOP_DONE ? top->contents : model->contents;
 }
