@@ -176,7 +176,7 @@ static bool describe(const struct judge *judge, size_t cause, const char *line, 
     bool ok = true;
     if (heaviest->kind == SUSPECTED_BY_TEST)
         ok = counter_test_explain(survey, &judge->tests, &judge->tests.list[cause], heaviest->row, out, err);
-    else
+    else if (heaviest->advice)
         add_observation(counters_text(&survey->profile->counters, heaviest->advice->text), out);
     if (*line)
         text_printf(out, " The worst line is %s.", line);

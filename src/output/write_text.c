@@ -267,9 +267,7 @@ bool write_text(const struct table *table, const struct export *export, struct s
         print_long_cells(&printer, &row, &sink->buffer);
         ok = sink_row_done(sink, err);
     }
-    if (!table->comparison)
-        print_remarks(table, &export->format, &sink->buffer);
-    else if (table->view.type->comparing.summarise)
+    if (!table->comparison || table->view.type->comparing.summarise)
         print_remarks(table, &export->format, &sink->buffer);
     else if (table->row_count == 0)
         print_remarks(table_of_scope(table), &export->format, &sink->buffer);

@@ -339,11 +339,13 @@ static struct scope scope_in(const struct kernel_pairs *pairs, struct scope scop
                                           : (struct scope){SCOPE_NOTHING, 0, 0};
 }
 
-static bool add_run(struct comparison *comparison, const struct matcher *matcher, const struct selected_run *selected,
-                    size_t run_index, struct view view, const struct progress *progress, struct error *err)
+/* `kernels` is NULL beside a baseline. */
+static bool add_run(struct comparison *comparison, const struct kernel_pairs *kernels,
+                    const struct selected_run *selected, size_t run_index, struct view view,
+                    const struct progress *progress, struct error *err)
 {
-    if (!comparison->unfiltered)
-        view.scope = scope_in(&matcher->kernels, view.scope, run_index);
+    if (kernels)
+        view.scope = scope_in(kernels, view.scope, run_index);
     else if (run_index == 0)
         view.scope = view.baseline;
     view.counters.metrics = selected[run_index].metrics;
@@ -405,11 +407,10 @@ static bool compare(const struct selected_run *selected, size_t count, struct se
                             .comparison = comparison};
     struct matcher matcher = {.pairs_ranks = view->type->comparing.pairs_ranks && should_pair_ranks(selected, count)};
     comparison->recent = array_new(count, sizeof *comparison->recent);
-    bool ok =
-        (comparison->recent && (comparison->unfiltered || pair_kernels(selected, count, view, &matcher.kernels))) ||
-        error_no_memory(err);
+    bool ok = (comparison->recent && (unfiltered || pair_kernels(selected, count, view, &matcher.kernels))) ||
+              error_no_memory(err);
     for (size_t run_index = 0; ok && run_index < count; run_index++)
-        ok = add_run(comparison, &matcher, selected, run_index, *view, progress, err);
+        ok = add_run(comparison, unfiltered ? NULL : &matcher.kernels, selected, run_index, *view, progress, err);
     ok = ok && (!view->type->comparing.meet || view->type->comparing.meet(comparison->parts, count, err));
     for (size_t run_index = 0; ok && run_index < count; run_index++)
         ok = match_run(comparison, &matcher, run_index, progress, err);

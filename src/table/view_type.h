@@ -147,7 +147,8 @@ struct view_type {
     const struct derivation *draws_on[MOST_DRAWN];
     unsigned groupings; /* a bit for each that it has */
     struct view_layout layout;
-    cell_getter *bar; /* a ratio worth drawing */
+    cell_getter *bar;     /* a ratio worth drawing */
+    cell_getter *shading; /* the part of that bar which is shaded */
 
     /* Its rows. `compute` fills the table's `result`, a zeroed block of `result_size` bytes, and says which items are
      * rows. Sorting follows, and ties keep the items' order. `release` is called even if `compute` failed. */

@@ -32,6 +32,12 @@ static struct cell category_exposed(const struct table *table, const struct tabl
     return cell_integer(table->selection->category_sums[row->category].exposed);
 }
 
+static struct cell hidden_share(const struct table *table, const struct table_row *row)
+{
+    const struct cell exposed = category_exposed(table, row);
+    return exposed.kind == CELL_ABSENT ? exposed : cell_ratio(row->sums.elapsed - exposed.integer, row->sums.elapsed);
+}
+
 static struct cell category_kernels(const struct table *table, const struct table_row *row)
 {
     return unless_idle(row, table->selection->category_sums[row->category].kernel_count);
@@ -75,6 +81,7 @@ const struct view_type categories_view = {
     .traits = VIEW_IS_OF_SUMS,
     COLUMNS(columns),
     .bar = elapsed_share_cell,
+    .shading = hidden_share,
     .compute = compute,
     .row = row_of,
     .child = &kernels_view,

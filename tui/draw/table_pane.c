@@ -1,5 +1,4 @@
 /* The one scrolling table under every list. Only the rows in sight are formatted. */
-#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -76,6 +75,18 @@ static struct style row_color(const struct frame *frame, const struct view_looks
     return category_style(frame, row->index == IDLE_ROW ? IDLE_ROW : row->category);
 }
 
+static void draw_bar(const struct grid *grid, struct pen line, const struct table_row *row, struct style color)
+{
+    const struct table *table = grid->pane->table;
+    const double cells = table_bar(table, row) / grid->full_bar * grid->bar_width;
+    if (!(cells > 0))
+        return;
+    canvas_bar(line.canvas, line.x, line.y, MAX((int)lround(cells * 8), 1), color);
+    const double shaded = table->view.type->shading ? cells * cell_number(table->view.type->shading(table, row)) : 0;
+    for (int x = shaded >= 0.5 ? (int)lround(cells - shaded) : grid->bar_width; x < MIN(cells, grid->bar_width); x++)
+        canvas_symbol(line.canvas, line.x + x, line.y, SYMBOL_LIGHT, color);
+}
+
 static void draw_row(struct table_names *names, struct pen line, size_t position, bool is_lit)
 {
     const struct grid *grid = names->grid;
@@ -108,18 +119,8 @@ static void draw_row(struct table_names *names, struct pen line, size_t position
             draw_number(grid, field, definition, cell, is_lit);
         }
     }
-    const double share = table_bar(table, &row);
-    if (grid->bar_width > 0 && share > 0)
-        canvas_bar(frame->canvas, line.x, line.y, MAX((int)lround(share / grid->full_bar * grid->bar_width * 8), 1),
-                   color);
-    /* As in the header, time that other work hides is shaded. */
-    const double exposed = table->view.type == &categories_view
-                               ? cell_number(table_cell_named(table, &row, "exposed")) /
-                                     cell_number(table_cell_named(table, &row, "elapsed"))
-                               : 1;
-    const double cells = grid->bar_width > 0 && share > 0 ? share / grid->full_bar * grid->bar_width : 0;
-    for (int x = exposed < 1 && cells * (1 - exposed) >= 0.5 ? (int)lround(cells * exposed) : INT_MAX; x < cells; x++)
-        canvas_symbol(frame->canvas, line.x + x, line.y, SYMBOL_LIGHT, color);
+    if (grid->bar_width > 0)
+        draw_bar(grid, line, &row, color);
 }
 
 static void draw_rows(const struct grid *grid, struct rect area, bool has_focus)
