@@ -52,6 +52,9 @@ static void tabs_take_the_mouse_and_dim_what_is_empty(void **state)
     see("cudaLaunchKernel");
     press("}");
     see("ranges  modules");
+    const VTermScreenCell modules = cell_of("modules");
+    const VTermScreenCell phases = cell_of("phases");
+    assert_true(vterm_color_is_equal(&modules.fg, &ranks.fg) && vterm_color_is_equal(&phases.fg, &ranks.fg));
     press("{");
     see("cudaLaunchKernel");
     click_on("Time ", 1);

@@ -67,6 +67,8 @@ struct findings_cost {
 };
 /* It waits for any thread that is reading the host. */
 void findings_add_cost(const struct profile *profile, struct findings_cost *cost);
+/* Whether that takes a few tenths of a second at most. */
+bool findings_cost_is_small(const struct findings_cost *cost);
 
 /* Appends an empty one. NULL when memory runs out. */
 struct finding *findings_add(struct findings *findings, const char *id, int64_t stake);

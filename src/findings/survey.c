@@ -131,6 +131,12 @@ void findings_add_cost(const struct profile *profile, struct findings_cost *cost
                                  cost);
 }
 
+bool findings_cost_is_small(const struct findings_cost *cost)
+{
+    enum { MOST_DISPATCHES = 250000, MOST_FILE_BYTES = 64 << 20 };
+    return cost->dispatches <= MOST_DISPATCHES && cost->file_bytes <= MOST_FILE_BYTES;
+}
+
 /* Those without a stake keep their order, at the end. */
 static void rank(struct findings *findings)
 {

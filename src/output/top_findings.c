@@ -6,12 +6,7 @@
 #include "views/findings.h"
 #include "views/views.h"
 
-enum {
-    TOP_COUNT = 3,
-    /* Up to these sizes, findings add a few tenths of a second at most. */
-    MOST_CHEAP_DISPATCHES = 250000,
-    MOST_CHEAP_FILE_BYTES = 64 << 20,
-};
+enum { TOP_COUNT = 3 };
 
 /* It does not ask the cache, since what is printed must not depend on that. */
 static bool are_cheap(const struct table *table)
@@ -19,7 +14,7 @@ static bool are_cheap(const struct table *table)
     struct findings_cost cost = {0};
     for (size_t run_index = table_has_baseline(table); run_index < table_run_count(table); run_index++)
         findings_add_cost(table_of_run(table, run_index)->selection->profile, &cost);
-    return cost.dispatches <= MOST_CHEAP_DISPATCHES && cost.file_bytes <= MOST_CHEAP_FILE_BYTES;
+    return findings_cost_is_small(&cost);
 }
 
 /* The view that was asked for is whole without them, so any failure but a cancellation becomes a sentence. */

@@ -37,6 +37,7 @@ enum content {
     HAS_SEVERAL_GPUS = 1 << 9,
     HAS_ALLOCATIONS = 1 << 10,
     HAS_COUNTERS = 1 << 11,
+    HAS_PHASES = 1 << 12,
 };
 
 enum view_trait {

@@ -1,13 +1,16 @@
 #include "views/contents.h"
 
 #include "analysis/ranks.h"
+#include "findings/findings.h"
+#include "host/dispatch_phases.h"
 #include "host/frame_names.h"
 #include "host/gpu_samples.h"
 #include "host/host_index.h"
+#include "host/python_stacks.h"
 #include "metrics/shapes/estimates.h"
 #include "names/copy_names.h"
 
-enum { OF_HOST = HAS_CALLS | HAS_RANGES | HAS_OPERATORS | HAS_SHAPES | HAS_MODULES | HAS_STEPS };
+enum { OF_HOST = HAS_CALLS | HAS_RANGES | HAS_OPERATORS | HAS_SHAPES | HAS_MODULES | HAS_PHASES | HAS_STEPS };
 
 static unsigned contents_of_kernels(const struct selection *selection)
 {
@@ -24,6 +27,24 @@ static unsigned contents_of_kernels(const struct selection *selection)
     return contents;
 }
 
+static bool may_have_modules(const struct profile *profile, const struct launch_contexts *contexts,
+                             const struct host_index *index)
+{
+    const struct python_stacks *stacks = profile_derived(profile, &python_stacks_derivation);
+    if (stacks)
+        return stacks->module_nodes.count > FIRST_REAL_MODULE;
+    bool may = !index || index->has_python_frames || profile->host_supply->lender;
+    for (size_t node = FIRST_REAL_RANGE; !may && node < contexts->node_count; node++)
+        may = frame_is_module(contexts_text(contexts, contexts->nodes[node].name));
+    return may;
+}
+
+static bool may_have_phases(const struct profile *profile)
+{
+    const struct dispatch_phases *phases = profile_derived(profile, &dispatch_phases_derivation);
+    return !phases || phases->counts[PHASE_UNATTRIBUTED] < profile->dispatch_count;
+}
+
 static unsigned contents_of_host(const struct profile *profile, const struct launch_contexts *contexts)
 {
     const struct host_index *index = profile_derived(profile, &host_index_derivation);
@@ -35,10 +56,17 @@ static unsigned contents_of_host(const struct profile *profile, const struct lau
         contents |= contexts_site(contexts, site).operator_site != NO_PARENT ? HAS_OPERATORS : 0;
         contents |= contexts_site(contexts, site).shapes != NO_TEXT ? HAS_SHAPES : 0;
     }
-    bool has_modules = !index || index->has_python_frames || profile->host_supply->lender;
-    for (size_t node = FIRST_REAL_RANGE; !has_modules && node < contexts->node_count; node++)
-        has_modules = frame_is_module(contexts_text(contexts, contexts->nodes[node].name));
-    return contents | (has_modules && contents & HAS_CALLS ? HAS_MODULES : 0U);
+    return contents | (contents & HAS_CALLS && may_have_modules(profile, contexts, index) ? HAS_MODULES : 0U) |
+           (contents & HAS_RANGES && may_have_phases(profile) ? HAS_PHASES : 0U);
+}
+
+void profile_learn_contents(const struct profile *profile, struct progress *progress)
+{
+    struct findings_cost cost = {0};
+    struct error ignored = {0}; /* the view that needs the host reports it */
+    findings_add_cost(profile, &cost);
+    if (!profile->is_summary && findings_cost_is_small(&cost))
+        profile_derive(profile, &python_stacks_derivation, progress, &ignored);
 }
 
 unsigned profile_contents(const struct selection *selection)

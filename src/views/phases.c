@@ -123,7 +123,7 @@ const struct view_type phases_view = {
     .row_title = "Phase",
     .group = GROUP_TRACE,
     .tab = TAB_MODEL,
-    .fed_by = HAS_RANGES,
+    .fed_by = HAS_PHASES,
     .binding = {'Z', .help = "Phases of a step"},
     .traits = VIEW_TAKES_SCOPE | VIEW_ENTER_CHOOSES,
     .needs = &dispatch_phases_derivation,

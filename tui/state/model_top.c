@@ -50,6 +50,8 @@ static bool run_top(void *context, struct progress *progress, struct error *err)
                               .counters.metrics = runs->list[0].metrics,
                               .reading = progress};
     const bool ok = table_compare(top->selected.list, top->selected.count, &view, progress, &top->result, err);
+    for (size_t run_index = 0; ok && run_index < runs->count; run_index++)
+        profile_learn_contents(runs->list[run_index].profile, progress);
     top->contents = ok ? selected_contents(&top->selected) : 0;
     return ok;
 }
