@@ -140,6 +140,7 @@ static void a_user_changes_keys_and_adds_tests(void **state)
     assert_contains(findings_of("raw.csv"), "It hits 12% of the time.");
 
     static const char *const faults[][2] = {
+        {"[host_bound]\ntitle =\n", "mine.ini:2: the title is empty"},
         {"[host_bound]\nleast = 3\n", "mine.ini:2: [host_bound] has no key \"least\""},
         {"[host_bound]\nleast_pct = many\n", "mine.ini:2: least_pct takes a number"},
         {"[data_loading]\nmatch = (\n", "mine.ini:2: "},

@@ -98,6 +98,8 @@ static bool check_value(const struct ini_entry *entry, struct error *err)
             return (number_parse_real(entry->value, &number) && number >= 0) ||
                    error_set(err, "%s takes a number, 0 or more, and not \"%s\"", entry->key, entry->value);
     }
+    if (strcmp(entry->key, "title") == 0 && !*entry->value)
+        return error_set(err, "the title is empty");
     if (strcmp(entry->key, "block") == 0)
         return block_find(entry->value, &block) || error_set(err, "there is no block \"%s\"", entry->value);
     if (strcmp(entry->key, "evidence") == 0)

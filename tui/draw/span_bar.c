@@ -75,6 +75,9 @@ static void draw_rest(const struct frame *frame, struct pen pen, const struct ta
     fill(pen, SYMBOL_DOT, frame->styles[ROLE_IDLE]);
     text_printf(&label, " %s %s ", words, number_percent(idle, span_of_bar(table)).text);
     const int spare = pen_room(&pen) - (int)label.length;
+    if (spare >= 0) /* or the label would take on the dots' colour */
+        canvas_clear(pen.canvas, (struct rect){pen.x + spare / 2, pen.y, (int)label.length, 1},
+                     frame->styles[ROLE_TEXT]);
     write_label(pen, MAX(spare / 2, 0), frame->styles[2 * idle > span_of_bar(table) ? ROLE_STRONG : ROLE_FAINT],
                 &label);
     if (spare < 0 && pen_room(&pen) >= (int)strlen(words) + 1)
