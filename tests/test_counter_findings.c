@@ -141,6 +141,8 @@ static void a_user_changes_keys_and_adds_tests(void **state)
 
     static const char *const faults[][2] = {
         {"[host_bound]\ntitle =\n", "mine.ini:2: the title is empty"},
+        {"[all]\nwhen = 1\n", "mine.ini:2: [all] is no finding"},
+        {"[pageable_copy start]\nleast_pct = 9\n", "it belongs in [pageable_copy]"},
         {"[host_bound]\nleast = 3\n", "mine.ini:2: [host_bound] has no key \"least\""},
         {"[host_bound]\nleast_pct = many\n", "mine.ini:2: least_pct takes a number"},
         {"[data_loading]\nmatch = (\n", "mine.ini:2: "},

@@ -36,6 +36,38 @@ static void a_finding_leads_to_its_evidence_and_back(void **state)
     quit();
 }
 
+static void the_evidence_opens_on_its_row_and_keeps_the_users_filter(void **state)
+{
+    (void)state;
+    struct program program = {0};
+    for (int i = 0; i < 20; i++) {
+        program_launch(&program, FAST_GEMM, 1000);
+        program_launch(&program, "Memcpy HtoD (Pinned -> Device)", 1000);
+        program_launch(&program, "Memcpy HtoD (Pageable -> Device)", 500);
+    }
+    explore(80, 24, program_write(&program, "run.json", ""));
+    press("W");
+    see("Copies use pageable");
+    press(DOWN ENTER);
+    see("▸Host-to-Device    pageable");
+    press("/Pageable" ENTER "W");
+    see("Evidence  Copies between pageable");
+    see("filter: kernel /Pageable/");
+    quit();
+}
+
+static void a_hole_is_explained_on_the_first_screen(void **state)
+{
+    (void)state;
+    struct program program = {0};
+    program_launch(&program, FAST_GEMM, 1000);
+    program_work(&program, NULL, 500000);
+    program_launch_many(&program, 40, FAST_GEMM, 1000);
+    explore(80, 24, program_write(&program, "run.json", ""));
+    see("The idle time is a hole at the recording's edge");
+    quit();
+}
+
 static void tabs_take_the_mouse_and_dim_what_is_empty(void **state)
 {
     (void)state;
@@ -96,6 +128,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         EXPLORING(a_finding_leads_to_its_evidence_and_back),
+        EXPLORING(the_evidence_opens_on_its_row_and_keeps_the_users_filter),
+        EXPLORING(a_hole_is_explained_on_the_first_screen),
         EXPLORING(tabs_take_the_mouse_and_dim_what_is_empty),
         EXPLORING(the_prompt_finds_views_actions_and_kernels),
         EXPLORING(a_note_covers_no_pane),

@@ -108,7 +108,24 @@ static void a_synchronisation_claims_what_the_host_could_have_gained(void **stat
     assert_found(synchronising(1000, "cudaMemcpy"), "blocking_sync", 39 * 304);
     assert_found(synchronising(1000, NULL), "", 0);
     /* With so little to wait for, the host would be late anyway. */
-    assert_found(synchronising(5, "cudaDeviceSynchronize"), "host_bound", 39 * 298);
+    assert_found(synchronising(5, "cudaDeviceSynchronize"), "host_bound", 39 * 304);
+}
+
+static void synchronise_and_pause(struct program *program, int64_t pause_us, int step)
+{
+    compute(program);
+    program_wait(program, "cudaDeviceSynchronize");
+    program_work(program, "save_checkpoint", step == 3 ? pause_us : 0);
+    program_launch(program, FAST_GEMM, 100);
+}
+
+static void a_long_stall_is_not_the_synchronisations(void **state)
+{
+    (void)state;
+    assert_found(steps_of(synchronise_and_pause, 40000), "jitter", 40000);
+    const char *csv = steps_of(synchronise_and_pause, 8000);
+    assert_found(csv, "blocking_sync", 8000);
+    assert_contains(first(csv, "evidence"), "The GPU then waits for save_checkpoint (8.00 ms)");
 }
 
 static void launches_that_wait_on_a_full_queue_cost_nothing(void **state)
@@ -156,6 +173,29 @@ static void idle_time_goes_to_what_the_host_was_in(void **state)
     assert_found(steps_of(allocate, 300), "", 0);
     assert_found(steps_of(load_code, 4000), "code_loading", 5 * 4000);
     assert_found(steps_of(load_code, 300), "", 0);
+}
+
+static void work_in(struct program *program, int64_t is_loader, int step)
+{
+    (void)step;
+    program_work(program, is_loader ? "self.get_batch" : "prepare_target_data", 8000);
+    compute(program);
+}
+
+static void only_the_loader_is_taken_for_one(void **state)
+{
+    (void)state;
+    assert_found(steps_of(work_in, true), "data_loading", 5 * 8000);
+    /* The wait for a step's first work is that step's. */
+    const char *csv = findings_of("run.json", "--step", "3");
+    assert_found(csv, "data_loading", 8000);
+    assert_true(string_starts_with(first(csv, "stake_pct"), "44."));
+    assert_found(steps_of(work_in, false), "host_bound", 5 * 8000);
+
+    struct program program = {0};
+    trace_range(&program.tracing, 0, "train_with_dataloader", program.host++, 100000);
+    launch_slowly(&program, 398, 0);
+    assert_found(findings(&program), "host_bound", 19 * 300);
 }
 
 static void warm_up(struct program *program, int64_t extra_us, int step)
@@ -217,6 +257,32 @@ static void a_hole_at_the_edge_is_not_the_programs(void **state)
     assert_found(with_hole(false, NULL), "", 0);
     assert_contains(gpuscope("analyze", "run.json", "--view", "findings").out, "hole at the edge of the recording");
     assert_found(with_hole(false, "cudaMalloc"), "warm_up", 500000);
+}
+
+static void prepare_for_one_kernel(struct program *program, int64_t host_us, int step)
+{
+    (void)step;
+    program_work(program, "tokenize", host_us);
+    program_launch(program, FAST_GEMM, 10000);
+}
+
+static void a_gap_that_belongs_to_the_steps_is_no_hole(void **state)
+{
+    (void)state;
+    struct program program = {0};
+    for (int i = 0; i < 10; i++) {
+        prepare_for_one_kernel(&program, 20000, i);
+        program_wait(&program, NULL);
+    }
+    assert_found(findings(&program), "host_bound", 9 * 20000);
+
+    program = (struct program){0};
+    compute(&program);
+    program_wait(&program, NULL);
+    prepare_for_one_kernel(&program, 50000, 0);
+    program_wait(&program, NULL);
+    program_end_step(&program);
+    assert_found(findings(&program), "host_bound", 50000);
 }
 
 static void run_short_kernels(struct program *program, int64_t kernel_us, int step)
@@ -285,6 +351,28 @@ static void only_exposed_transfers_count(void **state)
     assert_found(findings_of("run.json", "--category", "comm"), "", 0);
 }
 
+/* Each runs on a stream of its own, all at the same time. */
+static const char *side_by_side(const char *const *names)
+{
+    struct program program = {0};
+    for (int i = 0; i < 20; i++) {
+        for (int stream = 0; names[stream]; stream++)
+            trace_kernel(&program.tracing, trace_call(&program.tracing, 0, "cudaLaunchKernel", program.host += 2, 1),
+                         stream, names[stream], 1000 + 1000 * (int64_t)i, 1000);
+    }
+    return findings(&program);
+}
+
+static void waste_does_not_hide_waste(void **state)
+{
+    (void)state;
+    assert_found(side_by_side(WORDS("Memcpy HtoD (Pageable -> Device)", "Memcpy DtoH (Device -> Pinned)")),
+                 "pageable_copy", 20000);
+    assert_found(side_by_side(WORDS(ALL_REDUCE, "Memcpy DtoH (Device -> Pinned)")), "exposed_copy", 20000);
+    assert_found(side_by_side(WORDS("ampere_sgemm_128x64_tn", "ampere_scudnn_128x64_relu_interior_nn_v1")),
+                 "no_tensor_cores", 20000 * 15 / 16);
+}
+
 /* Rank 1 computes `late_us` longer, and then both move 100 MB in `transfer_us`. */
 static const char *two_ranks(int64_t late_us, int64_t transfer_us)
 {
@@ -344,6 +432,10 @@ static void chains_of_small_kernels_are_unfused(void **state)
     assert_found(csv, "unfused", 20000);
     assert_contains(first(csv, "advice"), "scaled_dot_product_attention");
     assert_found(repeating(WORDS(FAST_GEMM, "softmax_warp_forward", "nll_loss_forward")), "", 0);
+    assert_found(repeating(WORDS(FAST_GEMM, "softmax_warp_forward", "fused_dropout_kernel_vec<float>(PhiloxCudaState)",
+                                 FAST_GEMM)),
+                 "unfused", 40000);
+    assert_found(repeating(WORDS(FAST_GEMM, "cunn_SoftMaxForward<LogSoftMaxForwardEpilogue>", FAST_GEMM)), "", 0);
 }
 
 static void fp32_products_need_a_gpu_with_tensor_cores(void **state)
@@ -355,22 +447,40 @@ static void fp32_products_need_a_gpu_with_tensor_cores(void **state)
     write_trace("old.json", KERNEL("maxwell_sgemm_128x64_nn", 7, 1, 1000, 1),
                 ",\"deviceProperties\":[{\"id\":0,\"name\":\"Tesla P100\",\"computeMajor\":6,\"computeMinor\":0}]");
     assert_found(findings_of("old.json"), "", 0);
+    assert_contains(first(repeating(WORDS("volta_sgemm_128x64_tn")), "advice"), "Compute in FP16");
+}
+
+static void kernels_before_the_steps_are_paid_once(void **state)
+{
+    (void)state;
+    struct program program = {0};
+    program_launch_many(&program, 20, "ampere_sgemm_128x64_tn", 1000);
+    program_wait(&program, NULL);
+    program.step_start = program.host;
+    for (int step = 0; step < 6; step++) {
+        compute(&program);
+        program_wait(&program, NULL);
+        program_end_step(&program);
+    }
+    const char *csv = findings(&program);
+    assert_found(csv, "no_tensor_cores", 20000 * 15 / 16);
+    assert_string_equal(first(csv, "when"), "start");
 }
 
 /* At the A100's 312 TFLOP/s, the product takes 440. */
-static const char *multiplying(int64_t duration, int blocks)
+static const char *multiplying(int64_t duration, int blocks, int streams)
 {
     struct program program = {0};
-    for (int i = 0; i < 10; i++, program.host += 10, program.gpu += duration) {
+    for (int i = 0; i < 10; i++, program.host += 10, program.gpu += i % streams ? 0 : duration) {
         const int call = trace_call(&program.tracing, 0, "cudaLaunchKernel", program.host + 1, 2);
-        text_printf(&program.tracing.events,
-                    "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"aten::mm\",\"pid\":0,\"tid\":0,\"ts\":%lld,\"dur\":5,"
-                    "\"args\":{"
-                    "\"Input Dims\":[[4096,4096],[4096,4096]],\"Input type\":[\"c10::Half\",\"c10::Half\"]}},\n"
-                    "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"" FAST_GEMM
-                    "\",\"pid\":0,\"tid\":7,\"ts\":%lld,\"dur\":%lld,"
-                    "\"args\":{\"correlation\":%d,\"grid\":[%d,1,1],\"block\":[128,1,1]}},\n",
-                    (long long)program.host, (long long)program.gpu + 200, (long long)duration, call, blocks);
+        text_printf(
+            &program.tracing.events,
+            "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"aten::mm\",\"pid\":0,\"tid\":0,\"ts\":%lld,\"dur\":5,"
+            "\"args\":{"
+            "\"Input Dims\":[[4096,4096],[4096,4096]],\"Input type\":[\"c10::Half\",\"c10::Half\"]}},\n"
+            "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"" FAST_GEMM "\",\"pid\":0,\"tid\":%d,\"ts\":%lld,\"dur\":%lld,"
+            "\"args\":{\"correlation\":%d,\"grid\":[%d,1,1],\"block\":[128,1,1]}},\n",
+            (long long)program.host, 7 + i % streams, (long long)program.gpu + 200, (long long)duration, call, blocks);
     }
     return findings(&program);
 }
@@ -378,14 +488,15 @@ static const char *multiplying(int64_t duration, int blocks)
 static void shapes_and_grids_show_slow_kernels(void **state)
 {
     (void)state;
-    const char *csv = multiplying(4400, 1024);
+    const char *csv = multiplying(4400, 1024, 1);
     assert_found(csv, "slow_matmul", 44000 * 5 / 6);
     assert_contains(first(csv, "evidence"), "aten::mm of 4096x4096 4096x4096");
-    assert_found(multiplying(1000, 1024), "", 0);
-    csv = multiplying(1000, 27);
+    assert_found(multiplying(1000, 1024, 1), "", 0);
+    csv = multiplying(1000, 27, 1);
     assert_found(csv, "small_grid", 7500);
     assert_contains(first(csv, "evidence"), "27 blocks for 108 SMs");
-    assert_found(multiplying(1000, 100), "", 0);
+    assert_found(multiplying(1000, 100, 1), "", 0);
+    assert_found(multiplying(4400, 27, 5), "", 0);
 }
 
 static void a_comparison_lists_what_changed(void **state)
@@ -446,6 +557,11 @@ int main(void)
         SANDBOXED(slow_launches_are_host_bound),
         SANDBOXED(long_gaps_get_other_advice),
         SANDBOXED(a_synchronisation_claims_what_the_host_could_have_gained),
+        SANDBOXED(a_long_stall_is_not_the_synchronisations),
+        SANDBOXED(only_the_loader_is_taken_for_one),
+        SANDBOXED(a_gap_that_belongs_to_the_steps_is_no_hole),
+        SANDBOXED(waste_does_not_hide_waste),
+        SANDBOXED(kernels_before_the_steps_are_paid_once),
         SANDBOXED(launches_that_wait_on_a_full_queue_cost_nothing),
         SANDBOXED(idle_time_goes_to_what_the_host_was_in),
         SANDBOXED(unusual_steps_are_told_from_the_rest),

@@ -88,7 +88,7 @@ static void no_instant_is_claimed_twice_or_lost(void **state)
         const int64_t busy = LONGEST_US * INT64_C(1000) - time_of(0);
         assert_int_equal(stake_of(&findings, IDLE_IDS) + findings.unclaimed, findings.whole - busy);
         assert_int_equal(stake_of(&findings, "exposed_comm"), time_of(COMMUNICATION));
-        assert_int_equal(stake_of(&findings, "exposed_copy"), time_of(COPY));
+        assert_int_equal(stake_of(&findings, "exposed_copy"), time_of(COPY) + time_of(COPY | COMMUNICATION));
         for (size_t i = 1; i < findings.count; i++)
             assert_true(findings.list[i - 1].stake >= findings.list[i].stake);
         findings_free(&findings);

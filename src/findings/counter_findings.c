@@ -207,9 +207,13 @@ static void point_at_kernel(const struct survey *survey, struct finding *finding
     finding_set(finding, FINDING_VIEW, *line ? "source" : is_measured ? "metrics" : "dispatches");
     if (*line || !is_measured)
         finding_set(finding, FINDING_BLOCK, NULL);
+    if (*line) {
+        text_printf(&words, "%.*s\n%s", (int)(strrchr(line, ':') - line), line, strrchr(line, ':') + 1);
+        finding_take(finding, FINDING_ROW, &words);
+    }
 }
 
-static bool is_listed(const struct judge *judge, size_t cause)
+static bool is_listed(const struct judge *judge, size_t cause, uint32_t kernel)
 {
     const struct survey *survey = judge->survey;
     const struct cause_sums *sums = &judge->sums[cause];
@@ -218,7 +222,7 @@ static bool is_listed(const struct judge *judge, size_t cause)
         return sums->ns > 0 && !survey->request->keeps_small &&
                sums->ns >= rule_share(&survey->rules, "counters", "unranked_pct") * judge->whole;
     if (!profile_is_of_counters(survey->profile))
-        return survey_is_large(survey, id, llround(sums->stake), PERIOD_STEADY);
+        return survey_is_large(survey, id, llround(sums->stake), survey_period_of_kernel(survey, kernel));
     const char *section = rule_own_text(&survey->rules, id, "least_pct") ? id : "counters";
     return survey->request->keeps_small ||
            sums->stake >= rule_share(&survey->rules, section, "least_pct") * judge->whole;
@@ -238,7 +242,8 @@ static bool add_cause(struct judge *judge, size_t cause, uint32_t kernel, struct
     bool ok = (!measure || find_line(survey, kernel, measure, &line, err)) &&
               describe(judge, cause, text_string(&line), &evidence, err);
     const int64_t stake = sums->stake > 0 && survey->profile->has_durations ? llround(sums->stake) : NO_VALUE;
-    struct finding *finding = ok ? survey_add(survey, section, stake, PERIOD_STEADY, &evidence) : NULL;
+    struct finding *finding =
+        ok ? survey_add(survey, section, stake, survey_period_of_kernel(survey, kernel), &evidence) : NULL;
     ok = ok && (finding || error_no_memory(err));
     if (ok) {
         point_at_kernel(survey, finding, kernel, text_string(&line));
@@ -261,14 +266,14 @@ static bool judge_kernel(struct judge *judge, uint32_t kernel, uint32_t first, u
         const struct launch_sums *sums = &survey->launches[launch];
         /* Communication and copies take few blocks on purpose. */
         ok = sums->calls == 0 || survey->kinds[launch] >= WORK_COMMUNICATION ||
-             sample_add(&sample, survey->profile, launch, sums->calls, sum_of_periods(sums->alone)) ||
+             sample_add(&sample, survey->profile, launch, sums->calls, sum_of_periods(sums->solo)) ||
              error_no_memory(err);
     }
     memset(judge->sums, 0, judge->tests.count * sizeof *judge->sums);
     for (size_t i = 0; ok && i < sample.count; i++)
         take_item(judge, &sample.items[i]);
     for (size_t cause = 0; ok && cause < judge->tests.count; cause++)
-        ok = !is_listed(judge, cause) || add_cause(judge, cause, kernel, err);
+        ok = !is_listed(judge, cause, kernel) || add_cause(judge, cause, kernel, err);
     sample_free(&sample);
     return ok && (!progress_cancelled(survey->request->progress) || error_cancelled(err));
 }

@@ -14,8 +14,9 @@
 #include "metrics/expression.h"
 
 #define PATTERN_KEYS "match unless ncu gpus_without"
+#define SETTINGS "all edge first_use changes counters" /* sections that are no findings */
 #define FORMULA_KEYS "when saves"
-#define COMMON_KEYS "title hint advice least_pct evidence gpus block line needs_estimate ncu " FORMULA_KEYS
+#define COMMON_KEYS "title hint advice least_pct evidence gpus block row line needs_estimate ncu " FORMULA_KEYS
 
 enum { LONGEST_KEY = 128 };
 
@@ -121,6 +122,12 @@ static bool check_entry(const struct finding_rules *rules, const struct ini_entr
     if (strcmp(entry->key, "view") == 0 ||
         (!is_among(COMMON_KEYS, entry->key) && !inherited_value(rules, entry->section, entry->key)))
         return error_set(err, "[%s] has no key \"%s\"", entry->section, entry->key);
+    const size_t id_length = strcspn(entry->section, " ");
+    if (strcmp(entry->key, "least_pct") == 0 && entry->section[id_length])
+        return error_set(err, "least_pct holds for all forms of a finding, so it belongs in [%.*s]", (int)id_length,
+                         entry->section);
+    if (is_among(SETTINGS, entry->section) && strcmp(entry->key, "least_pct") != 0 && is_among(COMMON_KEYS, entry->key))
+        return error_set(err, "[%s] is no finding, so it has no key \"%s\"", entry->section, entry->key);
     return check_value(entry, err);
 }
 

@@ -21,6 +21,7 @@ enum finding_text {
     FINDING_VIEW,
     FINDING_BLOCK,
     FINDING_SORT,
+    FINDING_ROW,     /* the cells that tell the row to look at, one a line */
     FINDING_FILTERS, /* one for each kind of filter, which replaces the selection's own of that kind */
     FINDING_TEXT_COUNT = FINDING_FILTERS + FILTER_KIND_COUNT
 };
@@ -79,6 +80,8 @@ void finding_take(struct finding *finding, enum finding_text which, struct text 
 bool findings_copy(const struct findings *findings, struct findings *copy);
 void findings_free(struct findings *findings);
 
+/* Appends a name, cut short if it is long. */
+void add_brief_name(struct text *out, const char *name);
 /* NULL for WHEN_UNKNOWN. */
 const char *finding_when_name(enum finding_when when);
 /* Lays the finding's filters over `filter`. */

@@ -40,11 +40,17 @@ struct thread_state {
 };
 
 /* A host that is blocked while the GPU works could have been launching. It would have been that far ahead afterwards,
- * so the idle time that follows is the synchronisation's, up to that much and for as long as a queue can be. */
+ * so the idle time that follows is the synchronisation's, up to that much and for as long as a queue can be. A gap that
+ * would have kept over half of its length is a stall of the host's own. */
 struct gpu_state {
     int64_t lead;
     uint32_t lead_since;              /* a dispatch */
     uint32_t first_inner, last_inner; /* a gap before the first, or after the second, is at an edge */
+};
+
+struct landmarks {
+    uint32_t first_use;  /* the first dispatch of its kernel on its GPU */
+    int64_t longest_gap; /* before any of its dispatches but its first, and but those at an edge */
 };
 
 struct claimer {
@@ -53,7 +59,7 @@ struct claimer {
     struct activity_facts *activities; /* and two more, for NOTHING_RECORDED and LAUNCH_LATENCY */
     struct thread_state *threads;
     struct gpu_state *gpus;
-    uint32_t *first_uses; /* by group: the first dispatch of its kernel on its GPU */
+    struct landmarks *groups;
     int64_t first_use_ns, long_gap_ns, between_ns;
     double edge_share;
     bool failed;
@@ -101,7 +107,7 @@ static void add_part(struct claimer *claimer, enum claim claim, uint32_t activit
     if (claim != CLAIM_PROFILER && (claimer->is_at_end || (claimer->is_at_start && !is_of_start)))
         claim = CLAIM_EDGE;
     claimer->parts[claim] += length;
-    if (claim > CLAIM_ALLOCATION || claim == CLAIM_SYNC)
+    if (claim > CLAIM_ALLOCATION)
         return;
     struct activity_facts *facts = facts_of(claimer, activity);
     struct keyed *times = &claimer->out->activities;
@@ -212,7 +218,7 @@ static void add_lead(struct claimer *claimer, uint32_t thread, const struct gap 
         *count = (struct sync_count){call->name, count->calls + 1, count->blocked + blocked};
     const int64_t lead = computing_before(claimer->survey, gap, call->start);
     claimer->gpu->lead_since = lead >= claimer->gpu->lead ? gap->after : claimer->gpu->lead_since;
-    claimer->gpu->lead += lead;
+    claimer->gpu->lead = MAX(claimer->gpu->lead, lead);
 }
 
 static void split_by_call(struct claimer *claimer, const struct gap *gap, const struct indexed_call *call)
@@ -234,6 +240,8 @@ static void split_by_call(struct claimer *claimer, const struct gap *gap, const 
         if (hands_over)
             add_lead(claimer, earlier, gap, call->start);
     }
+    if (claimer->gpu->lead < (returned - gap->start) / 2)
+        claimer->gpu->lead = 0;
     /* An old library has only the calls and ranges that launch work, and those would get the blame. */
     if (index->pruning.length > 0)
         add_lateness(claimer, NOTHING_RECORDED, returned - gap->start);
@@ -295,14 +303,17 @@ static void place_gap(struct claimer *claimer, const struct gap *gap, uint32_t g
     const struct profile *profile = survey->profile;
     const uint32_t gpu = profile->groups[group].gpu;
     const enum work_kind next = survey->kinds[dispatch_launch(profile, gap->after)];
+    const bool is_unusual =
+        gap->duration >= claimer->first_use_ns && gap->duration / 2 > claimer->groups[group].longest_gap;
     const bool is_hole =
-        gap->duration >= claimer->first_use_ns &&
-        (double)gap->duration >= claimer->edge_share * (double)selection_gpu_span(survey->selection, gpu);
+        is_unusual && (double)gap->duration >= claimer->edge_share * (double)selection_gpu_span(survey->selection, gpu);
+    const bool is_in_marked_step =
+        !survey->contexts->steps_are_inferred && survey->contexts->of_dispatch[gap->after].step != NO_STEP;
     claimer->gpu = &claimer->gpus[gpu];
     const bool leads = is_hole && gap->after <= claimer->gpu->first_inner;
     claimer->is_at_start = leads && !sees_setting_up(survey, gap->after);
-    claimer->is_at_end = is_hole && gap->after >= claimer->gpu->last_inner;
-    claimer->is_first_use = claimer->first_uses[group] == gap->after && gap->duration >= claimer->first_use_ns;
+    claimer->is_at_end = is_hole && gap->after >= claimer->gpu->last_inner && !is_in_marked_step;
+    claimer->is_first_use = claimer->groups[group].first_use == gap->after && is_unusual;
     claimer->is_by_pageable_copy =
         next == WORK_PAGEABLE_COPY || survey->kinds[dispatch_launch(profile, gap->before)] == WORK_PAGEABLE_COPY;
     /* One marked step is no sign of a warm-up before it, but its gaps have other causes unless the launch is slow. */
@@ -317,6 +328,13 @@ static void place_gap(struct claimer *claimer, const struct gap *gap, uint32_t g
         claimer->period = has_steps ? survey_period_of(survey, gap->after, gap->start + gap->duration) : PERIOD_STEADY;
 }
 
+/* The wait for a step's first work belongs to that step, though it lies before its span. */
+static bool opens_selected_steps(const struct survey *survey, const struct gap *gap, const struct tally *work)
+{
+    return survey->selection->filter.values[FILTER_STEPS] && gap->start + gap->duration == work->first_start &&
+           gap->start >= survey->selection->from && survey->contexts->of_dispatch[gap->before].step != NO_STEP;
+}
+
 /* Nothing at all runs in this gap. It counts if selected work ends it, within the span of that work. */
 static bool take_gap(void *context, struct gap gap)
 {
@@ -324,9 +342,11 @@ static bool take_gap(void *context, struct gap gap)
     const struct survey *survey = claimer->survey;
     const uint32_t group = dispatch_group(survey->profile, gap.after);
     const struct tally *work = &survey->selection->gpus[survey->profile->groups[group].gpu].tally;
-    if (work->calls == 0 || gap.start < work->first_start || gap.start >= work->last_end ||
-        !selection_has_but_for_window(survey->selection, gap.after))
+    if (work->calls == 0 || gap.start >= work->last_end ||
+        !selection_has_but_for_window(survey->selection, gap.after) ||
+        (gap.start < work->first_start && !opens_selected_steps(survey, &gap, work)))
         return true;
+    survey->out->whole += gap.start < work->first_start ? gap.duration : 0;
     place_gap(claimer, &gap, group);
     const struct indexed_call *call = index_call_of(survey->activities->index, gap.after);
     if (call && gap.cause != GAP_LOST_WORK)
@@ -336,6 +356,15 @@ static bool take_gap(void *context, struct gap gap)
                  NOTHING_RECORDED, gap.duration);
     close_gap(claimer, &gap);
     return !claimer->failed;
+}
+
+/* A range around most of a thread's calls is its whole loop, whatever its name. */
+static bool holds_most_calls(const struct host_index *index, struct extent_in calls, const struct indexed_range *range)
+{
+    size_t first = calls.first;
+    BISECT(first, calls.end, index->calls[first].start < range->start);
+    const size_t past_half = first + (calls.end - calls.first) / 2;
+    return past_half < calls.end && index->calls[past_half].start < range->end;
 }
 
 static bool list_loads(struct claimer *claimer)
@@ -355,7 +384,7 @@ static bool list_loads(struct claimer *claimer)
         for (const struct indexed_range *range = index->ranges + ranges.first; ok && range < index->ranges + ranges.end;
              range++) {
             struct loading *last = thread->load_count > 0 ? &thread->loads[thread->load_count - 1] : NULL;
-            if (!loads[range->node])
+            if (!loads[range->node] || holds_most_calls(index, index->threads[number].calls, range))
                 continue;
             if (last && range->start <= last->end)
                 last->end = MAX(last->end, range->end);
@@ -373,14 +402,14 @@ static bool find_landmarks(struct claimer *claimer)
     const struct profile *profile = claimer->survey->profile;
     const struct finding_rules *rules = &claimer->survey->rules;
     struct gpu_count {
-        int64_t all, seen;
+        int64_t all, seen, end;
     } *counts = array_new(profile->gpu_count, sizeof *counts);
     if (!counts)
         return false;
     for (uint32_t launch = 0; launch < profile->config_count; launch++)
         counts[profile->groups[profile->configs[launch].group].gpu].all += profile->configs[launch].calls;
     for (uint32_t group = 0; group < profile->group_count; group++)
-        claimer->first_uses[group] = NO_DISPATCH;
+        claimer->groups[group].first_use = NO_DISPATCH;
     for (uint32_t gpu = 0; gpu < profile->gpu_count; gpu++)
         claimer->gpus[gpu].last_inner = NO_DISPATCH;
     const double most_count = rule_number(rules, "edge", "most_count");
@@ -390,7 +419,12 @@ static bool find_landmarks(struct claimer *claimer)
         struct gpu_count *count = &counts[profile->groups[group].gpu];
         struct gpu_state *gpu = &claimer->gpus[profile->groups[group].gpu];
         const double outer = MIN(most_count, most_share * (double)count->all);
-        claimer->first_uses[group] = MIN(claimer->first_uses[group], row);
+        struct landmarks *marks = &claimer->groups[group];
+        const int64_t start = dispatch_start(profile, row);
+        if (marks->first_use != NO_DISPATCH && (double)MIN(count->seen, count->all - count->seen) > outer)
+            marks->longest_gap = MAX(marks->longest_gap, start - count->end);
+        marks->first_use = MIN(marks->first_use, row);
+        count->end = MAX(count->seen > 0 ? count->end : start, start + dispatch_duration(profile, row));
         gpu->first_inner = (double)count->seen <= outer ? row : gpu->first_inner;
         gpu->last_inner = (double)(count->all - count->seen) <= outer ? MIN(gpu->last_inner, row) : gpu->last_inner;
         count->seen++;
@@ -401,9 +435,9 @@ static bool find_landmarks(struct claimer *claimer)
         for (; end < profile->group_count && profile->groups[end].kernel == profile->groups[first].kernel &&
                profile->groups[end].gpu == profile->groups[first].gpu;
              end++)
-            earliest = MIN(earliest, claimer->first_uses[end]);
+            earliest = MIN(earliest, claimer->groups[end].first_use);
         for (uint32_t group = first; group < end; group++)
-            claimer->first_uses[group] = earliest;
+            claimer->groups[group].first_use = earliest;
     }
     free(counts);
     return true;
@@ -423,14 +457,14 @@ bool idle_claims_find(struct survey *survey, struct idle_claims *out, struct err
         array_new((size_t)survey->activities->names.count + 2, sizeof *claimer.activities),
         array_new(thread_count, sizeof *claimer.threads),
         array_new(survey->profile->gpu_count, sizeof *claimer.gpus),
-        array_new(survey->profile->group_count, sizeof *claimer.first_uses),
+        array_new(survey->profile->group_count, sizeof *claimer.groups),
         rule_ns(survey, "first_use", "least_ms", NS_PER_MS),
         rule_ns(survey, "host_bound", "long_gap_ms", NS_PER_MS),
         rule_ns(survey, "kernel_gaps", "most_us", NS_PER_US),
         .edge_share = rule_share(&survey->rules, "edge", "least_pct"),
     };
-    const bool ok = ((claimer.activities && claimer.threads && claimer.gpus && claimer.first_uses &&
-                      list_loads(&claimer) && find_landmarks(&claimer)) ||
+    const bool ok = ((claimer.activities && claimer.threads && claimer.gpus && claimer.groups && list_loads(&claimer) &&
+                      find_landmarks(&claimer)) ||
                      error_no_memory(err)) &&
                     gaps_walk(survey->selection, OVERLAP_GPU, BETWEEN_ANY_WORK, GAPS_BUT_FOR_SYNCHRONISATION,
                               survey->request->progress, take_gap, &claimer, err);
@@ -439,7 +473,7 @@ bool idle_claims_find(struct survey *survey, struct idle_claims *out, struct err
     free(claimer.activities);
     free(claimer.threads);
     free(claimer.gpus);
-    free(claimer.first_uses);
+    free(claimer.groups);
     return ok;
 }
 

@@ -24,9 +24,10 @@ static const char *brief_activity(const struct activities *activities, uint32_t 
     return slash ? slash + 1 : label_brief(name);
 }
 
-/* " The host spends the most in cudaMalloc (1.9 s) and cudaFree (0.2 s)." */
-static void name_activities(const struct survey *survey, const struct idle_claims *claims, enum claim claim,
-                            enum period period, struct text *out)
+/* " The host spends the most in cudaMalloc (1.9 s) and cudaFree (0.2 s)." Returns the whole name of the first, or NULL.
+ */
+static const char *name_activities(const struct survey *survey, const struct idle_claims *claims, enum claim claim,
+                                   enum period period, struct text *out)
 {
     const struct activity_time *list = claims->activities.items;
     struct activity_time largest[NAMED_ACTIVITIES] = {0};
@@ -42,20 +43,25 @@ static void name_activities(const struct survey *survey, const struct idle_claim
     }
     size_t count = 0;
     for (; count < NAMED_ACTIVITIES && largest[count].idle > largest[0].idle / 10; count++) {
-        text_add(out, count == 0 ? " The host spends the most in " : " and ");
+        text_add(out, count > 0             ? " and "
+                      : claim == CLAIM_SYNC ? " The GPU then waits for "
+                                            : " The host spends the most in ");
         add_brief_name(out, brief_activity(survey->activities, largest[count].activity));
         text_printf(out, " (%s)", spell_time(largest[count].idle).text);
     }
     text_add(out, count > 0 ? "." : "");
+    return count > 0 && largest->activity != NOTHING_RECORDED ? activity_name(survey->activities, largest->activity)
+                                                              : NULL;
 }
 
-static void name_syncs(const struct survey *survey, const struct idle_claims *claims, struct text *out)
+/* Returns the name of the call that blocks the longest, or NULL. */
+static const char *name_syncs(const struct survey *survey, const struct idle_claims *claims, struct text *out)
 {
     const struct sync_count *list = claims->syncs.items;
     const struct sync_count *longest = list;
     if (claims->syncs.keys.count == 0) {
         text_add(out, " The host is in calls that wait for the GPU.");
-        return;
+        return NULL;
     }
     for (uint32_t i = 1; i < claims->syncs.keys.count; i++)
         longest = list[i].blocked > longest->blocked ? &list[i] : longest;
@@ -63,6 +69,7 @@ static void name_syncs(const struct survey *survey, const struct idle_claims *cl
     text_printf(out, " The queue runs empty in %s of %.*s, which block%s the host for %s.",
                 spell_count(longest->calls, "call", NULL).text, (int)call_name_length(name), name,
                 longest->calls == 1 ? "s" : "", spell_time(longest->blocked).text);
+    return name;
 }
 
 static void describe_host(const struct survey *survey, const struct claimed *claimed, bool is_long, struct text *out)
@@ -91,12 +98,9 @@ static bool add_claim(struct survey *survey, const struct idle_claims *claims, e
                 spell_time(stake).text, spell_count(claimed->gaps, "gap", NULL).text);
     if (claim == CLAIM_HOST)
         describe_host(survey, claimed, is_long, &evidence);
-    if (claim == CLAIM_SYNC)
-        name_syncs(survey, claims, &evidence);
-    else if (claim != CLAIM_DATA)
-        name_activities(survey, claims, claim, period, &evidence);
-    else
-        text_add(&evidence, " The launching thread is in the data loader.");
+    const char *call = claim == CLAIM_SYNC ? name_syncs(survey, claims, &evidence) : NULL;
+    const char *activity = claim == CLAIM_DATA ? NULL : name_activities(survey, claims, claim, period, &evidence);
+    text_add(&evidence, claim == CLAIM_DATA ? " The launching thread is in the data loader." : "");
     if (claim == CLAIM_HOST && !is_long && survey->activities->index->has_python_frames)
         text_add(&evidence, " Recording Python stacks slows the host, so an unprofiled run waits less.");
     struct finding *finding = survey_add(survey, section, stake, period, &evidence);
@@ -107,6 +111,10 @@ static bool add_claim(struct survey *survey, const struct idle_claims *claims, e
     if (claim == CLAIM_ALLOCATION || claim == CLAIM_DATA)
         finding_set(finding, FINDING_SORT, "gpu_idle");
     survey_point_at_period(survey, finding, period);
+    struct text row = {0};
+    text_append(&row, call ? call : "", call ? call_name_length(call) : 0);
+    text_add(&row, !call && activity ? activity : "");
+    finding_take(finding, FINDING_ROW, &row);
     return true;
 }
 

@@ -38,9 +38,9 @@ static bool is_always_the_same(const struct findings_request *request)
     static const char *const kinds[] = {FINDING_RULES, "rules/metrics", "rules/operators", "rules/gpus"};
     const struct selection *selection = request->selection;
     bool is_same = findings_need_host(selection->profile) && !profile_is_measured(selection->profile) &&
-                   !request->keeps_small && request->metrics && !request->metrics->config_dir &&
-                   filter_is_empty(&selection->filter) && !selection->filter.keeps_to_steps &&
-                   selection->categories->rules->is_built_in_default;
+                   !request->keeps_small && selection->overlap == OVERLAP_GPU && request->metrics &&
+                   !request->metrics->config_dir && filter_is_empty(&selection->filter) &&
+                   !selection->filter.keeps_to_steps && selection->categories->rules->is_built_in_default;
     for (size_t i = 0; is_same && i < COUNT_OF(kinds); i++)
         is_same = !resource_has_users_files(kinds[i]);
     return is_same;

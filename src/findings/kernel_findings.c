@@ -17,6 +17,7 @@ enum {
 struct kernel_set {
     int64_t *alone; /* by kernel */
     int64_t all_alone, calls, total;
+    int64_t by_period[PERIOD_COUNT];
     uint32_t count, largest;
 };
 
@@ -34,6 +35,8 @@ static void add_launch(const struct survey *survey, struct kernel_set *set, uint
     set->alone[kernel] += alone;
     set->largest = set->alone[kernel] > set->alone[set->largest] ? kernel : set->largest;
     set->all_alone += alone;
+    for (enum period period = 0; period < PERIOD_COUNT; period++)
+        set->by_period[period] += sums->alone[period];
     set->calls += sums->calls;
     set->total += sums->total;
 }
@@ -70,13 +73,14 @@ static bool add_unfused(struct survey *survey, struct kernel_set *set)
     const int64_t attention = softmax + MIN(chains->around_softmax, set->all_alone);
     const int64_t stake = is_chained ? set->all_alone + softmax : attention;
     const char *section = attention > stake / 2 ? "unfused attention" : "unfused";
-    if (!survey_is_large(survey, section, stake, PERIOD_STEADY))
+    const enum period period = main_period(set->by_period);
+    if (!survey_is_large(survey, section, stake, period))
         return true;
     struct text evidence = {0};
     if (is_chained && set->count > 0) {
-        text_printf(&evidence, "%s and copies take %s of %s busy.",
+        text_printf(&evidence, "%s and copies take %s, of a total of %s.",
                     spell_count(set->calls, "elementwise kernel", NULL).text, spell_time(set->total).text,
-                    spell_time(survey->selection->all.elapsed).text);
+                    spell_time(survey->selection->all.tally.total).text);
         name_largest(survey, set, &evidence);
     }
     if (attention > stake / 20)
@@ -85,7 +89,7 @@ static bool add_unfused(struct survey *survey, struct kernel_set *set)
                     "it that takes %s.",
                     evidence.length > 0 ? " " : "", spell_count(chains->attention_count, "time", NULL).text,
                     spell_time(attention).text);
-    struct finding *finding = survey_add(survey, section, stake, PERIOD_STEADY, &evidence);
+    struct finding *finding = survey_add(survey, section, stake, period, &evidence);
     for (uint32_t launch = 0; softmax > 0 && launch < profile->config_count; launch++) {
         if (survey->kinds[launch] == WORK_SOFTMAX)
             add_launch(survey, set, launch);
@@ -140,13 +144,17 @@ static bool add_no_tensor_cores(struct survey *survey, struct kernel_set *set, s
         add_launch(survey, set, launch);
     }
     free(peaks);
-    if (!ok || !survey_is_large(survey, "no_tensor_cores", llround(saved), PERIOD_STEADY))
+    const enum period period = main_period(set->by_period);
+    if (!ok || !survey_is_large(survey, "no_tensor_cores", llround(saved), period))
         return ok;
     struct text evidence = {0};
     text_printf(&evidence, "%s of FP32 kernels without tensor cores take %s.",
                 spell_count(set->calls, "launch", "launches").text, spell_time(set->total).text);
     name_largest(survey, set, &evidence);
-    struct finding *finding = survey_add(survey, "no_tensor_cores", llround(saved), PERIOD_STEADY, &evidence);
+    const bool has_only_fp16 = profile->gpus->limits.major == FIRST_WITH_TENSOR_CORES ||
+                               string_starts_with(profile->kernels[set->largest].name, "volta_");
+    struct finding *finding = survey_add(survey, has_only_fp16 ? "no_tensor_cores fp16" : "no_tensor_cores",
+                                         llround(saved), period, &evidence);
     if (finding)
         survey_point_at_kernels(survey, finding, set->alone);
     return finding || error_no_memory(err);
@@ -159,7 +167,7 @@ static double *list_alone_shares(const struct survey *survey)
     double *shares = array_new(profile->kernel_count, sizeof *shares);
     for (uint32_t launch = 0; shares && launch < profile->config_count; launch++) {
         const uint32_t kernel = kernel_of_launch(profile, launch);
-        shares[kernel] += (double)sum_of_periods(survey->launches[launch].alone) /
+        shares[kernel] += (double)sum_of_periods(survey->launches[launch].solo) /
                           (double)MAX(survey->selection->kernels[kernel].tally.total, 1);
     }
     return shares;
@@ -187,7 +195,8 @@ static bool add_slow_products(struct survey *survey, const struct efficiency *ef
         worst = own > worst_lost ? row : worst;
         worst_lost = fmax(worst_lost, own);
     }
-    if (!worst || !survey_is_large(survey, "slow_matmul", llround(lost), PERIOD_STEADY))
+    const enum period period = worst ? survey_period_of_kernel(survey, worst->kernel) : PERIOD_STEADY;
+    if (!worst || !survey_is_large(survey, "slow_matmul", llround(lost), period))
         return true;
     struct text evidence = {0};
     text_printf(&evidence, "Products under %.0f%% of their roof take %s. The worst is ",
@@ -202,8 +211,8 @@ static bool add_slow_products(struct survey *survey, const struct efficiency *ef
     const struct categories *categories = survey->selection->categories;
     const bool is_attention =
         strcmp(categories->rules->categories[categories->verdicts[worst->kernel].category], "attention") == 0;
-    struct finding *finding = survey_add(survey, is_attention ? "slow_matmul attention" : "slow_matmul", llround(lost),
-                                         PERIOD_STEADY, &evidence);
+    struct finding *finding =
+        survey_add(survey, is_attention ? "slow_matmul attention" : "slow_matmul", llround(lost), period, &evidence);
     if (finding)
         finding_set(finding, FINDING_SORT, "headroom");
     return finding != NULL;

@@ -85,3 +85,18 @@ enum period survey_period_of(const struct survey *survey, uint32_t dispatch, int
         return PERIOD_STEADY;
     return start < survey->steady_from ? PERIOD_START : start >= survey->steady_to ? PERIOD_END : PERIOD_STEADY;
 }
+
+/* Launch configs are in the order of their kernels. */
+enum period survey_period_of_kernel(const struct survey *survey, uint32_t kernel)
+{
+    const struct profile *profile = survey->profile;
+    int64_t times[PERIOD_COUNT] = {0};
+    size_t launch = 0;
+    BISECT(launch, profile->config_count, profile->groups[profile->configs[launch].group].kernel < kernel);
+    for (; launch < profile->config_count && profile->groups[profile->configs[launch].group].kernel == kernel;
+         launch++) {
+        for (enum period period = 0; period < PERIOD_COUNT; period++)
+            times[period] += survey->launches[launch].alone[period];
+    }
+    return main_period(times);
+}

@@ -102,6 +102,9 @@ static bool add_warm_up(struct survey *survey, const struct step_time *times, co
             &evidence, "%sThe GPU is idle for %s %s.%s", evidence.length > 0 ? " " : "", spell_time(start_idle).text,
             survey->first_steady != NO_STEP ? "before the steady steps begin" : "before the first uses of its kernels",
             activities);
+    if (survey->steady_from > survey->selection->all.tally.first_start)
+        text_printf(&evidence, " The steady part begins at %s.",
+                    spell_time(survey->steady_from - profile_first_start(survey->profile)).text);
     struct finding *finding = survey_add(survey, "warm_up", start_idle + excess.compute, PERIOD_START, &evidence);
     if (finding && excess.compute > start_idle)
         finding_set(finding, FINDING_VIEW, "steps");

@@ -38,10 +38,12 @@ bool survey_is_large(const struct survey *survey, const char *section, int64_t s
     const struct findings *out = survey->out;
     const int64_t recorded = out->whole - out->edge_idle;
     const int64_t steady = out->whole - survey->one_off;
-    /* Without steps the start is a guess, so it may shrink the time only so far. */
-    const int64_t basis = survey->first_steady == NO_STEP ? MAX(steady, recorded / 2)
-                          : period == PERIOD_STEADY       ? steady
-                                                          : recorded;
+    /* Without steps the start is a guess, so it may shrink the time only so far, unless the stake is much of the rest.
+     */
+    const int64_t basis = survey->first_steady == NO_STEP
+                              ? (period == PERIOD_STEADY && stake > steady / 4 ? steady : MAX(steady, recorded / 2))
+                          : period == PERIOD_STEADY ? steady
+                                                    : recorded;
     return stake > 0 && (survey->request->keeps_small ||
                          ((double)stake >= rule_share(&survey->rules, section, "least_pct") * (double)basis &&
                           (double)stake >= rule_share(&survey->rules, section, "floor_pct") * (double)out->whole));
@@ -53,11 +55,8 @@ struct finding *survey_add(struct survey *survey, const char *section, int64_t s
     static const struct {
         const char *key;
         enum finding_text text;
-    } words[] = {{"title", FINDING_TITLE},
-                 {"hint", FINDING_HINT},
-                 {"advice", FINDING_ADVICE},
-                 {"view", FINDING_VIEW},
-                 {"block", FINDING_BLOCK}};
+    } words[] = {{"title", FINDING_TITLE}, {"hint", FINDING_HINT},   {"advice", FINDING_ADVICE},
+                 {"view", FINDING_VIEW},   {"block", FINDING_BLOCK}, {"row", FINDING_ROW}};
     static const enum finding_when whens[PERIOD_COUNT] = {WHEN_START, WHEN_RECURRING, WHEN_END};
     struct finding *finding = findings_add(survey->out, section, stake);
     if (!finding) {
@@ -72,6 +71,10 @@ struct finding *survey_add(struct survey *survey, const char *section, int64_t s
     }
     finding->when = survey->contexts && (period != PERIOD_STEADY || survey->contexts->step_count > 0) ? whens[period]
                                                                                                       : WHEN_UNKNOWN;
+    const int64_t steady = survey->out->whole - survey->one_off;
+    if (period == PERIOD_STEADY && survey->one_off > steady / 4 && stake > 0 && stake <= steady)
+        text_printf(evidence, " Without what is paid once, the stake is %s of the time.",
+                    number_percent(stake, steady).text);
     finding_take(finding, FINDING_EVIDENCE, evidence);
     return finding;
 }
@@ -93,7 +96,8 @@ void survey_point_at_period(const struct survey *survey, struct finding *finding
         set_bound(survey, finding, FILTER_FROM, period == PERIOD_END ? survey->steady_to : survey->steady_from);
     /* Without steps, a kernel's first use counts as the start whenever it comes. With its first nanosecond of the
      * steady work, the window holds the gap before that. */
-    if (period == PERIOD_START && survey->first_steady != NO_STEP)
+    if (period == PERIOD_START && survey->first_steady != NO_STEP &&
+        survey->steady_from > profile_first_start(survey->profile))
         set_bound(survey, finding, FILTER_TO, survey->steady_from + 1);
     else if (period == PERIOD_STEADY)
         set_bound(survey, finding, FILTER_TO, survey->steady_to);

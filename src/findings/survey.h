@@ -9,7 +9,8 @@
 /* Before the first step that is no warm-up, from there to the end of the last step, and after that. */
 enum period { PERIOD_START, PERIOD_STEADY, PERIOD_END, PERIOD_COUNT };
 
-/* What a kernel is to the findings, by the default rules and its name. */
+/* What a kernel is to the findings, by the default rules and its name. Communication to pageable copies are transfers.
+ */
 enum work_kind {
     WORK_OTHER,
     WORK_ELEMENTWISE, /* a kernel that copies counts too */
@@ -27,12 +28,22 @@ enum work_kind {
 /* Of the selected dispatches of one launch config. */
 struct launch_sums {
     int64_t calls, total;
-    int64_t alone[PERIOD_COUNT]; /* the time in which no other kind of work runs, selected or not */
+    /* The time in which no other kind of work runs, selected or not. Transfers do not hide each other: such time goes
+     * to the last of their kinds. */
+    int64_t alone[PERIOD_COUNT];
+    int64_t solo[PERIOD_COUNT]; /* the time in which no other dispatch at all runs */
 };
 
 static inline int64_t sum_of_periods(const int64_t times[PERIOD_COUNT])
 {
     return times[PERIOD_START] + times[PERIOD_STEADY] + times[PERIOD_END];
+}
+
+/* The one that has most of that time. */
+static inline enum period main_period(const int64_t times[PERIOD_COUNT])
+{
+    const int64_t half = sum_of_periods(times) / 2;
+    return times[PERIOD_START] > half ? PERIOD_START : times[PERIOD_END] > half ? PERIOD_END : PERIOD_STEADY;
 }
 
 /* Of the selected work of one step. */
@@ -87,6 +98,9 @@ bool find_step_faults(struct survey *survey, int64_t start_idle, const char *act
 
 enum period survey_period_of(const struct survey *survey, uint32_t dispatch, int64_t start);
 
+/* The period in which most of a kernel's time lies. */
+enum period survey_period_of_kernel(const struct survey *survey, uint32_t kernel);
+
 /* Whether a stake is worth listing. A cost of the steps is judged against the steady time alone, since that is what
  * grows with a longer run. */
 bool survey_is_large(const struct survey *survey, const char *section, int64_t stake, enum period period);
@@ -103,5 +117,3 @@ void survey_point_at_kernels(const struct survey *survey, struct finding *findin
 struct number_text spell_time(int64_t ns);
 /* "1 gap", "1,204 gaps". `plural` is NULL if it only adds an s. */
 struct number_text spell_count(int64_t count, const char *noun, const char *plural);
-/* Appends a name, cut short if it is long. */
-void add_brief_name(struct text *out, const char *name);

@@ -63,7 +63,7 @@ bool find_copies(struct survey *survey, struct error *err)
 }
 
 struct communication {
-    int64_t total;
+    int64_t calls, total;
     int64_t exposed[PERIOD_COUNT]; /* what no finding has taken yet */
     int64_t *exposed_by_gpu;
     struct ranks ranks;
@@ -78,10 +78,13 @@ static int64_t exposed_waiting(const struct survey *survey, const struct communi
     return waiting;
 }
 
+enum { FIRST_COLLECTIVES = 4 }; /* which may set up connections */
+
 struct lateness {
     double all, own; /* skews, added: of the period, and of the GPU that is the latest in it */
     uint32_t gpu;
     int64_t count, own_count;
+    double of_first; /* the skews of its first few collectives */
 };
 
 static bool find_lateness(const struct survey *survey, const struct ranks *ranks, enum period period,
@@ -95,7 +98,7 @@ static bool find_lateness(const struct survey *survey, const struct ranks *ranks
             continue;
         const uint32_t gpu = profile_group_of(profile, one->last)->gpu;
         out->all += (double)one->skew;
-        out->count++;
+        out->of_first += out->count++ < FIRST_COLLECTIVES ? (double)one->skew : 0;
         gpus[gpu].own += (double)one->skew;
         gpus[gpu].own_count += one->skew > 0;
         out->gpu = gpus[gpu].own > gpus[out->gpu].own ? gpu : out->gpu;
@@ -113,6 +116,8 @@ static bool add_late_rank(struct survey *survey, struct communication *communica
 {
     waiting = MIN(waiting, communication->exposed[period]);
     communication->exposed[period] -= waiting;
+    const bool is_setting_up = survey->first_steady == NO_STEP && lateness->count >= 10 * FIRST_COLLECTIVES &&
+                               lateness->of_first > lateness->all * 3 / 4;
     const bool is_of_one = lateness->own > rule_share(&survey->rules, "late_rank", "most_late_pct") * lateness->all;
     const char *section = is_of_one ? "late_rank" : "late_rank spread";
     const struct gpu *gpu = &survey->profile->gpus[lateness->gpu];
@@ -129,7 +134,10 @@ static bool add_late_rank(struct survey *survey, struct communication *communica
                              : "?",
                 number_count(lateness->own_count).text, spell_count(lateness->count, "collective", NULL).text,
                 100 * lateness->own / lateness->all);
-    struct finding *finding = survey_add(survey, section, waiting, period, &evidence);
+    if (is_setting_up)
+        text_printf(&evidence, " The first %d collectives have %.0f%% of it.", FIRST_COLLECTIVES,
+                    100 * lateness->of_first / lateness->all);
+    struct finding *finding = survey_add(survey, section, waiting, is_setting_up ? PERIOD_START : period, &evidence);
     if (finding)
         survey_point_at_period(survey, finding, period);
     return finding != NULL;
@@ -211,8 +219,10 @@ static bool add_exposed(struct survey *survey, const struct communication *commu
         return true;
     struct text evidence = {0};
     static const char *const parts[PERIOD_COUNT] = {"at the start", "in the steady part", "at the end"};
-    text_printf(&evidence, "Communication takes %s, and for %s nothing runs beside it.",
-                spell_time(communication->total).text, spell_time(all_exposed).text);
+    text_printf(&evidence, "%s of communication take%s %s, and for %s nothing runs beside %s.",
+                spell_count(communication->calls, "kernel", NULL).text, communication->calls == 1 ? "s" : "",
+                spell_time(communication->total).text, spell_time(all_exposed).text,
+                communication->calls == 1 ? "it" : "them");
     if (stake < all_exposed)
         text_printf(&evidence, " Of that, %s is %s%s.", spell_time(stake).text, is_matched ? "plain transfer " : "",
                     parts[period]);
@@ -233,6 +243,7 @@ bool find_communication(struct survey *survey, struct error *err)
         const struct launch_sums *sums = &survey->launches[launch];
         if (survey->kinds[launch] != WORK_COMMUNICATION)
             continue;
+        communication.calls += sums->calls;
         communication.total += sums->total;
         communication.exposed_by_gpu[profile->groups[profile->configs[launch].group].gpu] +=
             sum_of_periods(sums->alone);

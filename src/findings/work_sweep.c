@@ -9,13 +9,21 @@
 
 enum { MOST_AROUND_SOFTMAX = 8 }; /* kernels that scale, mask, cast and drop out between attention's products */
 
-/* Work that is filtered out still hides other work, or a filter would make hidden time look exposed. */
-struct gpu_sweep {
-    int64_t done;      /* the time up to which all is credited */
+enum { TRANSFER_KINDS = WORK_PAGEABLE_COPY - WORK_COMMUNICATION + 1 };
+
+/* The dispatches that have started, of which some may still run. */
+struct running {
     int64_t end;       /* the latest */
     int64_t other_end; /* the latest of any other class */
     uint32_t class;
     int64_t *credit; /* of the dispatch with the latest end; NULL if that is not selected */
+};
+
+/* Work that is filtered out still hides other work, or a filter would make hidden time look exposed. */
+struct gpu_sweep {
+    int64_t done; /* the time up to which all is credited */
+    struct running kernels, transfers[TRANSFER_KINDS];
+    struct running all; /* each dispatch is a class of its own */
 };
 
 struct stream_sweep {
@@ -56,6 +64,8 @@ static enum work_kind kind_of_kernel(struct survey *survey, uint32_t kernel)
     if (i == COUNT_OF(kinds) ||
         (kinds[i].kind == WORK_ELEMENTWISE && rule_matches(&survey->rules, "unfused", "unless", name)))
         return WORK_OTHER;
+    if (kinds[i].kind == WORK_SOFTMAX && rule_matches(&survey->rules, "unfused attention", "unless", name))
+        return WORK_POINTWISE;
     return kinds[i].kind;
 }
 
@@ -80,25 +90,40 @@ static void sort_launches(struct survey *survey)
     }
 }
 
+static void credit_alone(const struct running *running, int64_t from, int64_t to)
+{
+    from = MAX(from, running->other_end);
+    to = MIN(to, running->end);
+    if (running->credit && to > from)
+        *running->credit += to - from;
+}
+
 static void credit_until(const struct selection *selection, struct gpu_sweep *gpu, int64_t time)
 {
-    const int64_t from = MAX(MAX(gpu->done, gpu->other_end), selection->from);
-    const int64_t to = MIN(MIN(time, gpu->end), selection->to);
-    if (gpu->credit && to > from)
-        *gpu->credit += to - from;
+    const int64_t from = MAX(gpu->done, selection->from);
+    const int64_t to = MIN(time, selection->to);
+    int64_t transfers_end = from;
+    for (size_t kind = TRANSFER_KINDS; kind-- > 0;) {
+        credit_alone(&gpu->transfers[kind], MAX(transfers_end, gpu->kernels.end), to);
+        transfers_end = MAX(transfers_end, gpu->transfers[kind].end);
+    }
+    credit_alone(&gpu->kernels, transfers_end, to);
+    credit_alone(&gpu->all, from, to);
     gpu->done = time;
 }
 
-static void enter(struct gpu_sweep *gpu, uint32_t class, int64_t end, int64_t *credit)
+static void enter(struct running *running, uint32_t class, int64_t end, int64_t *credit)
 {
-    if (end > gpu->end) {
-        gpu->other_end = class == gpu->class ? gpu->other_end : gpu->end;
-        gpu->end = end;
-        gpu->class = class;
-        gpu->credit = credit;
-    } else if (class != gpu->class) {
-        gpu->other_end = MAX(gpu->other_end, end);
-    }
+    if (end > running->end)
+        *running = (struct running){end, class == running->class ? running->other_end : running->end, class, credit};
+    else if (class != running->class)
+        running->other_end = MAX(running->other_end, end);
+}
+
+/* Products and convolutions have the same remedies, so neither hides the other. */
+static uint32_t class_of(enum work_kind kind, uint32_t kernel)
+{
+    return kind == WORK_OTHER ? WORK_KIND_COUNT + kernel : kind == WORK_CONVOLUTION ? WORK_PRODUCT : kind;
 }
 
 static void follow_attention(struct chains *chains, struct stream_sweep *stream, enum work_kind kind, int64_t duration)
@@ -165,8 +190,11 @@ static void take_dispatch(struct sweep *sweep, const struct index_block *block, 
 
     struct gpu_sweep *gpu = &sweep->gpus[group->gpu];
     credit_until(selection, gpu, start);
-    enter(gpu, kind != WORK_OTHER ? kind : WORK_KIND_COUNT + group->kernel, end,
-          is_selected ? &sums->alone[survey_period_of(survey, row, start)] : NULL);
+    const enum period period = survey_period_of(survey, row, start);
+    const bool is_transfer = kind >= WORK_COMMUNICATION && kind <= WORK_PAGEABLE_COPY;
+    enter(is_transfer ? &gpu->transfers[kind - WORK_COMMUNICATION] : &gpu->kernels, class_of(kind, group->kernel), end,
+          is_selected ? &sums->alone[period] : NULL);
+    enter(&gpu->all, row, end, is_selected ? &sums->solo[period] : NULL);
     if (kind >= WORK_HOST_COPY)
         return;
     follow(&survey->chains, &sweep->of_streams[sweep->streams.of_group[group_index]], kind, group->kernel, duration);
@@ -180,8 +208,9 @@ static bool sweep_dispatches(struct survey *survey, struct error *err)
     struct sweep sweep = {survey, array_new(profile->gpu_count, sizeof *sweep.gpus),
                           .of_streams = array_new(profile->group_count, sizeof *sweep.of_streams)};
     bool ok = (sweep.gpus && sweep.of_streams && streams_list(profile, &sweep.streams)) || error_no_memory(err);
+    const struct running none = {INT64_MIN, INT64_MIN, NO_SUBJECT, NULL};
     for (uint32_t gpu = 0; ok && gpu < profile->gpu_count; gpu++)
-        sweep.gpus[gpu] = (struct gpu_sweep){INT64_MIN, INT64_MIN, INT64_MIN, NO_SUBJECT, NULL};
+        sweep.gpus[gpu] = (struct gpu_sweep){INT64_MIN, none, {none, none, none}, none};
     for (uint32_t number = 0; ok && number < profile->block_count; number++) {
         const struct index_block *block = profile_block(profile, number);
         for (uint32_t row = block->first; row < block->first + block->count; row++)
@@ -210,10 +239,10 @@ bool survey_work(struct survey *survey, struct error *err)
         const struct launch_config *config = &profile->configs[launch];
         struct launch_sums *sums = &survey->launches[launch];
         if (profile->is_summary && survey->selection->group_selected[config->group])
-            *sums = (struct launch_sums){config->calls, config->total, {0}};
+            *sums = (struct launch_sums){.calls = config->calls, .total = config->total};
         /* Without a timeline, all work counts as running alone. */
         if (!survey->contexts)
-            sums->alone[PERIOD_STEADY] = sums->total;
+            sums->alone[PERIOD_STEADY] = sums->solo[PERIOD_STEADY] = sums->total;
         if (survey->kinds[launch] == WORK_HOST_COPY || survey->kinds[launch] == WORK_PAGEABLE_COPY)
             survey->one_off += sums->alone[PERIOD_START] + sums->alone[PERIOD_END];
     }

@@ -184,9 +184,10 @@ static bool is_digit_at(const struct elision *elision, size_t place)
     return elision->name[place] >= '0' && elision->name[place] <= '9';
 }
 
+/* Without its #, a kernel's id would read as one of its sizes. */
 static bool is_in_word(const struct elision *elision, size_t place)
 {
-    return elision->name[place] & 0x80 || isalnum((unsigned char)elision->name[place]);
+    return elision->name[place] & 0x80 || elision->name[place] == '#' || isalnum((unsigned char)elision->name[place]);
 }
 
 /* The end of the glyph, or of the number: one that has lost a digit reads as another number. */

@@ -141,6 +141,17 @@ static struct cell share(const struct table *table, const struct table_row *row)
     return cell_ratio(row->sums.tally.total, MAX(result_of(table)->rows.total, 0));
 }
 
+/* It shows the figure that the rows are in the order of. */
+static struct cell bar(const struct table *table, const struct table_row *row)
+{
+    const size_t sorted = table->view.sort_column;
+    const struct cell idle = gpu_idle(table, row);
+    return sorted < table->layout->column_count && table->layout->columns[sorted].get == gpu_idle &&
+                   idle.kind != CELL_ABSENT
+               ? cell_ratio(idle.integer, MAX(result_of(table)->rows.total, 0))
+               : share(table, row);
+}
+
 static struct cell deviation(const struct table *table, const struct table_row *row)
 {
     const double value = sums_at(table, row->item)->durations.deviation;
@@ -201,7 +212,8 @@ static void summarise(const struct table *table, const struct format *format, st
     if (index->call_count == 0 && index->pruning.length == 0)
         text_add(out, "This profile has no API calls; " HOW_TO_RECORD_CALLS ".\n");
     if (rows->count > 0) {
-        text_add(out, "A call costs the GPU at most its GPU idle time. The idle view says what held the GPU up.\n");
+        text_add(out, "A call costs the GPU its GPU idle time. One that waits for the GPU also empties its queue, "
+                      "which the findings weigh.\n");
         note_added_idle(table, out);
     }
     for (const struct api_row *row = rows->list; row < rows->list + rows->count; row++) {
@@ -276,7 +288,7 @@ const struct view_type api_view = {
               VIEW_ENTER_LOCATES,
     .needs = &host_index_derivation,
     COLUMNS(columns),
-    .bar = share,
+    .bar = bar,
     .result_size = sizeof(struct result),
     .compute = compute,
     .release = release,

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/ranks.h"
 #include "findings/changes.h"
+#include "names/copy_names.h"
 #include "query/filter_type.h"
 #include "table/comparison.h"
 #include "views/common.h"
@@ -265,6 +267,41 @@ static void note_blind_spots(const struct table *table, struct text *out)
                       "collects them.\n");
 }
 
+static void note_sums(const struct table *table, struct text *out)
+{
+    int64_t gpus = 0;
+    for (uint32_t gpu = 0; gpu < profile_of(table)->gpu_count; gpu++)
+        gpus += table->selection->gpus[gpu].tally.calls > 0;
+    if (table->row_count > 0 && gpus > 1)
+        text_printf(out, "Times are added over %s GPUs.\n", number_count(gpus).text);
+    if (table->row_count > 0 && table->step_count > 1)
+        text_printf(out, "The stakes are of one step, and the evidence is of all %s.\n",
+                    number_count(table->step_count).text);
+}
+
+/* A trace cannot tell whether a kernel is slow, so a list of small findings could draw the eye away from a large one.
+ */
+static void note_largest_kernel(const struct table *table, struct text *out)
+{
+    const struct profile *profile = profile_of(table);
+    const struct findings *findings = table_findings(table);
+    const struct sums *kernels = table->selection->kernels;
+    uint32_t communication = NO_SUBJECT;
+    uint32_t largest = 0;
+    find_communication_category(table->selection->categories->rules, &communication);
+    for (uint32_t kernel = 1; kernel < profile->kernel_count; kernel++)
+        largest = kernels[kernel].elapsed > kernels[largest].elapsed ? kernel : largest;
+    if (findings->count == 0 || profile_is_measured(profile) || table->selection->overlap != OVERLAP_GPU ||
+        kernels[largest].elapsed <= MAX(findings->list->stake, findings->whole / 10) ||
+        table->selection->categories->verdicts[largest].category == communication ||
+        name_is_of_copy_or_memset(profile->kernels[largest].name))
+        return;
+    text_printf(out, "One kernel takes more than any stake, %s of the time, and only counters could judge it: ",
+                number_percent(kernels[largest].elapsed, findings->whole).text);
+    add_brief_name(out, profile->kernels[largest].short_name);
+    text_add(out, ".\n");
+}
+
 static void summarise_comparison(const struct table *table, const struct format *format, struct text *out)
 {
     const struct table *first = table_of_run(table, 0);
@@ -277,6 +314,17 @@ static void summarise_comparison(const struct table *table, const struct format 
                 table->row_count == 0 ? ". Nothing changed by %g%% of that or more.\n"
                                       : ". Changes under %g%% of that are left out.\n",
                 100 * table_findings(first)->least_share);
+}
+
+const char *findings_excuse(const struct table *table)
+{
+    const struct findings *findings = table->comparison ? NULL : table_findings(table);
+    return !findings                                       ? NULL
+           : findings->edge_idle > findings->whole / 2     ? "The idle time is a hole at the recording's edge"
+           : findings->profiler_idle > findings->whole / 2 ? "The idle time is the profiler's own overhead"
+           : findings->unrecorded_idle > findings->whole / 2
+               ? "The idle time holds work or calls that were not recorded"
+               : NULL;
 }
 
 bool findings_are_blind(const struct table *table)
@@ -295,10 +343,13 @@ void summarise_findings(const struct table *table, const struct format *format, 
         return;
     }
     if (table->row_count == 0 && !findings_are_blind(table))
-        text_printf(out, "Nothing large was found: no known cause has %g%% of the time or more.\n",
-                    100 * table_findings(table)->least_share);
+        text_printf(
+            out, "Nothing large was found: no known cause reaches its threshold, which for most is %g%% of the time.\n",
+            100 * table_findings(table)->least_share);
+    note_sums(table, out);
     note_innocent_idle(table_findings(table), format, out);
     note_blind_spots(table, out);
+    note_largest_kernel(table, out);
 }
 
 static void choose(const struct table *table, const struct table_row *row, struct row_choice *out)

@@ -21,5 +21,7 @@ const char *finding_hint(const struct table *table, const struct finding *findin
 const char *command_of_row(const struct table *table, const struct table_row *row);
 /* Appends whole lines: what the list leaves out, or that it is empty. Also of a comparison. */
 void summarise_findings(const struct table *table, const struct format *format, struct text *out);
+/* Why over half of the span looks idle without being a finding, in a few words; else NULL. */
+const char *findings_excuse(const struct table *table);
 /* Whether the profile holds too little for an empty list to mean anything. */
 bool findings_are_blind(const struct table *table);

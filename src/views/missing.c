@@ -61,8 +61,12 @@ static bool lacks_cache_roofs(const struct table *table)
 static void explain_for_rdna(const struct metric_set *set, struct text *out)
 {
     const char *architecture = system_text(set->context.system, "gpu_arch");
-    text_printf(out, "has no formulas for %s: the built-in ones hold only for Instinct GPUs and gfx115x",
-                *architecture ? architecture : "RDNA");
+    if (*architecture)
+        text_printf(out, "has no formulas for %s: the built-in ones hold only for Instinct GPUs and gfx115x",
+                    architecture);
+    else
+        text_add(out,
+                 "has no formulas for an unnamed RDNA GPU: those of gfx115x need the run's agent_info.csv beside it");
     if (profile_is_measured(set->context.profile))
         text_add(out, "; --view counters lists what was counted");
 }

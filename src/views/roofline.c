@@ -158,6 +158,13 @@ static int keep_intensity(const struct column *column)
     return column->get == intensity ? 3 : column->get == pct_of_roof ? 4 : 0;
 }
 
+/* The types of tensor work have long names, which must not push out the level. */
+static int text_width(const struct table *table, const struct column *column)
+{
+    (void)table;
+    return column->get == data_type ? 18 : 0;
+}
+
 const struct view_type roofline_view = {
     .name = "roofline",
     .title = "Roofline",
@@ -173,7 +180,8 @@ const struct view_type roofline_view = {
     .row = row_of,
     .explain = explain,
     .spell = spell,
-    .looks = {.hints = {{'f', NULL, "type", 1}, {'m', NULL, "level", 1}, {'p', NULL, "points", 1}}},
+    .looks = {.hints = {{'f', NULL, "type", 1}, {'m', NULL, "level", 1}, {'p', NULL, "points", 1}},
+              .text_width = text_width},
     .comparing = {.keeps_keys = true, .drop_order = keep_intensity},
     .amd_ids = "4 4.1 4.2",
 };

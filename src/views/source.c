@@ -70,6 +70,13 @@ static void add_instruction_label(const struct table *table, const struct source
         text_printf(out, "from %s", text);
 }
 
+/* They name the files. */
+static bool has_headings(const struct table *table)
+{
+    return !table->comparison && !table->view.is_compared && view_is_tree(&table->view) &&
+           table->view.sort_column == OWN_ORDER;
+}
+
 static char *label_of(const struct table *table, const struct source_row *line)
 {
     struct text label = {0};
@@ -89,6 +96,8 @@ static char *label_of(const struct table *table, const struct source_row *line)
         text_add(&label, text);
     else if (line->kind == ROW_OF_CONTEXT)
         text_add(&label, text && *text ? text : " ");
+    else if (line->depth == 0 && has_headings(table) && function && *function)
+        text_printf(&label, "in %s", function);
     else
         text_printf(&label, "%s:%u  %s", path_base_name(path_of(table, line)), line->line,
                     text       ? text
@@ -284,7 +293,7 @@ static struct cell sass(const struct table *table, const struct table_row *row)
 static void heading(const struct table *table, const struct table_row *row, enum medium medium, struct text *out)
 {
     (void)medium;
-    if (table->comparison || !view_is_tree(&table->view) || table->view.sort_column != OWN_ORDER)
+    if (!has_headings(table))
         return;
     const struct source_row *line = outermost(table, line_of(table, row));
     text_add(out, line->file == NO_CODE ? "Without lines" : path_of(table, line));
@@ -300,7 +309,7 @@ static bool mixes_vendors(const struct table *table)
 
 static bool hides(const struct table *table, const struct column *column, enum medium medium)
 {
-    const bool has_headings = !table->comparison && view_is_tree(&table->view) && table->view.sort_column == OWN_ORDER;
+
     if (strcmp(column->id, "cycles") == 0)
         return medium != MEDIUM_FILE && !table->comparison;
     /* It repeats the cycles or the samples, and only the latter are not otherwise in sight in a comparison. */
@@ -311,7 +320,7 @@ static bool hides(const struct table *table, const struct column *column, enum m
         return mixes_vendors(table);
     if (column->traits & COLUMN_BELOW)
         return medium == MEDIUM_SCREEN || (table->comparison && medium != MEDIUM_FILE);
-    return medium != MEDIUM_FILE && has_headings && strcmp(column->id, "file") == 0;
+    return medium != MEDIUM_FILE && has_headings(table) && strcmp(column->id, "file") == 0;
 }
 
 /* A comparison is to show whether the waste is gone. */

@@ -103,11 +103,13 @@ static void explain_sums(const struct table *table, const struct step_sums *sums
     }
     if (is_added)
         text_add(out, "Wall is that of the slowest GPU. The other times are added over the GPUs.\n");
-    if (span < 0.9 * room && !filter_splits_steps(&table->selection->filter))
-        text_printf(
-            out,
-            "Span, Idle and Busy%% leave out the time between the steps' work, which is %.0f%% of the wall time.\n",
-            100 - 100 * span / room);
+    if (!(span < 0.9 * room) || filter_splits_steps(&table->selection->filter))
+        return;
+    text_printf(out,
+                "Span, Idle and Busy%% leave out the time between the steps' work, which is %.0f%% of the wall time.\n",
+                100 - 100 * span / room);
+    if (table->contexts->launched_count < profile_of(table)->dispatch_count)
+        text_add(out, "The GPU may spend that time on work that was launched before the recording began.\n");
 }
 
 void summarise_steps(const struct table *table, const struct step_sums *sums, const enum step_verdict *verdicts,

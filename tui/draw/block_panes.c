@@ -60,11 +60,11 @@ static void draw_source(const struct frame *frame, struct pen pen, const struct 
     if (source == SOURCE_SAMPLES)
         text_printf(&words, "%s sample%s", number_count(readings->sampled.samples).text,
                     readings->sampled.samples == 1 ? "" : "s");
+    else if (!is_wide && 1000 * (double)readings->estimated_total >= 995 * (double)readings->total)
+        text_add(&words, "from shapes");
     else
-        text_printf(&words, is_wide ? "estimates from shapes, for %s" : "by shapes, %s",
-                    readings->estimated_total == readings->total && !is_wide
-                        ? "all"
-                        : number_percent(readings->estimated_total, readings->total).text);
+        text_printf(&words, is_wide ? "estimates from shapes, for %.0f%%" : "shapes cover %.0f%%",
+                    100 * (double)readings->estimated_total / (double)MAX(readings->total, 1));
     pen_write(&pen, text_string(&words), frame->styles[ROLE_HEADING]);
     text_free(&words);
 }

@@ -147,10 +147,14 @@ void draw_tabs(const struct frame *frame, struct rect *area, const struct tab *t
 {
     struct pen pen = pen_in(frame->canvas, *area, 0);
     const int gap = width_of_tabs(tabs, 0, count, 2) <= pen_room(&pen) ? 2 : 1;
+    /* A mark at either end says that there are more. */
+    const int mark = width_of_tabs(tabs, 0, count, gap) > pen_room(&pen) ? 2 : 0;
     size_t first = 0;
-    while (first < current && width_of_tabs(tabs, first, MIN(current + 2, count), gap) > pen_room(&pen))
+    while (first < current && width_of_tabs(tabs, first, MIN(current + 2, count), gap) > pen_room(&pen) - 2 * mark)
         first++;
-    for (size_t i = first; i < count && (i <= current || (int)strlen(tabs[i].name) <= pen_room(&pen)); i++) {
+    pen_write(&pen, first > 0 ? "< " : "", frame->styles[ROLE_FAINT]);
+    size_t i = first;
+    for (; i < count && (i <= current || (int)strlen(tabs[i].name) + mark <= pen_room(&pen)); i++) {
         struct hotspot hotspot = tabs[i].hotspot;
         hotspot.area = (struct rect){pen.x, pen.y, (int)strlen(tabs[i].name), 1};
         pen_write(&pen, tabs[i].name,
@@ -160,6 +164,7 @@ void draw_tabs(const struct frame *frame, struct rect *area, const struct tab *t
         add_hotspot(frame, hotspot);
         pen.x += gap;
     }
+    pen_write(&pen, i < count ? ">" : "", frame->styles[ROLE_FAINT]);
     const int rows = MIN(area->height, area->height > 24 ? 2 : 1);
     area->y += rows;
     area->height -= rows;

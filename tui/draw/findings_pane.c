@@ -11,6 +11,11 @@ static bool fits(const struct pen *pen, const struct text *text)
     return canvas_text_width(pen->canvas, text_string(text)) <= pen_room(pen);
 }
 
+static bool is_of_whole_run(const struct model *model)
+{
+    return filter_is_empty(&model->filter) && !model->filter.keeps_to_steps;
+}
+
 /* The title gives way last, after the remedy. */
 static void write_finding(const struct frame *frame, struct pen pen, const struct table *table)
 {
@@ -24,7 +29,7 @@ static void write_finding(const struct frame *frame, struct pen pen, const struc
     if (finding_hint(table, finding))
         text_printf(&rest, ". %s", finding_hint(table, finding));
     pen_write(&pen, "! ", frame->styles[ROLE_WARNING]);
-    if (!filter_is_empty(&frame->app->model.filter))
+    if (!is_of_whole_run(&frame->app->model))
         pen_write(&pen, "Whole run: ", frame->styles[ROLE_FAINT]);
     struct pen title = pen;
     title.end -= (int)stake_length;
@@ -55,14 +60,18 @@ void draw_top_finding(const struct frame *frame, struct rect area)
     struct pen pen = pen_in(frame->canvas, rect_inset(area, 1, 0), 0);
     char words[48];
     add_hotspot(frame, (struct hotspot){area, HOTSPOT_KEY, .value = (uint32_t)findings_view.binding.key});
-    if (count == 0) {
+    const char *excuse = top->state == TOP_DONE ? findings_excuse(top->result) : NULL;
+    if (count == 0 && !excuse) {
         pen_write(&pen, words_without_finding(top), frame->styles[ROLE_FAINT]);
         return;
     }
-    snprintf(words, sizeof words, count == 1 ? " why" : " all %zu", count);
+    snprintf(words, sizeof words, count <= 1 || !is_of_whole_run(&frame->app->model) ? " why" : " all %zu", count);
     pen_write_right(&pen, words, frame->styles[ROLE_FAINT]);
     pen_write_right(&pen, (const char[]){' ', findings_view.binding.key, '\0'}, frame->styles[ROLE_KEY]);
-    write_finding(frame, pen, top->result);
+    if (excuse)
+        pen_write(&pen, excuse, PLAIN);
+    else
+        write_finding(frame, pen, top->result);
 }
 
 static int draw_paragraph(const struct frame *frame, struct rect area, int row, const char *label, const char *text,

@@ -22,7 +22,7 @@ static struct brief brief_in_trace(const struct action *action, enum view_kind f
     if (key == PRESS_ESCAPE)
         return (struct brief){action->brief, 1};
     if (key == PRESS_TAB)
-        return (struct brief){"next view", 3};
+        return (struct brief){"next view", focus == VIEW_TIMELINE ? 3 : 2};
     if (key == 'e' || key == 'x' || (key == ' ' && view_types[focus]->choose))
         return (struct brief){action->brief, 3};
     return (struct brief){action->brief_rank == 0 ? action->brief : NULL, 0};
@@ -36,7 +36,10 @@ static struct brief brief_of(const struct app *app, const struct action *action)
     const bool lacks_times = action->run == open_view && view_types[action->argument]->group == GROUP_TRACE &&
                              (action->argument == VIEW_TIMELINE || model_is_of_counters(&app->model)) &&
                              !app->model.runs->list[0].profile->has_starts;
-    if (lacks_times || action_for_key(action->keys[0], app->model.focus) != action)
+    const bool lacks_row = action->views && action->keys[0] == PRESS_ENTER &&
+                           app->model.panes[app->model.focus].table &&
+                           pane_row_count(&app->model.panes[app->model.focus]) == 0;
+    if (lacks_times || lacks_row || action_for_key(action->keys[0], app->model.focus) != action)
         return (struct brief){NULL, 0};
     if (action->keys[0] == PRESS_ESCAPE && model_goes_back_to_findings(&app->model))
         return (struct brief){"findings", 0};
@@ -49,6 +52,8 @@ static struct brief brief_of(const struct app *app, const struct action *action)
         return (struct brief){"per", 2};
     if (action->keys[0] == PRESS_ESCAPE && type->group == GROUP_COUNTERS)
         return (struct brief){action->brief, 1};
+    if (action->keys[0] == PRESS_TAB && type->group == GROUP_COUNTERS)
+        return (struct brief){"next view", action->brief_rank};
     if (action->keys[0] == PRESS_ENTER && !action->views && hints[0].key)
         return (struct brief){NULL, 0};
     for (size_t i = 0; i < COUNT_OF(type->looks.hints); i++) {

@@ -94,7 +94,7 @@ static void draw_headings(const struct code_grid *grid, struct pen line)
     pen_write_right(&fields.number, "Line", faint);
     pen_write(&fields.code, file.length > 0 ? path_base_name(file.data) : "Source", grid->frame->styles[ROLE_HEADING]);
     fields.share.end = fields.bar.end;
-    pen_write(&fields.share, "Samples", faint);
+    pen_write(&fields.share, "Samples%", faint);
     pen_write(&fields.stall, "Stall", faint);
     for (size_t i = 0; i < COUNT_OF(excesses); i++)
         pen_write_right(&fields.excess[i], excesses[i].title, faint);

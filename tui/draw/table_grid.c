@@ -138,8 +138,8 @@ static bool make_room_for_values(struct grid *grid, int room)
 static bool is_long_text(const struct grid *grid, size_t column)
 {
     const struct column *definition = &grid->layout->columns[column];
-    return grid->pane->view.type->group == GROUP_TRACE && definition->quantity == QUANTITY_TEXT &&
-           grid->widths[column] >= SHORTEST_TEXT;
+    return (grid->pane->view.type->group == GROUP_TRACE || grid->looks->text_width) &&
+           definition->quantity == QUANTITY_TEXT && grid->widths[column] >= SHORTEST_TEXT;
 }
 
 static int starting_width(const struct grid *grid, size_t column)

@@ -45,8 +45,9 @@ void next_tab(struct app *app, int step)
 }
 
 /* It shows all that passes the filters, in the order that the finding asks for. */
-static void open_evidence(struct app *app, enum view_kind kind, enum metric_block block, const char *sort)
+static void open_evidence(struct app *app, enum view_kind kind, enum metric_block block, const struct finding *finding)
 {
+    const char *sort = finding->texts[FINDING_SORT];
     struct model *model = &app->model;
     struct pane *pane = &model->panes[kind];
     if (view_types[kind]->group == GROUP_COUNTERS) {
@@ -57,7 +58,7 @@ static void open_evidence(struct app *app, enum view_kind kind, enum metric_bloc
     }
     pane->lists_all = true;
     model->panes[VIEW_KERNELS].lists_all |= kind == VIEW_DISPATCHES;
-    pane->is_pinned = false;
+    pane_seek(pane, finding->texts[FINDING_ROW]);
     pane->view.search[0] = '\0';
     if (sort && model->selected.count == 1 &&
         layout_find_column(&pane->view.type->layout, sort, &pane->view.sort_column))
@@ -89,10 +90,12 @@ void show_evidence(struct app *app, int unused)
         finding.texts[FINDING_FILTERS + FILTER_REGEX] = choice.value.data;
     }
     filter_free(&model->evidence.filter);
+    filter_free(&model->evidence.narrowed);
     if (type && filter_copy(&model->filter, &model->evidence.filter, &err) &&
-        finding_narrow(&finding, &model->filter, &err)) {
+        finding_narrow(&finding, &model->filter, &err) &&
+        filter_copy(&model->filter, &model->evidence.narrowed, &err)) {
         model->evidence.anchor = model->anchor;
-        open_evidence(app, view_kind_of(type), block, finding.texts[FINDING_SORT]);
+        open_evidence(app, view_kind_of(type), block, &finding);
         model->evidence.is_shown = true;
         model->evidence.view = model->focus;
         model_query(model);

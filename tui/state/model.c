@@ -384,15 +384,22 @@ static void update_distribution(struct model *model)
     job_start(&spread->job, run_distribution, spread, model->notify);
 }
 
-/* However the user comes back to the findings, they are of the work that they were of before. */
+/* However the user comes back to the findings, the filters that one of them set are undone. The user's own stay. */
 static void leave_evidence(struct model *model)
 {
     model->evidence.is_shown = false;
     model->anchor = model->evidence.anchor;
-    model->evidence.filter.keeps_to_steps = model->filter.keeps_to_steps;
-    filter_free(&model->filter);
-    model->filter = model->evidence.filter;
-    model->evidence.filter = (struct filter){0};
+    model->panes[model->evidence.view].sought[0] = '\0';
+    for (enum filter_kind kind = 0; kind < FILTER_KIND_COUNT; kind++) {
+        char *present = model->filter.values[kind];
+        const char *narrowed = model->evidence.narrowed.values[kind];
+        if (present && narrowed && strcmp(present, narrowed) == 0) {
+            model->filter.values[kind] = model->evidence.filter.values[kind];
+            model->evidence.filter.values[kind] = present;
+        }
+    }
+    filter_free(&model->evidence.filter);
+    filter_free(&model->evidence.narrowed);
     model_query(model);
 }
 

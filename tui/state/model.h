@@ -97,11 +97,11 @@ struct model {
         enum { TOP_UNSTARTED, TOP_WORKING, TOP_TOO_COSTLY, TOP_FAILED, TOP_DONE } state;
     } top;
     unsigned contents; /* of enum content: what some run has */
-    /* While a finding's evidence is shown: the view that it is in, and the filter to go back to. */
+    /* While a finding's evidence is shown: the view that it is in, the filter to go back to, and the finding's. */
     struct {
         bool is_shown;
         enum view_kind view, anchor;
-        struct filter filter;
+        struct filter filter, narrowed;
     } evidence;
     enum view_kind last_of_tab[VIEW_TAB_COUNT]; /* VIEW_CATEGORIES until the tab has been open */
     struct kept_order kept_order;               /* the dispatches' job has it while it runs */

@@ -118,10 +118,8 @@ static void forget_numbers(struct model *model)
         model_set_baseline(model, (struct scope){.kind = SCOPE_ALL});
         model->made_changes |= CHANGE_UNPINS_BASELINE;
     }
-    if (has_new_ids) {
+    if (has_new_ids)
         filter_set(&model->filter, FILTER_KERNELS, NULL, &ignored);
-        filter_set(&model->evidence.filter, FILTER_KERNELS, NULL, &ignored);
-    }
     model->distribution_kernel = NO_KERNEL;
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
         model->panes[kind].is_pinned &= !has_new_ids && (kind != VIEW_METRICS || !switches_panels);

@@ -131,6 +131,7 @@ void model_free(struct model *model)
     model_adopt(model, &(struct selected_runs){0}, &model->filter);
     filter_free(&model->selection_filter);
     filter_free(&model->evidence.filter);
+    filter_free(&model->evidence.narrowed);
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
         pane_free(&model->panes[kind]);
 }

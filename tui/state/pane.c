@@ -1,6 +1,9 @@
 #include "state/pane.h"
 
+#include <stdio.h>
 #include <string.h>
+
+#include "base/array.h"
 
 /* An open row leaves its heat to the rows in it. */
 static int64_t heat_at(const struct pane *pane, size_t position)
@@ -32,12 +35,40 @@ size_t pane_next_hot(const struct pane *pane, size_t from, int step)
     return best;
 }
 
+static bool has_cell(const struct table *table, const struct table_row *row, const char *wanted, size_t length)
+{
+    bool has = false;
+    for (size_t column = 0; !has && column < table->layout->column_count; column++) {
+        const struct cell cell = table_cell(table, row, column);
+        const bool is_id = cell.kind == CELL_INTEGER && table->layout->columns[column].quantity == QUANTITY_ID;
+        const struct number_text id = number_scaled(is_id ? cell.integer : 0, 0, 0);
+        const char *const texts[] = {cell.text, cell.brief, is_id ? id.text : NULL};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            has |= texts[i] && strncmp(texts[i], wanted, length) == 0 && !texts[i][length];
+    }
+    return has;
+}
+
+static size_t find_sought(const struct pane *pane)
+{
+    enum { MOST_SEARCHED_ROWS = 20000 };
+    for (size_t position = 0; *pane->sought && position < MIN(pane_row_count(pane), MOST_SEARCHED_ROWS); position++) {
+        const struct table_row row = table_row(pane->table, position);
+        const char *cell = pane->sought;
+        while (*cell && has_cell(pane->table, &row, cell, strcspn(cell, "\n")))
+            cell += strcspn(cell, "\n") + (strchr(cell, '\n') != NULL);
+        if (!*cell)
+            return position;
+    }
+    return SIZE_MAX;
+}
+
 static void find_cursor(struct pane *pane)
 {
     pane_forget_widths(pane);
     size_t position = pane->table && pane->is_pinned
                           ? table_find_of_run(pane->table, pane->pinned_run_index, pane->pinned_index)
-                          : SIZE_MAX;
+                          : find_sought(pane);
     if (position >= pane_row_count(pane) && pane->table && pane->table->view.type->heat)
         position = pane_next_hot(pane, SIZE_MAX, 1);
     pane->cursor = position < pane_row_count(pane) ? position : 0;
@@ -62,6 +93,13 @@ void pane_pin(struct pane *pane, uint32_t run_index, uint32_t index)
     pane->is_pinned = true;
     pane->pinned_run_index = run_index;
     pane->pinned_index = index;
+    find_cursor(pane);
+}
+
+void pane_seek(struct pane *pane, const char *cells)
+{
+    pane->is_pinned = false;
+    snprintf(pane->sought, sizeof pane->sought, "%s", cells ? cells : "");
     find_cursor(pane);
 }
 

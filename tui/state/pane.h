@@ -17,6 +17,7 @@ struct pane {
     /* Once the user has chosen a row, the cursor stays with it when the table changes. Until then it stays on top. */
     bool is_pinned;
     uint32_t pinned_index, pinned_run_index;
+    char sought[128]; /* while it is not pinned: the cells of the row to start on, one a line; or "" */
     struct folding folding;
 
     int widths[MAX_COLUMNS]; /* the widest cells seen in this table, so that columns hold still while it scrolls */
@@ -28,6 +29,9 @@ void pane_show(struct pane *pane, struct table *table);
 void pane_free(struct pane *pane);
 /* Puts the cursor on that row, now or once it is there. */
 void pane_pin(struct pane *pane, uint32_t run_index, uint32_t index);
+/* Frees the cursor, and puts it on the first row with those cells, one a line, once that is there. `cells` may be NULL.
+ */
+void pane_seek(struct pane *pane, const char *cells);
 /* Opens or closes the row under the cursor. False if it is already in that state, or has no children. */
 bool pane_fold(struct pane *pane, bool opens);
 size_t pane_row_count(const struct pane *pane);
