@@ -36,7 +36,7 @@ static struct brief brief_of(const struct app *app, const struct action *action)
     const bool lacks_times = action->run == open_view && view_types[action->argument]->group == GROUP_TRACE &&
                              (action->argument == VIEW_TIMELINE || model_is_of_counters(&app->model)) &&
                              !app->model.runs->list[0].profile->has_starts;
-    const bool lacks_row = action->views && action->keys[0] == PRESS_ENTER &&
+    const bool lacks_row = action->views && type != &timeline_view && action->keys[0] == PRESS_ENTER &&
                            app->model.panes[app->model.focus].table &&
                            pane_row_count(&app->model.panes[app->model.focus]) == 0;
     if (lacks_times || lacks_row || action_for_key(action->keys[0], app->model.focus) != action)
