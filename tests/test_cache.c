@@ -54,6 +54,33 @@ static bool is_still_pinned(void)
     return stat("pinned", &status) == 0 && status.st_nlink == 2;
 }
 
+static void the_hosts_sums_are_kept_for_the_whole_run_only(void **state)
+{
+    (void)state;
+    static const char *const forms[][4] = {
+        {"ranges", "--flat", "1000", ".ranges."}, {"ranges", "--tree", "1000", ".range-tree."},
+        {"idle", "--flat", "1000", ".idle."},     {"idle", "--tree", "1000", ".idle-tree."},
+        {"idle", "--tree", "2", ".idle-tree."},   {"api", "--flat", "1000", ".api."},
+        {"api", "--tree", "1000", ".api-tree."}};
+    write_training("train.json");
+    cache_everything();
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+#define FORM "train.json", "--view", forms[i][0], forms[i][1], "--max-stat-num", forms[i][2]
+        const char *whole = analyze_csv(FORM, "--no-cache");
+        const char *filtered = analyze_csv(FORM, "--no-cache", "--dispatch", "1-3");
+        assert_string_equal(analyze_csv(FORM, "--dispatch", "1-3"), filtered);
+        assert_string_equal(analyze_csv(FORM), whole);
+        assert_non_null(file_of("train.json", forms[i][3]));
+        assert_string_equal(analyze_csv(FORM), whole);
+        assert_string_equal(analyze_csv(FORM, "--dispatch", "1-3"), filtered);
+        assert_int_equal(truncate(file_of("train.json", forms[i][3]), 100), 0);
+        assert_string_equal(analyze_csv(FORM), whole);
+    }
+    setenv("GPUSCOPE_CACHE_SIZE", "10 lots", 1);
+    assert_contains(gpuscope("analyze", "train.json").err, "GPUSCOPE_CACHE_SIZE takes a size");
+    unsetenv("GPUSCOPE_CACHE_SIZE");
+}
+
 static void a_cached_run_shows_the_same(void **state)
 {
     (void)state;
@@ -200,13 +227,10 @@ static void the_explorer_saves_too(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SANDBOXED(a_cached_run_shows_the_same),
-        SANDBOXED(a_changed_source_is_read_again),
-        SANDBOXED(calls_beside_a_trace_are_part_of_its_source),
-        SANDBOXED(trouble_costs_only_time),
-        SANDBOXED(a_lost_export_is_made_again),
-        SANDBOXED(the_least_recently_used_goes),
-        EXPLORING(the_explorer_saves_too),
+        SANDBOXED(a_cached_run_shows_the_same),    SANDBOXED(the_hosts_sums_are_kept_for_the_whole_run_only),
+        SANDBOXED(a_changed_source_is_read_again), SANDBOXED(calls_beside_a_trace_are_part_of_its_source),
+        SANDBOXED(trouble_costs_only_time),        SANDBOXED(a_lost_export_is_made_again),
+        SANDBOXED(the_least_recently_used_goes),   EXPLORING(the_explorer_saves_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "format/wire.h"
 #include "fuzz/fuzz.h"
 #include "support/amd_fixtures.h"
 #include "support/fixtures.h"
@@ -96,12 +97,25 @@ static void stored_calls_must_add_up(void **state)
     assert_false(opens_with("launches.calls", INT64_MAX));
 }
 
+/* A reader that went on after such a message took stale bytes for the field. */
+static void a_malformed_message_leaves_no_fields(void **state)
+{
+    (void)state;
+    static const uint8_t cut_short[] = {1 << 3 | WIRE_VARINT, 7, 2 << 3 | WIRE_BYTES, 9, 'a'};
+    struct wire_record record;
+    memset(&record, 0xff, sizeof record);
+    assert_false(wire_read_record((struct wire){cut_short, cut_short + sizeof cut_short}, &record));
+    assert_null(record_bytes(&record, 2).at);
+    assert_int_equal(record_integer(&record, 3), NO_VALUE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(each_target_takes_good_input_and_refuses_bad),
         SANDBOXED(so_do_the_targets_of_binary_files),
         SANDBOXED(stored_calls_must_add_up),
+        SANDBOXED(a_malformed_message_leaves_no_fields),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

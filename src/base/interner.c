@@ -72,7 +72,7 @@ static bool store(struct interner *interner, const void *key, size_t length, str
         !array_reserve(&interner->entries, &interner->entry_capacity, (size_t)interner->count + 1, sizeof entry))
         return false;
     memcpy(interner->bytes + entry.offset, key, length);
-    interner->bytes[entry.offset + length] = '\0';
+    memset(interner->bytes + entry.offset + length, 0, end - entry.offset - length);
     interner->byte_count = end;
     interner->entries[interner->count++] = entry;
     return true;

@@ -9,6 +9,7 @@
 #include "cli/console.h"
 #include "cli/option_table.h"
 #include "cli/suggestion.h"
+#include "read/cache_folder.h"
 
 const struct command_spec *const commands[] = {&explorer_spec, &analyze_spec,  &profile_spec, &report_spec,
                                                &pgle_spec,     &database_spec, &rules_spec,   NULL};
@@ -20,6 +21,9 @@ static int run(const struct options *options, const struct front_end *explorer)
         return STATUS_DONE;
     }
     console_set_quiet(options->is_quiet);
+    if (cache_bad_budget())
+        console_say(BUDGET_VARIABLE " takes a size such as 500M or 10G, and not \"%s\"; the default applies",
+                    cache_bad_budget());
     if (options->lists_libraries)
         return list_libraries_command();
     if (options->lists_blocks)

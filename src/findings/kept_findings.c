@@ -14,14 +14,10 @@ static void move(struct stash *stash, const struct profile *profile, void *resul
     (void)profile;
     struct findings *findings = result;
     STASH_ARRAY(stash, findings->list, findings->count);
-    for (size_t i = 0; findings->list && i < findings->count; i++) {
-        for (char **text = findings->list[i].texts; text < findings->list[i].texts + FINDING_TEXT_COUNT; text++) {
-            if (!*text)
-                continue;
-            size_t size = stash_is_writing(stash) ? strlen(*text) + 1 : 0;
-            stash_move_bytes(stash, &size, sizeof size);
-            STASH_ARRAY(stash, *text, size);
-        }
+    findings->count = findings->list ? findings->count : 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        for (enum finding_text which = 0; which < FINDING_TEXT_COUNT; which++)
+            stash_move_string(stash, &findings->list[i].texts[which]);
     }
 }
 
@@ -38,28 +34,17 @@ static bool is_always_the_same(const struct findings_request *request)
     static const char *const kinds[] = {FINDING_RULES, "rules/metrics", "rules/operators", "rules/gpus"};
     const struct selection *selection = request->selection;
     bool is_same = findings_need_host(selection->profile) && !profile_is_measured(selection->profile) &&
-                   !request->keeps_small && selection->overlap == OVERLAP_GPU && request->metrics &&
-                   !request->metrics->config_dir && filter_is_empty(&selection->filter) &&
-                   !selection->filter.keeps_to_steps && selection->categories->rules->is_built_in_default;
+                   !request->keeps_small && request->metrics && !request->metrics->config_dir &&
+                   selection_is_plain(selection);
     for (size_t i = 0; is_same && i < COUNT_OF(kinds); i++)
         is_same = !resource_has_users_files(kinds[i]);
     return is_same;
 }
 
-/* NULL if neither the profile nor the cache has them. */
-static const struct findings *find_kept(const struct findings_request *request)
-{
-    const struct profile *profile = request->selection->profile;
-    struct findings *recalled = profile_derived(profile, &kept_findings) ? NULL : array_new(1, sizeof *recalled);
-    if (recalled && profile_recall(profile, &keepsake, release, request->progress, recalled))
-        return profile_adopt(profile, &kept_findings, recalled);
-    free(recalled);
-    return profile_derived(profile, &kept_findings);
-}
-
 bool findings_are_kept(const struct findings_request *request)
 {
-    return is_always_the_same(request) && find_kept(request);
+    return is_always_the_same(request) &&
+           profile_find_kept(request->selection->profile, &kept_findings, request->progress);
 }
 
 bool findings_get(const struct findings_request *request, struct findings *out, struct error *err)
@@ -67,7 +52,7 @@ bool findings_get(const struct findings_request *request, struct findings *out, 
     const struct profile *profile = request->selection->profile;
     if (!is_always_the_same(request))
         return findings_compute(request, out, err);
-    const struct findings *kept = find_kept(request);
+    const struct findings *kept = profile_find_kept(profile, &kept_findings, request->progress);
     if (kept)
         return findings_copy(kept, out) || error_no_memory(err);
     const int64_t began = clock_now_ns();
@@ -80,7 +65,6 @@ bool findings_get(const struct findings_request *request, struct findings *out, 
         free(copy);
         return error_no_memory(err);
     }
-    if (profile_adopt(profile, &kept_findings, copy) == copy)
-        profile_keep(profile, &keepsake, copy, began);
+    profile_adopt_and_keep(profile, &kept_findings, copy, began);
     return true;
 }

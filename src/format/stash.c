@@ -291,3 +291,13 @@ void stash_move_interner(struct stash *stash, struct interner *interner)
         interner->byte_capacity = interner->byte_count;
     }
 }
+
+void stash_move_string(struct stash *stash, void *string)
+{
+    const char *text = *(const char **)string;
+    if (!text)
+        return;
+    size_t size = stash_is_writing(stash) ? strlen(text) + 1 : 0;
+    stash_move_bytes(stash, &size, sizeof size);
+    stash_move_array(stash, string, size, 1);
+}

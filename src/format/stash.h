@@ -46,6 +46,8 @@ void stash_move_bytes(struct stash *stash, void *bytes, size_t length);
 /* `array` is the address of a pointer, which reading overwrites. NULL comes back as NULL. */
 void stash_move_array(struct stash *stash, void *array, size_t count, size_t item_size);
 #define STASH_ARRAY(stash, array, count) stash_move_array(stash, &(array), count, sizeof *(array))
+/* Likewise, with the address of a string that may be NULL. */
+void stash_move_string(struct stash *stash, void *string);
 /* For an interner within a struct whose bytes have been moved. It is not to be added to afterwards. */
 void stash_move_interner(struct stash *stash, struct interner *interner);
 

@@ -67,13 +67,19 @@ bool wire_next(struct wire *message, struct wire_field *field)
     return true;
 }
 
+static bool clear_record(struct wire_record *record)
+{
+    record->integers = record->strings = record->reals = record->high_count = 0;
+    return false;
+}
+
 bool wire_read_record(struct wire message, struct wire_record *out)
 {
     uint64_t integers = 0;
-    out->strings = out->reals = out->high_count = 0;
+    clear_record(out);
     for (uint64_t key = 0; message.at != message.end;) {
         if (!read_varint(&message, &key) || key >> 3 == 0)
-            return false;
+            return clear_record(out);
         const uint64_t number = key >> 3;
         const enum wire_type type = (enum wire_type)(key & 7);
         bool ok = false;
@@ -89,7 +95,7 @@ bool wire_read_record(struct wire message, struct wire_record *out)
             ok = read_value(&message, type, &out->integer[number], &out->string[number]);
         }
         if (!ok)
-            return false;
+            return clear_record(out);
     }
     out->integers = integers;
     return true;

@@ -44,7 +44,8 @@ struct wire_record {
     size_t high_count;
 };
 
-/* One pass, which is far quicker than a search for each field. False if the message is malformed. */
+/* One pass, which is far quicker than a search for each field. If the message is malformed, it is false and
+ * leaves the record empty. */
 bool wire_read_record(struct wire message, struct wire_record *out);
 
 /* NO_VALUE if it is absent. */

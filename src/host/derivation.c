@@ -51,11 +51,13 @@ const void *profile_derive(const struct profile *profile, const struct derivatio
     return profile_derived(profile, derivation);
 }
 
-const void *profile_adopt(const struct profile *profile, const struct derivation *derivation, void *result)
+/* False if it has been released instead. */
+static bool adopt(const struct profile *profile, const struct derivation *derivation, void *result)
 {
     struct derived *derived = array_new(1, sizeof *derived);
     pthread_mutex_lock(&profile->host_supply->deriving);
-    if (derived && !profile_derived(profile, derivation)) {
+    const bool is_new = derived && !profile_derived(profile, derivation);
+    if (is_new) {
         *derived = (struct derived){derivation, result, derivation->release, profile->host_supply->derived};
         profile->host_supply->derived = derived;
     } else {
@@ -64,5 +66,24 @@ const void *profile_adopt(const struct profile *profile, const struct derivation
         free(derived);
     }
     pthread_mutex_unlock(&profile->host_supply->deriving);
+    return is_new;
+}
+
+const void *profile_find_kept(const struct profile *profile, const struct derivation *derivation,
+                              const struct progress *progress)
+{
+    void *recalled = profile_derived(profile, derivation) ? NULL : array_new(1, derivation->size);
+    if (recalled && profile_recall(profile, derivation->keepsake, derivation->release, progress, recalled))
+        adopt(profile, derivation, recalled);
+    else
+        free(recalled);
+    return profile_derived(profile, derivation);
+}
+
+const void *profile_adopt_and_keep(const struct profile *profile, const struct derivation *derivation, void *result,
+                                   int64_t began)
+{
+    if (adopt(profile, derivation, result))
+        profile_keep(profile, derivation->keepsake, result, began);
     return profile_derived(profile, derivation);
 }

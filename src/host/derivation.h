@@ -19,6 +19,13 @@ const void *profile_derive(const struct profile *profile, const struct derivatio
                            struct progress *progress, struct error *err);
 /* Never waits. NULL until profile_derive has succeeded. */
 const void *profile_derived(const struct profile *profile, const struct derivation *derivation);
-/* For a derivation without `build`, whose result the caller has allocated and worked out. Takes that over, and returns
- * what the profile then has, which another thread may have given it first. NULL when memory runs out. */
-const void *profile_adopt(const struct profile *profile, const struct derivation *derivation, void *result);
+
+/* The next two are for a derivation without `build`, whose result the caller works out. */
+
+/* NULL if neither the profile nor the cache has it. */
+const void *profile_find_kept(const struct profile *profile, const struct derivation *derivation,
+                              const struct progress *progress);
+/* Takes over `result`, on which work started at `began`, and offers it to the cache. Returns what the profile then has,
+ * which another thread may have given it first. NULL when memory runs out. */
+const void *profile_adopt_and_keep(const struct profile *profile, const struct derivation *derivation, void *result,
+                                   int64_t began);

@@ -152,3 +152,9 @@ bool *selection_kept_gpus(const struct selection *selection)
         is_kept[profile->groups[group].gpu] |= selection->group_selected[group];
     return is_kept;
 }
+
+bool selection_is_plain(const struct selection *selection)
+{
+    return filter_is_empty(&selection->filter) && !selection->filter.keeps_to_steps &&
+           selection->overlap == OVERLAP_GPU && selection->categories->rules->is_built_in_default;
+}

@@ -173,3 +173,6 @@ struct stretch {
 /* Moves to the block's next stretch; false after the last. Where there is one, the block has its rows. */
 bool selection_next_stretch(const struct selection *selection, const struct index_block *block,
                             struct stretch *stretch);
+
+/* Whether it is all of the run, on each GPU's own clock and under the built-in default rules. */
+bool selection_is_plain(const struct selection *selection);

@@ -17,17 +17,28 @@
 
 #define DEFAULT_BUDGET INT64_C(2000000000)
 
-int64_t cache_budget(void)
+static bool parse_budget(const char *setting, int64_t *bytes)
 {
-    const char *setting = getenv("GPUSCOPE_CACHE_SIZE");
-    if (!setting)
-        return DEFAULT_BUDGET;
     char digits[32];
     const size_t length = strspn(setting, "0123456789.");
     const char *unit = setting + length + strspn(setting + length, " ");
-    int64_t bytes = 0;
     snprintf(digits, sizeof digits, "%.*s", (int)length, setting);
-    return number_parse_scaled(digits, prefix_exponent(*unit), &bytes) ? bytes : DEFAULT_BUDGET;
+    return (!*unit || prefix_exponent(*unit) > 0 || strcmp(unit, "B") == 0) &&
+           number_parse_scaled(digits, prefix_exponent(*unit), bytes);
+}
+
+const char *cache_bad_budget(void)
+{
+    const char *setting = getenv(BUDGET_VARIABLE);
+    int64_t bytes = 0;
+    return setting && *setting && !parse_budget(setting, &bytes) ? setting : NULL;
+}
+
+int64_t cache_budget(void)
+{
+    const char *setting = getenv(BUDGET_VARIABLE);
+    int64_t bytes = 0;
+    return setting && parse_budget(setting, &bytes) ? bytes : DEFAULT_BUDGET;
 }
 
 void cache_touch(const char *path)

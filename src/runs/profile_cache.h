@@ -7,7 +7,7 @@
 #include "host/keeping.h"
 #include "runs/cache_key.h"
 
-enum { MOST_SAVES = 8 };
+enum { MOST_SAVES = 16 };
 
 typedef bool source_loader(const struct cache_source *source, struct profile **out, struct error *err);
 

@@ -36,6 +36,9 @@ struct counter_choices {
     bool is_passed_on; /* the table goes to a file, so it takes no source text from outside that folder */
 };
 
+/* The longest gaps or calls that the explorer lists. */
+enum { SCREEN_ROW_LIMIT = 1000 };
+
 /* Its strings are arrays, so that it can be copied to another thread. */
 struct view {
     const struct view_type *type;

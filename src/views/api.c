@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "analysis/api_calls.h"
+#include "views/kept_sums.h"
 #include "views/launches.h"
 
 struct result {
     struct api_rows rows;
+    bool is_borrowed;
     struct tree_items items;
 };
 
@@ -46,8 +48,7 @@ static bool compute(struct table *table, const struct progress *progress, struct
     const bool is_tree = table->view.form == FORM_TREE;
     if (index->pruning.length > 0)
         return true;
-    if (!api_compute(table->selection, table->view.scope, index, is_tree ? table->view.row_limit : 1, progress,
-                     &result->rows, err))
+    if (!table_api_sums(table, progress, &result->rows, &result->is_borrowed, err))
         return false;
     bool ok = true;
     for (uint32_t place = 0; ok && place < result->rows.count; place++) {
@@ -62,10 +63,12 @@ static bool compute(struct table *table, const struct progress *progress, struct
     return ok || error_no_memory(err);
 }
 
-static void release(void *result)
+static void release(void *context)
 {
-    api_rows_free(&((struct result *)result)->rows);
-    tree_items_free(&((struct result *)result)->items);
+    struct result *result = context;
+    if (!result->is_borrowed)
+        api_rows_free(&result->rows);
+    tree_items_free(&result->items);
 }
 
 static struct table_row row_of(const struct table *table, uint32_t item)

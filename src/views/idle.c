@@ -6,6 +6,7 @@
 #include "analysis/idle.h"
 #include "analysis/tracks.h"
 #include "host/range_labels.h"
+#include "views/kept_sums.h"
 #include "views/launches.h"
 
 #define NO_ROW UINT32_MAX
@@ -14,6 +15,7 @@ enum { USUAL_LATENCY_NS = 100000 }; /* far above the time from a launch to its s
 
 struct result {
     struct idle_rows rows;
+    bool is_borrowed;
     struct tree_items items; /* that of a cause has the cause in place of an instance, and NO_ROW */
 };
 
@@ -72,8 +74,7 @@ static bool compute(struct table *table, const struct progress *progress, struct
 {
     struct result *result = table->result;
     const bool is_tree = table->view.form == FORM_TREE;
-    if (!idle_compute(table->selection, table->derived, is_tree ? table->view.row_limit : 1, progress, &result->rows,
-                      err))
+    if (!table_idle_sums(table, progress, &result->rows, &result->is_borrowed, err))
         return false;
     bool ok = true;
     for (enum idle_cause cause = 0; ok && cause < IDLE_CAUSE_COUNT; cause++) {
@@ -92,10 +93,12 @@ static bool compute(struct table *table, const struct progress *progress, struct
     return ok || error_no_memory(err);
 }
 
-static void release(void *result)
+static void release(void *context)
 {
-    idle_rows_free(&((struct result *)result)->rows);
-    tree_items_free(&((struct result *)result)->items);
+    struct result *result = context;
+    if (!result->is_borrowed)
+        idle_rows_free(&result->rows);
+    tree_items_free(&result->items);
 }
 
 static struct table_row row_of(const struct table *table, uint32_t item)

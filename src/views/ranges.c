@@ -2,12 +2,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/ranges.h"
+#include "views/kept_sums.h"
 #include "views/launches.h"
+
+struct result {
+    struct range_rows rows;
+    bool is_borrowed;
+};
 
 static const struct range_row *range_at(const struct table *table, uint32_t item)
 {
-    return &((const struct range_rows *)table->result)->list[item];
+    return &((const struct result *)table->result)->rows.list[item];
 }
 
 static int compare_labels(const void *first, const void *second, void *context)
@@ -19,22 +24,20 @@ static int compare_labels(const void *first, const void *second, void *context)
 
 static bool compute(struct table *table, const struct progress *progress, struct error *err)
 {
-    const struct view *view = &table->view;
-    const enum range_grouping grouping = view->is_compared         ? RANGES_ACROSS_RUNS
-                                         : view->form == FORM_FLAT ? RANGES_BY_NAME
-                                                                   : RANGES_BY_PLACE;
-    struct range_rows *ranges = table->result;
-    if (!ranges_compute(table->selection, view->scope, table->derived, grouping, progress, ranges, err) ||
-        !table_list_items(table, (uint32_t)ranges->count, NULL, err))
+    struct result *result = table->result;
+    if (!table_range_sums(table, progress, &result->rows, &result->is_borrowed, err) ||
+        !table_list_items(table, (uint32_t)result->rows.count, NULL, err))
         return false;
     /* So that names break ties. */
     qsort_r(table->order, table->row_count, sizeof *table->order, compare_labels, table);
     return true;
 }
 
-static void release(void *result)
+static void release(void *context)
 {
-    range_rows_free(result);
+    struct result *result = context;
+    if (!result->is_borrowed)
+        range_rows_free(&result->rows);
 }
 
 static struct table_row row_of(const struct table *table, uint32_t item)
@@ -147,7 +150,7 @@ const struct view_type ranges_view = {
     .needs = &host_index_derivation,
     COLUMNS(columns),
     .bar = elapsed_share_cell,
-    .result_size = sizeof(struct range_rows),
+    .result_size = sizeof(struct result),
     .compute = compute,
     .release = release,
     .row = row_of,

@@ -1,7 +1,7 @@
 /* Sets up a model, and moves it to another place in the runs. */
 #include "state/model.h"
 
-enum { GAPS_PER_GPU = 1000, SCREENFUL = 24 };
+enum { SCREENFUL = 24 };
 
 void model_go_to_dispatch(struct model *model, uint32_t run_index, uint32_t dispatch)
 {
@@ -71,7 +71,7 @@ static void enter_view(struct model *model)
                                                                    kind == VIEW_TIMELINE ? 1 : sides);
         panes[kind].view.reversed = kind == model->focus && view->reversed;
         panes[kind].view.form = view->form == FORM_FLAT || run_count > 1 ? FORM_FLAT : FORM_TREE;
-        panes[kind].view.row_limit = GAPS_PER_GPU;
+        panes[kind].view.row_limit = SCREEN_ROW_LIMIT;
         panes[kind].lists_all = view_types[kind]->group != GROUP_MAIN && view->scope.kind == SCOPE_ALL;
     }
     model->timeline_opener = model->anchor = view->scope.kind == SCOPE_KERNEL ? VIEW_KERNELS : VIEW_CATEGORIES;
