@@ -450,21 +450,31 @@ static void fp32_products_need_a_gpu_with_tensor_cores(void **state)
     assert_contains(first(repeating(WORDS("volta_sgemm_128x64_tn")), "advice"), "Compute in FP16");
 }
 
-static void kernels_before_the_steps_are_paid_once(void **state)
+/* 200 ms of that kernel come before six steps of 10 ms. */
+static const char *after_a_start(const char *kernel, int64_t host_us)
 {
-    (void)state;
     struct program program = {0};
-    program_launch_many(&program, 20, "ampere_sgemm_128x64_tn", 1000);
+    program_launch_many(&program, 200, kernel, 1000);
     program_wait(&program, NULL);
     program.step_start = program.host;
     for (int step = 0; step < 6; step++) {
-        compute(&program);
+        prepare(&program, step > 0 ? host_us : 0, step);
         program_wait(&program, NULL);
         program_end_step(&program);
     }
-    const char *csv = findings(&program);
-    assert_found(csv, "no_tensor_cores", 20000 * 15 / 16);
+    return findings(&program);
+}
+
+static void kernels_before_the_steps_are_paid_once(void **state)
+{
+    (void)state;
+    const char *csv = after_a_start("ampere_sgemm_128x64_tn", 0);
+    assert_found(csv, "no_tensor_cores", 200000 * 15 / 16);
     assert_string_equal(first(csv, "when"), "start");
+    /* That is under 5% of the run, and much more of its steps. */
+    csv = after_a_start(FAST_GEMM, 2000);
+    assert_found(csv, "host_bound", 5 * 2000);
+    assert_contains(first(csv, "evidence"), "Without what is paid once, the stake is 14.");
 }
 
 /* At the A100's 312 TFLOP/s, the product takes 440. */

@@ -77,7 +77,7 @@ struct survey {
     struct launch_sums *launches;
     struct chains chains;
 
-    int64_t one_off;                 /* idle time and copies outside the steady period, and holes at the edges */
+    int64_t one_off;                 /* all time outside the steady period, and holes at the edges */
     int64_t copy_idle[PERIOD_COUNT]; /* in the calls that make pageable copies */
     struct findings *out;
 };

@@ -24,6 +24,7 @@ struct gpu_sweep {
     int64_t done; /* the time up to which all is credited */
     struct running kernels, transfers[TRANSFER_KINDS];
     struct running all; /* each dispatch is a class of its own */
+    int64_t *one_off; /* the survey's, if the dispatch with the latest end is selected and outside the steady period */
 };
 
 struct stream_sweep {
@@ -109,6 +110,8 @@ static void credit_until(const struct selection *selection, struct gpu_sweep *gp
     }
     credit_alone(&gpu->kernels, transfers_end, to);
     credit_alone(&gpu->all, from, to);
+    if (gpu->one_off && MIN(to, gpu->all.end) > from)
+        *gpu->one_off += MIN(to, gpu->all.end) - from;
     gpu->done = time;
 }
 
@@ -194,6 +197,8 @@ static void take_dispatch(struct sweep *sweep, const struct index_block *block, 
     const bool is_transfer = kind >= WORK_COMMUNICATION && kind <= WORK_PAGEABLE_COPY;
     enter(is_transfer ? &gpu->transfers[kind - WORK_COMMUNICATION] : &gpu->kernels, class_of(kind, group->kernel), end,
           is_selected ? &sums->alone[period] : NULL);
+    if (end > gpu->all.end)
+        gpu->one_off = is_selected && period != PERIOD_STEADY ? &survey->one_off : NULL;
     enter(&gpu->all, row, end, is_selected ? &sums->solo[period] : NULL);
     if (kind >= WORK_HOST_COPY)
         return;
@@ -210,7 +215,7 @@ static bool sweep_dispatches(struct survey *survey, struct error *err)
     bool ok = (sweep.gpus && sweep.of_streams && streams_list(profile, &sweep.streams)) || error_no_memory(err);
     const struct running none = {INT64_MIN, INT64_MIN, NO_SUBJECT, NULL};
     for (uint32_t gpu = 0; ok && gpu < profile->gpu_count; gpu++)
-        sweep.gpus[gpu] = (struct gpu_sweep){INT64_MIN, none, {none, none, none}, none};
+        sweep.gpus[gpu] = (struct gpu_sweep){INT64_MIN, none, {none, none, none}, none, NULL};
     for (uint32_t number = 0; ok && number < profile->block_count; number++) {
         const struct index_block *block = profile_block(profile, number);
         for (uint32_t row = block->first; row < block->first + block->count; row++)
@@ -243,8 +248,6 @@ bool survey_work(struct survey *survey, struct error *err)
         /* Without a timeline, all work counts as running alone. */
         if (!survey->contexts)
             sums->alone[PERIOD_STEADY] = sums->solo[PERIOD_STEADY] = sums->total;
-        if (survey->kinds[launch] == WORK_HOST_COPY || survey->kinds[launch] == WORK_PAGEABLE_COPY)
-            survey->one_off += sums->alone[PERIOD_START] + sums->alone[PERIOD_END];
     }
     return true;
 }

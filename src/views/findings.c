@@ -314,6 +314,8 @@ static void summarise_comparison(const struct table *table, const struct format 
                 table->row_count == 0 ? ". Nothing changed by %g%% of that or more.\n"
                                       : ". Changes under %g%% of that are left out.\n",
                 100 * table_findings(first)->least_share);
+    if (table->row_count > 1)
+        text_add(out, "A change in a category may also show in a finding about its work, so the rows do not add up.\n");
 }
 
 const char *findings_excuse(const struct table *table)

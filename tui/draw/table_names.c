@@ -1,5 +1,6 @@
 #include "draw/table_names.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -88,6 +89,19 @@ static void draw_short_name(struct pen field, const char *name, bool is_kernel, 
     pen_write(&field, name + length, style);
 }
 
+/* Operands' shapes are read by their order, which gaps would hide, and a size that has lost a digit is another size. */
+static void draw_shapes(struct pen field, const char *shapes, struct style style)
+{
+    size_t length = (size_t)MAX(pen_room(&field) - 1, 0);
+    while (length > 0 && (shapes[length] & 0x80 ||
+                          (isdigit((unsigned char)shapes[length]) && isdigit((unsigned char)shapes[length - 1]))))
+        length--;
+    struct text start = {0};
+    text_printf(&start, "%.*s%s", (int)length, shapes, field.canvas->ascii ? "~" : CUT_MARK);
+    pen_write(&field, text_string(&start), style);
+    text_free(&start);
+}
+
 void draw_name(struct table_names *names, struct pen field, size_t column, struct cell cell, struct style style)
 {
     const struct grid *grid = names->grid;
@@ -95,9 +109,11 @@ void draw_name(struct table_names *names, struct pen field, size_t column, struc
     const int room = pen_room(&field);
     /* No text is wider than it has bytes. */
     const bool may_be_cut = strnlen(name, (size_t)room + 1) > (size_t)room;
-    /* Operands' shapes are read by their order, which gaps would hide. */
-    const bool is_name = !string_starts_with(name, "[[");
-    const struct neighbours *neighbours = may_be_cut && is_name ? neighbours_in(names, column) : NULL;
+    if (may_be_cut && cell.text && string_starts_with(cell.text, "[[")) {
+        draw_shapes(field, name, style);
+        return;
+    }
+    const struct neighbours *neighbours = may_be_cut ? neighbours_in(names, column) : NULL;
     struct text elided = {0};
     if (neighbours && elide_among(neighbours, name, room, field.canvas->ascii, &elided))
         pen_write(&field, text_string(&elided), style);
