@@ -103,6 +103,7 @@ static bool add_claim(struct survey *survey, const struct idle_claims *claims, e
     text_add(&evidence, claim == CLAIM_DATA ? " The launching thread is in the data loader." : "");
     if (claim == CLAIM_HOST && !is_long && survey->activities->index->has_python_frames)
         text_add(&evidence, " Recording Python stacks slows the host, so an unprofiled run waits less.");
+    survey_note_share(survey, stake, period, &evidence);
     struct finding *finding = survey_add(survey, section, stake, period, &evidence);
     if (!finding)
         return false;

@@ -71,12 +71,16 @@ struct finding *survey_add(struct survey *survey, const char *section, int64_t s
     }
     finding->when = survey->contexts && (period != PERIOD_STEADY || survey->contexts->step_count > 0) ? whens[period]
                                                                                                       : WHEN_UNKNOWN;
-    const int64_t steady = survey->out->whole - survey->one_off;
-    if (period == PERIOD_STEADY && survey->one_off > steady / 4 && stake > 0 && stake <= steady)
-        text_printf(evidence, " Without what is paid once, the stake is %s of the time.",
-                    number_percent(stake, steady).text);
     finding_take(finding, FINDING_EVIDENCE, evidence);
     return finding;
+}
+
+void survey_note_share(const struct survey *survey, int64_t stake, enum period period, struct text *evidence)
+{
+    const int64_t steady = survey->out->whole - survey->one_off;
+    if (period == PERIOD_STEADY && survey->one_off > steady / 4 && stake <= steady)
+        text_printf(evidence, " Without what is paid once, the stake is %s of the time.",
+                    number_percent(stake, steady).text);
 }
 
 static void set_bound(const struct survey *survey, struct finding *finding, enum filter_kind kind, int64_t time)

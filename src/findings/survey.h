@@ -108,6 +108,8 @@ bool survey_is_large(const struct survey *survey, const char *section, int64_t s
  * NULL when memory runs out. */
 struct finding *survey_add(struct survey *survey, const char *section, int64_t stake, enum period period,
                            struct text *evidence);
+/* For a stake that lies all within that period. Where much of the run is paid once, appends its share of the rest. */
+void survey_note_share(const struct survey *survey, int64_t stake, enum period period, struct text *evidence);
 /* Points the finding at the time of that period, where the selection has others too. */
 void survey_point_at_period(const struct survey *survey, struct finding *finding, enum period period);
 /* Points it at the kernels that have time in `times`, which is by kernel. */

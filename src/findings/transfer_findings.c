@@ -44,6 +44,7 @@ static bool add_copies(struct survey *survey, enum work_kind kind, enum period p
     text_add(&evidence, ".");
     if (idle > 0)
         text_printf(&evidence, " The GPU is idle for a further %s in their calls.", spell_time(idle).text);
+    survey_note_share(survey, alone + idle, period, &evidence);
     struct finding *finding = survey_add(survey, section, alone + idle, period, &evidence);
     if (finding && survey->contexts)
         survey_point_at_period(survey, finding, period);
@@ -227,6 +228,7 @@ static bool add_exposed(struct survey *survey, const struct communication *commu
         text_printf(&evidence, " Of that, %s is %s%s.", spell_time(stake).text, is_matched ? "plain transfer " : "",
                     parts[period]);
     text_add(&evidence, is_matched ? "" : " That includes any waiting for other ranks.");
+    survey_note_share(survey, stake, period, &evidence);
     struct finding *finding = survey_add(survey, section, stake, period, &evidence);
     if (finding)
         survey_point_at_period(survey, finding, period);
