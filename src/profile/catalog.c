@@ -176,6 +176,7 @@ uint32_t *catalog_install(struct catalog *catalog, struct profile *profile)
         final[sorted[i]] = profile->config_count - 1;
     }
     free(sorted);
+    profile_note_measured(profile);
     if (ok)
         return final;
     free(final);

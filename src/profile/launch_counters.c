@@ -275,6 +275,7 @@ bool launch_counters_attach(struct profile *trace, const struct profile *report,
         ok = joiner.trace_names[trace->groups[launch->group].kernel] == NO_NAME || attach_launch(&joiner, launch, true);
     for (struct launch_config *launch = trace->configs; ok && launch < trace->configs + trace->config_count; launch++)
         ok = launch->is_measured || attach_launch(&joiner, launch, false);
+    profile_note_measured(trace);
     launch_counters_derive_occupancy(trace, &joiner.counters);
     counters_free(&trace->counters);
     trace->counters = joiner.counters;

@@ -23,6 +23,7 @@ void profile_shed(struct profile *profile)
     profile->configs = NULL;
     profile->kernels_by_id = profile->launch_groups = NULL;
     profile->kernel_count = profile->group_count = profile->config_count = 0;
+    profile->is_measured = false;
     arena_free(&profile->block_memory);
     interner_free(&profile->shape_texts);
     counters_free(&profile->counters);
@@ -63,11 +64,14 @@ const char *gpu_short_model(const char *model)
 
 bool profile_is_measured(const struct profile *profile)
 {
-    for (uint32_t i = 0; i < profile->config_count; i++) {
-        if (profile->configs[i].is_measured)
-            return true;
-    }
-    return false;
+    return profile->is_measured;
+}
+
+void profile_note_measured(struct profile *profile)
+{
+    profile->is_measured = false;
+    for (uint32_t i = 0; i < profile->config_count; i++)
+        profile->is_measured |= profile->configs[i].is_measured;
 }
 
 int64_t profile_last_end(const struct profile *profile)

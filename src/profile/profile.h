@@ -84,7 +84,8 @@ struct profile {
     uint32_t *launch_groups;       /* the group of each, dense so as to stay in a core's cache; NULL for a summary */
     struct interner shape_texts;
     struct counters counters;
-    bool is_joined; /* it is a trace with the counters of another profile */
+    bool is_measured; /* some launch config is */
+    bool is_joined;   /* it is a trace with the counters of another profile */
     struct system_info system;
     struct pc_samples pc_samples; /* AMD's */
     struct code code;             /* NVIDIA's */
@@ -112,6 +113,8 @@ void profile_shed(struct profile *profile);
 
 /* Whether any launch has hardware counters. */
 bool profile_is_measured(const struct profile *profile);
+/* Call it once the launch configs have changed. */
+void profile_note_measured(struct profile *profile);
 
 /* Whether it is a counter profile, and not a trace that counters are joined to. */
 bool profile_is_of_counters(const struct profile *profile);

@@ -241,6 +241,8 @@ bool stored_profile_read(struct archive *archive, struct profile **out)
         profile->gpus[i].label = null_if_empty(profile->gpus[i].label);
         profile->gpus[i].model = null_if_empty(profile->gpus[i].model);
     }
+    if (!archive->failed)
+        profile_note_measured(profile);
     const char *damage = archive->failed ? NULL : stored_profile_damage(profile);
     const bool ok = archive_expect(archive, !damage, damage) &&
                     (profile->is_summary || stored_dispatches_read(archive, profile)) &&
