@@ -188,6 +188,21 @@ static void unusual_tables_go_through_sqlite(void **state)
 }
 
 /* Depends on the order of the rows. */
+static void a_table_is_found_as_sqlite_finds_it(void **state)
+{
+    (void)state;
+    assert_scan_agrees(write_database("case.db",
+                                      "CREATE TABLE t (a, b, c); INSERT INTO t VALUES (1, 2, 3);"
+                                      "PRAGMA writable_schema = ON; UPDATE sqlite_master SET type = 'taBle'"));
+    struct error err;
+    struct opened opened;
+    assert_ok(
+        open_database(write_database("view.db", "CREATE VIEW t AS SELECT 1 AS a, 2 AS b, 3 AS c"), &opened, &err));
+    assert_false(scan_digest(opened.database, &(struct digest){0}, &err));
+    assert_contains(err.message, "it has no table t");
+    close_database(&opened);
+}
+
 static void chain(uint64_t *hash, int64_t number, struct scanned_text text)
 {
     const uint64_t words[] = {*hash, (uint64_t)number, text.bytes ? hash_bytes(text.bytes, text.length) : 1};
@@ -313,7 +328,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOXED(plain_tables_of_any_page_size_and_depth), SANDBOXED(unusual_tables_go_through_sqlite),
         SANDBOXED(texts_come_in_the_order_of_the_table),    SANDBOXED(rows_still_in_a_write_ahead_log_are_read),
-        SANDBOXED(damage_gives_rows_or_an_error),
+        SANDBOXED(damage_gives_rows_or_an_error),           SANDBOXED(a_table_is_found_as_sqlite_finds_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -184,7 +184,8 @@ bool database_has_table(const struct database *database, const char *table)
     bool found = false;
     struct error ignored;
     database_each_row(database, note_row, &found, &ignored,
-                      "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = %Q COLLATE NOCASE", table);
+                      "SELECT 1 FROM sqlite_master WHERE type = 'table' COLLATE NOCASE AND name = %Q COLLATE NOCASE",
+                      table);
     return found;
 }
 
@@ -193,7 +194,7 @@ bool database_has_table_like(const struct database *database, const char *prefix
     bool found = false;
     struct error ignored;
     database_each_row(database, note_row, &found, &ignored,
-                      "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name GLOB '%q*'", prefix);
+                      "SELECT 1 FROM sqlite_master WHERE type = 'table' COLLATE NOCASE AND name GLOB '%q*'", prefix);
     return found;
 }
 

@@ -78,10 +78,13 @@ static bool find_columns(struct scanner *scanner, struct error *err)
     scanner->columns.texts = scanner->scan->text_columns;
     scanner->columns.key_count = scanner->scan->key_count;
     scanner->is_plain = true;
-    return database_each_row(scanner->database, take_column, scanner, err,
-                             "SELECT c.cid, c.name, c.pk, c.hidden, t.rootpage FROM sqlite_master t, "
-                             "pragma_table_xinfo(t.name) c WHERE t.type = 'table' AND t.name = %Q COLLATE NOCASE",
-                             scanner->scan->table);
+    return database_each_row(
+               scanner->database, take_column, scanner, err,
+               "SELECT c.cid, c.name, c.pk, c.hidden, t.rootpage FROM sqlite_master t, "
+               "pragma_table_xinfo(t.name) c WHERE t.type = 'table' COLLATE NOCASE AND t.name = %Q COLLATE NOCASE",
+               scanner->scan->table) &&
+           /* Or a view of that name would give rows in which all is missing. */
+           (scanner->root_page != 0 || error_set(err, "it has no table %s; export it again", scanner->scan->table));
 }
 
 static bool flush_pending(struct scanner *scanner, struct error *err)

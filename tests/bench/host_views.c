@@ -83,14 +83,18 @@ bool bench_host_views(const struct bench *bench, const char *path, struct error 
     struct categories *categories = NULL;
     struct selection *selection = NULL;
     const struct launch_contexts *contexts = NULL;
-    bool ok = profile_load(path, &(struct load_options){0}, &profile, err) && rules_load(DEFAULT_RULES, &rules, err) &&
+    /* It keeps all the work. Without a filter, the profile would keep some views' sums. */
+    struct filter filter = {0};
+    bool ok = filter_set(&filter, FILTER_REGEX, ".", err) &&
+              profile_load(path, &(struct load_options){0}, &profile, err) && rules_load(DEFAULT_RULES, &rules, err) &&
               categories_new(profile, rules, NULL, &categories, err) &&
-              selection_compute(profile, categories, &(struct filter){0}, OVERLAP_GPU, NULL, &selection, err) &&
+              selection_compute(profile, categories, &filter, OVERLAP_GPU, NULL, &selection, err) &&
               profile_launch_contexts(profile, NULL, &contexts, err) && time_derivations(profile, err);
     printf("  CPU ms for each view:");
     for (enum view_kind kind = 0; ok && kind < VIEW_KIND_COUNT; kind++)
         ok = view_types[kind]->group != GROUP_TRACE || time_view(bench, selection, view_types[kind], err);
     putchar('\n');
+    filter_free(&filter);
     selection_free(selection);
     categories_free(categories);
     profile_free(profile);

@@ -290,9 +290,10 @@ static bool read_rocpd(const struct input *input, struct amd_run *run, struct er
 {
     struct file file = {.database = input->database, .uses_views = !database_has_table_like(input->database, KERNELS)};
     progress_begin(input->options->progress, "Reading", 0);
-    bool ok = database_each_row(file.database, take_set, &file, err,
-                                "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB '" KERNELS
-                                "*' ORDER BY name");
+    bool ok =
+        database_each_row(file.database, take_set, &file, err,
+                          "SELECT name FROM sqlite_master WHERE type = 'table' COLLATE NOCASE AND name GLOB '" KERNELS
+                          "*' ORDER BY name");
     file.suffix = "";
     ok = ok && (!file.uses_views ||
                 database_each_row(file.database, take_process, &file, err, "SELECT DISTINCT guid FROM kernels"));
