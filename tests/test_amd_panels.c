@@ -190,6 +190,9 @@ static void the_explorer_switches_panels_units_and_names(void **state)
     see("level 1 of 5: 2 kernels");
     press("y");
     see("--kernel-verbose 1 -n per_wave --view categories");
+    /* Whether or not these share a job, the last is reported. */
+    press("PV");
+    see("Names at level 5 of 5");
     quit();
 }
 

@@ -72,28 +72,31 @@ static void check_steps(struct app *app)
     app_say(app, TONE_WARNING, "There are no steps to divide by; I says what counts as one");
 }
 
+/* Keys that come faster than their changes are made share one job, so several changes may end at once. */
 static void report_changes(struct app *app)
 {
     const struct run *run = &app->model.runs->list[0];
     const unsigned changes = app->model.made_changes;
     const char *folder = run->settings.config_dir;
+    const char *warnings = changes & CHANGE_PANELS ? text_string(&run->metrics->warnings) : "";
+    const size_t rule_count = run->categories->rules->count;
+    struct text words = {0}; /* each part starts with a separator */
     app->model.made_changes = 0;
-    if (changes & CHANGE_PANELS) {
-        const char *warnings = text_string(&run->metrics->warnings);
-        app_say(app, *warnings ? TONE_WARNING : TONE_PLAIN, "%s%s%s%.*s",
-                folder ? "Metrics from the panels of " : "Built-in metrics", folder ? folder : "",
-                *warnings ? "; " : "", (int)strcspn(warnings, "\n"), warnings);
-    } else if (changes & CHANGE_NAMES) {
-        app_say(app, TONE_PLAIN, "Names at level %d of %d: %s kernels%s", run->settings.name_level, FULL_NAME_LEVEL,
-                number_count(run->profile->kernel_count).text,
-                changes & CHANGE_UNPINS_BASELINE ? "; the baseline is unpinned" : "");
-    } else if (changes & CHANGE_NORMAL_UNIT) {
-        app_say(app, TONE_PLAIN, "Counts are per %s", normal_unit_name(run->settings.normal_unit) + strlen("per_"));
-    } else if (changes & CHANGE_RULES) {
-        const size_t count = run->categories->rules->count;
-        app_say(app, TONE_PLAIN, "Reloaded %zu rule%s from %s", count, count == 1 ? "" : "s",
-                app->model.runs->request->rules);
-    }
+    if (changes & CHANGE_NAMES)
+        text_printf(&words, "; Names at level %d of %d: %s kernels%s", run->settings.name_level, FULL_NAME_LEVEL,
+                    number_count(run->profile->kernel_count).text,
+                    changes & CHANGE_UNPINS_BASELINE ? "; the baseline is unpinned" : "");
+    if (changes & CHANGE_NORMAL_UNIT)
+        text_printf(&words, "; Counts are per %s", normal_unit_name(run->settings.normal_unit) + strlen("per_"));
+    if (changes & CHANGE_RULES)
+        text_printf(&words, "; Reloaded %zu rule%s from %s", rule_count, rule_count == 1 ? "" : "s",
+                    app->model.runs->request->rules);
+    if (changes & CHANGE_PANELS)
+        text_printf(&words, "; %s%s%s%.*s", folder ? "Metrics from the panels of " : "Built-in metrics",
+                    folder ? folder : "", *warnings ? "; " : "", (int)strcspn(warnings, "\n"), warnings);
+    if (words.length > 0)
+        app_say(app, *warnings ? TONE_WARNING : TONE_PLAIN, "%s", text_string(&words) + strlen("; "));
+    text_free(&words);
 }
 
 void app_update(struct app *app)
