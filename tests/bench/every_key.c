@@ -123,8 +123,12 @@ static bool enter(struct driver *driver, enum view_kind view)
     else
         open_view(app, (int)view);
     settle(driver);
-    for (model_look_ahead(&app->model); app->model.index.job.is_active; model_look_ahead(&app->model))
+    /* A copy of this process would wait for ever on a lock that one of these jobs holds. */
+    for (model_look_ahead(&app->model); app->model.index.job.is_active || app->model.top.job.is_active;
+         model_look_ahead(&app->model)) {
         usleep(200);
+        model_collect_top(&app->model);
+    }
     return app->model.focus == view;
 }
 
