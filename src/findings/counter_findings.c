@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "findings/counter_tests.h"
 #include "metrics/sample.h"
+#include "os/paths.h"
 #include "profile/speedup.h"
 
 /* What is known of one cause in one launch. A later kind overrules an earlier one. */
@@ -130,7 +131,7 @@ static bool find_line(const struct survey *survey, uint32_t kernel, const char *
     if (worst) {
         const struct code *code = lines.selected.code;
         const char *path = code_text(code, code->files.list[worst->file].path);
-        add_brief_name(out, strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+        add_brief_name(out, path_base_name(path));
         text_printf(out, ":%u", worst->line);
     }
     source_lines_free(&lines);
@@ -301,8 +302,8 @@ bool find_counter_faults(struct survey *survey, struct error *err)
     for (size_t i = counters->advice_count; ok && i > 0; i--)
         judge.first_advice[counters->advice[i - 1].row] = i;
     for (uint32_t first = 0, end = 0; ok && first < profile->config_count; first = end) {
-        const uint32_t kernel = profile->groups[profile->configs[first].group].kernel;
-        while (end < profile->config_count && profile->groups[profile->configs[end].group].kernel == kernel)
+        const uint32_t kernel = kernel_of_launch(profile, first);
+        while (end < profile->config_count && kernel_of_launch(profile, end) == kernel)
             end++;
         ok = survey->selection->kernels[kernel].tally.total < steady / SMALLEST_PART ||
              judge_kernel(&judge, kernel, first, end, err);

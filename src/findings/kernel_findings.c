@@ -16,15 +16,10 @@ enum {
 /* The selected dispatches of some kernels. */
 struct kernel_set {
     int64_t *alone; /* by kernel */
-    int64_t all_alone, calls, total;
+    int64_t calls, total;
     int64_t by_period[PERIOD_COUNT];
     uint32_t count, largest;
 };
-
-static uint32_t kernel_of_launch(const struct profile *profile, uint32_t launch)
-{
-    return profile->groups[profile->configs[launch].group].kernel;
-}
 
 static void add_launch(const struct survey *survey, struct kernel_set *set, uint32_t launch)
 {
@@ -34,7 +29,6 @@ static void add_launch(const struct survey *survey, struct kernel_set *set, uint
     set->count += set->alone[kernel] == 0 && alone > 0;
     set->alone[kernel] += alone;
     set->largest = set->alone[kernel] > set->alone[set->largest] ? kernel : set->largest;
-    set->all_alone += alone;
     for (enum period period = 0; period < PERIOD_COUNT; period++)
         set->by_period[period] += sums->alone[period];
     set->calls += sums->calls;
@@ -70,8 +64,8 @@ static bool add_unfused(struct survey *survey, struct kernel_set *set)
             ? set->count >= FEWEST_UNORDERED_KERNELS
             : (double)chains->chained >= rule_share(&survey->rules, "unfused", "chained_pct") * (double)set->total;
     const int64_t softmax = MIN(chains->softmax, alone_of_kind(survey, WORK_SOFTMAX));
-    const int64_t attention = softmax + MIN(chains->around_softmax, set->all_alone);
-    const int64_t stake = is_chained ? set->all_alone + softmax : attention;
+    const int64_t attention = softmax + MIN(chains->around_softmax, sum_of_periods(set->by_period));
+    const int64_t stake = is_chained ? sum_of_periods(set->by_period) + softmax : attention;
     const char *section = attention > stake / 2 ? "unfused attention" : "unfused";
     const enum period period = main_period(set->by_period);
     if (!survey_is_large(survey, section, stake, period))

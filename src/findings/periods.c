@@ -91,10 +91,9 @@ enum period survey_period_of_kernel(const struct survey *survey, uint32_t kernel
 {
     const struct profile *profile = survey->profile;
     int64_t times[PERIOD_COUNT] = {0};
-    size_t launch = 0;
-    BISECT(launch, profile->config_count, profile->groups[profile->configs[launch].group].kernel < kernel);
-    for (; launch < profile->config_count && profile->groups[profile->configs[launch].group].kernel == kernel;
-         launch++) {
+    uint32_t launch = 0;
+    BISECT(launch, profile->config_count, kernel_of_launch(profile, launch) < kernel);
+    for (; launch < profile->config_count && kernel_of_launch(profile, launch) == kernel; launch++) {
         for (enum period period = 0; period < PERIOD_COUNT; period++)
             times[period] += survey->launches[launch].alone[period];
     }

@@ -25,6 +25,11 @@ enum work_kind {
     WORK_KIND_COUNT
 };
 
+static inline uint32_t kernel_of_launch(const struct profile *profile, uint32_t launch)
+{
+    return profile->groups[profile->configs[launch].group].kernel;
+}
+
 /* Of the selected dispatches of one launch config. */
 struct launch_sums {
     int64_t calls, total;

@@ -309,7 +309,6 @@ static bool mixes_vendors(const struct table *table)
 
 static bool hides(const struct table *table, const struct column *column, enum medium medium)
 {
-
     if (strcmp(column->id, "cycles") == 0)
         return medium != MEDIUM_FILE && !table->comparison;
     /* It repeats the cycles or the samples, and only the latter are not otherwise in sight in a comparison. */

@@ -47,7 +47,6 @@ void filter_to_row(struct app *app, int goes_back)
 void clear_filters(struct app *app, int unused)
 {
     (void)unused;
-
     filter_free(&app->model.filter);
     model_query(&app->model);
 }
